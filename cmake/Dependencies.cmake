@@ -1,0 +1,27 @@
+# What the libraries link. The installed package reads this file too.
+
+# Protobuf comes first and in module mode: Debian ships no CONFIG package for it, and gRPC's needs it.
+find_package(Protobuf MODULE REQUIRED)
+find_package(gRPC CONFIG REQUIRED)
+find_package(absl CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+if(SCORESHEET_CLIENT_ONLY)
+  return()
+endif()
+
+find_package(CLI11 CONFIG REQUIRED)
+find_package(PostgreSQL REQUIRED)
+find_package(RocksDB CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+pkg_check_modules(jwt REQUIRED IMPORTED_TARGET libjwt)
+pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
+pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
+# The C++ build of Lua raises errors as exceptions, so destructors run.
+pkg_check_modules(lua REQUIRED IMPORTED_TARGET lua5.4-c++)

@@ -1,0 +1,75 @@
+# `cmake --install`: the component `program`, and the component `sdk`, which is the libraries, their
+# headers, the protos and the CMake package.
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+# The three targets that users link. The rest are installed because these need them.
+function(scoresheet_public_target name)
+  add_library(${name} INTERFACE)
+  target_link_libraries(${name} INTERFACE ${ARGN})
+  target_compile_features(${name} INTERFACE cxx_std_20)
+endfunction()
+scoresheet_public_target(client tools_client tools_client_offline)
+scoresheet_public_target(engine engine_core engine_games engine_script)
+scoresheet_public_target(server tools_cli_library)
+
+# Adds to `installed` a target of ours and all of ours that it links.
+function(_scoresheet_collect target)
+  string(REGEX REPLACE "^\\$<LINK_ONLY:(.*)>$" "\\1" target "${target}")
+  if(NOT TARGET "${target}" OR target MATCHES "::" OR target IN_LIST installed)
+    return()
+  endif()
+  list(APPEND installed ${target})
+  get_target_property(dependencies ${target} INTERFACE_LINK_LIBRARIES)
+  foreach(dependency IN LISTS dependencies)
+    _scoresheet_collect("${dependency}")
+  endforeach()
+  set(installed ${installed} PARENT_SCOPE)
+endfunction()
+foreach(target client engine server)
+  _scoresheet_collect(${target})
+endforeach()
+
+set(include_dir ${CMAKE_INSTALL_INCLUDEDIR}/scoresheet)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Scoresheet)
+set(proto_dir ${CMAKE_INSTALL_DATADIR}/scoresheet/proto)
+
+install(TARGETS tools_cli COMPONENT program)
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/scoresheet COMPONENT program)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/scoresheet COMPONENT program)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME sdk)
+install(TARGETS ${installed} EXPORT Scoresheet
+  ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/scoresheet
+  INCLUDES DESTINATION ${include_dir})
+foreach(target IN LISTS installed)
+  get_target_property(folder ${target} SCORESHEET_FOLDER)
+  if(folder)
+    file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.h)
+    install(FILES ${headers} DESTINATION ${include_dir}/${folder})
+  endif()
+endforeach()
+install(FILES engine/games/builtin.h DESTINATION ${include_dir}/engine/games)
+install(DIRECTORY ${SCORESHEET_GENERATED}/scoresheet DESTINATION ${include_dir})
+install(DIRECTORY proto/scoresheet DESTINATION ${proto_dir})
+
+configure_package_config_file(cmake/ScoresheetConfig.cmake.in ScoresheetConfig.cmake
+  INSTALL_DESTINATION ${package_dir} PATH_VARS proto_dir)
+write_basic_package_version_file(ScoresheetConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT Scoresheet NAMESPACE Scoresheet:: FILE ScoresheetTargets.cmake
+  DESTINATION ${package_dir})
+install(FILES cmake/Dependencies.cmake ${PROJECT_BINARY_DIR}/ScoresheetConfig.cmake
+  ${PROJECT_BINARY_DIR}/ScoresheetConfigVersion.cmake DESTINATION ${package_dir})
+
+# All that an install needs built, which leaves out the tests.
+add_custom_target(installable)
+add_dependencies(installable tools_cli tools_client_offline)
+
+# The notices of what the console bundles. docs/console.md lists it.
+foreach(notice IN ITEMS preact/LICENSE chart.js/LICENSE.md @kurkle/color/LICENSE
+    @fontsource-variable/inter/LICENSE @bufbuild/protobuf/dist/esm/wire/varint.js)
+  string(REGEX MATCH "^(@[^/]+/)?[^/]+" package ${notice})
+  install(FILES ${PROJECT_SOURCE_DIR}/node_modules/${notice}
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/scoresheet/notices/${package} COMPONENT program)
+endforeach()

@@ -1,0 +1,2 @@
+include(GoogleTest)
+scoresheet_subfolders()

@@ -1,0 +1,45 @@
+"""Checks that includes point one way, and that the engine includes nothing impure.
+
+CMake checks what targets link. But they all share one include path, so a header could slip by.
+"""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+LAYERS = ["engine", "services", "tools", "tests"]  # Each may use only those before it.
+INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
+IMPURE = re.compile(
+    r"(grpc|rocksdb/|spdlog/|sys/|absl/(random|time)/).*|.*\.grpc\.pb\.h"
+    r"|chrono|ctime|filesystem|fstream|iostream|random|thread|unistd\.h"
+)
+# The time limit on scripts can refuse a new event, but no result depends on it.
+EXCUSED = {("engine/script/watchdog.cc", "ctime")}
+
+
+def objection(layer: str, header: str) -> str | None:
+    """Says why a file of `layer` may not include `header`, if it may not."""
+    folders = header.split("/")[:-1]
+    if ".." in folders:
+        return "name it from the project's root"
+    if folders and folders[0] in LAYERS[LAYERS.index(layer) + 1 :]:
+        return f"{layer} may not use {folders[0]}, a later layer"
+    if layer == "engine" and IMPURE.fullmatch(header):
+        return "the engine has no I/O, clock, threads or outside randomness"
+    return None
+
+
+def findings() -> Iterator[str]:
+    for layer in LAYERS:
+        for path in sorted([*Path(layer).rglob("*.h"), *Path(layer).rglob("*.cc")]):
+            for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+                include = INCLUDE.match(line)
+                if not include or (path.as_posix(), include[1]) in EXCUSED:
+                    continue
+                if why := objection(layer, include[1]):
+                    yield f"{path}:{number}: {include[1]}: {why}"
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(findings()) or 0)
