@@ -1,0 +1,230 @@
+#include "engine/core/conformance.h"
+
+#include <deque>
+#include <map>
+
+#include "engine/core/fold.h"
+#include "engine/core/json.h"
+#include "engine/core/limits.h"
+#include "engine/core/payload.h"
+#include "engine/core/playout.h"
+#include "engine/core/status.h"
+
+namespace scoresheet {
+namespace {
+
+absl::Status Require(bool kept, std::string_view broken_promise) {
+  return kept ? absl::OkStatus() : absl::InternalError(std::string(broken_promise));
+}
+
+v1::NewEvent ActionEvent(Seat seat, v1::Payload action) {
+  v1::NewEvent event;
+  event.set_seat(seat);
+  *event.mutable_action() = std::move(action);
+  return event;
+}
+
+absl::StatusOr<Event> Submit(Fold& fold, const v1::NewEvent& request,
+                             std::vector<Effect>* effects = nullptr) {
+  ASSIGN_OR_RETURN(Event event, fold.Resolve(request));
+  RETURN_IF_ERROR(fold.Apply(event, effects));
+  return event;
+}
+
+std::string Listed(const std::vector<Effect>& effects) {
+  std::string text;
+  for (const Effect& effect : effects) text += effect.ToString() + "\n";
+  return text;
+}
+
+std::vector<Viewer> EveryViewer(const Fold& fold) {
+  std::vector<Viewer> viewers = {Viewer::Auditor(), Viewer::Spectator()};
+  for (Seat seat = 0; seat < fold.terms().seats; ++seat) viewers.push_back(Viewer::InSeat(seat));
+  return viewers;
+}
+
+// All that anybody can observe of a state.
+absl::StatusOr<std::string> Observed(const Fold& fold) {
+  ByteWriter out;
+  out(fold.Snapshot(), fold.digest());
+  for (const Viewer viewer : EveryViewer(fold)) {
+    ASSIGN_OR_RETURN(const MessagePtr view, fold.game().View(viewer));
+    out(CanonicalBytes(*view));
+    if (!viewer.seat()) continue;
+    ASSIGN_OR_RETURN(const std::vector<MessagePtr> legal, fold.LegalActions(*viewer.seat()));
+    for (const MessagePtr& action : legal) out(CanonicalBytes(*action));
+  }
+  return out.Take();
+}
+
+absl::Status RequireAlike(const Fold& fold, std::initializer_list<const Fold*> others,
+                          std::string_view broken_promise) {
+  ASSIGN_OR_RETURN(const std::string expected, Observed(fold));
+  for (const Fold* other : others) {
+    ASSIGN_OR_RETURN(const std::string observed, Observed(*other));
+    RETURN_IF_ERROR(Require(observed == expected, broken_promise));
+  }
+  return absl::OkStatus();
+}
+
+// One match, played on three folds at once: straight with effects; straight without, which also
+// gets the events that are refused; and one that is restored from a snapshot before every event.
+class Trial {
+ public:
+  static absl::StatusOr<Trial> Start(const Terms& terms) {
+    std::vector<Effect> effects;
+    ASSIGN_OR_RETURN(Fold loud, Fold::Start(terms, &effects));
+    ASSIGN_OR_RETURN(Fold quiet, Fold::Start(terms));
+    RETURN_IF_ERROR(Require(loud.digest() == quiet.digest(), "effects change the first digest"));
+    return Trial(std::move(loud), std::move(quiet));
+  }
+
+  const Fold& fold() const { return loud_; }
+
+  absl::Status CheckState() {
+    const std::string snapshot = loud_.Snapshot();
+    RETURN_IF_ERROR(CheckLimit("a state", snapshot.size(), limits::kStateBytes, "bytes"));
+    ASSIGN_OR_RETURN(const MessagePtr view, loud_.game().View(Viewer::Auditor()));
+    RETURN_IF_ERROR(Require(!loud_.ruleset().Draw(*view).empty(), "the drawing is empty"));
+    RETURN_IF_ERROR(CheckRefusals(snapshot));
+    for (Seat seat = 0; seat < loud_.terms().seats; ++seat) {
+      ASSIGN_OR_RETURN(const std::vector<MessagePtr> legal, loud_.LegalActions(seat));
+      for (const MessagePtr& action : legal) {
+        if (absl::Status status = CheckLegal(snapshot, seat, *action); !status.ok()) {
+          return Within(fmt::format("seat {}'s legal action {}", seat, ToJson(*action)), status);
+        }
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Play(const v1::NewEvent& request) {
+    ASSIGN_OR_RETURN(Fold restored, Fold::Restore(loud_.terms(), loud_.Snapshot()));
+    RETURN_IF_ERROR(RequireAlike(loud_, {&restored}, "a restored state differs"));
+
+    std::vector<Effect> effects;
+    std::vector<Effect> restored_effects;
+    ASSIGN_OR_RETURN(const Event event, Submit(loud_, request, &effects));
+    RETURN_IF_ERROR(Within("with effects off, after refusals", quiet_.Replay(event)));
+    RETURN_IF_ERROR(Within("after a restore", restored.Replay(event, &restored_effects)));
+    RETURN_IF_ERROR(Require(Listed(effects) == Listed(restored_effects),
+                            "a restored state emits other effects"));
+    RETURN_IF_ERROR(RequireAlike(loud_, {&restored, &quiet_},
+                                 "the states differ although their digests agree"));
+    for (const Effect& effect : effects) {
+      RETURN_IF_ERROR(Require(effect.kind != effect_kind::kEffectsCut, effect.Text("reason")));
+      RETURN_IF_ERROR(Require(!effect.kind.empty() && !loud_.ruleset().Describe(effect).empty(),
+                              "an effect has no kind or no description"));
+    }
+
+    if (request.has_action()) {
+      for (const Viewer viewer : EveryViewer(loud_)) {
+        RETURN_IF_ERROR(loud_.ruleset().ViewAction(event.seat, event.body, viewer).status());
+      }
+      constexpr size_t kRemembered = 6;
+      earlier_.push_back(request.action());
+      if (earlier_.size() > kRemembered) earlier_.pop_front();
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  Trial(Fold loud, Fold quiet) : loud_(std::move(loud)), quiet_(std::move(quiet)) {}
+
+  absl::Status CheckLegal(const std::string& snapshot, Seat seat, const Message& action) {
+    ASSIGN_OR_RETURN(Event event, loud_.Resolve(ActionEvent(seat, ToPayload(action))));
+    RETURN_IF_ERROR(Require(!loud_.game().Describe(seat, event.body).empty(), "no description"));
+    ASSIGN_OR_RETURN(const MessagePtr unpacked, loud_.ruleset().Unpack(event.body));
+    ASSIGN_OR_RETURN(const Event again,
+                     loud_.Resolve(ActionEvent(seat, ToPayload(*unpacked, v1::PAYLOAD_FORM_JSON))));
+    RETURN_IF_ERROR(Require(again.body == event.body, "unpacked, it resolves to other bytes"));
+    ASSIGN_OR_RETURN(Fold copy, Fold::Restore(loud_.terms(), snapshot));
+    RETURN_IF_ERROR(copy.Apply(event));
+
+    ByteWriter saved;
+    copy.game().Save(saved);
+    const uint64_t state = Xxh3(saved.bytes());
+    return Require(state_by_digest_.try_emplace(copy.digest(), state).first->second == state,
+                   "the digest misses a difference between two saved states");
+  }
+
+  // Recent actions sent again by every seat, and bytes that are no action, are mostly refused.
+  absl::Status CheckRefusals(const std::string& snapshot) {
+    std::vector<Event> attempts;
+    for (Seat seat = 0; seat < loud_.terms().seats; ++seat) {
+      for (const char* bytes : {"", "\x01", "\xff\xff", "\x08\xff\xff\xff\x7f"}) {
+        attempts.push_back({.seat = seat, .body = bytes});
+      }
+      for (const v1::Payload& action : earlier_) {
+        if (auto event = loud_.Resolve(ActionEvent(seat, action)); event.ok()) {
+          attempts.push_back(*std::move(event));
+        }
+      }
+    }
+    for (Event& attempt : attempts) {
+      ASSIGN_OR_RETURN(Fold copy, Fold::Restore(loud_.terms(), snapshot));
+      copy.game().Describe(attempt.seat, attempt.body);  // A damaged log must not crash a replay.
+      const absl::Status status = copy.Apply(attempt);
+      if (status.ok()) continue;
+      RETURN_IF_ERROR(Require(!status.message().empty(), "a refusal gives no reason"));
+      RETURN_IF_ERROR(Require(copy.Snapshot() == snapshot,
+                              fmt::format("a refusal changed the state: {}", MessageOf(status))));
+      // A change to something that is not saved shows only in what happens later.
+      RETURN_IF_ERROR(Require(!quiet_.Apply(attempt).ok(), "a restored state refuses more"));
+    }
+    return absl::OkStatus();
+  }
+
+  Fold loud_;
+  Fold quiet_;
+  std::deque<v1::Payload> earlier_;
+  std::map<uint64_t, uint64_t> state_by_digest_;  // The hash of what each state saved.
+};
+
+absl::Status PlayTurn(Trial& trial, Playout& playout, const ConformanceOptions& options) {
+  constexpr uint32_t kTurnsBetweenSwaps = 11;
+  RETURN_IF_ERROR(trial.CheckState());
+  const uint32_t turn = trial.fold().turn();
+  if (!options.swaps.empty() && turn % kTurnsBetweenSwaps == kTurnsBetweenSwaps / 2) {
+    v1::NewEvent swap;
+    swap.set_sender(v1::SENDER_REFEREE);
+    *swap.mutable_propose()->mutable_profile() =
+        JsonPayload(options.swaps[turn / kTurnsBetweenSwaps % options.swaps.size()]);
+    RETURN_IF_ERROR(trial.Play(swap));
+  }
+  if (!options.actions.empty()) {
+    return trial.Play(ActionEvent(turn % trial.fold().terms().seats,
+                                  JsonPayload(options.actions[turn % options.actions.size()])));
+  }
+  const std::optional<v1::NewEvent> action = playout.Next(trial.fold());
+  RETURN_IF_ERROR(playout.status());
+  RETURN_IF_ERROR(Require(action.has_value(), "the match goes on, but no seat can act"));
+  return trial.Play(*action);
+}
+
+}  // namespace
+
+absl::Status CheckConformance(const Ruleset& ruleset, const ConformanceOptions& options) {
+  uint32_t turns_played = 0;
+  for (uint32_t match = 0; match < options.matches; ++match) {
+    v1::MatchSpec spec;
+    spec.set_seed(fmt::format("conformance {}", match));
+    *spec.mutable_setup() = JsonPayload(options.setup);
+    *spec.mutable_profile() = JsonPayload(options.profile);
+    ASSIGN_OR_RETURN(const Terms terms, ReadTerms(ruleset, spec, {}));
+    ASSIGN_OR_RETURN(Trial trial, Trial::Start(terms));
+    Playout playout(trial.fold(), Sha256({"bots for ", spec.seed()}),
+                    match % 2 == 0 ? Playout::Style::kRandom : Playout::Style::kSensible);
+    while (!trial.fold().finished() && trial.fold().turn() < options.max_turns) {
+      const std::string place =
+          fmt::format("seed \"{}\", turn {}", spec.seed(), trial.fold().turn());
+      RETURN_IF_ERROR(Within(place, PlayTurn(trial, playout, options)));
+      ++turns_played;
+    }
+    RETURN_IF_ERROR(
+        Within(fmt::format("seed \"{}\", at the end", spec.seed()), trial.CheckState()));
+  }
+  return Require(turns_played > 0, "no action was played, so nothing was checked");
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "engine/core/ruleset.h"
+
+namespace scoresheet {
+
+struct ConformanceOptions {
+  // JSON, as in a match file.
+  std::string setup = "{}";
+  std::string profile = "{}";
+
+  // Profiles that the referee swaps in now and then.
+  std::vector<std::string> swaps;
+
+  // For a game that cannot list its legal actions: the seats play these in turn.
+  std::vector<std::string> actions;
+
+  uint32_t matches = 6;
+  uint32_t max_turns = 200;
+};
+
+// Plays seeded matches, at random and with the ruleset's bots in turn, and checks at every turn
+// what the rest of Scoresheet takes for granted:
+//
+//   - a match that goes on has a legal action, and every listed action is accepted;
+//   - a stored action unpacks, in either form, to one that resolves to the same bytes;
+//   - a refusal changes nothing;
+//   - snapshot, restore and continue equals a straight run, in digests, views and effects;
+//   - effects on and off give the same digests, and so does a replay of the log;
+//   - states and effects keep within their limits, and can be drawn and described.
+//
+// A failure names the seed, the turn and the promise that was broken.
+absl::Status CheckConformance(const Ruleset& ruleset, const ConformanceOptions& options = {});
+
+}  // namespace scoresheet

@@ -1,0 +1,91 @@
+#include "engine/core/effect.h"
+
+#include <fmt/core.h>
+
+#include "engine/core/limits.h"
+#include "scoresheet/v1/event.pb.h"
+
+namespace scoresheet {
+namespace {
+
+template <typename T>
+const T* FindDetail(const Effect& effect, std::string_view name) {
+  for (const Detail& detail : effect.details) {
+    if (detail.name == name) return std::get_if<T>(&detail.value);
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+v1::Detail Detail::ToProto() const {
+  v1::Detail detail;
+  detail.set_name(name);
+  if (const auto* number = std::get_if<int64_t>(&value)) detail.set_number(*number);
+  if (const auto* text = std::get_if<std::string>(&value)) detail.set_text(*text);
+  if (const auto* flag = std::get_if<bool>(&value)) detail.set_flag(*flag);
+  return detail;
+}
+
+int64_t Effect::Number(std::string_view name) const {
+  const auto* number = FindDetail<int64_t>(*this, name);
+  return number != nullptr ? *number : 0;
+}
+
+std::string_view Effect::Text(std::string_view name) const {
+  const auto* text = FindDetail<std::string>(*this, name);
+  return text != nullptr ? *text : std::string_view();
+}
+
+bool Effect::Flag(std::string_view name) const {
+  const auto* flag = FindDetail<bool>(*this, name);
+  return flag != nullptr && *flag;
+}
+
+std::string Effect::ToString() const {
+  std::string line = fmt::format("{} {} -> {} {}", kind, source, target, value);
+  for (const Detail& detail : details) {
+    std::visit([&](const auto& fact) { line += fmt::format(" {}={}", detail.name, fact); },
+               detail.value);
+  }
+  return line;
+}
+
+size_t Effect::Bytes() const {
+  constexpr size_t kOverhead = 32;
+  size_t bytes = kOverhead + kind.size() + source.size() + target.size();
+  for (const Detail& detail : details) {
+    const auto* text = std::get_if<std::string>(&detail.value);
+    bytes += kOverhead + detail.name.size() + (text != nullptr ? text->size() : 0);
+  }
+  return bytes;
+}
+
+void CutToLimit(std::vector<Effect>& effects, size_t first) {
+  size_t bytes = 0;
+  for (size_t i = first; i < effects.size(); ++i) {
+    bytes += effects[i].Bytes();
+    if (bytes <= limits::kEffectBytesPerEvent) continue;
+    const auto left_out = static_cast<int64_t>(effects.size() - i);
+    const std::string reason =
+        fmt::format("one event's effects may have at most {} bytes", limits::kEffectBytesPerEvent);
+    effects.resize(i);
+    effects.push_back({.kind = effect_kind::kEffectsCut,
+                       .source = "limits",
+                       .value = left_out,
+                       .details = {{"reason", std::string_view{reason}}}});
+    return;
+  }
+}
+
+Effect HoldingEffect(std::string_view kind, std::string_view relic, Seat seat, int64_t stage,
+                     int64_t stacks, Audience audience) {
+  return {.kind = std::string(kind),
+          .source = std::string(relic),
+          .target = fmt::format("seat {}", seat),
+          .value = stacks,
+          .details = {{"seat", seat}, {"stage", stage}, {"stacks", stacks}},
+          .audience = audience};
+}
+
+}  // namespace scoresheet

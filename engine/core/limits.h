@@ -1,0 +1,48 @@
+// Every fixed limit. docs/api.md has the same table for users.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace scoresheet::limits {
+
+inline constexpr size_t kKiB = 1024;
+inline constexpr size_t kMiB = 1024 * kKiB;
+
+inline constexpr size_t kActionBytes = 64 * kKiB;
+inline constexpr size_t kRequestBytes = 4 * kMiB;
+inline constexpr size_t kProfileBytes = kMiB;
+inline constexpr size_t kSetupBytes = kMiB;
+inline constexpr size_t kStateBytes = kMiB;
+inline constexpr size_t kEffectBytesPerEvent = kMiB;
+inline constexpr size_t kScriptBytes = kMiB;
+inline constexpr int kJsonNesting = 64;
+inline constexpr size_t kPgnGameBytes = 16 * kMiB;
+
+inline constexpr uint32_t kMatchEvents = 1'000'000;
+inline constexpr size_t kMatchBytes = 64 * kMiB;
+inline constexpr uint32_t kSeats = 64;
+inline constexpr uint32_t kProposalsPerSender = 100;
+inline constexpr int64_t kProposalLifetimeMs = 60'000;
+
+inline constexpr size_t kMatchIdBytes = 128;
+inline constexpr size_t kNameBytes = 256;  // A player's id, a label's name, a profile's name.
+inline constexpr size_t kLabels = 256;
+inline constexpr size_t kLabelBytesPerMatch = 64 * kKiB;
+
+inline constexpr size_t kProfilesPerOwner = 20;
+inline constexpr size_t kShareLinkBytes = 8'000;
+inline constexpr uint32_t kLongPollMs = 60'000;
+inline constexpr size_t kOpenAncestors = 64;  // Each is looked up at every read of a finished fork.
+
+inline constexpr size_t kTicketBytes = 128;
+inline constexpr size_t kNoteBytes = 8 * kKiB;
+inline constexpr size_t kNotesPerDispute = 200;
+inline constexpr size_t kNoteBytesPerDispute = 256 * kKiB;
+
+inline constexpr size_t kAttemptsKept = 50;  // For each seat of a match, and each player's uploads.
+inline constexpr size_t kAttemptTextBytes = kKiB;
+inline constexpr size_t kQueuedAttemptBytes = 32 * kMiB;
+
+}  // namespace scoresheet::limits

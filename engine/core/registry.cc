@@ -1,0 +1,62 @@
+#include "engine/core/registry.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/str_join.h"
+#include "engine/core/ruleset.h"
+#include "engine/core/status.h"
+
+namespace scoresheet {
+
+void Registry::Add(std::shared_ptr<const Ruleset> ruleset) {
+  const auto place = std::find_if(rulesets_.begin(), rulesets_.end(), [&](const auto& other) {
+    return other->info().name > ruleset->info().name;
+  });
+  rulesets_.insert(place, std::move(ruleset));
+}
+
+absl::StatusOr<const Ruleset*> Registry::Find(std::string_view name,
+                                              std::string_view version) const {
+  ASSIGN_OR_RETURN(const Ruleset* found, Lookup(name, version));
+  if (found != nullptr) return found;
+
+  ASSIGN_OR_RETURN(const std::vector<const Ruleset*> known, List());
+  std::set<std::string> names;
+  std::vector<std::string> versions;
+  for (const Ruleset* ruleset : known) {
+    names.insert(ruleset->info().name);
+    if (ruleset->info().name == name) versions.push_back(ruleset->info().version);
+  }
+  if (versions.empty()) {
+    return Refuse(v1::REASON_UNKNOWN_GAME, "there is no game {}; the games are {}", Quote(name),
+                  absl::StrJoin(names, ", "));
+  }
+  constexpr size_t kVersionsShown = 5;
+  if (versions.size() > kVersionsShown) {
+    versions.erase(versions.begin(), versions.end() - kVersionsShown);
+    versions.emplace_back("and older ones");
+  }
+  return Refuse(v1::REASON_UNKNOWN_GAME, "{} has no version {}; it has {}", name, Quote(version),
+                absl::StrJoin(versions, ", "));
+}
+
+absl::StatusOr<std::vector<const Ruleset*>> Registry::List() const {
+  std::vector<const Ruleset*> list;
+  list.reserve(rulesets_.size());
+  for (const auto& ruleset : rulesets_) list.push_back(ruleset.get());
+  return list;
+}
+
+absl::StatusOr<const Ruleset*> Registry::Lookup(std::string_view name,
+                                                std::string_view version) const {
+  for (size_t i = rulesets_.size(); i-- > 0;) {
+    const RulesetInfo& info = rulesets_[i]->info();
+    if (info.name == name && (version.empty() || info.version == version)) {
+      return rulesets_[i].get();
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,175 @@
+// What a game implements. A Ruleset is one version of its rules; a Game is one match in progress.
+//
+// Both are pure: no I/O, clock, floating point, unordered iteration or randomness but the
+// context's. Whatever they are given must not overflow or crash them. Once released, a version
+// never changes what it accepts, packs, fingerprints or emits; descriptions and drawings are free
+// to improve.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/core/bytes.h"
+#include "engine/core/effect.h"
+#include "engine/core/message.h"
+#include "engine/core/random.h"
+#include "engine/core/viewer.h"
+#include "scoresheet/v1/ruleset.pb.h"
+
+namespace scoresheet {
+
+// Whether a start or an event is new, or was accepted before. Rules that run on a budget get a far
+// larger one for a replay, so that what was stored always folds. It must change nothing else.
+enum class Pass { kAdmission, kReplay };
+
+// All that a rule may reach outside its own state.
+class Context {
+ public:
+  Context(Random& random, std::vector<Effect>* effects, Pass pass = Pass::kAdmission)
+      : random_(random), effects_(effects), pass_(pass) {}
+
+  Random& random() { return random_; }
+  Pass pass() const { return pass_; }
+
+  // Takes a function that makes the effect, so that a fold with effects off pays nothing.
+  void Emit(const std::invocable auto& make_effect) {
+    if (effects_ != nullptr) effects_->push_back(make_effect());
+  }
+
+ private:
+  Random& random_;
+  std::vector<Effect>* effects_;
+  Pass pass_;
+};
+
+// How the rules ended a match.
+struct GameResult {
+  std::vector<Seat> winners;  // None is a draw, or a loss in a one-seat game.
+  std::string detail;         // The game's own word for it, such as "checkmate".
+};
+
+// Used by one thread at a time. Seats passed in are always in range.
+class Game {
+ public:
+  virtual ~Game() = default;
+
+  // Turns an action message into the bytes that are stored, which `Ruleset::Unpack` reverses. Two
+  // ways to say the same thing ("Nf3", "g1f3") must give the same bytes. By default,
+  // CanonicalBytes.
+  virtual absl::StatusOr<std::string> Resolve(Seat seat, const Message& action) const;
+
+  // The reducer. It checks the action again, since the bytes may come from a damaged log. A refusal
+  // leaves the state as it was, and depends only on what `seat` can see.
+  virtual absl::Status Apply(Seat seat, std::string_view action, Context& context) = 0;
+
+  // Plays on under another valid, whole profile. It is called right after an action, before
+  // `Result`. A refusal drops the swap and leaves the state as it was.
+  virtual absl::Status Swap(const Message& profile, Context& context) = 0;
+
+  // Empty while the match goes on.
+  virtual std::optional<GameResult> Result() const = 0;
+
+  // A snapshot holds all that has changed since the start. It is loaded into a game just started on
+  // the same terms, with the profile then in force. Bytes that make no sense must fail `in`.
+  virtual void Save(ByteWriter& out) const = 0;
+  virtual void Load(ByteReader& in, const Message& profile) = 0;
+
+  // What the digest is taken over, after every event. It must depend on all that `Save` writes.
+  virtual void Fingerprint(ByteWriter& out) const { Save(out); }
+
+  // What a patch preview compares: the fingerprint, less whatever only reflects the profile.
+  virtual void Standing(ByteWriter& out) const { Fingerprint(out); }
+
+  // The state message, without what `viewer` may not see. This and `LegalActions` fail only if
+  // a script does.
+  virtual absl::StatusOr<MessagePtr> View(Viewer viewer) const = 0;
+
+  // Every action that `seat` may take now.
+  virtual absl::StatusOr<std::vector<MessagePtr>> LegalActions(Seat seat) const = 0;
+
+  // One line about an action, before it is applied or refused. It tells nothing that `seat` cannot
+  // see.
+  virtual std::string Describe(Seat seat, std::string_view action) const = 0;
+
+  // Where the attributes of a piece or the like come from. By default there is no such thing.
+  virtual absl::StatusOr<std::vector<v1::Attribute>> Inspect(std::string_view subject,
+                                                             Viewer viewer) const;
+};
+
+// Plays one seat of one match, knowing only what a player would.
+class Bot {
+ public:
+  virtual ~Bot() = default;
+
+  // Picks one of `legal`, which is not empty. `random` is the bot's own, not the match's.
+  virtual size_t Choose(const Message& view, std::span<const MessagePtr> legal, Random& random) = 0;
+};
+
+struct RulesetInfo {
+  std::string name;
+  std::string version;
+  std::string summary;
+  uint32_t min_seats = 1;
+  uint32_t max_seats = 1;
+  uint32_t sandbox = 0;   // The version of the sandbox that a script runs in; 0 for other rules.
+  bool log_only = false;  // It judges nothing, and its effects are those that actions report.
+
+  // Whether everyone sees these before the match ends. If not, the setup is for auditors, and an
+  // action is for its own seat.
+  bool public_setup = false;
+  bool public_actions = false;
+
+  // The kind of effect that says that its target has died, or has been taken off the board.
+  std::string death_kind = "death";
+
+  // Prototypes of the game's messages, and its whole default profile.
+  const Message* action = nullptr;
+  const Message* setup = nullptr;
+  const Message* state = nullptr;
+  const Message* default_profile = nullptr;
+};
+
+// Immutable and thread-safe. Profiles passed in are whole: their defaults are filled in.
+class Ruleset {
+ public:
+  virtual ~Ruleset() = default;
+
+  virtual const RulesetInfo& info() const = 0;
+
+  // Every problem with `profile` for a match with this setup. Players read them, so they tell
+  // nothing of a secret setup, and whatever is wrong with the setup itself is left to `Start`.
+  virtual std::vector<v1::Problem> Validate(const Message& profile, const Message& setup) const = 0;
+
+  // Turn 0, under a profile without errors. The game copies what it keeps of the two messages.
+  virtual absl::StatusOr<std::unique_ptr<Game>> Start(const Message& setup, const Message& profile,
+                                                      uint32_t seats, Context& context) const = 0;
+
+  // The action message for stored bytes. It resolves to the same bytes where they first stood.
+  virtual absl::StatusOr<MessagePtr> Unpack(std::string_view action) const;
+
+  // What `viewer` may see of `seat`'s stored action before the match ends, or null for nothing.
+  // By default it is all or nothing, as `public_actions` says.
+  virtual absl::StatusOr<MessagePtr> ViewAction(Seat seat, std::string_view action,
+                                                Viewer viewer) const;
+
+  // The game's relics and the like, described with their real numbers. `stacks` is 1 to 1,000.
+  virtual std::vector<v1::CatalogueEntry> Catalogue(const Message& profile, uint32_t stacks) const;
+
+  // One line about one of the game's effects.
+  virtual std::string Describe(const Effect& effect) const;
+
+  // A state message as plain text for a terminal, each line ended.
+  virtual std::string Draw(const Message& view) const;
+
+  // `random` may choose its style. By default it plays at random.
+  virtual std::unique_ptr<Bot> NewBot(Seat seat, const Message& profile, Random& random) const;
+};
+
+}  // namespace scoresheet

@@ -1,0 +1,128 @@
+#include "engine/core/status.h"
+
+#include <algorithm>
+
+#include "absl/strings/cord.h"
+#include "absl/strings/escaping.h"
+#include "google/protobuf/stubs/common.h"
+
+namespace scoresheet {
+namespace {
+
+constexpr char kErrorTypeUrl[] = "type.googleapis.com/scoresheet.v1.Error";
+
+absl::StatusCode CodeOf(v1::Reason reason) {
+  switch (reason) {
+    case v1::REASON_INVALID_REQUEST:
+    case v1::REASON_INVALID_PROFILE:
+    case v1::REASON_INVALID_CURSOR:
+      return absl::StatusCode::kInvalidArgument;
+    case v1::REASON_UNKNOWN_GAME:
+    case v1::REASON_UNKNOWN_MATCH:
+    case v1::REASON_UNKNOWN_NAME:
+    case v1::REASON_MATCH_PRUNED:
+      return absl::StatusCode::kNotFound;
+    case v1::REASON_PAST_THE_END:
+      return absl::StatusCode::kOutOfRange;
+    case v1::REASON_MATCH_CONFLICT:
+    case v1::REASON_NUMBER_CONFLICT:
+    case v1::REASON_DISPUTE_CONFLICT:
+      return absl::StatusCode::kAlreadyExists;
+    case v1::REASON_NUMBER_GAP:
+    case v1::REASON_ILLEGAL_EVENT:
+    case v1::REASON_MATCH_FINISHED:
+    case v1::REASON_SCRIPT_FAULT:
+      return absl::StatusCode::kFailedPrecondition;
+    case v1::REASON_STALE_STATE:
+      return absl::StatusCode::kAborted;
+    case v1::REASON_BAD_TOKEN:
+    case v1::REASON_TOKEN_EXPIRED:
+      return absl::StatusCode::kUnauthenticated;
+    case v1::REASON_NOT_ALLOWED:
+      return absl::StatusCode::kPermissionDenied;
+    case v1::REASON_LIMIT_EXCEEDED:
+    case v1::REASON_OVERLOADED:
+      return absl::StatusCode::kResourceExhausted;
+    case v1::REASON_OUTCOME_UNKNOWN:
+      return absl::StatusCode::kUnavailable;
+    case v1::REASON_DAMAGED:
+      return absl::StatusCode::kDataLoss;
+    default:
+      return absl::StatusCode::kUnknown;
+  }
+}
+
+// U+0080 to U+009F, which some terminals obey as they do escape sequences.
+bool HasWideControl(std::string_view utf8) {
+  return std::adjacent_find(utf8.begin(), utf8.end(), [](uint8_t first, uint8_t second) {
+           return first == 0xC2 && second < 0xA0;
+         }) != utf8.end();
+}
+
+}  // namespace
+
+absl::Status MakeError(v1::Reason reason, std::string_view message) {
+  v1::Error error;
+  error.set_code(static_cast<int>(CodeOf(reason)));
+  error.set_reason(reason);
+  error.set_message(std::string(message));
+  return FromError(error);
+}
+
+absl::Status CheckLimit(std::string_view what, size_t amount, size_t limit, std::string_view unit) {
+  if (amount <= limit) return absl::OkStatus();
+  return Refuse(v1::REASON_LIMIT_EXCEEDED, "{} may have at most {} {}, and this has {}", what,
+                limit, unit, amount);
+}
+
+v1::Error ToError(const absl::Status& status) {
+  v1::Error error;
+  if (const auto payload = status.GetPayload(kErrorTypeUrl)) {
+    error.ParseFromString(static_cast<std::string>(*payload));
+  }
+  error.set_code(static_cast<int>(status.code()));
+  const std::string message(status.message());
+  error.set_message(IsUtf8(message) ? message : absl::CHexEscape(message));
+  return error;
+}
+
+absl::Status FromError(const v1::Error& error) {
+  const auto code = static_cast<absl::StatusCode>(error.code());
+  absl::Status status(code == absl::StatusCode::kOk ? absl::StatusCode::kUnknown : code,
+                      error.message());
+  v1::Error details = error;
+  details.clear_message();
+  status.SetPayload(kErrorTypeUrl, absl::Cord(details.SerializeAsString()));
+  return status;
+}
+
+v1::Reason ReasonOf(const absl::Status& status) { return ToError(status).reason(); }
+
+std::string_view MessageOf(const absl::Status& status) {
+  return {status.message().data(), status.message().size()};
+}
+
+absl::Status Within(std::string_view place, const absl::Status& status) {
+  if (status.ok()) return status;
+  v1::Error error = ToError(status);
+  error.set_message(fmt::format("{}: {}", place, error.message()));
+  return FromError(error);
+}
+
+bool IsUtf8(std::string_view text) {
+  return google::protobuf::internal::IsStructurallyValidUTF8(text.data(),
+                                                             static_cast<int>(text.size()));
+}
+
+std::string Quote(std::string_view text) {
+  constexpr size_t kShownBytes = 80;
+  size_t size = std::min(text.size(), kShownBytes);
+  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;  // Whole letters.
+  const std::string shown(text.substr(0, size));
+  const bool letters_are_safe = IsUtf8(shown) && !HasWideControl(shown);
+  return fmt::format("\"{}{}\"",
+                     letters_are_safe ? absl::Utf8SafeCHexEscape(shown) : absl::CHexEscape(shown),
+                     size < text.size() ? "..." : "");
+}
+
+}  // namespace scoresheet
