@@ -1,0 +1,125 @@
+#include "engine/games/chess/inspect.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/core/status.h"
+
+namespace scoresheet::chess {
+namespace {
+
+using scoresheet::v1::Attribute;
+
+constexpr std::string_view kDefaultSource = "default";
+
+absl::StatusOr<Square> FindPiece(const Position& position, std::string_view subject) {
+  constexpr auto kUnknown = scoresheet::v1::REASON_UNKNOWN_NAME;
+  constexpr std::string_view kById = "id:";
+  const bool by_id = subject.starts_with(kById);
+  const std::optional<Square> named = ParseSquare(subject.substr(by_id ? kById.size() : 0));
+  if (!named) {
+    return Refuse(kUnknown, "expected a square such as e4, or a piece such as id:e2, found {}",
+                  Quote(subject));
+  }
+  for (const Square square : Squares(position.occupied())) {
+    if ((by_id ? position.IdAt(square) : square) == *named) return square;
+  }
+  return Refuse(kUnknown, "no piece on the board {} on {}", by_id ? "started" : "stands",
+                SquareName(*named));
+}
+
+void AddSource(Attribute& attribute, std::string_view source, std::string_view value) {
+  scoresheet::v1::Contribution& contribution = *attribute.add_sources();
+  contribution.set_source(std::string(source));
+  contribution.set_value(std::string(value));
+}
+
+std::string PresetSource(std::string_view preset) { return fmt::format("preset {}", preset); }
+
+// The values come from the traits that play uses, so the two cannot disagree.
+class Breakdown {
+ public:
+  Breakdown(const Position& position, Square square)
+      : modifiers_(position.modifiers()),
+        piece_(position.IdentityAt(square)),
+        traits_(modifiers_.Of(piece_)) {}
+
+  Attribute MaxHp() const {
+    Attribute max_hp = FromEntries("max_hp", Modifier::kHpBonus, "add");
+    if (modifiers_.first_blood() && piece_.kind == kKing) {
+      AddSource(max_hp, PresetSource(kFirstBlood), fmt::format("{:+}", kFirstBloodKingBonus));
+    }
+    AddSource(max_hp, modifiers_.piece_hp() ? PresetSource(kPieceHp) : kDefaultSource,
+              std::to_string(modifiers_.base_hp()));
+    max_hp.set_value(Decimal(traits_.max_hp_milli));
+    return max_hp;
+  }
+
+  Attribute Range() const {
+    Attribute range = FromEntries("range", Modifier::kRangeBonus, "add");
+    AddSource(range, modifiers_.short_range() ? PresetSource(kShortRange) : kDefaultSource,
+              std::to_string(modifiers_.base_range()));
+    range.set_value(Slides(piece_.kind) ? std::to_string(traits_.range) : "does not slide");
+    return range;
+  }
+
+  Attribute Union(Modifier modifier) const {
+    Attribute attribute = FromEntries(NameOf(modifier), modifier, "union");
+    std::vector<std::string> members;
+    for (const auto& source : attribute.sources()) {
+      if (std::find(members.begin(), members.end(), source.value()) != members.end()) continue;
+      members.push_back(source.value());
+    }
+    attribute.set_value(members.empty() ? "none" : fmt::format("{}", fmt::join(members, ", ")));
+    AddSource(attribute, kDefaultSource, "none");
+    return attribute;
+  }
+
+  Attribute Promotion() const {
+    Attribute promotion = FromEntries("promotion", Modifier::kPromotion, "per-instance wins");
+    AddSource(promotion, kDefaultSource, "player's choice");
+    promotion.set_value(piece_.kind == kPawn ? promotion.sources(0).value() : "not a pawn");
+    return promotion;
+  }
+
+  Attribute Resistance() const {
+    Attribute resistance = FromEntries("damage_resistance", Modifier::kResistance, "multiply");
+    AddSource(resistance, kDefaultSource, "0");
+    resistance.set_value(Decimal(kHpMilli - traits_.damage_milli));
+    return resistance;
+  }
+
+ private:
+  Attribute FromEntries(std::string_view name, Modifier modifier,
+                        std::string_view combination) const {
+    Attribute attribute;
+    attribute.set_name(std::string(name));
+    attribute.set_combination(std::string(combination));
+    for (const Grant& grant : modifiers_.grants()) {
+      if (grant.modifier != modifier || !grant.entry.Covers(piece_)) continue;
+      AddSource(attribute, grant.entry.Name(), grant.Value());
+    }
+    return attribute;
+  }
+
+  const Modifiers& modifiers_;
+  Identity piece_;
+  const Traits& traits_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<Attribute>> InspectPiece(const Position& position,
+                                                    std::string_view subject) {
+  ASSIGN_OR_RETURN(const Square square, FindPiece(position, subject));
+  const Breakdown piece(position, square);
+  return std::vector{piece.MaxHp(),
+                     piece.Range(),
+                     piece.Union(Modifier::kDirections),
+                     piece.Union(Modifier::kCaptureFlags),
+                     piece.Promotion(),
+                     piece.Resistance()};
+}
+
+}  // namespace scoresheet::chess

@@ -1,0 +1,1 @@
+scoresheet_test(. engine_games_chess)
