@@ -1,0 +1,85 @@
+#include "engine/script/script.h"
+
+#include "engine/core/document.h"
+#include "engine/core/limits.h"
+#include "engine/core/status.h"
+#include "engine/script/game.h"
+#include "engine/script/program.h"
+#include "engine/script/validation.h"
+#include "engine/script/values.h"
+
+namespace scoresheet {
+namespace {
+
+using script::Entry;
+using script::Program;
+
+class ScriptRuleset : public Ruleset {
+ public:
+  explicit ScriptRuleset(std::unique_ptr<Program> program) : program_(std::move(program)) {}
+
+  const Program& program() const { return *program_; }
+  const RulesetInfo& info() const override { return program_->info(); }
+
+  std::vector<v1::Problem> Validate(const Message& profile,
+                                    const Message& /*setup*/) const override {
+    return script::ValidateProfile(*program_, profile);
+  }
+
+  absl::StatusOr<std::unique_ptr<Game>> Start(const Message& setup, const Message& profile,
+                                              uint32_t seats, Context& context) const override {
+    return script::StartGame(*program_, setup, profile, seats, context);
+  }
+
+  absl::StatusOr<MessagePtr> Unpack(std::string_view action) const override {
+    if (!IsUtf8(action)) return Invalid("the action is not JSON");
+    return ParseMessage(*info().action, CanonicalBytes(*script::MakeDocument(std::string(action))));
+  }
+
+  absl::StatusOr<MessagePtr> ViewAction(Seat seat, std::string_view action,
+                                        Viewer viewer) const override {
+    if (viewer.Knows(seat)) return Unpack(action);
+    MessagePtr shown;
+    if (!program_->Defines(Entry::kViewAction)) return shown;
+    const auto push = [&](lua_State* lua) {
+      script::PushChecked(lua, action);
+      lua_pushinteger(lua, seat);
+      script::PushViewer(lua, viewer);
+    };
+    const auto read = [&](lua_State* lua) {
+      if (lua_isnil(lua, -1)) return;
+      shown = script::MakeDocument(script::WriteObject(lua, -1, {"action", limits::kActionBytes}));
+    };
+    RETURN_IF_ERROR(program_->Run(Entry::kViewAction, nullptr, push, read));
+    return shown;
+  }
+
+ private:
+  std::unique_ptr<Program> program_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const Ruleset>> LoadScript(std::string source, uint32_t sandbox,
+                                                          Pass pass) {
+  if (sandbox != kSandboxVersion) {
+    return Refuse(v1::REASON_UNKNOWN_GAME,
+                  "the script needs sandbox {}, and this build has only {}", sandbox,
+                  kSandboxVersion);
+  }
+  ASSIGN_OR_RETURN(auto program, Program::Load(std::move(source), pass, Program::Watch::kNothing));
+  return std::make_shared<const ScriptRuleset>(std::move(program));
+}
+
+absl::Status CheckScript(const Ruleset& ruleset, const ConformanceOptions& options) {
+  const auto* script = dynamic_cast<const ScriptRuleset*>(&ruleset);
+  if (script == nullptr) return Invalid("{} is not a script", ruleset.info().name);
+  if (!script->program().Defines(Entry::kLegalActions)) {
+    return Invalid("the check plays the game, so the script needs a `legal_actions` function");
+  }
+  ASSIGN_OR_RETURN(auto watched, Program::Load(script->program().source(), Pass::kReplay,
+                                               Program::Watch::kCensus));
+  return CheckConformance(ScriptRuleset(std::move(watched)), options);
+}
+
+}  // namespace scoresheet

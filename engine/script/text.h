@@ -1,0 +1,16 @@
+#pragma once
+
+#include <lua.hpp>
+
+namespace scoresheet::script {
+
+// `tostring`, without addresses.
+int ToString(lua_State* lua);
+
+// Runs the stock function, having paid for the size of its first argument. For `Replace`.
+int ChargedBySize(lua_State* lua);
+
+// Replaces stock functions in the `string` table, which is on top of the stack.
+void ReplaceStringFunctions(lua_State* lua);
+
+}  // namespace scoresheet::script
