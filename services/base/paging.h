@@ -1,0 +1,46 @@
+// Long answers come a page at a time.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "engine/core/limits.h"
+
+namespace scoresheet {
+
+// A page closes once it holds this much. With the one item that took it over, it still fits the
+// 4 MiB that a gRPC client accepts by default.
+inline constexpr size_t kPageBytes = 512 * limits::kKiB;
+
+// What a stream has for its reader. With no response and not `last`, it must wait for news.
+template <typename Response>
+struct Page {
+  std::optional<Response> response;
+  bool last = false;
+};
+
+// Makes a stream's pages. Each call may read the store, but none waits.
+template <typename Response>
+class Pager {
+ public:
+  virtual ~Pager() = default;
+  virtual absl::StatusOr<Page<Response>> NextPage() = 0;
+};
+
+// A place within one of the store's sequences: the store's own cursor, and how many items of the
+// entry after it are done.
+struct Cursor {
+  std::string store;
+  uint32_t done = 0;
+
+  // Never empty, although the empty text parses as the start.
+  std::string ToText() const;
+  static absl::StatusOr<Cursor> Parse(std::string_view text);
+};
+
+}  // namespace scoresheet

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+
+namespace scoresheet {
+
+// Wakes readers that wait for news of a match. It carries no data: a reader that wakes reads the
+// store from where it left off, which is why it can see neither a gap nor a repeat. Thread-safe.
+class Watchers {
+ public:
+  using Deadline = std::chrono::steady_clock::time_point;
+  class Watch;
+
+  void Notify(const std::vector<std::string>& match_ids);
+
+  // Ends, with DEADLINE_EXCEEDED, the watches whose deadline has passed.
+  void Expire();
+
+  // Ends every watch, now or later, with UNAVAILABLE.
+  void Stop();
+
+ private:
+  using Index = std::multimap<std::string, Watch*>;
+
+  template <typename Visit>
+  void WakeEach(const Visit& visit);
+
+  std::mutex mutex_;
+  Index watches_;
+  absl::Status stopped_;
+};
+
+// One reader's interest. Make it before the first read, and no news is missed.
+class Watchers::Watch {
+ public:
+  using Wake = std::function<void(absl::Status)>;
+
+  // An empty `match` means every match.
+  Watch(Watchers& watchers, const std::string& match, std::optional<Deadline> deadline);
+  Watch(const Watch&) = delete;
+  Watch& operator=(const Watch&) = delete;
+  ~Watch();
+
+  // Calls `wake` once, when there is news since the last call or the watch has ended.
+  // It must not block.
+  void Wait(Wake wake);
+
+  void Cancel();
+  bool cancelled() const;
+
+ private:
+  friend class Watchers;
+
+  // The wake-up that is due, if any, to be run once the lock is released.
+  std::function<void()> TakeDue();
+
+  Watchers& watchers_;
+  Index::iterator place_;
+  std::optional<Deadline> deadline_;
+  bool news_ = false;
+  absl::Status ended_;
+  Wake wake_;
+};
+
+}  // namespace scoresheet

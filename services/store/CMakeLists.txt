@@ -1,0 +1,1 @@
+scoresheet_library(. engine_core proto_store_blocks services_metrics Threads::Threads)

@@ -1,0 +1,33 @@
+// Blocks as bytes: a storage::v1::EventBlock, which leaves out all that can be predicted.
+
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "services/store/store.h"
+
+namespace scoresheet {
+
+// Fails unless the blocks follow on from `expected_events`, are cut where blocks end, and hold only
+// what EncodeBlock can keep: sequences and turns that count up, and seats within the limit.
+absl::Status CheckBlocks(const MatchWrite& write);
+
+// `block` has passed CheckBlocks.
+std::string EncodeBlock(const Block& block);
+
+// Empty if the bytes are not a block.
+std::optional<Block> DecodeBlock(std::string_view bytes);
+
+// One encoded block from its encoded parts. Empty unless each part follows on from the one before.
+std::optional<std::string> JoinBlocks(std::span<const std::string_view> parts);
+
+// How many actions came before `event`.
+inline uint32_t TurnsBefore(const Event& event) {
+  return event.turn - (event.kind == EventKind::kAction ? 1 : 0);
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,146 @@
+#include "services/store/committer.h"
+
+#include <string>
+#include <utility>
+
+#include "engine/core/status.h"
+#include "services/metrics/metrics.h"
+#include "services/store/block_codec.h"
+
+namespace scoresheet {
+namespace {
+
+constexpr size_t kRowKeyBytes = 2048;  // PostgreSQL cannot index much more.
+
+size_t RowBytes(const std::vector<Row>& rows) {
+  size_t bytes = 0;
+  for (const Row& row : rows) {
+    bytes += sizeof(row) + row.key.size() + (row.value ? row.value->size() : 0);
+  }
+  return bytes;
+}
+
+absl::Status CheckTransaction(const Transaction& transaction) {
+  for (const Row& row : transaction.writes) {
+    RETURN_IF_ERROR(CheckLimit("a row's key", row.key.size(), kRowKeyBytes, "bytes"));
+  }
+  return transaction.match ? CheckBlocks(*transaction.match) : absl::OkStatus();
+}
+
+// It measures each group, and so costs a single append nothing.
+class CommitMeter {
+ public:
+  void Begin(size_t transactions, size_t bytes) {
+    size_.Observe(static_cast<double>(transactions));
+    bytes_.Observe(static_cast<double>(bytes));
+    watch_ = {};
+  }
+
+  void End(std::span<const Pending> group) {
+    seconds_.Observe(watch_.seconds());
+    double events = 0;
+    for (const Pending& pending : group) events += pending.outcome.ok() ? pending.new_events : 0;
+    events_.Increment(events);
+    if (absl::IsUnavailable(group.front().outcome)) failures_.Increment();
+  }
+
+ private:
+  metrics::Stopwatch watch_;
+  metrics::Histogram& size_ = metrics::HistogramOf(
+      "commit_group_transactions", "Transactions that shared one sync.", {1, 4, 16, 64, 256, 1024});
+  metrics::Histogram& bytes_ =
+      metrics::HistogramOf("commit_queue_bytes", "How deep the write queue was when it was taken.",
+                           {1 << 10, 1 << 14, 1 << 18, 1 << 22, 1 << 24, 1 << 25});
+  metrics::Histogram& seconds_ = metrics::HistogramOf(
+      "commit_seconds", "Time to write and sync one group.", metrics::BoundsInSeconds());
+  metrics::Counter& events_ = metrics::CounterOf("events_total", "Events stored.");
+  metrics::Counter& failures_ =
+      metrics::CounterOf("commit_failures_total", "Groups that the disk or the database failed.");
+};
+
+}  // namespace
+
+Pending Pending::From(Transaction transaction, Store::Done done) {
+  Pending pending{.transaction = std::move(transaction), .done = std::move(done)};
+  pending.bytes = sizeof(pending) + RowBytes(pending.transaction.conditions) +
+                  RowBytes(pending.transaction.writes);
+  if (!pending.transaction.match) return pending;
+
+  MatchWrite& write = *pending.transaction.match;
+  pending.bytes += write.id.size() + (write.header ? write.header->size() : 0) +
+                   (write.summary ? write.summary->size() : 0);
+  for (const Block& block : std::exchange(write.blocks, {})) {
+    pending.bytes += pending.blocks.emplace_back(EncodeBlock(block)).size();
+    pending.new_events += block.events.size();
+    pending.last_block_turn = block.events.front().turn;
+    pending.last_turn = block.events.back().turn;
+  }
+  return pending;
+}
+
+absl::Status CheckPlace(const MatchWrite& write, std::optional<uint32_t> events) {
+  if (write.header) {
+    if (events) return Refuse(v1::REASON_STALE_STATE, "match {} exists", Quote(write.id));
+    events = 0;
+  }
+  if (!events) return Refuse(v1::REASON_STALE_STATE, "there is no match {}", Quote(write.id));
+  if (*events == write.expected_events) return absl::OkStatus();
+  v1::Error error = ToError(Refuse(v1::REASON_STALE_STATE, "match {} has {} events, not {}",
+                                   Quote(write.id), *events, write.expected_events));
+  error.set_events(*events);
+  return FromError(error);
+}
+
+Committer::Committer(size_t queue_bytes, Step write, Step after)
+    : queue_limit_bytes_(queue_bytes),
+      write_(std::move(write)),
+      after_(std::move(after)),
+      thread_([this] { Run(); }) {}
+
+Committer::~Committer() {
+  {
+    const std::lock_guard lock(queue_mutex_);
+    stopping_ = true;
+  }
+  queue_changed_.notify_one();
+  thread_.join();
+}
+
+void Committer::Commit(Transaction transaction, Store::Done done) {
+  if (absl::Status status = CheckTransaction(transaction); !status.ok())
+    return done(std::move(status));
+  Pending pending = Pending::From(std::move(transaction), std::move(done));
+
+  std::unique_lock lock(queue_mutex_);
+  const bool was_empty = queue_.empty();
+  if (!was_empty && queued_bytes_ + pending.bytes > queue_limit_bytes_) {
+    lock.unlock();
+    return pending.done(Refuse(v1::REASON_OVERLOADED,
+                               "the store's write queue of {} bytes is full; retry after a pause",
+                               queue_limit_bytes_));
+  }
+  queued_bytes_ += pending.bytes;
+  queue_.push_back(std::move(pending));
+  if (was_empty) queue_changed_.notify_one();
+}
+
+void Committer::Run() {
+  CommitMeter meter;
+  for (std::vector<Pending> group;; group.clear()) {
+    size_t bytes = 0;
+    {
+      std::unique_lock lock(queue_mutex_);
+      queue_changed_.wait(lock, [this] { return stopping_ || !queue_.empty(); });
+      if (queue_.empty()) return;
+      group.swap(queue_);
+      bytes = std::exchange(queued_bytes_, 0);
+    }
+    meter.Begin(group.size(), bytes);
+    write_(group);
+    meter.End(group);
+    for (const Pending& pending : group) pending.done(pending.outcome);
+    after_(group);
+  }
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,85 @@
+// The half of group commit that every store shares.
+
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <functional>
+#include <mutex>
+#include <span>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "services/store/store.h"
+
+namespace scoresheet {
+
+// A transaction on its way to the disk. Its blocks are encoded by the thread that brings it.
+struct Pending {
+  static Pending From(Transaction transaction, Store::Done done);
+
+  Transaction transaction;  // Without its blocks.
+  std::vector<std::string> blocks;
+  uint32_t new_events = 0;
+  uint32_t last_block_turn = 0;  // The turn of the last block's first new event.
+  uint32_t last_turn = 0;
+  size_t bytes = 0;
+  Store::Done done;
+  absl::Status outcome;
+};
+
+// Whether a match of so many `events`, or none at all, can take the write.
+absl::Status CheckPlace(const MatchWrite& write, std::optional<uint32_t> events);
+
+// Whatever arrives during one sync is written with the next, so a lone writer waits for nobody and
+// a busy store syncs no more often than an idle one can. Thread-safe.
+class Committer {
+ public:
+  // Takes a group, on the committer's own thread.
+  using Step = std::function<void(std::span<Pending>)>;
+
+  // `write` makes a group durable and sets each outcome. `after` runs once all have been told.
+  Committer(
+      size_t queue_bytes, Step write, Step after = [](auto) {});
+
+  // Finishes what is queued.
+  ~Committer();
+
+  void Commit(Transaction transaction, Store::Done done);
+
+ private:
+  void Run();
+
+  const size_t queue_limit_bytes_;
+  const Step write_;
+  const Step after_;
+
+  std::mutex queue_mutex_;
+  std::condition_variable queue_changed_;
+  std::vector<Pending> queue_;
+  size_t queued_bytes_ = 0;
+  bool stopping_ = false;
+
+  std::thread thread_;
+};
+
+// Holds a store's listener, with the promise that Store::SetListener makes. Thread-safe.
+class Announcer {
+ public:
+  void Set(Store::Listener listener) {
+    const std::lock_guard lock(mutex_);
+    listener_ = std::move(listener);
+  }
+
+  void Announce(const std::vector<std::string>& match_ids) {
+    const std::lock_guard lock(mutex_);
+    if (listener_ && !match_ids.empty()) listener_(match_ids);
+  }
+
+ private:
+  std::mutex mutex_;  // Held while the listener runs.
+  Store::Listener listener_;
+};
+
+}  // namespace scoresheet

@@ -1,0 +1,219 @@
+#include "services/store/copy.h"
+
+#include <algorithm>
+#include <future>
+#include <limits>
+#include <map>
+#include <set>
+
+#include "engine/core/limits.h"
+#include "engine/core/status.h"
+
+namespace scoresheet {
+namespace {
+
+constexpr char kCopyMark[] = "copy-under-way";  // In kSecrets. Its value names the source.
+constexpr size_t kCopyPage = 64;
+
+bool IsCopied(Table table) { return table != Table::kSummaries && table != Table::kIndexes; }
+bool IsMark(const Row& row) { return row.table == Table::kSecrets && row.key == kCopyMark; }
+
+absl::StatusOr<std::vector<Block>> AllBlocks(const Store& store, const std::string& id) {
+  std::vector<Block> all;
+  while (true) {
+    ASSIGN_OR_RETURN(std::vector<Block> page, store.ReadBlocks(id, all.size(), kCopyPage));
+    if (page.empty()) return all;
+    std::ranges::move(page, std::back_inserter(all));
+  }
+}
+
+// Takes `copied` off the front of `blocks`. False if they do not start with it.
+bool RemovePrefix(const std::vector<Block>& copied, std::vector<Block>& blocks) {
+  if (copied.size() > blocks.size()) return false;
+  for (size_t i = 0; i < copied.size(); ++i) {
+    std::vector<Event>& events = blocks[i].events;
+    const auto [missed, rest] = std::ranges::mismatch(copied[i].events, events);
+    if (missed != copied[i].events.end()) return false;
+    if (rest == events.end() && copied[i].chain != blocks[i].chain) return false;
+    events.erase(events.begin(), rest);
+  }
+  std::erase_if(blocks, [](const Block& block) { return block.events.empty(); });
+  return true;
+}
+
+absl::StatusOr<std::set<std::pair<std::string, Notice>>> Notices(const Store& store) {
+  std::set<std::pair<std::string, Notice>> notices;
+  for (std::string cursor;;) {
+    ASSIGN_OR_RETURN(const std::vector<FeedEntry> page, store.ReadFeed(cursor, 4096));
+    if (page.empty()) return notices;
+    for (const FeedEntry& entry : page) {
+      if (entry.notice != Notice::kNone) notices.emplace(entry.match, entry.notice);
+    }
+    cursor = page.back().cursor;
+  }
+}
+
+// One walk over both stores, which mends each difference or, if it is checking, fails at the first.
+class CopyPass {
+ public:
+  CopyPass(const Store& from, Store& to, bool checking)
+      : from_(from), to_(to), progress_{checking} {}
+
+  absl::StatusOr<CopyProgress> Run(const std::function<void(const CopyProgress&)>& report) {
+    for (std::string cursor;;) {
+      ASSIGN_OR_RETURN(const std::vector<StoredMatch> page, from_.ListMatches(cursor, kCopyPage));
+      if (page.empty()) break;
+      for (const StoredMatch& match : page) RETURN_IF_ERROR(CopyMatch(match));
+      cursor = page.back().cursor;
+      report(progress_);
+    }
+    RETURN_IF_ERROR(Flush());
+    RETURN_IF_ERROR(CopyNotices());
+    for (int table = 1; table < std::numeric_limits<uint8_t>::max(); ++table) {
+      if (IsCopied(static_cast<Table>(table)))
+        RETURN_IF_ERROR(CopyTable(static_cast<Table>(table)));
+    }
+    RETURN_IF_ERROR(Flush());
+    return progress_;
+  }
+
+ private:
+  absl::Status CopyMatch(const StoredMatch& match) {
+    ++progress_.matches;
+    progress_.events += match.events;
+    const std::string what = "match " + Quote(match.id);
+    MatchWrite write{.id = match.id, .summary = match.summary};
+    ASSIGN_OR_RETURN(write.blocks, AllBlocks(from_, match.id));
+
+    const absl::StatusOr<StoredMatch> copy = to_.GetMatch(match.id);
+    if (absl::IsNotFound(copy.status())) {
+      write.header = match.header;
+    } else {
+      RETURN_IF_ERROR(copy.status());
+      ASSIGN_OR_RETURN(const std::vector<Block> copied, AllBlocks(to_, match.id));
+      if (copy->header != match.header || !RemovePrefix(copied, write.blocks)) return Differs(what);
+      if (write.blocks.empty() && copy->summary == match.summary) return absl::OkStatus();
+      write.expected_events = copy->events;
+    }
+    size_t bytes = match.header.size();
+    for (const Block& block : write.blocks) {
+      for (const Event& event : block.events) bytes += sizeof(event) + event.body.size();
+    }
+    return Mend(what, {std::move(write)}, bytes);
+  }
+
+  absl::Status CopyNotices() {
+    ASSIGN_OR_RETURN(const auto wanted, Notices(from_));
+    ASSIGN_OR_RETURN(const auto given, Notices(to_));
+    for (const auto& [id, notice] : wanted) {
+      if (given.contains({id, notice})) continue;
+      const bool removes = notice == Notice::kRemoved;
+      if (!removes && wanted.contains({id, Notice::kRemoved})) continue;
+      MatchWrite write{.id = id, .notice = notice};
+      const absl::StatusOr<StoredMatch> match = to_.GetMatch(id);
+      if (removes && absl::IsNotFound(match.status())) {
+        write.header = "";  // Made and removed at once, so that its id is taken here too.
+      } else {
+        RETURN_IF_ERROR(match.status());
+        write.expected_events = match->events;
+      }
+      RETURN_IF_ERROR(Mend("the feed", {write}, 0));
+    }
+    return absl::OkStatus();
+  }
+
+  // A page at a time, up to where the shorter of the two pages ends.
+  absl::Status CopyTable(Table table) {
+    for (std::string begin;;) {
+      ASSIGN_OR_RETURN(std::vector<Row> wanted, from_.Scan(table, begin, "", kCopyPage));
+      ASSIGN_OR_RETURN(const std::vector<Row> held, to_.Scan(table, begin, "", kCopyPage));
+      std::optional<std::string> end;
+      for (const auto* page : {&std::as_const(wanted), &held}) {
+        if (page->size() == kCopyPage && (!end || page->back().key < *end)) end = page->back().key;
+      }
+
+      std::map<std::string, std::pair<std::optional<std::string>, std::optional<std::string>>> rows;
+      for (Row& row : wanted) rows[row.key].first = std::move(row.value);
+      for (const Row& row : held) rows[row.key].second = row.value;
+      for (auto& [key, values] : rows) {
+        const Row row{table, key, values.first};
+        if ((end && key > *end) || values.first == values.second || IsMark(row)) continue;
+        RETURN_IF_ERROR(Mend(fmt::format("table {}", static_cast<int>(table)), {.writes = {row}},
+                             row.value.value_or("").size()));
+      }
+      if (!end) return absl::OkStatus();
+      begin = *end + '\0';
+    }
+  }
+
+  static absl::Status Differs(std::string_view what) {
+    return Damaged("{} is not the same in the copy; empty its database and start again", what);
+  }
+
+  absl::Status Mend(std::string_view what, Transaction transaction, size_t bytes) {
+    constexpr size_t kWindowBytes = 16 * limits::kMiB;
+    if (progress_.checking) return Differs(what);
+    bytes += limits::kKiB;
+    if (unanswered_bytes_ + bytes > kWindowBytes) RETURN_IF_ERROR(Flush());
+    unanswered_bytes_ += bytes;
+    const auto answer = std::make_shared<std::promise<absl::Status>>();
+    unanswered_.push_back(answer->get_future());
+    to_.Commit(std::move(transaction),
+               [answer](const absl::Status& status) { answer->set_value(status); });
+    return absl::OkStatus();
+  }
+
+  absl::Status Flush() {
+    absl::Status status;
+    for (auto& answer : std::exchange(unanswered_, {})) status.Update(answer.get());
+    unanswered_bytes_ = 0;
+    return status;
+  }
+
+  const Store& from_;
+  Store& to_;
+  CopyProgress progress_;
+  std::vector<std::future<absl::Status>> unanswered_;
+  size_t unanswered_bytes_ = 0;
+};
+
+// A cursor holds its store's epoch, and the feed's first entry never changes.
+absl::StatusOr<std::string> NameOfStore(const Store& store) {
+  ASSIGN_OR_RETURN(const std::vector<FeedEntry> first, store.ReadFeed("", 1));
+  return first.empty() ? "" : first[0].cursor;
+}
+
+absl::Status BeginCopy(const Store& from, Store& to) {
+  ASSIGN_OR_RETURN(const std::string source, NameOfStore(from));
+  ASSIGN_OR_RETURN(const std::optional<std::string> mark, to.Get(Table::kSecrets, kCopyMark));
+  if (mark == source) return absl::OkStatus();
+  if (mark) return absl::FailedPreconditionError("it holds an unfinished copy of another store");
+  // Every server that has run on a store has left a secret in it.
+  ASSIGN_OR_RETURN(const std::vector<Row> secrets, to.Scan(Table::kSecrets, "", "", 1));
+  ASSIGN_OR_RETURN(const std::string target, NameOfStore(to));
+  if (!secrets.empty() || !target.empty()) {
+    return absl::FailedPreconditionError("it is already in use; a copy needs an empty database");
+  }
+  return to.CommitAndWait({.conditions = {{Table::kSecrets, kCopyMark}},
+                           .writes = {{Table::kSecrets, kCopyMark, source}}});
+}
+
+}  // namespace
+
+absl::StatusOr<CopyProgress> CopyStore(const Store& from, Store& to,
+                                       const std::function<void(const CopyProgress&)>& report) {
+  RETURN_IF_ERROR(Within("cannot copy into the store", BeginCopy(from, to)));
+  RETURN_IF_ERROR(CopyPass(from, to, /*checking=*/false).Run(report).status());
+  ASSIGN_OR_RETURN(const CopyProgress total, CopyPass(from, to, /*checking=*/true).Run(report));
+  RETURN_IF_ERROR(to.CommitAndWait({.writes = {{Table::kSecrets, kCopyMark}}}));
+  return total;
+}
+
+absl::Status CheckNoCopyUnderWay(const Store& store) {
+  ASSIGN_OR_RETURN(const std::optional<std::string> mark, store.Get(Table::kSecrets, kCopyMark));
+  if (!mark) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      "a migration into this store has not finished; run `scoresheet migrate` again");
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,27 @@
+// Moves everything from one kind of store to another.
+
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "services/store/store.h"
+
+namespace scoresheet {
+
+struct CopyProgress {
+  bool checking = false;  // The copy is made, and is being read back.
+  uint64_t matches = 0;
+  uint64_t events = 0;
+};
+
+// Makes `to`, which is empty or holds an unfinished copy of `from`, the same as `from`; then reads
+// it all back and compares. Nobody else may be writing to either. The new feed has each match as
+// one entry, and derived tables that hold the old one's cursors are left to be rebuilt.
+absl::StatusOr<CopyProgress> CopyStore(const Store& from, Store& to,
+                                       const std::function<void(const CopyProgress&)>& report);
+
+// Fails if a copy into `store` has begun and not finished.
+absl::Status CheckNoCopyUnderWay(const Store& store);
+
+}  // namespace scoresheet

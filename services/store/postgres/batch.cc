@@ -1,0 +1,178 @@
+#include "services/store/postgres/batch.h"
+
+#include <utility>
+
+#include "engine/core/status.h"
+#include "services/store/postgres/schema.h"
+
+namespace scoresheet::postgres {
+namespace {
+
+template <typename... Values>
+void AddRow(std::vector<Array>& columns, const Values&... values) {
+  size_t column = 0;
+  (columns[column++].Add(values), ...);
+}
+
+// Adds the query unless it has no rows to work on.
+void AddQuery(std::vector<Query>& queries, const char* sql, std::vector<Array> columns) {
+  if (columns[0].empty()) return;
+  Query& query = queries.emplace_back(Query{sql});
+  for (Array& column : columns) query.parameters.push_back(std::move(column).Finish());
+}
+
+}  // namespace
+
+std::vector<Query> Batch::Opening(std::span<const Pending> group) {
+  Array ids = Array::OfBytes();
+  Array keys = Array::OfBytes();
+  for (const Pending& pending : group) {
+    if (pending.transaction.match) ids.Add(pending.transaction.match->id);
+    for (const Row& row : pending.transaction.conditions) keys.Add(RowKey(row.table, row.key));
+  }
+  return {
+      {"BEGIN"},
+      {"SELECT format, last_match, last_position FROM scoresheet.store FOR UPDATE"},
+      {"SELECT match, events, turns, summary, removed FROM scoresheet.heads "
+       "WHERE match = ANY($1::bytea[])",
+       {std::move(ids).Finish()}},
+      {"SELECT key, value FROM scoresheet.rows WHERE key = ANY($1::bytea[])",
+       {std::move(keys).Finish()}},
+  };
+}
+
+absl::StatusOr<Batch> Batch::From(const std::vector<Result>& opened) {
+  const Result& store = opened[1];
+  if (store.rows() != 1 || store.Number(0, 0) != CurrentFormat()) {
+    return absl::FailedPreconditionError("the store's format has changed; upgrade this server");
+  }
+  Batch batch;
+  batch.last_match_ = store.Number(0, 1);
+  batch.last_position_ = store.Number(0, 2);
+  const Result& heads = opened[2];
+  for (int i = 0; i < heads.rows(); ++i) {
+    batch.heads_[std::string(heads.Bytes(i, 0))] = {
+        static_cast<uint32_t>(heads.Number(i, 1)), static_cast<uint32_t>(heads.Number(i, 2)),
+        std::string(heads.Bytes(i, 3)), heads.Number(i, 4) != 0};
+  }
+  const Result& rows = opened[3];
+  for (int i = 0; i < rows.rows(); ++i) {
+    batch.rows_[std::string(rows.Bytes(i, 0))].value = rows.Bytes(i, 1);
+  }
+  return batch;
+}
+
+absl::Status Batch::Add(Pending& pending) {
+  for (const Row& condition : pending.transaction.conditions) {
+    if (rows_[RowKey(condition.table, condition.key)].value != condition.value) {
+      return Refuse(v1::REASON_STALE_STATE, "another write came first");
+    }
+  }
+  if (pending.transaction.match) RETURN_IF_ERROR(AddMatchWrite(pending));
+  for (Row& row : pending.transaction.writes) {
+    rows_[RowKey(row.table, row.key)] = {std::move(row.value), /*changed=*/true};
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Batch::AddMatchWrite(Pending& pending) {
+  MatchWrite& write = *pending.transaction.match;
+  const auto found = heads_.find(write.id);
+  if (found != heads_.end() && found->second.removed) return MatchPruned(write.id);
+  RETURN_IF_ERROR(CheckPlace(
+      write, found == heads_.end() ? std::nullopt : std::optional(found->second.events)));
+
+  const bool creates = write.header.has_value();
+  if (creates) AddRow(matches_, write.id, ++last_match_, *write.header);
+  Head& head = heads_[write.id];
+  uint32_t first = head.events + 1;
+  for (const std::string& part : pending.blocks) {
+    AddRow(parts_, write.id, first, part);
+    first = (BlockOf(first) + 1) * kBlockEvents + 1;
+  }
+
+  const bool adds = creates || pending.new_events > 0;
+  if (adds) AddToFeed({write.id, creates, head.events, pending.new_events});
+  head.changed = true;
+  head.events += pending.new_events;
+  if (pending.new_events > 0) head.turns = pending.last_turn;
+  if (write.summary) head.summary = *std::move(write.summary);
+  if (!adds || write.notice != Notice::kNone) {
+    AddToFeed({.match = write.id, .after = head.events, .notice = write.notice});
+  }
+  if (write.notice == Notice::kRemoved) head = {.removed = true, .changed = true};
+  return absl::OkStatus();
+}
+
+void Batch::AddToFeed(const FeedEntry& entry) {
+  AddRow(feed_, ++last_position_, entry.after, entry.count, static_cast<uint64_t>(entry.notice),
+         static_cast<uint64_t>(entry.created), entry.match);
+}
+
+std::vector<Query> Batch::Closing() && {
+  std::vector<Query> queries;
+  if (!feed_[0].empty()) {
+    queries.push_back({"UPDATE scoresheet.store SET last_match = $1, last_position = $2",
+                       {Int(last_match_), Int(last_position_)}});
+    queries.push_back({"NOTIFY scoresheet"});
+  }
+  AddQuery(queries,
+           "INSERT INTO scoresheet.matches "
+           "SELECT * FROM unnest($1::bytea[], $2::bigint[], $3::bytea[])",
+           std::move(matches_));
+  AddQuery(queries,
+           "INSERT INTO scoresheet.parts "
+           "SELECT * FROM unnest($1::bytea[], $2::bigint[], $3::bytea[])",
+           std::move(parts_));
+  AddQuery(queries,
+           "INSERT INTO scoresheet.feed SELECT position, after, count, notice, created = 1, match "
+           "FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], "
+           "$6::bytea[]) AS entry(position, after, count, notice, created, match)",
+           std::move(feed_));
+  WriteHeads(queries);
+  RemoveMatches(queries);
+  WriteRows(queries);
+  queries.push_back({"COMMIT"});
+  return queries;
+}
+
+void Batch::WriteHeads(std::vector<Query>& queries) const {
+  std::vector columns{Array::OfBytes(), Array::OfInts(), Array::OfInts(), Array::OfBytes()};
+  for (const auto& [id, head] : heads_) {
+    if (head.changed) AddRow(columns, id, head.events, head.turns, head.summary);
+  }
+  AddQuery(queries,
+           "INSERT INTO scoresheet.heads "
+           "SELECT * FROM unnest($1::bytea[], $2::bigint[], $3::bigint[], $4::bytea[]) "
+           "ON CONFLICT (match) DO UPDATE "
+           "SET events = excluded.events, turns = excluded.turns, summary = excluded.summary",
+           std::move(columns));
+}
+
+// The head stays, emptied, and keeps the id taken.
+void Batch::RemoveMatches(std::vector<Query>& queries) const {
+  std::vector ids{Array::OfBytes()};
+  for (const auto& [id, head] : heads_) {
+    if (head.changed && head.removed) AddRow(ids, id);
+  }
+  AddQuery(queries,
+           "WITH parts AS (DELETE FROM scoresheet.parts WHERE match = ANY($1::bytea[])), "
+           "matches AS (DELETE FROM scoresheet.matches WHERE match = ANY($1::bytea[])) "
+           "UPDATE scoresheet.heads SET removed = true WHERE match = ANY($1::bytea[])",
+           std::move(ids));
+}
+
+void Batch::WriteRows(std::vector<Query>& queries) const {
+  std::vector put{Array::OfBytes(), Array::OfBytes()};
+  std::vector deleted{Array::OfBytes()};
+  for (const auto& [key, cell] : rows_) {
+    if (cell.changed) cell.value ? AddRow(put, key, *cell.value) : AddRow(deleted, key);
+  }
+  AddQuery(queries,
+           "INSERT INTO scoresheet.rows SELECT * FROM unnest($1::bytea[], $2::bytea[]) "
+           "ON CONFLICT (key) DO UPDATE SET value = excluded.value",
+           std::move(put));
+  AddQuery(queries, "DELETE FROM scoresheet.rows WHERE key = ANY($1::bytea[])", std::move(deleted));
+}
+
+}  // namespace scoresheet::postgres

@@ -1,0 +1,192 @@
+#include "services/store/postgres/connection.h"
+
+#include <libpq-fe.h>
+#include <poll.h>
+
+#include <array>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "engine/core/status.h"
+
+namespace scoresheet::postgres {
+namespace {
+
+constexpr uint32_t kByteaOid = 17;
+constexpr uint32_t kBigintOid = 20;
+constexpr size_t kArraySizeOffset = 12;
+
+constexpr char kSessionSettings[] = R"sql(
+  -- A commit must be on the disk of the primary, and of its synchronous standbys.
+  SELECT set_config('synchronous_commit', 'on', false)
+    WHERE current_setting('synchronous_commit') <> 'remote_apply';
+  SET default_transaction_isolation = 'read committed';
+  -- A server that freezes while it holds the store's lock loses it.
+  SET idle_in_transaction_session_timeout = '10s';
+  -- Plans made while the tables were small are kept when they are large.
+  SET enable_seqscan = off;
+  SET jit = off;
+  SET client_min_messages = warning;
+  -- A primary that has restarted shows commits that its standby may lack. This write returns once
+  -- the standby has them all, so nothing read in this session can be lost to a failover.
+  SELECT pg_logical_emit_message(true, 'scoresheet', '');
+)sql";
+
+void AppendBigEndian(std::string& bytes, uint64_t value, int size) {
+  while (size-- > 0) bytes += static_cast<char>(value >> (8 * size));
+}
+
+absl::Status Unreachable(const char* message) {
+  const std::vector<std::string> words =
+      absl::StrSplit(message, absl::ByAnyChar(" \t\n"), absl::SkipEmpty());
+  return absl::UnavailableError("PostgreSQL: " + absl::StrJoin(words, " "));
+}
+
+}  // namespace
+
+std::string Int(uint64_t value) {
+  std::string bytes;
+  AppendBigEndian(bytes, value, 8);
+  return bytes;
+}
+
+Array Array::OfInts() { return Array(kBigintOid); }
+Array Array::OfBytes() { return Array(kByteaOid); }
+
+Array::Array(uint32_t element_type) {
+  // One dimension, no nulls, the type, the size, and the first index.
+  for (const uint32_t field : {1U, 0U, element_type, 0U, 1U}) AppendBigEndian(bytes_, field, 4);
+}
+
+void Array::Add(std::string_view bytes) {
+  AppendBigEndian(bytes_, bytes.size(), 4);
+  bytes_.append(bytes);
+  ++size_;
+}
+
+std::string Array::Finish() && {
+  std::string size;
+  AppendBigEndian(size, size_, 4);
+  return std::move(bytes_.replace(kArraySizeOffset, size.size(), size));
+}
+
+Result::Result(pg_result* result) : result_(result, PQclear) {}
+
+int Result::rows() const { return PQntuples(get()); }
+
+std::string_view Result::Bytes(int row, int column) const {
+  return {PQgetvalue(get(), row, column), static_cast<size_t>(PQgetlength(get(), row, column))};
+}
+
+uint64_t Result::Number(int row, int column) const {
+  uint64_t value = 0;
+  for (const char byte : Bytes(row, column)) value = value << 8 | static_cast<uint8_t>(byte);
+  return value;
+}
+
+absl::Status CheckUrl(const std::string& url) {
+  char* complaint = nullptr;
+  PQconninfoOption* options = PQconninfoParse(url.c_str(), &complaint);
+  PQconninfoFree(options);
+  if (options != nullptr) return absl::OkStatus();
+  std::string cause = complaint != nullptr ? complaint : "";
+  PQfreemem(complaint);
+  cause.resize(std::min(cause.size(), cause.find_first_of(":\"\n")));
+  return Invalid("the store's address is not postgres://USER@HOST:PORT[,HOST:PORT...]/DATABASE: {}",
+                 cause);
+}
+
+absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const std::string& url) {
+  // The URL overrides what comes before it, and not what comes after.
+  const std::array names = {"connect_timeout",           "tcp_user_timeout",
+                            "keepalives_idle",           "keepalives_interval",
+                            "fallback_application_name", "dbname",
+                            "target_session_attrs",      static_cast<const char*>(nullptr)};
+  const std::array values = {
+      "5",          "10000",     "5",          "1",
+      "scoresheet", url.c_str(), "read-write", static_cast<const char*>(nullptr)};
+  std::unique_ptr<Connection> self(
+      new Connection(PQconnectdbParams(names.data(), values.data(), /*expand_dbname=*/1)));
+  if (PQstatus(self->connection_) != CONNECTION_OK) return self->Failure();
+
+  // A commit whose wait for the standby is cancelled succeeds, with only a warning.
+  const auto note = [](void* warning, const char* message) {
+    *static_cast<absl::Status*>(warning) = Unreachable(message);
+  };
+  PQsetNoticeProcessor(self->connection_, note, &self->warning_);
+  RETURN_IF_ERROR(self->Execute(kSessionSettings));
+  return self;
+}
+
+Connection::~Connection() { PQfinish(connection_); }
+
+absl::StatusOr<std::vector<Result>> Connection::Run(std::span<const Query> queries) {
+  for (const Query& query : queries) RETURN_IF_ERROR(Prepare(query.sql));
+  if (PQenterPipelineMode(connection_) == 0) return Failure();
+  for (const Query& query : queries) RETURN_IF_ERROR(Send(query));
+  if (PQpipelineSync(connection_) == 0) return Failure();
+
+  std::vector<Result> results;
+  while (results.size() < queries.size()) {
+    RETURN_IF_ERROR(Check(results.emplace_back(PQgetResult(connection_)).get()));
+    const Result end_of_query(PQgetResult(connection_));
+  }
+  RETURN_IF_ERROR(Check(Result(PQgetResult(connection_)).get()));
+  if (PQexitPipelineMode(connection_) == 0) return Failure();
+  return results;
+}
+
+absl::Status Connection::Execute(const std::string& sql) {
+  return Check(Result(PQexec(connection_, sql.c_str())).get());
+}
+
+absl::Status Connection::AwaitNotification(std::chrono::milliseconds patience) {
+  const auto drain = [this] {
+    bool any = false;
+    for (; PGnotify* notification = PQnotifies(connection_); any = true) PQfreemem(notification);
+    return any;
+  };
+  if (drain()) return absl::OkStatus();
+  pollfd socket{.fd = PQsocket(connection_), .events = POLLIN};
+  poll(&socket, 1, static_cast<int>(patience.count()));
+  if (PQconsumeInput(connection_) == 0) return Failure();
+  drain();
+  return absl::OkStatus();
+}
+
+absl::Status Connection::Prepare(const char* sql) {
+  const auto [entry, is_new] = prepared_.try_emplace(sql, std::to_string(prepared_.size()));
+  if (!is_new) return absl::OkStatus();
+  return Check(Result(PQprepare(connection_, entry->second.c_str(), sql, 0, nullptr)).get());
+}
+
+absl::Status Connection::Send(const Query& query) {
+  constexpr int kBinary = 1;
+  std::vector<const char*> values;
+  std::vector<int> sizes;
+  for (const std::string& parameter : query.parameters) {
+    values.push_back(parameter.data());
+    sizes.push_back(static_cast<int>(parameter.size()));
+  }
+  const std::vector<int> formats(values.size(), kBinary);
+  const int sent = PQsendQueryPrepared(connection_, prepared_[query.sql].c_str(),
+                                       static_cast<int>(values.size()), values.data(), sizes.data(),
+                                       formats.data(), kBinary);
+  return sent == 0 ? Failure() : absl::OkStatus();
+}
+
+absl::Status Connection::Check(const pg_result* result) const {
+  if (result == nullptr) return Failure();
+  const ExecStatusType status = PQresultStatus(result);
+  if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_PIPELINE_SYNC) {
+    return warning_;
+  }
+  // The details would quote the row, which may name a player.
+  const char* primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+  return Unreachable(primary != nullptr ? primary : PQresultErrorMessage(result));
+}
+
+absl::Status Connection::Failure() const { return Unreachable(PQerrorMessage(connection_)); }
+
+}  // namespace scoresheet::postgres

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <thread>
+
+#include "services/store/committer.h"
+#include "services/store/postgres/connection.h"
+
+namespace scoresheet::postgres {
+
+// Announces the matches that any server writes. A NOTIFY only wakes it: it reads the feed from its
+// own position, so it misses nothing while it has no connection.
+class FeedTail {
+ public:
+  FeedTail(std::string url, uint64_t position, Announcer& announcer);
+
+ private:
+  absl::Status Follow(const std::stop_token& stop);
+
+  const std::string url_;
+  uint64_t position_;
+  Announcer& announcer_;
+  std::jthread thread_;
+};
+
+}  // namespace scoresheet::postgres

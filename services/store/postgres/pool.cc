@@ -1,0 +1,38 @@
+#include "services/store/postgres/pool.h"
+
+#include "engine/core/status.h"
+
+namespace scoresheet::postgres {
+
+absl::StatusOr<std::vector<Result>> Pool::Run(std::span<const Query> queries) {
+  std::unique_lock lock(mutex_);
+  freed_.wait(lock, [this] { return !idle_.empty(); });
+  std::unique_ptr<Connection> connection = std::move(idle_.back());
+  idle_.pop_back();
+  lock.unlock();
+
+  absl::StatusOr<std::vector<Result>> results = RunOn(connection, queries);
+  if (!results.ok()) connection.reset();
+
+  lock.lock();
+  idle_.push_back(std::move(connection));
+  freed_.notify_one();
+  return results;
+}
+
+absl::StatusOr<Result> Pool::Run(const Query& query) {
+  ASSIGN_OR_RETURN(std::vector<Result> results, Run({&query, 1}));
+  return std::move(results[0]);
+}
+
+absl::StatusOr<std::vector<Result>> Pool::RunOn(std::unique_ptr<Connection>& connection,
+                                                std::span<const Query> queries) const {
+  if (connection) {
+    // It may have died while it was idle, as all do in a failover.
+    if (auto results = connection->Run(queries); results.ok()) return results;
+  }
+  ASSIGN_OR_RETURN(connection, Connection::Open(url_));
+  return connection->Run(queries);
+}
+
+}  // namespace scoresheet::postgres

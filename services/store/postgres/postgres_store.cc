@@ -1,0 +1,71 @@
+#include "services/store/postgres/postgres_store.h"
+
+#include "engine/core/status.h"
+#include "services/store/committer.h"
+#include "services/store/postgres/feed_tail.h"
+#include "services/store/postgres/reader.h"
+#include "services/store/postgres/schema.h"
+#include "services/store/postgres/writer.h"
+
+namespace scoresheet {
+namespace {
+
+using postgres::Connection;
+
+class PostgresStore final : public postgres::Reader {
+ public:
+  PostgresStore(const std::string& url, uint64_t epoch, uint64_t position, size_t queue_bytes)
+      : Reader(url, epoch),
+        url_(url),
+        tail_(url, position, announcer_),
+        writer_(url),
+        committer_(queue_bytes, [this](auto group) { writer_.Write(group); }) {}
+
+  void Commit(Transaction transaction, Done done) override {
+    committer_.Commit(std::move(transaction), std::move(done));
+  }
+
+  // Only VACUUM FULL would rewrite the files, and it would stop all play meanwhile.
+  absl::Status Compact() override {
+    ASSIGN_OR_RETURN(const auto connection, Connection::Open(url_));
+    return connection->Execute(
+        "VACUUM scoresheet.rows, scoresheet.matches, scoresheet.heads, scoresheet.parts");
+  }
+
+  absl::Status Backup(const std::string& /*folder*/) override {
+    return absl::FailedPreconditionError(
+        "this store is in PostgreSQL: back it up with pg_dump or pg_basebackup, and keep the "
+        "signing key's file too");
+  }
+
+  void SetListener(Listener listener) override { announcer_.Set(std::move(listener)); }
+
+ private:
+  // Each needs those above it, to the end of its destructor.
+  const std::string url_;
+  Announcer announcer_;
+  postgres::FeedTail tail_;
+  postgres::Writer writer_;
+  Committer committer_;
+};
+
+absl::StatusOr<std::unique_ptr<Store>> OpenAt(const std::string& url,
+                                              const PostgresOptions& options) {
+  RETURN_IF_ERROR(postgres::CheckUrl(url));
+  ASSIGN_OR_RETURN(const auto connection, Connection::Open(url));
+  ASSIGN_OR_RETURN(const uint64_t epoch, postgres::PrepareSchema(*connection, options.create));
+  const postgres::Query query{"SELECT last_position FROM scoresheet.store"};
+  ASSIGN_OR_RETURN(const auto results, connection->Run({&query, 1}));
+  return std::make_unique<PostgresStore>(url, epoch, results[0].Number(0, 0), options.queue_bytes);
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Store>> OpenPostgresStore(const std::string& url,
+                                                         const PostgresOptions& options) {
+  absl::StatusOr<std::unique_ptr<Store>> store = OpenAt(url, options);
+  if (store.ok()) return store;
+  return Within("cannot open the store", store.status());
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,203 @@
+#include "services/store/postgres/reader.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "engine/core/status.h"
+#include "services/store/block_codec.h"
+#include "services/store/cursor.h"
+#include "services/store/postgres/schema.h"
+
+// The matches that `chosen` selects, in the order of its column `place`, until 4 MiB have gone by.
+// The size of a large value is known without reading it.
+#define SCORESHEET_PAGE_OF(chosen)                                                              \
+  "SELECT match, number, header, summary, events, turns FROM ("                                 \
+  "SELECT *, sum(octet_length(header)) OVER (ORDER BY place) - octet_length(header) AS before " \
+  "FROM (" chosen                                                                               \
+  ") AS chosen) AS page LEFT JOIN scoresheet.heads USING (match) "                              \
+  "WHERE before < 4194304 ORDER BY place"
+
+namespace scoresheet::postgres {
+namespace {
+
+constexpr uint64_t kMostBigint = std::numeric_limits<int64_t>::max();
+
+std::string Limit(size_t limit) { return Int(std::min<uint64_t>(limit, kMostBigint)); }
+
+absl::Status NoSuchMatch(std::string_view id) {
+  return Refuse(v1::REASON_UNKNOWN_MATCH, "there is no match {}", Quote(id));
+}
+
+// Joins the parts of the block that starts with event `first`, from `row` on.
+absl::StatusOr<Block> TakeBlock(const Result& parts, int& row, uint32_t first, uint32_t events) {
+  std::vector<std::string_view> own;
+  while (row < parts.rows() && parts.Number(row, 0) < first + kBlockEvents) {
+    own.push_back(parts.Bytes(row++, 1));
+  }
+  if (own.empty()) return Damaged("the block of events from {} is missing", first);
+  std::optional<Block> block = DecodeBlock(own.size() == 1 ? own[0] : JoinBlocks(own).value_or(""));
+  if (!block) return Damaged("the block of events from {} does not decode", first);
+  if (block->events.front().sequence != first ||
+      block->events.back().sequence < std::min(events, first + kBlockEvents - 1)) {
+    return Damaged("the block of events from {} holds events {} to {}", first,
+                   block->events.front().sequence, block->events.back().sequence);
+  }
+  return *std::move(block);
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<StoredMatch>> Reader::Matches(const Query& query) const {
+  ASSIGN_OR_RETURN(const Result found, pool_.Run(query));
+  std::vector<StoredMatch> matches;
+  for (int i = 0; i < found.rows(); ++i) {
+    // A lost head must not hide the match: the damage shows when its events are read.
+    const bool has_head = !found.Bytes(i, 4).empty();
+    matches.push_back({.id = std::string(found.Bytes(i, 0)),
+                       .header = std::string(found.Bytes(i, 2)),
+                       .summary = std::string(found.Bytes(i, 3)),
+                       .events = has_head ? static_cast<uint32_t>(found.Number(i, 4)) : 1,
+                       .turns = static_cast<uint32_t>(found.Number(i, 5)),
+                       .number = found.Number(i, 1),
+                       .cursor = WriteCursor(CursorKind::kMatches, epoch_, {found.Number(i, 1)})});
+  }
+  return matches;
+}
+
+absl::Status Reader::Blame(std::string_view id, const absl::Status& failure) const {
+  const Query query{"SELECT FROM scoresheet.heads WHERE match = $1 AND removed", {std::string(id)}};
+  ASSIGN_OR_RETURN(const Result found, pool_.Run(query));
+  return found.rows() > 0 ? MatchPruned(id) : failure;
+}
+
+absl::StatusOr<StoredMatch> Reader::GetMatch(std::string_view id) const {
+  ASSIGN_OR_RETURN(std::vector<StoredMatch> matches,
+                   Matches({"SELECT match, number, header, summary, events, turns "
+                            "FROM scoresheet.matches LEFT JOIN scoresheet.heads USING (match) "
+                            "WHERE match = $1",
+                            {std::string(id)}}));
+  if (matches.empty()) return Blame(id, NoSuchMatch(id));
+  return std::move(matches[0]);
+}
+
+absl::StatusOr<std::vector<StoredMatch>> Reader::ListMatches(std::string_view cursor,
+                                                             size_t limit) const {
+  ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kMatches, epoch_, cursor));
+  return Matches({SCORESHEET_PAGE_OF("SELECT *, number AS place FROM scoresheet.matches "
+                                     "WHERE number > $1 ORDER BY number LIMIT $2"),
+                  {Limit(place.number), Limit(limit)}});
+}
+
+absl::StatusOr<std::vector<StoredMatch>> Reader::ListNewestMatches(std::string_view cursor,
+                                                                   size_t limit) const {
+  ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kMatches, epoch_, cursor));
+  return Matches({SCORESHEET_PAGE_OF("SELECT *, -number AS place FROM scoresheet.matches "
+                                     "WHERE number < $1 ORDER BY number DESC LIMIT $2"),
+                  {Limit(cursor.empty() ? kMostBigint : place.number), Limit(limit)}});
+}
+
+absl::StatusOr<std::vector<StoredMatch>> Reader::GetMatches(
+    std::span<const uint64_t> numbers) const {
+  Array wanted = Array::OfInts();
+  for (const uint64_t number : numbers) wanted.Add(number);
+  return Matches(
+      {SCORESHEET_PAGE_OF("SELECT * FROM unnest($1::bigint[]) WITH ORDINALITY "
+                          "AS wanted(number, place) JOIN scoresheet.matches USING (number)"),
+       {std::move(wanted).Finish()}});
+}
+
+absl::StatusOr<std::vector<Block>> Reader::ReadBlocks(std::string_view id, uint32_t first,
+                                                      uint32_t limit) const {
+  static_assert(kBlockEvents == 32, "as the query says");
+  const uint64_t after = uint64_t{first} * kBlockEvents;
+  const uint64_t until = after + uint64_t{limit} * kBlockEvents;
+  // The head is read first, so the parts reach at least as far as it says.
+  const Query queries[] = {
+      {"SELECT events FROM scoresheet.matches LEFT JOIN scoresheet.heads USING (match) "
+       "WHERE match = $1",
+       {std::string(id)}},
+      {"SELECT first_sequence, events FROM ("
+       "SELECT *, sum(octet_length(events)) OVER (ORDER BY (first_sequence - 1) / 32 "
+       "RANGE BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS before FROM scoresheet.parts "
+       "WHERE match = $1 AND first_sequence > $2::bigint AND first_sequence <= $3::bigint) AS page "
+       "WHERE coalesce(before, 0) < 4194304 ORDER BY first_sequence",
+       {std::string(id), Int(after), Int(until)}}};
+  ASSIGN_OR_RETURN(const std::vector<Result> results, pool_.Run(queries));
+  if (results[0].rows() == 0) return Blame(id, NoSuchMatch(id));
+  const std::string place = fmt::format("match {}", Quote(id));
+  if (results[0].Bytes(0, 0).empty()) {
+    return Within(place, Damaged("the record of where it ends is missing"));
+  }
+
+  const uint64_t events = results[0].Number(0, 0);
+  std::vector<Block> blocks;
+  int row = 0;
+  for (uint64_t next = after + 1; next <= std::min(events, until); next += kBlockEvents) {
+    absl::StatusOr<Block> block = TakeBlock(results[1], row, next, events);
+    if (!block.ok()) {
+      if (blocks.empty()) return Blame(id, Within(place, block.status()));
+      break;  // The next page starts with it.
+    }
+    blocks.push_back(*std::move(block));
+  }
+  return blocks;
+}
+
+absl::StatusOr<std::vector<FeedEntry>> Reader::ReadFeed(std::string_view cursor,
+                                                        size_t limit) const {
+  ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kFeed, epoch_, cursor));
+  const Query queries[] = {{"SELECT last_position FROM scoresheet.store"},
+                           {"SELECT position, match, created, after, count, notice "
+                            "FROM scoresheet.feed WHERE position > $1 ORDER BY position LIMIT $2",
+                            {Limit(place.number), Limit(limit)}}};
+  ASSIGN_OR_RETURN(const std::vector<Result> results, pool_.Run(queries));
+  const uint64_t last = results[0].rows() == 1 ? results[0].Number(0, 0) : 0;
+  if (place.number > last || place.entries != (cursor.empty() ? 0 : 1)) {
+    return Refuse(v1::REASON_INVALID_CURSOR, "the cursor is past all that this store's feed holds");
+  }
+
+  const Result& found = results[1];
+  std::vector<FeedEntry> entries;
+  for (int i = 0; i < found.rows() && found.Number(i, 0) == place.number + 1 + i; ++i) {
+    entries.push_back({.match = std::string(found.Bytes(i, 1)),
+                       .created = found.Number(i, 2) != 0,
+                       .after = static_cast<uint32_t>(found.Number(i, 3)),
+                       .count = static_cast<uint32_t>(found.Number(i, 4)),
+                       .cursor = WriteCursor(CursorKind::kFeed, epoch_, {found.Number(i, 0), 1}),
+                       .notice = static_cast<Notice>(found.Number(i, 5))});
+  }
+  if (entries.empty() && limit > 0 && place.number < last) {
+    return Damaged("entry {} of the feed is missing", place.number + 1);
+  }
+  return entries;
+}
+
+absl::StatusOr<std::optional<std::string>> Reader::Get(Table table, std::string_view key) const {
+  ASSIGN_OR_RETURN(
+      const Result found,
+      pool_.Run(Query{"SELECT value FROM scoresheet.rows WHERE key = $1", {RowKey(table, key)}}));
+  if (found.rows() == 0) return std::nullopt;
+  return std::string(found.Bytes(0, 0));
+}
+
+absl::StatusOr<std::vector<Row>> Reader::Scan(Table table, std::string_view begin,
+                                              std::string_view end, size_t limit) const {
+  const auto next_table = static_cast<Table>(static_cast<uint8_t>(table) + 1);
+  ASSIGN_OR_RETURN(
+      const Result found,
+      pool_.Run(Query{
+          "SELECT key, value FROM scoresheet.rows WHERE key >= $1 AND key < $2 "
+          "ORDER BY key LIMIT $3",
+          {RowKey(table, begin), RowKey(end.empty() ? next_table : table, end), Limit(limit)}}));
+  std::vector<Row> rows;
+  rows.reserve(found.rows());
+  for (int i = 0; i < found.rows(); ++i) {
+    rows.push_back(
+        {table, std::string(found.Bytes(i, 0).substr(1)), std::string(found.Bytes(i, 1))});
+  }
+  return rows;
+}
+
+}  // namespace scoresheet::postgres
+
+#undef SCORESHEET_PAGE_OF

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "services/store/postgres/pool.h"
+#include "services/store/store.h"
+
+namespace scoresheet::postgres {
+
+// The reading half of the store. It caches nothing, so it shows what every server has committed.
+class Reader : public Store {
+ public:
+  Reader(std::string url, uint64_t epoch) : pool_(std::move(url)), epoch_(epoch) {}
+
+  absl::StatusOr<StoredMatch> GetMatch(std::string_view id) const override;
+  absl::StatusOr<std::vector<StoredMatch>> ListMatches(std::string_view cursor,
+                                                       size_t limit) const override;
+  absl::StatusOr<std::vector<StoredMatch>> ListNewestMatches(std::string_view cursor,
+                                                             size_t limit) const override;
+  absl::StatusOr<std::vector<StoredMatch>> GetMatches(
+      std::span<const uint64_t> numbers) const override;
+  absl::StatusOr<std::vector<Block>> ReadBlocks(std::string_view id, uint32_t first,
+                                                uint32_t limit) const override;
+  absl::StatusOr<std::vector<FeedEntry>> ReadFeed(std::string_view cursor,
+                                                  size_t limit) const override;
+  absl::StatusOr<std::optional<std::string>> Get(Table table, std::string_view key) const override;
+  absl::StatusOr<std::vector<Row>> Scan(Table table, std::string_view begin, std::string_view end,
+                                        size_t limit) const override;
+
+ private:
+  absl::StatusOr<std::vector<StoredMatch>> Matches(const Query& query) const;
+
+  // Why a part of a match could not be read: MATCH_PRUNED if that explains it, or else `failure`.
+  absl::Status Blame(std::string_view id, const absl::Status& failure) const;
+
+  mutable Pool pool_;
+  const uint64_t epoch_;
+};
+
+}  // namespace scoresheet::postgres

@@ -1,0 +1,90 @@
+#include "services/store/postgres/schema.h"
+
+#include <array>
+
+#include "engine/core/status.h"
+
+namespace scoresheet::postgres {
+namespace {
+
+// Step N makes format N from the one before. A released step never changes.
+constexpr std::array kSteps = {R"sql(
+  CREATE SCHEMA IF NOT EXISTS scoresheet;
+
+  CREATE TABLE scoresheet.store (
+    format integer NOT NULL,
+    epoch bigint NOT NULL,
+    last_match bigint NOT NULL,
+    last_position bigint NOT NULL);
+  INSERT INTO scoresheet.store VALUES (0, hashtextextended(gen_random_uuid()::text, 0), 0, 0);
+
+  CREATE TABLE scoresheet.matches (
+    match bytea PRIMARY KEY,
+    number bigint NOT NULL UNIQUE,
+    header bytea NOT NULL);
+
+  CREATE TABLE scoresheet.heads (
+    match bytea PRIMARY KEY,
+    events integer NOT NULL,
+    turns integer NOT NULL,
+    summary bytea NOT NULL,
+    removed boolean NOT NULL DEFAULT false) WITH (fillfactor = 70);
+
+  CREATE TABLE scoresheet.parts (
+    match bytea,
+    first_sequence integer,
+    events bytea NOT NULL,
+    PRIMARY KEY (match, first_sequence));
+
+  CREATE TABLE scoresheet.feed (
+    position bigint PRIMARY KEY,
+    after integer NOT NULL,
+    count integer NOT NULL,
+    notice smallint NOT NULL,
+    created boolean NOT NULL,
+    match bytea NOT NULL);
+
+  CREATE TABLE scoresheet.rows (
+    key bytea PRIMARY KEY,
+    value bytea NOT NULL);
+)sql"};
+
+absl::StatusOr<uint64_t> AskNumber(Connection& connection, const char* sql) {
+  const Query query{sql};
+  ASSIGN_OR_RETURN(const std::vector<Result> results, connection.Run({&query, 1}));
+  if (results[0].rows() != 1) return Damaged("the table scoresheet.store must have one row");
+  return results[0].Number(0, 0);
+}
+
+absl::StatusOr<uint64_t> StoredFormat(Connection& connection) {
+  ASSIGN_OR_RETURN(const uint64_t exists,
+                   AskNumber(connection,
+                             "SELECT count(*) FROM pg_tables WHERE schemaname = 'scoresheet' AND "
+                             "tablename = 'store'"));
+  return exists == 0 ? 0 : AskNumber(connection, "SELECT format FROM scoresheet.store");
+}
+
+}  // namespace
+
+uint64_t CurrentFormat() { return kSteps.size(); }
+
+absl::StatusOr<uint64_t> PrepareSchema(Connection& connection, bool create) {
+  RETURN_IF_ERROR(
+      connection.Execute("BEGIN; SELECT pg_advisory_xact_lock(hashtext('scoresheet.schema'))"));
+  ASSIGN_OR_RETURN(uint64_t format, StoredFormat(connection));
+  if (format == 0 && !create) return absl::NotFoundError("the database holds no store");
+  if (format > CurrentFormat()) {
+    return absl::FailedPreconditionError(fmt::format(
+        "the store has format {}, and this program knows only up to {}: use a newer one", format,
+        CurrentFormat()));
+  }
+  while (format < CurrentFormat()) {
+    RETURN_IF_ERROR(connection.Execute(kSteps[format++]));
+    RETURN_IF_ERROR(
+        connection.Execute(fmt::format("UPDATE scoresheet.store SET format = {}", format)));
+  }
+  RETURN_IF_ERROR(connection.Execute("COMMIT"));
+  return AskNumber(connection, "SELECT epoch FROM scoresheet.store");
+}
+
+}  // namespace scoresheet::postgres

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "services/store/committer.h"
+#include "services/store/postgres/connection.h"
+
+namespace scoresheet::postgres {
+
+// Writes a group as one transaction, in two round trips: lock and read, then write and commit.
+//
+// The lock is one row, held to the commit. So the groups of all servers commit in the order of
+// their places in the feed, and a reader can never pass a place that is filled in later.
+class Writer {
+ public:
+  explicit Writer(std::string url) : url_(std::move(url)) {}
+
+  void Write(std::span<Pending> group);
+
+ private:
+  absl::StatusOr<std::vector<Result>> LockAndRead(std::span<const Pending> group);
+  absl::Status TryWrite(std::span<Pending> group);
+
+  const std::string url_;
+  std::unique_ptr<Connection> connection_;
+};
+
+}  // namespace scoresheet::postgres

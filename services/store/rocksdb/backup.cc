@@ -1,0 +1,130 @@
+#include "services/store/rocksdb/backup.h"
+
+#include <openssl/evp.h>
+
+#include <algorithm>
+#include <fstream>
+#include <memory>
+#include <string>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "engine/core/bytes.h"
+#include "engine/core/limits.h"
+#include "engine/core/status.h"
+#include "services/store/rocksdb/files.h"
+#include "services/store/rocksdb/folder.h"
+
+namespace scoresheet::rocks {
+namespace {
+
+namespace fs = std::filesystem;
+
+// As sha256sum writes it: the hash in hex, two spaces, and the path.
+constexpr char kSumsFile[] = "SHA256SUMS";
+constexpr size_t kSumDigits = 64;
+
+absl::StatusOr<std::string> SumOf(const fs::path& path) {
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> hash(EVP_MD_CTX_new(),
+                                                                     EVP_MD_CTX_free);
+  EVP_DigestInit_ex(hash.get(), EVP_sha256(), nullptr);
+  std::ifstream file(path, std::ios::binary);
+  std::string buffer(limits::kMiB, '\0');
+  while (file.read(buffer.data(), std::ssize(buffer)).gcount() > 0) {
+    EVP_DigestUpdate(hash.get(), buffer.data(), file.gcount());
+  }
+  if (!file.is_open() || file.bad()) return SystemError("read", path);
+  Bytes32 sum{};
+  EVP_DigestFinal_ex(hash.get(), sum.data(), nullptr);
+  return absl::BytesToHexString(std::string(AsBytes(sum)));
+}
+
+// The list must not be able to send a copy anywhere else.
+bool IsBackedUp(std::string_view name) {
+  if (!name.starts_with("db/")) return name == kBackupFile || name == kSigningKeyFile;
+  name.remove_prefix(3);
+  const auto plain = [](char c) { return absl::ascii_isalnum(c) || c == '-' || c == '.'; };
+  return !name.empty() && name.front() != '.' && std::ranges::all_of(name, plain);
+}
+
+// It is the copy that is checked, since that is what will be used.
+absl::Status CopyChecked(const fs::path& from, const fs::path& to, std::string_view sum) {
+  ASSIGN_OR_RETURN(const bool found, Exists(from));
+  if (!found) return Damaged("the backup has lost {}", from.string());
+  std::error_code error;
+  fs::copy_file(from, to, error);
+  if (!error) fs::permissions(to, fs::perms::owner_read | fs::perms::owner_write, error);
+  if (error) return SystemError(fmt::format("copy {} to", from.string()), to, error.value());
+  ASSIGN_OR_RETURN(const std::string copied, SumOf(to));
+  if (copied != sum) return Damaged("{} has changed since the backup was made", from.string());
+  return Sync(to);
+}
+
+}  // namespace
+
+absl::Status WriteBackup(Database& database, const fs::path& folder) {
+  RETURN_IF_ERROR(WriteDurably(folder / kBackupFile, fmt::format("{}\n", kFormatVersion)));
+  RETURN_IF_ERROR(database.Checkpoint(folder / "db"));
+
+  std::string sums;
+  std::error_code error;
+  for (fs::recursive_directory_iterator it(folder, error), end; it != end; it.increment(error)) {
+    const std::string name = it->path().lexically_relative(folder).string();
+    if (!IsBackedUp(name)) continue;
+    ASSIGN_OR_RETURN(const std::string sum, SumOf(it->path()));
+    sums += fmt::format("{}  {}\n", sum, name);
+  }
+  if (error) return SystemError("read", folder, error.value());
+
+  const fs::path draft = folder / "SHA256SUMS.new";
+  RETURN_IF_ERROR(WriteDurably(draft, sums));
+  fs::rename(draft, folder / kSumsFile, error);
+  if (error) return SystemError("create", folder / kSumsFile, error.value());
+  RETURN_IF_ERROR(Sync(folder));
+  return Sync(folder / "..");
+}
+
+absl::Status CheckIsBackup(const fs::path& backup) {
+  ASSIGN_OR_RETURN(const bool begun, Exists(backup / kBackupFile));
+  if (!begun) {
+    return absl::NotFoundError(fmt::format("there is no backup in {}: it has no file called {}",
+                                           backup.string(), kBackupFile));
+  }
+  ASSIGN_OR_RETURN(const bool finished, Exists(backup / kSumsFile));
+  if (!finished) {
+    return Damaged("the backup in {} was never finished, or has lost {}", backup.string(),
+                   kSumsFile);
+  }
+  return Folder::CheckFormat(backup / kBackupFile);
+}
+
+absl::Status CopyFromBackup(const fs::path& backup, const fs::path& dir) {
+  const fs::path list = backup / kSumsFile;
+  std::ifstream sums(list);
+  if (!sums) return SystemError("read", list);
+  int number = 1;
+  for (std::string line; std::getline(sums, line); ++number) {
+    absl::StripTrailingAsciiWhitespace(&line);
+    if (line.empty()) continue;
+    const std::string name = line.substr(std::min(line.size(), kSumDigits + 2));
+    if (!IsBackedUp(name)) {
+      return Damaged("{}:{}: expected the checksum of a backup's file", list.string(), number);
+    }
+    if (name == kBackupFile) continue;
+    RETURN_IF_ERROR(CopyChecked(backup / name, dir / name, line.substr(0, kSumDigits)));
+  }
+
+  // A list that lost a line could leave out the newest writes, and RocksDB would not notice.
+  std::error_code error;
+  for (fs::recursive_directory_iterator it(backup, error), end; it != end; it.increment(error)) {
+    const std::string name = it->path().lexically_relative(backup).string();
+    if (IsBackedUp(name) && name != kBackupFile && !Exists(dir / name).value_or(false)) {
+      return Damaged("{} has no checksum for {}", list.string(), name);
+    }
+  }
+  if (error) return SystemError("read", backup, error.value());
+  RETURN_IF_ERROR(Sync(dir / "db"));
+  return Sync(dir);
+}
+
+}  // namespace scoresheet::rocks

@@ -1,0 +1,233 @@
+#include "services/store/rocksdb/database.h"
+
+#include <rocksdb/db.h>
+#include <rocksdb/env.h>
+#include <rocksdb/utilities/checkpoint.h>
+#include <rocksdb/write_batch.h>
+
+#include <charconv>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "engine/core/limits.h"
+#include "engine/core/status.h"
+#include "services/store/rocksdb/log_tail.h"
+#include "services/store/rocksdb/purge.h"
+#include "services/store/rocksdb/tuning.h"
+
+namespace scoresheet::rocks {
+namespace {
+
+absl::Status FromRocks(const rocksdb::Status& status) {
+  if (status.ok()) return absl::OkStatus();
+  if (status.IsCorruption()) return Damaged("the database is damaged: {}", status.ToString());
+  return absl::UnavailableError(status.ToString());
+}
+
+absl::Status Closed() {
+  return absl::UnavailableError("the database could not be reopened after its disk failed");
+}
+
+rocksdb::Status AddTo(rocksdb::WriteBatch& batch, const Change& change) {
+  if (change.kind == Change::Kind::kPut) return batch.Put(change.key, change.value);
+  if (change.kind == Change::Kind::kDelete) return batch.Delete(change.key);
+  return batch.Merge(change.key, change.value);
+}
+
+// The name of the newest write-ahead log, which is the only one that a crash can tear, or "".
+// It deletes empty logs, since each start leaves one and RocksDB keeps them until it next flushes.
+absl::StatusOr<std::string> NewestLog(rocksdb::Env& env, const std::string& folder) {
+  std::vector<rocksdb::Env::FileAttributes> files;
+  RETURN_IF_ERROR(FromRocks(env.GetChildrenFileAttributes(folder, &files)));
+  std::string newest;
+  uint64_t newest_number = 0;
+  for (const auto& [name, size] : files) {
+    uint64_t number = 0;
+    const char* suffix = std::from_chars(name.data(), name.data() + name.size(), number).ptr;
+    if (number == 0 || std::string_view(suffix) != ".log") continue;
+    if (size == 0) {
+      RETURN_IF_ERROR(FromRocks(env.DeleteFile(fmt::format("{}/{}", folder, name))));
+    } else if (number > newest_number) {
+      newest = name;
+      newest_number = number;
+    }
+  }
+  return newest;
+}
+
+absl::Status CutTornTail(rocksdb::Env& env, const std::string& folder) {
+  ASSIGN_OR_RETURN(const std::string name, NewestLog(env, folder));
+  if (name.empty()) return absl::OkStatus();
+  const std::string path = folder + "/" + name;
+  std::string log;
+  RETURN_IF_ERROR(FromRocks(rocksdb::ReadFileToString(&env, path, &log)));
+  const absl::StatusOr<size_t> size = SizeWithoutTornTail(log);
+  if (!size.ok() || *size == log.size()) return Within(name, size.status());
+
+  std::unique_ptr<rocksdb::WritableFile> file;
+  RETURN_IF_ERROR(FromRocks(env.ReopenWritableFile(path, &file, {})));
+  RETURN_IF_ERROR(FromRocks(file->Truncate(*size)));
+  RETURN_IF_ERROR(FromRocks(file->Fsync()));
+  return FromRocks(file->Close());
+}
+
+// An iterator, and the bounds that it points to.
+class RangeIterator {
+ public:
+  RangeIterator(rocksdb::DB& db, const rocksdb::Snapshot* snapshot, const KeyRange& range)
+      : begin_(range.begin), end_(range.end) {
+    rocksdb::ReadOptions options;
+    options.snapshot = snapshot;
+    options.iterate_lower_bound = &begin_;
+    options.iterate_upper_bound = &end_;
+    iterator_.reset(db.NewIterator(options));
+  }
+
+  rocksdb::Iterator* operator->() const { return iterator_.get(); }
+
+ private:
+  const rocksdb::Slice begin_;
+  const rocksdb::Slice end_;
+  std::unique_ptr<rocksdb::Iterator> iterator_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::filesystem::path& path,
+                                                         rocksdb::Env* env, bool create) {
+  std::unique_ptr<Database> database(
+      new Database(path.string(), env != nullptr ? env : rocksdb::Env::Default()));
+  if (create) RETURN_IF_ERROR(FromRocks(database->env_->CreateDirIfMissing(database->path_)));
+  RETURN_IF_ERROR(database->Start(create));
+  return database;
+}
+
+Database::Database(std::string path, rocksdb::Env* env) : path_(std::move(path)), env_(env) {}
+
+Database::~Database() {
+  // This only spares the next start from replaying the log, so its failure loses nothing.
+  if (db_ != nullptr && !needs_recovery_) db_->Flush({}).PermitUncheckedError();
+}
+
+absl::Status Database::Start(bool create) const {
+  RETURN_IF_ERROR(CutTornTail(*env_, path_));
+  rocksdb::Options options = TunedOptions();
+  options.env = env_;
+  options.create_if_missing = create;
+  rocksdb::DB* db = nullptr;
+  const rocksdb::Status status = rocksdb::DB::Open(options, path_, &db);
+  db_.reset(db);
+  if (!create && (status.IsPathNotFound() || env_->FileExists(path_ + "/CURRENT").IsNotFound())) {
+    return Damaged("the database is damaged: it has lost a file: {}", status.ToString());
+  }
+  return FromRocks(status);
+}
+
+absl::Status Database::Write(std::span<const Change> changes) {
+  if (needs_recovery_) return Closed();
+  rocksdb::WriteBatch batch;
+  for (const Change& change : changes) RETURN_IF_ERROR(FromRocks(AddTo(batch, change)));
+  rocksdb::WriteOptions options;
+  options.sync = true;
+  const rocksdb::Status status = db_->Write(options, &batch);
+  needs_recovery_ = !status.ok();
+  return FromRocks(status);
+}
+
+absl::Status Database::Recover() {
+  {
+    const std::shared_lock lock(restart_mutex_);
+    RETURN_IF_ERROR(ProbeDisk());
+  }
+  const std::unique_lock lock(restart_mutex_);
+  db_.reset();
+  RETURN_IF_ERROR(Start(/*create=*/false));
+  needs_recovery_ = false;
+  return absl::OkStatus();
+}
+
+absl::Status Database::Compact() {
+  const std::scoped_lock one_at_a_time(compaction_mutex_);
+  const std::shared_lock lock(restart_mutex_);
+  return db_ == nullptr ? Closed() : FromRocks(PurgeFiles(*db_));
+}
+
+absl::Status Database::Checkpoint(const std::filesystem::path& path) {
+  const std::scoped_lock not_while_files_must_go(compaction_mutex_);
+  const std::shared_lock lock(restart_mutex_);
+  if (db_ == nullptr) return Closed();
+  rocksdb::Checkpoint* made = nullptr;
+  RETURN_IF_ERROR(FromRocks(rocksdb::Checkpoint::Create(db_.get(), &made)));
+  return FromRocks(std::unique_ptr<rocksdb::Checkpoint>(made)->CreateCheckpoint(path.string()));
+}
+
+// A restart writes out all that is in memory. One that failed would stop reads too.
+absl::Status Database::ProbeDisk() const {
+  uint64_t needed = 0;
+  if (db_ != nullptr) db_->GetIntProperty(rocksdb::DB::Properties::kCurSizeAllMemTables, &needed);
+  needed += limits::kMiB;
+  if (uint64_t room = 0; env_->GetFreeSpace(path_, &room).ok() && room < needed) {
+    return absl::UnavailableError(
+        fmt::format("no space left: {} bytes are free, and writes resume at {}", room, needed));
+  }
+  const std::string probe = path_ + "/PROBE";
+  const rocksdb::Status status =
+      rocksdb::WriteStringToFile(env_, "probe", probe, /*should_sync=*/true);
+  env_->DeleteFile(probe).PermitUncheckedError();
+  return FromRocks(status);
+}
+
+// After a restart that failed, readers must try again: no write would, since each begins with a
+// read.
+std::shared_lock<std::shared_mutex> Database::LockToRead() const {
+  if (std::shared_lock lock(restart_mutex_); db_ != nullptr) return lock;
+  {
+    const std::unique_lock lock(restart_mutex_);
+    if (db_ == nullptr && ProbeDisk().ok()) Start(/*create=*/false).IgnoreError();
+  }
+  return std::shared_lock(restart_mutex_);
+}
+
+Database::View::View(const Database& database)
+    : lock_(database.LockToRead()), db_(database.db_.get()) {}
+
+Database::View::~View() {
+  if (snapshot_ != nullptr) db_->ReleaseSnapshot(snapshot_);
+}
+
+void Database::View::Freeze() {
+  if (db_ != nullptr && snapshot_ == nullptr) snapshot_ = db_->GetSnapshot();
+}
+
+absl::StatusOr<std::optional<std::string>> Database::View::Get(std::string_view key) const {
+  if (db_ == nullptr) return Closed();
+  rocksdb::ReadOptions options;
+  options.snapshot = snapshot_;
+  std::string value;
+  const rocksdb::Status status = db_->Get(options, key, &value);
+  if (status.IsNotFound()) return std::nullopt;
+  RETURN_IF_ERROR(FromRocks(status));
+  return value;
+}
+
+absl::Status Database::View::Scan(const KeyRange& range, const Visitor& visit) const {
+  if (db_ == nullptr) return Closed();
+  if (range.begin >= range.end) return absl::OkStatus();
+  const RangeIterator it(*db_, snapshot_, range);
+  for (it->Seek(range.begin); it->Valid(); it->Next()) {
+    ASSIGN_OR_RETURN(const bool more, visit(it->key().ToStringView(), it->value().ToStringView()));
+    if (!more) break;
+  }
+  return FromRocks(it->status());
+}
+
+absl::StatusOr<std::string> Database::View::LastKey(const KeyRange& range) const {
+  if (db_ == nullptr) return Closed();
+  const RangeIterator it(*db_, snapshot_, range);
+  it->SeekToLast();
+  RETURN_IF_ERROR(FromRocks(it->status()));
+  return it->Valid() ? it->key().ToString() : "";
+}
+
+}  // namespace scoresheet::rocks

@@ -1,0 +1,99 @@
+// The little of RocksDB that the store uses: ordered bytes, snapshots and synced batches.
+
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <shared_mutex>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "services/store/rocksdb/keys.h"
+
+namespace rocksdb {
+class DB;
+class Env;
+class Snapshot;
+}  // namespace rocksdb
+
+namespace scoresheet::rocks {
+
+struct Change {
+  enum class Kind { kPut, kDelete, kExtendBlock };
+
+  Kind kind;
+  std::string key;
+  std::string value;
+};
+
+// Any thread may read, through a View. One thread at a time may call Write and Recover.
+class Database {
+ public:
+  class View;
+
+  static absl::StatusOr<std::unique_ptr<Database>> Open(const std::filesystem::path& path,
+                                                        rocksdb::Env* env, bool create);
+  ~Database();
+
+  // All or nothing. No view sees the changes before they are synced.
+  absl::Status Write(std::span<const Change> changes);
+
+  // After a failed write only a fresh start can tell what the log holds. This makes one as soon as
+  // the disk works again; until then reads go on, and it fails. The failed write may then appear.
+  absl::Status Recover();
+  bool needs_recovery() const { return needs_recovery_; }
+
+  // As Store::Compact. Any thread may call it.
+  absl::Status Compact();
+
+  // Makes the folder `path`, with a database that holds all that was written. Any thread may call.
+  absl::Status Checkpoint(const std::filesystem::path& path);
+
+ private:
+  Database(std::string path, rocksdb::Env* env);
+
+  absl::Status Start(bool create) const;
+  absl::Status ProbeDisk() const;
+  std::shared_lock<std::shared_mutex> LockToRead() const;
+
+  const std::string path_;
+  rocksdb::Env* const env_;
+  bool needs_recovery_ = false;
+
+  std::mutex compaction_mutex_;  // One at a time, so that each can tell which files must go.
+  mutable std::shared_mutex restart_mutex_;  // Shared by views, and taken to replace `db_`.
+  mutable std::unique_ptr<rocksdb::DB> db_;  // Null after a restart that failed.
+};
+
+// Reads the database. Keep it briefly, and only one on a thread.
+class Database::View {
+ public:
+  // Returns whether to go on.
+  using Visitor = std::function<absl::StatusOr<bool>(std::string_view key, std::string_view value)>;
+
+  explicit View(const Database& database);
+  View(const View&) = delete;
+  View& operator=(const View&) = delete;
+  ~View();
+
+  // From now on this view sees no new writes.
+  void Freeze();
+
+  absl::StatusOr<std::optional<std::string>> Get(std::string_view key) const;
+  absl::Status Scan(const KeyRange& range, const Visitor& visit) const;
+
+  // Empty if the range is.
+  absl::StatusOr<std::string> LastKey(const KeyRange& range) const;
+
+ private:
+  std::shared_lock<std::shared_mutex> lock_;
+  rocksdb::DB* const db_;
+  const rocksdb::Snapshot* snapshot_ = nullptr;
+};
+
+}  // namespace scoresheet::rocks

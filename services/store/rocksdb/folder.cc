@@ -1,0 +1,135 @@
+#include "services/store/rocksdb/folder.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <fstream>
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include "engine/core/status.h"
+#include "services/store/rocksdb/files.h"
+
+namespace scoresheet::rocks {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr char kFormatFile[] = "FORMAT";
+constexpr char kNewFormatFile[] = "FORMAT.new";
+constexpr char kRestoringFile[] = "FORMAT.restoring";
+
+absl::Status NoStore(const fs::path& dir) {
+  return absl::NotFoundError(fmt::format("there is no store in {}", dir.string()));
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Folder>> Folder::Take(const fs::path& dir, bool create) {
+  if (create) RETURN_IF_ERROR(MakeFolder(dir, kOwnerOnly));
+  const int descriptor = open(dir.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return errno == ENOENT ? NoStore(dir) : SystemError("open", dir);
+  std::unique_ptr<Folder> folder(new Folder(dir, descriptor));
+
+  if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK) return SystemError("lock", dir);
+    return absl::FailedPreconditionError(fmt::format(
+        "the store in {} is in use by another process; stop that, or reach it with --server",
+        dir.string()));
+  }
+  return folder;
+}
+
+absl::StatusOr<std::unique_ptr<Folder>> Folder::Lock(const fs::path& dir, bool create) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Folder> folder, Take(dir, create));
+  if (Exists(dir / kBackupFile).value_or(false)) {
+    return absl::FailedPreconditionError(fmt::format(
+        "{} is a backup; make a store from it with `scoresheet restore`", dir.string()));
+  }
+  if (Exists(dir / kRestoringFile).value_or(false)) {
+    return absl::FailedPreconditionError(fmt::format(
+        "a restore into {} has not finished; run `scoresheet restore` again", dir.string()));
+  }
+
+  ASSIGN_OR_RETURN(const bool has_format, Exists(dir / kFormatFile));
+  ASSIGN_OR_RETURN(const bool was_being_created, Exists(dir / kNewFormatFile));
+  ASSIGN_OR_RETURN(const bool has_database, Exists(folder->database()));
+  if (has_format) {
+    RETURN_IF_ERROR(CheckFormat(dir / kFormatFile));
+    if (!has_database) return Damaged("the store in {} has lost its db folder", dir.string());
+    return folder;
+  }
+  if (has_database && !was_being_created) {
+    return absl::FailedPreconditionError(fmt::format(
+        "{} has a db folder but no FORMAT file: it is not a store, or has lost that file",
+        dir.string()));
+  }
+  if (!create) return NoStore(dir);
+  folder->is_new_ = true;
+  RETURN_IF_ERROR(folder->Start(kNewFormatFile));
+  return folder;
+}
+
+absl::StatusOr<std::unique_ptr<Folder>> Folder::LockToRestore(const fs::path& dir) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Folder> folder, Take(dir, /*create=*/true));
+  ASSIGN_OR_RETURN(const bool was_cut_short, Exists(dir / kRestoringFile));
+  if (was_cut_short) folder->UndoRestoring();
+
+  std::error_code error;
+  for (fs::directory_iterator it(dir, error), end; it != end; it.increment(error)) {
+    if (it->path().filename() == "lost+found") continue;  // The root of a new file system has it.
+    return absl::FailedPreconditionError(fmt::format(
+        "{} is not empty, and a restore overwrites nothing; name a new folder", dir.string()));
+  }
+  if (error) return SystemError("read", dir, error.value());
+  RETURN_IF_ERROR(folder->Start(kRestoringFile));
+  return folder;
+}
+
+void Folder::UndoRestoring() {
+  std::error_code error;
+  // The mark goes last, and stays if anything else does.
+  for (const char* name : {"db", kSigningKeyFile, kRestoringFile}) {
+    if (!error) fs::remove_all(dir_ / name, error);
+  }
+}
+
+Folder::Folder(fs::path dir, int descriptor) : dir_(std::move(dir)), descriptor_(descriptor) {}
+
+Folder::~Folder() { close(descriptor_); }
+
+absl::Status Folder::CheckFormat(const fs::path& path) {
+  std::ifstream file(path);
+  if (!file) return SystemError("read", path);
+  int64_t version = 0;
+  if (!(file >> version) || version < 1) {
+    return Damaged("{} does not hold a format version", path.string());
+  }
+  if (version > kFormatVersion) {
+    return absl::FailedPreconditionError(
+        fmt::format("the store in {} has format {}, which is newer than this program's format {}; "
+                    "upgrade Scoresheet to open it",
+                    path.parent_path().string(), version, kFormatVersion));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Folder::Start(const char* mark) {
+  mark_ = mark;
+  RETURN_IF_ERROR(WriteDurably(dir_ / mark, fmt::format("{}\n", kFormatVersion)));
+  if (fsync(descriptor_) != 0) return SystemError("sync", dir_);
+  return MakeFolder(database(), kOwnerOnly);
+}
+
+absl::Status Folder::FinishCreating() {
+  if (renameat(descriptor_, mark_, descriptor_, kFormatFile) != 0) {
+    return SystemError("create", dir_ / kFormatFile);
+  }
+  is_new_ = false;
+  return fsync(descriptor_) == 0 ? absl::OkStatus() : SystemError("sync", dir_);
+}
+
+}  // namespace scoresheet::rocks

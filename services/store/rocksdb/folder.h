@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "absl/status/statusor.h"
+
+namespace scoresheet::rocks {
+
+inline constexpr int kFormatVersion = 1;
+inline constexpr char kBackupFile[] = "BACKUP";  // A backup has it in place of FORMAT.
+inline constexpr char kSigningKeyFile[] = "signing-key.pem";
+
+// A store's folder, locked against other users for as long as this object lives.
+//
+// A new store has FORMAT.new until its database is whole, and FORMAT from then on. So a creation
+// that a crash cut short is told apart from a store that has lost a part.
+class Folder {
+ public:
+  static absl::StatusOr<std::unique_ptr<Folder>> Lock(const std::filesystem::path& dir,
+                                                      bool create);
+
+  // Takes a folder that is new, empty, or left by a restore that was cut short. Nothing opens it as
+  // a store before FinishCreating, and UndoRestoring empties it again.
+  static absl::StatusOr<std::unique_ptr<Folder>> LockToRestore(const std::filesystem::path& dir);
+  void UndoRestoring();
+
+  // Fails unless the file holds a version that this program reads.
+  static absl::Status CheckFormat(const std::filesystem::path& path);
+
+  Folder(const Folder&) = delete;
+  Folder& operator=(const Folder&) = delete;
+  ~Folder();
+
+  std::filesystem::path database() const { return dir_ / "db"; }
+
+  // If so, the caller makes the database and then calls FinishCreating.
+  bool is_new() const { return is_new_; }
+  absl::Status FinishCreating();
+
+ private:
+  Folder(std::filesystem::path dir, int descriptor);
+
+  static absl::StatusOr<std::unique_ptr<Folder>> Take(const std::filesystem::path& dir,
+                                                      bool create);
+  absl::Status Start(const char* mark);
+
+  const std::filesystem::path dir_;
+  const int descriptor_;  // Of the folder itself. It holds the lock.
+  bool is_new_ = false;
+  const char* mark_ = nullptr;  // The file that becomes FORMAT.
+};
+
+}  // namespace scoresheet::rocks

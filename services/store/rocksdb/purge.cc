@@ -1,0 +1,96 @@
+#include "services/store/rocksdb/purge.h"
+
+#include <rocksdb/env.h>
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <set>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace scoresheet::rocks {
+namespace {
+
+// A read pins the old state and its files, but only for the length of one call.
+rocksdb::Status AwaitReaders(const std::function<bool()>& done) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
+  while (!done()) {
+    if (std::chrono::steady_clock::now() > deadline) {
+      return rocksdb::Status::TimedOut("old files are still in use; compact again");
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return rocksdb::Status::OK();
+}
+
+class Purge {
+ public:
+  explicit Purge(rocksdb::DB& db) : db_(db) {}
+
+  rocksdb::Status Run() {
+    rocksdb::Status status = AwaitOlderSnapshots();
+    if (status.ok()) status = Condemn(".log");
+    if (status.ok()) status = TurnOver();
+    if (status.ok()) status = Condemn(".sst");
+    if (status.ok()) status = RewriteTables();
+    // The manifest that recorded the rewrite still lists the old tables.
+    if (status.ok()) status = Condemn("MANIFEST-");
+    if (status.ok()) status = TurnOver();
+    return status.ok() ? AwaitDeletion() : status;
+  }
+
+ private:
+  // Compaction keeps whatever a snapshot can see.
+  rocksdb::Status AwaitOlderSnapshots() {
+    const uint64_t now = db_.GetLatestSequenceNumber();
+    return AwaitReaders([&] {
+      uint64_t oldest = 0;  // It stays 0 if there is none.
+      db_.GetIntProperty(rocksdb::DB::Properties::kOldestSnapshotSequence, &oldest);
+      return oldest == 0 || oldest >= now;
+    });
+  }
+
+  // Notes the files that now have `mark` in their names, as ones that must go.
+  rocksdb::Status Condemn(std::string_view mark) {
+    std::vector<std::string> names;
+    rocksdb::Status status = db_.GetEnv()->GetChildren(db_.GetName(), &names);
+    for (const std::string& name : names) {
+      if (name.find(mark) != std::string::npos) condemned_.insert(db_.GetName() + "/" + name);
+    }
+    return status;
+  }
+
+  // Starts a new log and a new manifest. A flush does both, provided it has something to write.
+  rocksdb::Status TurnOver() {
+    rocksdb::WriteOptions synced;
+    synced.sync = true;
+    const rocksdb::Status status = db_.Delete(synced, "z");  // No such key exists.
+    return status.ok() ? db_.Flush({}) : status;
+  }
+
+  rocksdb::Status RewriteTables() {
+    rocksdb::CompactRangeOptions options;
+    options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+    options.exclusive_manual_compaction = false;  // Or writes would stall behind it.
+    return db_.CompactRange(options, nullptr, nullptr);
+  }
+
+  rocksdb::Status AwaitDeletion() {
+    return AwaitReaders([this] {
+      return std::ranges::all_of(condemned_, [this](const std::string& path) {
+        return db_.GetEnv()->FileExists(path).IsNotFound();
+      });
+    });
+  }
+
+  rocksdb::DB& db_;
+  std::set<std::string> condemned_;
+};
+
+}  // namespace
+
+rocksdb::Status PurgeFiles(rocksdb::DB& db) { return Purge(db).Run(); }
+
+}  // namespace scoresheet::rocks

@@ -1,0 +1,300 @@
+#include "services/store/rocksdb/reader.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/core/bytes.h"
+#include "engine/core/limits.h"
+#include "engine/core/status.h"
+#include "services/store/block_codec.h"
+#include "services/store/cursor.h"
+
+namespace scoresheet::rocks {
+namespace {
+
+using storage::v1::FeedGroup;
+using storage::v1::MatchEntry;
+using storage::v1::MatchHead;
+
+constexpr size_t kPageBytes = 4 * limits::kMiB;
+
+bool Parse(std::string_view bytes, google::protobuf::MessageLite& message) {
+  return message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+}
+
+bool IsDamage(const absl::Status& status) { return absl::IsDataLoss(status); }
+
+absl::Status InMatch(std::string_view id, const absl::Status& status) {
+  return Within(fmt::format("match {}", Quote(id)), status);
+}
+
+absl::Status BadEntry(Ordinal match) {
+  return Damaged("the entry of match number {} is missing or does not decode", match);
+}
+
+absl::Status UnknownFeedPlace() {
+  return Refuse(v1::REASON_INVALID_CURSOR, "the cursor is past all that this store's feed holds");
+}
+
+bool IsWhole(const FeedGroup& columns) {
+  const auto known = [](uint32_t notice) { return notice <= static_cast<uint32_t>(Notice::kLast); };
+  return !columns.sizes().empty() && columns.after_size() == columns.sizes_size() &&
+         columns.ordinal_steps_size() == columns.sizes_size() &&
+         std::count(columns.sizes().begin(), columns.sizes().end(), 0U) == columns.notices_size() &&
+         std::all_of(columns.notices().begin(), columns.notices().end(), known);
+}
+
+size_t BytesOf(const Block& block) {
+  size_t bytes = 0;
+  for (const Event& event : block.events) bytes += sizeof(event) + event.body.size();
+  return bytes;
+}
+
+}  // namespace
+
+absl::StatusOr<StoredMatch> Reader::GetMatch(std::string_view id) {
+  view_.Freeze();  // The summary must belong to the count of events.
+  ASSIGN_OR_RETURN(const Ordinal match, GetOrdinal(id));
+  absl::StatusOr<MatchEntry> entry = GetEntry(match);
+  if (!entry.ok()) return InMatch(id, entry.status());
+  if (entry->removed()) return MatchPruned(id);
+  return Describe(match, *std::move(entry));
+}
+
+absl::StatusOr<std::vector<StoredMatch>> Reader::ListMatches(std::string_view cursor,
+                                                             size_t limit) {
+  ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kMatches, epoch_, cursor));
+  std::vector<StoredMatch> matches;
+  if (limit == 0) return matches;
+
+  view_.Freeze();
+  size_t bytes = 0;
+  Ordinal next = place.number + 1;
+  const auto add = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+    MatchEntry entry;
+    if (keys::NumberIn(key) != next || !Parse(value, entry)) return BadEntry(next);
+    const Ordinal number = next++;
+    if (entry.removed()) return true;
+    ASSIGN_OR_RETURN(StoredMatch match, Describe(number, std::move(entry)));
+    bytes += match.header.size() + match.summary.size();
+    matches.push_back(std::move(match));
+    return matches.size() < limit && bytes < kPageBytes;
+  };
+  absl::Status status = view_.Scan(keys::MatchesFrom(next), add);
+  if (matches.empty() && !status.ok()) return status;  // Otherwise the next page starts with it.
+  return matches;
+}
+
+absl::StatusOr<std::vector<StoredMatch>> Reader::ListNewestMatches(std::string_view cursor,
+                                                                   size_t limit) {
+  ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kMatches, epoch_, cursor));
+  view_.Freeze();
+  ASSIGN_OR_RETURN(Ordinal next, LastNumber(keys::MatchesFrom(1)));
+  if (place.number > 0) next = std::min(next, place.number - 1);
+  return Gather([&] { return next > 0 ? std::optional(next--) : std::nullopt; }, limit);
+}
+
+absl::StatusOr<std::vector<StoredMatch>> Reader::GetMatches(std::span<const Ordinal> numbers) {
+  view_.Freeze();
+  ASSIGN_OR_RETURN(const Ordinal last, LastNumber(keys::MatchesFrom(1)));
+  auto at = numbers.begin();
+  const auto next = [&] {
+    at = std::find_if(at, numbers.end(), [last](Ordinal n) { return n > 0 && n <= last; });
+    return at == numbers.end() ? std::nullopt : std::optional(*at++);
+  };
+  return Gather(next, numbers.size());
+}
+
+absl::StatusOr<std::vector<StoredMatch>> Reader::Gather(
+    const std::function<std::optional<Ordinal>()>& next, size_t limit) const {
+  std::vector<StoredMatch> matches;
+  for (size_t bytes = 0; matches.size() < limit && bytes < kPageBytes;) {
+    const std::optional<Ordinal> number = next();
+    if (!number) break;
+    absl::StatusOr<MatchEntry> entry = GetEntry(*number);
+    if (!entry.ok()) {
+      if (matches.empty()) return entry.status();
+      break;  // The next page starts with it.
+    }
+    if (entry->removed()) continue;
+    ASSIGN_OR_RETURN(StoredMatch match, Describe(*number, *std::move(entry)));
+    bytes += match.header.size() + match.summary.size();
+    matches.push_back(std::move(match));
+  }
+  return matches;
+}
+
+absl::Status Reader::Blame(std::string_view id, Ordinal match, const absl::Status& failure) const {
+  const absl::StatusOr<MatchEntry> entry = GetEntry(match);
+  return entry.ok() && entry->removed() ? MatchPruned(id) : InMatch(id, failure);
+}
+
+absl::StatusOr<std::vector<Block>> Reader::ReadBlocks(std::string_view id, uint32_t first,
+                                                      uint32_t limit) const {
+  ASSIGN_OR_RETURN(const Ordinal match, GetOrdinal(id));
+  const absl::StatusOr<MatchHead> head = GetHead(match);
+  if (!head.ok()) return Blame(id, match, head.status());
+
+  std::vector<Block> blocks;
+  size_t bytes = 0;
+  for (uint32_t index = first;
+       index < head->blocks() && blocks.size() < limit && bytes < kPageBytes; ++index) {
+    absl::StatusOr<Block> block = GetBlock(match, index, head->blocks());
+    if (!block.ok()) {
+      if (blocks.empty()) return Blame(id, match, block.status());
+      break;
+    }
+    bytes += BytesOf(*block);
+    blocks.push_back(*std::move(block));
+  }
+  return blocks;
+}
+
+absl::StatusOr<std::vector<FeedEntry>> Reader::ReadFeed(std::string_view cursor,
+                                                        size_t limit) const {
+  ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kFeed, epoch_, cursor));
+  std::vector<FeedEntry> entries;
+  uint64_t next = std::max<uint64_t>(place.number, 1);
+  const auto add = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+    if (keys::NumberIn(key) != next) return Damaged("group {} of the feed is missing", next);
+    const uint32_t skip = next == place.number ? place.entries : 0;
+    RETURN_IF_ERROR(AddFeedEntries(next++, value, skip, limit, entries));
+    return entries.size() < limit;
+  };
+  absl::Status status = view_.Scan(keys::FeedFrom(next), add);
+  if (entries.empty() && !status.ok()) return status;  // Otherwise the next page starts with it.
+  if (next == place.number && status.ok()) return UnknownFeedPlace();
+  return entries;
+}
+
+absl::Status Reader::AddFeedEntries(uint64_t group, std::string_view bytes, uint32_t skip,
+                                    size_t limit, std::vector<FeedEntry>& entries) const {
+  FeedGroup columns;
+  if (!Parse(bytes, columns) || !IsWhole(columns)) {
+    return Damaged("group {} of the feed does not decode", group);
+  }
+  const uint32_t size = columns.sizes_size();
+  if (skip > size) return UnknownFeedPlace();
+
+  Ordinal match = 0;
+  int notices = 0;
+  for (uint32_t i = 0; i < size && entries.size() < limit; ++i) {
+    match += columns.ordinal_steps(i);
+    const uint32_t notice = columns.sizes(i) == 0 ? columns.notices(notices++) : 0;
+    if (i < skip) continue;
+    ASSIGN_OR_RETURN(MatchEntry entry, GetEntry(match));
+    entries.push_back({.match = std::move(*entry.mutable_id()),
+                       .created = columns.sizes(i) % 2 == 1,
+                       .after = columns.after(i),
+                       .count = columns.sizes(i) / 2,
+                       .cursor = WriteCursor(CursorKind::kFeed, epoch_, {group, i + 1}),
+                       .notice = static_cast<Notice>(notice)});
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::optional<std::string>> Reader::Get(Table table, std::string_view key) const {
+  return view_.Get(keys::Row(table, key));
+}
+
+absl::StatusOr<std::vector<Row>> Reader::Scan(Table table, std::string_view begin,
+                                              std::string_view end, size_t limit) const {
+  std::vector<Row> rows;
+  if (limit == 0) return rows;
+  const size_t prefix_size = keys::Row(table, "").size();
+  const auto add = [&](std::string_view key, std::string_view value) {
+    rows.push_back({table, std::string(key.substr(prefix_size)), std::string(value)});
+    return rows.size() < limit;
+  };
+  RETURN_IF_ERROR(view_.Scan(keys::Rows(table, begin, end), add));
+  return rows;
+}
+
+absl::StatusOr<std::optional<Tip>> Reader::FindTip(std::string_view id) const {
+  ASSIGN_OR_RETURN(const std::optional<Ordinal> match, FindOrdinal(id));
+  if (!match) return std::nullopt;
+  absl::StatusOr<MatchHead> head = GetHead(*match);
+  if (!head.ok()) return Blame(id, *match, head.status());
+
+  Tip tip{.ordinal = *match, .head = *std::move(head)};
+  if (const uint32_t blocks = tip.head.blocks(); blocks > 0) {
+    const absl::StatusOr<Block> last = GetBlock(*match, blocks - 1, blocks);
+    if (!last.ok()) return InMatch(id, last.status());
+    tip.events = last->events.back().sequence;
+  }
+  return tip;
+}
+
+absl::StatusOr<uint64_t> Reader::LastNumber(const KeyRange& range) const {
+  ASSIGN_OR_RETURN(const std::string key, view_.LastKey(range));
+  return keys::NumberIn(key);
+}
+
+absl::StatusOr<std::optional<Ordinal>> Reader::FindOrdinal(std::string_view id) const {
+  ASSIGN_OR_RETURN(const std::optional<std::string> bytes, view_.Get(keys::Id(id)));
+  if (!bytes) return std::nullopt;
+  Ordinal match = 0;
+  if (!Decode(*bytes, match)) return InMatch(id, Damaged("its number does not decode"));
+  return match;
+}
+
+absl::StatusOr<Ordinal> Reader::GetOrdinal(std::string_view id) const {
+  ASSIGN_OR_RETURN(const std::optional<Ordinal> match, FindOrdinal(id));
+  if (!match) return Refuse(v1::REASON_UNKNOWN_MATCH, "there is no match {}", Quote(id));
+  return *match;
+}
+
+absl::StatusOr<MatchEntry> Reader::GetEntry(Ordinal match) const {
+  ASSIGN_OR_RETURN(const std::optional<std::string> bytes, view_.Get(keys::Match(match)));
+  MatchEntry entry;
+  if (!bytes || !Parse(*bytes, entry)) return BadEntry(match);
+  return entry;
+}
+
+absl::StatusOr<MatchHead> Reader::GetHead(Ordinal match) const {
+  ASSIGN_OR_RETURN(const std::optional<std::string> bytes, view_.Get(keys::Head(match)));
+  MatchHead head;
+  if (!bytes || !Parse(*bytes, head)) {
+    return Damaged("the record of where it ends is missing or does not decode");
+  }
+  return head;
+}
+
+absl::StatusOr<Block> Reader::GetBlock(Ordinal match, uint32_t index, uint32_t blocks) const {
+  const uint32_t first = index * kBlockEvents + 1;
+  ASSIGN_OR_RETURN(const std::optional<std::string> bytes, view_.Get(keys::Block(match, index)));
+  if (!bytes) return Damaged("the block of events from {} is missing", first);
+  std::optional<Block> block = DecodeBlock(*bytes);
+  if (!block) return Damaged("the block of events from {} does not decode", first);
+  if (block->events.front().sequence != first ||
+      (index + 1 < blocks && block->events.size() != kBlockEvents)) {
+    return Damaged("the block of events from {} holds events {} to {}", first,
+                   block->events.front().sequence, block->events.back().sequence);
+  }
+  return *std::move(block);
+}
+
+// Damage here must not hide the match, or stop a listing: it shows when the events are read.
+absl::StatusOr<StoredMatch> Reader::Describe(Ordinal match, MatchEntry entry) const {
+  StoredMatch stored{.id = std::move(*entry.mutable_id()),
+                     .header = std::move(*entry.mutable_header()),
+                     .number = match,
+                     .cursor = WriteCursor(CursorKind::kMatches, epoch_, {match})};
+  absl::StatusOr<MatchHead> head = GetHead(match);
+  if (!head.ok()) {
+    if (!IsDamage(head.status())) return head.status();
+    stored.events = 1;
+    return stored;
+  }
+  stored.summary = std::move(*head->mutable_summary());
+  if (head->blocks() == 0) return stored;
+
+  const uint32_t index = head->blocks() - 1;
+  const absl::StatusOr<Block> last = GetBlock(match, index, head->blocks());
+  if (!last.ok() && !IsDamage(last.status())) return last.status();
+  stored.events = last.ok() ? last->events.back().sequence : index * kBlockEvents + 1;
+  stored.turns = last.ok() ? last->events.back().turn : head->turn();
+  return stored;
+}
+
+}  // namespace scoresheet::rocks

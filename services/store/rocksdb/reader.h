@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "scoresheet/storage/v1/block.pb.h"
+#include "services/store/rocksdb/database.h"
+#include "services/store/rocksdb/keys.h"
+#include "services/store/store.h"
+
+namespace scoresheet::rocks {
+
+// Where a match ends: all that an append needs to know.
+struct Tip {
+  Ordinal ordinal = 0;
+  uint32_t events = 0;
+  bool removed = false;
+  storage::v1::MatchHead head;
+};
+
+// Makes sense of the database's keys and values, for the length of one call. The methods that
+// share a name with Store's keep its promises.
+class Reader {
+ public:
+  Reader(const Database& database, uint64_t epoch) : view_(database), epoch_(epoch) {}
+
+  absl::StatusOr<StoredMatch> GetMatch(std::string_view id);
+  absl::StatusOr<std::vector<StoredMatch>> ListMatches(std::string_view cursor, size_t limit);
+  absl::StatusOr<std::vector<StoredMatch>> ListNewestMatches(std::string_view cursor, size_t limit);
+  absl::StatusOr<std::vector<StoredMatch>> GetMatches(std::span<const Ordinal> numbers);
+  absl::StatusOr<std::vector<Block>> ReadBlocks(std::string_view id, uint32_t first,
+                                                uint32_t limit) const;
+  absl::StatusOr<std::vector<FeedEntry>> ReadFeed(std::string_view cursor, size_t limit) const;
+  absl::StatusOr<std::optional<std::string>> Get(Table table, std::string_view key) const;
+  absl::StatusOr<std::vector<Row>> Scan(Table table, std::string_view begin, std::string_view end,
+                                        size_t limit) const;
+
+  // Empty if there is no such match.
+  absl::StatusOr<std::optional<Tip>> FindTip(std::string_view id) const;
+
+  // The highest number among the keys of matches or of feed groups, or 0.
+  absl::StatusOr<uint64_t> LastNumber(const KeyRange& range) const;
+
+ private:
+  absl::StatusOr<std::optional<Ordinal>> FindOrdinal(std::string_view id) const;
+  absl::StatusOr<Ordinal> GetOrdinal(std::string_view id) const;
+  absl::StatusOr<storage::v1::MatchEntry> GetEntry(Ordinal match) const;
+  absl::StatusOr<storage::v1::MatchHead> GetHead(Ordinal match) const;
+  absl::StatusOr<Block> GetBlock(Ordinal match, uint32_t index, uint32_t blocks) const;
+  absl::StatusOr<StoredMatch> Describe(Ordinal match, storage::v1::MatchEntry entry) const;
+
+  // The matches whose numbers `next` gives, until it gives none or there are `limit`.
+  absl::StatusOr<std::vector<StoredMatch>> Gather(
+      const std::function<std::optional<Ordinal>()>& next, size_t limit) const;
+
+  // Why a part of a match could not be read: MATCH_PRUNED if that explains it, or else `failure`.
+  absl::Status Blame(std::string_view id, Ordinal match, const absl::Status& failure) const;
+
+  // Adds the group's entries after the first `skip` until there are `limit` in all.
+  absl::Status AddFeedEntries(uint64_t group, std::string_view bytes, uint32_t skip, size_t limit,
+                              std::vector<FeedEntry>& entries) const;
+
+  Database::View view_;
+  const uint64_t epoch_;
+};
+
+}  // namespace scoresheet::rocks

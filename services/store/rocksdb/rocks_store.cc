@@ -1,0 +1,163 @@
+#include "services/store/rocksdb/rocks_store.h"
+
+#include <random>
+#include <utility>
+
+#include "engine/core/bytes.h"
+#include "engine/core/status.h"
+#include "services/store/rocksdb/backup.h"
+#include "services/store/rocksdb/database.h"
+#include "services/store/rocksdb/folder.h"
+#include "services/store/rocksdb/reader.h"
+#include "services/store/rocksdb/writer.h"
+
+namespace scoresheet {
+namespace {
+
+using rocks::Database;
+using rocks::Folder;
+
+class RocksStore : public Store {
+ public:
+  RocksStore(std::shared_ptr<Folder> folder, std::unique_ptr<Database> database, uint64_t epoch,
+             size_t queue_bytes)
+      : folder_(std::move(folder)),
+        database_(std::move(database)),
+        epoch_(epoch),
+        writer_(*database_, epoch),
+        committer_(
+            queue_bytes, [this](auto group) { writer_.Write(group); },
+            [this](auto group) { Announce(group); }) {}
+
+  void Commit(Transaction transaction, Done done) override {
+    committer_.Commit(std::move(transaction), std::move(done));
+  }
+
+  absl::Status Compact() override { return database_->Compact(); }
+
+  absl::Status Backup(const std::string& folder) override {
+    return rocks::WriteBackup(*database_, folder);
+  }
+
+  void SetListener(Listener listener) override { announcer_.Set(std::move(listener)); }
+
+  absl::StatusOr<StoredMatch> GetMatch(std::string_view id) const override {
+    return NewReader().GetMatch(id);
+  }
+
+  absl::StatusOr<std::vector<StoredMatch>> ListMatches(std::string_view cursor,
+                                                       size_t limit) const override {
+    return NewReader().ListMatches(cursor, limit);
+  }
+
+  absl::StatusOr<std::vector<StoredMatch>> ListNewestMatches(std::string_view cursor,
+                                                             size_t limit) const override {
+    return NewReader().ListNewestMatches(cursor, limit);
+  }
+
+  absl::StatusOr<std::vector<StoredMatch>> GetMatches(
+      std::span<const uint64_t> numbers) const override {
+    return NewReader().GetMatches(numbers);
+  }
+
+  absl::StatusOr<std::vector<Block>> ReadBlocks(std::string_view id, uint32_t first,
+                                                uint32_t limit) const override {
+    return NewReader().ReadBlocks(id, first, limit);
+  }
+
+  absl::StatusOr<std::vector<FeedEntry>> ReadFeed(std::string_view cursor,
+                                                  size_t limit) const override {
+    return NewReader().ReadFeed(cursor, limit);
+  }
+
+  absl::StatusOr<std::optional<std::string>> Get(Table table, std::string_view key) const override {
+    return NewReader().Get(table, key);
+  }
+
+  absl::StatusOr<std::vector<Row>> Scan(Table table, std::string_view begin, std::string_view end,
+                                        size_t limit) const override {
+    return NewReader().Scan(table, begin, end, limit);
+  }
+
+ private:
+  rocks::Reader NewReader() const { return {*database_, epoch_}; }
+
+  void Announce(std::span<Pending> group) {
+    std::vector<std::string> ids;
+    for (Pending& pending : group) {
+      std::optional<MatchWrite>& write = pending.transaction.match;
+      if (write && pending.outcome.ok()) ids.push_back(std::move(write->id));
+    }
+    announcer_.Announce(ids);
+  }
+
+  // Each needs those above it, to the end of its destructor.
+  const std::shared_ptr<Folder> folder_;
+  const std::unique_ptr<Database> database_;
+  const uint64_t epoch_;
+  rocks::Writer writer_;
+  Announcer announcer_;
+  Committer committer_;
+};
+
+absl::Status DrawEpoch(Database& database) {
+  std::random_device entropy;
+  const uint64_t epoch = std::uniform_int_distribution<uint64_t>()(entropy);
+  const rocks::Change change{rocks::Change::Kind::kPut, rocks::keys::Epoch(), Encode(epoch)};
+  return database.Write({&change, 1});
+}
+
+absl::StatusOr<uint64_t> ReadEpoch(const Database& database) {
+  ASSIGN_OR_RETURN(const auto bytes, Database::View(database).Get(rocks::keys::Epoch()));
+  uint64_t epoch = 0;
+  if (!bytes || !Decode(*bytes, epoch)) return Damaged("its epoch is missing or does not decode");
+  return epoch;
+}
+
+absl::StatusOr<std::unique_ptr<Store>> OpenIn(std::unique_ptr<Folder> folder,
+                                              const RocksOptions& options) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Database> database,
+                   Database::Open(folder->database(), options.env, folder->is_new()));
+  if (folder->is_new()) {
+    RETURN_IF_ERROR(DrawEpoch(*database));
+    RETURN_IF_ERROR(folder->FinishCreating());
+  }
+  ASSIGN_OR_RETURN(const uint64_t epoch, ReadEpoch(*database));
+  return std::make_unique<RocksStore>(std::move(folder), std::move(database), epoch,
+                                      options.queue_bytes);
+}
+
+absl::Status RestoreIn(const std::shared_ptr<Folder>& folder,
+                       const std::function<absl::Status(Store&)>& check) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Database> database,
+                   Database::Open(folder->database(), nullptr, /*create=*/false));
+  RETURN_IF_ERROR(ReadEpoch(*database).status());
+  RETURN_IF_ERROR(DrawEpoch(*database));
+  ASSIGN_OR_RETURN(const uint64_t epoch, ReadEpoch(*database));
+  RocksStore store(folder, std::move(database), epoch, RocksOptions().queue_bytes);
+  return check(store);
+}
+
+}  // namespace
+
+absl::Status RestoreRocksStore(const std::filesystem::path& backup,
+                               const std::filesystem::path& dir,
+                               const std::function<absl::Status(Store&)>& check) {
+  RETURN_IF_ERROR(rocks::CheckIsBackup(backup));
+  ASSIGN_OR_RETURN(const std::shared_ptr<Folder> folder, Folder::LockToRestore(dir));
+  absl::Status status = rocks::CopyFromBackup(backup, dir);
+  if (status.ok()) status = RestoreIn(folder, check);
+  if (status.ok()) return folder->FinishCreating();
+  folder->UndoRestoring();
+  return status;
+}
+
+absl::StatusOr<std::unique_ptr<Store>> OpenRocksStore(const std::filesystem::path& dir,
+                                                      const RocksOptions& options) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Folder> folder, Folder::Lock(dir, options.create));
+  absl::StatusOr<std::unique_ptr<Store>> store = OpenIn(std::move(folder), options);
+  if (store.ok()) return store;
+  return Within(fmt::format("cannot open the store in {}", dir.string()), store.status());
+}
+
+}  // namespace scoresheet

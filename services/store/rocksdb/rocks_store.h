@@ -1,0 +1,42 @@
+// The Store on RocksDB, in one folder. docs/storage.md describes what it writes there.
+
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "engine/core/limits.h"
+#include "services/store/store.h"
+
+namespace rocksdb {
+class Env;
+}  // namespace rocksdb
+
+namespace scoresheet {
+
+struct RocksOptions {
+  // Makes a store, and its folder, if there is none.
+  bool create = true;
+
+  // Stands between the database and the disk, and must outlive the store. Null is the real disk.
+  rocksdb::Env* env = nullptr;
+
+  // How much may wait for the next sync. An empty queue takes a transaction of any size.
+  size_t queue_bytes = 64 * limits::kMiB;
+};
+
+// Refuses a folder that is in use or holds a newer format. It recovers from a crash by itself.
+absl::StatusOr<std::unique_ptr<Store>> OpenRocksStore(const std::filesystem::path& dir,
+                                                      const RocksOptions& options = {});
+
+// Makes a store in `dir`, which must be new or empty, from what Store::Backup wrote. It takes none
+// of the old store's cursors. Nobody else can open it until `check` has passed it, and a failure
+// leaves `dir` empty.
+absl::Status RestoreRocksStore(const std::filesystem::path& backup,
+                               const std::filesystem::path& dir,
+                               const std::function<absl::Status(Store&)>& check);
+
+}  // namespace scoresheet

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "services/store/committer.h"
+#include "services/store/rocksdb/database.h"
+#include "services/store/rocksdb/reader.h"
+#include "services/store/store.h"
+
+namespace scoresheet::rocks {
+
+// The tips of the matches written lately. It keeps two generations and drops the older whole,
+// which bounds memory at almost no cost to an append.
+class TipCache {
+ public:
+  // Null if it is not here. A pointer is good until the next call.
+  Tip* Find(const std::string& id);
+  Tip* Add(const std::string& id, Tip tip);
+
+  // Counts a tip's growth towards the bound.
+  void Charge(size_t bytes) { recent_bytes_ += bytes; }
+
+  // The only call that forgets, so that a tip stays until what changed it is on disk.
+  void Trim();
+
+ private:
+  absl::flat_hash_map<std::string, Tip> recent_;
+  absl::flat_hash_map<std::string, Tip> older_;
+  size_t recent_bytes_ = 0;
+};
+
+// Turns groups of transactions into synced batches. One thread uses it.
+class Writer {
+ public:
+  Writer(Database& database, uint64_t epoch) : database_(database), epoch_(epoch) {}
+
+  // Sets the outcome of each. Each is checked against what those before it wrote.
+  void Write(std::span<Pending> group);
+
+ private:
+  struct Batch;
+
+  absl::Status TryWrite(std::span<Pending> group);
+  absl::Status LoadCounters();
+  absl::Status Add(Pending& pending, const Reader& reader, Batch& batch);
+  absl::StatusOr<Tip*> FindTip(const std::string& id, const Reader& reader);
+  absl::Status AddMatchWrite(Pending& pending, const Reader& reader, Batch& batch);
+
+  Database& database_;
+  const uint64_t epoch_;
+
+  // All of these mirror the database, and are read from it again after a write that failed.
+  bool loaded_ = false;
+  Ordinal last_match_ = 0;
+  uint64_t last_feed_group_ = 0;
+  TipCache tips_;
+};
+
+}  // namespace scoresheet::rocks

@@ -1,0 +1,179 @@
+// Where matches are kept. The interface is narrow so that a second database can stand behind it:
+// everything else (snapshots, identities, deadlines, the library) is built on its tables.
+
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/core/event.h"
+#include "engine/core/hash.h"
+
+namespace scoresheet {
+
+// A match's events are kept in blocks of this many, each with one chain value.
+inline constexpr uint32_t kBlockEvents = 32;
+
+// The index of the block that holds the event with this sequence, which is at least 1.
+constexpr uint32_t BlockOf(uint32_t sequence) { return (sequence - 1) / kBlockEvents; }
+
+// Consecutive events that lie within one block. It is never empty.
+struct Block {
+  std::vector<Event> events;
+  Bytes32 chain{};  // The chain value after the last of them.
+};
+
+struct StoredMatch {
+  std::string id;
+  std::string header;   // Opaque to the store, and fixed.
+  std::string summary;  // Opaque to the store: the last that an append gave.
+  uint32_t events = 0;
+  uint32_t turns = 0;
+  uint64_t number =
+      0;               // Its place in the order of creation. Numbers rise from 1, and never change.
+  std::string cursor;  // In a listing, resumes it after this match.
+};
+
+// What can befall a match other than its events. The numbers are part of the stored format.
+enum class Notice : uint8_t {
+  kNone = 0,
+  kVoided = 1,
+  kRemoved = 2,  // The write deletes the match's header, summary and events. Its id stays taken.
+  kLast = kRemoved,
+};
+
+// Adds events to a match if it has exactly `expected_events`, or creates one if its id is unused.
+struct MatchWrite {
+  std::string id;
+  std::optional<std::string> header;  // Creates the match.
+  uint32_t expected_events = 0;
+  std::vector<Block> blocks;  // The new events, cut where blocks end.
+  std::optional<std::string> summary;
+  Notice notice = Notice::kNone;  // Goes on the feed as an entry of its own, after any events.
+};
+
+// The numbers are part of the stored format.
+enum class Table : uint8_t {
+  kSecrets = 1,
+  kIdentities = 2,
+  kSnapshots = 3,
+  kDeadlines = 4,
+  kLibrary = 5,
+  kScripts = 6,
+  kReports = 7,
+  kSummaries = 8,
+  kIndexes = 9,
+  kPeople = 10,
+  kDisputes = 11,
+  kAttempts = 12,
+  kAccessLog = 13,
+  kTombstones = 14,
+};
+
+struct Row {
+  Table table;
+  std::string key;
+  std::optional<std::string> value;  // Empty for a row that is absent.
+};
+
+// All of it happens, or none.
+struct Transaction {
+  std::optional<MatchWrite> match;
+  std::vector<Row> conditions;  // Each row must be just so beforehand.
+  std::vector<Row> writes;      // An absent value deletes the row.
+};
+
+// One MatchWrite, or its notice, as the feed remembers it.
+struct FeedEntry {
+  std::string match;
+  bool created = false;
+  uint32_t after = 0;             // It added the events after this many...
+  uint32_t count = 0;             // ...this many of them.
+  std::string cursor;             // Resumes the feed after this entry.
+  Notice notice = Notice::kNone;  // An entry with one creates and adds nothing.
+};
+
+// What a store says of a match that was removed.
+absl::Status MatchPruned(std::string_view id);
+bool IsPruned(const absl::Status& status);
+
+// Thread-safe. A read sees every transaction acknowledged before it began, and none that is not yet
+// durable. Cursors are opaque, printable text; empty is the start, and one that is malformed or
+// from another store is refused as INVALID_CURSOR. What does not decode is reported as DAMAGED.
+class Store {
+ public:
+  using Done = std::function<void(absl::Status)>;
+  using Listener = std::function<void(const std::vector<std::string>& match_ids)>;
+
+  // Finishes the transactions that are queued.
+  virtual ~Store() = default;
+
+  // Returns at once. `done` must not block; it runs on any thread, perhaps this one, with:
+  //   OK               the transaction is on disk;
+  //   STALE_STATE      a condition or `expected_events` failed, or the id is taken;
+  //   MATCH_PRUNED     the match was removed: here, as above, nothing is stored;
+  //   DAMAGED          the match's last block does not decode: nothing is stored;
+  //   INVALID_REQUEST  the blocks do not follow on from `expected_events`: nothing is stored;
+  //   OVERLOADED       the queue is full: nothing is stored;
+  //   OUTCOME_UNKNOWN  the disk failed: it may or may not be stored.
+  virtual void Commit(Transaction transaction, Done done) = 0;
+
+  // Commits and waits. Not for a thread that others' commits depend on.
+  absl::Status CommitAndWait(Transaction transaction);
+
+  // Fails with UNKNOWN_MATCH if there never was one, and with MATCH_PRUNED if it was removed.
+  // ReadBlocks does the same. Listings pass over a removed match; the feed keeps its entries.
+  virtual absl::StatusOr<StoredMatch> GetMatch(std::string_view id) const = 0;
+
+  // Up to `limit` matches, oldest first; fewer if their headers are large, and none only at the
+  // end. A match whose last block is damaged or missing is still returned here and by GetMatch,
+  // counted up to that block's first event, so that whoever reads its events finds the damage.
+  virtual absl::StatusOr<std::vector<StoredMatch>> ListMatches(std::string_view cursor,
+                                                               size_t limit) const = 0;
+
+  // The same, newest first. It takes the same cursors, and goes on with the matches before them.
+  virtual absl::StatusOr<std::vector<StoredMatch>> ListNewestMatches(std::string_view cursor,
+                                                                     size_t limit) const = 0;
+
+  // The matches with these numbers, in this order, passing over numbers that no match has. It stops
+  // early at 4 MiB. Once a match can be read, so can all with lower numbers.
+  virtual absl::StatusOr<std::vector<StoredMatch>> GetMatches(
+      std::span<const uint64_t> numbers) const = 0;
+
+  // Up to `limit` consecutive blocks from index `first`, each as full as it is so far. It stops
+  // early at 4 MiB, at the match's end, and before a block that is missing or damaged; if that is
+  // the first one asked for, and not past the end, it fails as DAMAGED.
+  virtual absl::StatusOr<std::vector<Block>> ReadBlocks(std::string_view id, uint32_t first,
+                                                        uint32_t limit) const = 0;
+
+  // Up to `limit` entries in the order of their commits; none only at the end.
+  virtual absl::StatusOr<std::vector<FeedEntry>> ReadFeed(std::string_view cursor,
+                                                          size_t limit) const = 0;
+
+  virtual absl::StatusOr<std::optional<std::string>> Get(Table table,
+                                                         std::string_view key) const = 0;
+
+  // Up to `limit` rows with keys in [begin, end), in byte order. An empty `end` is the table's end.
+  virtual absl::StatusOr<std::vector<Row>> Scan(Table table, std::string_view begin,
+                                                std::string_view end, size_t limit) const = 0;
+
+  // Rewrites the store's files, so that they hold nothing that was deleted or overwritten before
+  // the call. It blocks for as long as that takes, while reads and writes go on.
+  virtual absl::Status Compact() = 0;
+
+  // Adds to `folder`, which exists, a copy of all that was acknowledged before the call, while
+  // reads and writes go on. A database with tools of its own for that refuses, and names them.
+  virtual absl::Status Backup(const std::string& folder) = 0;
+
+  // `listener` hears which matches were written, once the writes can be read. It must not block.
+  // It replaces the one before, which is not running and is never called again once this returns.
+  virtual void SetListener(Listener listener) = 0;
+};
+
+}  // namespace scoresheet

@@ -1,0 +1,60 @@
+#include <numeric>
+
+#include "services/base/executor.h"
+#include "services/base/lru_cache.h"
+#include "services/base/paging.h"
+#include "services/base/watchers.h"
+#include "tests/support/testing.h"
+
+namespace scoresheet {
+namespace {
+
+TEST(Strand, RunsTasksInOrderEvenAfterItIsGone) {
+  std::vector<int> order;
+  {
+    Executor executor(4);
+    Strand strand(executor);
+    for (int i = 0; i < 1000; ++i) strand.Post([&order, i] { order.push_back(i); });
+  }
+  std::vector<int> expected(1000);
+  std::iota(expected.begin(), expected.end(), 0);
+  EXPECT_EQ(order, expected);
+}
+
+TEST(LruCache, DropsWhatWasUnusedForLongest) {
+  LruCache<int> cache(3);
+  cache.Put("a", std::make_unique<int>(1));
+  cache.Put("b", std::make_unique<int>(2));
+  cache.Put("a", cache.Take("a"));
+  cache.Put("heavy", std::make_unique<int>(3), 2);
+  EXPECT_EQ(cache.Take("b"), nullptr);
+  EXPECT_EQ(*cache.Take("a"), 1);
+  EXPECT_EQ(*cache.Take("heavy"), 3);
+}
+
+TEST(Watchers, NewsBetweenAReadAndAWaitIsNotLost) {
+  Watchers watchers;
+  Watchers::Watch watch(watchers, "m", std::nullopt);
+  int wakes = 0;
+  const auto count = [&](const absl::Status& status) { wakes += status.ok() ? 1 : 0; };
+  watchers.Notify({"m"});
+  watch.Wait(count);
+  EXPECT_EQ(wakes, 1);
+  watch.Wait(count);
+  watchers.Notify({"another"});
+  EXPECT_EQ(wakes, 1);
+  watchers.Notify({"another", "m"});
+  EXPECT_EQ(wakes, 2);
+}
+
+TEST(Cursor, ParsesItsOwnTextAndNoOther) {
+  const Cursor cursor = test::Must(Cursor::Parse(Cursor{"a~b", 7}.ToText()));
+  EXPECT_EQ(cursor.store, "a~b");
+  EXPECT_EQ(cursor.done, 7);
+  for (const char* text : {"7", "x~a", "99999999999~a"}) {
+    EXPECT_REFUSED(Cursor::Parse(text), INVALID_CURSOR, text);
+  }
+}
+
+}  // namespace
+}  // namespace scoresheet

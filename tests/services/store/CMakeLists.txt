@@ -1,0 +1,1 @@
+scoresheet_test(. services_store_postgres services_store_rocksdb tests_services_store_memory)

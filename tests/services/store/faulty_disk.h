@@ -1,0 +1,95 @@
+#pragma once
+
+#include <rocksdb/env.h>
+#include <rocksdb/file_system.h>
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+
+namespace scoresheet::test {
+
+// The real disk, except that a test can hold up its syncs or make them fail.
+class FaultyDisk {
+ public:
+  rocksdb::Env* env() const { return env_.get(); }
+
+  // Every sync from now on gives this.
+  void SetOutcome(const rocksdb::IOStatus& outcome) {
+    const std::lock_guard lock(mutex_);
+    outcome_ = outcome;
+  }
+
+  void HoldSyncs(bool hold) {
+    const std::lock_guard lock(mutex_);
+    holding_ = hold;
+    changed_.notify_all();
+  }
+
+  // False if none comes.
+  bool AwaitHeldSync() {
+    std::unique_lock lock(mutex_);
+    return changed_.wait_for(lock, std::chrono::seconds(20), [this] { return waiting_ > 0; });
+  }
+
+  int syncs() {
+    const std::lock_guard lock(mutex_);
+    return syncs_;
+  }
+
+ private:
+  class File : public rocksdb::FSWritableFileOwnerWrapper {
+   public:
+    File(std::unique_ptr<FSWritableFile> file, FaultyDisk& disk)
+        : FSWritableFileOwnerWrapper(std::move(file)), disk_(disk) {}
+
+    rocksdb::IOStatus Sync(const rocksdb::IOOptions& options,
+                           rocksdb::IODebugContext* debug) override {
+      const rocksdb::IOStatus outcome = disk_.BeforeSync();
+      return outcome.ok() ? target()->Sync(options, debug) : outcome;
+    }
+
+   private:
+    FaultyDisk& disk_;
+  };
+
+  class Files : public rocksdb::FileSystemWrapper {
+   public:
+    explicit Files(FaultyDisk& disk) : FileSystemWrapper(FileSystem::Default()), disk_(disk) {}
+
+    const char* Name() const override { return "FaultyDisk"; }
+
+    rocksdb::IOStatus NewWritableFile(const std::string& name, const rocksdb::FileOptions& options,
+                                      std::unique_ptr<rocksdb::FSWritableFile>* file,
+                                      rocksdb::IODebugContext* debug) override {
+      rocksdb::IOStatus status = target()->NewWritableFile(name, options, file, debug);
+      if (status.ok()) *file = std::make_unique<File>(std::move(*file), disk_);
+      return status;
+    }
+
+   private:
+    FaultyDisk& disk_;
+  };
+
+  rocksdb::IOStatus BeforeSync() {
+    std::unique_lock lock(mutex_);
+    ++syncs_;
+    ++waiting_;
+    changed_.notify_all();
+    changed_.wait(lock, [this] { return !holding_; });
+    --waiting_;
+    return outcome_;
+  }
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  rocksdb::IOStatus outcome_;
+  bool holding_ = false;
+  int waiting_ = 0;
+  int syncs_ = 0;
+  std::unique_ptr<rocksdb::Env> env_ = rocksdb::NewCompositeEnv(std::make_shared<Files>(*this));
+};
+
+}  // namespace scoresheet::test
