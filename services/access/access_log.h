@@ -1,0 +1,29 @@
+// Who looked at which matches. Entries are only ever added.
+
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "scoresheet/v1/audit_service.pb.h"
+#include "services/access/fields.h"
+#include "services/base/caller.h"
+#include "services/store/store.h"
+
+namespace scoresheet {
+
+struct Look {
+  int64_t at_ms;
+  std::string_view method;
+  MatchIds matches;
+  bool failed;
+};
+
+// Blocks until the entry is on disk.
+absl::Status LogLook(Store& store, const Caller& caller, const Look& look);
+
+absl::StatusOr<v1::ListAccessLogResponse> ListAccessLog(const Store& store,
+                                                        const v1::ListAccessLogRequest& request);
+
+}  // namespace scoresheet

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "engine/core/limits.h"
+#include "services/access/key_ring.h"
+#include "services/access/rate_limit.h"
+#include "services/access/token.h"
+#include "services/base/lru_cache.h"
+
+namespace scoresheet {
+
+// A token whose signature has been checked. All the calls that bring it share one.
+struct Badge {
+  Badge(Claims claims, std::weak_ptr<const TokenKey> key, uint32_t rate)
+      : claims(std::move(claims)), key(std::move(key)), limit(rate) {}
+
+  // Fails outside the token's lifetime, and once its key has been withdrawn.
+  absl::Status CheckValid(int64_t now_ms) const;
+
+  const Claims claims;
+  const std::weak_ptr<const TokenKey> key;
+  RateLimit limit;
+  std::atomic<uint32_t> visits = 0;  // Those under way, which are mostly streams.
+};
+
+// Calls a second for each token of a role, where that differs from the default.
+using RoleRates = std::map<Role, uint32_t>;
+
+// Turns tokens into badges, and remembers the recent ones, so that a signature is checked once and
+// not at every call. Thread-safe.
+class Badges {
+ public:
+  Badges(const KeyRing& ring, RoleRates rates, size_t cache_bytes = 64 * limits::kMiB)
+      : ring_(ring), rates_(std::move(rates)), cache_(cache_bytes) {}
+
+  // Fails as BAD_TOKEN. The badge may have expired.
+  absl::StatusOr<std::shared_ptr<Badge>> Find(std::string_view token);
+
+ private:
+  struct Entry {
+    std::string signature;
+    std::shared_ptr<Badge> badge;
+  };
+
+  absl::StatusOr<std::shared_ptr<Badge>> Verify(std::string_view token) const;
+  uint32_t RateOf(Role role) const;
+
+  const KeyRing& ring_;
+  const RoleRates rates_;
+  std::mutex mutex_;
+  // By what was signed. A holder can spell a signature in several ways, and must not get a fresh
+  // rate limit with each.
+  LruCache<Entry> cache_;
+};
+
+}  // namespace scoresheet

@@ -1,0 +1,72 @@
+#include "services/access/key_ring.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <functional>
+
+#include "engine/core/status.h"
+
+namespace scoresheet {
+namespace {
+
+// Hidden files are an editor's, or the workings of a mounted Kubernetes secret.
+std::vector<std::string> KeyPaths(const std::string& folder, std::error_code& error) {
+  std::vector<std::string> paths;
+  for (std::filesystem::directory_iterator file(folder, error), end; !error && file != end;
+       file.increment(error)) {
+    const std::string name = file->path().filename();
+    if (!name.starts_with('.') && (name.ends_with(".pem") || name.ends_with(".secret"))) {
+      paths.push_back(file->path());
+    }
+  }
+  std::ranges::sort(paths, std::greater());
+  return paths;
+}
+
+absl::StatusOr<TokenKey> ReadTrustedKey(const std::string& path) {
+  ASSIGN_OR_RETURN(TokenKey key, TokenKey::Read(path));
+  if (key.signs && !key.is_secret()) {
+    return Invalid("{} is a private key; give the server its public half (`openssl pkey -pubout`)",
+                   Quote(path));
+  }
+  return key;
+}
+
+}  // namespace
+
+absl::Status KeyRing::Reload() {
+  std::error_code error;
+  const std::vector<std::string> paths = KeyPaths(folder_, error);
+  // A server that is short of file descriptors for a moment has not been told to drop its keys.
+  const auto starved = [](int code) { return code == EMFILE || code == ENFILE; };
+  absl::Status status;
+  if (error) status = Invalid("cannot read the folder {}: {}", Quote(folder_), error.message());
+  if (starved(error.value())) return status;
+  if (paths.empty()) status.Update(Invalid("{} holds no .pem or .secret file", Quote(folder_)));
+
+  const Keys before = keys();
+  Keys after;
+  for (const std::string& path : paths) {
+    errno = 0;
+    const absl::StatusOr<TokenKey> key = ReadTrustedKey(path);
+    status.Update(key.status());
+    if (!key.ok() && starved(errno)) return status;
+    if (!key.ok()) continue;
+    const auto kept = std::ranges::find_if(before, [&](const auto& old) { return *old == *key; });
+    after.push_back(kept != before.end() ? *kept : std::make_shared<TokenKey>(*key));
+  }
+  if (after != before) spdlog::info("token keys in force: {}", after.size());
+  const std::scoped_lock lock(mutex_);
+  keys_ = std::move(after);
+  return status;
+}
+
+KeyRing::Keys KeyRing::keys() const {
+  const std::scoped_lock lock(mutex_);
+  return keys_;
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,79 @@
+#include "services/access/visit.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/core/status.h"
+#include "scoresheet/v1/log_service.pb.h"
+#include "services/access/access_log.h"
+#include "services/access/checks.h"
+#include "services/access/roles.h"
+
+namespace scoresheet {
+namespace {
+
+constexpr size_t kMatchesRemembered = 10'000;  // Past it, a stream logs its matches again.
+
+// Batching appends must not be a way around the rate limit.
+uint32_t CallsIn(const Message& request) {
+  if (request.GetDescriptor() != v1::AppendStreamRequest::descriptor()) return 1;
+  return std::max(1, As<v1::AppendStreamRequest>(request).appends_size());
+}
+
+}  // namespace
+
+absl::StatusOr<MatchIds> Visit::Admit(Message& request) {
+  const int64_t now_ms = around_.now_ms();
+  RETURN_IF_ERROR(badge_->CheckValid(now_ms));
+  if (!badge_->limit.Spend(CallsIn(request), RateLimit::Clock::now())) {
+    return Refuse(v1::REASON_OVERLOADED, "the token is past its {} calls a second; retry shortly",
+                  badge_->limit.per_second());
+  }
+  RETURN_IF_ERROR(rule_.Apply(caller(), now_ms, request));
+  MatchIds named;
+  if (logged()) CollectMatchIds(request, named);
+  return named;
+}
+
+Reply<MessagePtr> Visit::Screen(MatchIds named, Reply<MessagePtr> reply) {
+  if (caller().role == Role::kAnalyst) {
+    return [reply = std::move(reply)](absl::StatusOr<MessagePtr> answer) {
+      if (answer.ok() && *answer != nullptr) HideIdentities(**answer);
+      reply(std::move(answer));
+    };
+  }
+  if (!logged()) return reply;
+  return [self = shared_from_this(), named = std::move(named),
+          reply = std::move(reply)](absl::StatusOr<MessagePtr> answer) {
+    auto held = std::make_shared<absl::StatusOr<MessagePtr>>(std::move(answer));
+    self->around_.blocking.Post([self, named, reply, held] {
+      const absl::Status status = self->Log(named, *held);
+      if (status.ok()) return reply(std::move(*held));
+      // The call itself may have written something.
+      reply(Refuse(v1::REASON_OUTCOME_UNKNOWN, "no answer without an entry in the access log: {}",
+                   MessageOf(status)));
+    });
+  };
+}
+
+bool Visit::logged() const { return IsAccountable(caller().role) && rule_.scope.shows_matches(); }
+
+absl::Status Visit::Log(MatchIds matches, const absl::StatusOr<MessagePtr>& answer) {
+  // A mistyped id may be a person's name, which erasure could not reach here.
+  std::erase_if(matches, [this](const std::string& id) {
+    return ReasonOf(around_.store.GetMatch(id).status()) == v1::REASON_UNKNOWN_MATCH;
+  });
+  if (answer.ok() && *answer != nullptr) CollectMatchIds(**answer, matches);
+
+  const std::scoped_lock lock(log_mutex_);
+  std::erase_if(matches, [this](const std::string& id) { return matches_in_log_.contains(id); });
+  if (in_log_ && matches.empty()) return absl::OkStatus();
+  Look look{around_.now_ms(), rule_.method, std::move(matches), !answer.ok()};
+  RETURN_IF_ERROR(LogLook(around_.store, caller(), look));
+  in_log_ = true;
+  if (matches_in_log_.size() >= kMatchesRemembered) matches_in_log_.clear();
+  matches_in_log_.merge(look.matches);
+  return absl::OkStatus();
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/core/registry.h"
+#include "services/api/method.h"
+#include "services/operations/backup_places.h"
+#include "services/signing/key_file.h"
+#include "services/store/store.h"
+
+namespace scoresheet {
+
+// Every call of the API, as the protos describe it, for any transport to adapt. Thread-safe.
+// No call blocks: the work is done on the API's own threads.
+class Api {
+ public:
+  struct Options {
+    std::function<int64_t()> now_ms;  // Unset, the system's clock.
+    size_t cached_matches = 20'000;
+    int64_t idle_ms = 0;     // If set, a live match with no event for this long ends as abandoned.
+    std::string token_keys;  // Their folder. With none, every caller may do everything.
+    std::map<Role, uint32_t> rates;  // Calls a second for each token, in place of the defaults.
+    KeyFile signing_key;
+    BackupPlaces backups;
+  };
+
+  // The games are those of `registry` and the scripts in `store`. The store must outlive the API,
+  // and the API its streams and sessions.
+  static absl::StatusOr<std::unique_ptr<Api>> Open(Store& store, const Registry& registry,
+                                                   Options options);
+
+  // Waits until every call has had its reply.
+  ~Api();
+
+  // Ends, as UNAVAILABLE, the streams and long polls that wait for news, now or later. It is the
+  // first step of a shutdown; other calls go on.
+  void StopWaiting();
+
+  // Whether it checks tokens.
+  bool has_keys() const;
+
+  const std::vector<Method>& methods() const;
+
+  // Null if no method has this path.
+  const Method* Find(std::string_view path) const;
+
+  // The three ways in, one for each shape of method. `token` is the caller's bearer token, or
+  // empty.
+  void Call(const Method& method, std::string_view token, MessagePtr request,
+            Reply<MessagePtr> reply);
+  absl::StatusOr<AnyStream> OpenStream(const Method& method, std::string_view token,
+                                       MessagePtr request);
+  // If the token lapses, later requests fail, and `on_lapse` is told on another thread, so that
+  // the transport can end an idle session. It must not block, and may come after the session's end.
+  absl::StatusOr<AnySession> OpenSession(const Method& method, std::string_view token,
+                                         std::function<void(absl::Status)> on_lapse = nullptr);
+
+ private:
+  struct Parts;
+  explicit Api(std::unique_ptr<Parts> parts);
+
+  absl::StatusOr<AnyStream> GuardStream(const Method& method, std::string_view token,
+                                        MessagePtr request);
+  absl::StatusOr<AnySession> GuardSession(const Method& method, std::string_view token,
+                                          std::function<void(absl::Status)> on_lapse);
+
+  std::unique_ptr<Parts> parts_;
+};
+
+// The token in the value of an Authorization header. Empty unless its scheme is Bearer.
+std::string_view BearerToken(std::string_view authorization);
+
+}  // namespace scoresheet

@@ -1,0 +1,121 @@
+#include "services/api/call_meter.h"
+
+#include <spdlog/spdlog.h>
+
+#include "engine/core/status.h"
+
+namespace scoresheet {
+
+// Counts one open stream for as long as it lives.
+class CallMeter::OpenStreamMark {
+ public:
+  explicit OpenStreamMark(const std::string& method)
+      : gauge_(metrics::GaugeOf("open_streams", "Streams that are open.", {{"method", method}})) {
+    gauge_.Increment();
+  }
+  OpenStreamMark(const OpenStreamMark&) = delete;
+  OpenStreamMark& operator=(const OpenStreamMark&) = delete;
+  ~OpenStreamMark() { gauge_.Decrement(); }
+
+ private:
+  metrics::Gauge& gauge_;
+};
+
+class CallMeter::MeteredStream final : public Stream<MessagePtr> {
+ public:
+  MeteredStream(CallMeter& meter, AnyStream inner)
+      : meter_(meter), mark_(meter.method_), inner_(std::move(inner)) {}
+
+  ~MeteredStream() override {
+    if (!progress_->ended.exchange(true)) {
+      meter_.Count(absl::CancelledError(""), progress_->watch.seconds());
+    }
+  }
+
+  void Next(Reply<std::optional<MessagePtr>> reply) override {
+    inner_->Next([&meter = meter_, progress = progress_,
+                  reply = std::move(reply)](absl::StatusOr<std::optional<MessagePtr>> page) {
+      const bool ends = !page.ok() || !page->has_value();
+      if (ends && !progress->ended.exchange(true)) {
+        meter.Count(page.status(), progress->watch.seconds());
+      }
+      reply(std::move(page));
+    });
+  }
+
+  void Cancel() override { inner_->Cancel(); }
+
+ private:
+  struct Progress {
+    metrics::Stopwatch watch;
+    std::atomic<bool> ended = false;
+  };
+
+  CallMeter& meter_;
+  const OpenStreamMark mark_;
+  const AnyStream inner_;
+  const std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
+};
+
+class CallMeter::MeteredSession final : public Session<MessagePtr, MessagePtr> {
+ public:
+  MeteredSession(CallMeter& meter, AnySession inner)
+      : meter_(meter), mark_(meter.method_), inner_(std::move(inner)) {}
+
+  void Handle(MessagePtr request, Reply<MessagePtr> reply) override {
+    inner_->Handle(std::move(request), meter_.Watch(std::move(reply)));
+  }
+
+  absl::Status Close() override { return inner_->Close(); }
+
+ private:
+  CallMeter& meter_;
+  const OpenStreamMark mark_;
+  const AnySession inner_;
+};
+
+Reply<MessagePtr> CallMeter::Watch(Reply<MessagePtr> reply) {
+  return [this, watch = metrics::Stopwatch(),
+          reply = std::move(reply)](absl::StatusOr<MessagePtr> response) {
+    const double seconds = watch.seconds();
+    if (seconds_ == nullptr) {
+      seconds_ = &metrics::HistogramOf("call_seconds", "Time from a request to its reply.",
+                                       metrics::BoundsInSeconds(), {{"method", method_}});
+    }
+    seconds_.load()->Observe(seconds);
+    Count(response.status(), seconds);
+    reply(std::move(response));
+  };
+}
+
+absl::StatusOr<AnyStream> CallMeter::Watch(absl::StatusOr<AnyStream> stream) {
+  if (stream.ok()) return std::make_shared<MeteredStream>(*this, *std::move(stream));
+  Count(stream.status(), 0);
+  return stream;
+}
+
+absl::StatusOr<AnySession> CallMeter::Watch(absl::StatusOr<AnySession> session) {
+  if (session.ok()) return std::make_unique<MeteredSession>(*this, *std::move(session));
+  Count(session.status(), 0);
+  return session;
+}
+
+void CallMeter::Count(const absl::Status& status, double seconds) {
+  std::atomic<metrics::Counter*>& counter = by_code_[static_cast<size_t>(status.code())];
+  if (counter == nullptr) {
+    counter = &metrics::CounterOf(
+        "calls_total", "Calls that have ended.",
+        {{"method", method_}, {"code", absl::StatusCodeToString(status.code())}});
+  }
+  counter.load()->Increment();
+
+  const bool our_fault = absl::IsDataLoss(status) || absl::IsInternal(status);
+  // No higher, or a command with --data would tell its own failure twice.
+  const auto level = our_fault ? spdlog::level::info : spdlog::level::debug;
+  if (!spdlog::should_log(level)) return;
+  spdlog::log(level, "call method={} code={} reason={} ms={:.3f}", method_,
+              absl::StatusCodeToString(status.code()), v1::Reason_Name(ReasonOf(status)),
+              seconds * 1000);
+}
+
+}  // namespace scoresheet

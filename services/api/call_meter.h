@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <string>
+#include <utility>
+
+#include "services/api/method.h"
+#include "services/metrics/metrics.h"
+
+namespace scoresheet {
+
+// Counts, times and logs the calls of one method. It looks only at how they end, never at what they
+// carry or at a failure's message, so no token, seed or name can get out through it. Thread-safe.
+class CallMeter {
+ public:
+  explicit CallMeter(std::string method) : method_(std::move(method)) {}
+
+  // Each gives what to use in place of its argument. A stream counts once, when it ends; in a
+  // session, each request is a call.
+  Reply<MessagePtr> Watch(Reply<MessagePtr> reply);
+  absl::StatusOr<AnyStream> Watch(absl::StatusOr<AnyStream> stream);
+  absl::StatusOr<AnySession> Watch(absl::StatusOr<AnySession> session);
+
+ private:
+  class OpenStreamMark;
+  class MeteredStream;
+  class MeteredSession;
+
+  void Count(const absl::Status& status, double seconds);
+
+  static constexpr size_t kCodes = static_cast<size_t>(absl::StatusCode::kUnauthenticated) + 1;
+
+  const std::string method_;
+
+  // Each is made at its first use, so that what never happens takes no room in a scrape.
+  std::array<std::atomic<metrics::Counter*>, kCodes> by_code_{};
+  std::atomic<metrics::Histogram*> seconds_ = nullptr;
+};
+
+}  // namespace scoresheet

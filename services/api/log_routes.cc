@@ -1,0 +1,22 @@
+#include "services/api/log.h"
+#include "services/api/routes.h"
+#include "services/matches/import.h"
+#include "services/matches/lapses.h"
+
+namespace scoresheet {
+
+absl::Status RouteLog(Backend& backend, Routes& routes) {
+  ASSIGN_OR_RETURN(std::string id_key, LoadIdKey(backend.archive.store()));
+  Log& log = backend.Make<Log>(backend.recorder, backend.writers, backend.gate, backend.attempts,
+                               std::move(id_key));
+  routes.Call<v1::CreateMatchRequest, v1::CreateMatchResponse>(std::bind_front(&Log::Create, &log));
+  routes.Call<v1::AppendRequest, v1::AppendResponse>(std::bind_front(&Log::Append, &log));
+  routes.Sessions<v1::AppendStreamRequest>(std::bind_front(&Log::OpenAppendStream, &log));
+  routes.Sessions<v1::ImportMatchesRequest>(std::bind_front(&Log::OpenImport, &log));
+  backend.chores.push_back({"log lapses", [&backend] {
+                              return LogLapses(backend.archive, backend.recorder, backend.now_ms());
+                            }});
+  return absl::OkStatus();
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,37 @@
+#include "services/api/routes.h"
+#include "services/matches/feed.h"
+#include "services/matches/lookup.h"
+#include "services/matches/replay.h"
+
+namespace scoresheet {
+namespace {
+
+void LongPoll(Backend& backend, const Caller& /*caller*/, v1::ListEventsRequest request,
+              Reply<v1::ListEventsResponse> reply) {
+  const std::string match = request.match();
+  const auto deadline =
+      std::chrono::steady_clock::now() + std::chrono::milliseconds(request.wait_ms());
+  const auto stream = std::make_shared<PagedStream<v1::ListEventsResponse>>(
+      PageEvents(backend.archive, std::move(request)), backend.readers, backend.watchers, match,
+      deadline);
+  stream->Next(
+      [reply = std::move(reply)](absl::StatusOr<std::optional<v1::ListEventsResponse>> page) {
+        if (absl::IsDeadlineExceeded(page.status())) return reply(v1::ListEventsResponse());
+        page.ok() ? reply(**std::move(page)) : reply(page.status());
+      });
+}
+
+}  // namespace
+
+absl::Status RouteReplay(Backend& backend, Routes& routes) {
+  routes.Read<v1::ListMatchesRequest>(backend.archive, ListMatches);
+  routes.Read<v1::GetMatchRequest>(backend.archive, GetMatch);
+  routes.Read<v1::GetStateRequest>(backend.archive, GetState);
+  routes.Call<v1::ListEventsRequest, v1::ListEventsResponse>(
+      std::bind_front(LongPoll, std::ref(backend)));
+  routes.Pages<v1::StreamMatchRequest>(backend.archive, PageMatch);
+  routes.Pages<v1::StreamFeedRequest>(backend.archive, PageFeed);
+  return absl::OkStatus();
+}
+
+}  // namespace scoresheet

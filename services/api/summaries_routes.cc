@@ -1,0 +1,19 @@
+#include "services/api/routes.h"
+#include "services/summaries/calls.h"
+#include "services/summaries/summariser.h"
+#include "services/telemetry/match_summary.h"
+
+namespace scoresheet {
+
+absl::Status RouteSummaries(Backend& backend, Routes& routes) {
+  auto& summariser = backend.Make<Summariser>(backend.archive, backend.now_ms);
+  backend.summariser = &summariser;
+  backend.chores.push_back({"update the summaries", [&summariser] { return summariser.Tick(); }});
+  routes.Pages<v1::QueryStatsRequest>(summariser, PageStats);
+  routes.Pages<v1::RebuildRequest>(summariser, PageRebuild);
+  routes.Read<v1::ListFactsRequest>(backend.archive, ListFacts);
+  routes.Read<v1::SummariseMatchRequest>(backend.archive, SummariseMatch);
+  return absl::OkStatus();
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,34 @@
+// Checks a case file, with no server and no store.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "engine/core/registry.h"
+#include "scoresheet/v1/log_service.pb.h"
+#include "scoresheet/v1/match.pb.h"
+#include "services/signing/ed25519.h"
+
+namespace scoresheet {
+
+// What a case file that passed has shown.
+struct ProvenCase {
+  v1::Match match;  // Without its setup and profile.
+  PublicKey signer{};
+  int64_t exported_at_ms = 0;
+  bool log_only = false;  // No rules judged its play.
+};
+
+// Checks the seal against the `trusted` keys before it reads anything else; then the header, the
+// commitment and the chain; and folds the match again, by `games` or by the file's own script. A
+// player's `receipt`, if given, must pin the same history. A fault is DAMAGED, with its reason.
+// UNKNOWN_GAME means that this program is too old to judge.
+absl::StatusOr<ProvenCase> CheckCase(std::string_view file, std::span<const PublicKey> trusted,
+                                     const Registry& games,
+                                     const std::optional<v1::SignedReceipt>& receipt = {});
+
+}  // namespace scoresheet

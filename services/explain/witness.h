@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "scoresheet/v1/event.pb.h"
+#include "services/matches/playback.h"
+
+namespace scoresheet {
+
+// Follows a match from its start, and knows only the effects that one viewer may see. So nothing
+// that is worked out from them, not even a silence, can give a secret away.
+class Witness {
+ public:
+  static absl::StatusOr<Witness> Start(const Archive& archive, const MatchRecord& match,
+                                       Viewer viewer);
+
+  bool at_end() const { return playback_.events() == events_; }
+  absl::StatusOr<const Event*> Peek() { return playback_.Peek(events_); }
+  absl::Status Step();
+
+  Viewer viewer() const { return viewer_; }
+  const Fold& fold() const { return playback_.fold(); }
+
+  // Those of the last step, or of the start.
+  const std::vector<Effect>& effects() const { return effects_; }
+
+  // As PresentEffect, with a sentence even where the ruleset has none of its own.
+  v1::Effect Tell(const Effect& effect) const;
+
+ private:
+  Witness(Playback playback, std::vector<Effect> effects, uint32_t events, Viewer viewer);
+  void ForgetSecrets();
+
+  Playback playback_;
+  std::vector<Effect> effects_;
+  uint32_t events_;
+  Viewer viewer_;
+};
+
+}  // namespace scoresheet

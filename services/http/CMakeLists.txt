@@ -1,0 +1,1 @@
+scoresheet_library(. services_api services_console services_rpc PkgConfig::microhttpd)

@@ -1,0 +1,16 @@
+// Live play: creating a match and logging its events, each safe to retry.
+
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "scoresheet/v1/log_service.pb.h"
+#include "services/matches/draft.h"
+
+namespace scoresheet {
+
+absl::StatusOr<v1::CreateMatchResponse> DraftCreate(Draft& draft,
+                                                    const v1::CreateMatchRequest& request);
+
+absl::StatusOr<v1::AppendResponse> DraftAppend(Draft& draft, const v1::AppendRequest& request);
+
+}  // namespace scoresheet

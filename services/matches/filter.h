@@ -1,0 +1,25 @@
+// The parts of a MatchFilter that need nothing from the store but the match's record.
+
+#pragma once
+
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "scoresheet/storage/v1/match.pb.h"
+
+namespace scoresheet {
+
+// Fails if the filter is malformed, or contradicts itself.
+absl::Status CheckFilterFields(const v1::MatchFilter& filter);
+
+// Whether a match passes all but the filter's `player` and `labels`.
+bool PassFilter(const storage::v1::MatchHeader& header, const storage::v1::MatchSummary& summary,
+                const v1::MatchFilter& filter);
+
+// Whether any time from `first_ms` to `last_ms` passes `since` and `until`.
+bool MeetsTimes(const v1::MatchFilter& filter, int64_t first_ms, int64_t last_ms);
+
+// Whether it asks about a match's ending, so that a match can come to pass it, or cease to.
+bool AsksAboutEnding(const v1::MatchFilter& filter);
+
+}  // namespace scoresheet

@@ -1,0 +1,265 @@
+#include "services/matches/present.h"
+
+#include "absl/strings/str_join.h"
+#include "engine/core/chain.h"
+#include "engine/core/json.h"
+#include "engine/core/payload.h"
+#include "engine/core/status.h"
+#include "google/protobuf/util/time_util.h"
+
+namespace scoresheet {
+namespace {
+
+std::string DescribeAction(const Fold& before, const Event& event, Viewer viewer) {
+  const Ruleset& ruleset = before.ruleset();
+  if (event.seat < before.terms().seats) {
+    if (ruleset.info().public_actions || viewer.Knows(event.seat)) {
+      return before.game().Describe(event.seat, event.body);
+    }
+    // The game's own description may tell more than the part that this viewer sees.
+    const absl::StatusOr<MessagePtr> part = ruleset.ViewAction(event.seat, event.body, viewer);
+    if (part.ok() && *part != nullptr) return ToShortJson(**part);
+  }
+  return fmt::format("seat {} acts in secret", event.seat);
+}
+
+absl::Status PresentBytes(const Message& prototype, std::string_view bytes, v1::PayloadForm form,
+                          v1::Payload& payload) {
+  ASSIGN_OR_RETURN(const MessagePtr message, ParseMessage(prototype, bytes));
+  payload = ToPayload(*message, form);
+  return absl::OkStatus();
+}
+
+absl::Status PresentAnswer(const Event& event, v1::Answer& answer) {
+  uint32_t proposal = 0;
+  if (!Decode(event.body, proposal)) return Invalid("it names no proposal");
+  answer.set_proposal(proposal);
+  return absl::OkStatus();
+}
+
+absl::Status PresentBody(const Ruleset& ruleset, const Event& event, Sight sight,
+                         v1::Event& shown) {
+  switch (event.kind) {
+    case EventKind::kAction: {
+      v1::Payload& payload = *shown.mutable_action();
+      ASSIGN_OR_RETURN(const MessagePtr action,
+                       ruleset.ViewAction(event.seat, event.body, sight.viewer));
+      if (action != nullptr) payload = ToPayload(*action, sight.form);
+      return absl::OkStatus();
+    }
+    case EventKind::kPropose:
+      return PresentBytes(*ruleset.info().default_profile, event.body, sight.form,
+                          *shown.mutable_propose()->mutable_profile());
+    case EventKind::kApprove:
+      return PresentAnswer(event, *shown.mutable_approve());
+    case EventKind::kReject:
+      return PresentAnswer(event, *shown.mutable_reject());
+    case EventKind::kLapse:
+      return PresentAnswer(event, *shown.mutable_lapse());
+    case EventKind::kEnd:
+      if (shown.mutable_end()->ParseFromString(event.body)) return absl::OkStatus();
+  }
+  return Invalid("it is no kind of event");
+}
+
+std::string DescribeEnding(const Fold& before, const Event& event) {
+  v1::Ending ending;
+  ending.ParseFromString(event.body);
+  const std::string verdict = ending.winners().empty()
+                                  ? "nobody wins"
+                                  : "won by seat " + absl::StrJoin(ending.winners(), " and seat ");
+  switch (ending.reason()) {
+    case v1::END_REASON_RESIGNED:
+      return fmt::format("seat {} resigns", event.seat);
+    case v1::END_REASON_AGREED:
+      if (event.sender != Sender::kSeat) return "drawn by agreement";
+      return fmt::format("seat {} {} a draw", event.seat, before.agreed() ? "agrees to" : "offers");
+    case v1::END_REASON_TIMEOUT:
+      return "time runs out: " + verdict;
+    case v1::END_REASON_ABANDONED:
+      return "the match is abandoned: " + verdict;
+    default:
+      return fmt::format("{} declares the result: {}",
+                         event.sender == Sender::kServer ? "support" : "the referee", verdict);
+  }
+}
+
+void AddSeats(SeatSet seats, google::protobuf::RepeatedField<uint32_t>& list) {
+  for (Seat seat = 0; seat < limits::kSeats; ++seat) {
+    if ((seats & SeatBit(seat)) != 0) list.Add(seat);
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Viewer> ReadViewer(const v1::Viewer& viewer, uint32_t seats) {
+  if (viewer.has_spectator()) return Viewer::Spectator();
+  if (!viewer.has_seat()) return Viewer::Auditor();
+  if (viewer.seat() < seats) return Viewer::InSeat(viewer.seat());
+  return Invalid("viewer: there is no seat {}: this match has {}, from 0", viewer.seat(), seats);
+}
+
+absl::StatusOr<Viewer> ViewerOf(const v1::Viewer& viewer, const MatchRecord& match) {
+  ASSIGN_OR_RETURN(const Viewer named, ReadViewer(viewer, match.header.seats()));
+  return match.revealed() && !viewer.as_played() ? Viewer::Auditor() : named;
+}
+
+v1::Match PresentMatch(const MatchRecord& match, const Identities& identities, Viewer viewer) {
+  const storage::v1::MatchHeader& header = match.header;
+  v1::Match shown;
+  shown.set_match(match.id);
+  shown.set_game(header.game());
+  shown.set_version(header.version());
+  shown.set_seats(header.seats());
+  ShowIdentities(identities, shown);
+  shown.set_swaps(header.swaps());
+  shown.set_solo(header.solo());
+  shown.set_origin(header.origin());
+  *shown.mutable_created_at() = ToTimestamp(header.created_at_ms());
+  shown.set_seed_source(header.seed_source());
+  shown.set_seed_commitment(std::string(AsBytes(SeedCommitment(header.salt(), header.seed()))));
+  if (viewer.is_auditor()) {
+    shown.set_raw_seed(header.seed());
+    shown.set_salt(header.salt());
+  }
+  shown.set_events(match.events);
+  shown.set_turns(match.turns);
+  shown.set_finished(match.finished());
+  if (match.finished()) *shown.mutable_outcome() = match.summary.outcome();
+  shown.set_swapped(match.summary.swapped());
+  shown.set_voided(match.summary.voided());
+  if (header.has_parent()) *shown.mutable_parent() = header.parent();
+  shown.set_revealed(match.revealed());
+  return shown;
+}
+
+absl::Status PresentTerms(const Terms& terms, Sight sight, v1::Match& match) {
+  const RulesetInfo& info = terms.ruleset->info();
+  if (info.public_setup || sight.viewer.is_auditor()) {
+    RETURN_IF_ERROR(PresentBytes(*info.setup, terms.setup, sight.form, *match.mutable_setup()));
+  }
+  return PresentBytes(*info.default_profile, terms.profile, sight.form, *match.mutable_profile());
+}
+
+absl::StatusOr<v1::Event> PresentEvent(const Ruleset& ruleset, const Event& event, Sight sight,
+                                       OnScriptFault on_fault) {
+  v1::Event shown;
+  shown.set_sequence(event.sequence);
+  shown.set_turn(event.turn);
+  shown.set_seat(event.seat);
+  shown.set_sender(event.sender == Sender::kSeat      ? v1::SENDER_SEAT
+                   : event.sender == Sender::kReferee ? v1::SENDER_REFEREE
+                                                      : v1::SENDER_SERVER);
+  shown.set_number(event.number);
+  if (event.at_ms) *shown.mutable_at() = ToTimestamp(*event.at_ms);
+  if (sight.viewer.is_auditor()) {
+    shown.set_digest(DigestText(event.digest));
+    if (sight.form == v1::PAYLOAD_FORM_PROTO) shown.set_stored_body(event.body);
+  }
+  if (absl::Status status = PresentBody(ruleset, event, sight, shown); !status.ok()) {
+    if (ReasonOf(status) != v1::REASON_SCRIPT_FAULT) {
+      return Damaged("event {} does not decode: {}", event.sequence, MessageOf(status));
+    }
+    if (on_fault == OnScriptFault::kFail) return status;
+  }
+  return shown;
+}
+
+std::string DescribeEvent(const Fold& before, const Event& event, Viewer viewer) {
+  const uint32_t open = before.swaps().proposals();
+  switch (event.kind) {
+    case EventKind::kAction:
+      return DescribeAction(before, event, viewer);
+    case EventKind::kPropose:
+      return event.sender == Sender::kSeat
+                 ? fmt::format("seat {} proposes a new profile (proposal {})", event.seat, open + 1)
+                 : fmt::format("the referee sets a new profile (proposal {})", open + 1);
+    case EventKind::kApprove:
+      return fmt::format("seat {} approves proposal {}", event.seat, open);
+    case EventKind::kReject:
+      return fmt::format("seat {} rejects proposal {}", event.seat, open);
+    case EventKind::kLapse:
+      return fmt::format("proposal {} lapses unanswered", open);
+    case EventKind::kEnd:
+      return DescribeEnding(before, event);
+  }
+  return "";
+}
+
+v1::Effect PresentEffect(const Ruleset& ruleset, const Effect& effect) {
+  v1::Effect shown;
+  shown.set_kind(effect.kind);
+  shown.set_source(effect.source);
+  shown.set_target(effect.target);
+  shown.set_value(effect.value);
+  shown.set_reported(effect.reported);
+  for (const Detail& detail : effect.details) *shown.add_details() = detail.ToProto();
+  if (effect.kind == effect_kind::kSwapApplied) {
+    shown.set_description("The new profile takes effect.");
+  } else if (effect.kind == effect_kind::kSwapDropped) {
+    shown.set_description(fmt::format("The new profile is dropped: {}.", effect.Text("reason")));
+  } else {
+    shown.set_description(ruleset.Describe(effect));
+  }
+  return shown;
+}
+
+void PresentEffects(const Ruleset& ruleset, std::span<const Effect> effects, Viewer viewer,
+                    google::protobuf::RepeatedPtrField<v1::Effect>& shown) {
+  for (const Effect& effect : effects) {
+    if (effect.audience.Includes(viewer)) shown.Add(PresentEffect(ruleset, effect));
+  }
+}
+
+absl::StatusOr<std::string> DrawState(const Fold& fold, Viewer viewer) {
+  ASSIGN_OR_RETURN(const MessagePtr view, fold.game().View(viewer));
+  return fold.ruleset().Draw(*view);
+}
+
+absl::StatusOr<v1::GetStateResponse> PresentState(const Fold& fold, Sight sight) {
+  const Tally& tally = fold.tally();
+  v1::GetStateResponse state;
+  state.set_turn(tally.turn());
+  state.set_events(tally.events());
+  ASSIGN_OR_RETURN(const MessagePtr view, fold.game().View(sight.viewer));
+  *state.mutable_state() = ToPayload(*view, sight.form);
+  if (sight.viewer.is_auditor()) state.set_digest(DigestText(fold.digest()));
+  *state.mutable_profile() = ToPayload(fold.profile(), sight.form);
+  if (fold.finished()) *state.mutable_outcome() = fold.outcome()->ToProto();
+
+  if (const auto& open = fold.swaps().open(); open && !open->LapsedBy(tally.last_at_ms())) {
+    v1::OpenProposal& proposal = *state.mutable_open_proposal();
+    proposal.set_proposal(open->number);
+    proposal.set_seat(open->proposer);
+    if (open->deadline_ms()) *proposal.mutable_deadline() = ToTimestamp(*open->deadline_ms());
+    AddSeats(open->awaited, *proposal.mutable_awaited_seats());
+  }
+  state.set_swap_pending(fold.swaps().pending());
+  AddSeats(fold.agreed(), *state.mutable_agreed_seats());
+  for (Seat seat = 0; seat < fold.terms().seats; ++seat) {
+    state.add_next_numbers(tally.SentBy(Sender::kSeat, seat) + 1);
+  }
+  state.set_next_referee_number(tally.SentBy(Sender::kReferee, 0) + 1);
+  return state;
+}
+
+absl::Status PresentLegalActions(const Fold& fold, Sight sight, v1::GetStateResponse& state) {
+  for (Seat seat = 0; seat < fold.terms().seats; ++seat) {
+    if (!sight.viewer.Knows(seat)) continue;
+    ASSIGN_OR_RETURN(const std::vector<MessagePtr> actions, fold.LegalActions(seat));
+    for (const MessagePtr& action : actions) {
+      ASSIGN_OR_RETURN(const std::string packed, fold.game().Resolve(seat, *action));
+      v1::LegalAction& legal = *state.add_legal_actions();
+      legal.set_seat(seat);
+      *legal.mutable_action() = ToPayload(*action, sight.form);
+      legal.set_description(fold.game().Describe(seat, packed));
+    }
+  }
+  return absl::OkStatus();
+}
+
+google::protobuf::Timestamp ToTimestamp(int64_t ms) {
+  return google::protobuf::util::TimeUtil::MillisecondsToTimestamp(ms);
+}
+
+}  // namespace scoresheet

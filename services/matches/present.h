@@ -1,0 +1,55 @@
+// Turns what is stored into what a viewer may see. Every reply about a match is built here, so this
+// is the one place that decides what stays secret.
+
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "engine/core/fold.h"
+#include "scoresheet/v1/replay_service.pb.h"
+#include "services/matches/archive.h"
+
+namespace scoresheet {
+
+struct Sight {
+  Viewer viewer;
+  v1::PayloadForm form;
+};
+
+// The viewer that a request names. A caller that names none is an auditor.
+absl::StatusOr<Viewer> ReadViewer(const v1::Viewer& viewer, uint32_t seats = limits::kSeats);
+
+// What that viewer may see of this match: all of it once it has ended.
+absl::StatusOr<Viewer> ViewerOf(const v1::Viewer& viewer, const MatchRecord& match);
+
+// A match's header and progress, without the setup and profile, which PresentTerms adds.
+v1::Match PresentMatch(const MatchRecord& match, const Identities& identities, Viewer viewer);
+absl::Status PresentTerms(const Terms& terms, Sight sight, v1::Match& match);
+
+// What to do with an action when the script that should show it fails. A stream of many matches
+// hides it, or one faulty script would stop the stream there for good.
+enum class OnScriptFault { kFail, kHide };
+
+// What can be said of an event without folding.
+absl::StatusOr<v1::Event> PresentEvent(const Ruleset& ruleset, const Event& event, Sight sight,
+                                       OnScriptFault on_fault = OnScriptFault::kFail);
+
+// One line about an event, given the state before it.
+std::string DescribeEvent(const Fold& before, const Event& event, Viewer viewer);
+
+v1::Effect PresentEffect(const Ruleset& ruleset, const Effect& effect);
+void PresentEffects(const Ruleset& ruleset, std::span<const Effect> effects, Viewer viewer,
+                    google::protobuf::RepeatedPtrField<v1::Effect>& shown);
+
+absl::StatusOr<std::string> DrawState(const Fold& fold, Viewer viewer);
+absl::StatusOr<v1::GetStateResponse> PresentState(const Fold& fold, Sight sight);
+
+// Adds the legal actions of each seat whose secrets the viewer knows.
+absl::Status PresentLegalActions(const Fold& fold, Sight sight, v1::GetStateResponse& state);
+
+google::protobuf::Timestamp ToTimestamp(int64_t ms);
+
+}  // namespace scoresheet

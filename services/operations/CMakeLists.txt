@@ -1,0 +1,1 @@
+scoresheet_library(. services_evidence services_summaries services_support)

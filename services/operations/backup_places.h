@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+namespace scoresheet {
+
+// Where callers may have backups written. A backup holds every secret, and a token is no licence to
+// write anywhere on the server's machine.
+struct BackupPlaces {
+  std::string folder;     // Directly inside this.
+  bool anywhere = false;  // If there is no such folder.
+};
+
+}  // namespace scoresheet

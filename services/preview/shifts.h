@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "engine/core/effect.h"
+#include "scoresheet/v1/telemetry_service.pb.h"
+
+namespace scoresheet {
+
+// What each source did, as recorded and as patched.
+class SourceShifts {
+ public:
+  // Counts one step of one match, which both sides took.
+  void Count(std::span<const Effect> recorded, std::span<const Effect> patched);
+
+  // Adds the counts of other matches.
+  void Add(const SourceShifts& other);
+
+  // Those that moved: what relics did first, then the rest, each by how far it moved.
+  std::vector<v1::SourceShift> Moved() const;
+
+ private:
+  struct Figures {
+    uint64_t triggers = 0;
+    int64_t total_value = 0;
+    uint64_t matches = 0;
+
+    void Add(const Figures& other);
+    v1::SourceShift::Figures ToProto() const;
+    bool operator==(const Figures&) const = default;
+  };
+  struct Sides {
+    Figures before;
+    Figures after;
+  };
+  using Key = std::pair<std::string, std::string>;  // The source and the kind.
+
+  // Null once there are too many: a script can make up a source for every effect.
+  Sides* Find(const Key& key);
+  void CountSide(std::span<const Effect> effects, Figures Sides::*side);
+
+  std::map<Key, Sides> sources_;
+};
+
+}  // namespace scoresheet

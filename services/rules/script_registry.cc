@@ -1,0 +1,168 @@
+#include "services/rules/script_registry.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "engine/core/bytes.h"
+#include "engine/core/limits.h"
+#include "engine/core/status.h"
+#include "engine/script/script.h"
+#include "services/rules/rules.h"
+
+namespace scoresheet {
+namespace {
+
+// docs/format.md describes the rows.
+constexpr std::string_view kGamePrefix = "game/";
+constexpr std::string_view kPastGames = "game0";  // '0' follows '/'.
+
+std::string GameKey(std::string_view name) { return fmt::format("{}{}", kGamePrefix, name); }
+std::string ScriptKey(std::string_view version) { return fmt::format("script/{}", version); }
+
+// A game's versions, the newest last. There are none if it has no row.
+absl::StatusOr<std::vector<std::string>> DecodeVersions(std::string_view name,
+                                                        const std::optional<std::string>& row) {
+  std::vector<std::string> versions;
+  if (row && !Decode(*row, versions)) {
+    return Damaged("the list of the versions of {} does not decode", Quote(name));
+  }
+  return versions;
+}
+
+struct StoredScript {
+  uint32_t sandbox = 0;
+  std::string source;
+};
+
+absl::StatusOr<StoredScript> ReadScript(const Store& store, std::string_view version) {
+  ASSIGN_OR_RETURN(const auto row, store.Get(Table::kScripts, ScriptKey(version)));
+  StoredScript script;
+  if (!row || !Decode(*row, script.sandbox, script.source)) {
+    return Damaged("script {} is missing, or does not decode", Quote(version));
+  }
+  return script;
+}
+
+// One attempt to make a script its game's newest. STALE_STATE if another add came first.
+absl::StatusOr<v1::AddRulesetResponse> MakeNewest(Store& store, const RulesetInfo& info,
+                                                  const std::string& source) {
+  const std::string key = GameKey(info.name);
+  ASSIGN_OR_RETURN(const auto as_read, store.Get(Table::kScripts, key));
+  ASSIGN_OR_RETURN(std::vector<std::string> versions, DecodeVersions(info.name, as_read));
+
+  v1::AddRulesetResponse response;
+  if (!versions.empty()) response.set_previous_version(versions.back());
+  response.set_duplicate(std::erase(versions, info.version) > 0);
+  if (response.previous_version() == info.version) return response;
+
+  versions.push_back(info.version);
+  Transaction transaction{.conditions = {{Table::kScripts, key, as_read}},
+                          .writes = {{Table::kScripts, key, Encode(versions)}}};
+  // A stored script keeps the sandbox that it came with, since its matches have pinned it.
+  if (!response.duplicate()) {
+    transaction.writes.push_back(
+        {Table::kScripts, ScriptKey(info.version), Encode(info.sandbox, source)});
+  }
+  RETURN_IF_ERROR(store.CommitAndWait(std::move(transaction)));
+  return response;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::AddRulesetResponse> ScriptRegistry::AddRuleset(
+    const v1::AddRulesetRequest& request) {
+  RETURN_IF_ERROR(CheckLimit("a script", request.source().size(), limits::kScriptBytes, "bytes"));
+  ASSIGN_OR_RETURN(const auto script, LoadScript(request.source()));
+  const RulesetInfo& info = script->info();
+  ASSIGN_OR_RETURN(const Ruleset* namesake, Registry::Lookup(info.name, ""));
+  if (namesake != nullptr) {
+    return Invalid("name: {} is a built-in game; give the script another name", Quote(info.name));
+  }
+
+  absl::StatusOr<v1::AddRulesetResponse> response;
+  do {
+    response = MakeNewest(store_, info, request.source());
+  } while (ReasonOf(response.status()) == v1::REASON_STALE_STATE);
+  RETURN_IF_ERROR(response.status());
+
+  ASSIGN_OR_RETURN(const Ruleset* stored, Load(info.name, info.version));
+  *response->mutable_ruleset() = PresentRuleset(stored->info(), request.form());
+  return response;
+}
+
+absl::StatusOr<v1::GetScriptResponse> ScriptRegistry::GetScript(
+    const v1::GetScriptRequest& request) const {
+  ASSIGN_OR_RETURN(const Ruleset* ruleset, Find(request.game(), request.version()));
+  const RulesetInfo& info = ruleset->info();
+  if (info.sandbox == 0) return Invalid("game: {} is built in, and has no script", info.name);
+  ASSIGN_OR_RETURN(StoredScript script, ReadScript(store_, info.version));
+
+  v1::GetScriptResponse response;
+  response.set_version(info.version);
+  response.set_sandbox(script.sandbox);
+  response.set_source(std::move(script.source));
+  return response;
+}
+
+absl::StatusOr<std::vector<const Ruleset*>> ScriptRegistry::List() const {
+  constexpr size_t kGamesAtOnce = 64;
+  std::vector<const Ruleset*> list;
+  for (std::string from(kGamePrefix);;) {
+    ASSIGN_OR_RETURN(const std::vector<Row> rows,
+                     store_.Scan(Table::kScripts, from, kPastGames, kGamesAtOnce));
+    if (rows.empty()) break;
+    for (const Row& row : rows) {
+      const std::string name = row.key.substr(kGamePrefix.size());
+      ASSIGN_OR_RETURN(const auto versions, DecodeVersions(name, row.value));
+      for (const std::string& version : versions) {
+        ASSIGN_OR_RETURN(list.emplace_back(), Load(name, version));
+      }
+    }
+    from = rows.back().key + '\0';
+  }
+  for (const auto& built_in : all()) list.push_back(built_in.get());
+  std::stable_sort(list.begin(), list.end(), [](const Ruleset* a, const Ruleset* b) {
+    return a->info().name < b->info().name;
+  });
+  return list;
+}
+
+absl::StatusOr<const Ruleset*> ScriptRegistry::Lookup(std::string_view name,
+                                                      std::string_view version) const {
+  // A game that is built in after a script had its name becomes its newest version, and the
+  // script's matches still find theirs below.
+  ASSIGN_OR_RETURN(const Ruleset* known, Registry::Lookup(name, version));
+  if (known == nullptr) known = Cached(name, version);
+  if (known != nullptr) return known;
+
+  ASSIGN_OR_RETURN(const auto row, store_.Get(Table::kScripts, GameKey(name)));
+  ASSIGN_OR_RETURN(const auto versions, DecodeVersions(name, row));
+  if (version.empty() && !versions.empty()) return Load(name, versions.back());
+  if (std::find(versions.begin(), versions.end(), version) == versions.end()) return nullptr;
+  return Load(name, version);
+}
+
+absl::StatusOr<const Ruleset*> ScriptRegistry::Load(std::string_view name,
+                                                    std::string_view version) const {
+  if (const Ruleset* cached = Cached(name, version)) return cached;
+
+  // Without the lock, so that a slow script holds up no other game. Of two that race, one is kept.
+  ASSIGN_OR_RETURN(StoredScript stored, ReadScript(store_, version));
+  auto script = LoadScript(std::move(stored.source), stored.sandbox, Pass::kReplay);
+  if (!script.ok()) return Within(fmt::format("stored script {}", version), script.status());
+  if ((*script)->info().version != version || (*script)->info().name != name) {
+    return Damaged("script {} of {} is not as it was added", Quote(version), Quote(name));
+  }
+  const std::lock_guard lock(mutex_);
+  return loaded_.emplace(version, *std::move(script)).first->second.get();
+}
+
+const Ruleset* ScriptRegistry::Cached(std::string_view name, std::string_view version) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = loaded_.find(version);
+  if (found == loaded_.end() || found->second->info().name != name) return nullptr;
+  return found->second.get();
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/core/registry.h"
+#include "scoresheet/v1/rules_service.pb.h"
+#include "services/store/store.h"
+
+namespace scoresheet {
+
+// The built-in games, and the scripts in a store, which must outlive it. Thread-safe.
+//
+// Only what a hash names is cached, since that cannot change. Which versions there are, and which
+// is the newest, is always asked of the store, so servers that share one agree.
+class ScriptRegistry final : public Registry {
+ public:
+  ScriptRegistry(Store& store, const Registry& built_in) : Registry(built_in), store_(store) {}
+
+  // Blocks until the script is on disk.
+  absl::StatusOr<v1::AddRulesetResponse> AddRuleset(const v1::AddRulesetRequest& request);
+  absl::StatusOr<v1::GetScriptResponse> GetScript(const v1::GetScriptRequest& request) const;
+
+  absl::StatusOr<std::vector<const Ruleset*>> List() const override;
+
+ private:
+  absl::StatusOr<const Ruleset*> Lookup(std::string_view name,
+                                        std::string_view version) const override;
+
+  // A version that the store lists for this game.
+  absl::StatusOr<const Ruleset*> Load(std::string_view name, std::string_view version) const;
+  const Ruleset* Cached(std::string_view name, std::string_view version) const;
+
+  Store& store_;
+  mutable std::mutex mutex_;
+
+  // By version. Nothing is dropped, because matches point into it.
+  mutable std::map<std::string, std::shared_ptr<const Ruleset>, std::less<>> loaded_;
+};
+
+}  // namespace scoresheet

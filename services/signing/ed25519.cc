@@ -1,0 +1,137 @@
+#include "services/signing/ed25519.h"
+
+#include <openssl/err.h>
+#include <openssl/evp.h>
+#include <openssl/pem.h>
+
+#include <cstdlib>
+#include <memory>
+
+#include "absl/strings/escaping.h"
+#include "engine/core/bytes.h"
+#include "engine/core/status.h"
+#include "services/base/secrets.h"
+
+namespace scoresheet {
+namespace {
+
+constexpr size_t kSignatureBytes = 64;
+
+template <auto kFree>
+struct FreeWith {
+  void operator()(auto* object) const {
+    kFree(object);
+    ERR_clear_error();  // What a bad key or signature leaves would confuse TLS on this thread.
+  }
+};
+using Key = std::unique_ptr<EVP_PKEY, FreeWith<EVP_PKEY_free>>;
+using Buffer = std::unique_ptr<BIO, FreeWith<BIO_free>>;
+using Operation = std::unique_ptr<EVP_MD_CTX, FreeWith<EVP_MD_CTX_free>>;
+
+// For calls that fail only when memory runs out.
+void Require(int result) {
+  if (result != 1) std::abort();
+}
+
+const uint8_t* Unsigned(std::string_view bytes) {
+  return reinterpret_cast<const uint8_t*>(bytes.data());
+}
+
+Key SecretKey(const Bytes32& secret) {
+  return Key(EVP_PKEY_new_raw_private_key(EVP_PKEY_ED25519, nullptr, secret.data(), secret.size()));
+}
+
+Key KeyOf(const PublicKey& key) {
+  return Key(EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr, key.data(), key.size()));
+}
+
+bool IsEd25519(const Key& key) { return key && EVP_PKEY_get_id(key.get()) == EVP_PKEY_ED25519; }
+
+Bytes32 RawHalf(const Key& key, decltype(EVP_PKEY_get_raw_public_key) get) {
+  Bytes32 half{};
+  size_t size = half.size();
+  Require(get(key.get(), half.data(), &size));
+  return half;
+}
+
+Buffer Reading(std::string_view text) {
+  return Buffer(BIO_new_mem_buf(text.empty() ? "" : text.data(), static_cast<int>(text.size())));
+}
+
+std::string TextIn(const Buffer& buffer) {
+  char* text = nullptr;
+  const size_t size = BIO_get_mem_data(buffer.get(), &text);
+  return {text, size};
+}
+
+// Or OpenSSL would ask for one on the terminal.
+int NoPassphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*data*/) { return -1; }
+
+}  // namespace
+
+KeyPair::KeyPair(const Bytes32& secret)
+    : secret_(secret), public_key_(RawHalf(SecretKey(secret), EVP_PKEY_get_raw_public_key)) {}
+
+KeyPair KeyPair::Generate() { return KeyPair(*ToBytes32(SecureRandomBytes(32))); }
+
+absl::StatusOr<KeyPair> KeyPair::FromPem(std::string_view pem) {
+  const Key key(PEM_read_bio_PrivateKey(Reading(pem).get(), nullptr, NoPassphrase, nullptr));
+  if (!IsEd25519(key)) {
+    return Invalid(
+        "it is not an unencrypted Ed25519 private key in PEM; make one with `openssl genpkey "
+        "-algorithm ed25519`");
+  }
+  return KeyPair(RawHalf(key, EVP_PKEY_get_raw_private_key));
+}
+
+std::string KeyPair::ToPem() const {
+  const Buffer buffer(BIO_new(BIO_s_mem()));
+  Require(PEM_write_bio_PrivateKey(buffer.get(), SecretKey(secret_).get(), nullptr, nullptr, 0,
+                                   nullptr, nullptr));
+  return TextIn(buffer);
+}
+
+std::string KeyPair::Sign(std::string_view message) const {
+  const Operation operation(EVP_MD_CTX_new());
+  Require(EVP_DigestSignInit(operation.get(), nullptr, nullptr, nullptr, SecretKey(secret_).get()));
+  std::array<uint8_t, kSignatureBytes> signature{};
+  size_t size = signature.size();
+  Require(
+      EVP_DigestSign(operation.get(), signature.data(), &size, Unsigned(message), message.size()));
+  return std::string(AsBytes(signature));
+}
+
+bool IsSignature(std::string_view signature, std::string_view message, const PublicKey& key) {
+  const Operation operation(EVP_MD_CTX_new());
+  return EVP_DigestVerifyInit(operation.get(), nullptr, nullptr, nullptr, KeyOf(key).get()) == 1 &&
+         EVP_DigestVerify(operation.get(), Unsigned(signature), signature.size(), Unsigned(message),
+                          message.size()) == 1;
+}
+
+std::string PublicPem(const PublicKey& key) {
+  const Buffer buffer(BIO_new(BIO_s_mem()));
+  Require(PEM_write_bio_PUBKEY(buffer.get(), KeyOf(key).get()));
+  return TextIn(buffer);
+}
+
+absl::StatusOr<std::vector<PublicKey>> ReadPublicPems(std::string_view text) {
+  constexpr std::string_view kOpening = "-----BEGIN PUBLIC KEY-----";
+  std::vector<PublicKey> keys;
+  for (size_t at = text.find(kOpening); at != std::string_view::npos;) {
+    const size_t next = text.find(kOpening, at + 1);
+    const Key key(PEM_read_bio_PUBKEY(Reading(text.substr(at, next - at)).get(), nullptr,
+                                      NoPassphrase, nullptr));
+    if (!IsEd25519(key))
+      return Invalid("key {} in it is damaged, or is not Ed25519", keys.size() + 1);
+    keys.push_back(RawHalf(key, EVP_PKEY_get_raw_public_key));
+    at = next;
+  }
+  if (keys.empty()) return Invalid("it holds no public key in PEM, as `scoresheet key` prints it");
+  return keys;
+}
+
+std::string KeyName(const PublicKey& key) {
+  return absl::BytesToHexString(std::string(AsBytes(key).substr(0, 8)));
+}
+
+}  // namespace scoresheet

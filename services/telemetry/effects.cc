@@ -1,0 +1,213 @@
+#include "services/telemetry/effects.h"
+
+#include <set>
+
+#include "engine/core/status.h"
+#include "services/base/lru_cache.h"
+#include "services/matches/feed.h"
+#include "services/matches/filter.h"
+#include "services/matches/playback.h"
+#include "services/matches/present.h"
+#include "services/matches/search.h"
+
+namespace scoresheet {
+namespace {
+
+// Fills one page with the effects that pass a filter.
+class EffectPage {
+ public:
+  EffectPage(const Archive& archive, const v1::EffectFilter& filter,
+             google::protobuf::RepeatedPtrField<v1::MatchEffect>& page)
+      : archive_(archive), filter_(filter), page_(page) {}
+
+  // A filter that little passes must not keep a thread for the length of the store, so work fills a
+  // page as bytes do.
+  bool full() const { return bytes_ >= kPageBytes || work_ >= kWorkPerPage; }
+  bool idle() const { return work_ == 0; }
+
+  bool Names(const std::string& id) {
+    work_ += kWorkPerMatch;
+    return filter_.match().empty() || filter_.match() == id;
+  }
+
+  absl::StatusOr<bool> Wants(const MatchRecord& match) {
+    if (!Names(match.id)) return false;
+    return archive_.Passes(match, filter_.matches());
+  }
+
+  // Adds the effects of sequences `first` (0 is the start) to `last` until the page is full, and
+  // returns the first that it left. It uses `playback` if that stands at the right place.
+  absl::StatusOr<uint32_t> Add(const MatchRecord& match, uint32_t first, uint32_t last,
+                               std::unique_ptr<Playback>& playback) {
+    std::vector<Effect> effects;
+    if (first == 0) {
+      ASSIGN_OR_RETURN(Playback start, Playback::FromStart(archive_, match, &effects));
+      playback = std::make_unique<Playback>(std::move(start));
+      Collect(match, playback->fold(), effects);
+    } else if (playback == nullptr || playback->events() != first - 1) {
+      ASSIGN_OR_RETURN(Playback resumed, Playback::AfterEvents(archive_, match, first - 1));
+      playback = std::make_unique<Playback>(std::move(resumed));
+    }
+    for (; playback->events() < last && !full(); ++work_) {
+      effects.clear();
+      RETURN_IF_ERROR(playback->Advance(last, &effects).status());
+      Collect(match, playback->fold(), effects);
+    }
+    playback->Trim();
+    return playback->events() + 1;
+  }
+
+ private:
+  static constexpr size_t kWorkPerPage = 100'000;  // In events.
+  static constexpr size_t kWorkPerMatch = 10;
+
+  void Collect(const MatchRecord& match, const Fold& fold, const std::vector<Effect>& effects) {
+    const auto passes = [](const std::string& wanted, const std::string& found) {
+      return wanted.empty() || wanted == found;
+    };
+    for (const Effect& effect : effects) {
+      if (!passes(filter_.kind(), effect.kind) || !passes(filter_.source(), effect.source) ||
+          !passes(filter_.target(), effect.target)) {
+        continue;
+      }
+      v1::MatchEffect& shown = *page_.Add();
+      shown.set_match(match.id);
+      shown.set_game(match.header.game());
+      shown.set_turn(fold.turn());
+      shown.set_sequence(fold.tally().events());
+      *shown.mutable_effect() = PresentEffect(fold.ruleset(), effect);
+      bytes_ += shown.ByteSizeLong();
+    }
+  }
+
+  const Archive& archive_;
+  const v1::EffectFilter& filter_;
+  google::protobuf::RepeatedPtrField<v1::MatchEffect>& page_;
+  size_t bytes_ = 0;
+  size_t work_ = 0;
+};
+
+absl::Status OnlyForAuditors() {
+  return Refuse(v1::REASON_NOT_ALLOWED,
+                "only an auditor gets the telemetry of a match in progress");
+}
+
+// Adds what is left of one match. Returns whether all of it fitted, and moves `cursor` on if not.
+absl::StatusOr<bool> AddMatch(EffectPage& page, const MatchRecord& match, Cursor& cursor) {
+  ASSIGN_OR_RETURN(const bool wanted, page.Wants(match));
+  if (!wanted) return true;
+  std::unique_ptr<Playback> playback;
+  ASSIGN_OR_RETURN(cursor.done, page.Add(match, cursor.done, match.events, playback));
+  return cursor.done > match.events;
+}
+
+class EffectsPager : public Pager<v1::FollowEffectsResponse> {
+ public:
+  EffectsPager(const Archive& archive, v1::FollowEffectsRequest request)
+      : archive_(archive), request_(std::move(request)) {}
+
+  absl::StatusOr<Page<v1::FollowEffectsResponse>> NextPage() override {
+    if (!walk_) RETURN_IF_ERROR(Open());
+    v1::FollowEffectsResponse response;
+    EffectPage page(archive_, request_.filter(), *response.mutable_effects());
+    std::set<std::string> missed;
+    while (!page.full()) {
+      ASSIGN_OR_RETURN(const auto span, walk_->Peek());
+      if (!span) break;
+      absl::StatusOr<uint32_t> next = AddSpan(*span, page);
+      if (IsPruned(next.status())) {
+        if (page.Names(span->match) && span->notice == Notice::kNone) missed.insert(span->match);
+        next = span->last + 1;
+      }
+      RETURN_IF_ERROR(next.status());
+      walk_->Consume(*next - span->first);
+    }
+    response.mutable_missed_matches()->Add(missed.begin(), missed.end());
+    if (page.idle()) return Page<v1::FollowEffectsResponse>{};
+    response.set_cursor(walk_->cursor());
+    return Page<v1::FollowEffectsResponse>{std::move(response)};
+  }
+
+ private:
+  static constexpr size_t kPlaybacksKept = 2048;
+
+  // Returns the first sequence that it left.
+  absl::StatusOr<uint32_t> AddSpan(const FeedWalk::Span& span, EffectPage& page) {
+    ASSIGN_OR_RETURN(const MatchRecord match, archive_.Find(span.match));
+    ASSIGN_OR_RETURN(const bool wanted, page.Wants(match));
+    if (!wanted || span.notice != Notice::kNone) return span.last + 1;
+    std::unique_ptr<Playback> playback = playbacks_.Take(match.id);
+    ASSIGN_OR_RETURN(const uint32_t next, page.Add(match, span.first, span.last, playback));
+    if (!playback->fold().finished()) playbacks_.Put(match.id, std::move(playback));
+    return next;
+  }
+
+  absl::Status Open() {
+    ASSIGN_OR_RETURN(const Viewer viewer, ReadViewer(request_.viewer()));
+    if (!viewer.is_auditor()) return OnlyForAuditors();
+    RETURN_IF_ERROR(archive_.CheckFilter(request_.filter().matches()));
+    if (AsksAboutEnding(request_.filter().matches())) {
+      return Invalid(
+          "filter.matches: whether a match is finished or voided, and its outcome, change as it "
+          "goes on, so they cannot be followed");
+    }
+    ASSIGN_OR_RETURN(walk_, FeedWalk::Resume(archive_.store(), request_.cursor()));
+    return absl::OkStatus();
+  }
+
+  Archive archive_;
+  v1::FollowEffectsRequest request_;
+  std::optional<FeedWalk> walk_;
+  LruCache<Playback> playbacks_{kPlaybacksKept};  // Live matches interleave, an event at a time.
+};
+
+}  // namespace
+
+absl::StatusOr<v1::ListEffectsResponse> ListEffects(const Archive& archive,
+                                                    const v1::ListEffectsRequest& request) {
+  constexpr size_t kReadAtOnce = 256;
+  ASSIGN_OR_RETURN(const Viewer viewer, ReadViewer(request.viewer()));
+  ASSIGN_OR_RETURN(Cursor cursor, Cursor::Parse(request.cursor()));
+  RETURN_IF_ERROR(archive.CheckFilter(request.filter().matches()));
+  v1::ListEffectsResponse response;
+  EffectPage page(archive, request.filter(), *response.mutable_effects());
+
+  if (!request.filter().match().empty()) {
+    ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.filter().match()));
+    if (!viewer.is_auditor() && !match.revealed()) return OnlyForAuditors();
+    ASSIGN_OR_RETURN(const bool whole, AddMatch(page, match, cursor));
+    if (!whole) response.set_next_cursor(cursor.ToText());
+    return response;
+  }
+
+  const Store& store = archive.store();
+  while (!page.full()) {
+    // A match that is half done is the very next, whatever the index says of it by now.
+    ASSIGN_OR_RETURN(const auto batch, cursor.done > 0
+                                           ? store.ListMatches(cursor.store, 1)
+                                           : FindMatches(store, request.filter().matches(),
+                                                         cursor.store, kReadAtOnce));
+    if (batch.empty()) return response;
+    for (size_t i = 0; i < batch.size() && !page.full(); ++i) {
+      ASSIGN_OR_RETURN(const MatchRecord match, archive.Read(batch[i]));
+      if (viewer.is_auditor() || match.revealed()) {
+        ASSIGN_OR_RETURN(const bool whole, AddMatch(page, match, cursor));
+        if (!whole) {
+          ASSIGN_OR_RETURN(const auto before, store.ListNewestMatches(batch[i].cursor, 1));
+          cursor.store = before.empty() ? "" : before.front().cursor;
+          break;
+        }
+      }
+      cursor = {batch[i].cursor, 0};
+    }
+  }
+  response.set_next_cursor(cursor.ToText());
+  return response;
+}
+
+std::unique_ptr<Pager<v1::FollowEffectsResponse>> PageEffects(const Archive& archive,
+                                                              v1::FollowEffectsRequest request) {
+  return std::make_unique<EffectsPager>(archive, std::move(request));
+}
+
+}  // namespace scoresheet

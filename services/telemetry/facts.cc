@@ -1,0 +1,144 @@
+#include "services/telemetry/facts.h"
+
+#include <algorithm>
+
+namespace scoresheet {
+namespace {
+
+uint32_t StacksIn(const Effect& effect) {
+  return static_cast<uint32_t>(std::clamp<int64_t>(effect.Number("stacks"), 0, kMostStacks));
+}
+
+bool IsHolding(const Effect& effect) {
+  const std::string_view kind = effect.kind;
+  return kind == effect_kind::kOffered || kind == effect_kind::kGained ||
+         kind == effect_kind::kLost;
+}
+
+bool IsAmong(std::span<const Seat> seats, Seat seat) {
+  return std::find(seats.begin(), seats.end(), seat) != seats.end();
+}
+
+}  // namespace
+
+std::string_view ShortName(std::string_view name) {
+  if (name.size() <= kNameBytes) return name;
+  size_t size = kNameBytes;
+  while (size > 0 && (static_cast<uint8_t>(name[size]) & 0xC0) == 0x80) --size;
+  return name.substr(0, size);
+}
+
+void FactFinder::Add(std::span<const Effect> effects, uint32_t turn) {
+  turn_ = turn;
+  for (const Effect& effect : effects) {
+    Names::value_type& source = Entry(effect.source);
+    if (IsHolding(effect)) AddHolding(effect, source.second);
+    AddTrigger(effect, source);
+  }
+}
+
+FactFinder::Names::value_type& FactFinder::Entry(std::string_view name) {
+  name = ShortName(name);
+  if (const auto found = names_.find(name); found != names_.end()) return *found;
+  return *names_.try_emplace(std::string(names_.size() < kNamesPerMatch ? name : kOtherName)).first;
+}
+
+void FactFinder::AddTrigger(const Effect& effect, Names::value_type& source) {
+  const std::string& kind = Entry(effect.kind).first;
+  const auto tell = [&](uint32_t stacks) {
+    Fact fact{.figure = v1::FIGURE_TRIGGERS,
+              .kind = kind,
+              .source = source.first,
+              .stacks = stacks,
+              .turn = turn_,
+              .value = effect.value};
+    tell_(fact);
+    fact.figure = v1::FIGURE_MATCHES_TRIGGERED;
+    if (source.second.triggered.insert({&kind, stacks}).second) tell_(fact);
+  };
+  tell(kAnyStacks);
+
+  uint32_t stacks = StacksIn(effect);
+  if (stacks == 0) {
+    const std::map<Seat, Holder>& holders = source.second.holders;
+    for (const auto& [seat, holder] : holders) stacks = std::max(stacks, holder.stacks);
+  }
+  if (stacks > 0) tell(stacks);
+}
+
+void FactFinder::AddHolding(const Effect& effect, Source& source) const {
+  const int64_t seat = effect.Number("seat");
+  if (seat < 0 || std::cmp_greater_equal(seat, seats_)) return;
+  Holder& holder = source.holders[static_cast<Seat>(seat)];
+  const int64_t stage = std::clamp<int64_t>(effect.Number("stage"), 0, kLastStage);
+  if (effect.kind == effect_kind::kOffered) {
+    holder.offers.try_emplace(stage, Offer{std::min(holder.stacks + 1, kMostStacks), turn_});
+    return;
+  }
+
+  const bool gained = effect.kind == effect_kind::kGained;
+  holder.stacks = std::max<uint32_t>(StacksIn(effect), gained ? 1 : 0);
+  if (holder.stacks == 0) return;
+  holder.first_turns.try_emplace(kAnyStacks, turn_);
+  holder.first_turns.try_emplace(holder.stacks, turn_);
+  if (!gained) return;
+
+  if (const auto offer = holder.offers.find(stage); offer != holder.offers.end()) {
+    if (!std::exchange(offer->second.picked, true)) offer->second.turn = turn_;
+  } else if (stage == 0) {
+    holder.starting_stacks = holder.stacks;
+    holder.starting_turn = turn_;
+  }
+}
+
+void FactFinder::Finish(std::span<const Seat> winners) {
+  for (const Names::value_type& source : names_) TellHoldings(source, winners);
+  tell_({.figure = v1::FIGURE_MATCHES, .turn = turn_});
+  for (Seat seat = 0; seat < seats_; ++seat) {
+    tell_({.figure = v1::FIGURE_SEATS, .turn = turn_, .seat = seat, .won = IsAmong(winners, seat)});
+  }
+}
+
+void FactFinder::TellHoldings(const Names::value_type& source,
+                              std::span<const Seat> winners) const {
+  std::map<uint32_t, uint32_t> first_turns;  // Of any seat, by stacks.
+  for (const auto& [seat, holder] : source.second.holders) {
+    const Fact about_seat{.source = source.first, .seat = seat, .won = IsAmong(winners, seat)};
+    const auto fact_of = [&about_seat](v1::Figure figure, uint32_t turn) {
+      Fact fact = about_seat;
+      fact.figure = figure;
+      fact.turn = turn;
+      return fact;
+    };
+    for (const auto& [stacks, turn] : holder.first_turns) {
+      Fact held = fact_of(v1::FIGURE_HELD, turn);
+      held.stacks = stacks;
+      tell_(held);
+      uint32_t& first = first_turns.try_emplace(stacks, turn).first->second;
+      first = std::min(first, turn);
+    }
+    for (const auto& [stage, offer] : holder.offers) {
+      Fact answered = fact_of(offer.picked ? v1::FIGURE_PICKED : v1::FIGURE_PASSED, offer.turn);
+      answered.stage = stage;
+      TellWithStacks(answered, offer.stacks);
+    }
+    if (holder.starting_stacks > 0) {
+      TellWithStacks(fact_of(v1::FIGURE_STARTED_WITH, holder.starting_turn),
+                     holder.starting_stacks);
+    }
+  }
+  for (const auto& [stacks, turn] : first_turns) {
+    tell_({.figure = v1::FIGURE_MATCHES_HELD,
+           .source = source.first,
+           .stacks = stacks,
+           .turn = turn});
+  }
+}
+
+void FactFinder::TellWithStacks(Fact fact, uint32_t stacks) const {
+  tell_(fact);
+  fact.stacks = stacks;
+  tell_(fact);
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,95 @@
+// A fact is one thing that a figure counts: a trigger, an offer taken, a seat that held a relic.
+// Summaries count facts and drill-down lists them, so the two cannot disagree.
+
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "engine/core/effect.h"
+#include "scoresheet/v1/stats.pb.h"
+
+namespace scoresheet {
+
+// A fact is told once under this, and again under its number of stacks if that is known.
+inline constexpr uint32_t kAnyStacks = 0;
+
+// Scripts and clients choose what effects say, so these bound what one match adds to a summary.
+inline constexpr uint32_t kMostStacks = 1000;  // More count as this many.
+inline constexpr int64_t kLastStage = 1000;    // Later ones count as this one.
+inline constexpr size_t kNameBytes = 200;      // A longer kind or source is cut.
+inline constexpr size_t kNamesPerMatch = 500;  // Further kinds and sources count as `kOtherName`.
+inline constexpr std::string_view kOtherName = "(other)";
+
+// At most `kNameBytes`, cut between characters.
+std::string_view ShortName(std::string_view name);
+
+// Its texts last only as long as the call that tells it.
+struct Fact {
+  v1::Figure figure = v1::FIGURE_UNSPECIFIED;
+  std::string_view kind;  // Only of triggers.
+  std::string_view source;
+  uint32_t stacks = kAnyStacks;
+  uint32_t turn = 0;
+  std::optional<Seat> seat;
+  bool won = false;  // Of the seat.
+  int64_t stage = 0;
+  int64_t value = 0;
+};
+
+// Finds the facts in one match's effects. It tells all but STARTED_WITHOUT, which is an absence.
+class FactFinder {
+ public:
+  using Tell = std::function<void(const Fact&)>;
+
+  FactFinder(uint32_t seats, Tell tell) : seats_(seats), tell_(std::move(tell)) {}
+
+  // Takes effects in order, from those of turn 0, and tells their triggers.
+  void Add(std::span<const Effect> effects, uint32_t turn);
+
+  // Tells the rest, which needs the outcome.
+  void Finish(std::span<const Seat> winners);
+
+ private:
+  struct Offer {
+    uint32_t stacks = 0;  // What taking it gives.
+    uint32_t turn = 0;
+    bool picked = false;
+  };
+
+  // One seat's dealings with one source.
+  struct Holder {
+    uint32_t stacks = 0;
+    uint32_t starting_stacks = 0;
+    uint32_t starting_turn = 0;
+    std::map<uint32_t, uint32_t> first_turns;  // By stacks held.
+    std::map<int64_t, Offer> offers;           // By stage.
+  };
+
+  // One name's use as a source.
+  struct Source {
+    std::map<Seat, Holder> holders;
+    std::set<std::pair<const void*, uint32_t>> triggered;  // The kind's entry, and stacks.
+  };
+  using Names = std::map<std::string, Source, std::less<>>;
+
+  Names::value_type& Entry(std::string_view name);
+  void AddTrigger(const Effect& effect, Names::value_type& source);
+  void AddHolding(const Effect& effect, Source& source) const;
+  void TellHoldings(const Names::value_type& source, std::span<const Seat> winners) const;
+  void TellWithStacks(Fact fact, uint32_t stacks) const;
+
+  uint32_t seats_;
+  Tell tell_;
+  uint32_t turn_ = 0;
+  Names names_;
+};
+
+}  // namespace scoresheet

@@ -1,0 +1,137 @@
+// The counts behind `stats`. They are pure sums, so they merge in any order, and a match can be
+// taken out again exactly. That is why there is no minimum or maximum among them.
+
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "services/telemetry/facts.h"
+
+namespace scoresheet {
+
+enum class Sign : int8_t { kAdd = 1, kRemove = -1 };
+
+struct WinCount {
+  int64_t seats = 0;
+  int64_t wins = 0;
+
+  bool operator==(const WinCount&) const = default;
+  static void Fields(auto& self, auto& visit) { visit(self.seats, self.wins); }
+};
+
+// The seats that were offered a source at one stage.
+struct OfferCount {
+  WinCount picked;
+  WinCount passed;
+
+  bool operator==(const OfferCount&) const = default;
+  static void Fields(auto& self, auto& visit) { visit(self.picked, self.passed); }
+};
+
+// An entry of a list that is sorted by key, and has no entry whose count is zero.
+template <typename Key, typename Count>
+struct Keyed {
+  Key key{};
+  Count count{};
+
+  bool operator==(const Keyed&) const = default;
+  static void Fields(auto& self, auto& visit) { visit(self.key, self.count); }
+};
+
+// A sum of 64-bit values, in 128 bits.
+struct WideSum {
+  int64_t high = 0;
+  uint64_t low = 0;
+
+  int64_t Clamped() const;
+
+  bool operator==(const WideSum&) const = default;
+  static void Fields(auto& self, auto& visit) { visit(self.high, self.low); }
+};
+
+// The values that are counted with `value`: those that share its sign and its top seven bits.
+struct ValueRange {
+  static ValueRange Around(int64_t value);
+  int64_t nearest_zero() const { return min < 0 ? max : min; }
+
+  int64_t min = 0;
+  int64_t max = 0;
+};
+
+// A source's triggers of one kind, or with no kind its holdings.
+struct SourceFigures {
+  int64_t matches = 0;  // In which it triggered, or was held.
+  int64_t triggers = 0;
+  WideSum total_value;
+  std::vector<Keyed<int64_t, int64_t>> values;  // By the least value of a ValueRange.
+  WinCount held;
+  WinCount started;
+  std::vector<Keyed<int64_t, OfferCount>> stages;
+
+  void Merge(const SourceFigures& other, Sign sign = Sign::kAdd);
+
+  bool operator==(const SourceFigures&) const = default;
+  static void Fields(auto& self, auto& visit) {
+    visit(self.matches, self.triggers, self.total_value, self.values, self.held, self.started,
+          self.stages);
+  }
+};
+
+struct MatchTotals {
+  int64_t matches = 0;
+  int64_t reported = 0;  // Matches with effects that no rule derived.
+  WinCount seats;
+  std::vector<Keyed<std::string, int64_t>> kinds;  // Matches with each, for the first 100.
+
+  void Merge(const MatchTotals& other, Sign sign = Sign::kAdd);
+
+  bool operator==(const MatchTotals&) const = default;
+  static void Fields(auto& self, auto& visit) {
+    visit(self.matches, self.reported, self.seats, self.kinds);
+  }
+};
+
+// Of any number of matches.
+struct Figures {
+  using Key = std::tuple<std::string, std::string, uint32_t>;  // Kind, source, stacks.
+  using KeyView = std::tuple<std::string_view, std::string_view, uint32_t>;
+  struct KeyOrder {
+    using is_transparent = void;
+    bool operator()(const KeyView& a, const KeyView& b) const { return a < b; }
+  };
+
+  MatchTotals totals;
+  std::map<Key, SourceFigures, KeyOrder> sources;
+
+  void Merge(const Figures& other, Sign sign = Sign::kAdd);
+
+  bool operator==(const Figures&) const = default;
+};
+
+// Makes the figures of one match.
+class MatchFigures {
+ public:
+  explicit MatchFigures(uint32_t seats);
+  MatchFigures(const MatchFigures&) = delete;
+  MatchFigures& operator=(const MatchFigures&) = delete;
+
+  // Takes effects in order, from those of turn 0.
+  void Add(std::span<const Effect> effects);
+
+  // Call it once.
+  Figures Finish(std::span<const Seat> winners);
+
+ private:
+  void Count(const Fact& fact);
+
+  Figures figures_;
+  FactFinder finder_;
+};
+
+}  // namespace scoresheet

@@ -1,0 +1,15 @@
+// One match's damage and healing. It knows no game: it reads the kinds and details that
+// docs/telemetry.md asks of any that has fighters.
+
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "scoresheet/v1/telemetry_service.pb.h"
+#include "services/matches/archive.h"
+
+namespace scoresheet {
+
+absl::StatusOr<v1::SummariseMatchResponse> SummariseMatch(const Archive& archive,
+                                                          const v1::SummariseMatchRequest& request);
+
+}  // namespace scoresheet

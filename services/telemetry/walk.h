@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "absl/status/status.h"
+#include "engine/core/effect.h"
+#include "services/matches/archive.h"
+
+namespace scoresheet {
+
+// Folds the whole match, and gives `take` the effects of its start and then of each event.
+absl::Status WalkEffects(const Archive& archive, const MatchRecord& match,
+                         const std::function<void(std::span<const Effect>, uint32_t turn)>& take);
+
+}  // namespace scoresheet

@@ -1,0 +1,64 @@
+import assert from "node:assert/strict";
+import { button, eventually, field, group, link, region, shows, suite } from "./browser.js";
+import { ogre, resign } from "./fixtures.js";
+
+async function prepare(server) {
+  for (const match of ["first", "second"]) {
+    await ogre(server, match);
+    await resign(server, match);
+  }
+}
+
+/** Clicks the middle of a chart that has one bar, once it is drawn. */
+async function clickBar(card) {
+  const chart = card.locator("canvas[width]");
+  await chart.click({ position: { x: (await chart.boundingBox()).width * 0.7, y: 15 } });
+}
+
+suite("telemetry", { prepare }, (_, test) => {
+  test("a chart is clicked through to its turn", async (open) => {
+    const page = await open("#/telemetry");
+    await shows(page.locator(".facts"), /Finished matches 2 .* Triggers 2/);
+    await clickBar(region(page, "How often each acts"));
+    await shows(page.locator(".headline"), "Safeguard Prism");
+
+    // The Prism's shield is 15% of Ada's 1,000 HP.
+    await clickBar(region(page, "What one trigger is worth"));
+    const turns = page.getByRole("region", { name: "Each trigger of 150" });
+    await eventually(
+      () => turns.getByRole("link").allInnerTexts(),
+      ["first, turn 5", "second, turn 5"],
+    );
+    await link(turns, "second, turn 5").click();
+    await shows(page.locator("output"), "Turn 5 of 5");
+    await shows(page.locator(".explanation .relic"), /Safeguard Prism.*150/);
+  });
+
+  test("a table's figures lead to their turns too", async (open) => {
+    const page = await open("#/telemetry?game=relics");
+    await page.locator('td[data-name="Held in"] a').press("Enter");
+    await link(page, "first, turn 0").waitFor();
+
+    await field(page, "Origin").selectOption("Imported");
+    await shows(page.locator(".empty"), "Widen the choice");
+    await field(page, "Game").selectOption("runes");
+    await shows(page.locator(".empty"), "scoresheet simulate runes");
+  });
+
+  test("a patch made in the editor is previewed", async (open) => {
+    const page = await open("#/telemetry/preview?game=relics");
+    await button(page, "Preview").click();
+    await shows(page.locator(".empty"), "changes no match");
+
+    await button(page, "Edit").click();
+    await field(group(page, "Safeguard prism"), "Shield percent").fill("20");
+    await button(page, "Use this profile").click();
+    assert.deepEqual(JSON.parse(await field(page, "Patch").inputValue()), {
+      safeguard_prism: { shield_percent: 20 },
+    });
+    await button(page, "Preview").click();
+    await shows(page.locator(".facts"), "Replayed 2 Play out differently 2");
+    await shows(region(page, "What moves"), "300 → 400");
+    await shows(region(page, "Matches that differ"), "first, turn 5 party[0].shield 150 → 200");
+  });
+});

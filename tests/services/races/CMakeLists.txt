@@ -1,0 +1,1 @@
+scoresheet_test(. services_http tools_client tests_services_api_harness)

@@ -1,0 +1,1 @@
+scoresheet_test(. services_rules services_store_rocksdb engine_games)

@@ -1,0 +1,135 @@
+#include "services/telemetry/figures.h"
+
+#include <gtest/gtest.h>
+
+#include <limits>
+
+#include "services/telemetry/intervals.h"
+#include "services/telemetry/present_figures.h"
+
+namespace scoresheet {
+namespace {
+
+Effect Holding(const char* kind, int64_t stage, int64_t stacks, Seat seat = 0) {
+  return HoldingEffect(kind, "orb", seat, stage, stacks, Audience::Everyone());
+}
+
+Effect Trigger(int64_t value, std::string source = "orb") {
+  return {.kind = effect_kind::kRelic, .source = std::move(source), .value = value};
+}
+
+Figures OneMatch(const std::vector<Effect>& effects, const std::vector<Seat>& winners = {},
+                 uint32_t seats = 1) {
+  MatchFigures figures(seats);
+  figures.Add(effects);
+  return figures.Finish(winners);
+}
+
+// The worked examples in Newcombe's two papers in Statistics in Medicine 17 (1998).
+TEST(Intervals, AgreeWithPublishedExamples) {
+  EXPECT_NEAR(RateOf(81, 263).low(), 0.2553, 5e-5);
+  EXPECT_NEAR(RateOf(81, 263).high(), 0.3662, 5e-5);
+  EXPECT_EQ(RateOf(0, 20).low(), 0);
+  EXPECT_NEAR(RateOf(0, 20).high(), 0.1611, 5e-5);
+
+  const Stratum trial{RateOf(56, 70), RateOf(48, 80)};
+  const auto gap = DifferenceOf({&trial, 1});
+  ASSERT_TRUE(gap);
+  EXPECT_NEAR(gap->difference(), 0.2, 1e-12);
+  EXPECT_NEAR(gap->low(), 0.0524, 5e-5);
+  EXPECT_NEAR(gap->high(), 0.3339, 5e-5);
+}
+
+TEST(Intervals, NothingIsComparedWithAnEmptySample) {
+  const Stratum lopsided{RateOf(3, 4), RateOf(0, 0)};
+  EXPECT_FALSE(DifferenceOf({&lopsided, 1}));
+}
+
+TEST(Figures, ARelicThatOnlySurvivorsPickHasNoAdvantage) {
+  Figures all;
+  const auto play = [&all](int64_t stage, bool picked, int matches, int wins) {
+    std::vector effects = {Holding("offered", stage, 0)};
+    if (picked) effects.push_back(Holding("gained", stage, 1));
+    for (int i = 0; i < matches; ++i) {
+      all.Merge(OneMatch(effects, i < wins ? std::vector<Seat>{0} : std::vector<Seat>{}));
+    }
+  };
+  // At either stage it changes nothing: 20% win from the first, and 80% from the fifth.
+  play(1, true, 10, 2);
+  play(1, false, 90, 18);
+  play(5, true, 90, 72);
+  play(5, false, 10, 8);
+
+  const v1::SourceStats orb = PresentSources(all).at(0);
+  EXPECT_DOUBLE_EQ(orb.picked().rate(), 0.74);
+  EXPECT_DOUBLE_EQ(orb.passed().rate(), 0.26);
+  EXPECT_NEAR(orb.pick_advantage().difference(), 0, 1e-12);
+  EXPECT_LT(orb.pick_advantage().low(), 0);
+  EXPECT_GT(orb.pick_advantage().high(), 0);
+}
+
+TEST(Figures, SeatsAreCountedApartAndTheirMatchOnce) {
+  const Figures figures = OneMatch({Holding("gained", 0, 1, 0), Holding("offered", 2, 0, 1),
+                                    Holding("offered", 2, 0, 1), Holding("gained", 2, 1, 1)},
+                                   {1}, /*seats=*/3);
+  const v1::SourceStats orb = PresentSources(figures).at(0);
+  EXPECT_EQ(orb.matches_held(), 1);
+  EXPECT_EQ(orb.held().sample(), 2);
+  EXPECT_EQ(orb.pick_rate().sample(), 1);
+  EXPECT_EQ(orb.picked().count(), 1);
+  EXPECT_EQ(orb.started_with().count(), 0);
+  EXPECT_EQ(orb.started_without().sample(), 2);
+  EXPECT_DOUBLE_EQ(orb.start_advantage().difference(), -0.5);
+}
+
+TEST(Figures, ATriggerCountsAtTheStacksHeldThen) {
+  const Figures figures = OneMatch(
+      {Holding("gained", 0, 1), Trigger(10), Holding("gained", 1, 2), Trigger(20), Trigger(22)});
+  const auto by_stacks = PresentSources(figures, effect_kind::kRelic, /*by_stacks=*/true);
+  ASSERT_EQ(by_stacks.size(), 2);
+  EXPECT_EQ(by_stacks[0].total_value(), 10);
+  EXPECT_EQ(by_stacks[1].total_value(), 42);
+  EXPECT_EQ(PresentSources(figures).at(0).matches_triggered(), 1);
+}
+
+TEST(Figures, PercentilesAreExactWhenSmallAndCloseWhenLarge) {
+  std::vector<Effect> effects;
+  for (int64_t value = 1; value <= 100; ++value) {
+    effects.insert(effects.end(), {Trigger(value, "a"), Trigger(-1001 * value, "b")});
+  }
+  const auto sources = PresentSources(OneMatch(effects));
+  EXPECT_EQ(sources.at(0).p50(), 50);
+  EXPECT_EQ(sources.at(0).p99(), 99);
+  EXPECT_NEAR(sources.at(1).p50(), -51'051, 51'051 / 64.0);
+}
+
+TEST(Figures, AMatchComesOutExactlyEvenWithExtremeValues) {
+  using Limits = std::numeric_limits<int64_t>;
+  const Figures plain = OneMatch({Holding("gained", 0, 1), Trigger(5)}, {0});
+  const Figures wild = OneMatch({Trigger(Limits::max()), Trigger(Limits::max()),
+                                 Trigger(Limits::min(), "pit"), Holding("offered", 3, 0)});
+  Figures all = plain;
+  all.Merge(wild);
+  EXPECT_EQ(PresentSources(all).at(0).total_value(), Limits::max());
+  all.Merge(wild, Sign::kRemove);
+  EXPECT_TRUE(all == plain);
+}
+
+TEST(Figures, EndlessNamesAreBoundedAndNoTriggerIsLost) {
+  std::vector<Effect> effects;
+  effects.reserve(2000);
+  for (int i = 0; i < 2000; ++i) {
+    effects.push_back(Trigger(1, std::to_string(i) + std::string(1000, 'x')));
+  }
+  const auto sources = PresentSources(OneMatch(effects));
+  EXPECT_LE(sources.size(), kNamesPerMatch);
+  uint64_t triggers = 0;
+  for (const v1::SourceStats& source : sources) {
+    EXPECT_LE(source.source().size(), kNameBytes);
+    triggers += source.triggers();
+  }
+  EXPECT_EQ(triggers, 2000);
+}
+
+}  // namespace
+}  // namespace scoresheet
