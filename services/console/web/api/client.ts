@@ -1,0 +1,80 @@
+// The API of the server that the page came from.
+
+import { Code, ConnectError, createClient, type Interceptor } from "@connectrpc/connect";
+import { createConnectTransport } from "@connectrpc/connect-web";
+import { AccessService } from "@proto/v1/access_service_pb";
+import { AuditService } from "@proto/v1/audit_service_pb";
+import { DeterminismService } from "@proto/v1/determinism_service_pb";
+import { ErrorSchema, Reason } from "@proto/v1/error_pb";
+import { LibraryService } from "@proto/v1/library_service_pb";
+import { LogService } from "@proto/v1/log_service_pb";
+import { ReplayService } from "@proto/v1/replay_service_pb";
+import { RulesService } from "@proto/v1/rules_service_pb";
+import { TelemetryService } from "@proto/v1/telemetry_service_pb";
+import { pause } from "../lib/load";
+import { isOffline } from "../ui/states";
+import { storedToken } from "./token";
+
+const DATE_PRECISION_MS = 2000;
+const ATTEMPTS = 4;
+const RETRY_MS = 400;
+
+let clockErrorMs = 0;
+
+/** The time by the server's clock, which is the one that deadlines go by. */
+export const serverNow = () => Date.now() + clockErrorMs;
+
+const interceptor: Interceptor = (next) => async (request) => {
+  const token = storedToken();
+  if (token) request.header.set("Authorization", `Bearer ${token}`);
+  const response = await next(request);
+  const error = Date.parse(response.header.get("Date") ?? "") - Date.now();
+  clockErrorMs = Math.abs(error) > DATE_PRECISION_MS ? error : 0;
+  return response;
+};
+
+const transport = createConnectTransport({
+  baseUrl: new URL(".", location.href).href,
+  interceptors: [interceptor],
+});
+
+export const access = createClient(AccessService, transport);
+export const audit = createClient(AuditService, transport);
+export const determinism = createClient(DeterminismService, transport);
+export const library = createClient(LibraryService, transport);
+export const log = createClient(LogService, transport);
+export const replay = createClient(ReplayService, transport);
+export const rules = createClient(RulesService, transport);
+export const telemetry = createClient(TelemetryService, transport);
+
+/** Whether the same call may succeed later. A stream that is cut short has the code Unknown. */
+export function isPassing(error: unknown): boolean {
+  const failure = ConnectError.from(error);
+  const reason = failure.findDetails(ErrorSchema)[0]?.reason;
+  if (reason === Reason.OVERLOADED || failure.code === Code.Unavailable) return true;
+  return reason === undefined && (isOffline(error) || failure.code === Code.Unknown);
+}
+
+/** For a call that is safe to repeat. */
+export async function retrying<T>(call: () => Promise<T>, signal: AbortSignal): Promise<T> {
+  for (let attempt = 1; ; ++attempt) {
+    try {
+      return await call();
+    } catch (error) {
+      if (attempt === ATTEMPTS || signal.aborted || !isPassing(error)) throw error;
+      await pause(attempt * RETRY_MS, signal);
+    }
+  }
+}
+
+/** An id chosen here, so that a retry makes no second match. */
+export function freshId(prefix: string): string {
+  const bytes = [...crypto.getRandomValues(new Uint8Array(6))];
+  return `${prefix}-${bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("")}`;
+}
+
+/** A message field that a successful reply always has. */
+export function present<T>(field: T | undefined): T {
+  if (field === undefined) throw new Error("The server's reply is incomplete. Reload the page.");
+  return field;
+}

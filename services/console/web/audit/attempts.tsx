@@ -1,0 +1,76 @@
+import type { Attempt } from "@proto/v1/attempt_pb";
+import type { Match } from "@proto/v1/match_pb";
+import { Role } from "@proto/v1/role_pb";
+import { audit } from "../api/client";
+import { time, wordFor } from "../lib/format";
+import { usePages } from "../lib/load";
+import { replayHref } from "../lib/route";
+import { seatName } from "../match/words";
+import { Card, type Column, Table } from "../ui/layout";
+import { Await, More } from "../ui/states";
+
+const sent = ({ event }: Attempt) =>
+  event && (event.kind === "action" ? event.body : `${event.kind} ${event.body}`);
+
+const SHARED: Column<Attempt>[] = [
+  { name: "Sent", cell: (attempt) => <code>{sent(attempt)}</code> },
+  { name: "Refused because", cell: ({ error }) => error?.message },
+  { name: "When", cell: ({ at }) => <time class="quiet">{time(at)}</time> },
+];
+
+const UPLOADS: Column<Attempt>[] = [
+  { name: "Upload", cell: ({ match, game }) => `${match || "Unnamed"} (${game})` },
+  { name: "After turn", numeric: true, cell: ({ turn }) => turn },
+  ...SHARED,
+];
+
+const appends = (match: Match): Column<Attempt>[] => [
+  {
+    name: "Who",
+    cell: ({ seat, role }) => (seat === undefined ? wordFor(Role, role) : seatName(match, seat)),
+  },
+  {
+    name: "After",
+    cell: ({ turn }) => (
+      <a class="id" href={replayHref(match.match, turn)}>
+        turn {turn}
+      </a>
+    ),
+  },
+  ...SHARED,
+];
+
+/** The appends refused in a match, or else a player's refused uploads. */
+export function Attempts({ match, player }: { match?: Match; player?: string }) {
+  const list = usePages(
+    async (cursor, signal) => {
+      const { attempts, nextCursor } = await audit.listAttempts(
+        { match: match?.match, player, cursor },
+        { signal },
+      );
+      return { items: attempts, nextCursor };
+    },
+    [match?.match, player],
+  );
+  const none = match
+    ? "Nothing was refused in this match."
+    : "No upload that names this player was refused. Check the id's spelling.";
+  return (
+    <Card title={match ? "Refused attempts" : "Refused uploads"}>
+      <Await loaded={list} what="the attempts">
+        {(attempts) =>
+          attempts.length ? (
+            <Table
+              label="Refused attempts"
+              rows={attempts}
+              columns={match ? appends(match) : UPLOADS}
+            />
+          ) : (
+            <p class="quiet">{none}</p>
+          )
+        }
+      </Await>
+      <More list={list} />
+    </Card>
+  );
+}

@@ -1,0 +1,55 @@
+import type { Match } from "@proto/v1/match_pb";
+import { useState } from "preact/hooks";
+import { audit } from "../api/client";
+import { useTask } from "../lib/load";
+import { Checkbox } from "../ui/fields";
+import { Icon } from "../ui/icon";
+import { Card } from "../ui/layout";
+import { Failure } from "../ui/states";
+
+const KEEP_MS = 60_000; // The browser reads the file some time after the click.
+
+function save(name: string, parts: BlobPart[]): void {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob(parts));
+  link.download = name;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), KEEP_MS);
+}
+
+export function CaseFile({ match }: { match: Match }) {
+  const [anonymous, setAnonymous] = useState(false);
+  const task = useTask();
+  const name = `${match.match.replace(/[^\w.-]/g, "_")}.case`;
+  const download = async (signal: AbortSignal) => {
+    const parts: BlobPart[] = [];
+    for await (const { data } of audit.exportCase({ match: match.match, anonymous }, { signal }))
+      parts.push(data.slice());
+    save(name, parts);
+  };
+  return (
+    <Card title="Case file">
+      {match.revealed ? (
+        <>
+          <p class="quiet">The whole match, signed. Anyone can check it with no server:</p>
+          <pre>scoresheet case verify {name}</pre>
+          <Checkbox
+            label="Leave out players and labels"
+            checked={anonymous}
+            onChange={setAnonymous}
+          />
+          <button aria-busy={task.busy} onClick={() => task.run(download)}>
+            <Icon name="download" />
+            Download the case file
+          </button>
+          <Failure error={task.error} />
+        </>
+      ) : (
+        <p class="quiet">
+          A case file holds the seed. Come back when this match, and any that it was forked from,
+          has ended.
+        </p>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,128 @@
+import { DisputeState } from "@proto/v1/dispute_pb";
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { useSession } from "../api/session";
+import { amend, go, href, type Route, wholeNumber } from "../lib/route";
+import { Form, Select, TextField } from "../ui/fields";
+import { PageHead, Tabs } from "../ui/layout";
+import { Empty } from "../ui/states";
+import { Attempts } from "./attempts";
+import { DisputePage } from "./dispute";
+import { DisputeList } from "./disputes";
+import { Evidence } from "./evidence";
+import { StoreVerification } from "./verification";
+
+const TABS = [
+  { id: "disputes", name: "Disputes", call: "ListDisputes" },
+  { id: "match", name: "One match", call: "GetMatch" },
+  { id: "uploads", name: "Refused uploads", call: "ListAttempts" },
+  { id: "verify", name: "Verify all", call: "Verify" },
+];
+
+const STATES = new Map([
+  ["open", DisputeState.OPEN],
+  ["resolved", DisputeState.RESOLVED],
+]);
+
+/** Puts what is typed in the address, under `name`. */
+function Lookup(props: {
+  route: Route;
+  name: string;
+  label: string;
+  children?: ComponentChildren;
+}) {
+  const { path, query } = props.route;
+  const [text, setText] = useState(query.get(props.name) ?? "");
+  return (
+    <Form
+      class="card filters"
+      onSubmit={() =>
+        go(href(path, { state: query.get("state") ?? "", [props.name]: text.trim() }))
+      }
+    >
+      <TextField label={props.label} type="search" class="long" value={text} onChange={setText} />
+      {props.children}
+      <button class="primary">Look up</button>
+    </Form>
+  );
+}
+
+function Disputes({ route }: { route: Route }) {
+  const state = route.query.get("state") ?? "";
+  const options: [string, string][] = [
+    ["", "Any"],
+    ["open", "Open"],
+    ["resolved", "Resolved"],
+  ];
+  return (
+    <>
+      <Lookup route={route} name="ticket" label="Ticket">
+        <Select
+          label="State"
+          value={state}
+          options={options}
+          onChange={(chosen) => amend({ state: chosen })}
+        />
+      </Lookup>
+      <DisputeList ticket={route.query.get("ticket") ?? ""} state={STATES.get(state)} />
+    </>
+  );
+}
+
+function Content({ tab, route }: { tab: string; route: Route }) {
+  const { query } = route;
+  const [match, player] = [query.get("match") ?? "", query.get("player")];
+  switch (tab) {
+    case "dispute":
+      return (
+        <DisputePage key={query.toString()} match={match} ticket={query.get("ticket") ?? ""} />
+      );
+    case "match":
+      return (
+        <>
+          <Lookup key={`id ${match}`} route={route} name="match" label="Match id" />
+          {match ? (
+            <Evidence key={match} id={match} turn={wholeNumber(query.get("turn"))} />
+          ) : (
+            <Empty title="Which match?">
+              Give its id, or <a href="#/matches">find it</a> and press Audit.
+            </Empty>
+          )}
+        </>
+      );
+    case "uploads":
+      return (
+        <>
+          <Lookup route={route} name="player" label="Player id" />
+          {player ? (
+            <Attempts player={player} />
+          ) : (
+            <Empty title="Whose uploads?">
+              Give a player's id, to see the whole matches of theirs that the rules refused.
+            </Empty>
+          )}
+        </>
+      );
+    case "verify":
+      return <StoreVerification />;
+    default:
+      return <Disputes route={route} />;
+  }
+}
+
+export function AuditPage({ route }: { route: Route }) {
+  const { may } = useSession();
+  const tabs = TABS.filter(({ call }) => may(call)).map(({ id, name }) => ({
+    id,
+    name,
+    href: href(["audit", id]),
+  }));
+  const tab = route.path[1] ?? tabs[0]?.id ?? "";
+  return (
+    <>
+      <PageHead title="Audit" about="Settle a complaint with what the record shows." />
+      <Tabs label="Audit" current={tab === "dispute" ? "disputes" : tab} tabs={tabs} />
+      <Content tab={tab} route={route} />
+    </>
+  );
+}

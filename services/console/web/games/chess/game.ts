@@ -1,0 +1,18 @@
+import "./style.css";
+
+import type { Game } from "../game";
+import { Breakdown } from "./breakdown";
+import { describeProfile } from "./modifiers";
+import { ChessProfileForm } from "./profile_form";
+import { ChessView, SIDES } from "./view";
+
+export const chess: Game = {
+  View: ChessView,
+  Pinned: Breakdown,
+  clickable: true,
+  seatNames: SIDES,
+  layouts: { Chess960: { chess960: true } },
+  setupExample: '{"fen": "4k3/P7/8/8/8/8/8/4K3 w - -"}',
+  ProfileForm: ChessProfileForm,
+  describeProfile,
+};

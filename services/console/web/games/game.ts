@@ -1,0 +1,56 @@
+// What the console needs from a game to draw it. A game without an entry gets a state tree.
+
+import type { Match } from "@proto/v1/match_pb";
+import type { LegalAction } from "@proto/v1/replay_service_pb";
+import type { FunctionComponent } from "preact";
+import type { Catalogue } from "../api/catalogue";
+import type { JsonObject } from "../lib/json";
+
+export interface Controls {
+  legal: LegalAction[];
+  act: (seat: number, action: JsonObject) => void;
+}
+
+export interface ViewProps {
+  match: Match;
+  turn: number;
+  state: JsonObject;
+  /** The state a turn earlier, against which changes are marked. */
+  before?: JsonObject;
+  /** Whose eyes it is for: see viewerOf. */
+  eyes: string;
+  catalogue: Catalogue;
+  /** Set while the viewer is playing. */
+  controls?: Controls;
+  /** The id of what the viewer has pinned, which lasts from turn to turn. */
+  pinned?: string;
+  pin: (id: string | undefined) => void;
+}
+
+export interface FormProps {
+  profile: JsonObject;
+  defaults: JsonObject;
+  /** The match's setup, and its state at turn 0 if it has begun. */
+  setup: JsonObject;
+  start?: JsonObject;
+  /** The path of a field to bring into view. Each jump is a new object. */
+  jump?: { path: string };
+  /** Edits in a row that name the same field are one step for undo. */
+  onChange: (profile: JsonObject, field?: string) => void;
+}
+
+export interface Game {
+  View: FunctionComponent<ViewProps>;
+  /** Shown beside the view while something is pinned. */
+  Pinned?: FunctionComponent<ViewProps & { pinned: string }>;
+  /** The view itself takes every action, so no list of them is needed. */
+  clickable?: boolean;
+  seatNames?: string[];
+  /** Setups to choose from, by name. */
+  layouts?: Record<string, JsonObject>;
+  setupExample?: string;
+  /** Replaces the form that is made from the default profile. Its profile has a `name`. */
+  ProfileForm?: FunctionComponent<FormProps>;
+  /** A profile in words: what each thing is given. */
+  describeProfile?: (profile: JsonObject) => [string, string][];
+}

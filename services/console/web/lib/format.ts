@@ -1,0 +1,38 @@
+// Values, worded for people.
+
+import { type Timestamp, timestampDate } from "@bufbuild/protobuf/wkt";
+import type { Detail } from "@proto/v1/event_pb";
+
+const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
+const TIMES = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export const number = (value: number | bigint) => NUMBERS.format(value);
+
+export const signed = (value: number | bigint) => (value > 0 ? "+" : "") + number(value);
+
+export const percent = (share: number) => `${number(Math.round(share * 1000) / 10)}%`;
+
+export function count(value: number | bigint, one: string, many = `${one}s`): string {
+  return `${number(value)} ${Number(value) === 1 ? one : many}`;
+}
+
+export const time = (at: Timestamp | undefined) => (at ? TIMES.format(timestampDate(at)) : "");
+
+/** "SAFEGUARD_PRISM" and "safeguard-prism" are both "safeguard prism". */
+export const words = (id: string) => id.replace(/[_-]/g, " ").toLowerCase();
+
+export const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const title = (id: string) => capital(words(id).replace(/\bhp\b/, "HP"));
+
+/** The word for a value of a generated enum. */
+export const wordFor = (names: Record<number, string>, value: number) =>
+  words(names[value] ?? "unknown");
+
+export const detailText = ({ name, value }: Detail) =>
+  `${words(name)} ${String(value.value ?? "")}`;
+
+export const classes = (...names: (string | false | undefined)[]) =>
+  names.filter(Boolean).join(" ");
+
+export const range = (length: number) => Array.from({ length }, (_, index) => index);

@@ -1,0 +1,65 @@
+// Payloads as plain JSON, for the code that serves every game alike.
+
+import {
+  type DescMessage,
+  fromJson,
+  type JsonObject,
+  type JsonValue,
+  type MessageShape,
+} from "@bufbuild/protobuf";
+import type { Payload } from "@proto/v1/event_pb";
+
+export type { JsonObject, JsonValue };
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const isBranch = (value: unknown): value is JsonObject | JsonValue[] =>
+  typeof value === "object" && value !== null;
+
+export const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+
+/** Throws an error fit to show, which calls the text `what`. */
+export function parseObject(text: string, what: string): JsonObject {
+  let value: unknown;
+  try {
+    value = JSON.parse(text.trim() || "{}");
+  } catch (error) {
+    throw new Error(`${what} is not JSON: ${(error as Error).message}`);
+  }
+  if (!isObject(value)) throw new Error(`${what} must be a JSON object, in braces.`);
+  return value;
+}
+
+export function unpack(payload: Payload | undefined): JsonObject {
+  return payload?.form.case === "json" ? parseObject(payload.form.value, "The payload") : {};
+}
+
+export function pack(value: JsonObject) {
+  return { form: { case: "json", value: JSON.stringify(value) } } as const;
+}
+
+export function typed<Schema extends DescMessage>(
+  schema: Schema,
+  value: JsonObject,
+): MessageShape<Schema> {
+  return fromJson(schema, value, { ignoreUnknownFields: true });
+}
+
+export function childOf(value: JsonValue | undefined, key: string): JsonValue | undefined {
+  return isBranch(value) && Object.hasOwn(value, key) ? (value as JsonObject)[key] : undefined;
+}
+
+/** Spelt as the API spells paths: `per_type[2].hp_bonus`. */
+export function childPath(path: string, parent: JsonValue, key: string): string {
+  if (Array.isArray(parent)) return `${path}[${key}]`;
+  return path ? `${path}.${key}` : key;
+}
+
+/** Every number, text and flag, with its path. */
+export function leaves(value: JsonValue, path = ""): [string, JsonValue][] {
+  if (!isBranch(value)) return [[path, value]];
+  return Object.entries(value).flatMap(([key, child]) =>
+    leaves(child, childPath(path, value, key)),
+  );
+}

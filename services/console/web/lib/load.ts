@@ -1,0 +1,107 @@
+// Hooks that tie calls to the life of a component.
+
+import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+
+export interface Loaded<T> {
+  /** The latest value. It stays while the next one loads, so that nothing flickers. */
+  value?: T;
+  error?: unknown;
+  loading: boolean;
+  reload: () => void;
+}
+
+/** Calls `load` whenever `keys` change. A call that is overtaken or left behind is aborted. */
+export function useLoad<T>(load: (signal: AbortSignal) => Promise<T>, keys: unknown[]): Loaded<T> {
+  const [attempt, setAttempt] = useState(0);
+  const [result, setResult] = useState<{ value?: T; error?: unknown; keys?: unknown[] }>({});
+  const wanted = [...keys, attempt];
+  useEffect(() => {
+    const abort = new AbortController();
+    load(abort.signal).then(
+      (value) => abort.signal.aborted || setResult({ value, keys: wanted }),
+      (error: unknown) => abort.signal.aborted || setResult({ error, keys: wanted }),
+    );
+    return () => abort.abort();
+    // eslint-disable-next-line react-hooks/exhaustive-deps -- The caller names them.
+  }, wanted);
+  const loading = !result.keys?.every((key, i) => Object.is(key, wanted[i]));
+  const reload = useCallback(() => setAttempt((count) => count + 1), []);
+  return { value: result.value, error: loading ? undefined : result.error, loading, reload };
+}
+
+export interface Task {
+  /** Does nothing while an earlier piece of work is under way. */
+  run: (work: (signal: AbortSignal) => Promise<unknown>) => void;
+  stop: () => void;
+  busy: boolean;
+  error?: unknown;
+}
+
+/** For work that the user starts. It is aborted when the component goes. */
+export function useTask(): Task {
+  const [state, setState] = useState<{ busy: boolean; error?: unknown }>({ busy: false });
+  const running = useRef<AbortController>();
+  const stop = useCallback(() => running.current?.abort(), []);
+  useEffect(() => stop, [stop]);
+
+  const run: Task["run"] = (work) => {
+    if (running.current) return;
+    const abort = (running.current = new AbortController());
+    const finish = (error?: unknown) => {
+      running.current = undefined;
+      setState({ busy: false, error: abort.signal.aborted ? undefined : error });
+    };
+    setState({ busy: true });
+    work(abort.signal).then(() => finish(), finish);
+  };
+  return { run, stop, ...state };
+}
+
+/** Resolves after a time, or at once when aborted. */
+export function pause(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const done = () => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", done);
+      resolve();
+    };
+    const timer = setTimeout(done, signal.aborted ? 0 : ms);
+    signal.addEventListener("abort", done);
+  });
+}
+
+export interface Page<T> {
+  items: T[];
+  nextCursor: string;
+}
+
+export interface Paged<T> extends Loaded<T[]> {
+  /** Set if there is another page. */
+  more?: () => void;
+  fetching: Task;
+}
+
+/** A list that grows a page at a time. The API's empty pages are skipped. */
+export function usePages<T>(
+  fetchPage: (cursor: string, signal: AbortSignal) => Promise<Page<T>>,
+  keys: unknown[],
+): Paged<T> {
+  const filled = async (cursor: string, signal: AbortSignal) => {
+    let page = await fetchPage(cursor, signal);
+    while (!page.items.length && page.nextCursor) page = await fetchPage(page.nextCursor, signal);
+    return page;
+  };
+  const first = useLoad((signal) => filled("", signal), keys);
+  const [grown, setGrown] = useState<{ from: Page<T>; list: Page<T> }>();
+  const fetching = useTask();
+
+  const from = first.loading ? undefined : first.value;
+  const list = grown && grown.from === from ? grown.list : from;
+  if (!from || !list?.nextCursor) return { ...first, value: list?.items, fetching };
+  const more = () =>
+    fetching.run(async (signal) => {
+      const page = await filled(list.nextCursor, signal);
+      setGrown({ from, list: { ...page, items: [...list.items, ...page.items] } });
+    });
+  return { ...first, value: list.items, more, fetching };
+}

@@ -1,0 +1,58 @@
+import type { ExplainTurnResponse } from "@proto/v1/audit_service_pb";
+import type { Match } from "@proto/v1/match_pb";
+import { useState } from "preact/hooks";
+import type { Catalogue } from "../api/catalogue";
+import { Checkbox } from "../ui/fields";
+import { Card } from "../ui/layout";
+import { Effects } from "./effects";
+import { outcomeText, seatName } from "./words";
+
+export function Explanation(props: {
+  match: Match;
+  told: ExplainTurnResponse;
+  catalogue: Catalogue;
+}) {
+  const { match, told, catalogue } = props;
+  const [details, setDetails] = useState(false);
+  const { event, effects, idle, outcome, swappedAtTurn } = told;
+  const nameOf = (seat: number) => seatName(match, seat);
+  return (
+    <Card
+      title="What happened"
+      class="explanation"
+      tools={<Checkbox label="Details" class="quiet" checked={details} onChange={setDetails} />}
+    >
+      {told.before.map(({ sequence, description }) => (
+        <p key={sequence} class="quiet">
+          Before it: {description}
+        </p>
+      ))}
+      <p class="action">
+        {event && match.seats > 1 && <small>{nameOf(event.seat)}</small>}
+        {event ? event.description || "An action hidden from this viewer" : "The match begins"}
+      </p>
+      {effects.length > 0 ? (
+        <Effects effects={effects} details={details} />
+      ) : (
+        <p class="quiet">No rule had anything to add.</p>
+      )}
+      {outcome && <p class="notice">{outcomeText(outcome, match.seats, nameOf)}</p>}
+      {swappedAtTurn !== undefined && (
+        <p class="quiet">
+          Played under the profile that was swapped in after turn {swappedAtTurn}.
+        </p>
+      )}
+      {idle.length > 0 && (
+        <details>
+          <summary>Held, but took no part ({idle.length})</summary>
+          {idle.map(({ source, seat, rule }) => (
+            <p key={`${source} ${seat}`}>
+              <b>{catalogue.nameOf(source)}</b>
+              {match.seats > 1 && ` (${nameOf(seat)})`} <span class="quiet">{rule}</span>
+            </p>
+          ))}
+        </details>
+      )}
+    </Card>
+  );
+}

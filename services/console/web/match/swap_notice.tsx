@@ -1,0 +1,103 @@
+// Where a profile swap stands, and the buttons that answer it.
+
+import { timestampMs } from "@bufbuild/protobuf/wkt";
+import type { OpenProposal } from "@proto/v1/replay_service_pb";
+import { useEffect, useState } from "preact/hooks";
+import { serverNow } from "../api/client";
+import { unpack } from "../lib/json";
+import { useTask } from "../lib/load";
+import { ProfileChanges } from "../profiles/changes";
+import { Failure } from "../ui/states";
+import type { Log } from "./log";
+import type { Position } from "./position";
+import { send } from "./sending";
+import { seatName } from "./words";
+
+const TICK_MS = 250;
+const ANSWER_S = 60;
+
+function Countdown({ deadlineMs }: { deadlineMs: number }) {
+  const [now, setNow] = useState(serverNow);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(serverNow()), TICK_MS);
+    return () => clearInterval(timer);
+  }, []);
+  const left = Math.max(0, Math.min(ANSWER_S, Math.ceil((deadlineMs - now) / 1000)));
+  return (
+    <span
+      class="countdown"
+      role="timer"
+      aria-label="Seconds left"
+      style={{ "--left": left / ANSWER_S }}
+    >
+      {left}
+    </span>
+  );
+}
+
+interface Props {
+  log: Log;
+  position: Position;
+  /** The seats for which this page answers. */
+  seats: number[];
+}
+
+function Proposed({ log, position, seats, open }: Props & { open: OpenProposal }) {
+  const { match } = log;
+  const answering = useTask();
+  const body = log.events.findLast(
+    (event) => event.proposal === open.proposal && event.body.case === "propose",
+  )?.body;
+  const seat = seats.find((own) => open.awaitedSeats.includes(own));
+  const answer = (from: number, how: "approve" | "reject") =>
+    answering.run((signal) =>
+      send(position.now, from, { case: how, value: { proposal: open.proposal } }, signal),
+    );
+  return (
+    <section class="notice warn" aria-label="Proposed swap">
+      {open.deadline && <Countdown deadlineMs={timestampMs(open.deadline)} />}
+      <div class="grow stack tight">
+        <strong role="alert">{seatName(match, open.seat)} proposes a new profile</strong>
+        {body?.case === "propose" && (
+          <ProfileChanges
+            game={match.game}
+            from={position.profile}
+            to={unpack(body.value.profile)}
+          />
+        )}
+        <Failure error={answering.error} />
+      </div>
+      {seat === undefined ? (
+        <span>
+          Waiting for {open.awaitedSeats.map((other) => seatName(match, other)).join(" and ")}
+        </span>
+      ) : (
+        <div class="row">
+          <button class="primary" onClick={() => answer(seat, "approve")}>
+            Approve
+          </button>
+          <button onClick={() => answer(seat, "reject")}>Reject</button>
+        </div>
+      )}
+    </section>
+  );
+}
+
+const CLOSINGS: Record<string, string | undefined> = {
+  reject: "The proposed profile was rejected, so nothing changes.",
+  lapse: "The proposed profile was not approved in time, so nothing changes.",
+};
+
+export function SwapNotice(props: Props) {
+  const { openProposal, swapPending, outcome } = props.position.now;
+  if (outcome) return null;
+  if (openProposal) return <Proposed {...props} open={openProposal} />;
+  const news = swapPending
+    ? "The new profile is approved. It applies after the next action."
+    : CLOSINGS[props.log.events.at(-1)?.body.case ?? ""];
+  return news ? (
+    <p class="notice" role="status">
+      {news}
+    </p>
+  ) : null;
+}

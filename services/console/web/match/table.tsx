@@ -1,0 +1,106 @@
+// What watching and playing share: the game's view, with its story beside it.
+
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { useCatalogue } from "../api/catalogue";
+import { gameOf, isDrawn } from "../games";
+import type { Controls, ViewProps } from "../games/game";
+import { time } from "../lib/format";
+import type { Loaded } from "../lib/load";
+import { replayHref } from "../lib/route";
+import { PageHead, Tag } from "../ui/layout";
+import { Await } from "../ui/states";
+import { Tree } from "../ui/values";
+import { Explanation } from "./explanation";
+import type { Log } from "./log";
+import type { Position } from "./position";
+import { Timeline } from "./timeline";
+import { Labels, playersText, Status } from "./words";
+
+export function MatchHead({ log, children }: { log: Log; children: ComponentChildren }) {
+  const { match } = log;
+  const players = playersText(match);
+  const about = (
+    <div class="row">
+      <Tag tone="good">{match.game}</Tag>
+      <Status match={match} />
+      {players && <code>{match.match}</code>}
+      <span>{time(match.createdAt)}</span>
+      {match.parent && (
+        <a href={replayHref(match.parent.match, match.parent.turn)}>
+          {`From turn ${match.parent.turn} of ${match.parent.match}`}
+        </a>
+      )}
+      <Labels match={match} />
+    </div>
+  );
+  return (
+    <>
+      <PageHead title={players || match.match} about={about}>
+        {children}
+      </PageHead>
+      {log.interrupted && (
+        <p class="notice warn" role="status">
+          The connection to the server is lost. This page catches up by itself when it is back.
+        </p>
+      )}
+    </>
+  );
+}
+
+export function GameTable(props: {
+  log: Log;
+  position: Loaded<Position>;
+  controls?: Controls;
+  onTurn: (turn: number) => void;
+  above?: ComponentChildren;
+  beside?: ComponentChildren;
+}) {
+  const { log, position, controls } = props;
+  const { match, eyes } = log;
+
+  const { View, Pinned } = gameOf(match.game);
+  const catalogue = useCatalogue(match.game, match.version, position.value?.profile);
+  const [pinned, pin] = useState<string>();
+
+  const viewOf = ({ now, state, before }: Position): ViewProps => ({
+    match,
+    turn: now.turn,
+    state,
+    before,
+    eyes,
+    catalogue,
+    controls,
+    pinned,
+    pin,
+  });
+  const view = position.value && viewOf(position.value);
+  return (
+    <div class="table-top">
+      <section class="card stage" aria-label="The match">
+        {props.above}
+        <Await loaded={position} what="the state">
+          {(value) => (
+            <>
+              <View {...viewOf(value)} />
+              {isDrawn(match.game) && (
+                <details class="raw">
+                  <summary>The whole state</summary>
+                  <Tree value={value.state} before={value.before ?? value.state} />
+                </details>
+              )}
+            </>
+          )}
+        </Await>
+      </section>
+      <div class="stack">
+        {props.beside}
+        {view && Pinned && pinned && <Pinned {...view} pinned={pinned} />}
+        {position.value && (
+          <Explanation match={match} told={position.value.told} catalogue={catalogue} />
+        )}
+        <Timeline log={log} turn={view?.turn ?? 0} catalogue={catalogue} onTurn={props.onTurn} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,178 @@
+// Every event and effect of a match, of which only those near the turn on show are drawn.
+
+import type { Effect } from "@proto/v1/event_pb";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Catalogue } from "../api/catalogue";
+import { count, title } from "../lib/format";
+import { Select, TextField } from "../ui/fields";
+import { Card } from "../ui/layout";
+import { Empty } from "../ui/states";
+import { Effects } from "./effects";
+import type { Log } from "./log";
+
+const REACH = 40; // Entries on each side of the current one.
+const BARS = 90;
+const FEWEST_TURNS = 10; // Fewer make no picture.
+
+interface Entry {
+  sequence: number;
+  turn: number;
+  description: string;
+  effects: Effect[];
+}
+
+interface Filter {
+  kind: string;
+  source: string;
+  text: string;
+}
+
+function narrowed(entries: Entry[], { kind, source, text }: Filter): Entry[] {
+  const says = (line: string) => line.toLowerCase().includes(text.toLowerCase());
+  return entries.flatMap((entry) => {
+    const named = says(entry.description);
+    const effects = entry.effects.filter(
+      (effect) =>
+        (!kind || effect.kind === kind) &&
+        (!source || effect.source === source) &&
+        (named || says(effect.description)),
+    );
+    return effects.length || (named && !kind && !source) ? [{ ...entry, effects }] : [];
+  });
+}
+
+/** How many effects there are along the match. */
+function Density({ entries, turn, turns }: { entries: Entry[]; turn: number; turns: number }) {
+  const bars = Math.min(BARS, turns + 1);
+  const barOf = (at: number) => Math.floor((at * bars) / (turns + 1));
+  const heights = Array<number>(bars).fill(0);
+  for (const entry of entries)
+    heights[barOf(entry.turn)] = (heights[barOf(entry.turn)] ?? 0) + entry.effects.length;
+  const most = Math.max(...heights);
+  if (most === 0 || turns < FEWEST_TURNS) return null;
+  return (
+    <svg class="density" viewBox={`0 0 ${bars} 1`} preserveAspectRatio="none" aria-hidden="true">
+      {heights.map((height, bar) => {
+        const size = 0.06 + (0.94 * height) / most;
+        return (
+          <rect
+            key={bar}
+            class={bar === barOf(turn) ? "current" : undefined}
+            x={bar + 0.1}
+            width={0.8}
+            y={1 - size}
+            height={size}
+          />
+        );
+      })}
+    </svg>
+  );
+}
+
+function Entries({
+  entries,
+  turn,
+  onTurn,
+}: {
+  entries: Entry[];
+  turn: number;
+  onTurn: (turn: number) => void;
+}) {
+  const [reach, setReach] = useState(REACH);
+  const current = Math.max(
+    0,
+    entries.findLastIndex((entry) => entry.turn <= turn),
+  );
+  const [first, end] = [Math.max(0, current - reach), current + reach];
+
+  // Only the list scrolls: scrollIntoView would move the page too.
+  const list = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const row = list.current?.querySelector<HTMLElement>(".nearest");
+    if (row) list.current?.scrollTo(0, row.offsetTop - list.current.clientHeight / 3);
+  }, [current, entries]);
+
+  const widen = (hidden: number, side: string) =>
+    hidden > 0 && (
+      <button class="link" onClick={() => setReach(reach * 3)}>
+        {count(hidden, `${side} event`)}…
+      </button>
+    );
+  return (
+    <div class="entries" ref={list}>
+      {widen(first, "earlier")}
+      {entries.slice(first, end).map((entry) => (
+        <div
+          key={entry.sequence}
+          class={entry === entries[current] ? "nearest" : undefined}
+          aria-current={entry.turn === turn ? "step" : undefined}
+        >
+          <button onClick={() => onTurn(entry.turn)}>
+            <span class="turn">{entry.turn}</span>
+            <span>{entry.description || "A hidden action"}</span>
+          </button>
+          {entry.effects.length > 0 && <Effects effects={entry.effects} />}
+        </div>
+      ))}
+      {widen(entries.length - end, "later")}
+    </div>
+  );
+}
+
+export function Timeline(props: {
+  log: Log;
+  turn: number;
+  catalogue: Catalogue;
+  onTurn: (turn: number) => void;
+}) {
+  const { log, turn } = props;
+  const [filter, setFilter] = useState<Filter>({ kind: "", source: "", text: "" });
+  const { all, kinds, sources } = useMemo(() => {
+    const all = [
+      { sequence: 0, turn: 0, description: "The start", effects: log.startEffects },
+      ...log.events,
+    ];
+    const effects = all.flatMap((entry) => entry.effects);
+    const distinct = (field: "kind" | "source") =>
+      [...new Set(effects.map((effect) => effect[field]))].filter(Boolean).sort();
+    return { all, kinds: distinct("kind"), sources: distinct("source") };
+  }, [log]);
+  const entries = useMemo(() => narrowed(all, filter), [all, filter]);
+  const options = (ids: string[], name: (id: string) => string): [string, string][] => [
+    ["", "Any"],
+    ...ids.map((id): [string, string] => [id, name(id)]),
+  ];
+
+  return (
+    <Card title="Timeline" class="timeline">
+      <div class="thirds">
+        <Select
+          label="Kind"
+          value={filter.kind}
+          options={options(kinds, title)}
+          onChange={(kind) => setFilter({ ...filter, kind })}
+        />
+        <Select
+          label="Source"
+          value={filter.source}
+          options={options(sources, props.catalogue.nameOf)}
+          onChange={(source) => setFilter({ ...filter, source })}
+        />
+        <TextField
+          label="Words"
+          type="search"
+          value={filter.text}
+          onChange={(text) => setFilter({ ...filter, text })}
+        />
+      </div>
+      <Density entries={entries} turn={turn} turns={log.match.turns} />
+      {entries.length ? (
+        <Entries entries={entries} turn={turn} onTurn={props.onTurn} />
+      ) : (
+        <Empty title="No effect passes these filters">
+          Set one of them back to Any, or clear the words.
+        </Empty>
+      )}
+    </Card>
+  );
+}

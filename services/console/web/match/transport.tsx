@@ -1,0 +1,150 @@
+// Moving through a match's turns.
+
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { number } from "../lib/format";
+import { useKeys } from "../lib/keys";
+import { amend, type Route, wholeNumber } from "../lib/route";
+import { Select } from "../ui/fields";
+import { IconButton } from "../ui/icon";
+
+const SETTLE_MS = 120;
+const PACES: [number, string][] = [
+  [1600, "½×"],
+  [800, "1×"],
+  [200, "4×"],
+  [50, "16×"],
+];
+
+/** Undefined is the latest turn, whatever that comes to be. */
+export type Turn = number | undefined;
+
+/** The turn in the address. Browsers ration changes to it, so it follows once the turn settles. */
+export function useTurn(route: Route): [Turn, (turn: Turn) => void] {
+  const [moved, setMoved] = useState<{ turn: Turn }>();
+  useLayoutEffect(() => {
+    if (!moved) return undefined;
+    const timer = setTimeout(() => {
+      amend(moved);
+      setMoved(undefined);
+    }, SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [moved]);
+  return [moved ? moved.turn : wholeNumber(route.query.get("turn")), (turn) => setMoved({ turn })];
+}
+
+/** Whether a key press belongs to something else, such as a field. */
+function isTaken(event: KeyboardEvent): boolean {
+  if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return true;
+  const owners = `input, select, textarea, dialog${event.key === " " ? ", button, summary" : ""}`;
+  return (event.target as Element).closest(owners) !== null;
+}
+
+interface Props {
+  turn: Turn;
+  turns: number;
+  /** The turn that is drawn. Playing waits for it, so that a slow server skips none. */
+  shown?: number;
+  live: boolean;
+  onTurn: (turn: Turn) => void;
+}
+
+/** Playing, pausing and seeking, with their keys. */
+function usePlayer(props: Props, paceMs: number) {
+  const { turns, shown, onTurn } = props;
+  const turn = Math.min(props.turn ?? turns, turns);
+  const [playing, setPlaying] = useState(false);
+
+  const seek = (to: number) => {
+    setPlaying(false);
+    onTurn(Math.max(0, Math.min(turns, to)));
+  };
+  const toggle = () => {
+    if (!playing && turn === turns) onTurn(0);
+    setPlaying(!playing);
+  };
+  useEffect(() => {
+    if (!playing || shown !== turn) return undefined;
+    const timer = setTimeout(() => {
+      if (turn + 1 >= turns) setPlaying(false);
+      onTurn(turn + 1 >= turns && props.live ? undefined : Math.min(turns, turn + 1));
+    }, paceMs);
+    return () => clearTimeout(timer);
+    // eslint-disable-next-line react-hooks/exhaustive-deps -- A live match's news must not restart the timer.
+  }, [playing, shown, turn, paceMs]);
+
+  useKeys((event) => {
+    const stride = event.shiftKey ? 10 : 1;
+    const commands: Record<string, (() => void) | undefined> = {
+      ArrowLeft: () => seek(turn - stride),
+      ArrowRight: () => seek(turn + stride),
+      Home: () => seek(0),
+      End: () => seek(turns),
+      " ": toggle,
+    };
+    const command = commands[event.key];
+    if (!command || isTaken(event)) return;
+    event.preventDefault();
+    command();
+  });
+
+  return { turn, playing, seek, toggle };
+}
+
+export function Transport(props: Props) {
+  const { turns, shown, onTurn } = props;
+  const [paceMs, setPaceMs] = useState(800);
+  const { turn, playing, seek, toggle } = usePlayer(props, paceMs);
+  const following = props.turn === undefined;
+  return (
+    <div class="transport">
+      <div class="row nowrap">
+        <IconButton icon="first" label="First turn" disabled={turn === 0} onClick={() => seek(0)} />
+        <IconButton
+          icon="back"
+          label="Previous turn"
+          disabled={turn === 0}
+          onClick={() => seek(turn - 1)}
+        />
+        <IconButton
+          icon={playing ? "pause" : "play"}
+          label={playing ? "Pause" : "Play"}
+          disabled={turns === 0}
+          onClick={toggle}
+        />
+        <IconButton
+          icon="forward"
+          label="Next turn"
+          disabled={turn === turns}
+          onClick={() => seek(turn + 1)}
+        />
+        <IconButton
+          icon="last"
+          label="Last turn"
+          disabled={turn === turns}
+          onClick={() => seek(turns)}
+        />
+        <Select
+          label="Speed"
+          class="unlabelled"
+          value={paceMs}
+          options={PACES}
+          onChange={setPaceMs}
+        />
+      </div>
+      <input
+        type="range"
+        aria-label="Turn"
+        min={0}
+        max={turns}
+        value={turn}
+        onInput={(event) => seek(event.currentTarget.valueAsNumber)}
+      />
+      <output>{`Turn ${number(shown ?? turn)} of ${number(turns)}`}</output>
+      {props.live && (
+        <button aria-pressed={following} onClick={() => onTurn(following ? turn : undefined)}>
+          Follow live
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,126 @@
+// The editor's name field and buttons, and what came of the last one pressed.
+
+import { useState } from "preact/hooks";
+import { library } from "../api/client";
+import { useSession } from "../api/session";
+import { gameOf } from "../games";
+import { pack } from "../lib/json";
+import { useTask } from "../lib/load";
+import { absolute } from "../lib/route";
+import { LinkField, TextField } from "../ui/fields";
+import { Icon, IconButton } from "../ui/icon";
+import { Failure } from "../ui/states";
+import type { History } from "./history";
+import { type Draft, useHasLibrary } from "./library";
+
+export interface Purpose {
+  game: string;
+  /** What the profile is being edited for, apart from the library. */
+  use?: { label: string; run: (draft: Draft, signal: AbortSignal) => Promise<void> | void };
+  /** Unset, Cancel goes back to what was last saved. */
+  onCancel?: () => void;
+}
+
+interface Props extends Purpose {
+  history: History<Draft>;
+  valid: boolean;
+  onSaved: () => void;
+}
+
+function useKeeping({ game, history, onSaved }: Props) {
+  const draft = history.value;
+  const { name } = draft;
+  const [kept, setKept] = useState(draft);
+  const [outcome, setOutcome] = useState<{ of: Draft; news?: string; link?: string }>();
+  const request = { game, name, profile: pack(draft.profile) };
+
+  const save = async (signal: AbortSignal) => {
+    if (!name.trim()) throw new Error("Give the profile a name, and save it again.");
+    const { evicted } = await library.saveProfile(request, { signal });
+    history.forget();
+    setKept(draft);
+    setOutcome({
+      of: draft,
+      news: `Saved "${name}".${evicted && ` "${evicted}" was removed to make room.`}`,
+    });
+    onSaved();
+  };
+  const share = async (signal: AbortSignal) => {
+    const made = await library.createShareLink(
+      { ...request, name: name || "Shared profile" },
+      { signal },
+    );
+    setOutcome({ of: draft, link: absolute(made.link) });
+  };
+  const revert = () => {
+    history.set(kept);
+    history.forget();
+    setOutcome(undefined);
+  };
+  return { save, share, revert, ...(outcome?.of === draft && outcome) };
+}
+
+export function Toolbar(props: Props) {
+  const { history, valid, use } = props;
+  const draft = history.value;
+  const { save, share, revert, news, link } = useKeeping(props);
+  const task = useTask();
+  const canShare = useSession().may("CreateShareLink");
+  const canSave = useHasLibrary();
+
+  const rename = (name: string) => {
+    const profile = gameOf(props.game).ProfileForm ? { ...draft.profile, name } : draft.profile;
+    history.set({ name, profile }, "name");
+  };
+  const does = (work: (signal: AbortSignal) => Promise<void>) => ({
+    disabled: !valid,
+    title: valid ? undefined : "Mend the errors first",
+    onClick: () => task.run(work),
+  });
+
+  return (
+    <>
+      <div class="toolbar">
+        <TextField
+          label="Name"
+          class="unlabelled grow"
+          path="name"
+          placeholder="Name this profile"
+          value={draft.name}
+          onChange={rename}
+        />
+        <IconButton icon="undo" label="Undo" disabled={!history.undo} onClick={history.undo} />
+        <IconButton icon="redo" label="Redo" disabled={!history.redo} onClick={history.redo} />
+        {canShare && (
+          <button {...does(share)}>
+            <Icon name="link" /> Share
+          </button>
+        )}
+        <button onClick={props.onCancel ?? revert}>Cancel</button>
+        {canSave && (
+          <button class={use ? undefined : "primary"} {...does(save)}>
+            Save to library
+          </button>
+        )}
+        {use && (
+          <button class="primary" {...does(async (signal) => use.run(draft, signal))}>
+            {use.label}
+          </button>
+        )}
+      </div>
+      <Failure error={task.error} />
+      {news && (
+        <p class="notice" role="status">
+          {news}
+        </p>
+      )}
+      {link && (
+        <LinkField
+          label="Share link"
+          hint="It carries the whole profile, so any server can open it."
+          link={link}
+        />
+      )}
+    </>
+  );
+}

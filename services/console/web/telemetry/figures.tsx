@@ -1,0 +1,48 @@
+// Figures in tables, each a link to the turns that it counts.
+
+import type { Rate, SourceStats } from "@proto/v1/stats_pb";
+import { number, percent } from "../lib/format";
+import type { Query } from "../lib/route";
+import type { Column } from "../ui/layout";
+import { rateText, type Selection, statsHref } from "./stats";
+
+export function RateLink({ rate, href }: { rate?: Rate; href: string }) {
+  if (!rate?.sample) return <span class="quiet">–</span>;
+  const interval = `${number(rate.count)} of ${number(rate.sample)}. The 95% interval is ${percent(rate.low)} to ${percent(rate.high)}.`;
+  return (
+    <span title={interval}>
+      <a href={href}>{rateText(rate)}</a> <small>of {number(rate.sample)}</small>
+    </span>
+  );
+}
+
+export function figureColumns(selection: Selection): Column<SourceStats>[] {
+  const to = ({ source, stacks }: SourceStats, figure: Query["figure"]) =>
+    statsHref(selection, { source, stacks, figure });
+  const counted = (
+    name: string,
+    figure: string,
+    read: (row: SourceStats) => bigint,
+  ): Column<SourceStats> => ({
+    name,
+    numeric: true,
+    cell: (row) => (read(row) ? <a href={to(row, figure)}>{number(read(row))}</a> : "0"),
+  });
+  return [
+    counted("Held in", "matches_held", (row) => row.matchesHeld),
+    counted("Triggered in", "matches_triggered", (row) => row.matchesTriggered),
+    counted("Triggers", "triggers", (row) => row.triggers),
+    { name: "Total value", numeric: true, cell: (row) => number(row.totalValue) },
+    { name: "Median", numeric: true, cell: (row) => (row.triggers ? number(row.p50) : "–") },
+    {
+      name: "Picked",
+      numeric: true,
+      cell: (row) => <RateLink rate={row.pickRate} href={to(row, "picked")} />,
+    },
+    {
+      name: "Holders won",
+      numeric: true,
+      cell: (row) => <RateLink rate={row.held} href={to(row, "held")} />,
+    },
+  ];
+}

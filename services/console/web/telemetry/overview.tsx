@@ -1,0 +1,139 @@
+// Every source of a game, side by side.
+
+import type { SourceStats } from "@proto/v1/stats_pb";
+import type { Catalogue } from "../api/catalogue";
+import { count, number } from "../lib/format";
+import { type Bar, BarChart } from "../ui/chart";
+import { Card, type Column, Facts, Table } from "../ui/layout";
+import { Empty } from "../ui/states";
+import { figureColumns } from "./figures";
+import { differenceText, points, rateText, type Selection, type Stats, statsHref } from "./stats";
+
+const CHARTED = 15;
+
+interface Props {
+  selection: Selection;
+  sources: SourceStats[];
+  catalogue: Catalogue;
+}
+
+function Triggers({ selection, sources, catalogue }: Props) {
+  const bars = sources.slice(0, CHARTED).map(({ source, triggers, matchesTriggered }) => ({
+    label: catalogue.nameOf(source),
+    value: Number(triggers),
+    tooltip: `${count(triggers, "trigger")} in ${count(matchesTriggered, "match", "matches")}`,
+    href: statsHref(selection, { source }),
+  }));
+  return (
+    <Card title="How often each acts">
+      <BarChart sideways axis="Triggers" bars={bars} />
+      <p class="quiet">Click a bar for the turns behind it.</p>
+    </Card>
+  );
+}
+
+function Advantage({ selection, sources, catalogue }: Props) {
+  const picked = sources.some(({ pickAdvantage }) => pickAdvantage);
+  const bars = sources.flatMap(({ source, pickAdvantage, startAdvantage }): Bar[] => {
+    const gap = picked ? pickAdvantage : startAdvantage;
+    if (!gap) return [];
+    const unsure = gap.low <= 0 && gap.high >= 0;
+    return [
+      {
+        label: catalogue.nameOf(source),
+        value: [points(gap.low), points(gap.high)],
+        tone: unsure ? "faint" : gap.high < 0 ? "bad" : undefined,
+        tooltip: differenceText(gap),
+        href: statsHref(selection, { source, figure: picked ? "picked" : "started_with" }),
+      },
+    ];
+  });
+  return (
+    <Card title={picked ? "Does picking it win?" : "Does starting with it win?"}>
+      {bars.length ? (
+        <>
+          <BarChart sideways axis="Change in win rate, in points" bars={bars.slice(0, CHARTED)} />
+          <p class="quiet">
+            Each bar is a 95% interval. A grey one spans 0: these matches do not settle it.
+          </p>
+        </>
+      ) : (
+        <Empty title="Nothing to compare yet">
+          It takes seats with a thing and seats without it. Record more matches.
+        </Empty>
+      )}
+    </Card>
+  );
+}
+
+export function Overview({ stats, ...rest }: Omit<Props, "sources"> & { stats: Stats }) {
+  const { selection, catalogue } = rest;
+  const { totals, progress } = stats;
+  if (!totals) {
+    return (
+      <div class="card">
+        <Empty title="No finished match fits">
+          Choose another game or more days, or let bots play some:{" "}
+          <code>scoresheet simulate {selection.game} --matches 100</code>
+        </Empty>
+      </div>
+    );
+  }
+  const sources = stats.sources.toSorted((a, b) => Number(b.triggers - a.triggers));
+  const columns: Column<SourceStats>[] = [
+    {
+      name: "Source",
+      cell: ({ source }) => (
+        <a class="id" href={statsHref(selection, { source })}>
+          {catalogue.nameOf(source)}
+        </a>
+      ),
+    },
+    ...figureColumns(selection),
+    {
+      name: "Picking it",
+      numeric: true,
+      cell: ({ pickAdvantage }) => (pickAdvantage ? differenceText(pickAdvantage) : "–"),
+    },
+  ];
+  return (
+    <>
+      <Facts
+        facts={[
+          ["Finished matches", number(totals.matches)],
+          ["Seats that won", rateText(totals.wins)],
+          ["Sources", number(sources.length)],
+          ["Triggers", number(sources.reduce((sum, { triggers }) => sum + triggers, 0n))],
+        ]}
+      />
+      {totals.matchesReported > 0 && (
+        <p class="notice">
+          In {count(totals.matchesReported, "match", "matches")} the effects are what clients
+          reported. No rules checked them.
+        </p>
+      )}
+      {Boolean(progress?.matchesUnreadable) && (
+        <p class="notice warn">
+          Some matches could not be read, and are left out. Verify them under Audit.
+        </p>
+      )}
+      {sources.length ? (
+        <>
+          <div class="halves even">
+            <Triggers {...rest} sources={sources} />
+            <Advantage {...rest} sources={sources} />
+          </div>
+          <Card title="Every source">
+            <Table label="Sources" rows={sources} columns={columns} />
+          </Card>
+        </>
+      ) : (
+        <div class="card">
+          <Empty title="No effect of this kind happened">
+            Choose another kind of effect above, or another game.
+          </Empty>
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,134 @@
+import {
+  type Divergence,
+  type PreviewResponse,
+  PreviewVerdict,
+  type SourceShift,
+} from "@proto/v1/telemetry_service_pb";
+import { useCatalogue } from "../api/catalogue";
+import { count, number, words } from "../lib/format";
+import { replayHref } from "../lib/route";
+import { outcomeText } from "../match/words";
+import { Card, type Column, Facts, Table, Tag } from "../ui/layout";
+import { Empty } from "../ui/states";
+
+function Ending({ verdict, patchedOutcome, seats, reason, lastTurn }: Divergence) {
+  if (verdict === PreviewVerdict.SAME_OUTCOME) return <span class="quiet">The same</span>;
+  if (verdict === PreviewVerdict.OUTCOME_CHANGED && patchedOutcome) {
+    return (
+      <Tag tone="warn">Now: {outcomeText(patchedOutcome, seats, (seat) => `Seat ${seat}`)}</Tag>
+    );
+  }
+  if (verdict === PreviewVerdict.DAMAGED) return <>Damaged: {reason}</>;
+  return (
+    <span class="quiet">
+      {verdict === PreviewVerdict.ILLEGAL
+        ? `Unknown: at turn ${lastTurn}, ${reason}`
+        : "Unknown: the log ends first"}
+    </span>
+  );
+}
+
+const Shift = ({ before, after }: { before: string; after: string }) =>
+  before === after ? (
+    <>{after}</>
+  ) : (
+    <>
+      <span class="quiet">{before} →</span> <b>{after}</b>
+    </>
+  );
+
+const DIVERGENCES: Column<Divergence>[] = [
+  {
+    name: "First differs at",
+    cell: ({ match, turn }) => (
+      <a class="id" href={replayHref(match, turn)}>{`${match}, turn ${turn}`}</a>
+    ),
+  },
+  {
+    name: "Field",
+    cell: ({ changes: [change] }) =>
+      change && (
+        <span>
+          <code>{change.path}</code>{" "}
+          <Shift before={change.before || "none"} after={change.after || "none"} />
+        </span>
+      ),
+  },
+  { name: "Outcome", cell: (divergence) => <Ending {...divergence} /> },
+];
+
+export function PreviewReport({
+  game,
+  report,
+  running,
+}: {
+  game: string;
+  report: PreviewResponse;
+  running: boolean;
+}) {
+  const catalogue = useCatalogue(game);
+  const { divergences, sources } = report;
+  const shift = (name: string, figure: "triggers" | "totalValue"): Column<SourceShift> => ({
+    name,
+    numeric: true,
+    cell: ({ before, after }) => (
+      <span>
+        <Shift before={number(before?.[figure] ?? 0)} after={number(after?.[figure] ?? 0)} />
+      </span>
+    ),
+  });
+  const columns: Column<SourceShift>[] = [
+    { name: "Source", cell: ({ source }) => catalogue.nameOf(source) },
+    { name: "Effect", cell: ({ kind }) => words(kind) },
+    shift("Count", "triggers"),
+    shift("Total value", "totalValue"),
+  ];
+  return (
+    <div class="stack">
+      {!report.done && (
+        <p class="notice warn" role="status">
+          {running ? "Still replaying…" : "It was stopped, so these figures are partial."}
+        </p>
+      )}
+      <Facts
+        facts={[
+          ["Replayed", number(report.matches)],
+          ["Play out differently", number(report.diverged)],
+          ["Change their winner", number(report.outcomeChanged)],
+          ["Outcome unknown", number(report.illegal + report.logEnded)],
+        ]}
+      />
+      {report.done && divergences.length === 0 && (
+        <div class="card">
+          {report.matches ? (
+            <Empty title="The patch changes no match">
+              Try a larger change, or another number.
+            </Empty>
+          ) : (
+            <Empty title="There is no match to replay">
+              Record or simulate some, or choose another game.
+            </Empty>
+          )}
+        </div>
+      )}
+      {sources.length > 0 && (
+        <Card title="What moves" class="turns">
+          <Table label="What moves" rows={sources} columns={columns} />
+        </Card>
+      )}
+      {divergences.length > 0 && (
+        <Card
+          title="Matches that differ"
+          class="turns"
+          tools={
+            divergences.length < report.diverged && (
+              <span class="quiet">The first {count(divergences.length, "match", "matches")}</span>
+            )
+          }
+        >
+          <Table label="Matches that differ" rows={divergences} columns={DIVERGENCES} />
+        </Card>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,143 @@
+// One source in depth.
+
+import { Dimension, type SourceStats, type StageStats, type ValueBucket } from "@proto/v1/stats_pb";
+import type { Catalogue } from "../api/catalogue";
+import { count, number } from "../lib/format";
+import { BarChart } from "../ui/chart";
+import { Card, type Column, Facts, Table } from "../ui/layout";
+import { Await, Empty } from "../ui/states";
+import { Turns } from "./facts";
+import { figureColumns, RateLink } from "./figures";
+import { differenceText, rateText, type Selection, statsHref, useStats } from "./stats";
+
+const BINS = 20n;
+
+interface Bin {
+  min: bigint;
+  max: bigint;
+  triggers: bigint;
+}
+
+/** Bins of one width, but for their edges, which are moved to take in whole buckets. */
+function binned(buckets: ValueBucket[]): Bin[] {
+  const [least, most] = [buckets[0]?.minValue ?? 0n, buckets.at(-1)?.minValue ?? -1n];
+  const width = (most - least) / BINS + 1n;
+  const bins: Bin[] = [];
+  for (let edge = least; edge <= most; edge += width) {
+    const inside = buckets.filter(({ minValue }) => minValue >= edge && minValue < edge + width);
+    const [min, end] = [(bins.at(-1)?.max ?? edge - 1n) + 1n, inside.at(-1)?.maxValue ?? edge];
+    const max = end >= edge + width ? end : edge + width - 1n;
+    if (min <= max)
+      bins.push({ min, max, triggers: inside.reduce((sum, { triggers }) => sum + triggers, 0n) });
+  }
+  return bins;
+}
+
+function Values({ selection, stats }: { selection: Selection; stats: SourceStats }) {
+  const bars = binned(stats.buckets).map(({ min, max, triggers }) => ({
+    label: min === max ? number(min) : `${number(min)}–${number(max)}`,
+    value: Number(triggers),
+    tooltip: count(triggers, "trigger"),
+    href: statsHref(selection, { figure: "triggers", min: String(min), max: String(max) }),
+  }));
+  if (bars.length === 0) return null;
+  const columns: Column<(typeof bars)[number]>[] = [
+    { name: "Value", cell: ({ label, href }) => <a href={href}>{label}</a> },
+    { name: "Triggers", numeric: true, cell: ({ value }) => number(value) },
+  ];
+  return (
+    <Card title="What one trigger is worth">
+      <BarChart axis="Triggers" bars={bars} />
+      <details>
+        <summary>The same as a table</summary>
+        <Table label="Values" rows={bars.filter(({ value }) => value > 0)} columns={columns} />
+      </details>
+    </Card>
+  );
+}
+
+function Stages({ selection, stats }: { selection: Selection; stats: SourceStats }) {
+  const won = (name: string, figure: "picked" | "passed"): Column<StageStats> => ({
+    name,
+    numeric: true,
+    cell: (row) => (
+      <RateLink
+        rate={row[figure]}
+        href={statsHref(selection, { figure, stage: String(row.stage) })}
+      />
+    ),
+  });
+  const columns = [
+    { name: "Stage", cell: ({ stage }: StageStats) => number(stage) },
+    won("Picked it and won", "picked"),
+    won("Passed and won", "passed"),
+  ];
+  if (stats.stages.length === 0) return null;
+  return (
+    <Card title="When it was offered">
+      {stats.pickAdvantage && (
+        <p>
+          Stage for stage, picking it moved the win rate by {differenceText(stats.pickAdvantage)}.
+        </p>
+      )}
+      <Table label="Stages" rows={stats.stages} columns={columns} />
+    </Card>
+  );
+}
+
+function Stacks({ selection }: { selection: Selection }) {
+  const loaded = useStats(selection, [Dimension.STACKS]);
+  const columns = [
+    { name: "Stacks", cell: ({ stacks }: SourceStats) => stacks },
+    ...figureColumns(selection),
+  ];
+  return (
+    <Card title="By stacks held">
+      <Await loaded={loaded} what="the figures">
+        {({ sources }) => <Table label="Stacks" rows={sources} columns={columns} />}
+      </Await>
+    </Card>
+  );
+}
+
+export function Source(props: {
+  selection: Selection;
+  stats?: SourceStats;
+  catalogue: Catalogue;
+  query: URLSearchParams;
+}) {
+  const { selection, stats, catalogue } = props;
+  return (
+    <>
+      <div>
+        <a href={statsHref(selection, { source: undefined })}>← Every source</a>
+        <h2 class="headline">{catalogue.nameOf(selection.source)}</h2>
+        <p class="quiet">{catalogue.find(selection.source)?.description}</p>
+      </div>
+      {stats ? (
+        <>
+          <Facts
+            facts={[
+              ["Triggers", number(stats.triggers)],
+              ["Median value", number(stats.p50)],
+              ["99th percentile", number(stats.p99)],
+              ["Holders won", rateText(stats.held) || "–"],
+            ]}
+          />
+          <div class="halves">
+            <div class="stack">
+              <Values selection={selection} stats={stats} />
+              <Stages selection={selection} stats={stats} />
+            </div>
+            <Turns selection={selection} query={props.query} />
+          </div>
+          <Stacks selection={selection} />
+        </>
+      ) : (
+        <Empty title="It has no figures in these matches">
+          Widen the choice above, or go back to every source.
+        </Empty>
+      )}
+    </>
+  );
+}

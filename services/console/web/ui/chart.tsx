@@ -1,0 +1,107 @@
+// A bar chart whose bars can be clicked. Its figures are always in a table too, for the keyboard.
+
+import {
+  BarController,
+  BarElement,
+  CategoryScale,
+  Chart,
+  type ChartConfiguration,
+  LinearScale,
+  Tooltip,
+} from "chart.js";
+import { useEffect, useRef } from "preact/hooks";
+
+Chart.register(BarController, BarElement, CategoryScale, LinearScale, Tooltip);
+
+const ROW_PX = 30;
+const AXIS_PX = 50;
+const UPRIGHT_PX = 240;
+
+export interface Bar {
+  label: string;
+  /** A length from 0, or the two ends of an interval. */
+  value: number | [number, number];
+  tooltip: string;
+  tone?: "bad" | "faint";
+  href: string;
+}
+
+interface Props {
+  /** What the lengths mean. */
+  axis: string;
+  bars: Bar[];
+  sideways?: boolean;
+}
+
+function configuration(
+  { axis, bars, sideways }: Props,
+  canvas: HTMLCanvasElement,
+): ChartConfiguration<"bar"> {
+  const style = getComputedStyle(canvas);
+  const colour = (name: string) => style.getPropertyValue(`--${name}`);
+  Chart.defaults.color = colour("quiet");
+  Chart.defaults.font.family = style.fontFamily;
+  const names = {
+    grid: { display: false },
+    border: { display: false },
+    ticks: { autoSkip: !sideways, maxRotation: 0 },
+  };
+  const lengths = {
+    title: { display: true, text: axis },
+    border: { display: false },
+    ticks: { precision: 0, maxTicksLimit: 7, maxRotation: 0 },
+    grid: {
+      color: ({ tick }: { tick?: { value: number } }) =>
+        colour(tick?.value === 0 ? "quiet" : "line"),
+    },
+  };
+  const dataset = {
+    data: bars.map(({ value }) => value),
+    backgroundColor: bars.map(({ tone }) => colour(tone ?? "accent")),
+    hoverBackgroundColor: colour("gold"),
+    borderRadius: 3,
+    borderSkipped: false,
+    maxBarThickness: sideways ? 18 : 56,
+  };
+  return {
+    type: "bar",
+    data: { labels: bars.map(({ label }) => label), datasets: [dataset] },
+    options: {
+      animation: false,
+      maintainAspectRatio: false,
+      indexAxis: sideways ? "y" : "x",
+      // A short bar is as easy to hit as a long one.
+      interaction: { mode: "index", axis: sideways ? "y" : "x", intersect: false },
+      scales: sideways ? { x: lengths, y: names } : { x: names, y: lengths },
+      plugins: {
+        tooltip: {
+          displayColors: false,
+          callbacks: { label: ({ dataIndex }) => bars[dataIndex]?.tooltip },
+        },
+      },
+      onClick: (_, [hit]) => {
+        const bar = hit && bars[hit.index];
+        if (bar) location.hash = bar.href;
+      },
+    },
+  };
+}
+
+export function BarChart(props: Props) {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const content = JSON.stringify(props);
+  useEffect(() => {
+    if (!canvas.current) return undefined;
+    const chart = new Chart(
+      canvas.current,
+      configuration(JSON.parse(content) as Props, canvas.current),
+    );
+    return () => chart.destroy();
+  }, [content]);
+  const height = props.sideways ? props.bars.length * ROW_PX + AXIS_PX : UPRIGHT_PX;
+  return (
+    <div class="chart" style={{ height: `${height}px` }}>
+      <canvas ref={canvas} role="img" aria-label={`A chart: ${props.axis}`} />
+    </div>
+  );
+}

@@ -1,0 +1,177 @@
+// Labelled inputs.
+
+import type { ComponentChildren } from "preact";
+import { useId, useRef, useState } from "preact/hooks";
+import { classes } from "../lib/format";
+import { Icon } from "./icon";
+
+interface Labelled {
+  label: string;
+  hint?: string;
+  class?: string;
+  /** Its place in a profile, by which a problem finds it. */
+  path?: string;
+}
+
+function Field(props: Labelled & { children: (id: string) => ComponentChildren }) {
+  const id = useId();
+  return (
+    <div class={classes("field", props.class)} data-path={props.path}>
+      <label for={id}>{props.label}</label>
+      {props.children(id)}
+      {props.hint && <small>{props.hint}</small>}
+    </div>
+  );
+}
+
+interface TextProps extends Labelled {
+  value: string;
+  onChange: (value: string) => void;
+  placeholder?: string;
+  required?: boolean;
+}
+
+const textAttributes = ({ value, onChange, placeholder, required }: TextProps) => ({
+  value,
+  placeholder,
+  required,
+  autocomplete: "off",
+  onInput: (event: { currentTarget: { value: string } }) => onChange(event.currentTarget.value),
+});
+
+export function TextField(
+  props: TextProps & { type?: "search" | "password" | "date" | "datetime-local" },
+) {
+  return (
+    <Field {...props}>
+      {(id) => <input id={id} type={props.type ?? "text"} {...textAttributes(props)} />}
+    </Field>
+  );
+}
+
+export function TextArea(props: TextProps & { rows?: number; code?: boolean }) {
+  return (
+    <Field {...props}>
+      {(id) => (
+        <textarea
+          id={id}
+          rows={props.rows ?? 3}
+          class={props.code ? "code" : undefined}
+          spellcheck={!props.code}
+          {...textAttributes(props)}
+        />
+      )}
+    </Field>
+  );
+}
+
+export function NumberField(
+  props: Labelled & {
+    value: number | undefined;
+    onChange: (value: number | undefined) => void;
+    step?: number;
+  },
+) {
+  // What is half typed, such as "-" or "0.", stays on show for as long as it means the value.
+  const [typed, setTyped] = useState<{ text: string; value?: number }>();
+  const onInput = ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
+    const value = currentTarget.value === "" ? undefined : currentTarget.valueAsNumber;
+    setTyped({ text: currentTarget.value, value });
+    props.onChange(value);
+  };
+  const unfinished = typed && (typed.value === undefined || typed.value === props.value);
+  return (
+    <Field {...props}>
+      {(id) => (
+        <input
+          id={id}
+          type="number"
+          step={props.step}
+          value={unfinished ? typed.text : String(props.value ?? "")}
+          onInput={onInput}
+          onBlur={() => setTyped(undefined)}
+          onKeyDown={(event) => (event.ctrlKey || event.metaKey) && setTyped(undefined)}
+        />
+      )}
+    </Field>
+  );
+}
+
+export function Select<T extends string | number>(
+  props: Labelled & { value: T; options: [T, string][]; onChange: (value: T) => void },
+) {
+  const choose = ({ currentTarget }: { currentTarget: HTMLSelectElement }) => {
+    const option = props.options[currentTarget.selectedIndex];
+    if (option) props.onChange(option[0]);
+  };
+  return (
+    <Field {...props}>
+      {(id) => (
+        <select id={id} value={props.value} onChange={choose}>
+          {props.options.map(([value, name]) => (
+            <option key={value} value={value}>
+              {name}
+            </option>
+          ))}
+        </select>
+      )}
+    </Field>
+  );
+}
+
+export function Checkbox(
+  props: Labelled & { checked: boolean; onChange: (checked: boolean) => void },
+) {
+  return (
+    <label class={classes("check", props.class)} data-path={props.path}>
+      <input
+        type="checkbox"
+        checked={props.checked}
+        onChange={(event) => props.onChange(event.currentTarget.checked)}
+      />
+      <span>
+        {props.label}
+        {props.hint && <small>{props.hint}</small>}
+      </span>
+    </label>
+  );
+}
+
+export function LinkField({ link, ...props }: Labelled & { link: string }) {
+  const input = useRef<HTMLInputElement>(null);
+  const [copied, setCopied] = useState<string>();
+  const copy = async () => {
+    input.current?.select();
+    try {
+      await navigator.clipboard.writeText(link);
+      setCopied(link);
+    } catch {
+      // A page without TLS has no clipboard. The link is selected, for Ctrl+C.
+    }
+  };
+  return (
+    <Field {...props}>
+      {(id) => (
+        <div class="row nowrap">
+          <input id={id} ref={input} class="grow" readOnly value={link} />
+          <button type="button" onClick={() => void copy()}>
+            <Icon name={copied === link ? "tick" : "copy"} />
+            {copied === link ? "Copied" : "Copy"}
+          </button>
+        </div>
+      )}
+    </Field>
+  );
+}
+
+export function Form(props: { class?: string; onSubmit: () => void; children: ComponentChildren }) {
+  const submit = (event: Event) => {
+    event.preventDefault();
+    props.onSubmit();
+  };
+  return (
+    <form class={props.class ?? "stack"} onSubmit={submit}>
+      {props.children}
+    </form>
+  );
+}

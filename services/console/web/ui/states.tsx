@@ -1,0 +1,80 @@
+// What a page shows in place of its content. Each says what to do next.
+
+import { Code, ConnectError } from "@connectrpc/connect";
+import type { ComponentChildren } from "preact";
+import type { Loaded, Paged } from "../lib/load";
+import { capital } from "../lib/format";
+
+const UNREACHABLE = "Check that the server is running, then try again.";
+const ADVICE: Partial<Record<Code, string>> = {
+  [Code.NotFound]: "Check the spelling, or find it in the list.",
+  [Code.OutOfRange]: "Choose an earlier turn.",
+  [Code.Unauthenticated]: "Sign in again with a fresh token.",
+  [Code.PermissionDenied]: "Sign in with a token whose role allows it.",
+  [Code.Unavailable]: UNREACHABLE,
+  [Code.DataLoss]: "Verify the match under Audit to find where it is damaged.",
+};
+
+/** The browser's own failure to connect, which it words in many ways. */
+export const isOffline = (error: unknown) => ConnectError.from(error).cause instanceof TypeError;
+
+function explain(error: unknown): { cause: string; advice?: string } {
+  if (isOffline(error)) return { cause: "The server cannot be reached.", advice: UNREACHABLE };
+  const { rawMessage, code } = ConnectError.from(error);
+  // A message may begin with a field's name, whose spelling matters.
+  const cause = /^\S*[:._]/.test(rawMessage) ? rawMessage : capital(rawMessage);
+  return { cause, advice: ADVICE[code] };
+}
+
+export function Failure({ error, retry }: { error: unknown; retry?: () => void }) {
+  if (error === undefined) return null;
+  const { cause, advice } = explain(error);
+  return (
+    <div class="notice bad" role="alert">
+      <div class="grow">
+        <strong>{cause}</strong>
+        {advice && <p>{advice}</p>}
+      </div>
+      {retry && <button onClick={retry}>Try again</button>}
+    </div>
+  );
+}
+
+export function Loading({ what }: { what: string }) {
+  return (
+    <p class="loading" role="status">
+      Loading {what}…
+    </p>
+  );
+}
+
+export function Empty({ title, children }: { title: string; children: ComponentChildren }) {
+  return (
+    <div class="empty">
+      <strong>{title}</strong>
+      <p>{children}</p>
+    </div>
+  );
+}
+
+export function Await<T>(props: {
+  loaded: Loaded<T>;
+  what: string;
+  children: (value: T) => ComponentChildren;
+}) {
+  const { value, error, reload } = props.loaded;
+  if (error !== undefined) return <Failure error={error} retry={reload} />;
+  return value === undefined ? <Loading what={props.what} /> : <>{props.children(value)}</>;
+}
+
+export function More<T>({ list }: { list: Paged<T> }) {
+  if (!list.more) return null;
+  return (
+    <div class="more">
+      <Failure error={list.fetching.error} />
+      <button onClick={list.more} aria-busy={list.fetching.busy}>
+        Show more
+      </button>
+    </div>
+  );
+}
