@@ -1,0 +1,59 @@
+"""play.py HOST:PORT MATCH plays Riposte, and checks the server's dice and views against its own.
+
+The server needs the game first: scoresheet rules add examples/lua/riposte.lua
+"""
+
+import json
+import os
+import sys
+from collections.abc import Iterable
+
+import grpc
+from dice import Stream
+from match_client import MatchClient
+from scoresheet.v1.event_pb2 import Event
+from scoresheet.v1.match_pb2 import MatchSpec
+from view_hash import view_hash
+
+SEATS = (0, 1)
+
+
+def play(match: MatchClient) -> None:
+    """Takes the first legal action, and reports the hash of each seat's view at every turn."""
+    while True:
+        states = [match.state(seat) for seat in SEATS]
+        for seat, state in enumerate(states):
+            match.report(seat, state.turn, view_hash(json.loads(state.state.json)))
+        legal = [action for state in states for action in state.legal_actions]
+        if not legal:
+            return
+        match.act(legal[0].seat, json.loads(legal[0].action.json))
+
+
+def roll_again(events: Iterable[Event], seed: bytes) -> list[tuple[int, int]]:
+    """Each roll of the match: what the server rolled, and what the seed gives."""
+    streams = {f"seat {seat}": Stream(seed, f"dice {seat}") for seat in SEATS}
+    rolls = (effect for event in events for effect in event.effects if effect.kind == "roll")
+    return [(roll.value, streams[roll.source].between(1, roll.details[0].number)) for roll in rolls]
+
+
+def main(address: str, match_id: str) -> int:
+    with grpc.insecure_channel(address) as channel:
+        spec = MatchSpec(match=match_id, game="riposte")
+        match = MatchClient(channel, spec, os.environ.get("SCORESHEET_TOKEN", ""))
+        play(match)
+        rolls = roll_again(match.events(), match.header().raw_seed)  # Public, now that it is over.
+        views = match.find_desync()
+    wrong_rolls = sum(theirs != ours for theirs, ours in rolls)
+    print(f"{len(rolls)} rolls checked, {wrong_rolls} wrong")
+    print(f"{views.compared} view hashes checked, {len(views.desyncs)} wrong")
+    return 0 if rolls and views.compared and not wrong_rolls and not views.desyncs else 1
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    try:
+        sys.exit(main(sys.argv[1], sys.argv[2]))
+    except grpc.RpcError as refusal:
+        sys.exit(f"{refusal.code().name}: {refusal.details()}")

@@ -1,0 +1,1 @@
+scoresheet_test(. tools_formats)

@@ -1,0 +1,69 @@
+#include "tools/cli/access_options.h"
+
+#include <cstdlib>
+
+#include "absl/strings/numbers.h"
+#include "engine/core/status.h"
+#include "services/access/roles.h"
+#include "tools/cli/failure.h"
+
+namespace scoresheet::cli {
+namespace {
+
+// Not the option's default, which help would print.
+std::string OrEnvironment(const std::string& given, const char* variable) {
+  const char* const value = std::getenv(variable);
+  return given.empty() && value != nullptr ? value : given;
+}
+
+}  // namespace
+
+void AccessOptions::Declare(Arguments& arguments) {
+  arguments.Path("--token-keys DIR", token_keys_, "Require tokens signed by a key in this folder");
+  arguments.Pairs("--rate ROLE=N", rates_, "Calls a second for each token of that role");
+  arguments.Path("--tls-cert FILE", tls_cert_, "Serve over TLS, with this PEM certificate chain");
+  arguments.Path("--tls-key FILE", tls_key_, "The certificate's private key");
+  arguments.Switch("--trust-everyone", trust_everyone_,
+                   "Listen beyond loopback without keys: anyone may do anything");
+  arguments.Exclude("--trust-everyone", "--token-keys");
+}
+
+absl::Status AccessOptions::ApplyTo(Service::Options& options) const {
+  options.token_keys = token_keys_;
+  options.exposure.trusts_everyone = trust_everyone_;
+  if (!rates_.empty() && token_keys_.empty()) return CouldNotRun("--rate needs --token-keys");
+  for (const auto& [name, number] : rates_) {
+    const std::optional<Role> role = ParseRole(name);
+    uint32_t rate = 0;
+    if (!role || !absl::SimpleAtoi(number, &rate) || rate == 0) {
+      return CouldNotRun(fmt::format("--rate: expected the like of player=20, found {}",
+                                     Quote(fmt::format("{}={}", name, number))));
+    }
+    options.rates[*role] = rate;
+  }
+
+  if (tls_cert_.empty() != tls_key_.empty())
+    return CouldNotRun("--tls-cert and --tls-key go together");
+  if (tls_cert_.empty()) return absl::OkStatus();
+  absl::StatusOr<TlsIdentity> tls = TlsIdentity::Read(tls_cert_, tls_key_);
+  if (!tls.ok()) return CouldNotRun(MessageOf(tls.status()));
+  options.exposure.tls = *std::move(tls);
+  return absl::OkStatus();
+}
+
+void CredentialOptions::Declare(Arguments& arguments) {
+  arguments.Text("--token TOKEN", given_.token, "For a server with keys; or set SCORESHEET_TOKEN");
+  arguments.Switch("--tls", given_.tls, "Speak TLS, and trust the system's roots");
+  arguments.Path("--tls-ca FILE", given_.ca_file,
+                 "Speak TLS, and trust these; or set SCORESHEET_TLS_CA");
+  for (const char* option : {"--token", "--tls", "--tls-ca"}) arguments.Exclude(option, "--data");
+}
+
+ClientOptions CredentialOptions::Get() const {
+  ClientOptions options = given_;
+  options.token = OrEnvironment(given_.token, "SCORESHEET_TOKEN");
+  options.ca_file = OrEnvironment(given_.ca_file, "SCORESHEET_TLS_CA");
+  return options;
+}
+
+}  // namespace scoresheet::cli

@@ -1,0 +1,38 @@
+// The options about tokens and TLS, at each end of a connection.
+
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "tools/cli/command_line.h"
+#include "tools/cli/service.h"
+#include "tools/client/client.h"
+
+namespace scoresheet::cli {
+
+// Whom `serve` lets in, and how.
+class AccessOptions {
+ public:
+  void Declare(Arguments& arguments);
+  absl::Status ApplyTo(Service::Options& options) const;
+
+ private:
+  std::string token_keys_;
+  std::map<std::string, std::string> rates_;
+  std::string tls_cert_;
+  std::string tls_key_;
+  bool trust_everyone_ = false;
+};
+
+// What a command brings to a server. It needs `--data` to be declared first.
+class CredentialOptions {
+ public:
+  void Declare(Arguments& arguments);
+  ClientOptions Get() const;
+
+ private:
+  ClientOptions given_;
+};
+
+}  // namespace scoresheet::cli

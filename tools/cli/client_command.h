@@ -1,0 +1,107 @@
+// What the commands that call a service have in common.
+
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "engine/core/status.h"
+#include "tools/cli/access_options.h"
+#include "tools/cli/command_line.h"
+#include "tools/cli/failure.h"
+#include "tools/cli/files.h"
+#include "tools/cli/service.h"
+#include "tools/client/client.h"
+
+namespace scoresheet::cli {
+
+// What a command needs of the folder that `--data` names.
+enum class StoreUse {
+  kIfAny,     // It asks only about rules: a store may hold scripts, but it makes none.
+  kExisting,  // A folder without a store is an error.
+  kCreate,
+};
+
+// A command with `--server`, `--data` and `--json`. Either way it talks to a Client.
+class ClientCommand : public Command {
+ public:
+  void Declare(Arguments& arguments) final;
+  absl::Status Explain(const absl::Status& failure) const final;
+
+ protected:
+  virtual void DeclareOwn(Arguments& arguments) = 0;
+
+  // Call it once the command's own input is known to be good, so that a mistake makes no store.
+  absl::Status Connect(StoreUse use);
+  Client& client() { return *client_; }
+
+  bool json() const { return json_; }
+  bool local() const { return !data_.empty(); }  // It opened the store itself.
+
+  // Whether there can be news to follow. If not, it says why.
+  bool CanFollow() const;
+  void RemarkOnDrop() const;
+
+  // Lets a command go on to its next match after a finding, which is printed and sets `exit`.
+  // Any other failure is returned.
+  static absl::Status GoOnAfter(const absl::Status& status, Exit& exit);
+
+ private:
+  std::string server_ = kDefaultAddress;
+  std::string data_;
+  CredentialOptions credentials_;
+  bool json_ = false;
+
+  ScratchFolder scratch_;
+  std::unique_ptr<Service> service_;
+  std::optional<Client> client_;
+};
+
+// Whose eyes a read is for.
+class ViewerOptions {
+ public:
+  void Declare(Arguments& arguments);
+  v1::Viewer Get() const;
+
+ private:
+  std::optional<uint32_t> seat_;
+  bool spectator_ = false;
+  bool as_played_ = false;
+};
+
+// Which matches a command is about.
+class FilterOptions {
+ public:
+  void Declare(Arguments& arguments);
+  v1::MatchFilter Get() const;
+
+ private:
+  std::string game_;
+  std::string player_;
+  std::map<std::string, std::string> labels_;
+  std::string origin_;
+  bool finished_ = false;
+  bool open_ = false;
+  std::string version_;
+  std::optional<int64_t> since_ms_;
+  std::optional<int64_t> until_ms_;
+  std::string ended_by_;
+  std::optional<uint32_t> winner_;
+  bool no_winner_ = false;
+  bool voided_ = false;
+  bool not_voided_ = false;
+};
+
+// Matches by id, or `--all` that pass a filter.
+struct MatchChoice {
+  void Declare(Arguments& arguments);
+  absl::Status Check() const;
+
+  std::vector<std::string> ids;
+  bool all = false;
+  FilterOptions filter;
+};
+
+}  // namespace scoresheet::cli

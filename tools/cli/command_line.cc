@@ -1,0 +1,344 @@
+#include "tools/cli/command_line.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <charconv>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "engine/core/status.h"
+#include "google/protobuf/util/time_util.h"
+#include "tools/cli/failure.h"
+#include "tools/cli/settings.h"
+#include "tools/terminal/text.h"
+
+namespace scoresheet::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// Says what is wrong with a word, or nothing.
+using WordCheck = std::function<std::string(const std::string&)>;
+
+std::string CheckText(const std::string& word) { return IsUtf8(word) ? "" : "it is not UTF-8"; }
+
+std::string CheckPath(const std::string& word) { return word.empty() ? "the path is empty" : ""; }
+
+std::optional<uint32_t> ParseNumber(std::string_view word) {
+  uint32_t number = 0;
+  const auto [end, error] = std::from_chars(word.begin(), word.end(), number);
+  if (error != std::errc() || end != word.end()) return std::nullopt;
+  return number;
+}
+
+std::optional<int64_t> ParseTime(const std::string& word) {
+  using google::protobuf::util::TimeUtil;
+  google::protobuf::Timestamp time;
+  if (!TimeUtil::FromString(word, &time) && !TimeUtil::FromString(word + "T00:00:00Z", &time)) {
+    return std::nullopt;
+  }
+  return TimeUtil::TimestampToMilliseconds(time);
+}
+
+CLI::Option* Bind(CLI::App& app, const std::string& usage, const std::string& help,
+                  const WordCheck& check, const std::function<void(const Words&)>& store) {
+  const bool optional = usage.starts_with('[');
+  const size_t space = usage.find(' ');
+  const std::string name = optional ? usage.substr(1, usage.size() - 2) : usage.substr(0, space);
+  const CLI::callback_t callback = [store](const Words& words) {
+    store(words);
+    return true;
+  };
+  return app.add_option(name, callback, help)
+      ->type_name(space == std::string::npos ? "" : usage.substr(space + 1))
+      ->required(!optional && !usage.starts_with('-'))
+      ->check(check);
+}
+
+std::string ExampleText(const std::string& example) { return "Example:\n  scoresheet " + example; }
+
+// Help without the parser's own notation.
+class PlainHelp : public CLI::Formatter {
+ public:
+  PlainHelp() {
+    column_width(26);
+    label("SUBCOMMAND", "COMMAND");
+    label("Positionals", "Operands");
+  }
+
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_type_size() == 0 ? "" : " " + option->get_type_name();
+  }
+
+  std::string make_option_desc(const CLI::Option* option) const override {
+    const std::string fallback = option->get_default_str();
+    if (!fallback.empty())
+      return fmt::format("{} (default {})", option->get_description(), fallback);
+    return option->get_description() +
+           (option->get_required() && option->nonpositional() ? " (required)" : "");
+  }
+};
+
+// The innermost command that was named, and the words that name it.
+std::pair<const CLI::App*, std::string> Chosen(const CLI::App& root) {
+  const CLI::App* app = &root;
+  std::string words = root.get_name();
+  while (!app->get_subcommands().empty()) {
+    app = app->get_subcommands().front();
+    words += " " + app->get_name();
+  }
+  return {app, words};
+}
+
+// Names the first word that no command took.
+std::string StrayWordText(const CLI::App& root) {
+  const CLI::App* app = &root;
+  while (app->remaining_size() == 0) app = app->get_subcommands().at(0);
+  const std::string word = app->remaining().front();
+  const bool is_group = !app->get_subcommands(nullptr).empty();
+  if (word.starts_with('-')) {
+    return is_group ? Quote(word) + " is out of place: options follow the command"
+                    : "there is no option " + Quote(word);
+  }
+  return (is_group ? "there is no command " : "one word too many: ") + Quote(word);
+}
+
+constexpr char kConfigOption[] = "--config";
+
+bool TakesMany(const CLI::Option& option) {
+  return option.get_items_expected_max() > 1 ||
+         option.get_multi_option_policy() == CLI::MultiOptionPolicy::TakeAll;
+}
+
+// Gives the option its values as the command line would. Says what is wrong, or nothing.
+std::string Give(CLI::Option& option, Words values) {
+  const std::string name = option.get_name();
+  if (values.size() != 1 && !TakesMany(option)) return name + " takes one value";
+  if (option.get_items_expected_max() == 0) {
+    absl::AsciiStrToLower(&values[0]);
+    if (values[0] == "false") return "";
+    if (values[0] != "true") return name + ": expected true or false, found " + Quote(values[0]);
+  }
+  if (values.empty()) return "";
+  for (const CLI::Option* rival : option.get_excludes()) {
+    if (rival->count() > 0) return fmt::format("{} excludes {}", name, rival->get_name());
+  }
+  try {
+    option.add_result(values)->run_callback();
+  } catch (const CLI::Error& error) {
+    return error.what();
+  }
+  return "";
+}
+
+// Fills in the options that the command line left out, and returns the settings that it used.
+absl::StatusOr<std::vector<Setting>> ApplySettings(CLI::App& app) {
+  std::vector<Setting> used;
+  const CLI::Option* const config = app.get_option_no_throw(kConfigOption);
+  if (config == nullptr) return used;
+  const auto apply = [&](CLI::Option& option, const Setting& setting) {
+    if (option.count() > 0 || std::ranges::count(used, setting.option, &Setting::option) > 0) {
+      return absl::OkStatus();
+    }
+    used.push_back(setting);
+    const std::string mistake = Give(option, setting.values);
+    return mistake.empty() ? absl::OkStatus() : CouldNotRun(setting.place + ": " + mistake);
+  };
+  for (CLI::Option* option : app.get_options()) {
+    const auto setting = SettingInEnvironment(option->get_name(), TakesMany(*option));
+    if (setting && option != app.get_help_ptr()) RETURN_IF_ERROR(apply(*option, *setting));
+  }
+  if (config->count() == 0) return used;
+
+  ASSIGN_OR_RETURN(const std::vector<Setting> settings, SettingsInFile(config->results().back()));
+  std::set<std::string> seen;
+  for (const Setting& setting : settings) {
+    const std::string name = Quote(setting.option.substr(2));
+    CLI::Option* const option = app.get_option_no_throw(setting.option);
+    if (option == nullptr || option == config || option == app.get_help_ptr()) {
+      return CouldNotRun(fmt::format("{}: there is no setting {}", setting.place, name));
+    }
+    if (!seen.insert(setting.option).second) {
+      return CouldNotRun(fmt::format("{}: {} is set twice", setting.place, name));
+    }
+    RETURN_IF_ERROR(apply(*option, setting));
+  }
+  return used;
+}
+
+// A command speaks of options and values. This tells where those that it names were set.
+void TraceSettings(const std::vector<Setting>& used, std::string_view message) {
+  const auto named = [message](const std::string& word) {
+    return !word.empty() && message.find(word) != std::string_view::npos;
+  };
+  for (const Setting& setting : used) {
+    if (named(setting.option) || std::ranges::any_of(setting.values, named)) {
+      Remark("{}: {} is set here", setting.place, setting.option);
+    }
+  }
+}
+
+Exit RunCommand(CLI::App& app, Command& command) {
+  const absl::StatusOr<std::vector<Setting>> settings = ApplySettings(app);
+  if (!settings.ok()) return Report(settings.status());
+  const absl::StatusOr<Exit> exit = command.Run();
+  if (exit.ok()) return *exit;
+  const Exit reported = Report(command.Explain(exit.status()));
+  TraceSettings(*settings, MessageOf(exit.status()));
+  return reported;
+}
+
+}  // namespace
+
+void Arguments::Switch(const std::string& usage, bool& value, const std::string& help) {
+  app_.add_flag_callback(
+          usage, [&value] { value = true; }, help)
+      ->disable_flag_override();
+}
+
+void Arguments::Text(const std::string& usage, std::string& value, const std::string& help) {
+  Bind(app_, usage, help, CheckText, [&value](const Words& words) {
+    value = words.back();
+  })->default_str(value);
+}
+
+void Arguments::Texts(const std::string& usage, Words& values, const std::string& help) {
+  Bind(app_, usage, help, CheckText, [&values](const Words& words) { values = words; })
+      ->expected(1, -1)
+      ->allow_extra_args();
+}
+
+void Arguments::Path(const std::string& usage, std::string& value, const std::string& help) {
+  Bind(app_, usage, help, CheckPath, [&value](const Words& words) { value = words.back(); });
+}
+
+void Arguments::Paths(const std::string& usage, Words& values, const std::string& help) {
+  Bind(app_, usage, help, CheckPath, [&values](const Words& words) { values = words; })
+      ->expected(1, -1)
+      ->allow_extra_args();
+}
+
+void Arguments::Choice(const std::string& usage, std::string& value, const Words& choices,
+                       const std::string& help) {
+  std::string list = choices.front();
+  for (size_t i = 1; i < choices.size(); ++i) {
+    list.append(i + 1 < choices.size() ? ", " : " or ").append(choices[i]);
+  }
+  const auto check = [=](const std::string& word) {
+    if (std::find(choices.begin(), choices.end(), word) != choices.end()) return std::string();
+    return fmt::format("expected {}, found {}", list, Quote(word));
+  };
+  Bind(app_, usage, help + ": " + list, check,
+       [&value](const Words& words) { value = words.back(); });
+}
+
+void Arguments::Number(const std::string& usage, std::optional<uint32_t>& value, uint32_t least,
+                       const std::string& help) {
+  const auto check = [=](const std::string& word) {
+    if (ParseNumber(word) >= least) return std::string();
+    return fmt::format("expected a whole number from {}, found {}", least, Quote(word));
+  };
+  Bind(app_, usage, help, check, [&value](const Words& words) {
+    value = ParseNumber(words.back());
+  })->default_str(value ? std::to_string(*value) : "");
+}
+
+void Arguments::Time(const std::string& usage, std::optional<int64_t>& value_ms,
+                     const std::string& help) {
+  const auto check = [](const std::string& word) {
+    if (ParseTime(word)) return std::string();
+    return fmt::format("expected 2026-03-01 (UTC) or 2026-03-01T10:00:00Z, found {}", Quote(word));
+  };
+  Bind(app_, usage, help, check,
+       [&value_ms](const Words& words) { value_ms = ParseTime(words.back()); });
+}
+
+void Arguments::Pairs(const std::string& usage, std::map<std::string, std::string>& values,
+                      const std::string& help) {
+  const auto check = [](const std::string& word) {
+    if (word.find('=') != std::string::npos) return CheckText(word);
+    return fmt::format("expected NAME=VALUE, found {}", Quote(word));
+  };
+  const auto store = [&values](const Words& words) {
+    for (const std::string& word : words) {
+      const size_t equals = word.find('=');
+      values[word.substr(0, equals)] = word.substr(equals + 1);
+    }
+  };
+  Bind(app_, usage, help, check, store)->take_all();
+}
+
+void Arguments::AllowSettings() {
+  Bind(app_, std::string(kConfigOption) + " FILE",
+       "Options in a TOML file. Variables such as SCORESHEET_LISTEN come before it", CheckPath,
+       [](const Words& /*words*/) {});
+}
+
+void Arguments::Require(const std::string& option) { app_.get_option(option)->required(); }
+
+void Arguments::Exclude(const std::string& one, const std::string& other) {
+  app_.get_option(one)->excludes(app_.get_option(other));
+}
+
+CommandLine::CommandLine()
+    : app_(std::make_unique<CLI::App>("Scoresheet, the official record of turn-based matches.",
+                                      "scoresheet")) {
+  app_->formatter(std::make_shared<PlainHelp>());
+  app_->set_help_flag("-h,--help", "Show this help");
+  app_->set_version_flag("--version", "scoresheet " SCORESHEET_VERSION, "Show the version");
+  app_->group("Commands");
+  app_->require_subcommand(0, 1);
+  app_->footer(
+      "Options follow the command, and `scoresheet COMMAND --help` lists them.\n"
+      "Exit status: 0 all is well; 1 a finding, such as refused input; 2 could not run.\n\n" +
+      ExampleText("demo"));
+}
+
+CommandLine::~CommandLine() = default;
+
+void CommandLine::AddGroup(const std::string& name, const std::string& summary,
+                           const std::string& example) {
+  app_->add_subcommand(name, summary)->footer(ExampleText(example));
+}
+
+void CommandLine::Add(const std::string& name, const std::string& summary,
+                      const std::string& example, std::unique_ptr<Command> command) {
+  const size_t space = name.find(' ');
+  CLI::App* app = space == std::string::npos
+                      ? app_->add_subcommand(name, summary)
+                      : app_->get_subcommand(name.substr(0, space))
+                            ->add_subcommand(name.substr(space + 1), summary);
+  app->footer(ExampleText(example));
+  Arguments arguments(*app);
+  command->Declare(arguments);
+  commands_.emplace_back(app, std::move(command));
+}
+
+Exit CommandLine::Run(int argc, const char* const* argv) {
+  std::string mistake;
+  try {
+    app_->parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    app_->exit(help_or_version);
+    return Exit::kOk;
+  } catch (const CLI::ExtrasError&) {
+    mistake = StrayWordText(*app_);
+  } catch (const CLI::ParseError& error) {
+    mistake = error.what();
+  }
+
+  const auto [chosen, words] = Chosen(*app_);
+  if (!mistake.empty()) {
+    Remark("{}: {}", words, mistake);
+    Remark("See `{} --help`.", words);
+    return Exit::kCouldNotRun;
+  }
+  for (const auto& [app, command] : commands_) {
+    if (app == chosen) return RunCommand(*app, *command);
+  }
+  WriteAside(app_->help());
+  return Exit::kCouldNotRun;
+}
+
+}  // namespace scoresheet::cli

@@ -1,0 +1,57 @@
+#include "tools/cli/program.h"
+
+#include "engine/core/ruleset.h"
+#include "engine/core/status.h"
+#include "engine/games/builtin.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/failure.h"
+#include "tools/terminal/text.h"
+
+namespace scoresheet::cli {
+namespace {
+
+// Only Main changes it, before any command runs.
+Registry& ProgramGames() {
+  static Registry games = BuiltinGames();
+  return games;
+}
+
+// A second ruleset of one name and version would take over the matches of the first.
+absl::Status AddGames(const std::vector<std::shared_ptr<const Ruleset>>& games) {
+  for (const auto& game : games) {
+    const RulesetInfo& info = game->info();
+    if (ProgramGames().Find(info.name, info.version).ok()) {
+      return CouldNotRun(fmt::format("this program has two rulesets for version {} of {}",
+                                     Quote(info.version), Quote(info.name)));
+    }
+    ProgramGames().Add(game);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+const Registry& Games() { return ProgramGames(); }
+
+int Main(int argc, char** argv, const std::vector<std::shared_ptr<const Ruleset>>& more_games) {
+  if (const absl::Status added = AddGames(more_games); !added.ok()) {
+    return static_cast<int>(Report(added));
+  }
+  CommandLine commands;
+  for (const auto add :
+       {AddDemo,     AddServe,    AddHealth,  AddImport,   AddExport,  AddSimulate,      AddMatches,
+        AddState,    AddReplay,   AddEffects, AddVerify,   AddDesync,  AddStats,         AddFacts,
+        AddSummary,  AddRebuild,  AddPreview, AddFork,     AddToken,   AddAccessLog,     AddExplain,
+        AddDisputes, AddAttempts, AddEnd,     AddReceipts, AddCases,   AddErase,         AddBackup,
+        AddPrune,    AddMigrate,  AddRules,   AddScripts,  AddProfile, AddProfileLibrary}) {
+    add(commands);
+  }
+  Exit exit = commands.Run(argc, argv);
+  ClearProgress();
+  if (!FlushOutput()) {
+    exit = Report(CouldNotRun("cannot write all of the output"));
+  }
+  return static_cast<int>(exit);
+}
+
+}  // namespace scoresheet::cli

@@ -1,0 +1,66 @@
+#include "tools/cli/service.h"
+
+#include <spdlog/spdlog.h>
+
+#include "engine/core/status.h"
+#include "services/api/api.h"
+#include "services/store/copy.h"
+#include "services/store/postgres/postgres_store.h"
+#include "services/store/rocksdb/rocks_store.h"
+#include "tools/cli/failure.h"
+#include "tools/cli/program.h"
+
+namespace scoresheet::cli {
+namespace {
+
+absl::StatusOr<std::unique_ptr<Store>> OpenStore(const Service::Options& options) {
+  if (!options.store.empty()) return OpenPostgresStore(options.store, {.create = options.create});
+  return OpenRocksStore(options.data, {.create = options.create});
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Service>> Service::Start(const Options& options) {
+  StartLogging(options.log);
+  std::unique_ptr<Service> service(new Service());
+  // Whatever its reason, a service that does not start has not looked at any input.
+  if (const absl::Status opened = service->Open(options); !opened.ok()) {
+    return CouldNotRun(MessageOf(opened));
+  }
+  if (service->http())
+    spdlog::info("the console and the HTTP API are at {}/", service->http()->url());
+  if (service->metrics_) spdlog::info("metrics: {}", service->metrics_->url());
+  spdlog::info("listening on {}, with the store in {}", service->server().address(),
+               options.store.empty() ? Quote(options.data) : "PostgreSQL");
+  return service;
+}
+
+Service::Service() : games_(Games()) {}
+
+Service::~Service() {
+  if (server_) spdlog::info("shutting down");
+}
+
+absl::Status Service::Open(const Options& options) {
+  ASSIGN_OR_RETURN(store_, OpenStore(options));
+  RETURN_IF_ERROR(CheckNoCopyUnderWay(*store_));
+  const BackupPlaces backups{options.backups,
+                             options.exposure.RestsOnLoopback(!options.token_keys.empty())};
+  ASSIGN_OR_RETURN(api_,
+                   Api::Open(*store_, games_,
+                             {.idle_ms = options.idle_ms,
+                              .token_keys = options.token_keys,
+                              .rates = options.rates,
+                              .signing_key = KeyFile::Choose(options.signing_key, options.data),
+                              .backups = backups}));
+  ASSIGN_OR_RETURN(server_, RpcServer::Start(*api_, options.listen, options.exposure));
+  if (!options.http.listen.empty()) {
+    ASSIGN_OR_RETURN(http_, HttpServer::Start(*api_, options.http, options.exposure));
+  }
+  if (!options.metrics.empty()) {
+    ASSIGN_OR_RETURN(metrics_, MetricsServer::Start(options.metrics));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace scoresheet::cli

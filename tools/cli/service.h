@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "engine/core/registry.h"
+#include "services/base/caller.h"
+#include "services/http/metrics_server.h"
+#include "services/http/server.h"
+#include "services/rpc/server.h"
+#include "tools/cli/logging.h"
+
+namespace scoresheet {
+class Store;
+}  // namespace scoresheet
+
+namespace scoresheet::cli {
+
+inline constexpr char kDefaultAddress[] = "127.0.0.1:7420";
+inline constexpr char kDefaultHttpAddress[] = "127.0.0.1:7421";
+
+// The whole service, running in this process until it is destroyed. `serve` and `--data` share it.
+class Service {
+ public:
+  struct Options {
+    std::string data;          // The store's folder.
+    bool create = false;       // Makes the store if there is none.
+    std::string listen;        // Empty, only this process reaches it.
+    HttpServer::Options http;  // With no address, there is no HTTP.
+    Exposure exposure;
+    int64_t idle_ms = 0;     // As in Api::Options.
+    std::string token_keys;  // With no folder, every caller may do everything.
+    std::map<Role, uint32_t> rates;
+    std::string signing_key;  // Its file. Empty, the server keeps its own in the store's folder.
+    std::string store;        // A PostgreSQL URL, in place of `data`.
+    std::string backups;      // The folder that backups must go in.
+    std::string metrics;      // A HOST:PORT of their own.
+    LogOptions log;
+  };
+
+  static absl::StatusOr<std::unique_ptr<Service>> Start(const Options& options);
+  ~Service();
+
+  RpcServer& server() { return *server_; }
+  const HttpServer* http() const { return http_.get(); }
+
+ private:
+  Service();
+  absl::Status Open(const Options& options);
+
+  // Each uses those above it.
+  const Registry games_;
+  std::unique_ptr<Store> store_;
+  std::unique_ptr<Api> api_;
+  std::unique_ptr<RpcServer> server_;
+  std::unique_ptr<HttpServer> http_;
+  std::unique_ptr<MetricsServer> metrics_;
+};
+
+}  // namespace scoresheet::cli

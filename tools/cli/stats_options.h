@@ -1,0 +1,42 @@
+// What the commands about telemetry have in common.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "scoresheet/v1/stats.pb.h"
+#include "tools/cli/client_command.h"
+
+namespace scoresheet::cli {
+
+// `--format`, which exports a flat table. `format` stays empty without it.
+void DeclareExportFormat(Arguments& arguments, std::string& format);
+
+// Fails if it is given along with `--json`.
+absl::Status CheckExportFormat(const std::string& format, bool json);
+
+// Which matches, and which part of them, figures are about.
+class ScopeOptions {
+ public:
+  void Declare(Arguments& arguments);
+
+  template <typename Request>
+  absl::Status Fill(Request& request) const {
+    *request.mutable_filter() = matches_.Get();
+    ASSIGN_OR_RETURN(*request.mutable_scope(), Scope());
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::StatusOr<v1::StatsScope> Scope() const;
+
+  FilterOptions matches_;
+  v1::StatsScope scope_;
+  std::optional<uint32_t> stacks_;
+  std::string profile_id_;
+  std::string profile_path_;
+};
+
+}  // namespace scoresheet::cli

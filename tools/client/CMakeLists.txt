@@ -1,0 +1,1 @@
+scoresheet_library(. engine_core proto_api gRPC::grpc++ Threads::Threads)

@@ -1,0 +1,177 @@
+#include "tools/client/client.h"
+
+#include <grpcpp/create_channel.h>
+#include <grpcpp/impl/codegen/client_unary_call.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
+#include <grpcpp/security/credentials.h>
+#include <grpcpp/support/sync_stream.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+#include <utility>
+
+#include "engine/core/status.h"
+
+namespace scoresheet {
+namespace {
+
+// The calls are made as generated stubs make them.
+using grpc::internal::RpcMethod;
+
+constexpr std::chrono::milliseconds kReconnectWait(250);
+
+using Credentials = std::shared_ptr<grpc::ChannelCredentials>;
+
+absl::StatusOr<Credentials> CredentialsFor(const ClientOptions& options) {
+  if (options.ca_file.empty()) {
+    return options.tls ? grpc::SslCredentials({}) : grpc::InsecureChannelCredentials();
+  }
+  const std::ifstream file(options.ca_file);
+  if (!file) return Invalid("cannot read the CA file {}", Quote(options.ca_file));
+  std::ostringstream text;
+  text << file.rdbuf();
+  // Given no roots, gRPC would trust the system's.
+  if (text.view().find("-----BEGIN CERTIFICATE-----") == std::string_view::npos) {
+    return Invalid("the CA file {} holds no PEM certificate", Quote(options.ca_file));
+  }
+  return grpc::SslCredentials({.pem_root_certs = text.str()});
+}
+
+void Authorize(grpc::ClientContext& context, const std::string& token) {
+  if (!token.empty()) context.AddMetadata("authorization", "Bearer " + token);
+}
+
+std::shared_ptr<grpc::Channel> Dial(const std::string& address, const Credentials& credentials) {
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+  // A server whose machine died closes nothing. Pings find that out, also on a silent stream.
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 15'000);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 10'000);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  // A proxy named in the environment cannot reach this machine's loopback.
+  if (address.starts_with("127.") || address.starts_with("localhost:") ||
+      address.starts_with("[::1]:")) {
+    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  }
+  return grpc::CreateCustomChannel(address, credentials, arguments);
+}
+
+absl::Status StatusOf(const grpc::Status& status, const grpc::ClientContext& context) {
+  if (status.ok()) return absl::OkStatus();
+  const auto& trailers = context.GetServerTrailingMetadata();
+  if (const auto trailer = trailers.find("scoresheet-error-bin"); trailer != trailers.end()) {
+    v1::Error error;
+    if (error.ParseFromArray(trailer->second.data(), static_cast<int>(trailer->second.size()))) {
+      return FromError(error);
+    }
+  }
+  // A server that goes away in mid-call shows up under any of three codes.
+  const bool dropped =
+      status.error_code() == grpc::CANCELLED || status.error_code() == grpc::UNKNOWN;
+  return {
+      dropped ? absl::StatusCode::kUnavailable : static_cast<absl::StatusCode>(status.error_code()),
+      status.error_message()};
+}
+
+template <typename Request, typename Response = ResponseTo<Request>>
+class GrpcDuplexCall final : public DuplexCall<Request> {
+ public:
+  GrpcDuplexCall(grpc::Channel& channel, const std::string& token) {
+    Authorize(context_, token);
+    stream_.reset(grpc::internal::ClientReaderWriterFactory<Message, Message>::Create(
+        &channel, RpcMethod(CallOf<Request>::kPath, RpcMethod::BIDI_STREAMING), &context_));
+  }
+
+  bool Write(const Request& request) override { return stream_->Write(request); }
+  bool Read(Response& response) override { return stream_->Read(&response); }
+  void WritesDone() override { stream_->WritesDone(); }
+  void Cancel() override { context_.TryCancel(); }
+  absl::Status Finish() override { return StatusOf(stream_->Finish(), context_); }
+
+ private:
+  using Message = google::protobuf::Message;
+
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::ClientReaderWriter<Message, Message>> stream_;
+};
+
+}  // namespace
+
+absl::StatusOr<Client> Client::Open(const std::string& address, const ClientOptions& options) {
+  ASSIGN_OR_RETURN(const Credentials credentials, CredentialsFor(options));
+  ASSIGN_OR_RETURN(Client client, Open(Dial(address, credentials), options));
+  client.dialed_ = true;
+  return client;
+}
+
+absl::StatusOr<Client> Client::Open(std::shared_ptr<grpc::Channel> channel,
+                                    const ClientOptions& options) {
+  // gRPC aborts the process over a header that it cannot send.
+  if (!std::ranges::all_of(options.token, [](char c) { return c > ' ' && c <= '~'; })) {
+    return Invalid("the token holds a space, a line break or a character that is not ASCII");
+  }
+  Client client(std::move(channel));
+  client.options_ = options;
+  return client;
+}
+
+Client::Client(const std::string& address)
+    : channel_(Dial(address, grpc::InsecureChannelCredentials())), dialed_(true) {}
+
+Client::Client(std::shared_ptr<grpc::Channel> channel) : channel_(std::move(channel)) {}
+
+// gRPC completes a connection only while a thread waits on it, and a call that fails at once does
+// not wait. Left to gRPC's fallback timer, a restarted server is found ten seconds late.
+// The wait also gives a first connection a second try: gRPC 1.51 reads connect()'s errno after
+// other calls, and so now and then takes a good connection for a failed one.
+grpc::Channel& Client::Reach() {
+  if (!dialed_) return *channel_;
+  const grpc_connectivity_state state = channel_->GetState(/*try_to_connect=*/false);
+  if (state == GRPC_CHANNEL_IDLE || state == GRPC_CHANNEL_TRANSIENT_FAILURE) {
+    channel_->WaitForConnected(std::chrono::system_clock::now() + kReconnectWait);
+  }
+  return *channel_;
+}
+
+std::unique_ptr<AppendCall> Client::OpenAppends() {
+  return std::make_unique<GrpcDuplexCall<v1::AppendStreamRequest>>(Reach(), options_.token);
+}
+
+std::unique_ptr<ImportCall> Client::OpenImport() {
+  return std::make_unique<GrpcDuplexCall<v1::ImportMatchesRequest>>(Reach(), options_.token);
+}
+
+absl::Status Client::Unary(const char* path, const Message& request, Message& response) {
+  grpc::ClientContext context;
+  Authorize(context, options_.token);
+  if (options_.timeout.count() > 0) {
+    context.set_deadline(std::chrono::system_clock::now() + options_.timeout);
+  }
+  const RpcMethod method(path, RpcMethod::NORMAL_RPC);
+  return StatusOf(grpc::internal::BlockingUnaryCall(&Reach(), method, &context, request, &response),
+                  context);
+}
+
+absl::Status Client::ReadPages(const char* path, const Message& request, Message& page,
+                               const std::function<absl::Status()>& take,
+                               const std::stop_token& stop) {
+  grpc::ClientContext context;
+  Authorize(context, options_.token);
+  const std::stop_callback on_stop(stop, [&] { context.TryCancel(); });
+  const std::unique_ptr<grpc::ClientReader<Message>> reader(
+      grpc::internal::ClientReaderFactory<Message>::Create(
+          &Reach(), RpcMethod(path, RpcMethod::SERVER_STREAMING), &context, request));
+  absl::Status taken;
+  while (reader->Read(&page)) {
+    if (taken.ok()) taken = take();
+    if (!taken.ok()) context.TryCancel();
+  }
+  const absl::Status ended = StatusOf(reader->Finish(), context);
+  taken.Update(!ended.ok() && stop.stop_requested() ? absl::CancelledError("asked to stop")
+                                                    : ended);
+  return taken;
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,1 @@
+scoresheet_library(. tools_client tools_formats)

@@ -1,0 +1,187 @@
+#include "tools/formats/match_file_lines.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <span>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/time/time.h"
+#include "engine/core/hash.h"
+#include "engine/core/json.h"
+#include "engine/core/status.h"
+
+namespace scoresheet::formats {
+namespace {
+
+using Json = nlohmann::json;
+using Names = std::span<const std::string_view>;
+
+constexpr std::string_view kOpeningFields[] = {"game",    "match",    "version", "seats",
+                                               "players", "labels",   "setup",   "profile",
+                                               "seed",    "raw_seed", "swaps",   "solo"};
+constexpr std::string_view kEventFields[] = {"seat",    "sender",      "at",         "action",
+                                             "propose", "approve",     "reject",     "lapse",
+                                             "end",     "client_hash", "client_view"};
+constexpr std::string_view kBodyFields[] = {"action", "propose", "approve",
+                                            "reject", "lapse",   "end"};
+constexpr std::string_view kProposalFields[] = {"profile"};
+constexpr std::string_view kReportLineFields[] = {"seat", "sender", "report"};
+constexpr std::string_view kReportFields[] = {"turn", "hash", "view"};
+
+absl::Status CheckFields(const Json& object, std::string_view what, Names known) {
+  if (!object.is_object()) return Invalid("{} must be a JSON object", what);
+  for (auto field = object.begin(); field != object.end(); ++field) {
+    if (std::ranges::find(known, field.key()) == known.end()) {
+      return Invalid("unknown field {}; {} has {}", Quote(field.key()), what,
+                     fmt::join(known, ", "));
+    }
+  }
+  return absl::OkStatus();
+}
+
+bool HasAny(const Json& object, Names names) {
+  return std::ranges::any_of(names, [&](std::string_view name) { return object.contains(name); });
+}
+
+// Removes a field that protobuf's mapping would read otherwise. Null if there is none.
+Json TakeField(Json& object, std::string_view name) {
+  const auto field = object.find(name);
+  if (field == object.end()) return nullptr;
+  Json value = std::move(*field);
+  object.erase(field);
+  return value;
+}
+
+std::string Shown(const Json& value) {
+  return Quote(value.is_string() ? value.get<std::string>() : value.dump());
+}
+
+absl::StatusOr<std::string> ReadRawSeed(const Json& value) {
+  const std::string hex = value.is_string() ? value.get<std::string>() : "";
+  if (hex.size() != 2 * sizeof(Bytes32) || !std::ranges::all_of(hex, absl::ascii_isxdigit)) {
+    return Invalid("raw_seed: expected 64 hex digits, found {}", Shown(value));
+  }
+  return absl::HexStringToBytes(hex);
+}
+
+absl::Status ReadTime(const Json& value, google::protobuf::Timestamp& at) {
+  std::string text = value.is_string() ? value.get<std::string>() : "";
+  constexpr size_t kDateBytes = std::string_view("2026-03-01").size();
+  if (text.size() > kDateBytes && text[kDateBytes] == ' ')
+    text[kDateBytes] = 'T';  // RFC 3339, 5.6.
+
+  absl::Time time;
+  const auto year_starts = [](int year) {
+    return absl::FromCivil(absl::CivilYear(year), absl::UTCTimeZone());
+  };
+  if (text.size() <= kDateBytes || text[4] != '-' ||
+      !absl::ParseTime(absl::RFC3339_full, text, &time, nullptr) || time < year_starts(1) ||
+      time >= year_starts(10000)) {
+    return Invalid("at: expected a time with its zone, such as \"2026-03-01T10:00:00Z\", found {}",
+                   Shown(value));
+  }
+  const timespec parts = absl::ToTimespec(time);
+  at.set_seconds(parts.tv_sec);
+  at.set_nanos(static_cast<int32_t>(parts.tv_nsec));
+  return absl::OkStatus();
+}
+
+// The API takes a hash and a view as text. A file may give a number and must give an object.
+absl::Status ReportToText(Json& object, std::string_view hash_name, std::string_view view_name) {
+  if (const auto hash = object.find(hash_name); hash != object.end() && hash->is_number_integer()) {
+    *hash = hash->dump();
+  }
+  if (const auto view = object.find(view_name); view != object.end() && !view->is_null()) {
+    if (!view->is_object()) return Invalid("{} must be a JSON object", view_name);
+    *view = view->dump();
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckOneBody(const Json& line) {
+  const auto bodies = std::ranges::count_if(kBodyFields, [&](std::string_view name) {
+    const auto field = line.find(name);
+    return field != line.end() && !field->is_null();
+  });
+  if (bodies == 1) return absl::OkStatus();
+  return Invalid("an event needs exactly one of {}", fmt::join(kBodyFields, ", "));
+}
+
+}  // namespace
+
+bool OpensMatch(const Json& line) {
+  // A doubtful line counts as an event, and so refuses its match rather than cut it short.
+  constexpr std::string_view kSignsOfAnOpening[] = {"game", "match", "players", "setup"};
+  return HasAny(line, kSignsOfAnOpening) && !HasAny(line, kBodyFields) &&
+         (line.contains("game") || !HasAny(line, kEventFields));
+}
+
+absl::StatusOr<v1::MatchSpec> ReadOpeningLine(Json line) {
+  RETURN_IF_ERROR(CheckFields(line, "an opening line", kOpeningFields));
+  v1::MatchSpec spec;
+  if (const Json setup = TakeField(line, "setup"); !setup.is_null()) {
+    spec.mutable_setup()->set_json(setup.dump());
+  }
+  if (const Json profile = TakeField(line, "profile"); !profile.is_null()) {
+    spec.mutable_profile()->set_json(profile.dump());
+  }
+  if (const Json raw_seed = TakeField(line, "raw_seed"); !raw_seed.is_null()) {
+    ASSIGN_OR_RETURN(*spec.mutable_raw_seed(), ReadRawSeed(raw_seed));
+  }
+  for (const char* name : {"match", "version", "seed"}) {
+    if (line[name].is_number_integer()) line[name] = line[name].dump();
+  }
+  RETURN_IF_ERROR(ReadJson(line, "match", spec));
+  if (spec.game().empty()) return Invalid("an opening line needs a \"game\"");
+  return spec;
+}
+
+absl::StatusOr<v1::NewEvent> ReadEventLine(Json line) {
+  RETURN_IF_ERROR(CheckFields(line, "an event", kEventFields));
+  RETURN_IF_ERROR(CheckOneBody(line));
+  v1::NewEvent event;
+  RETURN_IF_ERROR(ReportToText(line, "client_hash", "client_view"));
+  if (const Json at = TakeField(line, "at"); !at.is_null()) {
+    RETURN_IF_ERROR(ReadTime(at, *event.mutable_at()));
+  }
+  if (const Json action = TakeField(line, "action"); !action.is_null()) {
+    event.mutable_action()->set_json(action.dump());
+  }
+  if (Json proposal = TakeField(line, "propose"); !proposal.is_null()) {
+    RETURN_IF_ERROR(CheckFields(proposal, "a proposal", kProposalFields));
+    const Json profile = TakeField(proposal, "profile");
+    event.mutable_propose()->mutable_profile()->set_json(profile.is_null() ? "{}" : profile.dump());
+  }
+  RETURN_IF_ERROR(ReadJson(line, "event", event));
+  return event;
+}
+
+absl::StatusOr<v1::ViewReport> ReadReportLine(Json line, uint32_t turn) {
+  RETURN_IF_ERROR(CheckFields(line, "a line with a report", kReportLineFields));
+  Json body = TakeField(line, "report");
+  RETURN_IF_ERROR(CheckFields(body, "a report", kReportFields));
+  RETURN_IF_ERROR(ReportToText(body, "hash", "view"));
+  v1::NewEvent from;
+  RETURN_IF_ERROR(ReadJson(line, "report", from));
+  if (from.sender() == v1::SENDER_SERVER) return Invalid("sender: the server makes no reports");
+
+  v1::ViewReport report;
+  report.set_turn(turn);
+  report.set_seat(from.seat());
+  report.set_referee(from.sender() == v1::SENDER_REFEREE);
+  RETURN_IF_ERROR(ReadJson(body, "report", report));
+  return report;
+}
+
+v1::Sender DefaultSender(const v1::NewEvent& event, bool last) {
+  if (event.has_lapse()) return v1::SENDER_SERVER;
+  if (!event.has_end() || event.end().reason() == v1::END_REASON_RESIGNED) return v1::SENDER_SEAT;
+  // From a seat it is only an offer, which is what it must have been if the match went on.
+  const bool offer = event.end().reason() == v1::END_REASON_AGREED && !last;
+  return offer ? v1::SENDER_SEAT : v1::SENDER_REFEREE;
+}
+
+}  // namespace scoresheet::formats

@@ -1,0 +1,186 @@
+// Writes a match with all that another store needs to reach the same states and digests.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "absl/strings/escaping.h"
+#include "absl/time/time.h"
+#include "engine/core/json.h"
+#include "engine/core/status.h"
+#include "tools/formats/match_source.h"
+
+namespace scoresheet {
+namespace {
+
+// C1 controls are valid in JSON, but a terminal would obey them.
+std::string EscapeC1(std::string_view json) {
+  std::string safe;
+  safe.reserve(json.size());
+  for (const char c : json) {
+    if (const auto byte = static_cast<uint8_t>(c); safe.ends_with('\xC2') && byte < 0xA0) {
+      safe.pop_back();
+      safe += fmt::format("\\u{:04x}", byte);
+    } else {
+      safe += c;
+    }
+  }
+  return safe;
+}
+
+// A JSON object whose fields stay in the order given, which is the order people read them in.
+class Object {
+ public:
+  Object& Set(std::string_view name, const nlohmann::json& value) {
+    return SetText(name, value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  }
+
+  Object& SetText(std::string_view name, std::string_view json) {
+    fields_ += fmt::format("{}\"{}\":{}", fields_.empty() ? "" : ",", name, json);
+    return *this;
+  }
+
+  std::string Text() const { return fmt::format("{{{}}}", fields_); }
+
+ private:
+  std::string fields_;
+};
+
+// With sorted keys, because protobuf prints a map in any order, and equal matches must export
+// alike.
+absl::StatusOr<std::string> JsonOf(const v1::Payload& payload, std::string_view name) {
+  if (payload.has_json()) {
+    ASSIGN_OR_RETURN(const nlohmann::json json, ParseJson(payload.json()));
+    return json.dump();
+  }
+  if (payload.has_proto()) return Invalid("{} did not come as JSON", name);
+  return Refuse(v1::REASON_NOT_ALLOWED, "{} is hidden: only an auditor may export a live match",
+                name);
+}
+
+std::string WithoutPrefix(std::string_view name, std::string_view prefix) {
+  return std::string(name.substr(std::min(prefix.size(), name.size())));
+}
+
+absl::StatusOr<Object> OpeningLine(const v1::Match& match) {
+  if (match.raw_seed().empty()) {
+    return Refuse(v1::REASON_NOT_ALLOWED,
+                  "the seed is hidden: only an auditor may export a live match");
+  }
+  ASSIGN_OR_RETURN(const std::string setup, JsonOf(match.setup(), "the setup"));
+  ASSIGN_OR_RETURN(const std::string profile, JsonOf(match.profile(), "the profile"));
+
+  Object line;
+  line.Set("game", match.game()).Set("match", match.match()).Set("version", match.version());
+  line.Set("seats", match.seats());
+  if (!match.players().empty()) {
+    line.Set("players", std::vector(match.players().begin(), match.players().end()));
+  }
+  if (!match.labels().empty()) {
+    line.Set("labels",
+             std::map<std::string, std::string>(match.labels().begin(), match.labels().end()));
+  }
+  line.Set("raw_seed", absl::BytesToHexString(match.raw_seed()));
+  line.Set("swaps", WithoutPrefix(v1::SwapPolicy_Name(match.swaps()), "SWAP_POLICY_"));
+  if (match.solo()) line.Set("solo", true);
+  return line.SetText("setup", setup).SetText("profile", profile);
+}
+
+absl::Status SetBody(const v1::Event& event, Object& line) {
+  const auto answer = [&](std::string_view name, const v1::Answer& to) {
+    line.SetText(name, Object().Set("proposal", to.proposal()).Text());
+    return absl::OkStatus();
+  };
+  switch (event.body_case()) {
+    case v1::Event::kAction: {
+      ASSIGN_OR_RETURN(const std::string action, JsonOf(event.action(), "an action"));
+      line.SetText("action", action);
+      return absl::OkStatus();
+    }
+    case v1::Event::kPropose: {
+      ASSIGN_OR_RETURN(const std::string profile, JsonOf(event.propose().profile(), "a proposal"));
+      line.SetText("propose", Object().SetText("profile", profile).Text());
+      return absl::OkStatus();
+    }
+    case v1::Event::kApprove:
+      return answer("approve", event.approve());
+    case v1::Event::kReject:
+      return answer("reject", event.reject());
+    case v1::Event::kLapse:
+      return answer("lapse", event.lapse());
+    case v1::Event::kEnd: {
+      const v1::Ending& end = event.end();
+      Object body;
+      body.Set("reason", WithoutPrefix(v1::EndReason_Name(end.reason()), "END_REASON_"));
+      body.Set("winners", std::vector(end.winners().begin(), end.winners().end()));
+      line.SetText("end", body.Text());
+      return absl::OkStatus();
+    }
+    default:
+      return Invalid("event {} is of a kind that this version does not know", event.sequence());
+  }
+}
+
+absl::StatusOr<Object> EventLine(const v1::Event& event) {
+  Object line;
+  line.Set("seat", event.seat());
+  // An ending always names its sender, since the default depends on what follows it.
+  const v1::Sender sender = std::max(event.sender(), v1::SENDER_SEAT);
+  if (sender != v1::SENDER_SEAT || event.has_end()) {
+    line.Set("sender", WithoutPrefix(v1::Sender_Name(sender), "SENDER_"));
+  }
+  RETURN_IF_ERROR(SetBody(event, line));
+  if (event.has_at()) {
+    const absl::Time at =
+        absl::FromUnixSeconds(event.at().seconds()) + absl::Nanoseconds(event.at().nanos());
+    line.Set("at", absl::FormatTime("%E4Y-%m-%dT%H:%M:%E*SZ", at, absl::UTCTimeZone()));
+  }
+  return line;
+}
+
+Object& SetReport(const v1::ViewReport& report, const std::string& prefix, Object& object) {
+  if (!report.hash().empty()) object.Set(prefix + "hash", report.hash());
+  if (!report.view().empty()) object.SetText(prefix + "view", report.view());
+  return object;
+}
+
+// Takes the reports of `turn` off the front of `reports`. That of the seat which acted goes on the
+// action's `line`; the others come back as lines of their own.
+std::string TakeReports(std::span<const v1::ViewReport>& reports, uint32_t turn,
+                        std::optional<uint32_t> actor, Object& line) {
+  std::string lines;
+  for (; !reports.empty() && reports.front().turn() == turn; reports = reports.subspan(1)) {
+    const v1::ViewReport& report = reports.front();
+    if (!report.referee() && report.seat() == actor) {
+      SetReport(report, "client_", line);
+      continue;
+    }
+    Object own;
+    report.referee() ? own.Set("sender", "REFEREE") : own.Set("seat", report.seat());
+    lines +=
+        own.SetText("report", SetReport(report, "", Object().Set("turn", turn)).Text()).Text() +
+        '\n';
+  }
+  return lines;
+}
+
+}  // namespace
+
+absl::Status WriteMatchFile(const v1::Match& match, std::span<const v1::Event> events,
+                            std::ostream& out, std::span<const v1::ViewReport> reports) {
+  ASSIGN_OR_RETURN(Object line, OpeningLine(match));
+  std::string text = line.Text() + '\n';
+  text += TakeReports(reports, 0, std::nullopt, line);
+  for (const v1::Event& event : events) {
+    ASSIGN_OR_RETURN(line, EventLine(event));
+    const std::string others = TakeReports(reports, event.turn(), event.seat(), line);
+    text += line.Text() + '\n' + others;
+  }
+  out << EscapeC1(text);
+  return absl::OkStatus();
+}
+
+}  // namespace scoresheet

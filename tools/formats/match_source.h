@@ -1,0 +1,56 @@
+// What the readers and writers of files have in common.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <ostream>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "scoresheet/v1/log_service.pb.h"
+
+namespace scoresheet {
+
+// One match as a file has it.
+struct ReadMatch {
+  // Why it cannot be taken whole, with the line and the cause. Then `match` is meaningless.
+  absl::Status status;
+  v1::ImportedMatch match;
+
+  uint64_t line = 0;                  // Where it starts, from 1.
+  std::vector<uint64_t> event_lines;  // Where each of its events stands.
+
+  // What was left out or changed, such as "variations". The same words each time, to be counted.
+  std::vector<std::string> notes;
+};
+
+// Reads the matches of one file in turn, holding only one in memory.
+class MatchSource {
+ public:
+  virtual ~MatchSource() = default;
+
+  // Empty at the end. It fails only if the rest of the file cannot be read.
+  virtual absl::StatusOr<std::optional<ReadMatch>> Next() = 0;
+
+  // Where an event of a match that it returned stands, for an error: "line 12, move 7... Nf6".
+  virtual std::string Place(const ReadMatch& match, size_t event_index) const = 0;
+
+  // How much of the file has been read, for progress.
+  virtual uint64_t bytes_read() const = 0;
+};
+
+// Opens a PGN file or a match file, telling them apart by content. "-" is standard input.
+absl::StatusOr<std::unique_ptr<MatchSource>> OpenMatchSource(const std::string& path);
+
+// Write a match as an auditor reads it from StreamMatch: with JSON payloads for a match file, and
+// with proto payloads and descriptions for PGN. They write nothing if they fail.
+// `reports` are in the order of ListReports.
+absl::Status WriteMatchFile(const v1::Match& match, std::span<const v1::Event> events,
+                            std::ostream& out, std::span<const v1::ViewReport> reports = {});
+absl::Status WritePgn(const v1::Match& match, std::span<const v1::Event> events, std::ostream& out);
+
+}  // namespace scoresheet

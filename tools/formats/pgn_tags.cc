@@ -1,0 +1,192 @@
+#include "tools/formats/pgn_tags.h"
+
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "engine/core/limits.h"
+#include "engine/core/payload.h"
+#include "engine/core/status.h"
+
+namespace scoresheet::formats {
+namespace {
+
+constexpr std::string_view kRoster[] = {"Event", "Site",  "Date",  "Round",
+                                        "White", "Black", "Result"};
+
+bool SameName(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && absl::EqualsIgnoreCase({a.data(), a.size()}, {b.data(), b.size()});
+}
+
+// Its letters and digits in lower case, so that "Chess 960" and "chess960" are one.
+std::string Squash(std::string_view text) {
+  std::string squashed;
+  for (const char c : text) {
+    if (absl::ascii_isalnum(c) || !absl::ascii_isascii(c)) squashed += absl::ascii_tolower(c);
+  }
+  return squashed;
+}
+
+enum class Variant { kStandard, kChess960, kOther };
+
+Variant VariantOf(std::string_view value) {
+  const std::string name = Squash(value);
+  for (const char* known : {"", "standard", "normal", "chess", "standardchess", "classical",
+                            "orthodox", "fromposition", "odds", "oddschess"}) {
+    if (name == known) return Variant::kStandard;
+  }
+  for (const char* known :
+       {"chess960", "960", "frc", "dfrc", "fischerandom", "fischerrandom", "fischerandomchess",
+        "fischerrandomchess", "fischer", "freestyle", "freestylechess", "wildfr"}) {
+    if (name == known) return Variant::kChess960;
+  }
+  return Variant::kOther;
+}
+
+// Goes by its last words, since some sites start it with the winner's name.
+v1::EndReason TerminationOf(std::string_view value) {
+  const std::string words = Squash(value);
+  for (const char* last : {"timeforfeit", "ontime", "timeout", "outoftime", "timeforfeited",
+                           "timeoutvsinsufficientmaterial"}) {
+    if (words.ends_with(last) || words == "time") return v1::END_REASON_TIMEOUT;
+  }
+  const bool abandoned = words.ends_with("abandoned") || words.ends_with("abandonment");
+  return abandoned ? v1::END_REASON_ABANDONED : v1::END_REASON_DECLARED;
+}
+
+// `name`, or the first of `name`_2, `name`_3 and so on that is free.
+std::string FreeName(std::string_view name, const std::predicate<std::string> auto& taken) {
+  std::string free(name);
+  for (int count = 2; taken(free); ++count) free = fmt::format("{}_{}", name, count);
+  return free;
+}
+
+std::string ResultOf(const v1::Match& match) {
+  if (!match.finished()) return "*";
+  if (match.outcome().winners_size() != 1) return "1/2-1/2";
+  return match.outcome().winners(0) == 0 ? "1-0" : "0-1";
+}
+
+}  // namespace
+
+absl::Status PgnTags::Add(std::string_view name, std::string_view value) {
+  constexpr size_t kPlayerTags = 2;
+  RETURN_IF_ERROR(CheckLimit("a game", tags_.size() + 1, limits::kLabels + kPlayerTags, "tags"));
+  if (SameName(name, "Variant") && VariantOf(value) == Variant::kOther) {
+    return Invalid("the variant {} is neither chess nor Chess960", Quote(value));
+  }
+  if (const PgnTag* earlier = Find(name)) {
+    if ((SameName(name, "FEN") && earlier->value != value) ||
+        (SameName(name, "Variant") && VariantOf(earlier->value) != VariantOf(value))) {
+      return Invalid("the game has two {} tags that differ", name);
+    }
+  }
+  tags_.push_back({std::string(name), std::string(value)});
+  return absl::OkStatus();
+}
+
+bool PgnTags::BelongsToNextGame(std::string_view name, bool after_blank_line) const {
+  const auto held = [this](std::string_view tag) { return Find(tag) != nullptr; };
+  const auto is_name = [name](std::string_view tag) { return SameName(tag, name); };
+  if (!after_blank_line) return is_name("Event") && std::ranges::all_of(kRoster, held);
+  return std::ranges::any_of(kRoster, is_name) && held(name);
+}
+
+std::string_view PgnTags::Value(std::string_view name) const {
+  const PgnTag* tag = Find(name);
+  return tag != nullptr ? std::string_view(tag->value) : "";
+}
+
+const PgnTag* PgnTags::Find(std::string_view name) const {
+  const auto found =
+      std::ranges::find_if(tags_, [&](const PgnTag& tag) { return SameName(tag.name, name); });
+  return found != tags_.end() ? &*found : nullptr;
+}
+
+v1::MatchSpec PgnTags::ToSpec() const {
+  v1::MatchSpec spec;
+  spec.set_game("chess");
+  const PgnTag* const players[] = {Find("White"), Find("Black")};
+  for (const PgnTag* player : players) {
+    spec.add_players(player == nullptr || player->value == "?" ? "" : player->value);
+  }
+  auto& labels = *spec.mutable_labels();
+  const auto taken = [&](const std::string& name) {
+    return labels.contains(name) || SameName(name, "White") || SameName(name, "Black");
+  };
+  for (const PgnTag& tag : tags_) {
+    if (&tag != players[0] && &tag != players[1]) labels[FreeName(tag.name, taken)] = tag.value;
+  }
+
+  chess::v1::Setup setup;
+  if (Value("FEN") != "?") setup.set_fen(std::string(Value("FEN")));
+  setup.set_chess960(VariantOf(Value("Variant")) == Variant::kChess960);
+  if (setup.chess960() && setup.fen().empty()) {
+    // PGN starts from the standard position unless it says otherwise; the rules would draw one.
+    setup.set_fen("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1");
+  }
+  *spec.mutable_setup() = ToPayload(setup);
+  return spec;
+}
+
+std::optional<v1::Ending> PgnTags::ToEnding(std::string_view result) const {
+  if (result.empty() || result == "*") return std::nullopt;
+  v1::Ending ending;
+  ending.set_reason(TerminationOf(Value("Termination")));
+  if (result != "1/2-1/2") ending.add_winners(result == "1-0" ? 0 : 1);
+  return ending;
+}
+
+PgnTags PgnTags::Of(const v1::Match& match, const chess::v1::Setup& start) {
+  std::map<std::string, std::string> labels(match.labels().begin(), match.labels().end());
+  const auto label_or = [&](const char* name, const char* unknown) {
+    const auto node = labels.extract(name);
+    return node ? node.mapped() : unknown;
+  };
+  const auto player = [&](int seat) {
+    return seat < match.players_size() && !match.players(seat).empty() ? match.players(seat) : "?";
+  };
+
+  PgnTags tags;
+  tags.tags_ = {{"Event", label_or("Event", "?")},
+                {"Site", label_or("Site", "?")},
+                {"Date", label_or("Date", R"(????.??.??)")},
+                {"Round", label_or("Round", "?")},
+                {"White", player(0)},
+                {"Black", player(1)},
+                {"Result", ResultOf(match)}};
+  if (start.chess960()) tags.tags_.push_back({"Variant", "Chess960"});
+  if (!start.fen().empty()) {
+    tags.tags_.push_back({"SetUp", "1"});
+    tags.tags_.push_back({"FEN", start.fen()});
+  }
+  const v1::EndReason reason = match.outcome().reason();
+  if ((reason == v1::END_REASON_TIMEOUT || reason == v1::END_REASON_ABANDONED) &&
+      (!labels.contains("Termination") || TerminationOf(labels["Termination"]) != reason)) {
+    tags.tags_.push_back(
+        {"Termination", reason == v1::END_REASON_TIMEOUT ? "time forfeit" : "abandoned"});
+  }
+  for (const auto& [name, value] : labels) tags.AddLabel(name, value);
+  return tags;
+}
+
+// Adds a label as a tag, under a name that is valid and cannot change how the game is read.
+void PgnTags::AddLabel(std::string_view name, std::string_view value) {
+  const Variant variant = VariantOf(Value("Variant"));
+  const bool same_variant = SameName(name, "Variant") && VariantOf(value) == variant;
+  if (Find(name) != nullptr && (Value(name) == value || same_variant)) return;
+
+  std::string safe(name);
+  std::ranges::replace_if(
+      safe, [](char c) { return !absl::ascii_isalnum(c); }, '_');
+  if (safe.empty() || !absl::ascii_isalpha(safe[0])) safe.insert(0, "Label_");
+  const auto taken = [&](const std::string& free) {
+    return Find(free) != nullptr || SameName(free, "FEN") ||
+           (SameName(free, "SetUp") && value != "0") ||
+           (SameName(free, "Variant") && !same_variant);
+  };
+  tags_.push_back({FreeName(safe, taken), std::string(value)});
+}
+
+}  // namespace scoresheet::formats

@@ -1,0 +1,119 @@
+#include "tools/formats/text_input.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include "engine/core/status.h"
+
+namespace scoresheet::formats {
+namespace {
+
+constexpr size_t kChunkBytes = 64 * limits::kKiB;
+
+absl::Status SystemFailure(int error) {
+  if (error == EISDIR) return Invalid("it is a folder; name the files in it");
+  // Without a reason, since it is no verdict on what the file holds.
+  return absl::FailedPreconditionError("cannot read it: " + std::generic_category().message(error));
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<TextInput>> TextInput::Open(const std::string& path) {
+  constexpr size_t kLeastHeadBytes = 8;  // No more is waited for, since a pipe may be slow.
+  constexpr size_t kMostHeadBytes = 512;
+
+  const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return SystemFailure(errno);
+  std::unique_ptr<TextInput> input(new TextInput(descriptor));
+  while (input->raw_.size() < kLeastHeadBytes && input->Read()) continue;
+  RETURN_IF_ERROR(input->status_);
+  ASSIGN_OR_RETURN(input->encoding_, DetectEncoding(input->raw_.substr(0, kMostHeadBytes)));
+  input->Decode();
+  return input;
+}
+
+TextInput::~TextInput() { close(descriptor_); }
+
+bool TextInput::NextLine() {
+  line_.clear();
+  line_offset_ = offset_;
+  too_long_ = false;
+  for (bool ended = false; !ended && (!unread().empty() || Fill());) {
+    const std::string_view part = unread().substr(0, unread().find('\n'));
+    ended = part.size() < unread().size();
+    too_long_ = too_long_ || line_.size() + part.size() > kLineBytes;
+    if (!too_long_) line_ += part;
+    position_ += part.size() + (ended ? 1 : 0);
+    offset_ += part.size() + (ended ? 1 : 0);
+  }
+  if (too_long_ || !status_.ok()) line_.clear();
+  if (offset_ == line_offset_ || !status_.ok()) return false;
+
+  ++line_number_;
+  // Files that were joined have a mark wherever one of them began.
+  size_t marks = 0;
+  while (line().substr(marks).starts_with(kByteOrderMark)) marks += kByteOrderMark.size();
+  line_.erase(0, marks);
+  recoded_ = !IsUtf8(line_);
+  if (recoded_) line_ = DecodeWindows1252(line_);
+  return true;
+}
+
+std::string_view TextInput::Peek(size_t bytes) {
+  while (unread().size() < bytes && Fill()) continue;
+  return unread().substr(0, bytes);
+}
+
+bool TextInput::Read() {
+  if (exhausted_) return false;
+  const size_t kept = raw_.size();
+  raw_.resize(kept + kChunkBytes);
+  ssize_t count = 0;
+  do {
+    count = read(descriptor_, raw_.data() + kept, kChunkBytes);
+  } while (count < 0 && errno == EINTR);
+  if (count < 0) status_ = SystemFailure(errno);
+  exhausted_ = count <= 0;
+  raw_.resize(kept + (exhausted_ ? 0 : count));
+  bytes_read_ += raw_.size() - kept;
+  return !exhausted_;
+}
+
+void TextInput::Decode() {
+  if (position_ >= text_.size() / 2) text_.erase(0, std::exchange(position_, 0));
+  if (encoding_ == Encoding::kBytes) {
+    AppendText(raw_);
+    raw_.clear();
+  } else {
+    std::string decoded;
+    raw_.erase(0, DecodeUtf16(raw_, encoding_, decoded));
+    AppendText(decoded);
+  }
+}
+
+void TextInput::AppendText(std::string_view text) {
+  while (!text.empty()) {
+    if (after_return_ && text[0] == '\n') text.remove_prefix(1);
+    const size_t end = text.find('\r');
+    text_ += text.substr(0, end);
+    after_return_ = end != std::string_view::npos;
+    if (!after_return_) return;
+    text_ += '\n';
+    text.remove_prefix(end + 1);
+  }
+}
+
+bool TextInput::Fill() {
+  if (Read()) {
+    Decode();
+    return true;
+  }
+  if (!raw_.empty()) status_.Update(Invalid("it is cut short, inside a character of UTF-16"));
+  return false;
+}
+
+}  // namespace scoresheet::formats

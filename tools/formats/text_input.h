@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "engine/core/limits.h"
+#include "tools/formats/encoding.h"
+
+namespace scoresheet::formats {
+
+// A text file as lines of UTF-8, whatever its encoding and line ends. It holds one line in memory,
+// and as much of what follows as was peeked at.
+class TextInput {
+ public:
+  static constexpr size_t kLineBytes = limits::kPgnGameBytes;
+
+  // "-" is standard input. It refuses what is not text, saying what it is.
+  static absl::StatusOr<std::unique_ptr<TextInput>> Open(const std::string& path);
+
+  TextInput(const TextInput&) = delete;
+  TextInput& operator=(const TextInput&) = delete;
+  ~TextInput();
+
+  // Moves on a line. False at the end, which `status` tells from a failure to read.
+  bool NextLine();
+  const absl::Status& status() const { return status_; }
+
+  // The present line, without its end or a byte order mark before it.
+  std::string_view line() const { return line_; }
+  uint64_t line_number() const { return line_number_; }  // From 1.
+  uint64_t line_offset() const { return line_offset_; }  // The bytes of text before it.
+  bool too_long() const { return too_long_; }            // Past kLineBytes, and given as empty.
+  bool recoded() const { return recoded_; }              // Not UTF-8, so read as Windows-1252.
+
+  // Up to `bytes` of what follows the present line, valid until the next call. Only its ASCII is
+  // sure to be decoded.
+  std::string_view Peek(size_t bytes);
+
+  uint64_t bytes_read() const { return bytes_read_; }
+
+ private:
+  explicit TextInput(int descriptor) : descriptor_(descriptor) {}
+
+  bool Read();
+  void Decode();
+  void AppendText(std::string_view text);
+  bool Fill();
+  std::string_view unread() const { return std::string_view(text_).substr(position_); }
+
+  const int descriptor_;
+  Encoding encoding_ = Encoding::kBytes;
+  absl::Status status_;
+  bool exhausted_ = false;
+  uint64_t bytes_read_ = 0;
+
+  std::string raw_;   // Read, and not yet decoded.
+  std::string text_;  // Decoded, with every line end as "\n". Unread from `position_` on.
+  size_t position_ = 0;
+  bool after_return_ = false;  // The last character decoded was "\r".
+  uint64_t offset_ = 0;
+
+  std::string line_;
+  uint64_t line_number_ = 0;
+  uint64_t line_offset_ = 0;
+  bool too_long_ = false;
+  bool recoded_ = false;
+};
+
+// What a match's notes say when some of its text was `recoded`.
+inline constexpr std::string_view kRecodedNote = "text read as Windows-1252";
+
+}  // namespace scoresheet::formats

@@ -1,0 +1,57 @@
+#include "tools/terminal/records.h"
+
+#include <algorithm>
+#include <array>
+
+#include "tools/terminal/json_line.h"
+#include "tools/terminal/text.h"
+
+namespace scoresheet {
+namespace {
+
+// Some spreadsheets trim spaces first, and some read the full-width signs as the plain ones.
+bool NeedsApostrophe(std::string_view text) {
+  constexpr std::array<std::string_view, 12> kStarts = {
+      "=", "+", "-", "@", "\t", "\r", "\n", "'", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"};
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return std::any_of(kStarts.begin(), kStarts.end(),
+                     [text](std::string_view start) { return text.starts_with(start); });
+}
+
+}  // namespace
+
+Cell::Cell(double fraction) : text_(fmt::format("{:.6f}", fraction)) {}
+
+std::string Cell::Json() const {
+  if (is_text_) return JsonLine::String(text_);
+  return text_.empty() ? "null" : text_;
+}
+
+std::string Cell::Csv() const {
+  if (!is_text_) return text_;
+  std::string quoted = NeedsApostrophe(text_) ? "\"'" : "\"";
+  for (const char c : text_) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+RecordWriter::RecordWriter(std::string_view format, const Record& sample) : csv_(format == "csv") {
+  if (!csv_) return;
+  std::string line;
+  for (const NamedCell& column : sample) line.append(column.name).append(",");
+  line.back() = '\n';
+  Write(line);
+}
+
+void RecordWriter::Add(const Record& record) const {
+  if (!csv_) {
+    JsonLine line;
+    for (const auto& [name, cell] : record) line.AddJson(name, cell.Json());
+    return line.Print();
+  }
+  std::string line;
+  for (const NamedCell& column : record) line.append(column.cell.Csv()).append(",");
+  line.back() = '\n';
+  Write(line);
+}
+
+}  // namespace scoresheet
