@@ -1,0 +1,80 @@
+"""The built program as a user meets it: a process, and stubs that protoc makes from proto/."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import grpc
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("SCORESHEET", ROOT / "build/bin/scoresheet"))
+PATIENCE_S = 60  # For anything that should be quick. Only a failing test waits this long.
+
+
+def make_stubs(folder):
+    protos = sorted(ROOT.glob("proto/scoresheet/v1/*.proto"))
+    plugin = f"--plugin=protoc-gen-grpc={shutil.which('grpc_python_plugin')}"
+    outputs = [f"--python_out={folder}", f"--grpc_out={folder}"]
+    subprocess.run(["protoc", "-I", ROOT / "proto", plugin, *outputs, *protos], check=True)
+
+
+class Server:
+    """`scoresheet serve` on a free port, with its store and its log in `folder`.
+
+    Each start gives a new `address`, `url` and `channel`.
+    """
+
+    def __init__(self, folder, *options):
+        self.options = options
+        self.data = folder / "data"
+        self.where = ["--data", self.data]
+        self.log = folder / "server.log"
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        crashed = self.process.poll() not in (None, self.status)
+        self.kill()
+        assert not crashed, f"the server died:\n{self.log.read_text()}"
+
+    def start(self, listen="127.0.0.1:0"):
+        command = [PROGRAM, "serve", *self.where, "--listen", listen]
+        command += ["--http", "127.0.0.1:0", *self.options]
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(command, stderr=log)
+        self.status = None
+        deadline = time.monotonic() + PATIENCE_S
+        while not (found := re.search(r"listening on (\S+:\d+)\D", self.log.read_text())):
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                self.process.kill()
+                raise AssertionError(f"the server did not start:\n{self.log.read_text()}")
+            time.sleep(0.01)
+        self.address = found[1]
+        self.url = re.search(r"are at (\S+)/", self.log.read_text())[1]
+        self.channel = self.connect()
+
+    def connect(self, *options):
+        """A channel with a connection of its own."""
+        direct = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
+        return grpc.insecure_channel(self.address, options=[*direct, *options])
+
+    def stop(self, how=signal.SIGTERM):
+        """Returns the exit status."""
+        self.process.send_signal(how)
+        self.status = self.process.wait(PATIENCE_S)
+        return self.status
+
+    def kill(self):
+        self.stop(signal.SIGKILL)
+        self.channel.close()
+
+    def restart(self):
+        """Comes back from kill -9."""
+        self.kill()
+        self.start()

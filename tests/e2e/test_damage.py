@@ -1,0 +1,53 @@
+"""Damage to any file of a stopped store is reported, or harmless. It is never passed over."""
+
+import shutil
+import subprocess
+
+import pytest
+from cli import FOOLS_MATE, Cli, chess
+from harness import PATIENCE_S, PROGRAM
+
+MATCHES = 6
+
+
+def flip(share):
+    def damage(path):
+        data = bytearray(path.read_bytes())
+        data[int(share * (len(data) - 1))] ^= 0x10
+        path.write_bytes(data)
+
+    return damage
+
+
+DAMAGE = {
+    "first byte": flip(0),
+    "middle byte": flip(0.5),
+    "last byte": flip(1),
+    "cut short": lambda path: path.write_bytes(path.read_bytes()[:-10]),
+    "deleted": lambda path: path.unlink(),
+}
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    """Two sittings, so that there are older and newer table files."""
+    data = tmp_path_factory.mktemp("whole") / "data"
+    for sitting in range(2):
+        Cli("--data", data).store(*[chess(f"m{i}", FOOLS_MATE) for i in range(sitting, MATCHES, 2)])
+    return data
+
+
+@pytest.mark.parametrize("how", DAMAGE)
+@pytest.mark.parametrize("pattern", ["*.sst", "MANIFEST-*", "CURRENT"])
+def test_verify_sees_every_match_or_says_that_the_store_is_damaged(store, tmp_path, pattern, how):
+    files = sorted(store.glob(f"db/{pattern}"))
+    assert files
+    for file in files:
+        copy = shutil.copytree(store, tmp_path / file.name)
+        DAMAGE[how](copy / "db" / file.name)
+        command = [PROGRAM, "verify", "--all", "--data", copy]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S)
+        if done.returncode == 0:
+            assert f"{MATCHES} matches" in done.stdout, file.name
+        else:
+            assert "damaged" in done.stdout + done.stderr, file.name

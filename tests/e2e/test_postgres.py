@@ -1,0 +1,224 @@
+"""Two servers on one PostgreSQL database, and the move to it from RocksDB."""
+
+import itertools
+import json
+import subprocess
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import grpc
+import pytest
+from cli import DUEL, FOOLS_MATE, Cli, chess, run
+from client import Client, move, payload, refusal
+from harness import PATIENCE_S, ROOT, Server
+from scoresheet.v1.log_service_pb2 import RECEIPT_VERDICT_HOLDS
+
+NUMBERS = itertools.count()
+STATS = ["stats", "--game", "relics", "--wait"]
+
+
+@pytest.fixture(scope="module")
+def socket_folder():
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(
+            [ROOT / "tests/support/postgres.sh", folder], stdin=subprocess.PIPE
+        ) as script,
+    ):
+        while not (Path(folder) / "ready").exists():
+            assert script.poll() is None
+            time.sleep(0.02)
+        yield folder
+
+
+@pytest.fixture
+def url(socket_folder):
+    name = f"test{next(NUMBERS)}"
+    subprocess.run(["createdb", "-h", socket_folder, "-U", "scoresheet", name], check=True)
+    return f"postgres://scoresheet@/{name}?host={socket_folder}"
+
+
+class Stateless(Server):
+    def __init__(self, folder, url, key):
+        folder.mkdir()
+        super().__init__(folder, "--signing-key", key)
+        self.where = ["--store", url]
+
+    @property
+    def client(self):
+        return Client(self.channel)
+
+    @property
+    def cli(self):
+        return Cli("--server", self.address)
+
+
+@pytest.fixture
+def pair(url, tmp_path):
+    key = tmp_path / "key.pem"
+    subprocess.run(["openssl", "genpkey", "-algorithm", "ed25519", "-out", key], check=True)
+    with Stateless(tmp_path / "a", url, key) as one, Stateless(tmp_path / "b", url, key) as two:
+        yield one, two
+
+
+def test_two_servers_racing_for_a_turn_have_one_winner_1000_times(pair):
+    clients = [server.client for server in pair]
+    # Each knight goes out and back. The servers' squares differ, so a loser is never a duplicate.
+    routes = [[("g1", "f3"), ("g8", "f6")], [("b1", "c3"), ("b8", "c6")]]
+
+    def attempt(racer, match, seat, number):
+        try:
+            clients[racer].append(match, move(seat, number, "".join(routes[racer][seat])))
+        except grpc.RpcError as error:
+            if error.code() != grpc.StatusCode.ALREADY_EXISTS:
+                raise
+            return False
+        return True
+
+    wins = [0, 0]
+    with ThreadPoolExecutor(2) as pool:
+        for match in map(str, range(500)):
+            clients[0].create(match)
+            for seat in (0, 1):
+                order = [0, 1] if (int(match) + seat) % 2 else [1, 0]
+                racers = {racer: pool.submit(attempt, racer, match, seat, 1) for racer in order}
+                (winner,) = (racer for racer, result in racers.items() if result.result())
+                wins[winner] += 1
+                (*_, last) = clients[1 - winner].events(match)
+                assert (last.sequence, routes[winner][seat][1] in last.action.json) == (
+                    seat + 1,
+                    True,
+                )
+    assert sum(wins) == 1000
+    assert min(wins) > 0
+    assert int(pair[1].cli.json("verify", "--all")[-1]["events"]) == 1000
+
+
+def test_a_stale_cache_neither_refuses_a_good_move_nor_takes_a_bad_one(pair):
+    one, two = (server.client for server in pair)
+    one.create("m")
+    first = one.append("m", move(0, 1, "e4")).receipt
+    two.append("m", move(1, 1, "d5"))
+    one.append("m", move(0, 2, "exd5"))
+    refusal("FAILED_PRECONDITION", "ILLEGAL_EVENT", lambda: two.append("m", move(1, 2, "dxe4")))
+    assert two.append("m", move(0, 1, "e4")).receipt == first
+
+
+def test_a_follower_sees_what_the_other_server_writes(pair):
+    one, two = pair
+    one.cli.store(chess("m", FOOLS_MATE[:1]))
+    with two.cli.start("replay", "m", "--follow") as follower:
+        seen = [follower.next()]
+        one.cli.store(chess("m", FOOLS_MATE))
+        assert [event["sequence"] for event in seen + follower.rest()] == [1, 2, 3, 4]
+
+
+def test_a_lapse_is_logged_once(pair, url):
+    one, two = (server.client for server in pair)
+    opening = {"game": "chess", "match": "m"}
+    proposal = {"seat": 0, "propose": {"profile": {}}, "at": "2020-01-01T00:00:00Z"}
+    pair[0].cli.store([opening, proposal])
+    # An import sets no deadline, and a live proposal takes a minute, so the row is planted.
+    row = r"'\x04'::bytea || '0000000000000001m'::bytea, ''"
+    subprocess.run(
+        ["psql", "-Xq", url, "-c", f"INSERT INTO scoresheet.rows VALUES ({row})"], check=True
+    )
+    two.ListEvents(match="m", after=1, wait_ms=PATIENCE_S * 500)
+    one.append("m", {"seat": 1, "number": 1, "propose": {"profile": payload({})}})
+    assert [e.WhichOneof("body") for e in one.events("m")] == ["propose", "lapse", "propose"]
+
+
+def test_every_service_works_across_servers(pair, tmp_path):
+    one, two = (server.cli for server in pair)
+    one("rules", "add", ROOT / "examples/lua/nim.lua")
+    two("simulate", "nim", "--matches", 3, "--seed", "s")
+    one("simulate", "relics", "--matches", 20, "--seed", "s")
+    two.store(DUEL, chess("mate", FOOLS_MATE, players=["ann", "bo"]))
+
+    assert [match["match"] for match in one.json("matches", "--player", "ann")] == ["mate"]
+    effects = two.json(
+        "effects", "--kind", "relic_effect", "--source", "safeguard_prism", "--finished"
+    )
+    for cli in (one, two):
+        stats = {row["source"]: row for row in cli.json(*STATS)}
+        assert int(stats["safeguard_prism"]["triggers"]) == len(effects) > 0
+    assert "Prism" in one("explain", "duel", "--turn", 5).stdout
+    one("fork", "duel", "--turn", 3)
+    one("dispute", "open", "mate", "T-1", "--turn", 4)
+    assert [dispute["ticket"] for dispute in two.json("dispute", "list")] == ["T-1"]
+
+    (tmp_path / "public.pem").write_text(two("key").stdout)
+    assert int(one.json("erase", "ann")[0]["matches"]) == 1
+    one("case", "export", "mate", "-o", tmp_path / "case")
+    run("case", "verify", tmp_path / "case", "--key", tmp_path / "public.pem")
+    assert two.json("matches", "--player", "ann") == []
+    assert int(two.json("verify", "--all")[-1]["matches"]) == 26
+
+
+def test_after_a_migration_old_proofs_hold_and_play_goes_on(server, client, url, tmp_path):
+    old = Cli("--server", server.address)
+    old("simulate", "relics", "--matches", 10, "--seed", "s")
+    old.store(chess("mate", FOOLS_MATE, players=["ann", "bo"]))
+    client.create("live")
+    receipt = client.append("live", move(0, 1, "e4")).receipt
+    signed = client.SignReceipt(match="live").receipt
+    cursor = list(client.StreamFeed())[-1].cursor
+    old("case", "export", "mate", "-o", tmp_path / "case")
+    exported, stats = old("export", "--all").stdout, old.json(*STATS)
+
+    migrate = ["migrate", "--data", server.data, "--store", url]
+    assert "in use" in run(*migrate, status=2).stderr
+    server.stop()
+    assert json.loads(run(*migrate, "--json").stdout)["matches"] == 12
+    assert "already in use" in run(*migrate, status=2).stderr
+
+    with Stateless(tmp_path / "new", url, server.data / "signing-key.pem") as new:
+        assert new.cli("export", "--all").stdout == exported
+        triggers = [(row["source"], row["triggers"]) for row in stats]
+        assert [(r["source"], r["triggers"]) for r in new.cli.json(*STATS)] == triggers
+        assert [match["match"] for match in new.cli.json("matches", "--player", "bo")] == ["mate"]
+        assert new.client.append("live", move(0, 1, "e4")).receipt == receipt
+        new.client.append("live", move(1, 1, "e5"))
+        assert new.client.CheckReceipt(receipt=signed).verdict == RECEIPT_VERDICT_HOLDS
+        (tmp_path / "public.pem").write_text(new.cli("key").stdout)
+        run("case", "verify", tmp_path / "case", "--key", tmp_path / "public.pem")
+        refusal(
+            "INVALID_ARGUMENT", "INVALID_CURSOR", lambda: list(new.client.StreamFeed(cursor=cursor))
+        )
+        new.cli("verify", "--all")
+
+
+def test_pruning_survives_a_migration_and_works_after_it(server, url, tmp_path):
+    old = Cli("--server", server.address)
+    old.store(chess("before", FOOLS_MATE, players=["ann", "bo"]))
+    time.sleep(1.1)
+    old("prune", "--older-than", "1s")
+    old.store(chess("after", FOOLS_MATE, players=["ann", "bo"]), chess("open", ["e4"]))
+    tombstone = old("tombstone", "before").stdout
+    server.stop()
+    run("migrate", "--data", server.data, "--store", url)
+
+    with Stateless(tmp_path / "new", url, server.data / "signing-key.pem") as new:
+        assert new.cli("tombstone", "before").stdout == tombstone
+        time.sleep(1.1)
+        assert new.cli.json("prune", "--older-than", "1s")[0] == {"match": "after"}
+        for match in ("before", "after"):
+            refusal("NOT_FOUND", "MATCH_PRUNED", lambda m=match: new.client.create(m))
+        assert new.cli.json("verify", "--all")[-1]["tombstones"] == 2
+        assert "pg_dump" in new.cli("backup", tmp_path / "backup", status=2).stderr
+        assert not (tmp_path / "backup").exists()
+
+
+def test_a_server_says_why_it_cannot_start(url, tmp_path):
+    serve = ["serve", "--listen", "127.0.0.1:0", "--http", "off"]
+    absent = f"postgres://scoresheet:hunter2@/db?host={tmp_path}"
+    for options, cause in [
+        ([], "--data"),
+        (["--store", url], "--signing-key"),
+        (["--store", url, "--data", tmp_path], "--data"),
+        (["--store", absent, "--signing-key", "key.pem"], "No such file or directory"),
+    ]:
+        said = run(*serve, *options, status=2).stderr
+        assert (cause in said, "hunter2" in said) == (True, False), said

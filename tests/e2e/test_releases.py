@@ -1,0 +1,51 @@
+"""This build opens and verifies what each release wrote. write_release.py made tests/releases/."""
+
+import json
+import tarfile
+
+import pytest
+from cli import Cli, chess, run
+from harness import ROOT
+from write_release import answers
+
+RELEASES = sorted((ROOT / "tests/releases").iterdir())
+pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+@pytest.fixture
+def cli(release, tmp_path):
+    with tarfile.open(release / "store.tar.gz") as archive:
+        assert not any("key" in name for name in archive.getnames())
+        archive.extractall(tmp_path)
+    return Cli("--data", tmp_path / "store")
+
+
+def without_new_fields(now, then):
+    if isinstance(then, dict):
+        return {name: without_new_fields(now.get(name), value) for name, value in then.items()}
+    if isinstance(then, list):
+        return [without_new_fields(*pair) for pair in zip(now, then, strict=True)]
+    return now
+
+
+def test_its_store_verifies_and_gives_the_same_answers(release, cli):
+    then = json.loads((release / "answers.json").read_text())
+    assert without_new_fields(answers(cli), then) == then
+    totals = cli.json("verify", "--all")[-1]
+    counts = ["matches", "swapped", "voided", "log_only", "tombstones"]
+    assert [totals[count] for count in counts] == [len(then["matches"]), 1, 1, 1, 1]
+    assert cli.json("matches", "--player", "erased") == []
+    assert cli.json("stats", "--game", "relics")
+
+
+def test_its_receipts_hold_and_play_goes_on(release, cli):
+    cli("receipt", "check", release / "disputed.receipt")
+    pruned = cli("receipt", "check", release / "pruned.receipt", status=1)
+    assert "has the history that was signed" in pruned.stdout
+    assert "was pruned" in cli.store(chess("pruned", []), status=1)[0]["error"]
+    cli("end", "swapped", "--reason", "declared")
+    cli("verify", "swapped")
+
+
+def test_its_case_file_verifies(release):
+    run("case", "verify", release / "disputed.case", "--key", release / "public.pem")

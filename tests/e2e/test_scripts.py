@@ -1,0 +1,249 @@
+"""Lua rulesets, from `rules add` to `verify`."""
+
+import hashlib
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from cli import Cli, run
+from client import act, move, payload, refusal
+from harness import ROOT
+from pages import follow_page
+
+EXAMPLES = ROOT / "examples/lua"
+NIM = (EXAMPLES / "nim.lua").read_text()
+MISERE = NIM.replace("winners = { seat }", "winners = { 1 - seat }")
+RIPOSTE = (EXAMPLES / "riposte.lua").read_text()
+
+
+def version_of(source):
+    return hashlib.sha256(source.encode()).hexdigest()
+
+
+def add(cli, source):
+    (line,) = cli.json("rules", "add", "-", input=source)
+    return line
+
+
+def last_stone(match, **header):
+    """A match of nim in which seat 0 takes the only stone."""
+    return [
+        {"game": "nim", "match": match, "setup": {"pile": 1}, **header},
+        {"action": {"take": 1}},
+    ]
+
+
+def winners(cli, *matches):
+    return [line["outcome"]["winners"] for line in cli.store(*matches)]
+
+
+def with_apply(body):
+    """A one-seat script with `body` on line 5. It runs if the action has `go`."""
+    return f"""local calls = 0
+return {{ name = "trial", seats = 1, legal_actions = function() return {{ {{ go = true }} }} end,
+  init = function() return {{ turns = 0 }} end,
+  apply = function(state, seat, action, ctx) if action.go then
+    {body}
+  end state.turns = state.turns + 1 end }}
+"""
+
+
+@pytest.fixture
+def cli(server):
+    return Cli("--server", server.address)
+
+
+def test_old_matches_verify_unchanged_after_a_new_version_and_a_restart(server, cli):
+    added = add(cli, NIM)
+    assert (added["name"], added["version"], added["sandbox"]) == ("nim", version_of(NIM), 1)
+    cli("simulate", "nim", "--matches", 5)
+    cli.store(last_stone("open")[:1])
+    before = cli("export", "--all").stdout
+    add(cli, MISERE)
+    server.restart()
+
+    def check(reader):
+        assert reader("export", "--all").stdout == before
+        (verdict,) = reader.json("verify", "--all")
+        assert (verdict["matches"], verdict["failed"]) == (6, 0)
+
+    check(Cli("--server", server.address))
+    server.stop()
+    fresh = Cli("--data", server.data)
+    check(fresh)
+    assert winners(fresh, last_stone("open"), last_stone("new")) == [[0], [1]]
+
+
+def test_a_match_file_can_pin_an_old_version(cli):
+    add(cli, NIM)
+    add(cli, MISERE)
+    assert winners(cli, last_stone("a", version=version_of(NIM)), last_stone("b")) == [[0], [1]]
+
+    add(cli, RIPOSTE)
+    for version in ["0" * 64, version_of(RIPOSTE)]:
+        (line,) = cli.store(last_stone("c", version=version), status=1)
+        assert "nim has no version" in line["error"]
+
+
+def test_adding_a_script_again_only_makes_it_the_newest(cli):
+    def versions():
+        return [line["version"] for line in cli.json("rules", "list") if line["name"] == "nim"]
+
+    assert [add(cli, source)["duplicate"] for source in [NIM, NIM, MISERE]] == [False, True, False]
+    assert versions() == [version_of(NIM), version_of(MISERE)]
+
+    assert add(cli, NIM)["previous_version"] == version_of(MISERE)
+    assert versions() == [version_of(MISERE), version_of(NIM)]
+    assert winners(cli, last_stone("m")) == [[0]]
+
+
+def test_adds_that_race_are_all_kept_byte_for_byte(client):
+    sources = [f"\ufeff{NIM}-- {number}\r\n" for number in range(12)]
+    with ThreadPoolExecutor(len(sources)) as pool:
+        list(pool.map(lambda source: client.AddRuleset(source=source.encode()), sources))
+    for source in sources:
+        assert client.GetScript(game="nim", version=version_of(source)).source == source.encode()
+
+
+def test_a_refused_script_stores_nothing(client):
+    def refused(source, code, reason):
+        return refusal(code, reason, lambda: client.AddRuleset(source=source.encode())).message
+
+    before = client.ListRulesets()
+    assert "built-in" in refused(
+        NIM.replace('"nim"', '"chess"'), "INVALID_ARGUMENT", "INVALID_REQUEST"
+    )
+    assert "1048576" in refused(NIM.ljust(2**20 + 1), "RESOURCE_EXHAUSTED", "LIMIT_EXCEEDED")
+    for source in ["\n\nreturn {{;", "\n\nwhile true do end"]:
+        assert names_line(refused(source, "FAILED_PRECONDITION", "SCRIPT_FAULT"), 3)
+    assert client.ListRulesets() == before
+    assert client.AddRuleset(source=NIM.ljust(2**20).encode()).ruleset.name == "nim"
+
+
+def test_only_a_good_script_makes_a_store(tmp_path):
+    cli = Cli("--data", tmp_path / "store")
+    cli("rules", "add", "-", input="return 7", status=1)
+    cli("rules", "add", tmp_path / "missing.lua", status=2)
+    cli("simulate", "nim", status=1)
+    cli("rules", "list")
+    assert not (tmp_path / "store").exists()
+
+
+@pytest.mark.parametrize("name", ["nim", "riposte"])
+def test_an_example_passes_the_check_and_simulates(name, tmp_path):
+    script = EXAMPLES / f"{name}.lua"
+    swap = tmp_path / "swap.json"
+    swap.write_text(json.dumps({"max_take": 5} if name == "nim" else {"sides": 4, "hand": 1}))
+    line = json.loads(run("rules", "check", script, "--swap", swap, "--json").stdout)
+    assert line == {"name": name, "version": version_of(script.read_text()), "passed": True}
+
+    cli = Cli("--data", tmp_path / "store")
+    cli("rules", "add", script)
+    cli("simulate", name, "--matches", 20)
+    assert [match["finished"] for match in cli.json("matches", "--game", name)] == [True] * 20
+    assert cli.json("verify", "--all")[-1]["failed"] == 0
+
+
+@pytest.mark.parametrize("name", ["calls", "a_global"])
+def test_the_check_finds_state_kept_outside_state(name):
+    run("rules", "check", "-", "--max-turns", 5, input=with_apply("state.calls = calls"))
+    done = run("rules", "check", "-", "--json", input=with_apply(f"{name} = 1"), status=1)
+    assert name in json.loads(done.stdout)["error"]
+
+
+def test_cards_stay_hidden_until_they_are_turned_over(cli, client):
+    add(cli, RIPOSTE)
+    client.create("m", "riposte")
+
+    def lay(seat):
+        state = json.loads(client.GetState(match="m", viewer={"seat": seat}).state.json)
+        card = state["duellists"][seat]["hand"][0]
+        client.append("m", act(seat, 1, {"play": card}))
+        return card
+
+    def cards_seen(*viewer):
+        text = (
+            cli("state", "m", "--json", *viewer).stdout
+            + cli("replay", "m", "--json", *viewer).stdout
+        )
+        return re.findall('"(feint|lunge|parry)"(?!:)', text)  # The profile has them as keys.
+
+    first = lay(0)
+    assert cards_seen("--spectator") == []
+    (state,) = cli.json("state", "m", "--seat", 1)
+    other, own = state["state"]["duellists"]
+    assert other["ready"]
+    assert len(own["hand"]) == 3
+    assert not {"hand", "laid", "deck"} & set(other)
+    assert "deck" not in own
+    assert cli.json("replay", "m", "--seat", 1)[-1]["action"] == {"play": "face down"}
+    assert cli.json("replay", "m", "--seat", 0)[-1]["action"] == {"play": first}
+
+    second = lay(1)
+    assert set(cards_seen("--spectator")) == {first, second}
+    effects = cli.json("replay", "m", "--seat", 1)[-1]["effects"]
+    assert [effect["target"] for effect in effects if effect["kind"] == "drew"] == ["seat 1"]
+
+
+def test_a_scripts_relics_reach_telemetry(cli):
+    add(cli, RIPOSTE)
+    cli("simulate", "riposte", "--matches", 20)
+    effects = cli.json("effects", "--game", "riposte", "--kind", "relic_effect")
+    assert {effect["source"] for effect in effects} == {"buckler", "loaded_die", "whetstone"}
+    assert {effect["value"] for effect in effects if effect["source"] == "loaded_die"} == {1, 2}
+
+
+def test_a_swap_applies_after_the_next_action(cli, client):
+    add(cli, NIM)
+    client.create("m", "nim", setup=payload({"pile": 20}))
+
+    def propose(max_take):
+        client.append("m", {"number": 1, "propose": {"profile": payload({"max_take": max_take})}})
+
+    refusal("INVALID_ARGUMENT", "INVALID_PROFILE", lambda: propose(0))
+    propose(9)
+    client.append("m", {"seat": 1, "number": 1, "approve": {"proposal": 1}})
+    refusal(
+        "FAILED_PRECONDITION", "ILLEGAL_EVENT", lambda: client.append("m", act(0, 2, {"take": 9}))
+    )
+    client.append("m", act(0, 2, {"take": 3}), act(1, 2, {"take": 9}))
+    assert json.loads(client.GetState(match="m").state.json)["pile"] == 8
+    cli("verify", "m")
+
+
+def names_line(message, line):
+    return re.search(rf"(line |:){line}\b", message)
+
+
+# Each with the line to blame. A cycle is found once `apply`, which begins on line 4, has returned.
+FAULTS = {
+    "endless loop": ("while true do end", 5),
+    "endless loop in pcall": ("while true do pcall(function() while true do end end) end", 5),
+    "memory hog": ("local s, t = ('x'):rep(99999), {} while true do t[#t + 1] = s .. #t end", 5),
+    "slow pattern": ("string.find(('a'):rep(5000), ('a*'):rep(20) .. 'b')", 5),
+    "deep recursion": ("local function f() return 1 + f() end f()", 5),
+    "cyclic state": ("state.next = state", 4),
+}
+
+
+@pytest.mark.parametrize(("body", "line"), FAULTS.values(), ids=FAULTS)
+def test_a_faulty_script_fails_one_call_while_other_matches_play_on(cli, client, body, line):
+    add(cli, with_apply(body))
+    client.create("bad", "trial")
+    client.create("sibling", "trial")
+    client.create("chess")
+    with ThreadPoolExecutor(1) as pool:
+        bad = pool.submit(client.append, "bad", act(0, 1, {"go": True}))
+        client.append("chess", move(0, 1, "e4"))
+        client.append("sibling", act(0, 1, {}))
+        error = refusal("FAILED_PRECONDITION", "SCRIPT_FAULT", bad.result)
+    assert names_line(error.message, line), error.message
+
+    client.append("bad", act(0, 1, {}))
+    assert json.loads(client.GetState(match="bad").state.json) == {"turns": 1}
+    assert cli.json("verify", "--all")[-1]["events"] == 3
+
+
+def test_the_tutorial_prints_what_the_page_shows(tmp_path):
+    follow_page("tutorial.md", tmp_path)
