@@ -1,0 +1,3 @@
+pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
+scoresheet_program(. bench-load
+  tools_client engine_games_chess services_store_postgres PkgConfig::hiredis absl::flags_parse)

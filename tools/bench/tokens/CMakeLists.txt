@@ -1,0 +1,1 @@
+scoresheet_program(. bench-tokens services_access benchmark::benchmark_main)

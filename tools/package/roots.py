@@ -1,0 +1,53 @@
+"""Fresh Debian 12 systems in scratch folders, and commands inside them. It needs root."""
+
+import os
+import shlex
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+# How this machine reaches its package mirrors.
+PASSED_ON = ("http_proxy", "https_proxy", "no_proxy", "npm_config_registry")
+# Not at their own path, which may be one that Debian's ca-certificates writes over.
+EXTRA_CERTIFICATES = "/etc/host-certificates.pem"
+MOUNTS = {"proc": "/proc", "devpts": "/dev/pts", "tmpfs": "/dev/shm"}
+
+
+def run(*command: str | Path) -> None:
+    subprocess.run(command, check=True, stdin=subprocess.DEVNULL)
+
+
+@dataclass
+class Root:
+    path: Path
+
+    @classmethod
+    def bootstrap(cls, path: Path) -> "Root":
+        run("debootstrap", "--variant=minbase", "bookworm", path)
+        (path / "etc/hosts").write_text("127.0.0.1 localhost\n::1 localhost\n")
+        root = cls(path)
+        if certificates := os.environ.get("NODE_EXTRA_CA_CERTS"):
+            run("install", "-D", "-m", "644", certificates, root.at(EXTRA_CERTIFICATES))
+        return root
+
+    def copy(self, name: str) -> "Root":
+        run("cp", "-a", self.path, self.path.with_name(name))
+        return Root(self.path.with_name(name))
+
+    def at(self, path: str) -> Path:
+        return self.path / path.lstrip("/")
+
+    def shell(self, script: str, *, user: str = "0:0", offline: bool = False) -> None:
+        """Its mounts and processes end with it. Offline, it has a loopback of its own."""
+        print(f"== {self.path.name}: {script}", flush=True)
+        setup = ["ip link set lo up"] if offline else []
+        for kind, place in MOUNTS.items():
+            setup.append(shlex.join(["mount", "-t", kind, kind, str(self.at(place))]))
+        variables = ["PATH=/usr/sbin:/usr/bin:/sbin:/bin", "HOME=/root", "LANG=C.UTF-8"]
+        variables += [f"{name}={os.environ[name]}" for name in PASSED_ON if name in os.environ]
+        if self.at(EXTRA_CERTIFICATES).exists():
+            variables.append(f"NODE_EXTRA_CA_CERTS={EXTRA_CERTIFICATES}")
+        enter = ["chroot", f"--userspec={user}", str(self.path), "env", "-i", *variables]
+        inner = " && ".join([*setup, shlex.join([*enter, "sh", "-ec", script])])
+        apart = ["--mount", "--pid", "--kill-child", *(["--net"] if offline else [])]
+        run("unshare", *apart, "sh", "-c", inner)
