@@ -11,7 +11,9 @@
 
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -39,23 +41,50 @@ class ByteWriter {
     (Write(values), ...);
   }
 
-  void Raw(std::string_view bytes) { bytes_.append(bytes); }
+  void Raw(std::string_view bytes) {
+    std::copy(bytes.begin(), bytes.end(), Room(bytes.size()));
+    size_ += bytes.size();
+  }
 
   // Little-endian. For hashes and bit sets, which a varint would only make longer and slower.
   void Fixed64(uint64_t value) {
-    std::array<uint8_t, 8> bytes{};
-    for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<uint8_t>(value >> (8 * i));
+    auto bytes = std::bit_cast<std::array<uint8_t, 8>>(value);
+    if constexpr (std::endian::native == std::endian::big) std::reverse(bytes.begin(), bytes.end());
     Raw(AsBytes(bytes));
   }
 
-  const std::string& bytes() const { return bytes_; }
-  std::string Take() { return std::move(bytes_); }
-  void Clear() { bytes_.clear(); }
+  // Good until the next write.
+  std::string_view bytes() const { return {buffer_.data(), size_}; }
+
+  std::string Take() {
+    buffer_.resize(std::exchange(size_, 0));
+    return std::exchange(buffer_, {});
+  }
+  void Clear() { size_ = 0; }
 
  private:
-  void Varint(uint64_t value) {
-    for (; value >= 0x80; value >>= 7) bytes_.push_back(static_cast<char>(value | 0x80));
-    bytes_.push_back(static_cast<char>(value));
+  // Every digest and chain value is written here, and a string's own appends would double its cost.
+  char* Room(size_t bytes) {
+    if (bytes > buffer_.size() - size_) Grow(bytes);
+    return buffer_.data() + size_;
+  }
+
+  [[gnu::noinline]] void Grow(size_t bytes) {
+    buffer_.resize(std::max({size_ + bytes, 2 * size_, buffer_.capacity()}));
+  }
+
+  [[gnu::always_inline]] void Varint(uint64_t value) {
+    if (value >= 0x80 || size_ == buffer_.size()) return LongVarint(value);
+    buffer_[size_++] = static_cast<char>(value);
+  }
+
+  [[gnu::noinline]] void LongVarint(uint64_t value) {
+    constexpr size_t kLongest = 10;
+    char* const bytes = Room(kLongest);
+    size_t size = 0;
+    for (; value >= 0x80; value >>= 7) bytes[size++] = static_cast<char>(value | 0x80);
+    bytes[size] = static_cast<char>(value);
+    size_ += size + 1;
   }
 
   template <typename T>
@@ -93,7 +122,8 @@ class ByteWriter {
     if (value) Write(*value);
   }
 
-  std::string bytes_;
+  std::string buffer_;
+  size_t size_ = 0;  // How much of it is written.
 };
 
 // Reads what a ByteWriter wrote. A failure sticks and later reads give zeros, so a caller reads

@@ -1,28 +1,24 @@
 #include "engine/core/hash.h"
 
+// Every event is hashed twice over at least, and for so few bytes OpenSSL 3's own interface costs
+// more than the hashing, as does a call into xxHash's shared library.
+#define OPENSSL_API_COMPAT 10101
+#define XXH_INLINE_ALL
+
 #include <fmt/core.h>
-#include <openssl/evp.h>
+#include <openssl/sha.h>
 #include <xxhash.h>
 
-#include <cstdlib>
 #include <cstring>
-#include <memory>
 
 namespace scoresheet {
 
 Bytes32 Sha256(std::initializer_list<std::string_view> parts) {
-  // Looking the algorithm up and making a context cost three times as much as hashing an event.
-  static const EVP_MD* const kAlgorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
-  thread_local const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> kContext(
-      EVP_MD_CTX_new(), EVP_MD_CTX_free);
-
+  SHA256_CTX context;
+  SHA256_Init(&context);
+  for (const std::string_view part : parts) SHA256_Update(&context, part.data(), part.size());
   Bytes32 hash{};
-  int ok = EVP_DigestInit_ex2(kContext.get(), kAlgorithm, nullptr);
-  for (const std::string_view part : parts) {
-    ok &= EVP_DigestUpdate(kContext.get(), part.data(), part.size());
-  }
-  ok &= EVP_DigestFinal_ex(kContext.get(), hash.data(), nullptr);
-  if (ok != 1) std::abort();  // Out of memory. A wrong hash must never be stored.
+  SHA256_Final(hash.data(), &context);
   return hash;
 }
 

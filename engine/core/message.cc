@@ -116,8 +116,7 @@ void WriteMap(const Message& message, const Field* field, ByteWriter& out) {
     out(static_cast<uint32_t>(field->number()) << 3 | 2, entry);
 }
 
-absl::Status CheckAllKnown(const Message& message) {
-  const google::protobuf::Descriptor& type = *message.GetDescriptor();
+absl::Status CheckAllKnown(const Message& message, const google::protobuf::Descriptor& type) {
   const Reflection& reflection = *message.GetReflection();
   if (const auto& unknown = reflection.GetUnknownFields(message); !unknown.empty()) {
     return Invalid("{} has no field number {} of that type", type.full_name(),
@@ -131,7 +130,7 @@ absl::Status CheckAllKnown(const Message& message) {
     for (int i = 0; i < FieldValue::Count(message, field); ++i) {
       const FieldValue value(message, field, i);
       if (!is_enum) {
-        RETURN_IF_ERROR(CheckAllKnown(value.message()));
+        RETURN_IF_ERROR(CheckAllKnown(value.message(), *field->message_type()));
       } else if (!field->enum_type()->FindValueByNumber(static_cast<int>(value.integer()))) {
         return Invalid("{} has no value {}", field->full_name(), value.integer());
       }
@@ -185,8 +184,11 @@ absl::StatusOr<MessagePtr> ParseMessage(const Message& prototype, std::string_vi
   if (!message->ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
     return Invalid("the bytes are not a {}", prototype.GetTypeName());
   }
-  RETURN_IF_ERROR(CheckAllKnown(*message));
-  if (IsDocument(*message)) {
+  // This runs for every action, and each look at a descriptor goes through a `call_once`.
+  static const google::protobuf::Descriptor* const kDocument = v1::Document::descriptor();
+  const google::protobuf::Descriptor& type = *message->GetDescriptor();
+  RETURN_IF_ERROR(CheckAllKnown(*message, type));
+  if (&type == kDocument) {
     ASSIGN_OR_RETURN(nlohmann::json object, ReadDocument(*message));
     WriteDocument(std::move(object), *message);
   }

@@ -69,8 +69,7 @@ absl::Status MakeError(v1::Reason reason, std::string_view message) {
   return FromError(error);
 }
 
-absl::Status CheckLimit(std::string_view what, size_t amount, size_t limit, std::string_view unit) {
-  if (amount <= limit) return absl::OkStatus();
+absl::Status PastLimit(std::string_view what, size_t amount, size_t limit, std::string_view unit) {
   return Refuse(v1::REASON_LIMIT_EXCEEDED, "{} may have at most {} {}, and this has {}", what,
                 limit, unit, amount);
 }

@@ -42,8 +42,13 @@ absl::Status Damaged(fmt::format_string<Args...> format, Args&&... args) {
   return Refuse(v1::REASON_DAMAGED, format, std::forward<Args>(args)...);
 }
 
+absl::Status PastLimit(std::string_view what, size_t amount, size_t limit, std::string_view unit);
+
 // Fails, naming the limit, if `amount` is past it: CheckLimit("an action", 70000, 65536, "bytes").
-absl::Status CheckLimit(std::string_view what, size_t amount, size_t limit, std::string_view unit);
+inline absl::Status CheckLimit(std::string_view what, size_t amount, size_t limit,
+                               std::string_view unit) {
+  return amount <= limit ? absl::OkStatus() : PastLimit(what, amount, limit, unit);
+}
 
 v1::Error ToError(const absl::Status& status);
 absl::Status FromError(const v1::Error& error);

@@ -35,17 +35,17 @@ absl::StatusOr<MatchIds> Visit::Admit(Message& request) {
   return named;
 }
 
-Reply<MessagePtr> Visit::Screen(MatchIds named, Reply<MessagePtr> reply) {
+Reply<AnyMessage> Visit::Screen(MatchIds named, Reply<AnyMessage> reply) {
   if (caller().role == Role::kAnalyst) {
-    return [reply = std::move(reply)](absl::StatusOr<MessagePtr> answer) {
+    return [reply = std::move(reply)](absl::StatusOr<AnyMessage> answer) {
       if (answer.ok() && *answer != nullptr) HideIdentities(**answer);
       reply(std::move(answer));
     };
   }
   if (!logged()) return reply;
   return [self = shared_from_this(), named = std::move(named),
-          reply = std::move(reply)](absl::StatusOr<MessagePtr> answer) {
-    auto held = std::make_shared<absl::StatusOr<MessagePtr>>(std::move(answer));
+          reply = std::move(reply)](absl::StatusOr<AnyMessage> answer) {
+    auto held = std::make_shared<absl::StatusOr<AnyMessage>>(std::move(answer));
     self->around_.blocking.Post([self, named, reply, held] {
       const absl::Status status = self->Log(named, *held);
       if (status.ok()) return reply(std::move(*held));
@@ -58,7 +58,7 @@ Reply<MessagePtr> Visit::Screen(MatchIds named, Reply<MessagePtr> reply) {
 
 bool Visit::logged() const { return IsAccountable(caller().role) && rule_.scope.shows_matches(); }
 
-absl::Status Visit::Log(MatchIds matches, const absl::StatusOr<MessagePtr>& answer) {
+absl::Status Visit::Log(MatchIds matches, const absl::StatusOr<AnyMessage>& answer) {
   // A mistyped id may be a person's name, which erasure could not reach here.
   std::erase_if(matches, [this](const std::string& id) {
     return ReasonOf(around_.store.GetMatch(id).status()) == v1::REASON_UNKNOWN_MATCH;

@@ -40,11 +40,11 @@ class Visit : public std::enable_shared_from_this<Visit> {
 
   // The reply to use in place of `reply`. It takes out what the caller may not see, and holds the
   // answer back until the access log has it. A null answer stands for the end of a stream.
-  Reply<MessagePtr> Screen(MatchIds named, Reply<MessagePtr> reply);
+  Reply<AnyMessage> Screen(MatchIds named, Reply<AnyMessage> reply);
 
  private:
   bool logged() const;
-  absl::Status Log(MatchIds matches, const absl::StatusOr<MessagePtr>& answer);
+  absl::Status Log(MatchIds matches, const absl::StatusOr<AnyMessage>& answer);
 
   const Surroundings around_;
   const AccessRule& rule_;

@@ -44,7 +44,8 @@ int64_t SystemNowMs() {
 
 struct Api::Parts {
   Parts(Store& store, const Registry& registry, const Options& options)
-      : backend(store, registry, options.now_ms, options.cached_matches, options.signing_key) {}
+      : streams{options.max_streams},
+        backend(store, registry, options.now_ms, options.cached_matches, options.signing_key) {}
 
   absl::Status PostGuard(const Options& options) {
     guard = &backend.Make<Guard>(
@@ -69,6 +70,7 @@ struct Api::Parts {
     admitted_bytes.Set(static_cast<double>(backend.gate.bytes()));
   }
 
+  StreamRoom streams;
   std::vector<Method> methods;  // Before the backend, whose threads use them until they stop.
   Backend backend;
   Guard* guard = nullptr;                   // Null without keys.
@@ -93,7 +95,7 @@ absl::StatusOr<std::unique_ptr<Api>> Api::Open(Store& store, const Registry& reg
   for (const auto route : kServices) RETURN_IF_ERROR(route(parts->backend, routes));
   parts->methods = std::move(routes).Take();
   for (Method& method : parts->methods) {
-    method.meter = std::make_shared<CallMeter>(method.descriptor->name());
+    method.meter = std::make_shared<CallMeter>(method.descriptor->name(), parts->streams);
   }
   return std::unique_ptr<Api>(new Api(std::move(parts)));
 }
@@ -127,8 +129,8 @@ const Method* Api::Find(std::string_view path) const {
   return found == parts_->methods.end() ? nullptr : &*found;
 }
 
-void Api::Call(const Method& method, std::string_view token, MessagePtr request,
-               Reply<MessagePtr> reply) {
+void Api::Call(const Method& method, std::string_view token, AnyMessage request,
+               Reply<AnyMessage> reply) {
   auto admitted = parts_->backend.gate.Admit(*request, method.meter->Watch(std::move(reply)));
   if (!admitted) return;
   if (!has_keys()) return method.call(Caller{}, std::move(request), *std::move(admitted));
@@ -145,12 +147,12 @@ void Api::Call(const Method& method, std::string_view token, MessagePtr request,
 }
 
 absl::StatusOr<AnyStream> Api::OpenStream(const Method& method, std::string_view token,
-                                          MessagePtr request) {
+                                          AnyMessage request) {
   return method.meter->Watch(GuardStream(method, token, std::move(request)));
 }
 
 absl::StatusOr<AnyStream> Api::GuardStream(const Method& method, std::string_view token,
-                                           MessagePtr request) {
+                                           AnyMessage request) {
   if (!has_keys()) return method.stream(Caller{}, std::move(request));
 
   ASSIGN_OR_RETURN(const auto visit, parts_->guard->Enter(method.descriptor->name(), token));

@@ -17,6 +17,8 @@
 
 namespace scoresheet {
 
+inline constexpr uint32_t kDefaultMaxStreams = 10'000;
+
 // Every call of the API, as the protos describe it, for any transport to adapt. Thread-safe.
 // No call blocks: the work is done on the API's own threads.
 class Api {
@@ -29,6 +31,7 @@ class Api {
     std::map<Role, uint32_t> rates;  // Calls a second for each token, in place of the defaults.
     KeyFile signing_key;
     BackupPlaces backups;
+    size_t max_streams = kDefaultMaxStreams;
   };
 
   // The games are those of `registry` and the scripts in `store`. The store must outlive the API,
@@ -53,10 +56,10 @@ class Api {
 
   // The three ways in, one for each shape of method. `token` is the caller's bearer token, or
   // empty.
-  void Call(const Method& method, std::string_view token, MessagePtr request,
-            Reply<MessagePtr> reply);
+  void Call(const Method& method, std::string_view token, AnyMessage request,
+            Reply<AnyMessage> reply);
   absl::StatusOr<AnyStream> OpenStream(const Method& method, std::string_view token,
-                                       MessagePtr request);
+                                       AnyMessage request);
   // If the token lapses, later requests fail, and `on_lapse` is told on another thread, so that
   // the transport can end an idle session. It must not block, and may come after the session's end.
   absl::StatusOr<AnySession> OpenSession(const Method& method, std::string_view token,
@@ -67,7 +70,7 @@ class Api {
   explicit Api(std::unique_ptr<Parts> parts);
 
   absl::StatusOr<AnyStream> GuardStream(const Method& method, std::string_view token,
-                                        MessagePtr request);
+                                        AnyMessage request);
   absl::StatusOr<AnySession> GuardSession(const Method& method, std::string_view token,
                                           std::function<void(absl::Status)> on_lapse);
 

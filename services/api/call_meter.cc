@@ -6,25 +6,31 @@
 
 namespace scoresheet {
 
-// Counts one open stream for as long as it lives.
+// Counts one open stream for as long as it lives, and then gives its place back.
 class CallMeter::OpenStreamMark {
  public:
-  explicit OpenStreamMark(const std::string& method)
-      : gauge_(metrics::GaugeOf("open_streams", "Streams that are open.", {{"method", method}})) {
+  explicit OpenStreamMark(CallMeter& meter)
+      : room_(meter.room_),
+        gauge_(metrics::GaugeOf("open_streams", "Streams that are open.",
+                                {{"method", meter.method_}})) {
     gauge_.Increment();
   }
   OpenStreamMark(const OpenStreamMark&) = delete;
   OpenStreamMark& operator=(const OpenStreamMark&) = delete;
-  ~OpenStreamMark() { gauge_.Decrement(); }
+  ~OpenStreamMark() {
+    gauge_.Decrement();
+    --room_.taken;
+  }
 
  private:
+  StreamRoom& room_;
   metrics::Gauge& gauge_;
 };
 
-class CallMeter::MeteredStream final : public Stream<MessagePtr> {
+class CallMeter::MeteredStream final : public Stream<AnyMessage> {
  public:
   MeteredStream(CallMeter& meter, AnyStream inner)
-      : meter_(meter), mark_(meter.method_), inner_(std::move(inner)) {}
+      : meter_(meter), mark_(meter), inner_(std::move(inner)) {}
 
   ~MeteredStream() override {
     if (!progress_->ended.exchange(true)) {
@@ -32,9 +38,9 @@ class CallMeter::MeteredStream final : public Stream<MessagePtr> {
     }
   }
 
-  void Next(Reply<std::optional<MessagePtr>> reply) override {
+  void Next(Reply<std::optional<AnyMessage>> reply) override {
     inner_->Next([&meter = meter_, progress = progress_,
-                  reply = std::move(reply)](absl::StatusOr<std::optional<MessagePtr>> page) {
+                  reply = std::move(reply)](absl::StatusOr<std::optional<AnyMessage>> page) {
       const bool ends = !page.ok() || !page->has_value();
       if (ends && !progress->ended.exchange(true)) {
         meter.Count(page.status(), progress->watch.seconds());
@@ -57,12 +63,12 @@ class CallMeter::MeteredStream final : public Stream<MessagePtr> {
   const std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
 };
 
-class CallMeter::MeteredSession final : public Session<MessagePtr, MessagePtr> {
+class CallMeter::MeteredSession final : public Session<AnyMessage, AnyMessage> {
  public:
   MeteredSession(CallMeter& meter, AnySession inner)
-      : meter_(meter), mark_(meter.method_), inner_(std::move(inner)) {}
+      : meter_(meter), mark_(meter), inner_(std::move(inner)) {}
 
-  void Handle(MessagePtr request, Reply<MessagePtr> reply) override {
+  void Handle(AnyMessage request, Reply<AnyMessage> reply) override {
     inner_->Handle(std::move(request), meter_.Watch(std::move(reply)));
   }
 
@@ -74,9 +80,9 @@ class CallMeter::MeteredSession final : public Session<MessagePtr, MessagePtr> {
   const AnySession inner_;
 };
 
-Reply<MessagePtr> CallMeter::Watch(Reply<MessagePtr> reply) {
+Reply<AnyMessage> CallMeter::Watch(Reply<AnyMessage> reply) {
   return [this, watch = metrics::Stopwatch(),
-          reply = std::move(reply)](absl::StatusOr<MessagePtr> response) {
+          reply = std::move(reply)](absl::StatusOr<AnyMessage> response) {
     const double seconds = watch.seconds();
     if (seconds_ == nullptr) {
       seconds_ = &metrics::HistogramOf("call_seconds", "Time from a request to its reply.",
@@ -88,16 +94,25 @@ Reply<MessagePtr> CallMeter::Watch(Reply<MessagePtr> reply) {
   };
 }
 
+template <typename Metered, typename Any>
+absl::StatusOr<Any> CallMeter::Seat(absl::StatusOr<Any> inner) {
+  if (inner.ok()) {
+    if (++room_.taken <= room_.capacity) return std::make_unique<Metered>(*this, *std::move(inner));
+    --room_.taken;
+    inner =
+        Refuse(v1::REASON_OVERLOADED,
+               "the server has {} streams open, which is its limit; retry shortly", room_.capacity);
+  }
+  Count(inner.status(), 0);
+  return inner;
+}
+
 absl::StatusOr<AnyStream> CallMeter::Watch(absl::StatusOr<AnyStream> stream) {
-  if (stream.ok()) return std::make_shared<MeteredStream>(*this, *std::move(stream));
-  Count(stream.status(), 0);
-  return stream;
+  return Seat<MeteredStream>(std::move(stream));
 }
 
 absl::StatusOr<AnySession> CallMeter::Watch(absl::StatusOr<AnySession> session) {
-  if (session.ok()) return std::make_unique<MeteredSession>(*this, *std::move(session));
-  Count(session.status(), 0);
-  return session;
+  return Seat<MeteredSession>(std::move(session));
 }
 
 void CallMeter::Count(const absl::Status& status, double seconds) {

@@ -9,12 +9,11 @@ namespace scoresheet {
 absl::Status RouteDeterminism(Backend& backend, Routes& routes) {
   routes.Pages<v1::VerifyRequest>(backend.archive, PageVerification);
   routes.Call<v1::ReportViewsRequest, v1::ReportViewsResponse>(
-      [&backend](const Caller& /*caller*/, v1::ReportViewsRequest request,
+      [&backend](const Caller& /*caller*/, std::shared_ptr<v1::ReportViewsRequest> request,
                  Reply<v1::ReportViewsResponse> reply) {
         backend.writers.Post(
             [&backend, request = std::move(request), reply = std::move(reply)]() mutable {
-              const std::string id = request.match();
-              Record(backend.recorder, id, std::move(request), DraftReports, std::move(reply));
+              Record(backend.recorder, request->match(), request, DraftReports, std::move(reply));
             });
       });
   routes.Read<v1::ListReportsRequest>(backend.archive, ListReports);

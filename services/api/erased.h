@@ -11,29 +11,32 @@
 namespace scoresheet {
 
 template <typename T>
-MessagePtr Box(T message) {
-  return std::make_unique<T>(std::move(message));
+AnyMessage Box(T message) {
+  return std::make_shared<T>(std::move(message));
 }
 
 // `message` was made from T's prototype.
 template <typename T>
-T Unbox(MessagePtr message) {
-  return std::move(static_cast<T&>(*message));
+std::shared_ptr<T> Unbox(AnyMessage message) {
+  return std::static_pointer_cast<T>(std::move(message));
 }
 
+template <typename Request, typename Response>
+using TypedSession = Session<std::shared_ptr<Request>, std::shared_ptr<Response>>;
+
 template <typename Response>
-Reply<Response> Typed(Reply<MessagePtr> reply) {
+Reply<Response> Typed(Reply<AnyMessage> reply) {
   return [reply = std::move(reply)](absl::StatusOr<Response> response) {
     response.ok() ? reply(Box(*std::move(response))) : reply(response.status());
   };
 }
 
 template <typename Response>
-class ErasedStream final : public Stream<MessagePtr> {
+class ErasedStream final : public Stream<AnyMessage> {
  public:
   explicit ErasedStream(std::shared_ptr<Stream<Response>> typed) : typed_(std::move(typed)) {}
 
-  void Next(Reply<std::optional<MessagePtr>> reply) override {
+  void Next(Reply<std::optional<AnyMessage>> reply) override {
     typed_->Next([reply = std::move(reply)](absl::StatusOr<std::optional<Response>> page) {
       if (!page.ok()) return reply(page.status());
       reply(page->has_value() ? std::optional(Box(**std::move(page))) : std::nullopt);
@@ -46,22 +49,22 @@ class ErasedStream final : public Stream<MessagePtr> {
 };
 
 template <typename Request, typename Response>
-class ErasedSession final : public Session<MessagePtr, MessagePtr> {
+class ErasedSession final : public Session<AnyMessage, AnyMessage> {
  public:
-  explicit ErasedSession(std::unique_ptr<Session<Request, Response>> typed)
+  explicit ErasedSession(std::unique_ptr<TypedSession<Request, Response>> typed)
       : typed_(std::move(typed)) {}
 
-  void Handle(MessagePtr request, Reply<MessagePtr> reply) override {
-    typed_->Handle(Unbox<Request>(std::move(request)), Typed<Response>(std::move(reply)));
+  void Handle(AnyMessage request, Reply<AnyMessage> reply) override {
+    typed_->Handle(Unbox<Request>(std::move(request)), std::move(reply));
   }
   absl::Status Close() override { return typed_->Close(); }
 
  private:
-  std::unique_ptr<Session<Request, Response>> typed_;
+  std::unique_ptr<TypedSession<Request, Response>> typed_;
 };
 
 template <typename Request, typename Response>
-AnySession Erase(std::unique_ptr<Session<Request, Response>> session) {
+AnySession Erase(std::unique_ptr<TypedSession<Request, Response>> session) {
   return std::make_unique<ErasedSession<Request, Response>>(std::move(session));
 }
 

@@ -2,13 +2,16 @@
 
 #include <atomic>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "scoresheet/v1/log_service.pb.h"
+#include "services/api/erased.h"
 #include "services/api/gate.h"
 #include "services/base/caller.h"
 #include "services/base/executor.h"
 #include "services/base/stream.h"
+#include "services/matches/import.h"
 #include "services/matches/recorder.h"
 #include "services/support/attempts.h"
 
@@ -24,21 +27,21 @@ class Log {
         attempts_(attempts),
         id_key_(std::move(id_key)) {}
 
-  void Create(const Caller& caller, v1::CreateMatchRequest request,
+  void Create(const Caller& caller, std::shared_ptr<v1::CreateMatchRequest> request,
               Reply<v1::CreateMatchResponse> reply);
-  void Append(const Caller& caller, v1::AppendRequest request, Reply<v1::AppendResponse> reply);
-  std::unique_ptr<Session<v1::AppendStreamRequest, v1::AppendStreamResponse>> OpenAppendStream(
+  void Append(const Caller& caller, std::shared_ptr<v1::AppendRequest> request,
+              Reply<v1::AppendResponse> reply);
+  std::unique_ptr<TypedSession<v1::AppendStreamRequest, v1::AppendStreamResponse>> OpenAppendStream(
       const Caller& caller);
-  std::unique_ptr<Session<v1::ImportMatchesRequest, v1::ImportMatchesResponse>> OpenImport(
+  std::unique_ptr<TypedSession<v1::ImportMatchesRequest, v1::ImportMatchesResponse>> OpenImport(
       const Caller& caller);
 
  private:
   class AppendSession;
   class ImportSession;
 
-  void RecordAppend(Attempter who, v1::AppendRequest request, Reply<v1::AppendResponse> reply);
-  void RecordImport(Attempter who, absl::StatusOr<v1::ImportedMatch> match,
-                    Reply<v1::ImportResult> reply);
+  void RecordImports(Attempter who, std::span<const ChunkJoiner::Whole> matches,
+                     Reply<std::shared_ptr<v1::ImportMatchesResponse>> reply);
 
   Recorder& recorder_;
   Executor& writers_;

@@ -12,8 +12,8 @@ namespace scoresheet {
 
 class CallMeter;
 
-using AnyStream = std::shared_ptr<Stream<MessagePtr>>;
-using AnySession = std::unique_ptr<Session<MessagePtr, MessagePtr>>;
+using AnyStream = std::shared_ptr<Stream<AnyMessage>>;
+using AnySession = std::unique_ptr<Session<AnyMessage, AnyMessage>>;
 
 // One call of the API with its types erased, so that transports and the access check treat all
 // calls alike. The descriptor gives its shape, and the handler of that shape is set.
@@ -22,8 +22,8 @@ struct Method {
   const Message* request;  // A prototype.
   std::string path;        // Such as "/scoresheet.v1.LogService/Append".
 
-  std::function<void(const Caller&, MessagePtr, Reply<MessagePtr>)> call;
-  std::function<AnyStream(const Caller&, MessagePtr)> stream;
+  std::function<void(const Caller&, AnyMessage, Reply<AnyMessage>)> call;
+  std::function<AnyStream(const Caller&, AnyMessage)> stream;
   std::function<AnySession(const Caller&)> session;
 
   std::shared_ptr<CallMeter> meter;

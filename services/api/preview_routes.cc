@@ -9,11 +9,11 @@ namespace scoresheet {
 namespace {
 
 // On a reader's thread, because copying a long match must not delay play.
-void RecordFork(Backend& backend, const Caller& /*caller*/, v1::ForkMatchRequest request,
-                Reply<v1::ForkMatchResponse> reply) {
-  if (request.fork().empty()) request.set_fork(MatchIdFrom(SecureRandomBytes(32)));
+void RecordFork(Backend& backend, const Caller& /*caller*/,
+                std::shared_ptr<v1::ForkMatchRequest> request, Reply<v1::ForkMatchResponse> reply) {
+  if (request->fork().empty()) request->set_fork(MatchIdFrom(SecureRandomBytes(32)));
   backend.readers.Post([&backend, request = std::move(request), reply = std::move(reply)] {
-    Record(backend.recorder, request.fork(), request, DraftFork, reply);
+    Record(backend.recorder, request->fork(), request, DraftFork, reply);
   });
 }
 

@@ -6,13 +6,13 @@
 namespace scoresheet {
 namespace {
 
-void LongPoll(Backend& backend, const Caller& /*caller*/, v1::ListEventsRequest request,
+void LongPoll(Backend& backend, const Caller& /*caller*/,
+              const std::shared_ptr<v1::ListEventsRequest>& request,
               Reply<v1::ListEventsResponse> reply) {
-  const std::string match = request.match();
   const auto deadline =
-      std::chrono::steady_clock::now() + std::chrono::milliseconds(request.wait_ms());
+      std::chrono::steady_clock::now() + std::chrono::milliseconds(request->wait_ms());
   const auto stream = std::make_shared<PagedStream<v1::ListEventsResponse>>(
-      PageEvents(backend.archive, std::move(request)), backend.readers, backend.watchers, match,
+      PageEvents(backend.archive, *request), backend.readers, backend.watchers, request->match(),
       deadline);
   stream->Next(
       [reply = std::move(reply)](absl::StatusOr<std::optional<v1::ListEventsResponse>> page) {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -14,21 +15,22 @@ template <typename Response>
 class Results {
  public:
   // One more than `count` must be done, so that an empty response is sent too.
-  Results(size_t count, Reply<Response> reply) : awaited_(count + 1), reply_(std::move(reply)) {
+  Results(size_t count, Reply<std::shared_ptr<Response>> reply)
+      : awaited_(count + 1), reply_(std::move(reply)) {
     for (size_t i = 0; i < count; ++i) results_.push_back(response_.add_results());
   }
 
   auto& operator[](size_t index) { return *results_[index]; }
 
   void Done() {
-    if (--awaited_ == 0) reply_(std::move(response_));
+    if (--awaited_ == 0) reply_(std::make_shared<Response>(std::move(response_)));
   }
 
  private:
   Response response_;
   std::vector<decltype(response_.add_results())> results_;
   std::atomic<size_t> awaited_;
-  Reply<Response> reply_;
+  Reply<std::shared_ptr<Response>> reply_;
 };
 
 }  // namespace scoresheet

@@ -23,9 +23,10 @@ Method& Routes::Add(const Message& request) {
 
 decltype(Method::call) Routes::OnReaders(Answerer answer) {
   return [&readers = backend_.readers, answer = std::move(answer)](
-             const Caller& caller, MessagePtr request, Reply<MessagePtr> reply) {
-    readers.Post([&answer, caller, request = std::shared_ptr(std::move(request)),
-                  reply = std::move(reply)] { reply(answer(caller, *request)); });
+             const Caller& caller, AnyMessage request, Reply<AnyMessage> reply) {
+    readers.Post([&answer, caller, request = std::move(request), reply = std::move(reply)] {
+      reply(answer(caller, *request));
+    });
   };
 }
 

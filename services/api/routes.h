@@ -19,11 +19,12 @@ class Routes {
  public:
   explicit Routes(Backend& backend) : backend_(backend) {}
 
-  // `handle(caller, request, reply)` runs on the transport's thread, and must not block.
+  // `handle(caller, request, reply)` runs on the transport's thread, and must not block. It gets
+  // the request as a shared_ptr.
   template <typename Request, typename Response, typename Handle>
   void Call(Handle handle) {
-    Add(Request::default_instance()).call = [handle](const Caller& caller, MessagePtr request,
-                                                     Reply<MessagePtr> reply) {
+    Add(Request::default_instance()).call = [handle](const Caller& caller, AnyMessage request,
+                                                     Reply<AnyMessage> reply) {
       handle(caller, Unbox<Request>(std::move(request)), Typed<Response>(std::move(reply)));
     };
   }
@@ -33,7 +34,7 @@ class Routes {
   void Read(Subject& subject, Answer answer) {
     Add(Request::default_instance()).call =
         OnReaders([&subject, answer](const Caller& caller,
-                                     const Message& request) -> absl::StatusOr<MessagePtr> {
+                                     const Message& request) -> absl::StatusOr<AnyMessage> {
           ASSIGN_OR_RETURN(auto response, Invoke(answer, subject, caller, As<Request>(request)));
           return Box(std::move(response));
         });
@@ -44,8 +45,8 @@ class Routes {
   template <typename Request, typename Subject, typename Open>
   void Pages(Subject& subject, Open open) {
     Add(Request::default_instance()).stream = [&backend = backend_, &subject, open](
-                                                  const Caller& caller, MessagePtr boxed) {
-      auto request = Unbox<Request>(std::move(boxed));
+                                                  const Caller& caller, const AnyMessage& boxed) {
+      Request request = As<Request>(*boxed);
       std::string match;
       if constexpr (requires { request.match(); }) match = request.match();
       return Drive(backend, Invoke(open, subject, caller, std::move(request)), match);
@@ -63,7 +64,7 @@ class Routes {
   std::vector<Method> Take() && { return std::move(methods_); }
 
  private:
-  using Answerer = std::function<absl::StatusOr<MessagePtr>(const Caller&, const Message&)>;
+  using Answerer = std::function<absl::StatusOr<AnyMessage>(const Caller&, const Message&)>;
 
   template <typename Function, typename Subject, typename Request>
   static auto Invoke(Function function, Subject& subject, const Caller& caller, Request&& request) {

@@ -17,8 +17,9 @@ std::string SecureRandomBytes(size_t size) {
 }
 
 Bytes32 HmacSha256(std::string_view key, std::string_view message) {
+  static const EVP_MD* const kSha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
   Bytes32 mac{};
-  if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
+  if (HMAC(kSha256, key.data(), static_cast<int>(key.size()),
            reinterpret_cast<const uint8_t*>(message.data()), message.size(), mac.data(),
            nullptr) == nullptr) {
     std::abort();  // Out of memory.

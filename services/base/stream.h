@@ -7,8 +7,12 @@
 #include <optional>
 
 #include "absl/status/statusor.h"
+#include "google/protobuf/message.h"
 
 namespace scoresheet {
+
+// A request or a response of any type. It is shared so that it can own an arena; see arena.h.
+using AnyMessage = std::shared_ptr<google::protobuf::Message>;
 
 // Takes a call's result, exactly once, on any thread, perhaps before the call returns.
 // It must not block.

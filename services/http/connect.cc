@@ -111,9 +111,9 @@ const char* Codec::content_type() const {
   return json ? "application/json" : "application/proto";
 }
 
-absl::StatusOr<std::vector<MessagePtr>> Codec::Decode(const Message& prototype,
+absl::StatusOr<std::vector<AnyMessage>> Codec::Decode(const Message& prototype,
                                                       std::string_view body) const {
-  std::vector<MessagePtr> messages;
+  std::vector<AnyMessage> messages;
   if (!enveloped) {
     RETURN_IF_ERROR(ReadMessage(json, body, *messages.emplace_back(prototype.New())));
     return messages;

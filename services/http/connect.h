@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/core/message.h"
+#include "services/base/stream.h"
 
 namespace scoresheet::http {
 
@@ -21,7 +22,7 @@ struct Codec {
   static std::optional<Codec> FromContentType(std::string_view content_type);
   const char* content_type() const;
 
-  absl::StatusOr<std::vector<MessagePtr>> Decode(const Message& prototype,
+  absl::StatusOr<std::vector<AnyMessage>> Decode(const Message& prototype,
                                                  std::string_view body) const;
   std::string Encode(const Message& message) const;
 };

@@ -26,7 +26,7 @@ MHD_Response* Copy(std::string_view bytes) {
 
 absl::Status ShuttingDown() { return absl::UnavailableError("the server is shutting down"); }
 
-absl::StatusOr<MessagePtr> TheOnly(std::vector<MessagePtr> requests) {
+absl::StatusOr<AnyMessage> TheOnly(std::vector<AnyMessage> requests) {
   if (requests.size() != 1) return Invalid("this call takes one request, not {}", requests.size());
   return std::move(requests[0]);
 }
@@ -113,7 +113,7 @@ MHD_Result Exchange::ServeMethod(const Method& method) {
   return method.call ? StartCall(method) : StartStream(method);
 }
 
-absl::StatusOr<std::vector<MessagePtr>> Exchange::TakeRequests(const Method& method) {
+absl::StatusOr<std::vector<AnyMessage>> Exchange::TakeRequests(const Method& method) {
   RETURN_IF_ERROR(body_status_);
   if (const auto coding = Header("Content-Encoding"); !coding.empty() && coding != "identity") {
     return absl::UnimplementedError("Content-Encoding: only identity is supported");
@@ -128,7 +128,7 @@ MHD_Result Exchange::StartCall(const Method& method) {
   if (!requests.ok()) return Fail(requests.status());
   if (!site_.parking.Park(connection_, nullptr)) return Fail(ShuttingDown());
   site_.api.Call(method, BearerToken(Header("Authorization")), std::move(requests->front()),
-                 [this](const absl::StatusOr<MessagePtr>& response) {
+                 [this](const absl::StatusOr<AnyMessage>& response) {
                    if (response.ok()) {
                      reply_.emplace(codec_.Encode(**response));
                    } else {
@@ -140,13 +140,13 @@ MHD_Result Exchange::StartCall(const Method& method) {
 }
 
 absl::StatusOr<AnyStream> Exchange::OpenStream(const Method& method) {
-  ASSIGN_OR_RETURN(std::vector<MessagePtr> requests, TakeRequests(method));
+  ASSIGN_OR_RETURN(std::vector<AnyMessage> requests, TakeRequests(method));
   const std::string_view token = BearerToken(Header("Authorization"));
   if (method.session) {
     ASSIGN_OR_RETURN(AnySession session, site_.api.OpenSession(method, token));
     return std::make_shared<HalfDuplex>(std::move(session), std::move(requests));
   }
-  ASSIGN_OR_RETURN(MessagePtr request, TheOnly(std::move(requests)));
+  ASSIGN_OR_RETURN(AnyMessage request, TheOnly(std::move(requests)));
   return site_.api.OpenStream(method, token, std::move(request));
 }
 
@@ -178,7 +178,7 @@ ssize_t Exchange::ReadStream(char* buffer, size_t room) {
     EndStream(ShuttingDown());
     return ReadStream(buffer, room);
   }
-  AnyStream(stream_)->Next([this](const absl::StatusOr<std::optional<MessagePtr>>& page) {
+  AnyStream(stream_)->Next([this](const absl::StatusOr<std::optional<AnyMessage>>& page) {
     if (page.ok() && page->has_value()) {
       page_ = codec_.Encode(***page);
     } else {

@@ -41,7 +41,7 @@ class Exchange {
   MHD_Result ServeAsset(std::string_view path);
   MHD_Result AnswerPreflight();
   MHD_Result ServeMethod(const Method& method);
-  absl::StatusOr<std::vector<MessagePtr>> TakeRequests(const Method& method);
+  absl::StatusOr<std::vector<AnyMessage>> TakeRequests(const Method& method);
   absl::StatusOr<AnyStream> OpenStream(const Method& method);
   MHD_Result StartCall(const Method& method);
   MHD_Result StartStream(const Method& method);

@@ -110,8 +110,9 @@ class RetryChecker {
 };
 
 // A receipt is a function of the log alone, so a retry gets the same one at any later time.
-v1::AppendResponse Acknowledge(const MatchRecord& match, const Event& event, const Bytes32& chain) {
-  v1::AppendResponse response;
+void Acknowledge(const MatchRecord& match, const Event& event, const Bytes32& chain,
+                 v1::AppendResponse& response) {
+  response.Clear();
   v1::Receipt& receipt = *response.mutable_receipt();
   receipt.set_match(match.id);
   receipt.set_events(event.sequence);
@@ -119,7 +120,6 @@ v1::AppendResponse Acknowledge(const MatchRecord& match, const Event& event, con
   if (event.at_ms) *receipt.mutable_at() = ToTimestamp(*event.at_ms);
   receipt.set_chain_hash(std::string(AsBytes(ReceiptHash(chain))));
   receipt.set_finished(match.finished() && event.sequence == match.events);
-  return response;
 }
 
 }  // namespace
@@ -142,6 +142,13 @@ absl::StatusOr<v1::CreateMatchResponse> DraftCreate(Draft& draft,
 }
 
 absl::StatusOr<v1::AppendResponse> DraftAppend(Draft& draft, const v1::AppendRequest& request) {
+  v1::AppendResponse response;
+  RETURN_IF_ERROR(DraftAppendInto(draft, request, response));
+  return response;
+}
+
+absl::Status DraftAppendInto(Draft& draft, const v1::AppendRequest& request,
+                             v1::AppendResponse& response) {
   if (draft.match() == nullptr) {
     return Refuse(v1::REASON_UNKNOWN_MATCH, "there is no match {}", Quote(draft.id()));
   }
@@ -163,15 +170,15 @@ absl::StatusOr<v1::AppendResponse> DraftAppend(Draft& draft, const v1::AppendReq
     reports.Finish();
     ASSIGN_OR_RETURN(const Bytes32 chain,
                      draft.archive().ChainAfter(match.record, first->sequence));
-    v1::AppendResponse response = Acknowledge(match.record, *first, chain);
+    Acknowledge(match.record, *first, chain, response);
     response.set_duplicate(true);
-    return response;
+    return absl::OkStatus();
   }
 
   if (!match.fold.finished()) {
     RETURN_IF_ERROR(CheckExpectedEvents(request, index, match.record.events));
   }
-  absl::StatusOr<const Event*> added;
+  absl::StatusOr<const Event*> added = nullptr;
   for (; index < events.size(); ++index) {
     RETURN_IF_ERROR(AtEvent(index, CheckNumber(match.fold, events[index])));
     added = draft.Add(events[index], draft.Stamp());
@@ -180,7 +187,8 @@ absl::StatusOr<v1::AppendResponse> DraftAppend(Draft& draft, const v1::AppendReq
   }
   reports.Finish();
   ScheduleLapse(draft);
-  return Acknowledge(match.record, **added, match.chain);
+  Acknowledge(match.record, **added, match.chain, response);
+  return absl::OkStatus();
 }
 
 }  // namespace scoresheet

@@ -13,4 +13,8 @@ absl::StatusOr<v1::CreateMatchResponse> DraftCreate(Draft& draft,
 
 absl::StatusOr<v1::AppendResponse> DraftAppend(Draft& draft, const v1::AppendRequest& request);
 
+// The same, into a response that may lie on an arena.
+absl::Status DraftAppendInto(Draft& draft, const v1::AppendRequest& request,
+                             v1::AppendResponse& response);
+
 }  // namespace scoresheet

@@ -116,11 +116,11 @@ absl::StatusOr<const Event*> Draft::Add(const v1::NewEvent& request, Time at_ms)
 
 absl::Status Draft::Copy(const Event& recorded) {
   RETURN_IF_ERROR(match_->fold.Replay(recorded));
-  Keep(recorded);
+  Keep(Event(recorded));
   return absl::OkStatus();
 }
 
-const Event* Draft::Keep(Event event) {
+const Event* Draft::Keep(Event&& event) {
   if (!changed()) transaction_.match = MatchWrite{.id = id_, .expected_events = event.sequence - 1};
   match_->chain = ExtendChain(match_->chain, event);
   match_->record.events = event.sequence;
@@ -133,8 +133,10 @@ const Event* Draft::Keep(Event event) {
   if (blocks.empty() || BlockOf(blocks.back().events.back().sequence) != BlockOf(event.sequence)) {
     blocks.emplace_back();
   }
-  blocks.back().chain = match_->chain;
-  return &blocks.back().events.emplace_back(std::move(event));
+  Block& block = blocks.back();
+  if (block.events.size() == 1) block.events.reserve(kBlockEvents);  // A live move comes alone.
+  block.chain = match_->chain;
+  return &block.events.emplace_back(std::move(event));
 }
 
 void Draft::UpdateSummary() {

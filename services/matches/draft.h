@@ -69,7 +69,7 @@ class Draft {
   absl::Status Create(const v1::MatchSpec& spec, v1::Origin origin,
                       const v1::ForkPoint* parent = nullptr);
   absl::Status Confirm(const v1::MatchSpec& spec) const;
-  const Event* Keep(Event event);  // One that the fold has just taken.
+  const Event* Keep(Event&& event);  // One that the fold has just taken.
   void UpdateSummary();
 
   Archive archive_;

@@ -136,21 +136,23 @@ absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const v1::ImportedMat
   return result;
 }
 
-std::optional<absl::StatusOr<v1::ImportedMatch>> ChunkJoiner::Add(v1::ImportedMatch chunk) {
-  const bool continues = chunk.continues();
+std::optional<ChunkJoiner::Whole> ChunkJoiner::Add(std::shared_ptr<const v1::ImportedMatch> chunk) {
+  const bool continues = chunk->continues();
   if (!partial_ && !continues) return chunk;
   if (!partial_) {
     partial_ = v1::ImportedMatch();
-  } else if (chunk.has_spec()) {
+  } else if (chunk->has_spec()) {
     partial_ = Invalid("spec: the entry before continues, so this one cannot start a match");
   }
   if (partial_->ok()) {
-    if (absl::Status status = Join(chunk); !status.ok()) partial_ = std::move(status);
+    if (absl::Status status = Join(*chunk); !status.ok()) partial_ = std::move(status);
   }
   if (!continues || !partial_->ok()) Release();
   if (continues) return std::nullopt;
-  if (partial_->ok()) (*partial_)->clear_continues();
-  return std::exchange(partial_, std::nullopt);
+  absl::StatusOr<v1::ImportedMatch> joined = *std::exchange(partial_, std::nullopt);
+  if (!joined.ok()) return joined.status();
+  joined->clear_continues();
+  return std::make_shared<const v1::ImportedMatch>(*std::move(joined));
 }
 
 absl::Status ChunkJoiner::Join(const v1::ImportedMatch& chunk) {

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,8 +34,11 @@ class ChunkJoiner {
   ChunkJoiner& operator=(const ChunkJoiner&) = delete;
   ~ChunkJoiner() { Release(); }
 
-  // The whole match, or why it is refused, once `chunk` is its last.
-  std::optional<absl::StatusOr<v1::ImportedMatch>> Add(v1::ImportedMatch chunk);
+  // A match, or why it is refused.
+  using Whole = absl::StatusOr<std::shared_ptr<const v1::ImportedMatch>>;
+
+  // Empty until `chunk` is its match's last.
+  std::optional<Whole> Add(std::shared_ptr<const v1::ImportedMatch> chunk);
 
   bool mid_match() const { return partial_.has_value(); }
 

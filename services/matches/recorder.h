@@ -5,11 +5,11 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
-#include <unordered_map>
 
+#include "absl/container/flat_hash_map.h"
 #include "services/base/executor.h"
-#include "services/base/lru_cache.h"
 #include "services/matches/draft.h"
 
 namespace scoresheet {
@@ -23,41 +23,74 @@ namespace scoresheet {
 // Live matches are cached, but the store has the last word: a write drafted on a stale state fails
 // its condition, a refusal from one is noticed, and either is drafted again.
 class Recorder {
+  struct Lane;
+
  public:
-  // Drafts the write. It may be called more than once, each time afresh.
-  using Work = std::function<absl::Status(Draft&)>;
-  // Hears the result, once it is durable. It must not block.
-  using Done = std::function<void(absl::Status)>;
+  // One write. It must stay where it is until it is done, and may delete itself then.
+  class Job {
+   public:
+    virtual ~Job() = default;
+
+    virtual const std::string& match() const = 0;
+
+    // Drafts the write. It may be called more than once, each time afresh.
+    virtual absl::Status Write(Draft& draft) = 0;
+
+    // Hears the result, once it is durable. It must not block.
+    virtual void Done(const absl::Status& status) = 0;
+
+   private:
+    friend Recorder;
+    Lane* lane_ = nullptr;
+    uint32_t weight_ = 0;  // Of the match that it leaves in the cache.
+    int attempts_ = 0;
+  };
 
   Recorder(const Archive& archive, Executor& executor, std::function<int64_t()> now_ms,
            size_t cached_matches);
 
-  // If the match is idle, `work` runs at once on this thread; otherwise on the executor, after the
-  // work submitted before it.
-  void Submit(const std::string& match, Work work, Done done);
+  // A job whose match is idle is drafted at once on this thread, and these share a sync. Any other
+  // is drafted on the executor, after the jobs submitted before it.
+  void Submit(std::span<Job* const> jobs);
+
+  // The same, for one job made of two functions.
+  void Submit(const std::string& match, std::function<absl::Status(Draft&)> write,
+              std::function<void(absl::Status)> done);
 
  private:
-  struct Job {
-    std::string match;
-    Work work;
-    Done done;
-    int attempts = 0;
+  // A match that is being written, or is cached. While it is busy, `match` is its job's alone.
+  struct Lane {
+    const std::string id;
+    std::unique_ptr<LiveMatch> match;
+    uint32_t weight = 0;
+    bool busy = false;
+    std::list<Job*> waiting;
   };
-  using JobPtr = std::shared_ptr<Job>;
+  using Lanes = std::list<Lane>;
 
-  void Run(const JobPtr& job, std::unique_ptr<LiveMatch> cached);
-  void Retry(const JobPtr& job);
+  // False if the job must wait its turn. It needs the mutex.
+  bool Enter(Job& job);
 
-  // Caches `match`, if it is given, starts the match's next job, and replies.
-  void Finish(const JobPtr& job, const absl::Status& status, std::unique_ptr<LiveMatch> match);
+  void Run(Job& job);  // It leaves the store to be flushed.
+  void RunLater(Job& job);
+  void Retry(Job& job);
+
+  // Replies, and starts the match's next job or caches the match.
+  void Finish(Job& job, const absl::Status& status);
+
+  // Both need the mutex. What they drop goes to `dropped`, to be freed without it.
+  void Drop(Lanes::iterator lane, Lanes& dropped);
+  void DropIdlest(Lanes& dropped);
 
   Archive archive_;
   Executor& executor_;
   std::function<int64_t()> now_ms_;
+  const size_t capacity_;
 
   std::mutex mutex_;
-  std::unordered_map<std::string, std::list<JobPtr>> busy_;  // With the jobs that wait their turn.
-  LruCache<LiveMatch> cache_;
+  Lanes lanes_;  // The one used last comes first.
+  absl::flat_hash_map<std::string, Lanes::iterator> lanes_by_id_;
+  size_t weight_ = 0;
 };
 
 }  // namespace scoresheet

@@ -9,6 +9,7 @@
 #include <optional>
 #include <utility>
 
+#include "engine/core/arena.h"
 #include "engine/core/status.h"
 #include "services/rpc/failure.h"
 
@@ -22,15 +23,16 @@ std::string_view TokenOf(const Context& context) {
 }
 
 // A copy of a ByteBuffer shares its slices.
-absl::StatusOr<MessagePtr> Decode(const Method& method, grpc::ByteBuffer bytes) {
-  MessagePtr request(method.request->New());
+absl::StatusOr<AnyMessage> Decode(const Method& method, grpc::ByteBuffer bytes) {
+  constexpr size_t kGrowthInMemory = 12;  // About that of a batch of short moves.
+  AnyMessage request = NewOnArena(*method.request, kGrowthInMemory * bytes.Length());
   if (!grpc::SerializationTraits<Message>::Deserialize(&bytes, request.get()).ok()) {
     return Invalid("a request is not a valid {}", request->GetTypeName());
   }
   return request;
 }
 
-absl::StatusOr<grpc::ByteBuffer> Encode(const absl::StatusOr<MessagePtr>& response) {
+absl::StatusOr<grpc::ByteBuffer> Encode(const absl::StatusOr<AnyMessage>& response) {
   RETURN_IF_ERROR(response.status());
   grpc::ByteBuffer bytes;
   bool owned = false;
@@ -74,7 +76,7 @@ class StreamReactor final : public WriteReactor {
       : context_(context), stream_(std::move(stream)) {}
 
   void Pull() {
-    stream_->Next([this](absl::StatusOr<std::optional<MessagePtr>> page) {
+    stream_->Next([this](absl::StatusOr<std::optional<AnyMessage>> page) {
       if (!page.ok() || !page->has_value()) return End(page.status());
       absl::StatusOr<grpc::ByteBuffer> bytes = Encode(**std::move(page));
       if (!bytes.ok()) return End(bytes.status());
@@ -152,7 +154,7 @@ class SessionReactor final : public BidiReactor {
   }
 
   absl::Status HandleRequest() {
-    ASSIGN_OR_RETURN(MessagePtr request, Decode(method_, incoming_));
+    ASSIGN_OR_RETURN(AnyMessage request, Decode(method_, incoming_));
 
     std::unique_lock lock(mutex_);
     if (finished_) return absl::OkStatus();
@@ -160,7 +162,7 @@ class SessionReactor final : public BidiReactor {
     lock.unlock();                         // The reply may come before Handle returns.
 
     session_->Handle(std::move(request),
-                     [self = self_, slot](const absl::StatusOr<MessagePtr>& response) {
+                     [self = self_, slot](const absl::StatusOr<AnyMessage>& response) {
                        absl::StatusOr<grpc::ByteBuffer> bytes = Encode(response);
                        const std::scoped_lock reply_lock(self->mutex_);
                        slot->emplace(std::move(bytes));
@@ -209,19 +211,19 @@ class SessionReactor final : public BidiReactor {
 grpc::ServerUnaryReactor* ServeCall(Context* context, Api& api, const Method& method,
                                     const grpc::ByteBuffer& request, grpc::ByteBuffer* response) {
   grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-  const auto reply = [context, reactor, response](const absl::StatusOr<MessagePtr>& result) {
+  const auto reply = [context, reactor, response](const absl::StatusOr<AnyMessage>& result) {
     absl::StatusOr<grpc::ByteBuffer> bytes = Encode(result);
     if (bytes.ok()) response->Swap(&*bytes);
     reactor->Finish(Conclude(*context, bytes.status()));
   };
-  absl::StatusOr<MessagePtr> decoded = Decode(method, request);
+  absl::StatusOr<AnyMessage> decoded = Decode(method, request);
   decoded.ok() ? api.Call(method, TokenOf(*context), *std::move(decoded), reply) : reply(decoded);
   return reactor;
 }
 
 WriteReactor* ServeStream(Context* context, Api& api, const Method& method,
                           const grpc::ByteBuffer& request) {
-  absl::StatusOr<MessagePtr> decoded = Decode(method, request);
+  absl::StatusOr<AnyMessage> decoded = Decode(method, request);
   if (!decoded.ok()) return StreamReactor::Serve(context, decoded.status());
   return StreamReactor::Serve(context,
                               api.OpenStream(method, TokenOf(*context), *std::move(decoded)));

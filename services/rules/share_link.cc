@@ -21,7 +21,7 @@ std::string WriteLink(const NamedProfile& named) {
   ByteWriter out;
   out(kLinkVersion, named);
   out.Fixed64(Xxh3(out.bytes()));
-  return std::string(kLinkPrefix) + absl::WebSafeBase64Escape(out.bytes());
+  return std::string(kLinkPrefix) + absl::WebSafeBase64Escape(out.Take());
 }
 
 absl::StatusOr<NamedProfile> ReadLink(const std::string& address) {

@@ -1,1 +1,1 @@
-scoresheet_library(. engine_core proto_store_blocks services_metrics Threads::Threads)
+scoresheet_library(. engine_core proto_store_blocks services_metrics Threads::Threads absl::inlined_vector)

@@ -97,8 +97,16 @@ void AppendEvents(const EventBlock& columns, std::vector<Event>& events) {
   }
 }
 
-// Adds an encoded part to `block`. `columns` is scratch space, whose memory is worth keeping.
-bool Extend(Block& block, std::string_view part, EventBlock& columns) {
+// Empty, with its memory kept from the last use: to allocate it costs more than to fill it.
+EventBlock& ScratchColumns() {
+  thread_local EventBlock columns;
+  columns.Clear();
+  return columns;
+}
+
+// Adds an encoded part to `block`.
+bool Extend(Block& block, std::string_view part) {
+  EventBlock& columns = ScratchColumns();
   if (!columns.ParseFromArray(part.data(), static_cast<int>(part.size()))) return false;
   const std::optional<Bytes32> chain = ToBytes32(columns.chain());
   if (!chain || !HasWholeColumns(columns)) return false;
@@ -134,14 +142,10 @@ absl::Status CheckBlocks(const MatchWrite& write) {
 }
 
 std::string EncodeBlock(const Block& block) {
-  EventBlock columns;
+  EventBlock& columns = ScratchColumns();
   columns.set_first_sequence(block.events.front().sequence);
   columns.set_turns_before(TurnsBefore(block.events.front()));
   columns.mutable_chain()->assign(AsBytes(block.chain));
-  const auto size = static_cast<int>(block.events.size());
-  columns.mutable_marks()->Reserve(size);
-  columns.mutable_body_sizes()->Reserve(size);
-  columns.mutable_digests()->Reserve(size);
 
   LastNumbers last_numbers;
   uint64_t last_time = 0;  // Unsigned, so that the step between any two times is defined.
@@ -167,17 +171,15 @@ std::string EncodeBlock(const Block& block) {
 
 std::optional<Block> DecodeBlock(std::string_view bytes) {
   Block block;
-  EventBlock columns;
-  if (!Extend(block, bytes, columns)) return std::nullopt;
+  if (!Extend(block, bytes)) return std::nullopt;
   return block;
 }
 
 std::optional<std::string> JoinBlocks(std::span<const std::string_view> parts) {
   Block block;
   block.events.reserve(kBlockEvents);
-  EventBlock columns;
   for (const std::string_view part : parts) {
-    if (!Extend(block, part, columns)) return std::nullopt;
+    if (!Extend(block, part)) return std::nullopt;
   }
   if (block.events.empty()) return std::nullopt;
   return EncodeBlock(block);

@@ -106,14 +106,13 @@ Committer::~Committer() {
   thread_.join();
 }
 
-void Committer::Commit(Transaction transaction, Store::Done done) {
+void Committer::Enqueue(Transaction transaction, Store::Done done) {
   if (absl::Status status = CheckTransaction(transaction); !status.ok())
     return done(std::move(status));
   Pending pending = Pending::From(std::move(transaction), std::move(done));
 
   std::unique_lock lock(queue_mutex_);
-  const bool was_empty = queue_.empty();
-  if (!was_empty && queued_bytes_ + pending.bytes > queue_limit_bytes_) {
+  if (!queue_.empty() && queued_bytes_ + pending.bytes > queue_limit_bytes_) {
     lock.unlock();
     return pending.done(Refuse(v1::REASON_OVERLOADED,
                                "the store's write queue of {} bytes is full; retry after a pause",
@@ -121,7 +120,11 @@ void Committer::Commit(Transaction transaction, Store::Done done) {
   }
   queued_bytes_ += pending.bytes;
   queue_.push_back(std::move(pending));
-  if (was_empty) queue_changed_.notify_one();
+}
+
+void Committer::Flush() {
+  const std::lock_guard lock(queue_mutex_);
+  if (!queue_.empty() && !std::exchange(flushed_, true)) queue_changed_.notify_one();
 }
 
 void Committer::Run() {
@@ -130,9 +133,10 @@ void Committer::Run() {
     size_t bytes = 0;
     {
       std::unique_lock lock(queue_mutex_);
-      queue_changed_.wait(lock, [this] { return stopping_ || !queue_.empty(); });
+      queue_changed_.wait(lock, [this] { return stopping_ || flushed_; });
       if (queue_.empty()) return;
       group.swap(queue_);
+      flushed_ = false;
       bytes = std::exchange(queued_bytes_, 0);
     }
     meter.Begin(group.size(), bytes);

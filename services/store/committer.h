@@ -11,6 +11,7 @@
 #include <thread>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "services/store/store.h"
 
 namespace scoresheet {
@@ -20,7 +21,7 @@ struct Pending {
   static Pending From(Transaction transaction, Store::Done done);
 
   Transaction transaction;  // Without its blocks.
-  std::vector<std::string> blocks;
+  absl::InlinedVector<std::string, 1> blocks;
   uint32_t new_events = 0;
   uint32_t last_block_turn = 0;  // The turn of the last block's first new event.
   uint32_t last_turn = 0;
@@ -46,7 +47,8 @@ class Committer {
   // Finishes what is queued.
   ~Committer();
 
-  void Commit(Transaction transaction, Store::Done done);
+  void Enqueue(Transaction transaction, Store::Done done);
+  void Flush();
 
  private:
   void Run();
@@ -59,6 +61,7 @@ class Committer {
   std::condition_variable queue_changed_;
   std::vector<Pending> queue_;
   size_t queued_bytes_ = 0;
+  bool flushed_ = false;
   bool stopping_ = false;
 
   std::thread thread_;

@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -122,7 +123,15 @@ class Store {
   //   INVALID_REQUEST  the blocks do not follow on from `expected_events`: nothing is stored;
   //   OVERLOADED       the queue is full: nothing is stored;
   //   OUTCOME_UNKNOWN  the disk failed: it may or may not be stored.
-  virtual void Commit(Transaction transaction, Done done) = 0;
+  void Commit(Transaction transaction, Done done) {
+    Enqueue(std::move(transaction), std::move(done));
+    Flush();
+  }
+
+  // The two halves of Commit, for a caller whose many transactions should share a sync. One that is
+  // queued may wait until somebody flushes.
+  virtual void Enqueue(Transaction transaction, Done done) = 0;
+  virtual void Flush() = 0;
 
   // Commits and waits. Not for a thread that others' commits depend on.
   absl::Status CommitAndWait(Transaction transaction);
@@ -155,6 +164,13 @@ class Store {
   // Up to `limit` entries in the order of their commits; none only at the end.
   virtual absl::StatusOr<std::vector<FeedEntry>> ReadFeed(std::string_view cursor,
                                                           size_t limit) const = 0;
+
+  // The same, but it may pass over entries that neither set a summary nor carry a notice, though
+  // never over the feed's last. That spares a reader of finished matches the moves of live ones.
+  virtual absl::StatusOr<std::vector<FeedEntry>> SkimFeed(std::string_view cursor,
+                                                          size_t limit) const {
+    return ReadFeed(cursor, limit);
+  }
 
   virtual absl::StatusOr<std::optional<std::string>> Get(Table table,
                                                          std::string_view key) const = 0;

@@ -72,7 +72,7 @@ class BatchMaker {
     std::vector<FeedEntry> entries;
     while (entries.size() < kEntriesPerBatch) {
       std::string& cursor = entries.empty() ? batch_.after.cursor : entries.back().cursor;
-      auto more = archive_.store().ReadFeed(cursor, kEntriesPerBatch - entries.size());
+      auto more = archive_.store().SkimFeed(cursor, kEntriesPerBatch - entries.size());
       if (entries.empty() && !cursor.empty() &&
           ReasonOf(more.status()) == v1::REASON_INVALID_CURSOR) {
         cursor.clear();  // The store was restored or migrated.

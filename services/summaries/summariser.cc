@@ -1,7 +1,7 @@
 #include "services/summaries/summariser.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
+#include <pthread.h>
+#include <sched.h>
 
 #include "engine/core/status.h"
 
@@ -55,9 +55,10 @@ absl::StatusOr<bool> Summariser::HasWork() const {
 }
 
 absl::Status Summariser::WorkInBackground() {
-  // On Linux a thread has a priority of its own. If this fails, upkeep merely competes as an equal.
-  constexpr int kNicest = 19;
-  setpriority(PRIO_PROCESS, gettid(), kNicest);
+  // Linux takes a core that runs only such threads for a free one. If this fails, upkeep merely
+  // competes as an equal.
+  const sched_param no_priority{};
+  pthread_setschedparam(pthread_self(), SCHED_IDLE, &no_priority);
 
   // One lane's failure does not stop the other: a rebuild is the cure for damaged summaries.
   absl::Status failure;

@@ -95,7 +95,7 @@ class ImportCommand final : public ClientCommand {
       return importer.Then(
           [this, refusal = Within(file->name, read->status)] { report_->Refused(refusal); });
     }
-    return importer.Add({read, &read->match},
+    return importer.Add(read->match,
                         [this, file, read, bytes = sent_bytes_](const v1::ImportResult& result) {
                           answered_bytes_ = bytes;
                           Settle(*file, *read, result);
@@ -110,7 +110,7 @@ class ImportCommand final : public ClientCommand {
     if (result.has_error()) {
       return report_->Refused(Within(file.name, PlaceRefusal(*file.source, read, result.error())));
     }
-    const v1::MatchSpec& spec = read.match.spec();
+    const v1::MatchSpec& spec = read.match->spec();
     // Players tell of the seats only when there are several: one may be the first of two.
     const uint32_t seats =
         spec.seats() == 0 && spec.players_size() > 1 ? spec.players_size() : spec.seats();
@@ -118,9 +118,9 @@ class ImportCommand final : public ClientCommand {
     for (const std::string& note : read.notes) ++notes_[note];
     if (spec.match().empty() && !result.has_outcome() && !result.duplicate()) ++open_without_id_;
 
-    const Seats& claimed = read.match.result().winners();
+    const Seats& claimed = read.match->result().winners();
     const Seats& found = result.outcome().winners();
-    if (read.match.has_result() && result.has_outcome() &&
+    if (read.match->has_result() && result.has_outcome() &&
         !std::is_permutation(claimed.begin(), claimed.end(), found.begin(), found.end())) {
       report_->Flush();
       Remark(R"(warning: {}: line {}: the file says "{}", but the rules say "{}", which is stored)",

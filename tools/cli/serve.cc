@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "engine/core/status.h"
+#include "services/api/api.h"
 #include "services/rpc/address.h"
 #include "tools/cli/access_options.h"
 #include "tools/cli/commands.h"
@@ -40,6 +41,9 @@ class ServeCommand final : public Command {
                     "Lets web pages from there call the HTTP API");
     arguments.Text("--idle TIME", idle_,
                    "Ends a live match with no event for so long, such as 30m or 7d");
+    arguments.Number(
+        "--max-streams N", options_.max_streams, 1,
+        fmt::format("Refuses streams past so many open ones, {} by default", kDefaultMaxStreams));
     access_.Declare(arguments);
     arguments.Path("--backups DIR", options_.backups, "The folder that backups must go in");
     arguments.Text("--metrics HOST:PORT", options_.metrics,

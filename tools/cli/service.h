@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -38,6 +39,7 @@ class Service {
     std::string backups;      // The folder that backups must go in.
     std::string metrics;      // A HOST:PORT of their own.
     LogOptions log;
+    std::optional<uint32_t> max_streams;
   };
 
   static absl::StatusOr<std::unique_ptr<Service>> Start(const Options& options);

@@ -12,6 +12,7 @@ namespace {
 constexpr size_t kAppendsPerRequest = 256;
 constexpr size_t kFullStreamRequestBytes = limits::kMiB;
 constexpr size_t kRequestsInFlight = 8;
+constexpr size_t kArenaBlockBytes = 256 * limits::kKiB;  // Holds a usual request or response.
 // The largest event that still fits when the request is all but full.
 constexpr size_t kLargestEventBytes = 2 * limits::kMiB;
 // What a waiting event counts for beyond its encoded size.
@@ -138,7 +139,7 @@ absl::Status AppendPipe::RunCall(Lock& lock) {
 
 void AppendPipe::WriteAll(Lock& lock) {
   const auto over = [&] { return closed_ || call_ended_ || !trouble_.ok(); };
-  std::vector<char> block(kFullStreamRequestBytes / 4);
+  std::vector<char> block(kArenaBlockBytes);
   google::protobuf::Arena arena(block.data(), block.size());
   for (;;) {
     writable_.wait(
@@ -162,7 +163,10 @@ void AppendPipe::WriteAll(Lock& lock) {
 }
 
 void AppendPipe::ReadAll() {
-  for (v1::AppendStreamResponse response; call_->Read(response);) {
+  std::vector<char> block(kArenaBlockBytes);
+  for (google::protobuf::Arena arena(block.data(), block.size());; arena.Reset()) {
+    auto& response = *google::protobuf::Arena::CreateMessage<v1::AppendStreamResponse>(&arena);
+    if (!call_->Read(response)) break;
     Lock lock(mutex_);
     if (in_flight_.empty() || std::ssize(in_flight_.front()) != response.results_size()) {
       trouble_ = absl::InternalError("the server's response does not match the request");
@@ -178,11 +182,11 @@ void AppendPipe::ReadAll() {
   writable_.notify_one();
 }
 
-void AppendPipe::Settle(v1::AppendStreamResponse& response, Lock& lock) {
-  auto result = response.mutable_results()->begin();
+void AppendPipe::Settle(const v1::AppendStreamResponse& response, Lock& lock) {
+  auto result = response.results().begin();
   for (EntryPtr& entry : in_flight_.front()) {
     if (result->has_stored()) {
-      entry->lane.Stored(std::move(*result->mutable_stored()->mutable_receipt()), answers_);
+      entry->lane.Stored(result->stored().receipt(), answers_);
     } else if (const absl::Status failure = FromError(result->error()); IsTransient(failure)) {
       entry->lane.Recall();
       trouble_.Update(failure);
@@ -212,9 +216,12 @@ void AppendPipe::Deliver(Lock& lock) {
   lock.unlock();  // Only one thread at a time has answers to deliver.
   delivering_pipe = this;
   size_t bytes = 0;
+  absl::StatusOr<v1::Receipt> stored = v1::Receipt();  // One, whose memory serves them all.
   for (const Lane::Answer& answer : answers_) {
-    if (answer.on_answer) answer.on_answer(answer.result);
     bytes += answer.bytes;
+    if (!answer.on_answer) continue;
+    if (answer.receipt != nullptr) *stored = *answer.receipt;
+    answer.receipt != nullptr ? answer.on_answer(stored) : answer.on_answer(answer.failure);
   }
   answers_.clear();
   delivering_pipe = nullptr;

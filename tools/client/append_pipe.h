@@ -51,7 +51,7 @@ class AppendPipe {
   absl::Status RunCall(Lock& lock);
   void WriteAll(Lock& lock);
   void ReadAll();
-  void Settle(v1::AppendStreamResponse& response, Lock& lock);
+  void Settle(const v1::AppendStreamResponse& response, Lock& lock);
   void AbandonAll(const absl::Status& failure, Lock& lock);
   // Runs the callbacks in `answers_`, which belong to the lanes in `answered_`.
   void Deliver(Lock& lock);

@@ -11,7 +11,9 @@ namespace scoresheet {
 namespace {
 
 constexpr size_t kFullRequestBytes = limits::kMiB;
-constexpr size_t kWindowBytes = 4 * kFullRequestBytes;
+// Small enough to stay in the cache, and to keep the reader, the rules and the disk all at work.
+constexpr size_t kUsualRequestBytes = 128 * limits::kKiB;
+constexpr size_t kWindowBytes = 8 * kUsualRequestBytes;
 // The largest header or event that still fits when the request is all but full.
 constexpr size_t kPieceBytes = limits::kRequestBytes - kFullRequestBytes - 64 * limits::kKiB;
 // What an entry counts for beyond its size. A step may hold a file open, so few may wait.
@@ -53,8 +55,9 @@ class RequestPacker {
 
   void Add(const v1::ImportedMatch& match, size_t bytes) {
     if (bytes > kFullRequestBytes) return AddInChunks(match);
-    if (bytes_ >= kFullRequestBytes) Write();
-    *request_->add_matches() = match;
+    if (bytes_ >= kUsualRequestBytes) Write();
+    // Lent, not copied. It outlives the request's writing, which leaves it as it is.
+    request_->mutable_matches()->UnsafeArenaAddAllocated(const_cast<v1::ImportedMatch*>(&match));
     bytes_ += bytes;
   }
 
@@ -141,7 +144,7 @@ bool Importer::Queue(Entry entry) {
   unsent_bytes_ += entry.bytes;
   unanswered_bytes_ += entry.bytes;
   unanswered_.push_back(std::move(entry));
-  if (unsent_bytes_ >= kFullRequestBytes) sendable_.notify_one();
+  if (unsent_bytes_ >= kUsualRequestBytes) sendable_.notify_one();
   return true;
 }
 
@@ -203,7 +206,7 @@ void Importer::SendAll(ImportCall& call) {
   for (bool last = false; !last;) {
     std::unique_lock lock(mutex_);
     sendable_.wait_for(lock, kLinger, [&] {
-      return closing_ || call_ == nullptr || unsent_bytes_ >= kFullRequestBytes;
+      return closing_ || call_ == nullptr || unsent_bytes_ >= kUsualRequestBytes;
     });
     if (call_ == nullptr) break;
     const std::vector<Entry> entries = std::exchange(unsent_, {});

@@ -13,7 +13,7 @@
 
 namespace scoresheet {
 
-// Stores any number of whole matches, of any size. It packs them into requests of about 1 MiB,
+// Stores any number of whole matches, of any size. It packs them into requests of about 128 KiB,
 // keeps a few in flight, and reports each result in the order the matches were added. Callbacks run
 // one at a time, on the importer's own thread. Used by one thread at a time.
 //

@@ -35,10 +35,8 @@ size_t Lane::Dispatch(v1::AppendRequest& append) {
   return bytes;
 }
 
-void Lane::Stored(v1::Receipt receipt, std::vector<Answer>& answers) {
-  for (; in_flight_ > 1; --in_flight_) AnswerOldest(receipt, answers);
-  AnswerOldest(std::move(receipt), answers);
-  in_flight_ = 0;
+void Lane::Stored(const v1::Receipt& receipt, std::vector<Answer>& answers) {
+  for (; in_flight_ > 0; --in_flight_) AnswerOldest(answers).receipt = &receipt;
 }
 
 void Lane::Refused(const v1::Error& error, std::vector<Answer>& answers) {
@@ -50,9 +48,10 @@ void Lane::Refused(const v1::Error& error, std::vector<Answer>& answers) {
   RecallFirst(0);
   stopped_ = FromError(error);
   if (stopped_.ok()) stopped_ = absl::InternalError("the server neither stored nor refused it");
-  AnswerOldest(stopped_, answers);
+  AnswerOldest(answers).failure = stopped_;
   while (!waiting_.empty()) {
-    AnswerOldest(absl::AbortedError("not stored, because an event before it was refused"), answers);
+    AnswerOldest(answers).failure =
+        absl::AbortedError("not stored, because an event before it was refused");
   }
 }
 
@@ -60,7 +59,7 @@ void Lane::Abandon(const absl::Status& failure, std::vector<Answer>& answers) {
   in_flight_ = 0;
   abandoned_ = true;
   stopped_ = failure;
-  while (!waiting_.empty()) AnswerOldest(failure, answers);
+  while (!waiting_.empty()) AnswerOldest(answers).failure = failure;
 }
 
 uint32_t& Lane::NextNumber(const v1::NewEvent& event) {
@@ -76,10 +75,11 @@ void Lane::RecallFirst(size_t events) {
   resend_ = events;
 }
 
-void Lane::AnswerOldest(absl::StatusOr<v1::Receipt> result, std::vector<Answer>& answers) {
+Lane::Answer& Lane::AnswerOldest(std::vector<Answer>& answers) {
   Waiting& oldest = waiting_.front();
-  answers.push_back({std::move(oldest.on_answer), std::move(result), oldest.bytes});
+  answers.push_back({.on_answer = std::move(oldest.on_answer), .bytes = oldest.bytes});
   waiting_.pop_front();
+  return answers.back();
 }
 
 }  // namespace scoresheet

@@ -33,7 +33,8 @@ class Lane {
 
   struct Answer {
     OnAnswer on_answer;
-    absl::StatusOr<v1::Receipt> result;
+    const v1::Receipt* receipt = nullptr;  // As `Stored` was given it. Null for a failure.
+    absl::Status failure;
     size_t bytes = 0;
   };
 
@@ -56,7 +57,7 @@ class Lane {
 
   // Each of these ends the flight. `Recall` has the same append dispatched again.
   void Recall() { RecallFirst(in_flight_); }
-  void Stored(v1::Receipt receipt, std::vector<Answer>& answers);
+  void Stored(const v1::Receipt& receipt, std::vector<Answer>& answers);
   void Refused(const v1::Error& error, std::vector<Answer>& answers);
 
   // Fails every event, none of which is known to be stored or not. The lane is of no more use.
@@ -65,7 +66,7 @@ class Lane {
  private:
   uint32_t& NextNumber(const v1::NewEvent& event);
   void RecallFirst(size_t events);
-  void AnswerOldest(absl::StatusOr<v1::Receipt> result, std::vector<Answer>& answers);
+  Answer& AnswerOldest(std::vector<Answer>& answers);
 
   const std::string match_;
   std::vector<uint32_t> next_numbers_;

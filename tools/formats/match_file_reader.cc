@@ -37,10 +37,10 @@ class MatchFileReader final : public MatchSource {
     } while (!ended_ && !opens_match_);
     if (ended_) RETURN_IF_ERROR(input_->status());
 
-    for (int i = 0; i < read.match.events_size(); ++i) {
-      v1::NewEvent& event = *read.match.mutable_events(i);
+    for (int i = 0; i < read.match->events_size(); ++i) {
+      v1::NewEvent& event = *read.match->mutable_events(i);
       if (event.sender() != v1::SENDER_UNSPECIFIED) continue;
-      event.set_sender(DefaultSender(event, /*last=*/i + 1 == read.match.events_size()));
+      event.set_sender(DefaultSender(event, /*last=*/i + 1 == read.match->events_size()));
       if (event.end().reason() == v1::END_REASON_AGREED && event.sender() == v1::SENDER_REFEREE) {
         Note(read, "a last AGREED with no sender, taken as a draw and not as an offer");
       }
@@ -85,27 +85,27 @@ class MatchFileReader final : public MatchSource {
   }
 
   absl::Status Open(ReadMatch& read) {
-    ASSIGN_OR_RETURN(*read.match.mutable_spec(), ReadOpeningLine(*std::move(line_)));
+    ASSIGN_OR_RETURN(*read.match->mutable_spec(), ReadOpeningLine(*std::move(line_)));
     return absl::OkStatus();
   }
 
   absl::Status AddEvent(ReadMatch& read) {
     ASSIGN_OR_RETURN(v1::NewEvent event, ReadEventLine(*std::move(line_)));
-    if (!read.match.has_spec()) return Invalid("an event comes before any line with \"game\"");
+    if (!read.match->has_spec()) return Invalid("an event comes before any line with \"game\"");
     if (read.event_lines.size() >= kMostEventLines) {
       return Refuse(v1::REASON_LIMIT_EXCEEDED, "a match may have at most {} events",
                     limits::kMatchEvents);
     }
     RETURN_IF_ERROR(CheckTextSize());
     if (event.has_action()) ++turns_;
-    *read.match.add_events() = std::move(event);
+    *read.match->add_events() = std::move(event);
     read.event_lines.push_back(input_->line_number());
     return absl::OkStatus();
   }
 
   absl::Status AddReport(ReadMatch& read) {
-    if (!read.match.has_spec()) return Invalid("a report comes before any line with \"game\"");
-    ASSIGN_OR_RETURN(*read.match.add_reports(), ReadReportLine(*std::move(line_), turns_));
+    if (!read.match->has_spec()) return Invalid("a report comes before any line with \"game\"");
+    ASSIGN_OR_RETURN(*read.match->add_reports(), ReadReportLine(*std::move(line_), turns_));
     return CheckTextSize();
   }
 

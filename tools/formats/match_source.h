@@ -11,15 +11,19 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/core/arena.h"
 #include "scoresheet/v1/log_service.pb.h"
 
 namespace scoresheet {
 
 // One match as a file has it.
 struct ReadMatch {
+  static constexpr size_t kUsualBytes = size_t{16} << 10;
+
   // Why it cannot be taken whole, with the line and the cause. Then `match` is meaningless.
   absl::Status status;
-  v1::ImportedMatch match;
+  std::shared_ptr<v1::ImportedMatch> match =
+      NewOnArena(v1::ImportedMatch::default_instance(), kUsualBytes);
 
   uint64_t line = 0;                  // Where it starts, from 1.
   std::vector<uint64_t> event_lines;  // Where each of its events stands.

@@ -56,7 +56,7 @@ class PgnGame {
     read_.line = token_.line;
     start_offset_ = token_.offset;
     ReadTags();
-    *read_.match.mutable_spec() = tags_.ToSpec();
+    *read_.match->mutable_spec() = tags_.ToSpec();
     first_ = Ply::First(tags_.Value("FEN"));
     while (ReadMovetext()) lexer_.Advance();
     StoreMove();
@@ -179,8 +179,8 @@ class PgnGame {
 
   // The last move becomes an event only now, because its clocks follow it.
   void StoreMove() {
-    if (static_cast<size_t>(read_.match.events_size()) == moves()) return;
-    v1::NewEvent& event = *read_.match.add_events();
+    if (static_cast<size_t>(read_.match->events_size()) == moves()) return;
+    v1::NewEvent& event = *read_.match->add_events();
     event.set_seat((first_ + (moves() - 1)).seat());
     move_.SerializeToString(event.mutable_action()->mutable_proto());
     move_.clear_clock_ms();
@@ -215,7 +215,7 @@ class PgnGame {
       Note(read_, "a Result tag that the end of the moves contradicts");
     }
     if (auto ending = tags_.ToEnding(result_.empty() ? tagged : result_)) {
-      *read_.match.mutable_result() = *std::move(ending);
+      *read_.match->mutable_result() = *std::move(ending);
     }
   }
 
@@ -299,9 +299,10 @@ class PgnReader final : public MatchSource {
     std::string place = fmt::format("line {}", read.event_lines[event_index]);
     chess::v1::Setup setup;
     chess::v1::Action action;
-    if (event_index < static_cast<size_t>(read.match.events_size()) &&
-        setup.ParseFromString(read.match.spec().setup().proto()) &&
-        action.ParseFromString(read.match.events(static_cast<int>(event_index)).action().proto())) {
+    if (event_index < static_cast<size_t>(read.match->events_size()) &&
+        setup.ParseFromString(read.match->spec().setup().proto()) &&
+        action.ParseFromString(
+            read.match->events(static_cast<int>(event_index)).action().proto())) {
       place += fmt::format(", move {} {}", (Ply::First(setup.fen()) + event_index).Text(),
                            action.move());
     }

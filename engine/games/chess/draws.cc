@@ -7,7 +7,7 @@
 namespace scoresheet::chess {
 namespace {
 
-uint64_t Chained(uint64_t hash, uint64_t key) {
+constexpr uint64_t Chained(uint64_t hash, uint64_t key) {
   constexpr uint64_t kOddMultiplier = 0x9E3779B97F4A7C15;
   return hash * kOddMultiplier + key;
 }
@@ -30,14 +30,24 @@ bool MaterialIsInsufficient(const Position& position) {
 }  // namespace
 
 void History::Add(const Position& position) {
-  if (keys_.size() == kMostKept) {
-    keys_.erase(keys_.begin());
-    Rehash();
-  }
+  if (kept().size() == kMostKept) ForgetOldest();
   // The en passant square tells positions apart only if the capture can be played.
   const Bitboard en_passant = CanTakeEnPassant(position) ? Bit(position.situation().en_passant) : 0;
   keys_.push_back(position.Key() ^ en_passant);
   hash_ = Chained(hash_, keys_.back());
+}
+
+void History::ForgetOldest() {
+  // What the oldest of a full history has been multiplied by.
+  constexpr uint64_t kOldestWeight = [] {
+    uint64_t weight = 1;
+    for (size_t i = 1; i < kMostKept; ++i) weight = Chained(weight, 0);
+    return weight;
+  }();
+  hash_ -= keys_[forgotten_++] * kOldestWeight;
+  if (forgotten_ < kMostKept) return;
+  keys_.erase(keys_.begin(), keys_.begin() + kMostKept);
+  forgotten_ = 0;
 }
 
 void History::ReplaceLast(const Position& position) {
@@ -48,27 +58,29 @@ void History::ReplaceLast(const Position& position) {
 
 void History::Clear() {
   keys_.clear();
+  forgotten_ = 0;
   hash_ = 0;
 }
 
 int History::Occurrences() const {
-  return static_cast<int>(std::count(keys_.begin(), keys_.end(), keys_.back()));
+  return static_cast<int>(std::ranges::count(kept(), keys_.back()));
 }
 
 void History::Rehash() {
   hash_ = 0;
-  for (const uint64_t key : keys_) hash_ = Chained(hash_, key);
+  for (const uint64_t key : kept()) hash_ = Chained(hash_, key);
 }
 
 void History::Save(ByteWriter& out) const {
-  out(keys_.size());
-  for (const uint64_t key : keys_) out.Fixed64(key);
+  out(kept().size());
+  for (const uint64_t key : kept()) out.Fixed64(key);
 }
 
 void History::Load(ByteReader& in) {
   size_t count = 0;
   in(count);
   if (count == 0 || count > kMostKept) return in.Fail();
+  Clear();
   keys_.resize(count);
   for (uint64_t& key : keys_) key = in.Fixed64();
   Rehash();

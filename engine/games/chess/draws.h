@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -40,7 +41,11 @@ class History {
 
   void Rehash();
 
+  std::span<const uint64_t> kept() const { return std::span(keys_).subspan(forgotten_); }
+  void ForgetOldest();
+
   std::vector<uint64_t> keys_;
+  size_t forgotten_ = 0;  // How many of the first no longer count.
   uint64_t hash_ = 0;
 };
 

@@ -21,9 +21,10 @@ class PostgresStore final : public postgres::Reader {
         writer_(url),
         committer_(queue_bytes, [this](auto group) { writer_.Write(group); }) {}
 
-  void Commit(Transaction transaction, Done done) override {
-    committer_.Commit(std::move(transaction), std::move(done));
+  void Enqueue(Transaction transaction, Done done) override {
+    committer_.Enqueue(std::move(transaction), std::move(done));
   }
+  void Flush() override { committer_.Flush(); }
 
   // Only VACUUM FULL would rewrite the files, and it would stop all play meanwhile.
   absl::Status Compact() override {

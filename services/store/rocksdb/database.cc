@@ -35,6 +35,16 @@ rocksdb::Status AddTo(rocksdb::WriteBatch& batch, const Change& change) {
   return batch.Merge(change.key, change.value);
 }
 
+rocksdb::Status WriteSynced(rocksdb::DB& db, const std::vector<Change>& changes) {
+  rocksdb::WriteBatch batch;
+  for (const Change& change : changes) {
+    if (rocksdb::Status status = AddTo(batch, change); !status.ok()) return status;
+  }
+  rocksdb::WriteOptions options;
+  options.sync = true;
+  return db.Write(options, &batch);
+}
+
 // The name of the newest write-ahead log, which is the only one that a crash can tear, or "".
 // It deletes empty logs, since each start leaves one and RocksDB keeps them until it next flushes.
 absl::StatusOr<std::string> NewestLog(rocksdb::Env& env, const std::string& folder) {
@@ -92,22 +102,38 @@ class RangeIterator {
   std::unique_ptr<rocksdb::Iterator> iterator_;
 };
 
+absl::StatusOr<std::unique_ptr<Journal>> LoadJournal(rocksdb::DB& db) {
+  auto journal = std::make_unique<Journal>();
+  const KeyRange range = keys::WholeJournal();
+  const RangeIterator it(db, nullptr, range);
+  for (it->SeekToFirst(); it->Valid(); it->Next()) {
+    RETURN_IF_ERROR(journal->Load(it->key().ToStringView(), it->value().ToStringView()));
+  }
+  RETURN_IF_ERROR(FromRocks(it->status()));
+  return journal;
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::filesystem::path& path,
-                                                         rocksdb::Env* env, bool create) {
-  std::unique_ptr<Database> database(
-      new Database(path.string(), env != nullptr ? env : rocksdb::Env::Default()));
-  if (create) RETURN_IF_ERROR(FromRocks(database->env_->CreateDirIfMissing(database->path_)));
-  RETURN_IF_ERROR(database->Start(create));
+                                                         const RocksOptions& options) {
+  std::unique_ptr<Database> database(new Database(path.string(), options));
+  if (options.create) {
+    RETURN_IF_ERROR(FromRocks(database->env_->CreateDirIfMissing(database->path_)));
+  }
+  RETURN_IF_ERROR(database->Start(options.create));
   return database;
 }
 
-Database::Database(std::string path, rocksdb::Env* env) : path_(std::move(path)), env_(env) {}
+Database::Database(std::string path, const RocksOptions& options)
+    : path_(std::move(path)),
+      env_(options.env != nullptr ? options.env : rocksdb::Env::Default()),
+      journal_bytes_(options.journal_bytes) {}
 
 Database::~Database() {
-  // This only spares the next start from replaying the log, so its failure loses nothing.
-  if (db_ != nullptr && !needs_recovery_) db_->Flush({}).PermitUncheckedError();
+  // This only spares the next start from reading the logs, so its failure loses nothing.
+  if (db_ != nullptr && !needs_recovery_ && EmptyJournal().ok())
+    db_->Flush({}).PermitUncheckedError();
 }
 
 absl::Status Database::Start(bool create) const {
@@ -117,22 +143,36 @@ absl::Status Database::Start(bool create) const {
   options.create_if_missing = create;
   rocksdb::DB* db = nullptr;
   const rocksdb::Status status = rocksdb::DB::Open(options, path_, &db);
-  db_.reset(db);
+  std::unique_ptr<rocksdb::DB> opened(db);
   if (!create && (status.IsPathNotFound() || env_->FileExists(path_ + "/CURRENT").IsNotFound())) {
     return Damaged("the database is damaged: it has lost a file: {}", status.ToString());
   }
+  RETURN_IF_ERROR(FromRocks(status));
+  ASSIGN_OR_RETURN(journal_, LoadJournal(*opened));
+  db_ = std::move(opened);
+  return absl::OkStatus();
+}
+
+absl::Status Database::Write(std::vector<Change> changes) {
+  const std::scoped_lock lock(write_mutex_);
+  return Write(std::move(changes), journal_bytes_);
+}
+
+absl::Status Database::Write(std::vector<Change> changes, size_t journal_bytes) {
+  if (needs_recovery_) return absl::UnavailableError("the disk failed an earlier write");
+  const Journal::Version version = db_->GetLatestSequenceNumber() + 1;
+  const rocksdb::Status status =
+      WriteSynced(*db_, journal_->Stage(std::move(changes), version, journal_bytes));
+  needs_recovery_ = !status.ok();
+  if (status.ok()) journal_->Forget(OldestInSight(*db_));
   return FromRocks(status);
 }
 
-absl::Status Database::Write(std::span<const Change> changes) {
-  if (needs_recovery_) return Closed();
-  rocksdb::WriteBatch batch;
-  for (const Change& change : changes) RETURN_IF_ERROR(FromRocks(AddTo(batch, change)));
-  rocksdb::WriteOptions options;
-  options.sync = true;
-  const rocksdb::Status status = db_->Write(options, &batch);
-  needs_recovery_ = !status.ok();
-  return FromRocks(status);
+absl::Status Database::EmptyJournal() {
+  const std::scoped_lock lock(write_mutex_);
+  // To retire the records takes one more, which says that their blocks are whole.
+  while (!journal_->empty()) RETURN_IF_ERROR(Write({}, /*journal_bytes=*/0));
+  return absl::OkStatus();
 }
 
 absl::Status Database::Recover() {
@@ -150,7 +190,13 @@ absl::Status Database::Recover() {
 absl::Status Database::Compact() {
   const std::scoped_lock one_at_a_time(compaction_mutex_);
   const std::shared_lock lock(restart_mutex_);
-  return db_ == nullptr ? Closed() : FromRocks(PurgeFiles(*db_));
+  if (db_ == nullptr) return Closed();
+  RETURN_IF_ERROR(EmptyJournal());  // It may hold the events of a match that was removed.
+  return FromRocks(PurgeFiles(*db_, [this] {
+    const absl::Status status = Write({{Change::Kind::kDelete, keys::Unused()}});
+    return status.ok() ? rocksdb::Status::OK()
+                       : rocksdb::Status::IOError(std::string(MessageOf(status)));
+  }));
 }
 
 absl::Status Database::Checkpoint(const std::filesystem::path& path) {
@@ -190,25 +236,27 @@ std::shared_lock<std::shared_mutex> Database::LockToRead() const {
 }
 
 Database::View::View(const Database& database)
-    : lock_(database.LockToRead()), db_(database.db_.get()) {}
+    : lock_(database.LockToRead()), db_(database.db_.get()), journal_(database.journal_.get()) {}
 
 Database::View::~View() {
   if (snapshot_ != nullptr) db_->ReleaseSnapshot(snapshot_);
 }
 
-void Database::View::Freeze() {
+void Database::View::Freeze() const {
   if (db_ != nullptr && snapshot_ == nullptr) snapshot_ = db_->GetSnapshot();
 }
 
 absl::StatusOr<std::optional<std::string>> Database::View::Get(std::string_view key) const {
   if (db_ == nullptr) return Closed();
+  if (keys::IsBlock(key)) Freeze();
   rocksdb::ReadOptions options;
   options.snapshot = snapshot_;
   std::string value;
   const rocksdb::Status status = db_->Get(options, key, &value);
   if (status.IsNotFound()) return std::nullopt;
   RETURN_IF_ERROR(FromRocks(status));
-  return value;
+  if (!keys::IsBlock(key)) return value;
+  return journal_->Complete(key, std::move(value), snapshot_->GetSequenceNumber());
 }
 
 absl::Status Database::View::Scan(const KeyRange& range, const Visitor& visit) const {

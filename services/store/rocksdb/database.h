@@ -2,34 +2,29 @@
 
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <shared_mutex>
-#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
+#include "services/store/rocksdb/change.h"
+#include "services/store/rocksdb/journal.h"
 #include "services/store/rocksdb/keys.h"
+#include "services/store/rocksdb/rocks_store.h"
 
 namespace rocksdb {
 class DB;
-class Env;
 class Snapshot;
 }  // namespace rocksdb
 
 namespace scoresheet::rocks {
-
-struct Change {
-  enum class Kind { kPut, kDelete, kExtendBlock };
-
-  Kind kind;
-  std::string key;
-  std::string value;
-};
 
 // Any thread may read, through a View. One thread at a time may call Write and Recover.
 class Database {
@@ -37,11 +32,11 @@ class Database {
   class View;
 
   static absl::StatusOr<std::unique_ptr<Database>> Open(const std::filesystem::path& path,
-                                                        rocksdb::Env* env, bool create);
+                                                        const RocksOptions& options);
   ~Database();
 
   // All or nothing. No view sees the changes before they are synced.
-  absl::Status Write(std::span<const Change> changes);
+  absl::Status Write(std::vector<Change> changes);
 
   // After a failed write only a fresh start can tell what the log holds. This makes one as soon as
   // the disk works again; until then reads go on, and it fails. The failed write may then appear.
@@ -55,19 +50,24 @@ class Database {
   absl::Status Checkpoint(const std::filesystem::path& path);
 
  private:
-  Database(std::string path, rocksdb::Env* env);
+  Database(std::string path, const RocksOptions& options);
 
+  absl::Status Write(std::vector<Change> changes, size_t journal_bytes);  // Needs `write_mutex_`.
+  absl::Status EmptyJournal();
   absl::Status Start(bool create) const;
   absl::Status ProbeDisk() const;
   std::shared_lock<std::shared_mutex> LockToRead() const;
 
   const std::string path_;
   rocksdb::Env* const env_;
-  bool needs_recovery_ = false;
+  const size_t journal_bytes_;
+  std::atomic<bool> needs_recovery_ = false;
 
+  std::mutex write_mutex_;       // A compaction writes too.
   std::mutex compaction_mutex_;  // One at a time, so that each can tell which files must go.
-  mutable std::shared_mutex restart_mutex_;  // Shared by views, and taken to replace `db_`.
-  mutable std::unique_ptr<rocksdb::DB> db_;  // Null after a restart that failed.
+  mutable std::shared_mutex restart_mutex_;   // Shared by views, and taken to replace `db_`.
+  mutable std::unique_ptr<rocksdb::DB> db_;   // Null after a restart that failed.
+  mutable std::unique_ptr<Journal> journal_;  // Of `db_`, and replaced with it.
 };
 
 // Reads the database. Keep it briefly, and only one on a thread.
@@ -82,8 +82,9 @@ class Database::View {
   ~View();
 
   // From now on this view sees no new writes.
-  void Freeze();
+  void Freeze() const;
 
+  // To get a block freezes the view. A scan does not see what the journal adds to blocks.
   absl::StatusOr<std::optional<std::string>> Get(std::string_view key) const;
   absl::Status Scan(const KeyRange& range, const Visitor& visit) const;
 
@@ -93,7 +94,8 @@ class Database::View {
  private:
   std::shared_lock<std::shared_mutex> lock_;
   rocksdb::DB* const db_;
-  const rocksdb::Snapshot* snapshot_ = nullptr;
+  const Journal* const journal_;
+  mutable const rocksdb::Snapshot* snapshot_ = nullptr;
 };
 
 }  // namespace scoresheet::rocks

@@ -27,7 +27,7 @@ rocksdb::Status AwaitReaders(const std::function<bool()>& done) {
 
 class Purge {
  public:
-  explicit Purge(rocksdb::DB& db) : db_(db) {}
+  Purge(rocksdb::DB& db, const std::function<rocksdb::Status()>& touch) : db_(db), touch_(touch) {}
 
   rocksdb::Status Run() {
     rocksdb::Status status = AwaitOlderSnapshots();
@@ -45,11 +45,7 @@ class Purge {
   // Compaction keeps whatever a snapshot can see.
   rocksdb::Status AwaitOlderSnapshots() {
     const uint64_t now = db_.GetLatestSequenceNumber();
-    return AwaitReaders([&] {
-      uint64_t oldest = 0;  // It stays 0 if there is none.
-      db_.GetIntProperty(rocksdb::DB::Properties::kOldestSnapshotSequence, &oldest);
-      return oldest == 0 || oldest >= now;
-    });
+    return AwaitReaders([&] { return OldestInSight(db_) >= now; });
   }
 
   // Notes the files that now have `mark` in their names, as ones that must go.
@@ -64,9 +60,7 @@ class Purge {
 
   // Starts a new log and a new manifest. A flush does both, provided it has something to write.
   rocksdb::Status TurnOver() {
-    rocksdb::WriteOptions synced;
-    synced.sync = true;
-    const rocksdb::Status status = db_.Delete(synced, "z");  // No such key exists.
+    const rocksdb::Status status = touch_();
     return status.ok() ? db_.Flush({}) : status;
   }
 
@@ -78,19 +72,32 @@ class Purge {
   }
 
   rocksdb::Status AwaitDeletion() {
-    return AwaitReaders([this] {
-      return std::ranges::all_of(condemned_, [this](const std::string& path) {
+    const rocksdb::Status status = AwaitReaders([this] {
+      std::erase_if(condemned_, [this](const std::string& path) {
         return db_.GetEnv()->FileExists(path).IsNotFound();
       });
+      return condemned_.empty();
     });
+    if (status.ok()) return status;
+    return rocksdb::Status::TimedOut(*condemned_.begin() + " is still in use; compact again");
   }
 
   rocksdb::DB& db_;
+  const std::function<rocksdb::Status()>& touch_;
   std::set<std::string> condemned_;
 };
 
 }  // namespace
 
-rocksdb::Status PurgeFiles(rocksdb::DB& db) { return Purge(db).Run(); }
+rocksdb::Status PurgeFiles(rocksdb::DB& db, const std::function<rocksdb::Status()>& touch) {
+  return Purge(db, touch).Run();
+}
+
+uint64_t OldestInSight(rocksdb::DB& db) {
+  const uint64_t now = db.GetLatestSequenceNumber();
+  uint64_t oldest = 0;  // It stays 0 if there is no snapshot.
+  db.GetIntProperty(rocksdb::DB::Properties::kOldestSnapshotSequence, &oldest);
+  return oldest == 0 ? now : oldest;
+}
 
 }  // namespace scoresheet::rocks

@@ -151,15 +151,15 @@ absl::StatusOr<std::vector<Block>> Reader::ReadBlocks(std::string_view id, uint3
 }
 
 absl::StatusOr<std::vector<FeedEntry>> Reader::ReadFeed(std::string_view cursor,
-                                                        size_t limit) const {
+                                                        FeedPage page) const {
   ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kFeed, epoch_, cursor));
   std::vector<FeedEntry> entries;
   uint64_t next = std::max<uint64_t>(place.number, 1);
   const auto add = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
     if (keys::NumberIn(key) != next) return Damaged("group {} of the feed is missing", next);
     const uint32_t skip = next == place.number ? place.entries : 0;
-    RETURN_IF_ERROR(AddFeedEntries(next++, value, skip, limit, entries));
-    return entries.size() < limit;
+    RETURN_IF_ERROR(AddFeedEntries(next++, value, skip, page, entries));
+    return entries.size() < page.limit;
   };
   absl::Status status = view_.Scan(keys::FeedFrom(next), add);
   if (entries.empty() && !status.ok()) return status;  // Otherwise the next page starts with it.
@@ -168,7 +168,7 @@ absl::StatusOr<std::vector<FeedEntry>> Reader::ReadFeed(std::string_view cursor,
 }
 
 absl::Status Reader::AddFeedEntries(uint64_t group, std::string_view bytes, uint32_t skip,
-                                    size_t limit, std::vector<FeedEntry>& entries) const {
+                                    FeedPage page, std::vector<FeedEntry>& entries) const {
   FeedGroup columns;
   if (!Parse(bytes, columns) || !IsWhole(columns)) {
     return Damaged("group {} of the feed does not decode", group);
@@ -178,15 +178,16 @@ absl::Status Reader::AddFeedEntries(uint64_t group, std::string_view bytes, uint
 
   Ordinal match = 0;
   int notices = 0;
-  for (uint32_t i = 0; i < size && entries.size() < limit; ++i) {
+  for (uint32_t i = 0; i < size && entries.size() < page.limit; ++i) {
     match += columns.ordinal_steps(i);
     const uint32_t notice = columns.sizes(i) == 0 ? columns.notices(notices++) : 0;
-    if (i < skip) continue;
+    const bool plain = columns.sizes(i) != 0 && (columns.sizes(i) & kFeedSetSummary) == 0;
+    if (i < skip || (page.skim && plain && i + 1 < size)) continue;
     ASSIGN_OR_RETURN(MatchEntry entry, GetEntry(match));
     entries.push_back({.match = std::move(*entry.mutable_id()),
-                       .created = columns.sizes(i) % 2 == 1,
+                       .created = (columns.sizes(i) & kFeedCreated) != 0,
                        .after = columns.after(i),
-                       .count = columns.sizes(i) / 2,
+                       .count = columns.sizes(i) >> kFeedCountShift,
                        .cursor = WriteCursor(CursorKind::kFeed, epoch_, {group, i + 1}),
                        .notice = static_cast<Notice>(notice)});
   }

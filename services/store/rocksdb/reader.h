@@ -24,6 +24,11 @@ struct Tip {
   storage::v1::MatchHead head;
 };
 
+struct FeedPage {
+  size_t limit = 0;
+  bool skim = false;  // As Store::SkimFeed.
+};
+
 // Makes sense of the database's keys and values, for the length of one call. The methods that
 // share a name with Store's keep its promises.
 class Reader {
@@ -36,7 +41,7 @@ class Reader {
   absl::StatusOr<std::vector<StoredMatch>> GetMatches(std::span<const Ordinal> numbers);
   absl::StatusOr<std::vector<Block>> ReadBlocks(std::string_view id, uint32_t first,
                                                 uint32_t limit) const;
-  absl::StatusOr<std::vector<FeedEntry>> ReadFeed(std::string_view cursor, size_t limit) const;
+  absl::StatusOr<std::vector<FeedEntry>> ReadFeed(std::string_view cursor, FeedPage page) const;
   absl::StatusOr<std::optional<std::string>> Get(Table table, std::string_view key) const;
   absl::StatusOr<std::vector<Row>> Scan(Table table, std::string_view begin, std::string_view end,
                                         size_t limit) const;
@@ -62,8 +67,8 @@ class Reader {
   // Why a part of a match could not be read: MATCH_PRUNED if that explains it, or else `failure`.
   absl::Status Blame(std::string_view id, Ordinal match, const absl::Status& failure) const;
 
-  // Adds the group's entries after the first `skip` until there are `limit` in all.
-  absl::Status AddFeedEntries(uint64_t group, std::string_view bytes, uint32_t skip, size_t limit,
+  // Adds the group's entries after the first `skip` until the page is full.
+  absl::Status AddFeedEntries(uint64_t group, std::string_view bytes, uint32_t skip, FeedPage page,
                               std::vector<FeedEntry>& entries) const;
 
   Database::View view_;

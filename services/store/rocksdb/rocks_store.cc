@@ -29,9 +29,10 @@ class RocksStore : public Store {
             queue_bytes, [this](auto group) { writer_.Write(group); },
             [this](auto group) { Announce(group); }) {}
 
-  void Commit(Transaction transaction, Done done) override {
-    committer_.Commit(std::move(transaction), std::move(done));
+  void Enqueue(Transaction transaction, Done done) override {
+    committer_.Enqueue(std::move(transaction), std::move(done));
   }
+  void Flush() override { committer_.Flush(); }
 
   absl::Status Compact() override { return database_->Compact(); }
 
@@ -67,7 +68,12 @@ class RocksStore : public Store {
 
   absl::StatusOr<std::vector<FeedEntry>> ReadFeed(std::string_view cursor,
                                                   size_t limit) const override {
-    return NewReader().ReadFeed(cursor, limit);
+    return NewReader().ReadFeed(cursor, {.limit = limit});
+  }
+
+  absl::StatusOr<std::vector<FeedEntry>> SkimFeed(std::string_view cursor,
+                                                  size_t limit) const override {
+    return NewReader().ReadFeed(cursor, {.limit = limit, .skim = true});
   }
 
   absl::StatusOr<std::optional<std::string>> Get(Table table, std::string_view key) const override {
@@ -103,8 +109,7 @@ class RocksStore : public Store {
 absl::Status DrawEpoch(Database& database) {
   std::random_device entropy;
   const uint64_t epoch = std::uniform_int_distribution<uint64_t>()(entropy);
-  const rocks::Change change{rocks::Change::Kind::kPut, rocks::keys::Epoch(), Encode(epoch)};
-  return database.Write({&change, 1});
+  return database.Write({{rocks::Change::Kind::kPut, rocks::keys::Epoch(), Encode(epoch)}});
 }
 
 absl::StatusOr<uint64_t> ReadEpoch(const Database& database) {
@@ -115,9 +120,9 @@ absl::StatusOr<uint64_t> ReadEpoch(const Database& database) {
 }
 
 absl::StatusOr<std::unique_ptr<Store>> OpenIn(std::unique_ptr<Folder> folder,
-                                              const RocksOptions& options) {
-  ASSIGN_OR_RETURN(std::unique_ptr<Database> database,
-                   Database::Open(folder->database(), options.env, folder->is_new()));
+                                              RocksOptions options) {
+  options.create = folder->is_new();
+  ASSIGN_OR_RETURN(std::unique_ptr<Database> database, Database::Open(folder->database(), options));
   if (folder->is_new()) {
     RETURN_IF_ERROR(DrawEpoch(*database));
     RETURN_IF_ERROR(folder->FinishCreating());
@@ -130,7 +135,7 @@ absl::StatusOr<std::unique_ptr<Store>> OpenIn(std::unique_ptr<Folder> folder,
 absl::Status RestoreIn(const std::shared_ptr<Folder>& folder,
                        const std::function<absl::Status(Store&)>& check) {
   ASSIGN_OR_RETURN(std::unique_ptr<Database> database,
-                   Database::Open(folder->database(), nullptr, /*create=*/false));
+                   Database::Open(folder->database(), {.create = false}));
   RETURN_IF_ERROR(ReadEpoch(*database).status());
   RETURN_IF_ERROR(DrawEpoch(*database));
   ASSIGN_OR_RETURN(const uint64_t epoch, ReadEpoch(*database));

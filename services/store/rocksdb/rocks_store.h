@@ -26,6 +26,9 @@ struct RocksOptions {
 
   // How much may wait for the next sync. An empty queue takes a transaction of any size.
   size_t queue_bytes = 64 * limits::kMiB;
+
+  // How much of the latest appends waits in memory, and in the journal, to be joined to its blocks.
+  size_t journal_bytes = 4 * limits::kMiB;
 };
 
 // Refuses a folder that is in use or holds a newer format. It recovers from a crash by itself.

@@ -3,55 +3,19 @@
 #include <rocksdb/cache.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/listener.h>
-#include <rocksdb/merge_operator.h>
+#include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
 
-#include <deque>
 #include <memory>
-#include <string>
-#include <vector>
 
 #include "engine/core/limits.h"
-#include "services/store/block_codec.h"
+#include "services/store/rocksdb/joiner.h"
 
 namespace scoresheet::rocks {
 namespace {
 
 using limits::kKiB;
 using limits::kMiB;
-
-// Lets an append write only its own events. The parts become one block when read or compacted.
-class BlockJoiner : public rocksdb::MergeOperator {
- public:
-  const char* Name() const override { return "scoresheet.BlockJoiner"; }
-
-  bool FullMergeV2(const MergeOperationInput& in, MergeOperationOutput* out) const override {
-    out->new_value = Join(in.existing_value, in.operand_list);
-    return true;
-  }
-
-  bool PartialMergeMulti(const rocksdb::Slice& /*key*/, const std::deque<rocksdb::Slice>& operands,
-                         std::string* joined, rocksdb::Logger* /*logger*/) const override {
-    *joined = Join(nullptr, operands);
-    return true;
-  }
-
- private:
-  template <typename Slices>
-  static std::string Join(const rocksdb::Slice* first, const Slices& others) {
-    std::vector<std::string_view> parts;
-    parts.reserve(others.size() + 1);
-    if (first != nullptr) parts.push_back(first->ToStringView());
-    for (const rocksdb::Slice& part : others) parts.push_back(part.ToStringView());
-    if (std::optional<std::string> joined = JoinBlocks(parts)) return *std::move(joined);
-
-    // To fail would stop compaction, and so every match's writes. Keep the evidence instead, behind
-    // a byte that starts no protobuf message, for this match's readers to report.
-    std::string evidence(1, '\0');
-    for (const std::string_view part : parts) evidence.append(part);
-    return evidence;
-  }
-};
 
 // Database::Recover does this job, for every kind of failure.
 class NoAutoRecovery : public rocksdb::EventListener {
@@ -65,6 +29,7 @@ class NoAutoRecovery : public rocksdb::EventListener {
 rocksdb::BlockBasedTableOptions TableOptions() {
   rocksdb::BlockBasedTableOptions table;
   table.block_size = 16 * kKiB;
+  table.data_block_index_type = rocksdb::BlockBasedTableOptions::kDataBlockBinaryAndHash;
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(/*bits_per_key=*/10));
   // Indexes and filters share the cache, so that memory does not grow with the store.
   table.block_cache = rocksdb::NewLRUCache(64 * kMiB, /*num_shard_bits=*/3);
@@ -77,7 +42,7 @@ rocksdb::BlockBasedTableOptions TableOptions() {
 
 rocksdb::Options TunedOptions() {
   rocksdb::Options options;
-  options.merge_operator = std::make_shared<BlockJoiner>();
+  options.merge_operator = NewBlockJoiner();
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(TableOptions()));
 
   // A torn tail is cut off beforehand; see log_tail.h.
@@ -90,6 +55,8 @@ rocksdb::Options TunedOptions() {
   options.memtable_whole_key_filtering = true;
   options.memtable_prefix_bloom_size_ratio = 0.02;
   options.allow_concurrent_memtable_write = false;  // There is one writer.
+  // Most kinds of key are written in rising order, so each insert starts from the last of its kind.
+  options.memtable_insert_with_hint_prefix_extractor.reset(rocksdb::NewCappedPrefixTransform(1));
   options.max_open_files = 256;
 
   options.level_compaction_dynamic_level_bytes = true;

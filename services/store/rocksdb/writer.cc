@@ -38,14 +38,14 @@ struct Writer::Batch {
     changes.push_back({Change::Kind::kPut, std::move(key), std::move(value)});
   }
 
-  void AddToFeed(Ordinal match, bool created, uint32_t after, uint32_t count) {
+  void AddToFeed(Ordinal match, uint32_t flags, uint32_t after, uint32_t count) {
     feed.add_ordinal_steps(static_cast<int64_t>(match - std::exchange(last_in_feed, match)));
     feed.add_after(after);
-    feed.add_sizes(2 * count + (created ? 1 : 0));
+    feed.add_sizes(count << kFeedCountShift | flags);
   }
 
   void AddNotice(Ordinal match, uint32_t after, Notice notice) {
-    AddToFeed(match, /*created=*/false, after, 0);
+    AddToFeed(match, /*flags=*/0, after, 0);
     feed.add_notices(static_cast<uint32_t>(notice));
   }
 
@@ -108,7 +108,7 @@ absl::Status Writer::TryWrite(std::span<Pending> group) {
   if (!batch.feed.sizes().empty()) {
     batch.Put(keys::Feed(++last_feed_group_), batch.feed.SerializeAsString());
   }
-  return batch.changes.empty() ? absl::OkStatus() : database_.Write(batch.changes);
+  return batch.changes.empty() ? absl::OkStatus() : database_.Write(std::move(batch.changes));
 }
 
 absl::Status Writer::LoadCounters() {
@@ -151,6 +151,7 @@ absl::Status Writer::AddMatchWrite(Pending& pending, const Reader& reader, Batch
     batch.Put(keys::Match(tip->ordinal), entry.SerializeAsString());
   }
 
+  const uint32_t flags = (creates ? kFeedCreated : 0) | (write.summary ? kFeedSetSummary : 0);
   bool head_changed = creates;
   uint32_t index = BlockOf(tip->events + 1);
   for (std::string& block : pending.blocks) {
@@ -169,7 +170,7 @@ absl::Status Writer::AddMatchWrite(Pending& pending, const Reader& reader, Batch
   }
   if (head_changed) batch.Put(keys::Head(tip->ordinal), tip->head.SerializeAsString());
   const bool adds = creates || pending.new_events > 0;
-  if (adds) batch.AddToFeed(tip->ordinal, creates, tip->events, pending.new_events);
+  if (adds) batch.AddToFeed(tip->ordinal, flags, tip->events, pending.new_events);
   tip->events += pending.new_events;
   if (!adds || write.notice != Notice::kNone) {
     batch.AddNotice(tip->ordinal, tip->events, write.notice);

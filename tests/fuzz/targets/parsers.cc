@@ -49,9 +49,9 @@ absl::Status ReadMatches(decltype(&formats::NewPgnReader) new_reader, std::strin
     if (!read) return verdict;
     verdict.Update(read->status);
     if (!read->status.ok()) continue;
-    Require(v1::ImportedMatch().ParseFromString(read->match.SerializeAsString()),
+    Require(v1::ImportedMatch().ParseFromString(read->match->SerializeAsString()),
             "a match that was read can be sent");
-    for (int i = 0; i < read->match.events_size(); ++i) {
+    for (int i = 0; i < read->match->events_size(); ++i) {
       Require(!source->Place(*read, i).empty(), "each event has a place");
     }
   }
@@ -180,7 +180,7 @@ absl::Status ReadConnectBody(std::string_view input) {
   const auto messages = codec.Decode(prototype, input.substr(1));
   Require(!http::EndOfStream(messages.status()).empty(), "a stream has an end");
   RETURN_IF_ERROR(messages.status());
-  for (const MessagePtr& message : *messages) {
+  for (const AnyMessage& message : *messages) {
     const auto again = codec.Decode(prototype, codec.Encode(*message));
     Require(again.ok() && again->size() == 1, "a message that we write reads back");
   }

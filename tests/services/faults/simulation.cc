@@ -121,7 +121,9 @@ class World {
 
   absl::Status Open() {
     static const Registry kGames = BuiltinGames();
-    ASSIGN_OR_RETURN(store_, OpenRocksStore(dir_.path(), {.env = env_.get()}));
+    // Small, so that crashes also come as the journal's records retire.
+    const RocksOptions options{.env = env_.get(), .journal_bytes = random_() % 2'000};
+    ASSIGN_OR_RETURN(store_, OpenRocksStore(dir_.path(), options));
     const size_t cached_matches = OneIn(4) ? 1 : 100;
     ASSIGN_OR_RETURN(
         api_, Api::Open(*store_, kGames, {[this] { return now_ms_.load(); }, cached_matches}));

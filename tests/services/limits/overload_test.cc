@@ -33,5 +33,24 @@ TEST(Overload, AStalledDiskHoldsNoMoreThan128MiBOfCallsAndLosesNoneThatItTook) {
   EXPECT_EQ(Must(Start(*api, AppendOf("m", {Move(1, 1, "e5")})).get()).receipt().events(), 2);
 }
 
+TEST(Overload, StreamsOfEveryKindShareOneLimitAndGiveTheirPlacesBack) {
+  const ScratchDir data;
+  const Registry games = BuiltinGames();
+  const auto store = Must(OpenRocksStore(data.path()));
+  const auto api = Must(Api::Open(*store, games, {.max_streams = 2}));
+  const auto follow = [&] {
+    return api->OpenStream(MethodOf<v1::StreamFeedRequest>(*api), "", Box(v1::StreamFeedRequest()));
+  };
+  const auto write = [&] { return api->OpenSession(MethodOf<v1::AppendStreamRequest>(*api), ""); };
+
+  const AnyStream follower = Must(follow());
+  AnySession writer = Must(write());
+  EXPECT_REFUSED(follow(), OVERLOADED, "2 streams open");
+  EXPECT_REFUSED(write(), OVERLOADED, "2 streams open");
+  writer.reset();
+  EXPECT_OK(follow());
+  EXPECT_OK(write());
+}
+
 }  // namespace
 }  // namespace scoresheet::test

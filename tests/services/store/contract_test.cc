@@ -137,6 +137,28 @@ TEST_P(StoreContract, ANoticeIsAFeedEntryOfItsOwnAfterItsWritesEvents) {
   }
 }
 
+TEST_P(StoreContract, ASkimOfTheFeedKeepsEverySummaryAndNoticeAndTheEnd) {
+  Transaction ending = Append("a", 2, 1);
+  ending.match->summary = "over";
+  Transaction voiding = Append("a", 3, 0);
+  voiding.match->notice = Notice::kVoided;
+  for (const Transaction& write :
+       {Create("a", 1), Append("a", 1, 1), ending, Create("b", 1), voiding, Append("b", 1, 1)}) {
+    store->Enqueue(write, [](const absl::Status& status) { EXPECT_OK(status); });
+  }
+  ASSERT_OK(Commit(Append("b", 2, 1)));
+
+  std::vector<std::string> lines;
+  std::string cursor;
+  for (std::vector<FeedEntry> page; !(page = Must(store->SkimFeed(cursor, 1))).empty();) {
+    lines.push_back(FeedLine(page[0].match, page[0].created, page[0].after, page[0].count));
+    cursor = page[0].cursor;
+  }
+  EXPECT_THAT(lines, testing::IsSupersetOf({"a 2+1", "a 3+0", "b 2+1"}));
+  EXPECT_THAT(lines, testing::IsSubsetOf(FeedLines(*store)));
+  EXPECT_THAT(FeedLines(*store, cursor), IsEmpty());
+}
+
 TEST_P(StoreContract, EventsThatCouldNotBeReadBackAreRefused) {
   Transaction gap = Create("a", 3);
   gap.match->blocks[0].events[1].sequence = 5;

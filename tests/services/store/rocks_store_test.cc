@@ -45,7 +45,7 @@ class RocksStoreTest : public testing::Test {
   // Changes the database behind the store's back.
   void Tamper(const Change& change) {
     store.reset();
-    EXPECT_OK(Must(rocks::Database::Open(dir / "db", nullptr, false))->Write({&change, 1}));
+    EXPECT_OK(Must(rocks::Database::Open(dir / "db", {.create = false}))->Write({change}));
     Open();
   }
 

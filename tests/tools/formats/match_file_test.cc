@@ -17,7 +17,7 @@ T FromText(const std::string& text) {
 }
 
 void ExpectImport(const ReadMatch& read, const std::string& expected) {
-  EXPECT_EQ(read.match.DebugString(), FromText<v1::ImportedMatch>(expected).DebugString());
+  EXPECT_EQ(read.match->DebugString(), FromText<v1::ImportedMatch>(expected).DebugString());
 }
 
 TEST(MatchFile, EveryFieldIsRead) {
@@ -52,8 +52,8 @@ TEST(MatchFile, LayoutAndKeyOrderDoNotChangeWhatIsSent) {
   const SampleFile file(
       "\uFEFF{ \"setup\" : {\"b\": [1, 2], \"a\": \"\\u00e9\"}, \"game\": \"g\" }\r\n"
       "\t{\"action\": {\"y\": {\"d\": 1, \"c\": 2}, \"x\": true}}\r\n");
-  EXPECT_EQ(file.Only().match.spec().setup().json(), R"({"a":"é","b":[1,2]})");
-  EXPECT_EQ(file.Only().match.events(0).action().json(), R"({"x":true,"y":{"c":2,"d":1}})");
+  EXPECT_EQ(file.Only().match->spec().setup().json(), R"({"a":"é","b":[1,2]})");
+  EXPECT_EQ(file.Only().match->events(0).action().json(), R"({"x":true,"y":{"c":2,"d":1}})");
 }
 
 TEST(MatchFile, AnAgreementIsAnOfferUnlessItIsTheLastEvent) {
@@ -62,7 +62,7 @@ TEST(MatchFile, AnAgreementIsAnOfferUnlessItIsTheLastEvent) {
       {"end":{"reason":"TIMEOUT"}}
       {"end":{"reason":"AGREED"}})");
   std::vector<v1::Sender> senders;
-  for (const auto& event : file.Only().match.events()) senders.push_back(event.sender());
+  for (const auto& event : file.Only().match->events()) senders.push_back(event.sender());
   EXPECT_THAT(senders, ElementsAre(v1::SENDER_SEAT, v1::SENDER_REFEREE, v1::SENDER_REFEREE));
 }
 
@@ -73,7 +73,7 @@ std::vector<std::string> Verdicts(std::string_view line) {
   std::vector<std::string> verdicts;
   verdicts.reserve(file.matches.size());
   for (const ReadMatch& read : file.matches) {
-    verdicts.emplace_back(read.status.ok() ? read.match.spec().game() : MessageOf(read.status));
+    verdicts.emplace_back(read.status.ok() ? read.match->spec().game() : MessageOf(read.status));
   }
   return verdicts;
 }

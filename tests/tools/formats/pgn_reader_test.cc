@@ -31,7 +31,7 @@ std::vector<std::string> Games(std::string_view pgn) {
   std::vector<std::string> games;
   for (const ReadMatch& read : file.matches) {
     std::vector<std::string> moves;
-    for (const auto& event : read.match.events()) {
+    for (const auto& event : read.match->events()) {
       moves.push_back(Parsed<chess::v1::Action>(event.action()).move());
     }
     games.push_back(read.status.ok() ? absl::StrJoin(moves, " ")
@@ -41,7 +41,7 @@ std::vector<std::string> Games(std::string_view pgn) {
 }
 
 std::map<std::string, std::string> Labels(const ReadMatch& read) {
-  return {read.match.spec().labels().begin(), read.match.spec().labels().end()};
+  return {read.match->spec().labels().begin(), read.match->spec().labels().end()};
 }
 
 std::string Utf16(std::u16string_view text, bool little) {
@@ -72,7 +72,7 @@ TEST(TextInput, JoinedFilesMayEachHaveAByteOrderMark) {
 
 TEST(TextInput, EachLineIsUtf8OrElseWindows1252) {
   const SampleFile file("[White \"R\xE9ti \x8A\x80\"]\n[Black \"Réti\"]\n*");
-  EXPECT_THAT(file.Only().match.spec().players(), ElementsAre("Réti Š€", "Réti"));
+  EXPECT_THAT(file.Only().match->spec().players(), ElementsAre("Réti Š€", "Réti"));
   EXPECT_THAT(file.Only().notes, ElementsAre("text read as Windows-1252"));
 }
 
@@ -82,7 +82,7 @@ TEST(TextInput, Utf16IsReadInBothOrdersWithOrWithoutAMark) {
       // The padding puts a surrogate pair across two reads.
       const std::u16string padding(32 * limits::kKiB - mark.size() - 9, u' ');
       const SampleFile file(Utf16(mark + padding + u"[White \"😀é丁\"]\r\n1. e4 *", little));
-      EXPECT_THAT(file.Only().match.spec().players(), ElementsAre("😀é丁", ""));
+      EXPECT_THAT(file.Only().match->spec().players(), ElementsAre("😀é丁", ""));
     }
   }
   EXPECT_REFUSED(SampleFile(Utf16(u"\uFEFF1. e4 e5", true) + "2").status, INVALID_REQUEST,
@@ -196,16 +196,16 @@ TEST(PgnReader, TagsBecomePlayersAndLabelsAndRepeatsAreKept) {
       [Note "two"]
       [Black "partner"]
       [Result "*"])");
-  EXPECT_THAT(file.Only().match.spec().players(), ElementsAre("", "O\"Kelly \\"));
+  EXPECT_THAT(file.Only().match->spec().players(), ElementsAre("", "O\"Kelly \\"));
   EXPECT_THAT(Labels(file.Only()),
               UnorderedElementsAre(Pair("Event", "The \"Big\" [Open]"), Pair("Site", "C:\\games\\"),
                                    Pair("Note", "one"), Pair("Note_2", "two"),
                                    Pair("Black_2", "partner"), Pair("Result", "*")));
-  EXPECT_FALSE(file.Only().match.has_result());
+  EXPECT_FALSE(file.Only().match->has_result());
 }
 
 TEST(PgnReader, ANoBreakSpaceIsNoPartOfATagsName) {
-  EXPECT_EQ(SampleFile("[White\u00A0\"ann\"] *").Only().match.spec().players(0), "ann");
+  EXPECT_EQ(SampleFile("[White\u00A0\"ann\"] *").Only().match->spec().players(0), "ann");
 }
 
 TEST(PgnReader, TheResultAndTerminationGiveTheEnding) {
@@ -220,7 +220,7 @@ TEST(PgnReader, TheResultAndTerminationGiveTheEnding) {
       {"[Termination \"Abandoned\"] *", ""},
   };
   for (const auto& [pgn, ending] : cases) {
-    EXPECT_EQ(SampleFile(pgn).Only().match.result().ShortDebugString(), ending) << pgn;
+    EXPECT_EQ(SampleFile(pgn).Only().match->result().ShortDebugString(), ending) << pgn;
   }
 }
 
@@ -228,7 +228,7 @@ TEST(PgnReader, ClocksGoWithTheMoveBeforeThem) {
   const SampleFile file(
       "1. e4 {[%clk\n1:30:57]} e5 {[%emt 0:03.25] [%clk 0:00:00]} 2. Nf3 (2. f4 {[%clk 0:09:00]})");
   std::vector<std::string> actions;
-  for (const auto& event : file.Only().match.events()) {
+  for (const auto& event : file.Only().match->events()) {
     actions.push_back(Parsed<chess::v1::Action>(event.action()).ShortDebugString());
   }
   EXPECT_THAT(actions, ElementsAre("move: \"e4\" clock_ms: 5457000",
@@ -245,8 +245,8 @@ TEST(PgnReader, WhatIsLeftOutIsNoted) {
 
 TEST(PgnReader, SeatsAndPlacesFollowTheFen) {
   const SampleFile file("[FEN \"4k3/8/8/8/8/8/8/4K3 b - - 0 7\"]\n\n7... Kd7\n8. Kd2 *");
-  EXPECT_EQ(file.Only().match.events(0).seat(), 1);
-  EXPECT_EQ(file.Only().match.events(1).seat(), 0);
+  EXPECT_EQ(file.Only().match->events(0).seat(), 1);
+  EXPECT_EQ(file.Only().match->events(1).seat(), 0);
   EXPECT_EQ(file.source->Place(file.Only(), 0), "line 3, move 7... Kd7");
   EXPECT_EQ(file.source->Place(file.Only(), 1), "line 4, move 8. Kd2");
 }
@@ -254,7 +254,7 @@ TEST(PgnReader, SeatsAndPlacesFollowTheFen) {
 TEST(PgnReader, Chess960IsKnownByEachSpellingAndIsNeverDrawn) {
   const auto setup = [](const char* variant) {
     const SampleFile file(fmt::format("[Variant \"{}\"] *", variant));
-    return Parsed<chess::v1::Setup>(file.Only().match.spec().setup());
+    return Parsed<chess::v1::Setup>(file.Only().match->spec().setup());
   };
   for (const char* variant : {"Chess960", "chess 960", "fischerandom", "Fischer Random", "FRC"}) {
     EXPECT_TRUE(setup(variant).chess960()) << variant;

@@ -75,7 +75,7 @@ TEST_F(PgnWriter, LongGamesWrapBeforeColumnEighty) {
   for (int i = 0; i < 300; ++i) Play(i % 3 == 0 ? "Nbxd7+" : "e4");
   const std::string pgn = test::Must(Write());
   for (const absl::string_view line : absl::StrSplit(pgn, '\n')) EXPECT_LT(line.size(), 80);
-  EXPECT_EQ(test::SampleFile(pgn).Only().match.events_size(), 300);
+  EXPECT_EQ(test::SampleFile(pgn).Only().match->events_size(), 300);
   EXPECT_THAT(pgn, testing::EndsWith("*\n\n"));
 }
 
@@ -92,7 +92,7 @@ TEST_F(PgnWriter, NoLabelCanBreakTheFileOrChangeTheGame) {
   }
   Play("e4");
   const test::SampleFile file(test::Must(Write()));
-  const v1::ImportedMatch& read = file.Only().match;
+  const v1::ImportedMatch& read = *file.Only().match;
   EXPECT_EQ(read.events_size(), 1);
   EXPECT_EQ(read.spec().setup().proto(), "");
   EXPECT_THAT(read.spec().players(), testing::ElementsAre("", ""));

@@ -143,7 +143,7 @@ void RunLive(const Moves& moves) {
   Sample sample;
   const Stopwatch watch;
   std::function<void(Player&)> send = [&](Player& player) {
-    v1::NewEvent event = moves.events[player.turn++];
+    v1::NewEvent event = *moves.events[player.turn++];
     event.clear_number();
     player.sent = Clock::now();
     Require(player.line.Send(std::move(event), [&](const absl::StatusOr<v1::Receipt>& receipt) {

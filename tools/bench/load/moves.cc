@@ -36,7 +36,9 @@ Moves::Moves(uint32_t count) {
     position.Play(move);
     chess::v1::Action action;
     action.set_move(chess::ToUci(move));
-    v1::NewEvent& event = events.emplace_back(Act(turn % 2, action));
+    v1::NewEvent& event =
+        *events.emplace_back(google::protobuf::Arena::CreateMessage<v1::NewEvent>(&arena));
+    event = Act(turn % 2, action);
     event.set_number(turn / 2 + 1);
     bytes.push_back(event.SerializeAsString());
   }

@@ -13,7 +13,8 @@ namespace scoresheet::load {
 struct Moves {
   explicit Moves(uint32_t count);
 
-  std::vector<v1::NewEvent> events;
+  google::protobuf::Arena arena;
+  std::vector<v1::NewEvent*> events;
   std::vector<std::string> bytes;  // Each event, serialised.
 };
 

@@ -28,11 +28,14 @@ class ScoresheetSink final : public Sink {
 
   absl::Status Write(std::span<const Match> matches, uint32_t count) override {
     for (const Match& match : matches) {
-      request_.Clear();
-      request_.set_match(match.id);
-      const auto first = moves_.events.begin() + match.events;
-      request_.mutable_events()->Add(first, first + count);
-      RETURN_IF_ERROR(client_.Call(request_).status());
+      google::protobuf::Arena arena;
+      auto& request = *google::protobuf::Arena::CreateMessage<v1::AppendRequest>(&arena);
+      request.set_match(match.id);
+      // Like the peers, it sends events that were made beforehand.
+      for (v1::NewEvent* event : std::span(moves_.events).subspan(match.events, count)) {
+        request.mutable_events()->UnsafeArenaAddAllocated(event);
+      }
+      RETURN_IF_ERROR(client_.Call(request).status());
     }
     return absl::OkStatus();
   }
@@ -40,7 +43,6 @@ class ScoresheetSink final : public Sink {
  private:
   Client client_;
   const Moves& moves_;
-  v1::AppendRequest request_;
 };
 
 // A stream for each match, and one pipeline of XADDs.

@@ -162,7 +162,7 @@ absl::StatusOr<std::vector<v1::ImportResult>> ImportFile(const Client& client,
       results.push_back(RefusalAt(path, PlaceRefusal(source, *read, result.error())));
     };
     going = read->status.ok()
-                ? importer.Add({read, &read->match}, keep)
+                ? importer.Add(read->match, keep)
                 : importer.Then([&, read] { results.push_back(RefusalAt(path, read->status)); });
   }
   RETURN_IF_ERROR(importer.Finish());

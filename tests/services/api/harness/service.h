@@ -34,9 +34,9 @@ std::future<absl::StatusOr<Response>> Later(const std::function<void(Reply<Respo
 
 // A reply that takes a method's untyped response for `reply`.
 template <typename Response>
-Reply<MessagePtr> Unboxing(Reply<Response> reply) {
-  return [reply = std::move(reply)](absl::StatusOr<MessagePtr> response) {
-    response.ok() ? reply(Unbox<Response>(*std::move(response))) : reply(response.status());
+Reply<AnyMessage> Unboxing(Reply<Response> reply) {
+  return [reply = std::move(reply)](absl::StatusOr<AnyMessage> response) {
+    response.ok() ? reply(As<Response>(**response)) : reply(response.status());
   };
 }
 
@@ -72,9 +72,9 @@ class Pages {
 
   auto Next() const {
     return Later<std::optional<Response>>([&](const auto& reply) {
-      stream_->Next([reply](absl::StatusOr<std::optional<MessagePtr>> page) {
+      stream_->Next([reply](absl::StatusOr<std::optional<AnyMessage>> page) {
         if (!page.ok()) return reply(page.status());
-        reply(*page ? std::optional(Unbox<Response>(**std::move(page))) : std::nullopt);
+        reply(*page ? std::optional(As<Response>(***page)) : std::nullopt);
       });
     });
   }

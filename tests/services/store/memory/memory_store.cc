@@ -41,9 +41,10 @@ class MemoryStore : public Store {
             64 * limits::kMiB, [this](auto group) { Write(group); },
             [this](auto /*group*/) { announcer_.Announce(std::exchange(written_, {})); }) {}
 
-  void Commit(Transaction transaction, Done done) override {
-    committer_.Commit(std::move(transaction), std::move(done));
+  void Enqueue(Transaction transaction, Done done) override {
+    committer_.Enqueue(std::move(transaction), std::move(done));
   }
+  void Flush() override { committer_.Flush(); }
 
   absl::Status Compact() override { return absl::OkStatus(); }
 

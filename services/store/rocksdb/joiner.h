@@ -1,0 +1,23 @@
+// How the parts of a block, each from one append, become the block.
+
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace rocksdb {
+class MergeOperator;
+}  // namespace rocksdb
+
+namespace scoresheet::rocks {
+
+// It never fails, for that would stop compaction, and so every match's writes. Parts that do not
+// fit are kept behind a byte that starts no protobuf message, for this match's readers to report.
+std::string JoinParts(std::span<const std::string_view> parts);
+
+// Lets a write extend a block without reading it.
+std::shared_ptr<rocksdb::MergeOperator> NewBlockJoiner();
+
+}  // namespace scoresheet::rocks
