@@ -90,6 +90,7 @@ absl::StatusOr<std::unique_ptr<Api>> Api::Open(Store& store, const Registry& reg
   if (!options.token_keys.empty()) RETURN_IF_ERROR(parts->PostGuard(options));
   parts->backend.idle_ms = options.idle_ms;
   parts->backend.backups = options.backups;
+  parts->backend.summarise_unasked = options.summarise_unasked;
   Routes routes(parts->backend);
   RouteAccess(parts->backend, parts->guard == nullptr ? nullptr : &parts->guard->ring(), routes);
   for (const auto route : kServices) RETURN_IF_ERROR(route(parts->backend, routes));

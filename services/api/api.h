@@ -32,6 +32,7 @@ class Api {
     KeyFile signing_key;
     BackupPlaces backups;
     size_t max_streams = kDefaultMaxStreams;
+    bool summarise_unasked = true;  // Otherwise the summaries catch up only when a call says so.
   };
 
   // The games are those of `registry` and the scripts in `store`. The store must outlive the API,

@@ -49,8 +49,9 @@ struct Backend {
   ScriptRegistry games;
   const Archive archive;
   const std::function<int64_t()> now_ms;
-  int64_t idle_ms = 0;   // As in Api::Options.
-  BackupPlaces backups;  // Likewise.
+  int64_t idle_ms = 0;            // As in Api::Options.
+  BackupPlaces backups;           // Likewise.
+  bool summarise_unasked = true;  // Likewise.
   Gate gate;
   Watchers watchers;
   Recorder recorder;

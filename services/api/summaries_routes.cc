@@ -8,7 +8,9 @@ namespace scoresheet {
 absl::Status RouteSummaries(Backend& backend, Routes& routes) {
   auto& summariser = backend.Make<Summariser>(backend.archive, backend.now_ms);
   backend.summariser = &summariser;
-  backend.chores.push_back({"update the summaries", [&summariser] { return summariser.Tick(); }});
+  if (backend.summarise_unasked) {
+    backend.chores.push_back({"update the summaries", [&summariser] { return summariser.Tick(); }});
+  }
   routes.Pages<v1::QueryStatsRequest>(summariser, PageStats);
   routes.Pages<v1::RebuildRequest>(summariser, PageRebuild);
   routes.Read<v1::ListFactsRequest>(backend.archive, ListFacts);

@@ -34,8 +34,8 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
   absl::StatusOr<Page<v1::VerifyResponse>> NextPage() override {
     if (request_.all() != request_.matches().empty()) return Invalid("give either matches or all");
     RETURN_IF_ERROR(archive_.CheckFilter(request_.filter()));
-    ASSIGN_OR_RETURN(const std::vector<StoredMatch> batch,
-                     request_.all() ? NextListed() : NextNamed());
+    if (!ahead_) ReadAhead();
+    ASSIGN_OR_RETURN(const std::vector<StoredMatch> batch, *std::exchange(ahead_, std::nullopt));
 
     totals_.clear_failures();
     bool done = batch.empty();
@@ -44,7 +44,9 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
     }
 
     std::vector<std::optional<MatchVerdict>> verdicts(batch.size());
-    ParallelFor(batch.size(), [&](size_t i) {
+    ParallelFor(batch.empty() ? 0 : batch.size() + 1, [&](size_t task) {
+      if (task == 0) return ReadAhead();  // So that no core waits for the list.
+      const size_t i = task - 1;
       if (Chosen(batch[i])) verdicts[i] = CheckMatchAndMark(archive_, batch[i]);
       const bool failed = verdicts[i] && verdicts[i]->failure;
       if (failed && IsPruned(archive_.store().GetMatch(batch[i].id).status())) verdicts[i].reset();
@@ -66,6 +68,8 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
   }
 
  private:
+  void ReadAhead() { ahead_ = request_.all() ? NextListed() : NextNamed(); }
+
   // Returns whether there were none left.
   absl::StatusOr<bool> CheckNextTombstones() {
     const Store& store = archive_.store();
@@ -111,6 +115,7 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
   Archive archive_;
   v1::VerifyRequest request_;
   std::string cursor_;
+  std::optional<absl::StatusOr<std::vector<StoredMatch>>> ahead_;
   std::string next_tombstone_ = kFirstTombstoneKey;
   int named_ = 0;
   v1::VerifyResponse totals_;

@@ -8,7 +8,6 @@
 namespace scoresheet {
 namespace {
 
-// Also before the first look, so that a short command with `--data` does no upkeep.
 constexpr auto kRest = std::chrono::seconds(1);
 
 // After losing a race: another server is doing the work.

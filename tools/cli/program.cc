@@ -1,5 +1,6 @@
 #include "tools/cli/program.h"
 
+#include "absl/synchronization/mutex.h"
 #include "engine/core/ruleset.h"
 #include "engine/core/status.h"
 #include "engine/games/builtin.h"
@@ -34,6 +35,8 @@ absl::Status AddGames(const std::vector<std::shared_ptr<const Ruleset>>& games) 
 const Registry& Games() { return ProgramGames(); }
 
 int Main(int argc, char** argv, const std::vector<std::shared_ptr<const Ruleset>>& more_games) {
+  // Debian's abseil is built to track the order of all locks, and gRPC takes many for each call.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   if (const absl::Status added = AddGames(more_games); !added.ok()) {
     return static_cast<int>(Report(added));
   }

@@ -53,7 +53,8 @@ absl::Status Service::Open(const Options& options) {
                               .rates = options.rates,
                               .signing_key = KeyFile::Choose(options.signing_key, options.data),
                               .backups = backups,
-                              .max_streams = options.max_streams.value_or(kDefaultMaxStreams)}));
+                              .max_streams = options.max_streams.value_or(kDefaultMaxStreams),
+                              .summarise_unasked = !options.listen.empty()}));
   ASSIGN_OR_RETURN(server_, RpcServer::Start(*api_, options.listen, options.exposure));
   if (!options.http.listen.empty()) {
     ASSIGN_OR_RETURN(http_, HttpServer::Start(*api_, options.http, options.exposure));

@@ -11,6 +11,7 @@
 
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
+#include "absl/synchronization/mutex.h"
 #include "engine/core/status.h"
 #include "tools/bench/load/sinks.h"
 #include "tools/client/writer.h"
@@ -180,6 +181,8 @@ void RunReads() {
 int main(int argc, char** argv) try {
   namespace load = scoresheet::load;
   absl::ParseCommandLine(argc, argv);
+  absl::SetMutexDeadlockDetectionMode(
+      absl::OnDeadlockCycle::kIgnore);  // As docs/client.md advises.
   const std::string work = absl::GetFlag(FLAGS_work);
   if (work == "reads") {
     load::RunReads();
