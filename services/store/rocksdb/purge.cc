@@ -38,6 +38,7 @@ class Purge {
     // The manifest that recorded the rewrite still lists the old tables.
     if (status.ok()) status = Condemn("MANIFEST-");
     if (status.ok()) status = TurnOver();
+    if (status.ok()) status = SweepFolder();
     return status.ok() ? AwaitDeletion() : status;
   }
 
@@ -69,6 +70,13 @@ class Purge {
     options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
     options.exclusive_manual_compaction = false;  // Or writes would stall behind it.
     return db_.CompactRange(options, nullptr, nullptr);
+  }
+
+  // RocksDB loses track of some files that a crash leaves, such as a log that was torn to nothing.
+  // It looks through its folder for them whenever deletions are turned back on.
+  rocksdb::Status SweepFolder() {
+    const rocksdb::Status status = db_.DisableFileDeletions();
+    return status.ok() ? db_.EnableFileDeletions(/*force=*/false) : status;
   }
 
   rocksdb::Status AwaitDeletion() {

@@ -212,6 +212,16 @@ TEST_F(RocksStoreTest, ATornLastWriteIsDroppedAndTheStoreGoesOn) {
   EXPECT_OK(Send(Append("a", 2, 1)).get());
 }
 
+TEST_F(RocksStoreTest, ALogThatWasTornToNothingDoesNotHoldUpACompaction) {
+  WriteThrice(1);
+  Open();
+  ASSERT_OK(Send(Append("a", 3, 1)).get());
+  CrashWithLog(ReadFile(LogFile()).substr(0, 10));
+  Open();
+  EXPECT_OK(store->Compact());
+  EXPECT_EQ(ReadEvents(*store, "a"), Moves(0, 3));
+}
+
 TEST_F(RocksStoreTest, DamageInTheMiddleOfTheLogIsReported) {
   const size_t before_last = WriteThrice(1);
   std::string log = ReadFile(LogFile());
