@@ -266,7 +266,8 @@ absl::Status Fold::TakeDigest() {
   const size_t before_game = out.bytes().size();
   game_->Fingerprint(out);
   digest_ = Xxh3(out.bytes());
-  return CheckLimit("a state", out.bytes().size() - before_game, limits::kStateBytes, "bytes");
+  state_bytes_ = out.bytes().size() - before_game;
+  return CheckLimit("a state", state_bytes_, limits::kStateBytes, "bytes");
 }
 
 }  // namespace scoresheet

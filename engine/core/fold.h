@@ -57,6 +57,7 @@ class Fold {
   bool finished() const { return outcome_.has_value(); }
   uint32_t turn() const { return tally_.turn(); }
   uint64_t digest() const { return digest_; }
+  size_t state_bytes() const { return state_bytes_; }  // Of the game's fingerprint.
 
   // An action took the state past its limit. That shows only afterwards, and a game cannot undo,
   // so the fold refuses all else. The match goes on in a fresh fold of its accepted events.
@@ -90,6 +91,7 @@ class Fold {
   SeatSet agreed_ = 0;
   std::optional<Outcome> outcome_;
   uint64_t digest_ = 0;
+  size_t state_bytes_ = 0;
   absl::Status overgrown_;
 };
 

@@ -9,10 +9,10 @@
 namespace scoresheet {
 namespace {
 
-// An ordinary match counts as 1 in the cache, and one with a large setup or profile as many.
+// An ordinary match counts as 1 in the cache, and one with a large state or terms as many.
 uint32_t CacheWeight(const LiveMatch& match) {
   const Terms& terms = match.fold.terms();
-  return 1 + (terms.setup.size() + terms.profile.size()) / limits::kKiB;
+  return 1 + (terms.setup.size() + terms.profile.size() + match.fold.state_bytes()) / limits::kKiB;
 }
 
 constexpr size_t kHotGameBytes = 768;
