@@ -80,7 +80,7 @@ class Purge {
   }
 
   rocksdb::Status AwaitDeletion() {
-    const rocksdb::Status status = AwaitReaders([this] {
+    rocksdb::Status status = AwaitReaders([this] {
       std::erase_if(condemned_, [this](const std::string& path) {
         return db_.GetEnv()->FileExists(path).IsNotFound();
       });

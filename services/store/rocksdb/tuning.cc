@@ -60,8 +60,8 @@ rocksdb::Options TunedOptions() {
   options.max_open_files = 256;
 
   options.level_compaction_dynamic_level_bytes = true;
+  // Most of a log is hashes. Zstandard saves a twentieth more, for four times a compaction's work.
   options.compression = rocksdb::kLZ4Compression;
-  options.bottommost_compression = rocksdb::kZSTD;
 
   options.info_log_level = rocksdb::WARN_LEVEL;
   options.max_log_file_size = kMiB;
