@@ -69,7 +69,22 @@ class Purge {
     rocksdb::CompactRangeOptions options;
     options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
     options.exclusive_manual_compaction = false;  // Or writes would stall behind it.
-    return db_.CompactRange(options, nullptr, nullptr);
+    // A pass covers the levels in use as it starts. A background compaction that is under way can
+    // carry a table below those, and only the next pass finds it there.
+    constexpr int kMostPasses = 4;
+    rocksdb::Status status;
+    for (int pass = 0; pass < kMostPasses && status.ok() && UsesCondemnedTable(); ++pass) {
+      status = db_.CompactRange(options, nullptr, nullptr);
+    }
+    return status;
+  }
+
+  bool UsesCondemnedTable() {
+    std::vector<rocksdb::LiveFileMetaData> tables;
+    db_.GetLiveFilesMetaData(&tables);
+    return std::ranges::any_of(tables, [this](const rocksdb::LiveFileMetaData& table) {
+      return condemned_.contains(db_.GetName() + "/" + table.relative_filename);
+    });
   }
 
   // RocksDB loses track of some files that a crash leaves, such as a log that was torn to nothing.

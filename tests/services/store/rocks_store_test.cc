@@ -222,6 +222,23 @@ TEST_F(RocksStoreTest, ALogThatWasTornToNothingDoesNotHoldUpACompaction) {
   EXPECT_EQ(ReadEvents(*store, "a"), Moves(0, 3));
 }
 
+TEST_F(RocksStoreTest, ACompactionAlsoRewritesWhatOneInTheBackgroundIsWriting) {
+  // Each stop leaves a table, and RocksDB sets to work on the fourth as it starts again.
+  constexpr int kRows = 5000;
+  std::mt19937_64 random(1);
+  for (int table = 0; table < 4; ++table) {
+    Open();
+    Transaction rows;
+    for (int i = 0; i < kRows; ++i) {
+      rows.writes.push_back({Table::kSnapshots, std::to_string(random()), std::string(999, 'x')});
+    }
+    ASSERT_OK(Send(rows).get());
+  }
+  Open();
+  EXPECT_OK(store->Compact());
+  EXPECT_EQ(Must(store->Scan(Table::kSnapshots, "", "", 9 * kRows)).size(), 4 * kRows);
+}
+
 TEST_F(RocksStoreTest, DamageInTheMiddleOfTheLogIsReported) {
   const size_t before_last = WriteThrice(1);
   std::string log = ReadFile(LogFile());
