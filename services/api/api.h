@@ -17,6 +17,7 @@
 
 namespace scoresheet {
 
+inline constexpr uint32_t kDefaultCachedMatches = 110'000;
 inline constexpr uint32_t kDefaultMaxStreams = 10'000;
 
 // Every call of the API, as the protos describe it, for any transport to adapt. Thread-safe.
@@ -25,7 +26,7 @@ class Api {
  public:
   struct Options {
     std::function<int64_t()> now_ms;  // Unset, the system's clock.
-    size_t cached_matches = 110'000;
+    size_t cached_matches = kDefaultCachedMatches;
     int64_t idle_ms = 0;     // If set, a live match with no event for this long ends as abandoned.
     std::string token_keys;  // Their folder. With none, every caller may do everything.
     std::map<Role, uint32_t> rates;  // Calls a second for each token, in place of the defaults.

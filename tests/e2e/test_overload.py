@@ -4,8 +4,8 @@ import re
 import time
 from pathlib import Path
 
-from client import Client, act
-from harness import PATIENCE_S
+from client import Client, act, refusal
+from harness import PATIENCE_S, Server
 
 MATCH_MIB = 8
 # A small window that does not grow, so that what is unread stays with the server.
@@ -56,3 +56,17 @@ def test_a_writer_that_never_reads_its_answers_is_pushed_back(server, client):
 
         for _ in range(stored + 1):  # Reading makes room again.
             assert next(answers).results[0].HasField("stored")
+
+
+def test_a_server_with_little_room_refuses_a_stream_and_still_takes_every_move(tmp_path):
+    with Server(tmp_path, "--max-streams", "1", "--cached-matches", "1") as server:
+        client = Client(server.channel)
+        for match in "ab":
+            client.create(match, "log-only")
+        follower = client.StreamMatch(match="a", follow=True)
+        next(follower)
+        refusal("RESOURCE_EXHAUSTED", "OVERLOADED", lambda: client.events("b"))
+
+        for number in (1, 2):
+            for match in "ab":
+                assert client.append(match, act(0, number, {})).receipt.events == number

@@ -42,6 +42,9 @@ class ServeCommand final : public Command {
     arguments.Text("--idle TIME", idle_,
                    "Ends a live match with no event for so long, such as 30m or 7d");
     arguments.Number(
+        "--cached-matches N", options_.cached_matches, 1,
+        fmt::format("Live matches to keep in memory, {} by default", kDefaultCachedMatches));
+    arguments.Number(
         "--max-streams N", options_.max_streams, 1,
         fmt::format("Refuses streams past so many open ones, {} by default", kDefaultMaxStreams));
     access_.Declare(arguments);

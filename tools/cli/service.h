@@ -39,6 +39,7 @@ class Service {
     std::string backups;      // The folder that backups must go in.
     std::string metrics;      // A HOST:PORT of their own.
     LogOptions log;
+    std::optional<uint32_t> cached_matches;
     std::optional<uint32_t> max_streams;
   };
 
