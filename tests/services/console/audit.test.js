@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { execFileSync } from "node:child_process";
 import { button, field, link, region, shows, square, suite } from "./browser.js";
 import { opera } from "./fixtures.js";
@@ -121,5 +122,37 @@ suite("a server with keys", { keys: true, prepare: opera }, (server, test) => {
     await field(page, "Game").selectOption("runes");
     await button(page, "Verify").click();
     await shows(page.getByRole("status"), "nothing to check");
+  });
+
+  test("a refused upload is found by its player", async (open) => {
+    const lines = [
+      { game: "chess", match: "offline", players: ["cy", "di"] },
+      { seat: 0, action: { move: "e4" } },
+      { seat: 1, action: { move: "Qh4" } },
+    ];
+    const file = server.write("run.jsonl", lines.map((line) => JSON.stringify(line)).join("\n"));
+    assert.throws(() => server.run("import", file), { status: 1 });
+
+    const page = await signIn(open, "support", "#/audit/uploads?player=cy");
+    await shows(region(page, "Refused uploads"), /offline \(chess\) 1 \{"move":"Qh4"\}/);
+  });
+});
+
+async function loseThePlayers(server) {
+  await opera(server);
+  await server.stop();
+  const key = `0x${Buffer.from("t\x02opera").toString("hex")}`;
+  const database = `--db=${server.folder}/data/db`;
+  execFileSync("ldb", [database, "--try_load_options=false", "--key_hex", "delete", key]);
+  await server.start();
+}
+
+suite("a damaged store", { prepare: loseThePlayers }, (_, test) => {
+  test("verification names the match that fails, and why", async (open) => {
+    const page = await open("#/audit");
+    await link(page, "Verify all").click();
+    await button(page, "Verify").click();
+    await shows(page.getByRole("status"), "1 match failed");
+    await shows(page.getByRole("table"), /opera, turn 0 .*players/);
   });
 });

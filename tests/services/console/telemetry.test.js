@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { button, eventually, field, group, link, region, shows, suite } from "./browser.js";
 import { ogre, resign } from "./fixtures.js";
+import { ROOT } from "./server.js";
 
 async function prepare(server) {
   for (const match of ["first", "second"]) {
@@ -15,7 +18,7 @@ async function clickBar(card) {
   await chart.click({ position: { x: (await chart.boundingBox()).width * 0.7, y: 15 } });
 }
 
-suite("telemetry", { prepare }, (_, test) => {
+suite("telemetry", { prepare }, (server, test) => {
   test("a chart is clicked through to its turn", async (open) => {
     const page = await open("#/telemetry");
     await shows(page.locator(".facts"), /Finished matches 2 .* Triggers 2/);
@@ -60,5 +63,17 @@ suite("telemetry", { prepare }, (_, test) => {
     await shows(page.locator(".facts"), "Replayed 2 Play out differently 2");
     await shows(region(page, "What moves"), "300 → 400");
     await shows(region(page, "Matches that differ"), "first, turn 5 party[0].shield 150 → 200");
+  });
+
+  test("another version of a script is previewed", async (open) => {
+    const nim = join(ROOT, "examples/lua/nim.lua");
+    server.run("rules", "add", nim);
+    server.run("simulate", "nim", "--matches", "3", "--seed", "1");
+    const page = await open("#/telemetry/preview?game=nim");
+    const larger = readFileSync(nim, "utf8").replace("10 + ctx.random", "30 + ctx.random");
+    await field(page, "Another version of the script").fill(larger);
+    await button(page, "Preview").click();
+    await shows(page.locator(".facts"), "Replayed 3 Play out differently 3");
+    await shows(region(page, "Matches that differ"), /turn 0 pile 1\d → 3\d/);
   });
 });
