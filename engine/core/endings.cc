@@ -6,6 +6,17 @@
 #include "engine/core/status.h"
 
 namespace scoresheet {
+namespace {
+
+std::set<Seat> SeatsOtherThan(Seat seat, uint32_t seats) {
+  std::set<Seat> others;
+  for (Seat other = 0; other < seats; ++other) {
+    if (other != seat) others.insert(other);
+  }
+  return others;
+}
+
+}  // namespace
 
 v1::Outcome Outcome::ToProto() const {
   v1::Outcome outcome;
@@ -29,20 +40,31 @@ absl::StatusOr<std::string> ResolveEnding(const v1::Ending& ending, Seat seat, u
     return Invalid("end.winners: an agreed draw has no winners");
   }
   if (reason == v1::END_REASON_RESIGNED) {
-    std::set<Seat> others;
-    for (Seat other = 0; other < seats; ++other) {
-      if (other != seat) others.insert(other);
-    }
+    const std::set<Seat> others = SeatsOtherThan(seat, seats);
     if (!winners.empty() && winners != others) {
       return Invalid("end.winners: when seat {} resigns, the winners are the other seats", seat);
     }
     winners = others;
+  }
+  if (ending.no_winner() && !winners.empty()) {
+    return Invalid("end.no_winner: this ending has winners");
   }
 
   v1::Ending resolved;
   resolved.set_reason(reason);
   resolved.mutable_winners()->Add(winners.begin(), winners.end());
   return CanonicalBytes(resolved);
+}
+
+absl::StatusOr<std::string> ResolveEnding(const v1::NewEvent& request, uint32_t seats) {
+  v1::Ending ending = request.end();
+  const bool forfeit =
+      ending.reason() == v1::END_REASON_TIMEOUT || ending.reason() == v1::END_REASON_ABANDONED;
+  if (forfeit && request.sender() == v1::SENDER_REFEREE && request.has_seat() &&
+      ending.winners().empty() && !ending.no_winner()) {
+    for (const Seat other : SeatsOtherThan(request.seat(), seats)) ending.add_winners(other);
+  }
+  return ResolveEnding(ending, request.seat(), seats);
 }
 
 absl::StatusOr<std::optional<Outcome>> ApplyEnding(const Event& event, uint32_t seats,

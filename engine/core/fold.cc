@@ -115,7 +115,7 @@ absl::StatusOr<Event> Fold::Resolve(const v1::NewEvent& request) const {
       return answer(EventKind::kLapse, request.lapse());
     case v1::NewEvent::kEnd: {
       event.kind = EventKind::kEnd;
-      ASSIGN_OR_RETURN(event.body, ResolveEnding(request.end(), event.seat, terms_.seats));
+      ASSIGN_OR_RETURN(event.body, ResolveEnding(request, terms_.seats));
       return event;
     }
     default:
