@@ -25,6 +25,7 @@ inline constexpr size_t kMatchBytes = 64 * kMiB;
 inline constexpr uint32_t kSeats = 64;
 inline constexpr uint32_t kProposalsPerSender = 100;
 inline constexpr int64_t kProposalLifetimeMs = 60'000;
+inline constexpr int64_t kClockSkewMs = 3'600'000;  // How far ahead an imported time may lie.
 
 inline constexpr size_t kMatchIdBytes = 128;
 inline constexpr size_t kNameBytes = 256;  // A player's id, a label's name, a profile's name.

@@ -71,10 +71,11 @@ class PrunePager : public Pager<v1::PruneResponse> {
     } else {
       RETURN_IF_ERROR(Remove(chosen));
       RETURN_IF_ERROR(SweepPruned(archive_));
-      if (batch.empty()) spdlog::info("prune finished matches={}", totals_.pruned());
+      if (!totals_.matches().empty()) spdlog::info("pruned matches={}", totals_.matches_size());
     }
     totals_.set_done(batch.empty());
-    return Page<v1::PruneResponse>{totals_, totals_.done()};
+    if (request_.one_step() && !totals_.done()) totals_.set_next_cursor(cursor_);
+    return Page<v1::PruneResponse>{totals_, totals_.done() || request_.one_step()};
   }
 
  private:
@@ -87,6 +88,7 @@ class PrunePager : public Pager<v1::PruneResponse> {
     }
     RETURN_IF_ERROR(archive_.CheckFilter(request_.filter()));
     before_ms_ = TimeUtil::TimestampToMilliseconds(request_.before());
+    cursor_ = request_.cursor();
     search_ = request_.filter();
     if (!search_.has_until() || search_.until().seconds() > seconds) {
       *search_.mutable_until() = request_.before();
@@ -99,7 +101,9 @@ class PrunePager : public Pager<v1::PruneResponse> {
     if (!match.finished() || match.header.created_at_ms() >= before_ms_) return absl::OkStatus();
     if (match.events > 0) {
       ASSIGN_OR_RETURN(const Event last, archive_.EventAt(match, match.events));
-      if (last.at_ms >= before_ms_) return absl::OkStatus();
+      // A stored time that cannot be true must not keep its match for ever.
+      const bool credible = last.at_ms <= tools_.summariser.now_ms() + limits::kClockSkewMs;
+      if (credible && last.at_ms >= before_ms_) return absl::OkStatus();
     }
     ASSIGN_OR_RETURN(Docket docket, Docket::Read(archive_.store(), match.id));
     match.summary.set_voided(docket.voided());  // The verdict may have come since the listing.
