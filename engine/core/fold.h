@@ -56,6 +56,7 @@ class Fold {
   const std::optional<Outcome>& outcome() const { return outcome_; }
   bool finished() const { return outcome_.has_value(); }
   uint32_t turn() const { return tally_.turn(); }
+  bool drew() const { return random_.streams() > 0; }  // The rules have used the seed.
   uint64_t digest() const { return digest_; }
   size_t state_bytes() const { return state_bytes_; }  // Of the game's fingerprint.
 

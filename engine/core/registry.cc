@@ -48,6 +48,11 @@ absl::StatusOr<std::vector<const Ruleset*>> Registry::List() const {
   return list;
 }
 
+absl::StatusOr<size_t> Registry::CountVersions(std::string_view name) const {
+  return std::ranges::count_if(
+      rulesets_, [name](const auto& ruleset) { return ruleset->info().name == name; });
+}
+
 absl::StatusOr<const Ruleset*> Registry::Lookup(std::string_view name,
                                                 std::string_view version) const {
   for (size_t i = rulesets_.size(); i-- > 0;) {

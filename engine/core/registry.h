@@ -25,6 +25,9 @@ class Registry {
   // All that `Find` can find: by name, then from oldest to newest.
   virtual absl::StatusOr<std::vector<const Ruleset*>> List() const;
 
+  // How many versions a game has.
+  virtual absl::StatusOr<size_t> CountVersions(std::string_view name) const;
+
   // Those that were given to `Add`, in the same order as `List`.
   const std::vector<std::shared_ptr<const Ruleset>>& all() const { return rulesets_; }
 

@@ -102,6 +102,14 @@ absl::Status Draft::Confirm(const v1::MatchSpec& spec) const {
                                                        : conflict("other players or labels");
 }
 
+void Draft::MarkVoided() {
+  MatchRecord& record = match_->record;
+  if (!changed()) transaction_.match = MatchWrite{.id = id_, .expected_events = record.events};
+  record.summary.set_voided(true);
+  transaction_.match->summary = record.summary.SerializeAsString();
+  transaction_.match->notice = Notice::kVoided;
+}
+
 int64_t Draft::Stamp() const {
   return std::max(now_ms_, match_->fold.tally().last_at_ms().value_or(now_ms_));
 }

@@ -45,6 +45,11 @@ class Draft {
   }
   absl::Status Copy(const Event& recorded);
 
+  // Marks the finished match as voided.
+  void MarkVoided();
+
+  int64_t now_ms() const { return now_ms_; }
+
   // The server's time, but never earlier than the match's last event.
   int64_t Stamp() const;
 

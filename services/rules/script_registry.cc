@@ -128,6 +128,14 @@ absl::StatusOr<std::vector<const Ruleset*>> ScriptRegistry::List() const {
   return list;
 }
 
+absl::StatusOr<size_t> ScriptRegistry::CountVersions(std::string_view name) const {
+  ASSIGN_OR_RETURN(const size_t built_in, Registry::CountVersions(name));
+  if (built_in > 0) return built_in;
+  ASSIGN_OR_RETURN(const auto row, store_.Get(Table::kScripts, GameKey(name)));
+  ASSIGN_OR_RETURN(const auto versions, DecodeVersions(name, row));
+  return versions.size();
+}
+
 absl::StatusOr<const Ruleset*> ScriptRegistry::Lookup(std::string_view name,
                                                       std::string_view version) const {
   // A game that is built in after a script had its name becomes its newest version, and the

@@ -28,6 +28,7 @@ class ScriptRegistry final : public Registry {
   absl::StatusOr<v1::GetScriptResponse> GetScript(const v1::GetScriptRequest& request) const;
 
   absl::StatusOr<std::vector<const Ruleset*>> List() const override;
+  absl::StatusOr<size_t> CountVersions(std::string_view name) const override;
 
  private:
   absl::StatusOr<const Ruleset*> Lookup(std::string_view name,
