@@ -57,6 +57,9 @@ struct MatchWrite {
   std::vector<Block> blocks;  // The new events, cut where blocks end.
   std::optional<std::string> summary;
   Notice notice = Notice::kNone;  // Goes on the feed as an entry of its own, after any events.
+  // The chain value that the blocks follow. A store that can be rewound while it is open checks it,
+  // since the match may have come to have as many events again, but other ones.
+  std::optional<Bytes32> expected_chain;
 };
 
 // The numbers are part of the stored format.
@@ -105,8 +108,9 @@ absl::Status MatchPruned(std::string_view id);
 bool IsPruned(const absl::Status& status);
 
 // Thread-safe. A read sees every transaction acknowledged before it began, and none that is not yet
-// durable. Cursors are opaque, printable text; empty is the start, and one that is malformed or
-// from another store is refused as INVALID_CURSOR. What does not decode is reported as DAMAGED.
+// durable. Cursors are opaque, printable text; empty is the start. One that is malformed, from
+// another store, or past what a restore or a failover kept is refused as INVALID_CURSOR. What does
+// not decode is reported as DAMAGED.
 class Store {
  public:
   using Done = std::function<void(absl::Status)>;
@@ -155,6 +159,11 @@ class Store {
   virtual absl::StatusOr<std::vector<StoredMatch>> GetMatches(
       std::span<const uint64_t> numbers) const = 0;
 
+  // The ids of up to `limit` removed matches, in an order of the store's own; none only at the end.
+  // `after` is the last id of the page before, or empty.
+  virtual absl::StatusOr<std::vector<std::string>> ListRemoved(std::string_view after,
+                                                               size_t limit) const = 0;
+
   // Up to `limit` consecutive blocks from index `first`, each as full as it is so far. It stops
   // early at 4 MiB, at the match's end, and before a block that is missing or damaged; if that is
   // the first one asked for, and not past the end, it fails as DAMAGED.
@@ -189,6 +198,7 @@ class Store {
 
   // `listener` hears which matches were written, once the writes can be read. It must not block.
   // It replaces the one before, which is not running and is never called again once this returns.
+  // An empty list means that the store was rewound, so that any match may have changed.
   virtual void SetListener(Listener listener) = 0;
 };
 

@@ -106,6 +106,18 @@ absl::StatusOr<std::vector<StoredMatch>> Reader::GetMatches(
        {std::move(wanted).Finish()}});
 }
 
+absl::StatusOr<std::vector<std::string>> Reader::ListRemoved(std::string_view after,
+                                                             size_t limit) const {
+  const Query query{
+      "SELECT match FROM scoresheet.heads WHERE match > $1 AND removed ORDER BY match LIMIT $2",
+      {std::string(after), Limit(limit)}};
+  ASSIGN_OR_RETURN(const Result found, pool_.Run(query));
+  std::vector<std::string> ids;
+  ids.reserve(found.rows());
+  for (int i = 0; i < found.rows(); ++i) ids.emplace_back(found.Bytes(i, 0));
+  return ids;
+}
+
 absl::StatusOr<std::vector<Block>> Reader::ReadBlocks(std::string_view id, uint32_t first,
                                                       uint32_t limit) const {
   static_assert(kBlockEvents == 32, "as the query says");

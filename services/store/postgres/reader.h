@@ -17,6 +17,8 @@ class Reader : public Store {
                                                              size_t limit) const override;
   absl::StatusOr<std::vector<StoredMatch>> GetMatches(
       std::span<const uint64_t> numbers) const override;
+  absl::StatusOr<std::vector<std::string>> ListRemoved(std::string_view after,
+                                                       size_t limit) const override;
   absl::StatusOr<std::vector<Block>> ReadBlocks(std::string_view id, uint32_t first,
                                                 uint32_t limit) const override;
   absl::StatusOr<std::vector<FeedEntry>> ReadFeed(std::string_view cursor,

@@ -105,6 +105,24 @@ absl::StatusOr<std::vector<StoredMatch>> Reader::GetMatches(std::span<const Ordi
   return Gather(next, numbers.size());
 }
 
+absl::StatusOr<std::vector<std::string>> Reader::ListRemoved(std::string_view after,
+                                                             size_t limit) const {
+  Ordinal last = 0;
+  if (!after.empty()) {
+    ASSIGN_OR_RETURN(last, GetOrdinal(after));
+  }
+  std::vector<std::string> ids;
+  const auto add = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+    if (ids.size() == limit) return false;
+    MatchEntry entry;
+    if (!Parse(value, entry)) return BadEntry(keys::NumberIn(key));
+    if (entry.removed()) ids.push_back(entry.id());
+    return true;
+  };
+  RETURN_IF_ERROR(view_.Scan(keys::MatchesFrom(last + 1), add));
+  return ids;
+}
+
 absl::StatusOr<std::vector<StoredMatch>> Reader::Gather(
     const std::function<std::optional<Ordinal>()>& next, size_t limit) const {
   std::vector<StoredMatch> matches;

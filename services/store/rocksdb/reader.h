@@ -39,6 +39,7 @@ class Reader {
   absl::StatusOr<std::vector<StoredMatch>> ListMatches(std::string_view cursor, size_t limit);
   absl::StatusOr<std::vector<StoredMatch>> ListNewestMatches(std::string_view cursor, size_t limit);
   absl::StatusOr<std::vector<StoredMatch>> GetMatches(std::span<const Ordinal> numbers);
+  absl::StatusOr<std::vector<std::string>> ListRemoved(std::string_view after, size_t limit) const;
   absl::StatusOr<std::vector<Block>> ReadBlocks(std::string_view id, uint32_t first,
                                                 uint32_t limit) const;
   absl::StatusOr<std::vector<FeedEntry>> ReadFeed(std::string_view cursor, FeedPage page) const;

@@ -61,6 +61,11 @@ class RocksStore : public Store {
     return NewReader().GetMatches(numbers);
   }
 
+  absl::StatusOr<std::vector<std::string>> ListRemoved(std::string_view after,
+                                                       size_t limit) const override {
+    return NewReader().ListRemoved(after, limit);
+  }
+
   absl::StatusOr<std::vector<Block>> ReadBlocks(std::string_view id, uint32_t first,
                                                 uint32_t limit) const override {
     return NewReader().ReadBlocks(id, first, limit);

@@ -89,6 +89,8 @@ TEST_P(StoreContract, ARemovedMatchKeepsOnlyItsIdAndItsPlaceInTheFeed) {
     EXPECT_THAT(Must(store->ListMatches("", 1)), only_b);
     EXPECT_THAT(Must(store->ListNewestMatches("", 1)), only_b);
     EXPECT_THAT(Must(store->GetMatches(std::vector<uint64_t>{1, 2, 3})), only_b);
+    EXPECT_THAT(Must(store->ListRemoved("", 1)), ElementsAre("a"));
+    EXPECT_THAT(Must(store->ListRemoved("a", 9)), ElementsAre("c"));
     EXPECT_EQ(ReadEvents(*store, "b"), Moves(0, 40));
     EXPECT_THAT(FeedLines(*store),
                 ElementsAre("new a 0+40", "new b 0+40", "new c 0+40", "a 40+0", "c 40+0"));

@@ -82,6 +82,16 @@ class MemoryStore : public Store {
     return Page(numbers, numbers.size());
   }
 
+  absl::StatusOr<std::vector<std::string>> ListRemoved(std::string_view after,
+                                                       size_t limit) const override {
+    const std::shared_lock lock(all_.mutex);
+    std::vector<std::string> ids;
+    for (const auto& [id, place] : all_.places) {
+      if (id > after && all_.matches[place].removed && ids.size() < limit) ids.push_back(id);
+    }
+    return ids;
+  }
+
   absl::StatusOr<std::vector<Block>> ReadBlocks(std::string_view id, uint32_t first,
                                                 uint32_t limit) const override {
     const std::shared_lock lock(all_.mutex);
