@@ -78,8 +78,12 @@ class Shelf {
   }
 
   // Returns the name of the profile that had to go, if one did.
-  absl::StatusOr<std::string> MakeRoom() {
+  absl::StatusOr<std::string> MakeRoom(bool evict) {
     if (cards_.size() < limits::kProfilesPerOwner) return "";
+    if (!evict) {
+      return Refuse(v1::REASON_LIMIT_EXCEEDED, "a library holds at most {} profiles; delete one",
+                    limits::kProfilesPerOwner);
+    }
     const auto oldest =
         std::find_if(cards_.begin(), cards_.end(), [](const Card& card) { return !card.starred; });
     if (oldest == cards_.end()) {
@@ -139,7 +143,7 @@ absl::StatusOr<v1::SaveProfileResponse> Library::SaveProfile(
       starred = starred || (*replaced)->starred;
       shelf.Remove(*replaced);
     }
-    ASSIGN_OR_RETURN(*response.mutable_evicted(), shelf.MakeRoom());
+    ASSIGN_OR_RETURN(*response.mutable_evicted(), shelf.MakeRoom(request.evict()));
     *response.mutable_profile() = shelf.Add(named, starred, now_ms_()).ToProto();
     return absl::OkStatus();
   };

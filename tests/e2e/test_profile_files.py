@@ -42,3 +42,12 @@ def test_another_way_to_save_it_gives_the_same_profile(tmp_path, form):
 @pytest.mark.parametrize("cause", REFUSED)
 def test_what_cannot_be_read_is_refused_with_its_cause(tmp_path, cause):
     assert cause in save(tmp_path, REFUSED[cause], status=1)
+
+
+def test_a_full_library_loses_nothing_unless_told_to_evict(server):
+    cli = Cli("--server", server.address)
+    save = ["profile", "save", "chess", "-", "--name"]
+    for number in range(20):
+        cli(*save, f"p{number}", input="{}")
+    assert "at most 20 profiles" in cli(*save, "more", input="{}", status=1).stderr
+    assert cli.json(*save, "more", "--evict", input="{}")[0]["evicted"] == "p0"

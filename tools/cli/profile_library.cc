@@ -17,6 +17,10 @@ class LibraryCommand : public ClientCommand {
     arguments.Text("--owner O", owner_, "Whose library; by default, the caller's");
   }
 
+  void DeclareEvict(Arguments& arguments) {
+    arguments.Switch("--evict", evict_, "In a full library, delete the oldest without a star");
+  }
+
   template <typename Request>
   Request Named() const {
     Request request;
@@ -30,6 +34,7 @@ class LibraryCommand : public ClientCommand {
     request.set_game(game);
     *request.mutable_profile() = profile;
     request.set_starred(starred);
+    request.set_evict(evict_);
     ASSIGN_OR_RETURN(const auto saved, client().Call(request));
     if (json()) {
       JsonLine().AddFields(saved.profile()).Add("evicted", saved.evicted()).Print();
@@ -44,6 +49,7 @@ class LibraryCommand : public ClientCommand {
 
   std::string owner_;
   std::string name_;
+  bool evict_ = false;
 };
 
 class SaveCommand final : public LibraryCommand {
@@ -53,6 +59,7 @@ class SaveCommand final : public LibraryCommand {
     arguments.Path("FILE", path_, "JSON: what differs from the default profile");
     arguments.Text("--name NAME", name_, "By default, the file's name without its ending");
     arguments.Switch("--star", star_, "Spare it from eviction");
+    DeclareEvict(arguments);
     DeclareOwner(arguments);
   }
 
@@ -160,6 +167,7 @@ class OpenLinkCommand final : public LibraryCommand {
   void DeclareOwn(Arguments& arguments) override {
     arguments.Text("LINK", *request_.mutable_link(), "What `profile share` printed");
     arguments.Text("--save NAME", name_, "Save it under this name, instead of printing it");
+    DeclareEvict(arguments);
     DeclareOwner(arguments);
   }
 

@@ -172,7 +172,7 @@ suite("the profile editor", {}, (server, test) => {
     assert.equal((await stored("thick prism")).safeguard_prism.shield_percent, 37);
   });
 
-  test("the library loads, and a star spares a profile from eviction", async (open) => {
+  test("the library loads, and a full one keeps all that it has", async (open) => {
     const { profiles } = await server.call("LibraryService/ListProfiles");
     for (const { name } of profiles) await server.call("LibraryService/DeleteProfile", { name });
     for (let i = 1; i <= 20; ++i) {
@@ -188,7 +188,7 @@ suite("the profile editor", {}, (server, test) => {
     await square(page, "b1").click();
     await eventually(() => field(page, "HP bonus").inputValue(), "7");
     await save(page, "one more");
-    await shows(page.locator(".editor-top"), '"p2" was removed to make room');
+    await shows(page.locator(".editor-top"), "at most 20 profiles");
 
     await button(oldest, "Delete").click();
     await button(page.getByRole("dialog"), "Delete").click();

@@ -28,10 +28,13 @@ class LibraryTest : public testing::Test {
     request.set_owner(owner);
     request.set_game("relics");
     request.set_starred(starred);
+    request.set_evict(evict);
     *request.mutable_profile() =
         JsonPayload(fmt::format(R"({{"safeguard_prism":{{"shield_percent":{}}}}})", shield));
     return library.SaveProfile(request);
   }
+
+  bool evict = false;
 
   void Fill(bool starred) {
     for (int i = 1; i <= 20; ++i) EXPECT_EQ(Must(Save(std::to_string(i), starred)).evicted(), "");
@@ -84,7 +87,8 @@ TEST_F(LibraryTest, SavingAgainReplacesTheContentKeepsTheStarAndMakesItNewest) {
   EXPECT_THAT(Must(Get("a")).profile().profile().json(), testing::HasSubstr(":31"));
 }
 
-TEST_F(LibraryTest, TheTwentyFirstEvictsTheOldestThatIsNotStarred) {
+TEST_F(LibraryTest, OnRequestTheTwentyFirstEvictsTheOldestThatIsNotStarred) {
+  evict = true;
   Fill(false);
   ASSERT_OK(Star("1", true));
   EXPECT_EQ(Must(Save("20")).evicted(), "");
@@ -95,6 +99,7 @@ TEST_F(LibraryTest, TheTwentyFirstEvictsTheOldestThatIsNotStarred) {
 }
 
 TEST_F(LibraryTest, AFullLibraryOfStarsRefusesUntilOneIsTakenOff) {
+  evict = true;
   Fill(true);
   EXPECT_REFUSED(Save("21"), LIMIT_EXCEEDED, "starred");
   EXPECT_OK(Save("7"));

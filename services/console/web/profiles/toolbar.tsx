@@ -36,13 +36,10 @@ function useKeeping({ game, history, onSaved }: Props) {
 
   const save = async (signal: AbortSignal) => {
     if (!name.trim()) throw new Error("Give the profile a name, and save it again.");
-    const { evicted } = await library.saveProfile(request, { signal });
+    await library.saveProfile(request, { signal });
     history.forget();
     setKept(draft);
-    setOutcome({
-      of: draft,
-      news: `Saved "${name}".${evicted && ` "${evicted}" was removed to make room.`}`,
-    });
+    setOutcome({ of: draft, news: `Saved "${name}".` });
     onSaved();
   };
   const share = async (signal: AbortSignal) => {
