@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import json
+import re
 import shutil
 import subprocess
 import threading
@@ -11,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from cli import FOOLS_MATE, Cli, chess, run
 from client import Client, move, refusal
-from harness import PATIENCE_S, Server
+from harness import PATIENCE_S, ROOT, Server
 from tokens import KeyedServer
 
 
@@ -186,3 +187,15 @@ def test_a_token_cannot_choose_any_folder(tmp_path):
             refused(str(folder))
         assert server.as_("admin").Backup(folder=f"{allowed}/monday/").has_signing_key
     assert list(outside.iterdir()) == []
+
+
+def test_the_debian_unit_keeps_backups_out_of_its_temporary_folder(tmp_path, monkeypatch):
+    unit = (ROOT / "tools/package/debian/scoresheet.service").read_text()
+    (place,) = re.findall(r"^Environment=SCORESHEET_BACKUPS=/(.*)", unit, re.MULTILINE)
+    assert f"\nReadWritePaths=/{place}\n" in unit
+    (tmp_path / place).mkdir(parents=True)
+    monkeypatch.setenv("SCORESHEET_BACKUPS", str(tmp_path / place))
+    with Server(tmp_path) as server:
+        cli = Cli("--server", server.address)
+        assert place in cli("backup", tmp_path / "tmp/monday", status=2).stderr
+        cli("backup", tmp_path / place / "monday")
