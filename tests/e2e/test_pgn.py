@@ -57,7 +57,9 @@ def rows(server, *arguments, status=0):
 
 
 def import_published(server, path):
-    return rows(server, "import", path, status=1 if path.name == "odds_games.pgn" else 0)
+    if path.name == "odds_games.pgn":
+        return rows(server, "import", path, "--encoding", "latin1", status=1)
+    return rows(server, "import", path)
 
 
 def stored(imported):

@@ -12,12 +12,12 @@ SAME = {
     "byte order mark": CLEAN.encode("utf-8-sig"),
     "CRLF and blank lines": ("\n" + CLEAN + "\n\n").replace("\n", "\r\n").encode(),
     "UTF-16": CLEAN.encode("utf-16"),
-    "UTF-16, big-endian, unmarked": CLEAN.encode("utf-16-be"),
+    "UTF-32": CLEAN.encode("utf-32"),
 }
 REFUSED = {
-    "not UTF-8": CLEAN.encode("cp1252"),
-    "UTF-32": CLEAN.encode("utf-32"),
-    "middle of a character": CLEAN.encode("utf-16")[:-1],
+    "line 2 is not UTF-8": CLEAN.encode("cp1252"),
+    "no byte order mark": CLEAN.encode("utf-16-be"),
+    "line 6 is not UTF-8": CLEAN.encode("utf-16")[:-1],
     "gzip": gzip.compress(CLEAN.encode()),
     "empty": b"\r\n",
     "PRESETS": CLEAN.replace("presets", "PRESETS").encode(),

@@ -118,7 +118,7 @@ class VerifyCaseCommand final : public Command {
 
  private:
   absl::StatusOr<std::vector<PublicKey>> ReadKeys() const {
-    ASSIGN_OR_RETURN(const std::string pems, ReadSmallFile(key_path_, "a key file", limits::kMiB));
+    ASSIGN_OR_RETURN(const std::string pems, ReadTextFile(key_path_, "a key file", limits::kMiB));
     absl::StatusOr<std::vector<PublicKey>> keys = ReadPublicPems(pems);
     if (keys.ok()) return keys;
     return CouldNotRun(fmt::format("--key {}: {}", key_path_, MessageOf(keys.status())));

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "absl/strings/str_split.h"
 #include "engine/core/limits.h"
 #include "engine/core/payload.h"
 #include "engine/core/status.h"
@@ -14,7 +15,20 @@
 
 namespace scoresheet::cli {
 
+namespace {
+
 namespace fs = std::filesystem;
+
+absl::StatusOr<std::string> ReadDecoded(const std::string& path, std::string_view what,
+                                        size_t limit_bytes) {
+  ASSIGN_OR_RETURN(std::string bytes, ReadSmallFile(path, what, limit_bytes));
+  constexpr size_t kHeadBytes = 8;
+  auto decoder = formats::Decoder::Open(std::string_view(bytes).substr(0, kHeadBytes), "");
+  RETURN_IF_ERROR(Within(path, decoder.status()));
+  return decoder->Decode(bytes, /*last=*/true);
+}
+
+}  // namespace
 
 absl::StatusOr<std::string> ReadSmallFile(const std::string& path, std::string_view what,
                                           size_t limit_bytes) {
@@ -32,6 +46,24 @@ absl::StatusOr<std::string> ReadSmallFile(const std::string& path, std::string_v
   return bytes;
 }
 
+absl::StatusOr<std::string> ReadTextFile(const std::string& path, std::string_view what,
+                                         size_t limit_bytes) {
+  ASSIGN_OR_RETURN(std::string text, ReadDecoded(path, what, limit_bytes));
+  if (text.starts_with(formats::kByteOrderMark)) text.erase(0, formats::kByteOrderMark.size());
+  size_t number = 0;
+  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
+    ++number;
+    if (!IsUtf8({line.data(), line.size()})) {
+      return Invalid("{}: line {} is not UTF-8 text; save the file as UTF-8", path, number);
+    }
+  }
+  return text;
+}
+
+absl::StatusOr<std::string> ReadScriptSource(const std::string& path) {
+  return ReadDecoded(path, "a script", limits::kScriptBytes);
+}
+
 bool IsVacant(const std::string& path) {
   std::error_code error;
   return fs::status(path, error).type() == fs::file_type::not_found || fs::is_empty(path, error);
@@ -39,18 +71,8 @@ bool IsVacant(const std::string& path) {
 
 absl::StatusOr<v1::Payload> ReadPayloadFile(const std::string& path) {
   if (path.empty()) return v1::Payload();
-  ASSIGN_OR_RETURN(std::string text,
-                   ReadSmallFile(path, "a profile or a setup", limits::kProfileBytes));
-  const absl::StatusOr<formats::Encoding> encoding = formats::DetectEncoding(text);
-  RETURN_IF_ERROR(Within(path, encoding.status()));
-  if (*encoding != formats::Encoding::kBytes) {
-    const std::string bytes = std::exchange(text, {});
-    if (formats::DecodeUtf16(bytes, *encoding, text) != bytes.size()) {
-      return Invalid("{}: it is UTF-16, and ends in the middle of a character", path);
-    }
-  }
-  if (text.starts_with(formats::kByteOrderMark)) text.erase(0, formats::kByteOrderMark.size());
-  if (!IsUtf8(text)) return Invalid("{}: it is not UTF-8 text; save it as UTF-8", path);
+  ASSIGN_OR_RETURN(const std::string text,
+                   ReadTextFile(path, "a profile or a setup", limits::kProfileBytes));
   if (text.find_first_not_of(" \t\r\n") == std::string::npos) {
     return Invalid("{}: it is empty; expected a JSON object", path);
   }

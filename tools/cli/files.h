@@ -13,6 +13,13 @@ namespace scoresheet::cli {
 absl::StatusOr<std::string> ReadSmallFile(const std::string& path, std::string_view what,
                                           size_t limit_bytes);
 
+// The same as UTF-8 text, which it must be unless a byte order mark names another encoding.
+absl::StatusOr<std::string> ReadTextFile(const std::string& path, std::string_view what,
+                                         size_t limit_bytes);
+
+// A script's source. A UTF-8 file keeps every byte, since they name its version.
+absl::StatusOr<std::string> ReadScriptSource(const std::string& path);
+
 // Whether there is nothing at `path`, or only something empty.
 bool IsVacant(const std::string& path);
 

@@ -11,6 +11,7 @@
 #include "tools/cli/prose.h"
 #include "tools/client/importer.h"
 #include "tools/client/offline/refusal.h"
+#include "tools/formats/encoding.h"
 #include "tools/formats/match_source.h"
 #include "tools/terminal/text.h"
 
@@ -23,14 +24,15 @@ struct InputFile {
   std::unique_ptr<MatchSource> source;
 };
 
-absl::StatusOr<std::shared_ptr<InputFile>> OpenInput(const std::string& path) {
+absl::StatusOr<std::shared_ptr<InputFile>> OpenInput(const std::string& path,
+                                                     const std::string& encoding) {
   // A file that is missing is no finding, as one with the wrong content is.
   if (path != "-" && access(path.c_str(), R_OK) != 0) return CouldNot("read", path);
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
     return CouldNotRun(fmt::format("{} is a folder; name the files in it", path));
   }
   const std::string name = path == "-" ? "standard input" : path;
-  auto source = OpenMatchSource(path);
+  auto source = OpenMatchSource(path, encoding);
   RETURN_IF_ERROR(Within(name, source.status()));
   return std::make_shared<InputFile>(InputFile{name, *std::move(source)});
 }
@@ -47,12 +49,17 @@ class ImportCommand final : public ClientCommand {
  public:
   void DeclareOwn(Arguments& arguments) override {
     arguments.Paths("FILE", paths_, "PGN files or match files; - is standard input");
+    arguments.Text("--encoding NAME", encoding_,
+                   "That of files with no byte order mark, such as windows-1252");
     arguments.Switch("--quiet", quiet_, "Print only refusals and the summary");
     patience_.Declare(arguments);
   }
 
   absl::StatusOr<Exit> Run() override {
-    const auto first = OpenInput(paths_.front());
+    if (const absl::Status known = formats::CheckEncoding(encoding_); !known.ok()) {
+      return CouldNotRun(MessageOf(Within("--encoding", known)));
+    }
+    const auto first = OpenInput(paths_.front(), encoding_);
     if (paths_.size() == 1) RETURN_IF_ERROR(first.status());
     RETURN_IF_ERROR(Connect(StoreUse::kCreate));
     for (const std::string& path : paths_) total_bytes_ += FileBytes(path);
@@ -61,7 +68,7 @@ class ImportCommand final : public ClientCommand {
     Importer importer(client(), patience_.Get(), [this] { CatchUp(); });
     bool going = SendFile(first, importer);
     for (size_t i = 1; going && i < paths_.size(); ++i) {
-      going = SendFile(OpenInput(paths_[i]), importer);
+      going = SendFile(OpenInput(paths_[i], encoding_), importer);
     }
     absl::Status finished = importer.Finish();
     if (finished.ok() || report_->matches() > 0) PrintSummary();
@@ -149,6 +156,7 @@ class ImportCommand final : public ClientCommand {
   }
 
   std::vector<std::string> paths_;
+  std::string encoding_ = "UTF-8";
   bool quiet_ = false;
   PatienceOption patience_;
   uint64_t total_bytes_ = 0;

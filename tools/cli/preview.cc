@@ -1,4 +1,3 @@
-#include "engine/core/limits.h"
 #include "services/base/json_diff.h"
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands.h"
@@ -147,8 +146,7 @@ class PreviewCommand final : public ClientCommand {
     ASSIGN_OR_RETURN(*request.mutable_profile(), ReadPayloadFile(profile_path_));
     if (!rules_version_.empty()) request.set_version(rules_version_);
     if (!rules_path_.empty()) {
-      ASSIGN_OR_RETURN(*request.mutable_script(),
-                       ReadSmallFile(rules_path_, "a script", limits::kScriptBytes));
+      ASSIGN_OR_RETURN(*request.mutable_script(), ReadScriptSource(rules_path_));
     }
     return request;
   }

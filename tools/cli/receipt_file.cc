@@ -10,8 +10,7 @@
 namespace scoresheet::cli {
 
 absl::StatusOr<v1::SignedReceipt> ReadReceiptFile(const std::string& path) {
-  ASSIGN_OR_RETURN(const std::string text, ReadSmallFile(path, "a receipt", 64 * limits::kKiB));
-  if (!IsUtf8(text)) return Invalid("{}: it is not UTF-8 text", path);
+  ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path, "a receipt", 64 * limits::kKiB));
   const absl::StatusOr<nlohmann::json> json = ParseJson(text);
   RETURN_IF_ERROR(Within(path, json.status()));
   const bool wrapped = json->is_object() && json->contains("receipt");

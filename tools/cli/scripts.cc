@@ -1,4 +1,3 @@
-#include "engine/core/limits.h"
 #include "engine/script/script.h"
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands.h"
@@ -14,7 +13,7 @@ struct ScriptFile {
 };
 
 absl::StatusOr<ScriptFile> ReadScriptFile(const std::string& path) {
-  ASSIGN_OR_RETURN(std::string source, ReadSmallFile(path, "a script", limits::kScriptBytes));
+  ASSIGN_OR_RETURN(std::string source, ReadScriptSource(path));
   auto ruleset = LoadScript(source);
   if (!ruleset.ok()) return Within(path, ruleset.status());
   return ScriptFile{std::move(source), *std::move(ruleset)};

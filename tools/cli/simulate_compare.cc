@@ -15,7 +15,7 @@ namespace {
 
 absl::StatusOr<std::shared_ptr<const Ruleset>> ReadOtherRules(const Ruleset& present,
                                                               const std::string& path) {
-  ASSIGN_OR_RETURN(std::string source, ReadSmallFile(path, "a script", limits::kScriptBytes));
+  ASSIGN_OR_RETURN(std::string source, ReadScriptSource(path));
   auto rules = LoadScript(std::move(source));
   RETURN_IF_ERROR(Within(path, rules.status()));
   if (present.info().sandbox == 0 || (*rules)->info().name != present.info().name) {

@@ -1,6 +1,9 @@
 #include "tools/formats/encoding.h"
 
+#include <algorithm>
+#include <cerrno>
 #include <cstdint>
+#include <utility>
 
 #include "engine/core/status.h"
 
@@ -23,67 +26,93 @@ constexpr Signature kSignatures[] = {
     {"Rar!\x1A", "it is a RAR archive; unpack it first"},
     {"%PDF-", "it is a PDF document, not plain text"},
     {"{\\rtf", "it is rich text (RTF); save it as plain text"},
-    {{"\xFF\xFE\0\0", 4}, "it is UTF-32 text; save it as UTF-8"},
-    {{"\0\0\xFE\xFF", 4}, "it is UTF-32 text; save it as UTF-8"},
 };
 
-void AppendUtf8(char32_t code, std::string& out) {
-  constexpr uint8_t kLeads[] = {0x00, 0xC0, 0xE0, 0xF0};
-  int tail = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  out += static_cast<char>(kLeads[tail] | code >> (6 * tail));
-  while (tail-- > 0) out += static_cast<char>(0x80 | (code >> (6 * tail) & 0x3F));
+// Empty without a mark.
+std::string_view MarkedEncoding(std::string_view head) {
+  using std::string_view_literals::operator""sv;
+  if (head.starts_with("\xFF\xFE\0\0"sv) || head.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32";
+  if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) return "UTF-16";
+  return head.starts_with(kByteOrderMark) ? "UTF-8" : "";
+}
+
+// Null for an encoding that iconv does not know.
+iconv_t OpenConverter(const std::string& encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  return reinterpret_cast<intptr_t>(converter) == -1 ? nullptr : converter;
+}
+
+// The size of the encoding's code unit, which is that of its NUL.
+size_t UnitBytes(const std::string& encoding) {
+  char zeros[4] = {};
+  char nul = 0;
+  char* in = zeros;
+  char* out = &nul;
+  size_t in_left = sizeof(zeros);
+  size_t out_left = 1;
+  iconv_t converter = OpenConverter(encoding);
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  return std::max<size_t>(in - zeros, 1);
 }
 
 }  // namespace
 
-absl::StatusOr<Encoding> DetectEncoding(std::string_view head) {
+absl::Status CheckEncoding(const std::string& encoding) {
+  iconv_t converter = OpenConverter(encoding);
+  if (converter == nullptr) {
+    return Invalid("there is no encoding {}; `iconv --list` names them", Quote(encoding));
+  }
+  iconv_close(converter);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Decoder> Decoder::Open(std::string_view head, std::string encoding) {
   for (const auto& [magic, cause] : kSignatures) {
     if (head.starts_with(magic)) return Invalid("{}", cause);
   }
-  if (head.starts_with("\xFF\xFE")) return Encoding::kUtf16Little;
-  if (head.starts_with("\xFE\xFF")) return Encoding::kUtf16Big;
+  if (const std::string_view marked = MarkedEncoding(head); !marked.empty()) encoding = marked;
 
-  // Both formats start in ASCII, so UTF-16 without a mark shows by where its zeros fall.
-  std::string shape(head.substr(0, 8));
-  for (char& byte : shape) byte = byte == 0 ? '0' : 'x';
-  if (shape == "x0x0x0x0") return Encoding::kUtf16Little;
-  if (shape == "0x0x0x0x") return Encoding::kUtf16Big;
-
-  if (head.find('\0') != std::string_view::npos) {
-    return Invalid("it is a binary file, not text");
+  Decoder decoder;
+  if (!encoding.empty() && encoding != decoder.encoding_) {
+    RETURN_IF_ERROR(CheckEncoding(encoding));
+    decoder.converter_.reset(OpenConverter(encoding));
+    decoder.unit_bytes_ = UnitBytes(encoding);
+    decoder.encoding_ = std::move(encoding);
   }
-  return Encoding::kBytes;
+  if (decoder.unit_bytes_ == 1 && head.find('\0') != std::string_view::npos) {
+    return Invalid("it is a binary file, or UTF-16 with no byte order mark; save text as UTF-8");
+  }
+  return decoder;
 }
 
-size_t DecodeUtf16(std::string_view bytes, Encoding encoding, std::string& out) {
-  const size_t high = encoding == Encoding::kUtf16Little ? 1 : 0;
-  const auto unit = [&](size_t at) -> char32_t {
-    return static_cast<uint8_t>(bytes[at + high]) << 8 | static_cast<uint8_t>(bytes[at + 1 - high]);
-  };
-  size_t at = 0;
-  for (; at + 2 <= bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if ((code & 0xFC00) == 0xD800) {
-      if (at + 4 > bytes.size()) break;
-      if (const char32_t low = unit(at + 2); (low & 0xFC00) == 0xDC00) {
-        code = 0x10000 + ((code & 0x3FF) << 10 | (low & 0x3FF));
-        at += 2;
-      }
-    }
-    AppendUtf8(code >= 0xD800 && code < 0xE000 ? 0xFFFD : code, out);
-  }
-  return at;
-}
-
-std::string DecodeWindows1252(std::string_view bytes) {
-  // Bytes 0x80 to 0x9F. The five that mean nothing keep their number.
-  constexpr std::u32string_view kExtras = U"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8DŽ\x8F\x90‘’“”•–—˜™š›œ\x9DžŸ";
-  static_assert(kExtras.size() == 32);
+std::string Decoder::Decode(std::string& bytes, bool last) {
+  if (converter_ == nullptr) return std::exchange(bytes, {});
   std::string text;
-  for (const char c : bytes) {
-    const auto byte = static_cast<uint8_t>(c);
-    AppendUtf8(byte >= 0x80 && byte < 0xA0 ? kExtras[byte - 0x80] : byte, text);
+  // Returns errno, or 0. Null input flushes a letter that was held back for its accents.
+  const auto convert = [&](char** in, size_t* in_left) {
+    char buffer[4096];
+    char* out = buffer;
+    size_t out_left = sizeof(buffer);
+    const bool failed = iconv(converter_.get(), in, in_left, &out, &out_left) == SIZE_MAX;
+    const int error = failed ? errno : 0;
+    text.append(buffer, out);
+    return error;
+  };
+
+  char* in = bytes.data();
+  size_t left = bytes.size();
+  while (left > 0) {
+    const int error = convert(&in, &left);
+    if (error == EINVAL && !last) break;  // The rest of the character is still to come.
+    if (error == 0 || error == E2BIG) continue;
+    text += '\xFF';
+    const size_t skipped = std::min(left, unit_bytes_);
+    in += skipped;
+    left -= skipped;
   }
+  if (last) convert(nullptr, nullptr);
+  bytes.erase(0, bytes.size() - left);
   return text;
 }
 

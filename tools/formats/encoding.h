@@ -1,10 +1,14 @@
-// What a file's bytes are, and how they become UTF-8.
+// How a file's bytes become UTF-8. Nothing is guessed: they are UTF-8 already, unless a byte order
+// mark or the user names another encoding.
 
 #pragma once
 
-#include <cstddef>
+#include <iconv.h>
+
+#include <memory>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 #include "absl/status/statusor.h"
 
@@ -12,17 +16,29 @@ namespace scoresheet::formats {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-// kBytes is UTF-8 or Windows-1252, which only each line can tell.
-enum class Encoding { kBytes, kUtf16Little, kUtf16Big };
+class Decoder {
+ public:
+  // `head` is the file's first bytes. `encoding` is any name that iconv knows, or empty for UTF-8;
+  // a byte order mark overrides it. A file that is not text is refused, saying what it is.
+  static absl::StatusOr<Decoder> Open(std::string_view head, std::string encoding);
 
-// Judges a file by its first bytes. If it is not text, the error says what it is.
-absl::StatusOr<Encoding> DetectEncoding(std::string_view head);
+  // Takes the whole characters off the front of `bytes`, or all of it if it is the `last`. What is
+  // not valid comes out as invalid UTF-8, so that a reader can refuse just the text that it keeps.
+  std::string Decode(std::string& bytes, bool last);
 
-// Appends the whole characters among `bytes` to `out`, and returns how many bytes they took.
-// Half a surrogate pair becomes U+FFFD.
-size_t DecodeUtf16(std::string_view bytes, Encoding encoding, std::string& out);
+  const std::string& encoding() const { return encoding_; }
 
-// Windows-1252 has every letter of Latin-1 in the same place, so this reads both.
-std::string DecodeWindows1252(std::string_view bytes);
+ private:
+  struct Closer {
+    void operator()(iconv_t converter) const { iconv_close(converter); }
+  };
+
+  std::string encoding_ = "UTF-8";
+  std::unique_ptr<std::remove_pointer_t<iconv_t>, Closer> converter_;  // Null for UTF-8.
+  size_t unit_bytes_ = 1;
+};
+
+// Fails unless `Decoder` knows the encoding.
+absl::Status CheckEncoding(const std::string& encoding);
 
 }  // namespace scoresheet::formats

@@ -69,6 +69,7 @@ class MatchFileReader final : public MatchSource {
     line_ = input_->too_long() ? Refuse(v1::REASON_LIMIT_EXCEEDED, "a line may have at most {} MiB",
                                         TextInput::kLineBytes / limits::kMiB)
                                : ParseJson(text);
+    if (!line_.ok() && !IsUtf8(text)) line_ = input_->Check(text);
     // A broken opening line is the fault of its own match, not of the one before.
     const auto names = [&](std::string_view field) { return text.find(field) != text.npos; };
     opens_match_ = line_.ok() ? OpensMatch(*line_)
@@ -76,7 +77,6 @@ class MatchFileReader final : public MatchSource {
   }
 
   absl::Status Add(ReadMatch& read) {
-    if (input_->recoded()) Note(read, kRecodedNote);
     const absl::Status status = !line_.ok()                 ? line_.status()
                                 : opens_match_              ? Open(read)
                                 : line_->contains("report") ? AddReport(read)

@@ -48,7 +48,9 @@ class MatchSource {
 };
 
 // Opens a PGN file or a match file, telling them apart by content. "-" is standard input.
-absl::StatusOr<std::unique_ptr<MatchSource>> OpenMatchSource(const std::string& path);
+// A file without a byte order mark is UTF-8, unless `encoding` names another that iconv knows.
+absl::StatusOr<std::unique_ptr<MatchSource>> OpenMatchSource(const std::string& path,
+                                                             const std::string& encoding = "");
 
 // Write a match as an auditor reads it from StreamMatch: with JSON payloads for a match file, and
 // with proto payloads and descriptions for PGN. They write nothing if they fail.

@@ -154,7 +154,6 @@ bool PgnLexer::FindToken() {
   }
   token_.line = input_.line_number();
   token_.offset = input_.line_offset() + input_.line().size() - rest_.size();
-  token_.recoded = input_.recoded();
   if (rest_.empty()) Fault(std::string(kGameTooLong));
   return !rest_.empty();
 }

@@ -31,7 +31,6 @@ struct PgnToken {
   uint64_t line = 0;
   uint64_t offset = 0;
   bool after_blank_line = false;
-  bool recoded = false;
 };
 
 // Divides PGN into tokens. It never fails: what it cannot read is a token too.

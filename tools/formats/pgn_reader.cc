@@ -72,13 +72,15 @@ class PgnGame {
       if (token_.kind == PgnToken::kComment) {
         Note(read_, "comments");
       } else if (token_.kind == PgnToken::kBadTag) {
+        Fail(input_.Check(token_.text));
         Fail(Invalid("{} is not a tag of the form [Name \"value\"]", Quote(token_.text)));
       } else if (token_.kind != PgnToken::kTag ||
                  StartsNextGame(std::exchange(after_blank_line, false))) {
         return;
       } else if (WithinLimit()) {
+        Fail(input_.Check(token_.text));
+        Fail(input_.Check(token_.value));
         Fail(tags_.Add(token_.text, token_.value));
-        if (token_.recoded) Note(read_, kRecodedNote);
       }
     }
   }
@@ -138,6 +140,7 @@ class PgnGame {
         FailAtMove(Invalid("\")\" closes no variation"));
         break;
       default:
+        FailAtMove(input_.Check(token_.text));
         FailAtMove(Invalid("{} is not a move", Quote(token_.text)));
     }
     return true;
@@ -249,7 +252,7 @@ class PgnGame {
 
   // `line` is that of the present token, unless it is given.
   void FailAtMove(const absl::Status& cause, uint64_t line = 0) {
-    if (!read_.status.ok()) return;
+    if (!read_.status.ok() || cause.ok()) return;
     read_.status = Within(fmt::format("line {}, {}'s move {}", line != 0 ? line : token_.line,
                                       next().seat() == 0 ? "White" : "Black", next().move_number()),
                           cause);

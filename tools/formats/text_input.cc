@@ -22,7 +22,8 @@ absl::Status SystemFailure(int error) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<TextInput>> TextInput::Open(const std::string& path) {
+absl::StatusOr<std::unique_ptr<TextInput>> TextInput::Open(const std::string& path,
+                                                           const std::string& encoding) {
   constexpr size_t kLeastHeadBytes = 8;  // No more is waited for, since a pipe may be slow.
   constexpr size_t kMostHeadBytes = 512;
 
@@ -31,7 +32,7 @@ absl::StatusOr<std::unique_ptr<TextInput>> TextInput::Open(const std::string& pa
   std::unique_ptr<TextInput> input(new TextInput(descriptor));
   while (input->raw_.size() < kLeastHeadBytes && input->Read()) continue;
   RETURN_IF_ERROR(input->status_);
-  ASSIGN_OR_RETURN(input->encoding_, DetectEncoding(input->raw_.substr(0, kMostHeadBytes)));
+  ASSIGN_OR_RETURN(input->decoder_, Decoder::Open(input->raw_.substr(0, kMostHeadBytes), encoding));
   input->Decode();
   return input;
 }
@@ -58,9 +59,14 @@ bool TextInput::NextLine() {
   size_t marks = 0;
   while (line().substr(marks).starts_with(kByteOrderMark)) marks += kByteOrderMark.size();
   line_.erase(0, marks);
-  recoded_ = !IsUtf8(line_);
-  if (recoded_) line_ = DecodeWindows1252(line_);
   return true;
+}
+
+absl::Status TextInput::Check(std::string_view text) const {
+  if (IsUtf8(text)) return absl::OkStatus();
+  return Invalid(
+      "{} is not valid {}; name the file's encoding with --encoding, such as windows-1252",
+      Quote(text), decoder_.encoding());
 }
 
 std::string_view TextInput::Peek(size_t bytes) {
@@ -85,14 +91,7 @@ bool TextInput::Read() {
 
 void TextInput::Decode() {
   if (position_ >= text_.size() / 2) text_.erase(0, std::exchange(position_, 0));
-  if (encoding_ == Encoding::kBytes) {
-    AppendText(raw_);
-    raw_.clear();
-  } else {
-    std::string decoded;
-    raw_.erase(0, DecodeUtf16(raw_, encoding_, decoded));
-    AppendText(decoded);
-  }
+  AppendText(decoder_.Decode(raw_, /*last=*/exhausted_));
 }
 
 void TextInput::AppendText(std::string_view text) {
@@ -108,12 +107,10 @@ void TextInput::AppendText(std::string_view text) {
 }
 
 bool TextInput::Fill() {
-  if (Read()) {
-    Decode();
-    return true;
-  }
-  if (!raw_.empty()) status_.Update(Invalid("it is cut short, inside a character of UTF-16"));
-  return false;
+  if (exhausted_) return false;
+  Read();
+  Decode();
+  return !exhausted_ || !unread().empty();
 }
 
 }  // namespace scoresheet::formats

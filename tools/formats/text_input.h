@@ -12,13 +12,14 @@
 namespace scoresheet::formats {
 
 // A text file as lines of UTF-8, whatever its encoding and line ends. It holds one line in memory,
-// and as much of what follows as was peeked at.
+// and as much of what follows as was peeked at. A line may be invalid: `Check` what you keep.
 class TextInput {
  public:
   static constexpr size_t kLineBytes = limits::kPgnGameBytes;
 
-  // "-" is standard input. It refuses what is not text, saying what it is.
-  static absl::StatusOr<std::unique_ptr<TextInput>> Open(const std::string& path);
+  // "-" is standard input. `encoding` and the refusals are as for Decoder.
+  static absl::StatusOr<std::unique_ptr<TextInput>> Open(const std::string& path,
+                                                         const std::string& encoding = "");
 
   TextInput(const TextInput&) = delete;
   TextInput& operator=(const TextInput&) = delete;
@@ -33,10 +34,11 @@ class TextInput {
   uint64_t line_number() const { return line_number_; }  // From 1.
   uint64_t line_offset() const { return line_offset_; }  // The bytes of text before it.
   bool too_long() const { return too_long_; }            // Past kLineBytes, and given as empty.
-  bool recoded() const { return recoded_; }              // Not UTF-8, so read as Windows-1252.
 
-  // Up to `bytes` of what follows the present line, valid until the next call. Only its ASCII is
-  // sure to be decoded.
+  // Fails if a part of a line was not valid in the file's encoding.
+  absl::Status Check(std::string_view text) const;
+
+  // Up to `bytes` of what follows the present line, valid until the next call.
   std::string_view Peek(size_t bytes);
 
   uint64_t bytes_read() const { return bytes_read_; }
@@ -51,7 +53,7 @@ class TextInput {
   std::string_view unread() const { return std::string_view(text_).substr(position_); }
 
   const int descriptor_;
-  Encoding encoding_ = Encoding::kBytes;
+  Decoder decoder_;
   absl::Status status_;
   bool exhausted_ = false;
   uint64_t bytes_read_ = 0;
@@ -66,10 +68,6 @@ class TextInput {
   uint64_t line_number_ = 0;
   uint64_t line_offset_ = 0;
   bool too_long_ = false;
-  bool recoded_ = false;
 };
-
-// What a match's notes say when some of its text was `recoded`.
-inline constexpr std::string_view kRecodedNote = "text read as Windows-1252";
 
 }  // namespace scoresheet::formats

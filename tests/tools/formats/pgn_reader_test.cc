@@ -70,23 +70,36 @@ TEST(TextInput, JoinedFilesMayEachHaveAByteOrderMark) {
   EXPECT_THAT(Games(file + file + "\n" + file + "\x1A"), ElementsAre("e4", "e4", "e4"));
 }
 
-TEST(TextInput, EachLineIsUtf8OrElseWindows1252) {
-  const SampleFile file("[White \"R\xE9ti \x8A\x80\"]\n[Black \"Réti\"]\n*");
-  EXPECT_THAT(file.Only().match->spec().players(), ElementsAre("Réti Š€", "Réti"));
-  EXPECT_THAT(file.Only().notes, ElementsAre("text read as Windows-1252"));
+TEST(TextInput, OnlyAGameThatWouldStoreInvalidTextIsRefused) {
+  const auto refused = [](const char* line) {
+    return testing::AllOf(testing::StartsWith(line), HasSubstr("--encoding"));
+  };
+  EXPECT_THAT(Games("[White \"R\xE9ti\"]\n1. e4 *\n[White \"Réti\"]\n1. d4 {\xE9} (\xE9) *\n"
+                    "[White \"a\"]\n1. c4 \xBD-\xBD"),
+              ElementsAre(refused("line 1:"), "d4", refused("line 6,")));
 }
 
-TEST(TextInput, Utf16IsReadInBothOrdersWithOrWithoutAMark) {
+TEST(TextInput, ANamedEncodingServesWhereThereIsNoMark) {
+  const auto white = [](std::string_view pgn, const char* encoding) {
+    return SampleFile(pgn, encoding).Only().match->spec().players(0);
+  };
+  EXPECT_EQ(white("[White \"R\xE9ti \x8A\x80\"] {\x81} *", "windows-1252"), "Réti Š€");
+  EXPECT_EQ(white("[White \"\x95\x5C\"] *", "CP932"), "表");  // Its second byte is a backslash.
+  EXPECT_EQ(white(Utf16(u"[White \"丁\"] *", false), "UTF-16BE"), "丁");
+  EXPECT_EQ(white("\uFEFF[White \"Réti\"] *", "windows-1252"), "Réti");
+  EXPECT_REFUSED(SampleFile(Utf16(u"1. e4 *", true)).status, INVALID_REQUEST, "no byte order mark");
+  EXPECT_REFUSED(SampleFile("1. e4 *", "runic").status, INVALID_REQUEST, "no encoding \"runic\"");
+}
+
+TEST(TextInput, Utf16IsReadInBothOrders) {
   for (const bool little : {true, false}) {
-    for (const std::u16string mark : {u"", u"\uFEFF"}) {
-      // The padding puts a surrogate pair across two reads.
-      const std::u16string padding(32 * limits::kKiB - mark.size() - 9, u' ');
-      const SampleFile file(Utf16(mark + padding + u"[White \"😀é丁\"]\r\n1. e4 *", little));
-      EXPECT_THAT(file.Only().match->spec().players(), ElementsAre("😀é丁", ""));
-    }
+    // The padding puts a surrogate pair across two reads.
+    const std::u16string start = u"\uFEFF" + std::u16string(32 * limits::kKiB - 10, u' ');
+    const SampleFile file(Utf16(start + u"[White \"😀é丁\"]\r\n1. e4 {\xD800} *", little));
+    EXPECT_THAT(file.Only().match->spec().players(), ElementsAre("😀é丁", ""));
   }
-  EXPECT_REFUSED(SampleFile(Utf16(u"\uFEFF1. e4 e5", true) + "2").status, INVALID_REQUEST,
-                 "cut short");
+  EXPECT_THAT(Games(Utf16(u"\uFEFF1. e4 e5 ", true) + "2"),
+              ElementsAre(HasSubstr("not valid UTF-16")));
 }
 
 TEST(TextInput, WhatIsNoTextIsNamed) {

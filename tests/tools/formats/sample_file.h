@@ -13,10 +13,10 @@ namespace scoresheet::test {
 
 // Some bytes in a file, and all that a reader makes of them.
 struct SampleFile {
-  explicit SampleFile(std::string_view bytes) {
+  explicit SampleFile(std::string_view bytes, const std::string& encoding = "") {
     const ScratchDir folder;
     std::ofstream(folder.path() / "sample", std::ios::binary) << bytes;
-    status = ReadAll(folder.path() / "sample");
+    status = ReadAll(folder.path() / "sample", encoding);
   }
 
   // The one match, or an exception that fails the test.
@@ -27,8 +27,8 @@ struct SampleFile {
     return matches[0];
   }
 
-  absl::Status ReadAll(const std::string& path) {
-    ASSIGN_OR_RETURN(source, OpenMatchSource(path));
+  absl::Status ReadAll(const std::string& path, const std::string& encoding) {
+    ASSIGN_OR_RETURN(source, OpenMatchSource(path, encoding));
     while (true) {
       ASSIGN_OR_RETURN(std::optional<ReadMatch> read, source->Next());
       if (!read) return absl::OkStatus();

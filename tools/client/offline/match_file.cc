@@ -147,8 +147,9 @@ absl::Status MatchFile::WriteLine(std::string line) {
 
 absl::StatusOr<std::vector<v1::ImportResult>> ImportFile(const Client& client,
                                                          const std::string& path,
-                                                         const RetryOptions& retry) {
-  auto opened = OpenMatchSource(path);
+                                                         const RetryOptions& retry,
+                                                         const std::string& encoding) {
+  auto opened = OpenMatchSource(path, encoding);
   RETURN_IF_ERROR(Within(path, opened.status()));
   MatchSource& source = **opened;
   std::vector<v1::ImportResult> results;

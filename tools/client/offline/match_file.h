@@ -46,9 +46,11 @@ class MatchFile {
 };
 
 // Imports a match file or a PGN file. There is a result for each match, in order, and a refusal's
-// message names its line.
+// message names its line. A file without a byte order mark is UTF-8, unless `encoding` names
+// another.
 absl::StatusOr<std::vector<v1::ImportResult>> ImportFile(const Client& client,
                                                          const std::string& path,
-                                                         const RetryOptions& retry = {});
+                                                         const RetryOptions& retry = {},
+                                                         const std::string& encoding = "");
 
 }  // namespace scoresheet

@@ -1,0 +1,49 @@
+"""An import stores what the file means, or refuses and says why."""
+
+import json
+
+import pytest
+from cli import FOOLS_MATE, Cli, chess, run
+from harness import ROOT
+
+NIM = (ROOT / "examples/lua/nim.lua").read_text()
+
+
+@pytest.fixture
+def cli(server):
+    return Cli("--server", server.address)
+
+
+@pytest.fixture
+def elsewhere(tmp_path):
+    return Cli("--data", tmp_path / "elsewhere")
+
+
+def test_names_are_never_guessed_at(cli, tmp_path):
+    path = tmp_path / "club.pgn"
+    path.write_text('[Event "T"]\n[White "Петров"]\n\n1. e4 1-0\n', encoding="cp1251")
+    [refused] = cli.json("import", path, status=1)
+    assert "line 2" in refused["error"]
+    assert "--encoding" in refused["error"]
+    assert "no encoding" in cli("import", path, "--encoding", "runic", status=2).stderr
+
+    cli("import", path, "--encoding", "windows-1251")
+    assert cli.json("matches")[0]["players"][0] == "Петров"
+
+
+def test_one_bad_byte_garbles_nothing_beside_it(cli, tmp_path):
+    path = tmp_path / "input"
+    path.write_bytes('[White "José"] 1. e4 {'.encode() + b"\xe9} 1-0\n")
+    cli("import", path)
+    path.write_bytes('{"game":"chess","players":["José","'.encode() + b'\xe9"]}\n')
+    assert "--encoding" in cli.json("import", path, status=1)[0]["error"]
+    assert [match["players"] for match in cli.json("matches")] == [["José", ""]]
+
+
+def test_a_script_in_utf16_is_the_same_version(tmp_path):
+    def version(encoding):
+        (tmp_path / "nim.lua").write_text(NIM, encoding=encoding)
+        line = run("rules", "check", tmp_path / "nim.lua", "--matches", 1, "--json").stdout
+        return json.loads(line)["version"]
+
+    assert version("utf-16") == version("utf-8")
