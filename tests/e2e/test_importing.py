@@ -47,3 +47,13 @@ def test_a_script_in_utf16_is_the_same_version(tmp_path):
         return json.loads(line)["version"]
 
     assert version("utf-16") == version("utf-8")
+
+
+def test_a_clock_is_read_as_the_time_control_shows(cli):
+    def clock(tags):
+        [stored] = cli.json("import", "-", input=tags + "\n1. e4 {[%clk 1:30]} *\n")
+        return cli.json("replay", stored["match"])[-1]["action"].get("clock_ms")
+
+    assert clock('[TimeControl "5400+30"]') == 5_400_000
+    assert clock('[TimeControl "90"]') == 90_000
+    assert clock('[Event "?"]') is None

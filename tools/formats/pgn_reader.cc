@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/core/status.h"
+#include "tools/formats/pgn_clocks.h"
 #include "tools/formats/pgn_lexer.h"
 #include "tools/formats/pgn_tags.h"
 #include "tools/formats/pgn_words.h"
@@ -60,6 +61,9 @@ class PgnGame {
     first_ = Ply::First(tags_.Value("FEN"));
     while (ReadMovetext()) lexer_.Advance();
     StoreMove();
+    if (!clocks_.Settle(tags_.Value("TimeControl"), *read_.match)) {
+      Note(read_, "clocks such as 1:30, where nothing shows whether they start with hours");
+    }
     Conclude();
     ReadAftermath();
   }
@@ -173,11 +177,7 @@ class PgnGame {
   }
 
   void ReadComment() {
-    const CommentClocks clocks = ReadClocks(token_.text);
-    if (clocks.says_more || moves() == 0) Note(read_, "comments");
-    if (moves() == 0) return;
-    if (clocks.clock_ms) move_.set_clock_ms(*clocks.clock_ms);
-    if (clocks.elapsed_ms) move_.set_elapsed_ms(*clocks.elapsed_ms);
+    if (moves() == 0 || !clocks_.Read(token_.text, moves() - 1, move_)) Note(read_, "comments");
   }
 
   // The last move becomes an event only now, because its clocks follow it.
@@ -268,6 +268,7 @@ class PgnGame {
 
   uint64_t start_offset_ = 0;
   PgnTags tags_;
+  PgnClocks clocks_;
   Ply first_ = Ply::First("");
   chess::v1::Action move_;         // The last one read.
   std::string result_;             // As it stands after the moves.

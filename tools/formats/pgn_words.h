@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -27,17 +26,6 @@ bool IsPartOfMove(std::string_view word);
 
 // "1-0", "0-1", "1/2-1/2" or "*". Empty if `word` is no result.
 std::string_view StandardResult(std::string_view word);
-
-// What a comment says of the clocks.
-struct CommentClocks {
-  std::optional<uint32_t> clock_ms;    // [%clk 1:30:57]
-  std::optional<uint32_t> elapsed_ms;  // [%emt 0:00:03.2]
-  bool says_more = false;
-};
-CommentClocks ReadClocks(std::string_view comment);
-
-// "1:30:57", with as much of a fraction as it takes.
-std::string ClockText(uint32_t ms);
 
 // Counts half-moves from White's first, as 0.
 class Ply {

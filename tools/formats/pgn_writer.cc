@@ -7,6 +7,7 @@
 #include "engine/core/status.h"
 #include "engine/games/chess/chess.h"
 #include "tools/formats/match_source.h"
+#include "tools/formats/pgn_clocks.h"
 #include "tools/formats/pgn_tags.h"
 #include "tools/formats/pgn_words.h"
 

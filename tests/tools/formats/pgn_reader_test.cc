@@ -249,6 +249,26 @@ TEST(PgnReader, ClocksGoWithTheMoveBeforeThem) {
   EXPECT_THAT(file.Only().notes, ElementsAre("variations"));
 }
 
+TEST(PgnReader, AClockOfTwoFieldsIsReadAsTheGameShowsOrLeftOut) {
+  const auto seconds = [](const char* control, const char* first, const char* second) {
+    const SampleFile file(fmt::format("[TimeControl \"{}\"] 1. e4 {{[%clk {}]}} e5 {{[%clk {}]}} *",
+                                      control, first, second));
+    std::vector<int> clocks;
+    for (const auto& event : file.Only().match->events()) {
+      const auto action = Parsed<chess::v1::Action>(event.action());
+      if (action.has_clock_ms()) clocks.push_back(static_cast<int>(action.clock_ms() / 1000));
+    }
+    return clocks;
+  };
+  EXPECT_THAT(seconds("5400+30", "1:30", "1:29"), ElementsAre(5400, 5340));
+  EXPECT_THAT(seconds("40/7200:1800", "1:59", "0:05"), ElementsAre(7140, 300));
+  EXPECT_THAT(seconds("90+1", "1:30", "0:01"), ElementsAre(90, 1));
+  EXPECT_THAT(seconds("5400+30", "90:00", "1:29"), ElementsAre(5400, 89));
+  EXPECT_THAT(seconds("?", "1:00:05", "9:40"), ElementsAre(3605, 580));
+  EXPECT_THAT(seconds("?", "1:30", "1:29"), IsEmpty());
+  EXPECT_THAT(seconds("5400", "1:30", "19:45"), IsEmpty());
+}
+
 TEST(PgnReader, WhatIsLeftOutIsNoted) {
   EXPECT_THAT(SampleFile("1. e4 {[%clk soon]} e5! {b} *\nThe end").Only().notes,
               ElementsAre("comments", "annotations", "text between games"));
