@@ -57,3 +57,20 @@ def test_a_clock_is_read_as_the_time_control_shows(cli):
     assert clock('[TimeControl "5400+30"]') == 5_400_000
     assert clock('[TimeControl "90"]') == 90_000
     assert clock('[Event "?"]') is None
+
+
+def test_a_double_forfeit_is_not_castling(cli):
+    game = '[Result "0-0"]\n\n1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 0-0\n'
+    [stored] = cli.json("import", "-", input=game)
+    assert (stored["turns"], stored["outcome"]["winners"]) == (6, [])
+
+
+@pytest.mark.parametrize(
+    ("game", "cause"),
+    [
+        ('[Result "1-0"]\n[PlyCount "40"]\n\n1. e4 e5 2. Nf3 Nc6', "cut short"),
+        ('[Result "1-0"]\n\n1. e4 e5 0-1', "the Result tag says 1-0"),
+    ],
+)
+def test_a_game_whose_end_is_in_doubt_is_refused(cli, game, cause):
+    assert cause in cli.json("import", "-", input=game, status=1)[0]["error"]

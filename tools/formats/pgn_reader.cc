@@ -14,6 +14,8 @@
 namespace scoresheet::formats {
 namespace {
 
+constexpr std::string_view kDoubleForfeit = "0-0";
+
 // The number that `text` starts with, or 0.
 uint64_t LeadingNumber(std::string_view text) {
   uint64_t number = 0;
@@ -60,6 +62,7 @@ class PgnGame {
     *read_.match->mutable_spec() = tags_.ToSpec();
     first_ = Ply::First(tags_.Value("FEN"));
     while (ReadMovetext()) lexer_.Advance();
+    TakeDoubleForfeit();
     StoreMove();
     if (!clocks_.Settle(tags_.Value("TimeControl"), *read_.match)) {
       Note(read_, "clocks such as 1:30, where nothing shows whether they start with hours");
@@ -162,12 +165,13 @@ class PgnGame {
       FailAtMove(Invalid("the game starts at move {}, but has no FEN tag", number));
     }
     open_number_line_ = token_.line;
+    has_numbers_ = true;
     return true;
   }
 
   void ReadMove() {
     StoreMove();
-    open_number_line_ = 0;
+    move_has_number_ = std::exchange(open_number_line_, 0) != 0;
     if (!read_.status.ok()) return;
     if (moves() >= limits::kMatchEvents) {
       return FailAtMove(CheckLimit("a match", moves() + 1, limits::kMatchEvents, "events"));
@@ -205,20 +209,54 @@ class PgnGame {
     return false;
   }
 
+  // A last "0-0" is either castling or the result of a game that both players lost.
+  void TakeDoubleForfeit() {
+    if (!read_.status.ok() || !result_.empty() || move_.move() != kDoubleForfeit ||
+        move_has_number_ || open_number_line_ != 0) {
+      return;
+    }
+    const uint64_t line = read_.event_lines.back();
+    std::string scratch;
+    if (PlainWord(tags_.Value("Result"), scratch) == kDoubleForfeit) {
+      read_.event_lines.pop_back();
+      result_ = kDoubleForfeit;
+    } else if (has_numbers_ && next().seat() == 1) {
+      read_.event_lines.pop_back();
+      FailAtMove(Invalid("0-0 may be castling or a result; write O-O, or the tag [Result \"0-0\"]"),
+                 line);
+    }
+  }
+
   void Conclude() {
     if (depth_ > 0) {
       FailAtMove(Invalid("the variation that starts here is never closed"), variation_line_);
     }
-    if (result_.empty() && open_number_line_ != 0) {
-      FailAtMove(Invalid("the game is cut short after this move's number"), open_number_line_);
-    }
+    if (result_.empty()) CheckNotCutShort();
     std::string scratch;
     const std::string_view tagged = StandardResult(PlainWord(tags_.Value("Result"), scratch));
     if (!result_.empty() && !tagged.empty() && tagged != result_) {
+      // A "*" only says less, and after a mate the rules decide.
+      if (tagged != "*" && result_ != "*" && !move_.move().ends_with('#')) {
+        FailAtMove(Invalid("the moves end in {}, but the Result tag says {}", result_, tagged),
+                   last_line());
+      }
       Note(read_, "a Result tag that the end of the moves contradicts");
     }
     if (auto ending = tags_.ToEnding(result_.empty() ? tagged : result_)) {
       *read_.match->mutable_result() = *std::move(ending);
+    }
+  }
+
+  void CheckNotCutShort() {
+    if (open_number_line_ != 0) {
+      FailAtMove(Invalid("the game is cut short after this move's number"), open_number_line_);
+    }
+    // Whole games are often off by one.
+    if (const uint64_t counted = LeadingNumber(tags_.Value("PlyCount")); counted > moves() + 1) {
+      FailAtMove(Invalid("the game is cut short: no result closes it, and it has {} of the {} "
+                         "half-moves in its PlyCount",
+                         moves(), counted),
+                 last_line());
     }
   }
 
@@ -259,6 +297,7 @@ class PgnGame {
   }
 
   size_t moves() const { return read_.event_lines.size(); }
+  uint64_t last_line() const { return moves() > 0 ? read_.event_lines.back() : read_.line; }
   Ply next() const { return first_ + moves(); }
 
   TextInput& input_;
@@ -275,6 +314,8 @@ class PgnGame {
   uint64_t depth_ = 0;             // Of variations.
   uint64_t variation_line_ = 0;    // Where the outermost open one starts.
   uint64_t open_number_line_ = 0;  // Where a move number stands that no move has followed.
+  bool has_numbers_ = false;
+  bool move_has_number_ = false;
   bool tags_among_moves_ = false;
 };
 

@@ -134,7 +134,7 @@ std::optional<v1::Ending> PgnTags::ToEnding(std::string_view result) const {
   if (result.empty() || result == "*") return std::nullopt;
   v1::Ending ending;
   ending.set_reason(TerminationOf(Value("Termination")));
-  if (result != "1/2-1/2") ending.add_winners(result == "1-0" ? 0 : 1);
+  if (result == "1-0" || result == "0-1") ending.add_winners(result == "1-0" ? 0 : 1);
   return ending;
 }
 

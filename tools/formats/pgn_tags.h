@@ -36,7 +36,7 @@ class PgnTags {
 
   v1::MatchSpec ToSpec() const;
 
-  // `result` is in its standard spelling. "*" is no ending.
+  // `result` is in its standard spelling, or "0-0" for a double forfeit. "*" is no ending.
   std::optional<v1::Ending> ToEnding(std::string_view result) const;
 
  private:

@@ -141,6 +141,18 @@ TEST(PgnReader, LooseSpellingsOfMovesAreLeftToTheRules) {
       ElementsAre("0-0 O-O-O+ e8Q b1=N# Ngf3 e7e8q exd6 cxd3 a8=R Ng8-f6"));
 }
 
+TEST(PgnReader, ALastZeroZeroIsAResultOnlyWhereTheTagSaysSo) {
+  EXPECT_THAT(Games("[Result \"0-0\"] 1. e4 e5 0-0 {both absent}"), ElementsAre("e4 e5"));
+  EXPECT_THAT(Games("[Result \"0-0\"] 1. e4 0-0 0-0"), ElementsAre("e4 0-0"));
+  EXPECT_THAT(Games("[Result \"0-0\"] 1. e4 e5 2. 0-0"), ElementsAre("e4 e5 0-0"));
+  EXPECT_THAT(Games("[Result \"1-0\"] 1. e4 0-0"), ElementsAre("e4 0-0"));
+}
+
+TEST(PgnReader, APlyCountMattersOnlyIfItIsFarOffAndNoResultClosesTheGame) {
+  EXPECT_THAT(Games("[PlyCount \"3\"] 1. e4 e5"), ElementsAre("e4 e5"));
+  EXPECT_THAT(Games("[PlyCount \"40\"] 1. e4 e5 1-0"), ElementsAre("e4 e5"));
+}
+
 TEST(PgnReader, GamesArePartedWithoutBlankLinesResultsMovesOrTags) {
   EXPECT_THAT(Games("[Event \"a\"]\n1. e4 1-0\n[Event \"b\"]\n1. d4\n[Event \"c\"]\n*\n"
                     "[Event \"d\"]\n\n[Event \"e\"]\n1. c4 0-1\n\n1. f4 * 1. g4"),
@@ -164,6 +176,9 @@ TEST(PgnReader, AGameThatCannotBeTakenWholeIsRefusedAndTheNextGoesOn) {
       {"1. e4 e5\n\n1. d4 d5 *", "line 4, White's move 2: the moves start again from 1"},
       {"2. Nf3 Nc6 *", "starts at move 2, but has no FEN tag"},
       {"1. e4 e5 2.", "cut short"},
+      {"[PlyCount \"4\"]\n1. e4 e5", "line 3, White's move 2: the game is cut short"},
+      {"1. e4 e5 0-0", "line 2, White's move 2: 0-0 may be castling or a result"},
+      {"[Result \"1-0\"]\n1. e4 0-1", "the moves end in 0-1, but the Result tag says 1-0"},
       {"[White Carlsen]\n1. e4 *", "line 2: \"[White Carlsen]\" is not a tag"},
       {"[Variant \"Crazyhouse\"]\n1. e4 *", "line 2: the variant \"Crazyhouse\""},
       {"[FEN \"a\"]\n[FEN \"b\"]\n*", "line 3: the game has two FEN tags"},
@@ -272,7 +287,7 @@ TEST(PgnReader, AClockOfTwoFieldsIsReadAsTheGameShowsOrLeftOut) {
 TEST(PgnReader, WhatIsLeftOutIsNoted) {
   EXPECT_THAT(SampleFile("1. e4 {[%clk soon]} e5! {b} *\nThe end").Only().notes,
               ElementsAre("comments", "annotations", "text between games"));
-  EXPECT_THAT(SampleFile("[Result \"1-0\"] 1. e4 0-1").Only().notes,
+  EXPECT_THAT(SampleFile("[Result \"1-0\"] 1. e4 *").Only().notes,
               ElementsAre(HasSubstr("Result tag")));
 }
 
