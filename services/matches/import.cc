@@ -23,6 +23,14 @@ absl::StatusOr<Time> ImportedTime(const v1::NewEvent& request, Time before) {
   return Time(TimeUtil::TimestampToMilliseconds(at));
 }
 
+// What a derived id covers must never change, or a file that is imported again would be a new
+// match.
+std::string IdentifyingBytes(v1::NewEvent event) {
+  if (event.seat() == 0) event.clear_seat();
+  if (event.has_end()) event.mutable_end()->clear_no_winner();
+  return CanonicalBytes(event);
+}
+
 // Takes a match's events in turn: those that are stored must be the same, and the rest are added.
 class Reconciler {
  public:
@@ -98,7 +106,7 @@ std::string ImportedId(const v1::ImportedMatch& match, std::string_view id_key) 
   for (const v1::NewEvent& event : match.events()) {
     content(event.has_action());
     if (!event.has_action()) {
-      content(CanonicalBytes(event));
+      content(IdentifyingBytes(event));
       continue;
     }
     // Nearly every event is an action, and reflection would double the cost of an import.

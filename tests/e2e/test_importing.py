@@ -74,3 +74,40 @@ def test_a_double_forfeit_is_not_castling(cli):
 )
 def test_a_game_whose_end_is_in_doubt_is_refused(cli, game, cause):
     assert cause in cli.json("import", "-", input=game, status=1)[0]["error"]
+
+
+ENDINGS = [
+    ({"seat": 1, "end": {"reason": "TIMEOUT"}}, [0]),
+    ({"seat": 0, "end": {"reason": "ABANDONED"}}, [1]),
+    ({"end": {"reason": "TIMEOUT"}}, []),
+    ({"seat": 1, "end": {"reason": "TIMEOUT", "winners": []}}, []),
+    ({"seat": 1, "end": {"reason": "TIMEOUT", "winners": [1]}}, [1]),
+]
+
+
+def test_the_seat_that_an_ending_names_loses_here_and_after_an_export(cli, elsewhere):
+    stored = cli.store(*([*chess(f"m{i}", ["e4"]), end] for i, (end, _) in enumerate(ENDINGS)))
+    assert [row["outcome"]["winners"] for row in stored] == [winners for _, winners in ENDINGS]
+    export = cli("export", "--all").stdout
+    assert elsewhere.json("import", "-", input=export) == stored
+    assert all(row["duplicate"] for row in cli.json("import", "-", input=export))
+
+
+@pytest.mark.parametrize(("named", "winners"), [({"seat": 0}, [1]), ({"seat": 1}, [0]), ({}, [])])
+def test_the_seat_that_a_live_timeout_names_loses(client, named, winners):
+    client.create("m")
+    end = {"sender": "SENDER_REFEREE", "number": 1, "end": {"reason": "END_REASON_TIMEOUT"}}
+    client.append("m", end | named)
+    assert client.append("m", end | named).duplicate
+    assert client.GetMatch(match="m").match.outcome.winners == winners
+
+
+def test_a_last_offer_of_a_draw_stays_an_offer_until_it_is_matched(cli):
+    def offer(seat):
+        return {"seat": seat, "end": {"reason": "AGREED"}}
+
+    game, reply = chess("m", ["e4"]), {"seat": 1, "action": {"move": "e5"}}
+    assert "outcome" not in cli.store([*game, offer(0)])[0]
+    assert "outcome" not in cli.store([*game, offer(0), reply, offer(1)])[0]
+    [drawn] = cli.store([*game, offer(0), reply, offer(1), offer(0)])
+    assert drawn["outcome"]["reason"] == "END_REASON_AGREED"

@@ -156,6 +156,12 @@ absl::StatusOr<v1::NewEvent> ReadEventLine(Json line) {
     event.mutable_propose()->mutable_profile()->set_json(profile.is_null() ? "{}" : profile.dump());
   }
   RETURN_IF_ERROR(ReadJson(line, "event", event));
+  const v1::EndReason reason = event.end().reason();
+  // A message cannot tell `"winners":[]` from no list at all.
+  if ((reason == v1::END_REASON_TIMEOUT || reason == v1::END_REASON_ABANDONED) &&
+      line["end"]["winners"] == Json::array()) {
+    event.mutable_end()->set_no_winner(true);
+  }
   return event;
 }
 
@@ -174,14 +180,6 @@ absl::StatusOr<v1::ViewReport> ReadReportLine(Json line, uint32_t turn) {
   report.set_referee(from.sender() == v1::SENDER_REFEREE);
   RETURN_IF_ERROR(ReadJson(body, "report", report));
   return report;
-}
-
-v1::Sender DefaultSender(const v1::NewEvent& event, bool last) {
-  if (event.has_lapse()) return v1::SENDER_SERVER;
-  if (!event.has_end() || event.end().reason() == v1::END_REASON_RESIGNED) return v1::SENDER_SEAT;
-  // From a seat it is only an offer, which is what it must have been if the match went on.
-  const bool offer = event.end().reason() == v1::END_REASON_AGREED && !last;
-  return offer ? v1::SENDER_SEAT : v1::SENDER_REFEREE;
 }
 
 }  // namespace scoresheet::formats

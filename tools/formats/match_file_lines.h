@@ -23,7 +23,4 @@ absl::StatusOr<v1::NewEvent> ReadEventLine(nlohmann::json line);
 // A line with `report`. It is of `turn` unless it names another.
 absl::StatusOr<v1::ViewReport> ReadReportLine(nlohmann::json line, uint32_t turn);
 
-// Who sent an event whose line does not say.
-v1::Sender DefaultSender(const v1::NewEvent& event, bool last);
-
 }  // namespace scoresheet::formats

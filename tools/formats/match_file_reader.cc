@@ -1,6 +1,7 @@
 // Gathers the lines of a match file into matches.
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "engine/core/json.h"
 #include "engine/core/status.h"
@@ -14,6 +15,40 @@ namespace {
 // room for endings.
 constexpr size_t kMostEventLines = limits::kMatchEvents + limits::kSeats + 1;
 constexpr size_t kMostMatchText = 8 * limits::kMatchBytes;
+
+bool IsAgreed(const v1::NewEvent& event) { return event.end().reason() == v1::END_REASON_AGREED; }
+
+// Whether the match's last event, an AGREED, ends it: it names no seat, or the only one that has
+// not offered a draw.
+bool EndsInAgreement(const v1::ImportedMatch& match) {
+  if (!match.events().rbegin()->has_seat()) return true;
+  uint32_t seats = match.spec().seats();
+  if (seats == 0) seats = std::max(match.spec().players_size(), 2);
+  std::set<uint32_t> offers;
+  for (const v1::NewEvent& event : match.events()) {
+    seats = std::max(seats, event.seat() + 1);
+    if (IsAgreed(event)) offers.insert(event.seat());
+    if (event.has_action() && !offers.contains(event.seat())) offers.clear();
+  }
+  return offers.size() == seats;
+}
+
+v1::Sender DefaultSender(const v1::NewEvent& event) {
+  if (event.has_lapse()) return v1::SENDER_SERVER;
+  if (!event.has_end() || event.end().reason() == v1::END_REASON_RESIGNED || IsAgreed(event)) {
+    return v1::SENDER_SEAT;
+  }
+  return v1::SENDER_REFEREE;
+}
+
+void FillInSenders(v1::ImportedMatch& match) {
+  for (int i = 0; i < match.events_size(); ++i) {
+    v1::NewEvent& event = *match.mutable_events(i);
+    if (event.sender() != v1::SENDER_UNSPECIFIED) continue;
+    const bool draw = i + 1 == match.events_size() && IsAgreed(event) && EndsInAgreement(match);
+    event.set_sender(draw ? v1::SENDER_REFEREE : DefaultSender(event));
+  }
+}
 
 class MatchFileReader final : public MatchSource {
  public:
@@ -36,15 +71,7 @@ class MatchFileReader final : public MatchSource {
       Advance();
     } while (!ended_ && !opens_match_);
     if (ended_) RETURN_IF_ERROR(input_->status());
-
-    for (int i = 0; i < read.match->events_size(); ++i) {
-      v1::NewEvent& event = *read.match->mutable_events(i);
-      if (event.sender() != v1::SENDER_UNSPECIFIED) continue;
-      event.set_sender(DefaultSender(event, /*last=*/i + 1 == read.match->events_size()));
-      if (event.end().reason() == v1::END_REASON_AGREED && event.sender() == v1::SENDER_REFEREE) {
-        Note(read, "a last AGREED with no sender, taken as a draw and not as an offer");
-      }
-    }
+    FillInSenders(*read.match);
     return read;
   }
 

@@ -39,11 +39,11 @@ TEST(MatchFile, EveryFieldIsRead) {
       events { sender: SENDER_SEAT action { json: '{"move":"e4"}' }
                at { seconds: 1772359200 nanos: 250000000 } client_hash: "ab" }
       events { seat: 1 sender: SENDER_SEAT propose { profile { json: '{"name":"x"}' } } }
-      events { sender: SENDER_SEAT approve {} }
+      events { seat: 0 sender: SENDER_SEAT approve {} }
       events { sender: SENDER_SEAT reject { proposal: 2 } }
       events { sender: SENDER_SERVER lapse { proposal: 3 } }
       events { seat: 1 sender: SENDER_REFEREE action { json: "{}" } }
-      events { sender: SENDER_SEAT end { reason: END_REASON_RESIGNED winners: 1 } })");
+      events { seat: 0 sender: SENDER_SEAT end { reason: END_REASON_RESIGNED winners: 1 } })");
   EXPECT_TRUE(file.Only().notes.empty());
   EXPECT_EQ(file.source->Place(file.Only(), 1), "line 4");
 }
@@ -56,7 +56,7 @@ TEST(MatchFile, LayoutAndKeyOrderDoNotChangeWhatIsSent) {
   EXPECT_EQ(file.Only().match->events(0).action().json(), R"({"x":true,"y":{"c":2,"d":1}})");
 }
 
-TEST(MatchFile, AnAgreementIsAnOfferUnlessItIsTheLastEvent) {
+TEST(MatchFile, AnAgreementThatNamesNoSeatIsADrawIfItIsTheLastEvent) {
   const SampleFile file(R"({"game":"g"}
       {"end":{"reason":"AGREED"}}
       {"end":{"reason":"TIMEOUT"}}
@@ -137,8 +137,8 @@ TEST(MatchFile, AnExportReadsBackWithAllThatItsDigestsDependOn) {
       swaps: SWAP_POLICY_REFEREE solo: true raw_seed: "0123456789abcdef0123456789abcde\377")";
   const std::string bodies[] = {
       R"(seat: 2 sender: SENDER_REFEREE action { json: '{"x":1}' })",
-      R"(sender: SENDER_SEAT propose { profile { json: "{}" } } at { seconds: 1 nanos: 7000000 })",
-      "sender: SENDER_SERVER lapse { proposal: 1 } at { seconds: 1772359200 }",
+      R"(seat: 0 sender: SENDER_SEAT propose { profile { json: "{}" } } at { nanos: 7000000 })",
+      "seat: 0 sender: SENDER_SERVER lapse { proposal: 1 } at { seconds: 1772359200 }",
       "seat: 1 sender: SENDER_SEAT approve { proposal: 2 }",
       "seat: 1 sender: SENDER_SEAT reject { proposal: 3 }",
       "seat: 1 sender: SENDER_SEAT end { reason: END_REASON_AGREED }",

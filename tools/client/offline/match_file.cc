@@ -120,7 +120,7 @@ absl::Status MatchFile::Append(v1::NewEvent event) {
   if (!event.has_at()) {
     *event.mutable_at() = std::max(last_at_, google::protobuf::util::TimeUtil::GetCurrentTime());
   }
-  // With no sender, a last AGREED would be read as the referee's draw, and later as an offer.
+  // With no sender, a last AGREED could be read as the referee's draw.
   if (event.end().reason() == v1::END_REASON_AGREED && event.sender() == v1::SENDER_UNSPECIFIED) {
     event.set_sender(v1::SENDER_SEAT);
   }
