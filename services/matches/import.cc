@@ -14,10 +14,8 @@ using google::protobuf::util::TimeUtil;
 absl::StatusOr<Time> ImportedTime(const v1::NewEvent& request, Time before) {
   if (!request.has_at()) return before;
   const google::protobuf::Timestamp& at = request.at();
-  // A day short of the last time there is, so that a deadline after it can still be shown.
-  constexpr int64_t kMaxSeconds = TimeUtil::kTimestampMaxSeconds - 86'400;
-  if (at.seconds() < TimeUtil::kTimestampMinSeconds || at.seconds() > kMaxSeconds ||
-      at.nanos() < 0 || at.nanos() > 999'999'999) {
+  if (at.seconds() < TimeUtil::kTimestampMinSeconds ||
+      at.seconds() > TimeUtil::kTimestampMaxSeconds || at.nanos() < 0 || at.nanos() > 999'999'999) {
     return Invalid("at: the time is out of range");
   }
   return Time(TimeUtil::TimestampToMilliseconds(at));
@@ -76,6 +74,11 @@ class Reconciler {
                     Quote(draft_.id()));
     }
     ASSIGN_OR_RETURN(const Time at_ms, ImportedTime(request, fold().tally().last_at_ms()));
+    if (request.has_at() && at_ms > draft_.now_ms() + limits::kClockSkewMs) {
+      return Invalid("at: {} lies in the future; the server's time is {}",
+                     TimeUtil::ToString(request.at()),
+                     TimeUtil::ToString(TimeUtil::SecondsToTimestamp(draft_.now_ms() / 1000)));
+    }
     return draft_.Add(request, at_ms);
   }
 

@@ -1,6 +1,7 @@
 """An import stores what the file means, or refuses and says why."""
 
 import json
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from cli import FOOLS_MATE, Cli, chess, run
@@ -111,3 +112,12 @@ def test_a_last_offer_of_a_draw_stays_an_offer_until_it_is_matched(cli):
     assert "outcome" not in cli.store([*game, offer(0), reply, offer(1)])[0]
     [drawn] = cli.store([*game, offer(0), reply, offer(1), offer(0)])
     assert drawn["outcome"]["reason"] == "END_REASON_AGREED"
+
+
+def test_a_time_in_the_future_is_refused_but_a_fast_clock_is_not(cli):
+    def played(at):
+        return [*chess("m", []), {"action": {"move": "e4"}, "at": at}]
+
+    [refused] = cli.store(played("2999-01-01T00:00:00Z"), status=1)
+    assert "line 2: at: 2999-01-01T00:00:00Z lies in the future" in refused["error"]
+    cli.store(played((datetime.now(UTC) + timedelta(minutes=5)).isoformat()))
