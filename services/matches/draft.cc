@@ -10,6 +10,14 @@
 #include "services/matches/playback.h"
 
 namespace scoresheet {
+namespace {
+
+// Empty for the newest.
+std::string_view NamedVersion(const v1::MatchSpec& spec) {
+  return spec.version() == kNewestVersion ? std::string_view() : spec.version();
+}
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<LiveMatch>> LiveMatch::Load(const Archive& archive,
                                                            const std::string& id) {
@@ -41,7 +49,8 @@ absl::Status Draft::CreateOrConfirm(const v1::MatchSpec& spec, v1::Origin origin
 absl::Status Draft::Create(const v1::MatchSpec& spec, v1::Origin origin,
                            const v1::ForkPoint* parent) {
   RETURN_IF_ERROR(CheckMatchId(id_));
-  ASSIGN_OR_RETURN(const Ruleset* ruleset, archive_.registry().Find(spec.game(), spec.version()));
+  ASSIGN_OR_RETURN(const Ruleset* ruleset,
+                   archive_.registry().Find(spec.game(), NamedVersion(spec)));
   ASSIGN_OR_RETURN(Terms terms, ReadTerms(*ruleset, spec, *ToBytes32(SecureRandomBytes(32))));
   ASSIGN_OR_RETURN(const Identities identities, ReadIdentities(spec));
   ASSIGN_OR_RETURN(Fold fold, Fold::Start(terms));
@@ -82,7 +91,7 @@ absl::Status Draft::Confirm(const v1::MatchSpec& spec) const {
   };
   const storage::v1::MatchHeader& header = match_->record.header;
   if (spec.game() != header.game()) return conflict("another game");
-  if (!spec.version().empty() && spec.version() != header.version()) {
+  if (!NamedVersion(spec).empty() && spec.version() != header.version()) {
     return conflict("another version");
   }
 

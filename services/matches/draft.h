@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -10,6 +11,9 @@
 #include "services/matches/archive.h"
 
 namespace scoresheet {
+
+// A spec's version that asks for the newest on purpose.
+inline constexpr std::string_view kNewestVersion = "newest";
 
 // A match at the end of its log, ready for the next event.
 struct LiveMatch {

@@ -29,11 +29,28 @@ std::string IdentifyingBytes(v1::NewEvent event) {
   return CanonicalBytes(event);
 }
 
+std::string IdentifyingBytes(v1::MatchSpec spec) {
+  if (spec.version() == kNewestVersion) spec.clear_version();
+  spec.clear_reveal();
+  spec.clear_public_labels();
+  return CanonicalBytes(spec);
+}
+
+// The match was played under some version, and the newest would only be a guess.
+absl::Status CheckVersionIsKnown(const Registry& registry, const v1::MatchSpec& spec) {
+  if (!spec.version().empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const size_t versions, registry.CountVersions(spec.game()));
+  if (versions <= 1) return absl::OkStatus();
+  return Invalid(
+      R"(version: {} has {} versions; give the one that the match was played under, or "{}")",
+      spec.game(), versions, kNewestVersion);
+}
+
 // Takes a match's events in turn: those that are stored must be the same, and the rest are added.
 class Reconciler {
  public:
-  static absl::StatusOr<Reconciler> Start(Draft& draft) {
-    Reconciler reconciler(draft);
+  static absl::StatusOr<Reconciler> Start(Draft& draft, const v1::MatchSpec& spec) {
+    Reconciler reconciler(draft, spec.has_seed() || spec.has_raw_seed());
     if (reconciler.stored_events_ > 0) {
       ASSIGN_OR_RETURN(reconciler.past_,
                        Playback::FromStart(draft.archive(), draft.match()->record));
@@ -52,7 +69,8 @@ class Reconciler {
   }
 
  private:
-  explicit Reconciler(Draft& draft) : draft_(draft), stored_events_(draft.match()->record.events) {}
+  Reconciler(Draft& draft, bool seeded)
+      : draft_(draft), seeded_(seeded), stored_events_(draft.match()->record.events) {}
 
   bool comparing() const { return past_ && past_->events() < stored_events_; }
 
@@ -79,10 +97,18 @@ class Reconciler {
                      TimeUtil::ToString(request.at()),
                      TimeUtil::ToString(TimeUtil::SecondsToTimestamp(draft_.now_ms() / 1000)));
     }
-    return draft_.Add(request, at_ms);
+    absl::StatusOr<const Event*> added = draft_.Add(request, at_ms);
+    // Also in place of a refusal by the rules, which the wrong dice may have caused.
+    if (!seeded_ && request.has_action() && fold().drew()) {
+      return Invalid(
+          "seed: the rules of {} draw at random, so give the seed that the match was played with",
+          fold().ruleset().info().name);
+    }
+    return added;
   }
 
   Draft& draft_;
+  bool seeded_;
   uint32_t stored_events_;
   std::optional<Playback> past_;
 };
@@ -105,7 +131,7 @@ absl::StatusOr<std::string> LoadIdKey(Store& store) {
 std::string ImportedId(const v1::ImportedMatch& match, std::string_view id_key) {
   if (!match.spec().match().empty()) return match.spec().match();
   ByteWriter content;
-  content(CanonicalBytes(match.spec()), CanonicalBytes(match.result()), match.simulated());
+  content(IdentifyingBytes(match.spec()), CanonicalBytes(match.result()), match.simulated());
   for (const v1::NewEvent& event : match.events()) {
     content(event.has_action());
     if (!event.has_action()) {
@@ -120,9 +146,12 @@ std::string ImportedId(const v1::ImportedMatch& match, std::string_view id_key) 
 }
 
 absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const v1::ImportedMatch& match) {
+  if (draft.match() == nullptr) {
+    RETURN_IF_ERROR(CheckVersionIsKnown(draft.archive().registry(), match.spec()));
+  }
   RETURN_IF_ERROR(draft.CreateOrConfirm(
       match.spec(), match.simulated() ? v1::ORIGIN_SIMULATED : v1::ORIGIN_IMPORTED));
-  ASSIGN_OR_RETURN(Reconciler reconciler, Reconciler::Start(draft));
+  ASSIGN_OR_RETURN(Reconciler reconciler, Reconciler::Start(draft, match.spec()));
   ReportWriter reports(draft, ReportWriter::Misfit::kGiveWay);
   for (int i = 0; i < match.events_size(); ++i) {
     RETURN_IF_ERROR(AtEvent(i, reconciler.Take(match.events(i))));

@@ -121,3 +121,36 @@ def test_a_time_in_the_future_is_refused_but_a_fast_clock_is_not(cli):
     [refused] = cli.store(played("2999-01-01T00:00:00Z"), status=1)
     assert "line 2: at: 2999-01-01T00:00:00Z lies in the future" in refused["error"]
     cli.store(played((datetime.now(UTC) + timedelta(minutes=5)).isoformat()))
+
+
+COIN = """return { name = "coin", seats = 1,
+  init = function(setup, ctx) return { side = setup.early and ctx.random("coin", 2) } end,
+  apply = function(state, seat, action, ctx)
+    if action.toss then state.side = ctx.random("coin", 2) end
+  end }"""
+
+
+def test_actions_need_the_seed_once_the_rules_draw(cli):
+    cli("rules", "add", "-", input=COIN)
+    coin, wait, toss = {"game": "coin"}, {"action": {}}, {"action": {"toss": True}}
+    early = coin | {"setup": {"early": True}}
+    for refused in cli.store([coin, wait, toss], [early, wait], status=1):
+        assert "give the seed" in refused["error"]
+    cli.store([coin, wait], [early], [coin | {"seed": "s"}, toss])
+
+    cli.store([coin | {"match": "m"}, wait])
+    assert "give the seed" in cli.store([coin | {"match": "m"}, wait, toss], status=1)[0]["error"]
+
+
+def test_a_new_match_needs_its_version_once_there_are_several(cli):
+    [old] = cli.json("rules", "add", "-", input=COIN)
+    before, after = ({"game": "coin", "players": [name]} for name in ("ann", "bo"))
+    cli.store([before])
+    [new] = cli.json("rules", "add", "-", input=COIN + " -- patched")
+
+    assert '"newest"' in cli.store([after], status=1)[0]["error"]
+    again = cli.store([before], [before | {"version": "newest"}])
+    assert [row["duplicate"] for row in again] == [True, True]
+    cli.store([after | {"version": "newest"}], [after | {"version": old["version"]}])
+    versions = [match["version"] for match in cli.json("matches")]
+    assert versions == [old["version"], new["version"], old["version"]]
