@@ -2,13 +2,25 @@
 
 #include <vector>
 
+#include "engine/core/status.h"
 #include "services/api/append_batch.h"
 #include "services/api/record.h"
 #include "services/api/results.h"
 #include "services/base/secrets.h"
 #include "services/matches/append.h"
+#include "services/support/docket.h"
 
 namespace scoresheet {
+namespace {
+
+absl::StatusOr<v1::ImportResult> DraftImportAndVoid(Draft& draft, const v1::ImportedMatch& match) {
+  ASSIGN_OR_RETURN(v1::ImportResult result, DraftImport(draft, match));
+  if (match.voided()) RETURN_IF_ERROR(DraftImportedVoid(draft));
+  result.set_duplicate(draft.empty());
+  return result;
+}
+
+}  // namespace
 
 // A strand keeps the appends to each match in the order sent.
 class Log::AppendSession : public TypedSession<v1::AppendStreamRequest, v1::AppendStreamResponse> {
@@ -109,8 +121,8 @@ void Log::RecordImports(Attempter who, std::span<const ChunkJoiner::Whole> match
       results->Done();
     };
     if (const ChunkJoiner::Whole& match = matches[i]; match.ok()) {
-      jobs.push_back(
-          new CallJob(ImportedId(**match, id_key_), *match, DraftImport, settle, note_refusal));
+      jobs.push_back(new CallJob(ImportedId(**match, id_key_), *match, DraftImportAndVoid, settle,
+                                 note_refusal));
     } else {
       settle(match.status());
     }

@@ -46,6 +46,39 @@ absl::Status CheckVersionIsKnown(const Registry& registry, const v1::MatchSpec& 
       spec.game(), versions, kNewestVersion);
 }
 
+v1::Origin OriginOf(const v1::ImportedMatch& match) {
+  if (match.has_parent()) return v1::ORIGIN_FORKED;
+  return match.simulated() ? v1::ORIGIN_SIMULATED : v1::ORIGIN_IMPORTED;
+}
+
+absl::Status CreateImported(Draft& draft, const v1::ImportedMatch& match) {
+  RETURN_IF_ERROR(CheckVersionIsKnown(draft.archive().registry(), match.spec()));
+  if (!match.has_parent()) return draft.CreateOrConfirm(match.spec(), OriginOf(match));
+
+  v1::ForkPoint parent = match.parent();
+  if (match.simulated()) return Invalid("simulated: a match cannot be both that and a fork");
+  if (parent.match().empty()) return Invalid("parent.match: an id is required");
+  RETURN_IF_ERROR(CheckLimit("a fork", parent.open_ancestors().size(), limits::kOpenAncestors,
+                             "ancestors that are open"));
+  RETURN_IF_ERROR(Within("parent", CheckMatchId(parent.match())));
+  for (const std::string& id : parent.open_ancestors()) {
+    RETURN_IF_ERROR(Within("parent", CheckMatchId(id)));
+  }
+  parent.set_imported(true);
+  return draft.CreateFork(match.spec(), parent);
+}
+
+// A header never changes, so a mark that the stored match lacks cannot be added.
+absl::Status ConfirmImported(Draft& draft, const v1::ImportedMatch& match) {
+  const v1::Origin origin = OriginOf(match);
+  RETURN_IF_ERROR(draft.CreateOrConfirm(match.spec(), origin));
+  if (origin == v1::ORIGIN_IMPORTED || origin == draft.match()->record.header.origin()) {
+    return absl::OkStatus();
+  }
+  return Refuse(v1::REASON_MATCH_CONFLICT, "match {} is already stored, and not as {}",
+                Quote(draft.id()), match.has_parent() ? "a fork" : "simulated");
+}
+
 // Takes a match's events in turn: those that are stored must be the same, and the rest are added.
 class Reconciler {
  public:
@@ -85,12 +118,7 @@ class Reconciler {
   }
 
   absl::StatusOr<const Event*> Add(const v1::NewEvent& request) {
-    const v1::Origin origin = draft_.match()->record.header.origin();
-    if (origin == v1::ORIGIN_LIVE || origin == v1::ORIGIN_FORKED) {
-      return Refuse(v1::REASON_MATCH_CONFLICT,
-                    "match {} is live: an import cannot add events that the server did not witness",
-                    Quote(draft_.id()));
-    }
+    RETURN_IF_ERROR(CheckImportMayChange(draft_.match()->record));
     ASSIGN_OR_RETURN(const Time at_ms, ImportedTime(request, fold().tally().last_at_ms()));
     if (request.has_at() && at_ms > draft_.now_ms() + limits::kClockSkewMs) {
       return Invalid("at: {} lies in the future; the server's time is {}",
@@ -132,6 +160,7 @@ std::string ImportedId(const v1::ImportedMatch& match, std::string_view id_key) 
   if (!match.spec().match().empty()) return match.spec().match();
   ByteWriter content;
   content(IdentifyingBytes(match.spec()), CanonicalBytes(match.result()), match.simulated());
+  if (match.has_parent()) content(match.parent().match(), match.parent().turn());
   for (const v1::NewEvent& event : match.events()) {
     content(event.has_action());
     if (!event.has_action()) {
@@ -145,12 +174,19 @@ std::string ImportedId(const v1::ImportedMatch& match, std::string_view id_key) 
   return MatchIdFrom(AsBytes(HmacSha256(id_key, content.bytes())));
 }
 
+absl::Status CheckImportMayChange(const MatchRecord& match) {
+  const v1::Origin origin = match.header.origin();
+  const bool witnessed = origin == v1::ORIGIN_LIVE ||
+                         (origin == v1::ORIGIN_FORKED && !match.header.parent().imported());
+  if (!witnessed) return absl::OkStatus();
+  return Refuse(v1::REASON_MATCH_CONFLICT,
+                "match {} is live: an import cannot add what the server did not witness",
+                Quote(match.id));
+}
+
 absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const v1::ImportedMatch& match) {
-  if (draft.match() == nullptr) {
-    RETURN_IF_ERROR(CheckVersionIsKnown(draft.archive().registry(), match.spec()));
-  }
-  RETURN_IF_ERROR(draft.CreateOrConfirm(
-      match.spec(), match.simulated() ? v1::ORIGIN_SIMULATED : v1::ORIGIN_IMPORTED));
+  RETURN_IF_ERROR(draft.match() == nullptr ? CreateImported(draft, match)
+                                           : ConfirmImported(draft, match));
   ASSIGN_OR_RETURN(Reconciler reconciler, Reconciler::Start(draft, match.spec()));
   ReportWriter reports(draft, ReportWriter::Misfit::kGiveWay);
   for (int i = 0; i < match.events_size(); ++i) {

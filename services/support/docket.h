@@ -1,5 +1,5 @@
-// One row for each match that was ever disputed. Every opening and verdict rewrites it on the
-// condition that it has not changed, so a match is voided once, however many servers try.
+// One row for each match that was ever disputed or voided. Every opening and verdict rewrites it on
+// the condition that it has not changed, so a match is voided once, however many servers try.
 
 #pragma once
 
@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "scoresheet/storage/v1/dispute.pb.h"
 #include "services/matches/archive.h"
+#include "services/matches/draft.h"
 
 namespace scoresheet {
 
@@ -17,13 +18,16 @@ struct Docket {
   // Whether a dispute about the match awaits its verdict. A transaction that relies on the answer,
   // such as one that removes the match, takes `as_read` as a condition.
   bool under_dispute() const { return counts.open() > 0; }
-  bool voided() const { return !counts.voided_by().empty(); }
+  bool voided() const { return !counts.voided_by().empty() || counts.voided_elsewhere(); }
 
   void AddTo(Transaction& transaction) const;
 
   Row as_read{Table::kDisputes};
   storage::v1::Docket counts;
 };
+
+// Voids a match that is being imported, as a verdict did in the store that it comes from.
+absl::Status DraftImportedVoid(Draft& draft);
 
 // Fails as DAMAGED unless the match is marked as voided exactly if a verdict voided it.
 absl::Status CheckVoidMark(const Archive& archive, std::string_view match, bool marked);

@@ -154,3 +154,45 @@ def test_a_new_match_needs_its_version_once_there_are_several(cli):
     cli.store([after | {"version": "newest"}], [after | {"version": old["version"]}])
     versions = [match["version"] for match in cli.json("matches")]
     assert versions == [old["version"], new["version"], old["version"]]
+
+
+def void(cli, match):
+    cli("dispute", "open", match, "T-1")
+    cli("dispute", "resolve", match, "T-1", "--verdict", "upheld", "--void")
+
+
+def marks(cli):
+    rows = cli.json("matches")
+    return [(row["origin"], row["voided"], row.get("parent", {}).get("match")) for row in rows]
+
+
+@pytest.mark.parametrize("form", ["jsonl", "pgn"])
+def test_voided_matches_forks_and_bots_keep_their_marks(cli, client, elsewhere, form):
+    cli.store(chess("real", FOOLS_MATE), chess("cheated", FOOLS_MATE, players=["ann", "bo"]))
+    void(cli, "cheated")
+    client.ForkMatch(match="real", turn=2, fork="fork")
+    cli("end", "fork")
+    cli("simulate", "chess", "--matches", 1, "--max-turns", 2)
+
+    export = cli("export", "--all", "--format", form).stdout
+    elsewhere("import", "-", input=export)
+    assert marks(elsewhere) == marks(cli)
+    assert all(row["duplicate"] for row in elsewhere.json("import", "-", input=export))
+    assert elsewhere("export", "--all", "--format", form).stdout == export
+    assert elsewhere.json("verify", "--all")[-1]["voided"] == 1
+    assert len(elsewhere.json("matches", "--not-voided", "--origin", "imported")) == 1
+
+
+def test_a_later_import_brings_a_verdict_but_never_to_a_live_match(cli, client, elsewhere):
+    client.create("m")
+    cli("end", "m")
+    opening, end = map(json.loads, cli("export", "m").stdout.splitlines())
+    voided = [opening | {"voided": True}, end]
+    assert "is live" in cli.store(voided, status=1)[0]["error"]
+
+    elsewhere.store([opening, end])
+    assert not elsewhere.store(voided)[0]["duplicate"]
+    assert marks(elsewhere) == [("ORIGIN_IMPORTED", True, None)]
+    bots = [opening | {"simulated": True}, end]
+    assert "not as simulated" in elsewhere.store(bots, status=1)[0]["error"]
+    assert "has not ended" in cli.store(chess("open", [], voided=True), status=1)[0]["error"]

@@ -1,4 +1,3 @@
-#include <atomic>
 #include <deque>
 #include <future>
 #include <sstream>
@@ -37,10 +36,6 @@ class ExportCommand final : public ClientCommand {
     RETURN_IF_ERROR(output_.Commit());
     if (!path_.empty() || exported_ == 0) {
       Remark("Exported {}.", Count(exported_, "match", "matches"));
-    }
-    if (voided_ > 0) {
-      Remark("The file does not say that a verdict voided {}; see --not-voided.",
-             Count(voided_, "match", "matches"));
     }
     return exit_;
   }
@@ -84,7 +79,6 @@ class ExportCommand final : public ClientCommand {
       return absl::OkStatus();
     }));
 
-    if (match.voided()) ++voided_;
     std::ostringstream text;
     if (pgn_) {
       RETURN_IF_ERROR(Within(id, WritePgn(match, events, text)));
@@ -115,7 +109,6 @@ class ExportCommand final : public ClientCommand {
   bool pgn_ = false;
   OutputFile output_;
   uint64_t exported_ = 0;
-  std::atomic<uint64_t> voided_ = 0;
   Exit exit_ = Exit::kOk;
   std::deque<std::future<absl::StatusOr<std::string>>> fetching_;
 };

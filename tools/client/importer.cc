@@ -25,9 +25,10 @@ constexpr std::chrono::milliseconds kLinger(50);
 
 // A piece too large for any request would end the call, and take the other matches with it.
 std::optional<v1::Error> FindOversizePiece(const v1::ImportedMatch& match) {
-  const absl::Status header =
-      CheckLimit("a match's header", match.spec().ByteSizeLong() + match.result().ByteSizeLong(),
-                 kPieceBytes, "bytes");
+  const absl::Status header = CheckLimit(
+      "a match's header",
+      match.spec().ByteSizeLong() + match.result().ByteSizeLong() + match.parent().ByteSizeLong(),
+      kPieceBytes, "bytes");
   if (!header.ok()) return ToError(header);
   for (int i = 0; i < match.events_size(); ++i) {
     const v1::NewEvent& event = match.events(i);
@@ -79,6 +80,8 @@ class RequestPacker {
     v1::ImportedMatch* chunk = request_->add_matches();
     *chunk->mutable_spec() = match.spec();
     chunk->set_simulated(match.simulated());
+    chunk->set_voided(match.voided());
+    if (match.has_parent()) *chunk->mutable_parent() = match.parent();
     bytes_ += match.spec().ByteSizeLong();
     const auto chunk_for = [&](const auto& piece) {
       if (bytes_ >= kFullRequestBytes) {

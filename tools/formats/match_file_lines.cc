@@ -19,9 +19,11 @@ namespace {
 using Json = nlohmann::json;
 using Names = std::span<const std::string_view>;
 
-constexpr std::string_view kOpeningFields[] = {"game",    "match",    "version", "seats",
-                                               "players", "labels",   "setup",   "profile",
-                                               "seed",    "raw_seed", "swaps",   "solo"};
+constexpr std::string_view kOpeningFields[] = {
+    "game",   "match",         "version",   "seats",    "players", "labels",
+    "setup",  "profile",       "seed",      "raw_seed", "swaps",   "solo",
+    "reveal", "public_labels", "simulated", "parent",   "voided"};
+constexpr std::string_view kMarkFields[] = {"simulated", "parent", "voided"};
 constexpr std::string_view kEventFields[] = {"seat",    "sender",      "at",         "action",
                                              "propose", "approve",     "reject",     "lapse",
                                              "end",     "client_hash", "client_view"};
@@ -119,9 +121,16 @@ bool OpensMatch(const Json& line) {
          (line.contains("game") || !HasAny(line, kEventFields));
 }
 
-absl::StatusOr<v1::MatchSpec> ReadOpeningLine(Json line) {
+absl::StatusOr<v1::ImportedMatch> ReadOpeningLine(Json line) {
   RETURN_IF_ERROR(CheckFields(line, "an opening line", kOpeningFields));
-  v1::MatchSpec spec;
+  v1::ImportedMatch match;
+  Json marks = Json::object();
+  for (const std::string_view name : kMarkFields) {
+    if (line.contains(name)) marks[std::string(name)] = TakeField(line, name);
+  }
+  RETURN_IF_ERROR(ReadJson(marks, "match", match));
+
+  v1::MatchSpec& spec = *match.mutable_spec();
   if (const Json setup = TakeField(line, "setup"); !setup.is_null()) {
     spec.mutable_setup()->set_json(setup.dump());
   }
@@ -136,7 +145,7 @@ absl::StatusOr<v1::MatchSpec> ReadOpeningLine(Json line) {
   }
   RETURN_IF_ERROR(ReadJson(line, "match", spec));
   if (spec.game().empty()) return Invalid("an opening line needs a \"game\"");
-  return spec;
+  return match;
 }
 
 absl::StatusOr<v1::NewEvent> ReadEventLine(Json line) {

@@ -8,14 +8,15 @@
 
 #include "absl/status/statusor.h"
 #include "scoresheet/v1/event.pb.h"
-#include "scoresheet/v1/match.pb.h"
+#include "scoresheet/v1/log_service.pb.h"
 
 namespace scoresheet::formats {
 
 // Whether a JSON object is meant as an opening line, even one that lacks `game`.
 bool OpensMatch(const nlohmann::json& line);
 
-absl::StatusOr<v1::MatchSpec> ReadOpeningLine(nlohmann::json line);
+// The match without its events.
+absl::StatusOr<v1::ImportedMatch> ReadOpeningLine(nlohmann::json line);
 
 // The sender stays unset unless the line names one.
 absl::StatusOr<v1::NewEvent> ReadEventLine(nlohmann::json line);

@@ -112,7 +112,7 @@ class MatchFileReader final : public MatchSource {
   }
 
   absl::Status Open(ReadMatch& read) {
-    ASSIGN_OR_RETURN(*read.match->mutable_spec(), ReadOpeningLine(*std::move(line_)));
+    ASSIGN_OR_RETURN(*read.match, ReadOpeningLine(*std::move(line_)));
     return absl::OkStatus();
   }
 

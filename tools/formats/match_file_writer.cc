@@ -65,6 +65,15 @@ std::string WithoutPrefix(std::string_view name, std::string_view prefix) {
   return std::string(name.substr(std::min(prefix.size(), name.size())));
 }
 
+Object ParentObject(const v1::ForkPoint& parent) {
+  Object object;
+  object.Set("match", parent.match()).Set("turn", parent.turn());
+  if (const auto& open = parent.open_ancestors(); !open.empty()) {
+    object.Set("open_ancestors", std::vector(open.begin(), open.end()));
+  }
+  return object;
+}
+
 absl::StatusOr<Object> OpeningLine(const v1::Match& match) {
   if (match.raw_seed().empty()) {
     return Refuse(v1::REASON_NOT_ALLOWED,
@@ -83,9 +92,16 @@ absl::StatusOr<Object> OpeningLine(const v1::Match& match) {
     line.Set("labels",
              std::map<std::string, std::string>(match.labels().begin(), match.labels().end()));
   }
+  if (const auto& names = match.public_labels(); !names.empty()) {
+    line.Set("public_labels", std::vector(names.begin(), names.end()));
+  }
   line.Set("raw_seed", absl::BytesToHexString(match.raw_seed()));
   line.Set("swaps", WithoutPrefix(v1::SwapPolicy_Name(match.swaps()), "SWAP_POLICY_"));
   if (match.solo()) line.Set("solo", true);
+  if (match.reveal()) line.Set("reveal", true);
+  if (match.origin() == v1::ORIGIN_SIMULATED) line.Set("simulated", true);
+  if (match.has_parent()) line.SetText("parent", ParentObject(match.parent()).Text());
+  if (match.voided()) line.Set("voided", true);
   return line.SetText("setup", setup).SetText("profile", profile);
 }
 

@@ -59,7 +59,7 @@ class PgnGame {
     read_.line = token_.line;
     start_offset_ = token_.offset;
     ReadTags();
-    *read_.match->mutable_spec() = tags_.ToSpec();
+    tags_.FillHeader(*read_.match);
     first_ = Ply::First(tags_.Value("FEN"));
     while (ReadMovetext()) lexer_.Advance();
     TakeDoubleForfeit();

@@ -5,6 +5,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "engine/core/limits.h"
 #include "engine/core/payload.h"
 #include "engine/core/status.h"
@@ -15,8 +17,28 @@ namespace {
 constexpr std::string_view kRoster[] = {"Event", "Site",  "Date",  "Round",
                                         "White", "Black", "Result"};
 
+// Our own tags, for the marks that keep a match out of the figures for real play.
+constexpr char kSimulatedTag[] = "ScoresheetSimulated";
+constexpr char kParentTag[] = "ScoresheetParent";  // Its id, a space and the turn.
+constexpr char kVoidedTag[] = "ScoresheetVoided";
+
 bool SameName(std::string_view a, std::string_view b) {
   return a.size() == b.size() && absl::EqualsIgnoreCase({a.data(), a.size()}, {b.data(), b.size()});
+}
+
+bool IsMarkTag(std::string_view name) {
+  return SameName(name, kSimulatedTag) || SameName(name, kParentTag) || SameName(name, kVoidedTag);
+}
+
+std::optional<v1::ForkPoint> ParentOf(std::string_view value) {
+  const std::pair<std::string, std::string> words =
+      absl::StrSplit(std::string(value), absl::MaxSplits(' ', 1));
+  uint32_t turn = 0;
+  if (!absl::SimpleAtoi(words.second, &turn)) return std::nullopt;
+  v1::ForkPoint parent;
+  parent.set_match(words.first);
+  parent.set_turn(turn);
+  return parent;
 }
 
 // Its letters and digits in lower case, so that "Chess 960" and "chess960" are one.
@@ -76,6 +98,12 @@ absl::Status PgnTags::Add(std::string_view name, std::string_view value) {
   if (SameName(name, "Variant") && VariantOf(value) == Variant::kOther) {
     return Invalid("the variant {} is neither chess nor Chess960", Quote(value));
   }
+  if (SameName(name, kParentTag)) {
+    if (!ParentOf(value))
+      return Invalid("{}: expected a match and a turn, found {}", name, Quote(value));
+  } else if (IsMarkTag(name) && value != "1") {
+    return Invalid("{}: expected \"1\", found {}", name, Quote(value));
+  }
   if (const PgnTag* earlier = Find(name)) {
     if ((SameName(name, "FEN") && earlier->value != value) ||
         (SameName(name, "Variant") && VariantOf(earlier->value) != VariantOf(value))) {
@@ -104,8 +132,12 @@ const PgnTag* PgnTags::Find(std::string_view name) const {
   return found != tags_.end() ? &*found : nullptr;
 }
 
-v1::MatchSpec PgnTags::ToSpec() const {
-  v1::MatchSpec spec;
+void PgnTags::FillHeader(v1::ImportedMatch& match) const {
+  match.set_simulated(Find(kSimulatedTag) != nullptr);
+  match.set_voided(Find(kVoidedTag) != nullptr);
+  if (const auto parent = ParentOf(Value(kParentTag))) *match.mutable_parent() = *parent;
+
+  v1::MatchSpec& spec = *match.mutable_spec();
   spec.set_game("chess");
   const PgnTag* const players[] = {Find("White"), Find("Black")};
   for (const PgnTag* player : players) {
@@ -116,7 +148,11 @@ v1::MatchSpec PgnTags::ToSpec() const {
     return labels.contains(name) || SameName(name, "White") || SameName(name, "Black");
   };
   for (const PgnTag& tag : tags_) {
-    if (&tag != players[0] && &tag != players[1]) labels[FreeName(tag.name, taken)] = tag.value;
+    if (&tag == players[0] || &tag == players[1] || IsMarkTag(tag.name)) continue;
+    const std::string name = FreeName(tag.name, taken);
+    labels[name] = tag.value;
+    const auto is_name = [&](std::string_view roster) { return SameName(roster, name); };
+    if (std::ranges::any_of(kRoster, is_name)) spec.add_public_labels(name);
   }
 
   chess::v1::Setup setup;
@@ -127,7 +163,6 @@ v1::MatchSpec PgnTags::ToSpec() const {
     setup.set_fen("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1");
   }
   *spec.mutable_setup() = ToPayload(setup);
-  return spec;
 }
 
 std::optional<v1::Ending> PgnTags::ToEnding(std::string_view result) const {
@@ -167,6 +202,12 @@ PgnTags PgnTags::Of(const v1::Match& match, const chess::v1::Setup& start) {
     tags.tags_.push_back(
         {"Termination", reason == v1::END_REASON_TIMEOUT ? "time forfeit" : "abandoned"});
   }
+  if (match.origin() == v1::ORIGIN_SIMULATED) tags.tags_.push_back({kSimulatedTag, "1"});
+  if (match.has_parent()) {
+    tags.tags_.push_back(
+        {kParentTag, fmt::format("{} {}", match.parent().match(), match.parent().turn())});
+  }
+  if (match.voided()) tags.tags_.push_back({kVoidedTag, "1"});
   for (const auto& [name, value] : labels) tags.AddLabel(name, value);
   return tags;
 }
@@ -182,7 +223,7 @@ void PgnTags::AddLabel(std::string_view name, std::string_view value) {
       safe, [](char c) { return !absl::ascii_isalnum(c); }, '_');
   if (safe.empty() || !absl::ascii_isalpha(safe[0])) safe.insert(0, "Label_");
   const auto taken = [&](const std::string& free) {
-    return Find(free) != nullptr || SameName(free, "FEN") ||
+    return Find(free) != nullptr || SameName(free, "FEN") || IsMarkTag(free) ||
            (SameName(free, "SetUp") && value != "0") ||
            (SameName(free, "Variant") && !same_variant);
   };

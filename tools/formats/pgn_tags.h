@@ -9,6 +9,7 @@
 
 #include "absl/status/status.h"
 #include "scoresheet/chess/v1/chess.pb.h"
+#include "scoresheet/v1/log_service.pb.h"
 #include "scoresheet/v1/match.pb.h"
 
 namespace scoresheet::formats {
@@ -34,7 +35,8 @@ class PgnTags {
   std::string_view Value(std::string_view name) const;
   const std::vector<PgnTag>& all() const { return tags_; }
 
-  v1::MatchSpec ToSpec() const;
+  // Sets the match's spec and marks.
+  void FillHeader(v1::ImportedMatch& match) const;
 
   // `result` is in its standard spelling, or "0-0" for a double forfeit. "*" is no ending.
   std::optional<v1::Ending> ToEnding(std::string_view result) const;
