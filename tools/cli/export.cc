@@ -32,7 +32,13 @@ class ExportCommand final : public ClientCommand {
     for (const std::string& id : choice_.ids) RETURN_IF_ERROR(Export(id));
     if (choice_.all) RETURN_IF_ERROR(ExportAll());
     while (!fetching_.empty()) RETURN_IF_ERROR(WriteOldest());
-    if (exported_ == 0 && exit_ != Exit::kOk) return exit_;  // An older file is worth more.
+    // The older file may hold the only copy of what is missing.
+    if (output_.is_file() && (exported_ == 0 || (unreadable_ && output_.replaces()))) {
+      Remark("{}, so {} is left as it was.",
+             exported_ == 0 ? "There is no match to export" : "Some matches could not be read",
+             path_);
+      return Exit::kFinding;
+    }
     RETURN_IF_ERROR(output_.Commit());
     if (!path_.empty() || exported_ == 0) {
       Remark("Exported {}.", Count(exported_, "match", "matches"));
@@ -58,7 +64,11 @@ class ExportCommand final : public ClientCommand {
   absl::Status WriteOldest() {
     const absl::StatusOr<std::string> text = fetching_.front().get();
     fetching_.pop_front();
-    if (!text.ok()) return GoOnAfter(text.status(), exit_);
+    if (!text.ok()) {
+      const bool unfit_for_pgn = pgn_ && ReasonOf(text.status()) == v1::REASON_INVALID_REQUEST;
+      unreadable_ |= !unfit_for_pgn;
+      return GoOnAfter(text.status(), exit_);
+    }
     RETURN_IF_ERROR(output_.Write(*text));
     ShowProgress(Count(++exported_, "match", "matches"));
     return absl::OkStatus();
@@ -109,6 +119,7 @@ class ExportCommand final : public ClientCommand {
   bool pgn_ = false;
   OutputFile output_;
   uint64_t exported_ = 0;
+  bool unreadable_ = false;
   Exit exit_ = Exit::kOk;
   std::deque<std::future<absl::StatusOr<std::string>>> fetching_;
 };

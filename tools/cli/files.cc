@@ -1,15 +1,19 @@
 #include "tools/cli/files.h"
 
+#include <fcntl.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdlib>
-#include <utility>
+#include <fstream>
 
 #include "absl/strings/str_split.h"
 #include "engine/core/limits.h"
 #include "engine/core/payload.h"
 #include "engine/core/status.h"
 #include "tools/cli/failure.h"
+#include "tools/cli/interruption.h"
 #include "tools/formats/encoding.h"
 #include "tools/terminal/text.h"
 
@@ -26,6 +30,38 @@ absl::StatusOr<std::string> ReadDecoded(const std::string& path, std::string_vie
   auto decoder = formats::Decoder::Open(std::string_view(bytes).substr(0, kHeadBytes), "");
   RETURN_IF_ERROR(Within(path, decoder.status()));
   return decoder->Decode(bytes, /*last=*/true);
+}
+
+std::string DraftName(const fs::path& target) {
+  return target.parent_path() / fmt::format(".scoresheet-{}.part", getpid());
+}
+
+int CreatePrivate(const std::string& path) {
+  return open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+}
+
+// A private file with no name, in the target's folder.
+int OpenUnnamed(const fs::path& target) {
+  const fs::path folder = target.parent_path() / ".";
+  int descriptor = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (descriptor >= 0 || errno != EOPNOTSUPP) return descriptor;
+  const std::string draft = DraftName(target);  // Some file systems, such as NFS, lack O_TMPFILE.
+  descriptor = CreatePrivate(draft);
+  if (descriptor >= 0) unlink(draft.c_str());
+  return descriptor;
+}
+
+// Links the file to `name`, or copies it there if it cannot be linked.
+bool GiveName(int descriptor, const std::string& name) {
+  const std::string self = fmt::format("/proc/self/fd/{}", descriptor);
+  if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0) return true;
+  const int copy = CreatePrivate(name);
+  if (copy < 0) return false;
+  off_t offset = 0;
+  ssize_t sent = 1;
+  while (sent > 0) sent = sendfile(copy, descriptor, &offset, limits::kMiB);
+  const bool whole = sent == 0 && fsync(copy) == 0;
+  return close(copy) == 0 && whole;
 }
 
 }  // namespace
@@ -79,30 +115,27 @@ absl::StatusOr<v1::Payload> ReadPayloadFile(const std::string& path) {
   return JsonPayload(text);
 }
 
-OutputFile::~OutputFile() {
-  if (!draft_.empty()) unlink(draft_.c_str());
-}
-
 absl::Status OutputFile::Open(const std::string& path) {
   if (path.empty() || path == "-") return absl::OkStatus();
   path_ = path;
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
-  if (!fs::exists(status) || fs::is_regular_file(status)) {
-    target_ = fs::exists(status) ? fs::canonical(path, error) : fs::path(path);
-    draft_ = fmt::format("{}.{}.part", target_.string(), getpid());
+  replaces_ = fs::is_regular_file(status);
+  if (fs::exists(status) && !replaces_) {
+    file_.reset(std::fopen(path.c_str(), "we"));
+  } else {
+    target_ = replaces_ ? fs::canonical(path, error) : fs::path(path);
+    if (const int descriptor = OpenUnnamed(target_); descriptor >= 0) {
+      file_.reset(fdopen(descriptor, "w"));
+    }
   }
-  file_.open(draft_.empty() ? path : draft_, std::ios::binary);
-  if (!file_) return CouldNot("write", path);
-  // An export holds secrets, so a file that was private stays private.
-  if (fs::is_regular_file(status)) fs::permissions(draft_, status.permissions(), error);
-  return absl::OkStatus();
+  return file_ ? absl::OkStatus() : CouldNot("write", path);
 }
 
 absl::Status OutputFile::Write(std::string_view text) {
   if (path_.empty()) {
     scoresheet::Write(isatty(STDOUT_FILENO) != 0 ? Indented(text, 0) : text);
-  } else if (!(file_ << text)) {
+  } else if (std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size()) {
     return CouldNot("write", path_);
   }
   return absl::OkStatus();
@@ -110,12 +143,19 @@ absl::Status OutputFile::Write(std::string_view text) {
 
 absl::Status OutputFile::Commit() {
   if (path_.empty()) return absl::OkStatus();
-  file_.close();
-  if (!file_ || (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0)) {
-    return CouldNot("write", path_);
+  if (std::fflush(file_.get()) != 0) return CouldNot("write", path_);
+  if (!is_file()) return absl::OkStatus();
+  if (fsync(fileno(file_.get())) != 0) return CouldNot("write", path_);
+
+  // Only a rename can replace a file in one step, and that takes a name.
+  const Interruption too_late;
+  const std::string draft = DraftName(target_);
+  if (GiveName(fileno(file_.get()), draft) && std::rename(draft.c_str(), target_.c_str()) == 0) {
+    return absl::OkStatus();
   }
-  draft_.clear();
-  return absl::OkStatus();
+  absl::Status failure = CouldNot("write", path_);
+  unlink(draft.c_str());
+  return failure;
 }
 
 ScratchFolder::~ScratchFolder() {

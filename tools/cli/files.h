@@ -1,7 +1,8 @@
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
-#include <fstream>
+#include <memory>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -26,21 +27,29 @@ bool IsVacant(const std::string& path);
 // A profile or a setup, from a JSON file. "-" is standard input, and no path is the empty message.
 absl::StatusOr<v1::Payload> ReadPayloadFile(const std::string& path);
 
-// Where a command's product goes: a file, or standard output for no path or "-". A file that is
-// there already stays as it is until `Commit`.
+// Where a command's product goes: a file, or standard output for no path or "-". The file may hold
+// secrets, so only its owner can read it. It has no name until `Commit`, so a command that dies
+// leaves nothing behind, and a file that is there already stays as it is.
 class OutputFile {
  public:
-  ~OutputFile();
-
   absl::Status Open(const std::string& path);
   absl::Status Write(std::string_view text);
   absl::Status Commit();
 
+  // Whether it is a file, and whether that would replace another.
+  bool is_file() const { return !target_.empty(); }
+  bool replaces() const { return replaces_; }
+
  private:
+  struct Closer {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
   std::string path_;
-  std::filesystem::path target_;  // Where `path_` leads, past any links.
-  std::string draft_;             // Empty when writing straight to a pipe or a device.
-  std::ofstream file_;
+  std::filesystem::path
+      target_;  // Where `path_` leads, past any links. Empty for a pipe or device.
+  bool replaces_ = false;
+  std::unique_ptr<std::FILE, Closer> file_;
 };
 
 // A new folder under the system's temporary one, deleted with all that it holds.

@@ -81,10 +81,11 @@ v1::ImportResult RefusalAt(const std::string& place, const absl::Status& failure
 
 }  // namespace
 
-absl::StatusOr<MatchFile> MatchFile::Open(const std::string& path, const char* mode) {
+absl::StatusOr<MatchFile> MatchFile::Open(const std::string& path, int flags) {
   MatchFile file;
   file.path_ = path;
-  file.file_.reset(std::fopen(path.c_str(), mode));
+  const int descriptor = open(path.c_str(), flags | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (descriptor >= 0) file.file_.reset(fdopen(descriptor, "r+"));
   if (!file.file_) return FileFailure("open", path);
   if (flock(fileno(file.file_.get()), LOCK_EX | LOCK_NB) != 0) {
     return FileFailure("be the only writer of", path);
@@ -95,14 +96,14 @@ absl::StatusOr<MatchFile> MatchFile::Open(const std::string& path, const char* m
 absl::StatusOr<MatchFile> MatchFile::Create(const std::string& path, v1::MatchSpec spec) {
   if (spec.match().empty()) spec.set_match(NewMatchId());  // Or a longer file is another match.
   ASSIGN_OR_RETURN(std::string line, OpeningLineOf(spec));
-  ASSIGN_OR_RETURN(MatchFile file, Open(path, "wxe"));
+  ASSIGN_OR_RETURN(MatchFile file, Open(path, O_CREAT | O_EXCL));
   RETURN_IF_ERROR(file.WriteLine(std::move(line)));
   RETURN_IF_ERROR(SyncFolderOf(path));
   return file;
 }
 
 absl::StatusOr<MatchFile> MatchFile::Reopen(const std::string& path) {
-  ASSIGN_OR_RETURN(MatchFile file, Open(path, "r+e"));
+  ASSIGN_OR_RETURN(MatchFile file, Open(path, /*flags=*/0));
   std::ifstream in(path, std::ios::binary);
   for (std::string line; std::getline(in, line) && !in.eof(); ++file.lines_) {
     const std::string place = fmt::format("{}: line {}", path, file.lines_ + 1);

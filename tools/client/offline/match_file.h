@@ -17,7 +17,8 @@ namespace scoresheet {
 // One match, in a file of its own. Payloads must be in the JSON form. Used by one thread at a time.
 class MatchFile {
  public:
-  // Makes a new file, under a random id if `spec` has none. A game with dice must give its seed.
+  // Makes a new file that only its owner can read, under a random id if `spec` has none. A game
+  // with dice must give its seed.
   static absl::StatusOr<MatchFile> Create(const std::string& path, v1::MatchSpec spec);
 
   // Goes on with a file that `Create` made. It drops a last line that a crash left unfinished.
@@ -35,7 +36,7 @@ class MatchFile {
     void operator()(std::FILE* file) const { std::fclose(file); }
   };
 
-  static absl::StatusOr<MatchFile> Open(const std::string& path, const char* mode);
+  static absl::StatusOr<MatchFile> Open(const std::string& path, int flags);
   absl::Status WriteLine(std::string line);
 
   std::string path_;
