@@ -3,7 +3,9 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <charconv>
+#include <functional>
 #include <set>
 
 #include "absl/strings/ascii.h"
@@ -23,7 +25,12 @@ using WordCheck = std::function<std::string(const std::string&)>;
 
 std::string CheckText(const std::string& word) { return IsUtf8(word) ? "" : "it is not UTF-8"; }
 
-std::string CheckPath(const std::string& word) { return word.empty() ? "the path is empty" : ""; }
+// An empty word is most often a shell variable that was never set.
+std::string CheckNotEmpty(const std::string& word) { return word.empty() ? "it is empty" : ""; }
+
+std::string GivenTwice(const std::string& first, const std::string& second) {
+  return fmt::format("is given twice, as {} and as {}", Quote(first), Quote(second));
+}
 
 std::optional<uint32_t> ParseNumber(std::string_view word) {
   uint32_t number = 0;
@@ -53,7 +60,9 @@ CLI::Option* Bind(CLI::App& app, const std::string& usage, const std::string& he
   return app.add_option(name, callback, help)
       ->type_name(space == std::string::npos ? "" : usage.substr(space + 1))
       ->required(!optional && !usage.starts_with('-'))
-      ->check(check);
+      ->check(CheckNotEmpty)
+      ->check(check)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);  // See FindLostWord.
 }
 
 std::string ExampleText(const std::string& example) { return "Example:\n  scoresheet " + example; }
@@ -107,8 +116,34 @@ std::string StrayWordText(const CLI::App& root) {
 constexpr char kConfigOption[] = "--config";
 
 bool TakesMany(const CLI::Option& option) {
-  return option.get_items_expected_max() > 1 ||
-         option.get_multi_option_policy() == CLI::MultiOptionPolicy::TakeAll;
+  return option.get_multi_option_policy() == CLI::MultiOptionPolicy::TakeAll;
+}
+
+// Says what the parser would pass over in silence, or nothing: the first of two values for an
+// option, or a word that it takes for the value which an option lacks.
+std::string FindLostWord(const CLI::App& app, const Words& words) {
+  const auto option_named = [&](const std::string& word) {
+    return word.starts_with('-') ? app.get_option_no_throw(word.substr(0, word.find('=')))
+                                 : nullptr;
+  };
+  for (size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
+    const CLI::Option* option = option_named(words[i]);
+    if (option == nullptr) continue;
+    const size_t equals = words[i].find('=');
+    if (equals == words[i].size() - 1) return option->get_name() + ": it is empty";
+    if (equals == std::string::npos && option->get_items_expected_max() > 0 &&
+        i + 1 < words.size() && option_named(words[i + 1]) != nullptr) {
+      return fmt::format("{}: it needs a value before {}", option->get_name(), words[i + 1]);
+    }
+  }
+  for (const CLI::Option* option : app.get_options()) {
+    const Words& values = option->results();
+    const auto change = std::ranges::adjacent_find(values, std::not_equal_to());
+    if (change != values.end() && !TakesMany(*option)) {
+      return option->get_name() + " " + GivenTwice(change[0], change[1]);
+    }
+  }
+  return "";
 }
 
 // Gives the option its values as the command line would. Says what is wrong, or nothing.
@@ -205,16 +240,18 @@ void Arguments::Text(const std::string& usage, std::string& value, const std::st
 
 void Arguments::Texts(const std::string& usage, Words& values, const std::string& help) {
   Bind(app_, usage, help, CheckText, [&values](const Words& words) { values = words; })
+      ->take_all()
       ->expected(1, -1)
       ->allow_extra_args();
 }
 
 void Arguments::Path(const std::string& usage, std::string& value, const std::string& help) {
-  Bind(app_, usage, help, CheckPath, [&value](const Words& words) { value = words.back(); });
+  Bind(app_, usage, help, CheckNotEmpty, [&value](const Words& words) { value = words.back(); });
 }
 
 void Arguments::Paths(const std::string& usage, Words& values, const std::string& help) {
-  Bind(app_, usage, help, CheckPath, [&values](const Words& words) { values = words; })
+  Bind(app_, usage, help, CheckNotEmpty, [&values](const Words& words) { values = words; })
+      ->take_all()
       ->expected(1, -1)
       ->allow_extra_args();
 }
@@ -257,13 +294,18 @@ void Arguments::Time(const std::string& usage, std::optional<int64_t>& value_ms,
 void Arguments::Pairs(const std::string& usage, std::map<std::string, std::string>& values,
                       const std::string& help) {
   const auto check = [](const std::string& word) {
-    if (word.find('=') != std::string::npos) return CheckText(word);
+    if (word.find('=') != std::string::npos && !word.starts_with('=')) return CheckText(word);
     return fmt::format("expected NAME=VALUE, found {}", Quote(word));
   };
-  const auto store = [&values](const Words& words) {
+  const auto store = [&values, usage](const Words& words) {
     for (const std::string& word : words) {
       const size_t equals = word.find('=');
-      values[word.substr(0, equals)] = word.substr(equals + 1);
+      const std::string value = word.substr(equals + 1);
+      const auto& [name, first] = *values.try_emplace(word.substr(0, equals), value).first;
+      if (first != value) {
+        throw CLI::ValidationError(usage.substr(0, usage.find(' ')),
+                                   Quote(name) + " " + GivenTwice(first, value));
+      }
     }
   };
   Bind(app_, usage, help, check, store)->take_all();
@@ -271,7 +313,7 @@ void Arguments::Pairs(const std::string& usage, std::map<std::string, std::strin
 
 void Arguments::AllowSettings() {
   Bind(app_, std::string(kConfigOption) + " FILE",
-       "Options in a TOML file. Variables such as SCORESHEET_LISTEN come before it", CheckPath,
+       "Options in a TOML file. Variables such as SCORESHEET_LISTEN come before it", CheckNotEmpty,
        [](const Words& /*words*/) {});
 }
 
@@ -329,6 +371,9 @@ Exit CommandLine::Run(int argc, const char* const* argv) {
   }
 
   const auto [chosen, words] = Chosen(*app_);
+  if (std::string lost = FindLostWord(*chosen, Words(argv + 1, argv + argc)); !lost.empty()) {
+    mistake = std::move(lost);
+  }
   if (!mistake.empty()) {
     Remark("{}: {}", words, mistake);
     Remark("See `{} --help`.", words);

@@ -23,7 +23,8 @@ enum class Exit { kOk = 0, kFinding = 1, kCouldNotRun = 2 };
 
 // Binds one command's arguments to variables. A `usage` is written as help shows it: "--turn N" or
 // "-o,--output FILE" for an option, "MATCH" for an operand, "[MATCH]" for one that may be left out.
-// What a variable holds beforehand is its default.
+// What a variable holds beforehand is its default. An empty word is refused, so an empty variable
+// means that the option was left out. So is a second, different value where one is expected.
 class Arguments {
  public:
   explicit Arguments(CLI::App& app) : app_(app) {}
