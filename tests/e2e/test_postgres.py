@@ -194,7 +194,7 @@ def test_pruning_survives_a_migration_and_works_after_it(server, url, tmp_path):
     old = Cli("--server", server.address)
     old.store(chess("before", FOOLS_MATE, players=["ann", "bo"]))
     time.sleep(1.1)
-    old("prune", "--older-than", "1s")
+    old("prune", "--older-than", "1s", "--yes")
     old.store(chess("after", FOOLS_MATE, players=["ann", "bo"]), chess("open", ["e4"]))
     tombstone = old("tombstone", "before").stdout
     server.stop()
@@ -203,7 +203,7 @@ def test_pruning_survives_a_migration_and_works_after_it(server, url, tmp_path):
     with Stateless(tmp_path / "new", url, server.data / "signing-key.pem") as new:
         assert new.cli("tombstone", "before").stdout == tombstone
         time.sleep(1.1)
-        assert new.cli.json("prune", "--older-than", "1s")[0] == {"match": "after"}
+        assert new.cli.json("prune", "--older-than", "1s", "--yes")[0] == {"match": "after"}
         for match in ("before", "after"):
             refusal("NOT_FOUND", "MATCH_PRUNED", lambda m=match: new.client.create(m))
         assert new.cli.json("verify", "--all")[-1]["tombstones"] == 2

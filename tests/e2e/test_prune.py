@@ -2,6 +2,9 @@
 
 import base64
 import json
+import os
+import pty
+import signal
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +16,7 @@ from cli import FOOLS_MATE, Cli, chess
 from client import act, move, refusal, resign
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 from google.protobuf.timestamp_pb2 import Timestamp
+from harness import PROGRAM
 from scoresheet.v1.log_service_pb2 import ReceiptVerdict
 
 
@@ -29,7 +33,7 @@ def now():
 
 
 def prune(cli, *options, before=None):
-    *matches, totals = cli.json("prune", "--before", before or now(), *options)
+    *matches, totals = cli.json("prune", "--before", before or now(), "--yes", *options)
     return [line["match"] for line in matches], totals
 
 
@@ -53,7 +57,7 @@ def test_only_old_finished_undisputed_matches_go(cli, client):
     cli.store(chess("new", FOOLS_MATE))
 
     expected = (["old", "settled"], {"pruned": 2, "events": 8, "disputed": 1, "damaged": 0})
-    assert cli.json("prune", "--older-than", "1d")[-1]["pruned"] == 0
+    assert cli.json("prune", "--older-than", "1d", "--yes")[-1]["pruned"] == 0
     assert prune(cli, "--game", "relics")[0] == []
     assert prune(cli, "--dry-run", before=cutoff) == expected
     assert len(listed(cli)) == 6
@@ -237,6 +241,35 @@ def test_a_match_that_was_tampered_with_gets_no_tombstone(server, cli):
     server.stop()
     edit(server, b"m\x01\x01", b"chess", b"runes")
     local = Cli("--data", server.data)
-    (totals,) = local.json("prune", "--before", now(), status=1)
+    (totals,) = local.json("prune", "--before", now(), "--yes", status=1)
     assert (totals["pruned"], totals["damaged"]) == (0, 1)
     assert "not pruned" in local("tombstone", "m", status=1).stderr
+
+
+def test_it_counts_and_asks_first(cli):
+    cli.store(chess("m", FOOLS_MATE))
+    said = cli("prune", "--before", now(), stdin=subprocess.DEVNULL, status=2).stderr
+    assert "for ever 1 match" in said
+    assert "--yes" in said
+
+    keyboard, terminal = pty.openpty()
+    for answer, status, left in [(b"\n", 2, ["m"]), (b"y\n", 0, [])]:
+        os.write(keyboard, answer)
+        assert "[y/N]" in cli("prune", "--before", now(), stdin=terminal, status=status).stderr
+        assert listed(cli) == left
+    os.close(keyboard)
+    os.close(terminal)
+
+
+def test_an_interrupted_prune_lists_all_that_it_removed(cli):
+    # The first step's ids overfill the pipe, so the signal always comes before the second.
+    matches = [f"{number:0128}" for number in range(1100)]
+    cli.store(*([*chess(match, []), {"end": {"reason": "DECLARED"}}] for match in matches))
+    command = [PROGRAM, "prune", "--before", now(), "--yes", "--json", *cli.where]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, bufsize=0, pipesize=4096) as process:
+        output = process.stdout.read(1)
+        process.send_signal(signal.SIGINT)
+        *gone, totals = map(json.loads, (output + process.stdout.readall()).splitlines())
+    assert process.returncode == 2
+    assert 0 < totals["pruned"] == len(gone) < len(matches)
+    assert [line["match"] for line in gone] + listed(cli) == matches

@@ -20,7 +20,7 @@ def fill(cli):
     cli.store(chess("pruned", FOOLS_MATE, players=["ann", "bo"]))
     receipt = cli("receipt", "sign", "pruned").stdout
     time.sleep(1.1)
-    cli("prune", "--older-than", "1s")
+    cli("prune", "--older-than", "1s", "--yes")
 
     cli("rules", "add", ROOT / "examples/lua/nim.lua")
     for game in ["chess", "relics", "runes", "constructs", "nim"]:
