@@ -1,7 +1,11 @@
 #include "engine/script/script.h"
 
+#include <chrono>
+
 #include "engine/core/document.h"
+#include "engine/core/fold.h"
 #include "engine/core/limits.h"
+#include "engine/core/playout.h"
 #include "engine/core/status.h"
 #include "engine/script/game.h"
 #include "engine/script/program.h"
@@ -58,6 +62,29 @@ class ScriptRuleset : public Ruleset {
   std::unique_ptr<Program> program_;
 };
 
+// The same script, with a census after each call.
+absl::StatusOr<std::unique_ptr<Program>> LoadWatched(const Ruleset& ruleset) {
+  const auto* script = dynamic_cast<const ScriptRuleset*>(&ruleset);
+  if (script == nullptr) return Invalid("{} is not a script", ruleset.info().name);
+  return Program::Load(script->program().source(), Pass::kReplay, Program::Watch::kCensus);
+}
+
+absl::Status PlayAtRandom(const Ruleset& ruleset, uint32_t match,
+                          std::chrono::steady_clock::time_point deadline) {
+  const Bytes32 seed = Sha256({std::to_string(match)});
+  ASSIGN_OR_RETURN(Terms terms, ReadTerms(ruleset, v1::MatchSpec(), seed));
+  ASSIGN_OR_RETURN(Fold fold, Fold::Start(std::move(terms)));
+  Playout bots(fold, seed, Playout::Style::kRandom);
+  const uint32_t max_turns = ConformanceOptions().max_turns;
+  while (fold.turn() < max_turns && std::chrono::steady_clock::now() < deadline) {
+    const std::optional<v1::NewEvent> action = bots.Next(fold);
+    if (!action) break;
+    ASSIGN_OR_RETURN(Event event, fold.Resolve(*action));
+    RETURN_IF_ERROR(fold.Apply(event));
+  }
+  return bots.status();
+}
+
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const Ruleset>> LoadScript(std::string source, uint32_t sandbox,
@@ -72,14 +99,29 @@ absl::StatusOr<std::shared_ptr<const Ruleset>> LoadScript(std::string source, ui
 }
 
 absl::Status CheckScript(const Ruleset& ruleset, const ConformanceOptions& options) {
-  const auto* script = dynamic_cast<const ScriptRuleset*>(&ruleset);
-  if (script == nullptr) return Invalid("{} is not a script", ruleset.info().name);
-  if (!script->program().Defines(Entry::kLegalActions)) {
+  ASSIGN_OR_RETURN(auto watched, LoadWatched(ruleset));
+  if (!ListsLegalActions(ruleset)) {
     return Invalid("the check plays the game, so the script needs a `legal_actions` function");
   }
-  ASSIGN_OR_RETURN(auto watched, Program::Load(script->program().source(), Pass::kReplay,
-                                               Program::Watch::kCensus));
   return CheckConformance(ScriptRuleset(std::move(watched)), options);
+}
+
+bool ListsLegalActions(const Ruleset& ruleset) {
+  const auto* script = dynamic_cast<const ScriptRuleset*>(&ruleset);
+  return script != nullptr && script->program().Defines(Entry::kLegalActions);
+}
+
+absl::Status CheckStateIsKept(const Ruleset& ruleset) {
+  ASSIGN_OR_RETURN(auto program, LoadWatched(ruleset));
+  const ScriptRuleset watched(std::move(program));
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  for (uint32_t match = 0; match < ConformanceOptions().matches; ++match) {
+    absl::Status status = PlayAtRandom(watched, match, deadline);
+    // Each finding of the census ends in these words.
+    if (MessageOf(status).ends_with("kept between calls")) return status;
+    if (std::chrono::steady_clock::now() >= deadline) break;
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace scoresheet

@@ -27,4 +27,12 @@ absl::StatusOr<std::shared_ptr<const Ruleset>> LoadScript(std::string source,
 // is named.
 absl::Status CheckScript(const Ruleset& ruleset, const ConformanceOptions& options = {});
 
+// Whether CheckScript can play the script.
+bool ListsLegalActions(const Ruleset& ruleset);
+
+// Plays a script briefly, as far as it can be played, and fails only for state kept outside
+// `state`. That gives wrong results in silence, where any other fault refuses the call that meets
+// it.
+absl::Status CheckStateIsKept(const Ruleset& ruleset);
+
 }  // namespace scoresheet

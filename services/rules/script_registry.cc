@@ -80,6 +80,10 @@ absl::StatusOr<v1::AddRulesetResponse> ScriptRegistry::AddRuleset(
     return Invalid("name: {} is a built-in game; give the script another name", Quote(info.name));
   }
 
+  // A rollback is never held up.
+  ASSIGN_OR_RETURN(const Ruleset* known, Lookup(info.name, info.version));
+  if (known == nullptr && !request.no_check()) RETURN_IF_ERROR(CheckStateIsKept(*script));
+
   absl::StatusOr<v1::AddRulesetResponse> response;
   do {
     response = MakeNewest(store_, info, request.source());

@@ -21,8 +21,8 @@ def version_of(source):
     return hashlib.sha256(source.encode()).hexdigest()
 
 
-def add(cli, source):
-    (line,) = cli.json("rules", "add", "-", input=source)
+def add(cli, source, *options):
+    (line,) = cli.json("rules", "add", "-", *options, input=source)
     return line
 
 
@@ -152,6 +152,20 @@ def test_the_check_finds_state_kept_outside_state(name):
     assert name in json.loads(done.stdout)["error"]
 
 
+def test_a_script_that_fails_the_check_goes_live_only_on_request(cli, client):
+    slip = with_apply("pot = 1")
+    said = cli("rules", "add", "-", input=slip, status=1).stderr
+    assert ("the global pot" in said, "--no-check" in said) == (True, True)
+    error = refusal(
+        "FAILED_PRECONDITION", "SCRIPT_FAULT", lambda: client.AddRuleset(source=slip.encode())
+    )
+    assert "the global pot" in error.message
+    assert "trial" not in cli("rules", "list").stdout
+
+    assert add(cli, slip, "--no-check")["version"] == version_of(slip)
+    assert client.AddRuleset(source=slip.encode()).duplicate
+
+
 def test_cards_stay_hidden_until_they_are_turned_over(cli, client):
     add(cli, RIPOSTE)
     client.create("m", "riposte")
@@ -229,7 +243,7 @@ FAULTS = {
 
 @pytest.mark.parametrize(("body", "line"), FAULTS.values(), ids=FAULTS)
 def test_a_faulty_script_fails_one_call_while_other_matches_play_on(cli, client, body, line):
-    add(cli, with_apply(body))
+    add(cli, with_apply(body), "--no-check")
     client.create("bad", "trial")
     client.create("sibling", "trial")
     client.create("chess")

@@ -24,15 +24,49 @@ absl::StatusOr<std::string> ReadJsonFile(const std::string& path) {
   return path.empty() ? "{}" : payload.json();
 }
 
+// How a script is played to check it.
+class CheckOptions {
+ public:
+  void Declare(Arguments& arguments) {
+    arguments.Number("--matches N", matches_, 1, "How many matches the check plays");
+    arguments.Number("--max-turns N", max_turns_, 1, "How far it plays each");
+    arguments.Path("--setup FILE", setup_path_, "JSON: their starting position");
+    arguments.Path("--profile FILE", profile_path_, "JSON: what differs from the default profile");
+    arguments.Path("--swap FILE", swap_path_, "JSON: a profile to swap in during play");
+  }
+
+  absl::StatusOr<ConformanceOptions> Read() const {
+    ConformanceOptions options{.matches = *matches_, .max_turns = *max_turns_};
+    ASSIGN_OR_RETURN(options.setup, ReadJsonFile(setup_path_));
+    ASSIGN_OR_RETURN(options.profile, ReadJsonFile(profile_path_));
+    if (!swap_path_.empty()) {
+      ASSIGN_OR_RETURN(options.swaps.emplace_back(), ReadJsonFile(swap_path_));
+    }
+    return options;
+  }
+
+ private:
+  std::optional<uint32_t> matches_ = ConformanceOptions().matches;
+  std::optional<uint32_t> max_turns_ = ConformanceOptions().max_turns;
+  std::string setup_path_;
+  std::string profile_path_;
+  std::string swap_path_;
+};
+
 class RulesAddCommand final : public ClientCommand {
  public:
   void DeclareOwn(Arguments& arguments) override {
     arguments.Path("FILE", path_, "A Lua script; - is standard input");
+    arguments.Switch("--no-check", no_check_, "Add it without playing it first");
+    check_.Declare(arguments);
   }
 
   absl::StatusOr<Exit> Run() override {
+    ASSIGN_OR_RETURN(const ConformanceOptions options, check_.Read());
     ASSIGN_OR_RETURN(ScriptFile script, ReadScriptFile(path_));
+    if (!no_check_ && !Passes(*script.ruleset, options)) return Exit::kFinding;
     v1::AddRulesetRequest request;
+    request.set_no_check(no_check_);
     request.set_source(std::move(script.source));
     RETURN_IF_ERROR(Connect(StoreUse::kCreate));
     ASSIGN_OR_RETURN(const auto added, client().Call(request));
@@ -51,7 +85,21 @@ class RulesAddCommand final : public ClientCommand {
   }
 
  private:
+  bool Passes(const Ruleset& script, const ConformanceOptions& options) const {
+    if (!ListsLegalActions(script)) {
+      Remark("{} has no `legal_actions`, so only its start can be checked.", path_);
+      return true;
+    }
+    const absl::Status verdict = CheckScript(script, options);
+    if (verdict.ok()) return true;
+    Report(Within(path_, verdict));
+    Remark("It was not added. Mend it, give the check a --setup, or pass --no-check.");
+    return false;
+  }
+
   std::string path_;
+  bool no_check_ = false;
+  CheckOptions check_;
 };
 
 // It takes the same options as its neighbours, but never connects.
@@ -59,20 +107,11 @@ class RulesCheckCommand final : public ClientCommand {
  public:
   void DeclareOwn(Arguments& arguments) override {
     arguments.Path("FILE", path_, "A Lua script; - is standard input");
-    arguments.Number("--matches N", matches_, 1, "How many to play");
-    arguments.Number("--max-turns N", max_turns_, 1, "How far to play each");
-    arguments.Path("--setup FILE", setup_path_, "JSON: the starting position");
-    arguments.Path("--profile FILE", profile_path_, "JSON: what differs from the default profile");
-    arguments.Path("--swap FILE", swap_path_, "JSON: a profile to swap in during play");
+    check_.Declare(arguments);
   }
 
   absl::StatusOr<Exit> Run() override {
-    ConformanceOptions options{.matches = *matches_, .max_turns = *max_turns_};
-    ASSIGN_OR_RETURN(options.setup, ReadJsonFile(setup_path_));
-    ASSIGN_OR_RETURN(options.profile, ReadJsonFile(profile_path_));
-    if (!swap_path_.empty()) {
-      ASSIGN_OR_RETURN(options.swaps.emplace_back(), ReadJsonFile(swap_path_));
-    }
+    ASSIGN_OR_RETURN(const ConformanceOptions options, check_.Read());
     ASSIGN_OR_RETURN(const ScriptFile script, ReadScriptFile(path_));
     const RulesetInfo& info = script.ruleset->info();
     const absl::Status verdict = CheckScript(*script.ruleset, options);
@@ -92,17 +131,13 @@ class RulesCheckCommand final : public ClientCommand {
 
  private:
   std::string path_;
-  std::optional<uint32_t> matches_ = ConformanceOptions().matches;
-  std::optional<uint32_t> max_turns_ = ConformanceOptions().max_turns;
-  std::string setup_path_;
-  std::string profile_path_;
-  std::string swap_path_;
+  CheckOptions check_;
 };
 
 }  // namespace
 
 void AddScripts(CommandLine& commands) {
-  commands.Add("rules add", "Store a Lua script as the newest version of its game",
+  commands.Add("rules add", "Check a Lua script, and store it as the newest version of its game",
                "rules add examples/lua/nim.lua", std::make_unique<RulesAddCommand>());
   commands.Add("rules check", "Play a Lua script and look for faults; it needs no server or store",
                "rules check examples/lua/nim.lua", std::make_unique<RulesCheckCommand>());
