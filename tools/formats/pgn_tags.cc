@@ -196,18 +196,18 @@ PgnTags PgnTags::Of(const v1::Match& match, const chess::v1::Setup& start) {
     tags.tags_.push_back({"SetUp", "1"});
     tags.tags_.push_back({"FEN", start.fen()});
   }
-  const v1::EndReason reason = match.outcome().reason();
-  if ((reason == v1::END_REASON_TIMEOUT || reason == v1::END_REASON_ABANDONED) &&
-      (!labels.contains("Termination") || TerminationOf(labels["Termination"]) != reason)) {
-    tags.tags_.push_back(
-        {"Termination", reason == v1::END_REASON_TIMEOUT ? "time forfeit" : "abandoned"});
-  }
   if (match.origin() == v1::ORIGIN_SIMULATED) tags.tags_.push_back({kSimulatedTag, "1"});
   if (match.has_parent()) {
     tags.tags_.push_back(
         {kParentTag, fmt::format("{} {}", match.parent().match(), match.parent().turn())});
   }
   if (match.voided()) tags.tags_.push_back({kVoidedTag, "1"});
+  const v1::EndReason reason = match.outcome().reason();
+  if ((reason == v1::END_REASON_TIMEOUT || reason == v1::END_REASON_ABANDONED) &&
+      (!labels.contains("Termination") || TerminationOf(labels["Termination"]) != reason)) {
+    tags.tags_.push_back(
+        {"Termination", reason == v1::END_REASON_TIMEOUT ? "time forfeit" : "abandoned"});
+  }
   for (const auto& [name, value] : labels) tags.AddLabel(name, value);
   return tags;
 }
