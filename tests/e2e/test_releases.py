@@ -9,6 +9,15 @@ from harness import ROOT
 from write_release import answers
 
 RELEASES = sorted((ROOT / "tests/releases").iterdir())
+# What each release derived, under the key of its own store.
+DERIVED_IDS = {
+    "0.1.0": [
+        "9f0bbf589eadf77ea2a8",
+        "dd55cf9dd8bd52c0085b",
+        "5c55775504071a058492",
+        "ae4f1d41e79fd16e942a",
+    ]
+}
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
@@ -49,3 +58,19 @@ def test_its_receipts_hold_and_play_goes_on(release, cli):
 
 def test_its_case_file_verifies(release):
     run("case", "verify", release / "disputed.case", "--key", release / "public.pem")
+
+
+def test_a_file_without_ids_gets_those_that_it_always_got(release, cli):
+    def end(seat, reason, **rest):
+        return {"seat": seat, "end": {"reason": reason, **rest}}
+
+    named = {"game": "chess", "players": ["ann", "bo"], "labels": {"round": "3"}}
+    move = {"seat": 0, "action": {"move": "e4"}, "at": "2026-03-01T10:00:00Z"}
+    stored = cli.store(
+        [named | {"reveal": True, "public_labels": ["round"]}, move, end(0, "RESIGNED")],
+        [{"game": "chess"}, end(0, "AGREED"), end(1, "AGREED")],
+        [{"game": "chess"}, end(1, "TIMEOUT", winners=[])],
+    )
+    pgn = '[Event "T"]\n[White "Réti"]\n[TimeControl "300"]\n\n1. e4 {[%clk 4:59]} 1-0\n'
+    stored += cli.json("import", "-", input=pgn)
+    assert [row["match"] for row in stored] == DERIVED_IDS[release.name]
