@@ -72,13 +72,15 @@ def test_old_matches_verify_unchanged_after_a_new_version_and_a_restart(server, 
     server.stop()
     fresh = Cli("--data", server.data)
     check(fresh)
-    assert winners(fresh, last_stone("open"), last_stone("new")) == [[0], [1]]
+    assert winners(fresh, last_stone("open"), last_stone("new", version="newest")) == [[0], [1]]
 
 
 def test_a_match_file_can_pin_an_old_version(cli):
     add(cli, NIM)
     add(cli, MISERE)
-    assert winners(cli, last_stone("a", version=version_of(NIM)), last_stone("b")) == [[0], [1]]
+    assert winners(
+        cli, last_stone("a", version=version_of(NIM)), last_stone("b", version="newest")
+    ) == [[0], [1]]
 
     add(cli, RIPOSTE)
     for version in ["0" * 64, version_of(RIPOSTE)]:
@@ -95,7 +97,7 @@ def test_adding_a_script_again_only_makes_it_the_newest(cli):
 
     assert add(cli, NIM)["previous_version"] == version_of(MISERE)
     assert versions() == [version_of(MISERE), version_of(NIM)]
-    assert winners(cli, last_stone("m")) == [[0]]
+    assert winners(cli, last_stone("m", version="newest")) == [[0]]
 
 
 def test_adds_that_race_are_all_kept_byte_for_byte(client):
