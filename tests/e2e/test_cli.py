@@ -176,7 +176,7 @@ def test_import_takes_more_files_than_may_be_open_at_once(cli, tmp_path):
 def test_a_match_larger_than_a_request_is_stored_whole_or_refused_at_its_line(cli):
     turns = 200_000  # Over 4 MiB.
     long = [
-        {"game": "runes", "match": "long"},
+        {"game": "runes", "match": "long", "seed": "s"},
         *[{"action": {"flag": {"row": 1, "col": 1}}}] * turns,
     ]
     (refused,) = cli.store([*long, {"action": {"reroll": {}}}], status=1)

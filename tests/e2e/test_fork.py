@@ -37,7 +37,7 @@ def test_a_fork_copies_its_prefix_and_plays_on_by_itself(cli, client):
 
 def test_a_fork_rolls_its_parents_dice(cli, client):
     client.AddRuleset(source=COUNTER)
-    cli.store([{"game": "counter", "match": "m"}, *[{"action": {}}] * 600])
+    cli.store([{"game": "counter", "match": "m", "seed": "s"}, *[{"action": {}}] * 600])
     client.ForkMatch(match="m", fork="f", turn=590)  # Past two snapshots.
     client.append("f", *[act(0, number, {}) for number in range(591, 601)])
     fork, parent = cli.json("state", "f", "m")
