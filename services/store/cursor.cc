@@ -3,7 +3,10 @@
 #include <fmt/compile.h>
 
 #include <charconv>
+#include <limits>
+#include <random>
 
+#include "engine/core/hash.h"
 #include "engine/core/status.h"
 
 namespace scoresheet {
@@ -18,9 +21,25 @@ void TakeNumber(std::string_view& text, auto& number) {
 
 }  // namespace
 
+uint32_t DrawNonce() {
+  // Not a seeded generator, which would repeat itself in a machine restored from a snapshot.
+  thread_local std::random_device entropy;
+  return std::uniform_int_distribution<uint32_t>(1, std::numeric_limits<int32_t>::max())(entropy);
+}
+
+uint32_t NonceOfMatch(std::string_view header) { return static_cast<uint32_t>(Xxh3(header)); }
+
+absl::Status CursorRewound() {
+  return Refuse(v1::REASON_INVALID_CURSOR,
+                "the cursor is past all that this store holds of what was read: a restore or a "
+                "failover has rewound it; start again without the cursor");
+}
+
 std::string WriteCursor(CursorKind kind, uint64_t epoch, CursorPlace place) {
-  return fmt::format(FMT_COMPILE("{}{:x}-{:x}-{:x}"), static_cast<char>(kind), epoch, place.number,
-                     place.entries);
+  std::string text = fmt::format(FMT_COMPILE("{}{:x}-{:x}-{:x}"), static_cast<char>(kind), epoch,
+                                 place.number, place.entries);
+  if (place.nonce != 0) text += fmt::format(FMT_COMPILE("-{:x}"), place.nonce);
+  return text;
 }
 
 absl::StatusOr<CursorPlace> ReadCursor(CursorKind kind, uint64_t epoch, std::string_view text) {
@@ -32,6 +51,7 @@ absl::StatusOr<CursorPlace> ReadCursor(CursorKind kind, uint64_t epoch, std::str
   TakeNumber(rest, its_epoch);
   TakeNumber(rest, place.number);
   TakeNumber(rest, place.entries);
+  TakeNumber(rest, place.nonce);
   if (text != WriteCursor(kind, its_epoch, place) || place.number == 0) {
     return Refuse(v1::REASON_INVALID_CURSOR, "{} is not a cursor of {}", Quote(text),
                   kind == CursorKind::kFeed ? "the feed" : "the list of matches");

@@ -1,5 +1,5 @@
 // Cursors as text. Each carries its store's epoch, a random number, so that no other store takes
-// it.
+// it, and the nonce of the last thing read, so that a store which has lost that thing does not.
 
 #pragma once
 
@@ -17,7 +17,19 @@ enum class CursorKind : char { kMatches = 'm', kFeed = 'f' };
 struct CursorPlace {
   uint64_t number = 0;   // A match's ordinal, or a feed group's number.
   uint32_t entries = 0;  // How many of that group's entries.
+  uint32_t nonce = 0;    // The match's, or the group's. A group that was stored without one has 0.
+
+  bool operator==(const CursorPlace&) const = default;
 };
+
+// For a commit. Never 0, and it fits a signed integer.
+uint32_t DrawNonce();
+
+// A header holds a random salt, so its hash serves.
+uint32_t NonceOfMatch(std::string_view header);
+
+// The refusal of a cursor whose place is gone, or now holds something else.
+absl::Status CursorRewound();
 
 std::string WriteCursor(CursorKind kind, uint64_t epoch, CursorPlace place);
 

@@ -7,7 +7,6 @@
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
 #include "services/store/block_codec.h"
-#include "services/store/cursor.h"
 
 namespace scoresheet::rocks {
 namespace {
@@ -30,10 +29,6 @@ absl::Status InMatch(std::string_view id, const absl::Status& status) {
 
 absl::Status BadEntry(Ordinal match) {
   return Damaged("the entry of match number {} is missing or does not decode", match);
-}
-
-absl::Status UnknownFeedPlace() {
-  return Refuse(v1::REASON_INVALID_CURSOR, "the cursor is past all that this store's feed holds");
 }
 
 bool IsWhole(const FeedGroup& columns) {
@@ -61,9 +56,20 @@ absl::StatusOr<StoredMatch> Reader::GetMatch(std::string_view id) {
   return Describe(match, *std::move(entry));
 }
 
+absl::StatusOr<CursorPlace> Reader::ReadListCursor(std::string_view cursor) const {
+  ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kMatches, epoch_, cursor));
+  if (place.nonce == 0) return place;
+  ASSIGN_OR_RETURN(const auto bytes, view_.Get(keys::Match(place.number)));
+  if (!bytes) return CursorRewound();
+  MatchEntry entry;
+  if (!Parse(*bytes, entry)) return BadEntry(place.number);
+  if (!entry.removed() && NonceOfMatch(entry.header()) != place.nonce) return CursorRewound();
+  return place;
+}
+
 absl::StatusOr<std::vector<StoredMatch>> Reader::ListMatches(std::string_view cursor,
                                                              size_t limit) {
-  ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kMatches, epoch_, cursor));
+  ASSIGN_OR_RETURN(const CursorPlace place, ReadListCursor(cursor));
   std::vector<StoredMatch> matches;
   if (limit == 0) return matches;
 
@@ -87,7 +93,7 @@ absl::StatusOr<std::vector<StoredMatch>> Reader::ListMatches(std::string_view cu
 
 absl::StatusOr<std::vector<StoredMatch>> Reader::ListNewestMatches(std::string_view cursor,
                                                                    size_t limit) {
-  ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kMatches, epoch_, cursor));
+  ASSIGN_OR_RETURN(const CursorPlace place, ReadListCursor(cursor));
   view_.Freeze();
   ASSIGN_OR_RETURN(Ordinal next, LastNumber(keys::MatchesFrom(1)));
   if (place.number > 0) next = std::min(next, place.number - 1);
@@ -175,24 +181,25 @@ absl::StatusOr<std::vector<FeedEntry>> Reader::ReadFeed(std::string_view cursor,
   uint64_t next = std::max<uint64_t>(place.number, 1);
   const auto add = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
     if (keys::NumberIn(key) != next) return Damaged("group {} of the feed is missing", next);
-    const uint32_t skip = next == place.number ? place.entries : 0;
-    RETURN_IF_ERROR(AddFeedEntries(next++, value, skip, page, entries));
+    RETURN_IF_ERROR(AddFeedEntries(next++, value, place, page, entries));
     return entries.size() < page.limit;
   };
   absl::Status status = view_.Scan(keys::FeedFrom(next), add);
   if (entries.empty() && !status.ok()) return status;  // Otherwise the next page starts with it.
-  if (next == place.number && status.ok()) return UnknownFeedPlace();
+  if (next == place.number && status.ok()) return CursorRewound();
   return entries;
 }
 
-absl::Status Reader::AddFeedEntries(uint64_t group, std::string_view bytes, uint32_t skip,
+absl::Status Reader::AddFeedEntries(uint64_t group, std::string_view bytes, CursorPlace place,
                                     FeedPage page, std::vector<FeedEntry>& entries) const {
   FeedGroup columns;
   if (!Parse(bytes, columns) || !IsWhole(columns)) {
     return Damaged("group {} of the feed does not decode", group);
   }
   const uint32_t size = columns.sizes_size();
-  if (skip > size) return UnknownFeedPlace();
+  const bool resumes = group == place.number;
+  if (resumes && (place.entries > size || place.nonce != columns.nonce())) return CursorRewound();
+  const uint32_t skip = resumes ? place.entries : 0;
 
   Ordinal match = 0;
   int notices = 0;
@@ -202,12 +209,13 @@ absl::Status Reader::AddFeedEntries(uint64_t group, std::string_view bytes, uint
     const bool plain = columns.sizes(i) != 0 && (columns.sizes(i) & kFeedSetSummary) == 0;
     if (i < skip || (page.skim && plain && i + 1 < size)) continue;
     ASSIGN_OR_RETURN(MatchEntry entry, GetEntry(match));
-    entries.push_back({.match = std::move(*entry.mutable_id()),
-                       .created = (columns.sizes(i) & kFeedCreated) != 0,
-                       .after = columns.after(i),
-                       .count = columns.sizes(i) >> kFeedCountShift,
-                       .cursor = WriteCursor(CursorKind::kFeed, epoch_, {group, i + 1}),
-                       .notice = static_cast<Notice>(notice)});
+    entries.push_back(
+        {.match = std::move(*entry.mutable_id()),
+         .created = (columns.sizes(i) & kFeedCreated) != 0,
+         .after = columns.after(i),
+         .count = columns.sizes(i) >> kFeedCountShift,
+         .cursor = WriteCursor(CursorKind::kFeed, epoch_, {group, i + 1, columns.nonce()}),
+         .notice = static_cast<Notice>(notice)});
   }
   return absl::OkStatus();
 }
@@ -295,10 +303,11 @@ absl::StatusOr<Block> Reader::GetBlock(Ordinal match, uint32_t index, uint32_t b
 
 // Damage here must not hide the match, or stop a listing: it shows when the events are read.
 absl::StatusOr<StoredMatch> Reader::Describe(Ordinal match, MatchEntry entry) const {
+  const CursorPlace place{.number = match, .nonce = NonceOfMatch(entry.header())};
   StoredMatch stored{.id = std::move(*entry.mutable_id()),
                      .header = std::move(*entry.mutable_header()),
                      .number = match,
-                     .cursor = WriteCursor(CursorKind::kMatches, epoch_, {match})};
+                     .cursor = WriteCursor(CursorKind::kMatches, epoch_, place)};
   absl::StatusOr<MatchHead> head = GetHead(match);
   if (!head.ok()) {
     if (!IsDamage(head.status())) return head.status();

@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "scoresheet/storage/v1/block.pb.h"
+#include "services/store/cursor.h"
 #include "services/store/rocksdb/database.h"
 #include "services/store/rocksdb/keys.h"
 #include "services/store/store.h"
@@ -54,6 +55,7 @@ class Reader {
   absl::StatusOr<uint64_t> LastNumber(const KeyRange& range) const;
 
  private:
+  absl::StatusOr<CursorPlace> ReadListCursor(std::string_view cursor) const;
   absl::StatusOr<std::optional<Ordinal>> FindOrdinal(std::string_view id) const;
   absl::StatusOr<Ordinal> GetOrdinal(std::string_view id) const;
   absl::StatusOr<storage::v1::MatchEntry> GetEntry(Ordinal match) const;
@@ -68,9 +70,9 @@ class Reader {
   // Why a part of a match could not be read: MATCH_PRUNED if that explains it, or else `failure`.
   absl::Status Blame(std::string_view id, Ordinal match, const absl::Status& failure) const;
 
-  // Adds the group's entries after the first `skip` until the page is full.
-  absl::Status AddFeedEntries(uint64_t group, std::string_view bytes, uint32_t skip, FeedPage page,
-                              std::vector<FeedEntry>& entries) const;
+  // Adds the group's entries that come after `place` until the page is full.
+  absl::Status AddFeedEntries(uint64_t group, std::string_view bytes, CursorPlace place,
+                              FeedPage page, std::vector<FeedEntry>& entries) const;
 
   Database::View view_;
   const uint64_t epoch_;

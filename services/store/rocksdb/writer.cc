@@ -6,6 +6,7 @@
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
 #include "services/store/block_codec.h"
+#include "services/store/cursor.h"
 
 namespace scoresheet::rocks {
 namespace {
@@ -106,6 +107,7 @@ absl::Status Writer::TryWrite(std::span<Pending> group) {
   const Reader reader(database_, epoch_);
   for (Pending& pending : group) pending.outcome = Add(pending, reader, batch);
   if (!batch.feed.sizes().empty()) {
+    batch.feed.set_nonce(DrawNonce());
     batch.Put(keys::Feed(++last_feed_group_), batch.feed.SerializeAsString());
   }
   return batch.changes.empty() ? absl::OkStatus() : database_.Write(std::move(batch.changes));
