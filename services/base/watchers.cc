@@ -25,7 +25,13 @@ void Watchers::Notify(const std::vector<std::string>& match_ids) {
         changed(*entry->second);
       }
     };
-    if (watches_.empty() || match_ids.empty()) return;
+    if (match_ids.empty()) {
+      for (const auto& [match, watch] : watches_) {
+        watch->news_ = true;
+        changed(*watch);
+      }
+    }
+    if (watches_.empty()) return;
     tell("");
     for (const std::string& match : match_ids) tell(match);
   });

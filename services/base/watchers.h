@@ -19,6 +19,7 @@ class Watchers {
   using Deadline = std::chrono::steady_clock::time_point;
   class Watch;
 
+  // With no ids, any match may have changed.
   void Notify(const std::vector<std::string>& match_ids);
 
   // Ends, with DEADLINE_EXCEEDED, the watches whose deadline has passed.

@@ -74,6 +74,7 @@ Pending Pending::From(Transaction transaction, Store::Done done) {
     pending.new_events += block.events.size();
     pending.last_block_turn = block.events.front().turn;
     pending.last_turn = block.events.back().turn;
+    pending.last_chain = block.chain;
   }
   return pending;
 }

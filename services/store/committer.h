@@ -25,6 +25,7 @@ struct Pending {
   uint32_t new_events = 0;
   uint32_t last_block_turn = 0;  // The turn of the last block's first new event.
   uint32_t last_turn = 0;
+  Bytes32 last_chain{};
   size_t bytes = 0;
   Store::Done done;
   absl::Status outcome;
@@ -78,6 +79,11 @@ class Announcer {
   void Announce(const std::vector<std::string>& match_ids) {
     const std::lock_guard lock(mutex_);
     if (listener_ && !match_ids.empty()) listener_(match_ids);
+  }
+
+  void AnnounceRewind() {
+    const std::lock_guard lock(mutex_);
+    if (listener_) listener_({});
   }
 
  private:

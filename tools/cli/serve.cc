@@ -31,6 +31,8 @@ class ServeCommand final : public Command {
     arguments.Text("--store URL", options_.store,
                    "Instead, a PostgreSQL database that servers may share");
     arguments.Exclude("--data", "--store");
+    arguments.Switch("--allow-data-loss", options_.allow_data_loss,
+                     "Use it even if a crash or a failover could lose writes");
     arguments.Path("--signing-key FILE", options_.signing_key,
                    "An Ed25519 private key to sign with, in place of its own");
     arguments.Text("--listen HOST:PORT", options_.listen, "For gRPC; port 0 picks a free one");

@@ -14,8 +14,9 @@ namespace scoresheet::cli {
 namespace {
 
 absl::StatusOr<std::unique_ptr<Store>> OpenStore(const Service::Options& options) {
-  if (!options.store.empty()) return OpenPostgresStore(options.store, {.create = options.create});
-  return OpenRocksStore(options.data, {.create = options.create});
+  if (options.store.empty()) return OpenRocksStore(options.data, {.create = options.create});
+  return OpenPostgresStore(options.store,
+                           {.create = options.create, .allow_data_loss = options.allow_data_loss});
 }
 
 }  // namespace

@@ -36,8 +36,9 @@ class Service {
     std::map<Role, uint32_t> rates;
     std::string signing_key;  // Its file. Empty, the server keeps its own in the store's folder.
     std::string store;        // A PostgreSQL URL, in place of `data`.
-    std::string backups;      // The folder that backups must go in.
-    std::string metrics;      // A HOST:PORT of their own.
+    bool allow_data_loss = false;  // As in PostgresOptions.
+    std::string backups;           // The folder that backups must go in.
+    std::string metrics;           // A HOST:PORT of their own.
     LogOptions log;
     std::optional<uint32_t> cached_matches;
     std::optional<uint32_t> max_streams;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "engine/core/bytes.h"
 #include "engine/core/status.h"
 #include "services/store/postgres/schema.h"
 
@@ -33,7 +34,7 @@ std::vector<Query> Batch::Opening(std::span<const Pending> group) {
   return {
       {"BEGIN"},
       {"SELECT format, last_match, last_position FROM scoresheet.store FOR UPDATE"},
-      {"SELECT match, events, turns, summary, removed FROM scoresheet.heads "
+      {"SELECT match, events, turns, summary, removed, chain FROM scoresheet.heads "
        "WHERE match = ANY($1::bytea[])",
        {std::move(ids).Finish()}},
       {"SELECT key, value FROM scoresheet.rows WHERE key = ANY($1::bytea[])",
@@ -53,7 +54,7 @@ absl::StatusOr<Batch> Batch::From(const std::vector<Result>& opened) {
   for (int i = 0; i < heads.rows(); ++i) {
     batch.heads_[std::string(heads.Bytes(i, 0))] = {
         static_cast<uint32_t>(heads.Number(i, 1)), static_cast<uint32_t>(heads.Number(i, 2)),
-        std::string(heads.Bytes(i, 3)), heads.Number(i, 4) != 0};
+        std::string(heads.Bytes(i, 3)), heads.Number(i, 4) != 0, std::string(heads.Bytes(i, 5))};
   }
   const Result& rows = opened[3];
   for (int i = 0; i < rows.rows(); ++i) {
@@ -82,9 +83,16 @@ absl::Status Batch::AddMatchWrite(Pending& pending) {
   RETURN_IF_ERROR(CheckPlace(
       write, found == heads_.end() ? std::nullopt : std::optional(found->second.events)));
 
+  Head& head = heads_[write.id];
+  if (write.expected_chain) {
+    if (!head.chain.empty() && head.chain != AsBytes(*write.expected_chain)) {
+      return Refuse(v1::REASON_STALE_STATE, "match {} now has other events", Quote(write.id));
+    }
+    head.chain = AsBytes(*write.expected_chain);
+  }
+
   const bool creates = write.header.has_value();
   if (creates) AddRow(matches_, write.id, ++last_match_, *write.header);
-  Head& head = heads_[write.id];
   uint32_t first = head.events + 1;
   for (const std::string& part : pending.blocks) {
     AddRow(parts_, write.id, first, part);
@@ -95,7 +103,10 @@ absl::Status Batch::AddMatchWrite(Pending& pending) {
   if (adds) AddToFeed({write.id, creates, head.events, pending.new_events});
   head.changed = true;
   head.events += pending.new_events;
-  if (pending.new_events > 0) head.turns = pending.last_turn;
+  if (pending.new_events > 0) {
+    head.turns = pending.last_turn;
+    head.chain = AsBytes(pending.last_chain);
+  }
   if (write.summary) head.summary = *std::move(write.summary);
   if (!adds || write.notice != Notice::kNone) {
     AddToFeed({.match = write.id, .after = head.events, .notice = write.notice});
@@ -109,13 +120,11 @@ void Batch::AddToFeed(const FeedEntry& entry) {
          static_cast<uint64_t>(entry.created), entry.match);
 }
 
-std::vector<Query> Batch::Closing() && {
-  std::vector<Query> queries;
-  if (!feed_[0].empty()) {
-    queries.push_back({"UPDATE scoresheet.store SET last_match = $1, last_position = $2",
-                       {Int(last_match_), Int(last_position_)}});
-    queries.push_back({"NOTIFY scoresheet"});
-  }
+std::vector<Query> Batch::Closing(uint32_t nonce) && {
+  std::vector<Query> queries = {
+      {"UPDATE scoresheet.store SET last_match = $1, last_position = $2, nonce = $3::bigint",
+       {Int(last_match_), Int(last_position_), Int(nonce)}}};
+  if (!feed_[0].empty()) queries.push_back({"NOTIFY scoresheet"});
   AddQuery(queries,
            "INSERT INTO scoresheet.matches "
            "SELECT * FROM unnest($1::bytea[], $2::bigint[], $3::bytea[])",
@@ -125,7 +134,8 @@ std::vector<Query> Batch::Closing() && {
            "SELECT * FROM unnest($1::bytea[], $2::bigint[], $3::bytea[])",
            std::move(parts_));
   AddQuery(queries,
-           "INSERT INTO scoresheet.feed SELECT position, after, count, notice, created = 1, match "
+           "INSERT INTO scoresheet.feed SELECT position, after, count, notice, created = 1, match, "
+           "(SELECT nonce FROM scoresheet.store) "
            "FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], "
            "$6::bytea[]) AS entry(position, after, count, notice, created, match)",
            std::move(feed_));
@@ -137,15 +147,16 @@ std::vector<Query> Batch::Closing() && {
 }
 
 void Batch::WriteHeads(std::vector<Query>& queries) const {
-  std::vector columns{Array::OfBytes(), Array::OfInts(), Array::OfInts(), Array::OfBytes()};
+  std::vector columns{Array::OfBytes(), Array::OfInts(), Array::OfInts(), Array::OfBytes(),
+                      Array::OfBytes()};
   for (const auto& [id, head] : heads_) {
-    if (head.changed) AddRow(columns, id, head.events, head.turns, head.summary);
+    if (head.changed) AddRow(columns, id, head.events, head.turns, head.summary, head.chain);
   }
   AddQuery(queries,
-           "INSERT INTO scoresheet.heads "
-           "SELECT * FROM unnest($1::bytea[], $2::bigint[], $3::bigint[], $4::bytea[]) "
-           "ON CONFLICT (match) DO UPDATE "
-           "SET events = excluded.events, turns = excluded.turns, summary = excluded.summary",
+           "INSERT INTO scoresheet.heads (match, events, turns, summary, chain) SELECT * "
+           "FROM unnest($1::bytea[], $2::bigint[], $3::bigint[], $4::bytea[], $5::bytea[]) "
+           "ON CONFLICT (match) DO UPDATE SET events = excluded.events, turns = excluded.turns, "
+           "summary = excluded.summary, chain = excluded.chain",
            std::move(columns));
 }
 

@@ -22,8 +22,8 @@ class Batch {
   // Adds nothing unless it adds everything.
   absl::Status Add(Pending& pending);
 
-  // The queries that write it all, and commit.
-  std::vector<Query> Closing() &&;
+  // The queries that write it all, mark it with the nonce, and commit.
+  std::vector<Query> Closing(uint32_t nonce) &&;
 
  private:
   struct Head {
@@ -31,6 +31,7 @@ class Batch {
     uint32_t turns = 0;
     std::string summary;
     bool removed = false;
+    std::string chain;  // After the last event. Empty if no write has told it.
     bool changed = false;
   };
   struct Cell {

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "engine/core/status.h"
@@ -26,11 +27,9 @@ constexpr char kSessionSettings[] = R"sql(
   SET idle_in_transaction_session_timeout = '10s';
   -- Plans made while the tables were small are kept when they are large.
   SET enable_seqscan = off;
+  SET enable_bitmapscan = off;
   SET jit = off;
   SET client_min_messages = warning;
-  -- A primary that has restarted shows commits that its standby may lack. This write returns once
-  -- the standby has them all, so nothing read in this session can be lost to a failover.
-  SELECT pg_logical_emit_message(true, 'scoresheet', '');
 )sql";
 
 void AppendBigEndian(std::string& bytes, uint64_t value, int size) {
@@ -153,6 +152,16 @@ absl::Status Connection::AwaitNotification(std::chrono::milliseconds patience) {
   if (PQconsumeInput(connection_) == 0) return Failure();
   drain();
   return absl::OkStatus();
+}
+
+bool Connection::HasSeveralHosts() const {
+  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(
+      PQconninfo(connection_), PQconninfoFree);
+  for (const PQconninfoOption* it = options.get(); it != nullptr && it->keyword != nullptr; ++it) {
+    const bool lists_hosts = absl::StartsWith(it->keyword, "host");  // Or hostaddr.
+    if (lists_hosts && it->val != nullptr && absl::StrContains(it->val, ',')) return true;
+  }
+  return false;
 }
 
 absl::Status Connection::Prepare(const char* sql) {

@@ -74,6 +74,9 @@ class Connection {
   // Returns at a NOTIFY that this session listens for, or after `patience`.
   absl::Status AwaitNotification(std::chrono::milliseconds patience);
 
+  // Whether it had several to choose from: by the URL, the environment or a service file.
+  bool HasSeveralHosts() const;
+
  private:
   explicit Connection(pg_conn* connection) : connection_(connection) {}
 

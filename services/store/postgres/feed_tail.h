@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "services/store/committer.h"
+#include "services/store/cursor.h"
 #include "services/store/postgres/connection.h"
 
 namespace scoresheet::postgres {
@@ -13,13 +14,16 @@ namespace scoresheet::postgres {
 // own position, so it misses nothing while it has no connection.
 class FeedTail {
  public:
-  FeedTail(std::string url, uint64_t position, Announcer& announcer);
+  static absl::StatusOr<CursorPlace> FindEnd(Connection& connection);
+
+  FeedTail(std::string url, CursorPlace place, Announcer& announcer);
 
  private:
   absl::Status Follow(const std::stop_token& stop);
+  absl::Status AnnounceNews(Connection& connection);
 
   const std::string url_;
-  uint64_t position_;
+  CursorPlace place_;
   Announcer& announcer_;
   std::jthread thread_;
 };

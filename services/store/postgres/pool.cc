@@ -27,12 +27,13 @@ absl::StatusOr<Result> Pool::Run(const Query& query) {
 
 absl::StatusOr<std::vector<Result>> Pool::RunOn(std::unique_ptr<Connection>& connection,
                                                 std::span<const Query> queries) const {
+  const auto read = [&] { return durability_.Read(*connection, {queries.begin(), queries.end()}); };
   if (connection) {
     // It may have died while it was idle, as all do in a failover.
-    if (auto results = connection->Run(queries); results.ok()) return results;
+    if (auto results = read(); results.ok()) return results;
   }
   ASSIGN_OR_RETURN(connection, Connection::Open(url_));
-  return connection->Run(queries);
+  return read();
 }
 
 }  // namespace scoresheet::postgres

@@ -7,15 +7,16 @@
 #include <vector>
 
 #include "services/store/postgres/connection.h"
+#include "services/store/postgres/durability.h"
 
 namespace scoresheet::postgres {
 
 // Connections for reading, opened as they are needed. Thread-safe.
 class Pool {
  public:
-  explicit Pool(std::string url) : url_(std::move(url)) {}
+  Pool(std::string url, Durability& durability) : url_(std::move(url)), durability_(durability) {}
 
-  // The queries must be safe to run twice.
+  // The queries must be safe to run twice. The results hold only what is durable.
   absl::StatusOr<std::vector<Result>> Run(std::span<const Query> queries);
   absl::StatusOr<Result> Run(const Query& query);
 
@@ -26,6 +27,7 @@ class Pool {
                                             std::span<const Query> queries) const;
 
   const std::string url_;
+  Durability& durability_;
   std::mutex mutex_;
   std::condition_variable freed_;
   std::vector<std::unique_ptr<Connection>> idle_{kMostConnections};  // Null until they are opened.

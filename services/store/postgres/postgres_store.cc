@@ -11,14 +11,16 @@ namespace scoresheet {
 namespace {
 
 using postgres::Connection;
+using postgres::Durability;
 
 class PostgresStore final : public postgres::Reader {
  public:
-  PostgresStore(const std::string& url, uint64_t epoch, uint64_t position, size_t queue_bytes)
-      : Reader(url, epoch),
+  PostgresStore(const std::string& url, uint64_t epoch, Durability::Policy policy,
+                CursorPlace feed_end, size_t queue_bytes)
+      : Reader(url, epoch, policy),
         url_(url),
-        tail_(url, position, announcer_),
-        writer_(url),
+        tail_(url, feed_end, announcer_),
+        writer_(url, durability()),
         committer_(queue_bytes, [this](auto group) { writer_.Write(group); }) {}
 
   void Enqueue(Transaction transaction, Done done) override {
@@ -54,10 +56,11 @@ absl::StatusOr<std::unique_ptr<Store>> OpenAt(const std::string& url,
                                               const PostgresOptions& options) {
   RETURN_IF_ERROR(postgres::CheckUrl(url));
   ASSIGN_OR_RETURN(const auto connection, Connection::Open(url));
+  const Durability::Policy policy{connection->HasSeveralHosts(), options.allow_data_loss};
+  RETURN_IF_ERROR(Durability(policy).RunAndCheckSettings(*connection, {}).status());
   ASSIGN_OR_RETURN(const uint64_t epoch, postgres::PrepareSchema(*connection, options.create));
-  const postgres::Query query{"SELECT last_position FROM scoresheet.store"};
-  ASSIGN_OR_RETURN(const auto results, connection->Run({&query, 1}));
-  return std::make_unique<PostgresStore>(url, epoch, results[0].Number(0, 0), options.queue_bytes);
+  ASSIGN_OR_RETURN(const CursorPlace feed_end, postgres::FeedTail::FindEnd(*connection));
+  return std::make_unique<PostgresStore>(url, epoch, policy, feed_end, options.queue_bytes);
 }
 
 }  // namespace

@@ -16,6 +16,9 @@ struct PostgresOptions {
   // Makes a store if the database holds none.
   bool create = true;
 
+  // Uses a database even if its settings could lose a commit in a crash or a failover.
+  bool allow_data_loss = false;
+
   // How much may wait for the next commit. An empty queue takes a transaction of any size.
   size_t queue_bytes = 64 * limits::kMiB;
 };

@@ -5,7 +5,6 @@
 
 #include "engine/core/status.h"
 #include "services/store/block_codec.h"
-#include "services/store/cursor.h"
 #include "services/store/postgres/schema.h"
 
 // The matches that `chosen` selects, in the order of its column `place`, until 4 MiB have gone by.
@@ -47,19 +46,33 @@ absl::StatusOr<Block> TakeBlock(const Result& parts, int& row, uint32_t first, u
 
 }  // namespace
 
+absl::StatusOr<CursorPlace> Reader::ReadListCursor(std::string_view cursor) const {
+  ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kMatches, epoch_, cursor));
+  if (place.nonce == 0) return place;
+  const Query queries[] = {
+      {"SELECT last_match FROM scoresheet.store"},
+      {"SELECT header FROM scoresheet.matches WHERE number = $1", {Limit(place.number)}}};
+  ASSIGN_OR_RETURN(const std::vector<Result> results, pool_.Run(queries));
+  if (place.number > results[0].Number(0, 0)) return CursorRewound();
+  const bool removed = results[1].rows() == 0;
+  if (!removed && NonceOfMatch(results[1].Bytes(0, 0)) != place.nonce) return CursorRewound();
+  return place;
+}
+
 absl::StatusOr<std::vector<StoredMatch>> Reader::Matches(const Query& query) const {
   ASSIGN_OR_RETURN(const Result found, pool_.Run(query));
   std::vector<StoredMatch> matches;
   for (int i = 0; i < found.rows(); ++i) {
     // A lost head must not hide the match: the damage shows when its events are read.
     const bool has_head = !found.Bytes(i, 4).empty();
+    const CursorPlace place{.number = found.Number(i, 1), .nonce = NonceOfMatch(found.Bytes(i, 2))};
     matches.push_back({.id = std::string(found.Bytes(i, 0)),
                        .header = std::string(found.Bytes(i, 2)),
                        .summary = std::string(found.Bytes(i, 3)),
                        .events = has_head ? static_cast<uint32_t>(found.Number(i, 4)) : 1,
                        .turns = static_cast<uint32_t>(found.Number(i, 5)),
-                       .number = found.Number(i, 1),
-                       .cursor = WriteCursor(CursorKind::kMatches, epoch_, {found.Number(i, 1)})});
+                       .number = place.number,
+                       .cursor = WriteCursor(CursorKind::kMatches, epoch_, place)});
   }
   return matches;
 }
@@ -82,7 +95,7 @@ absl::StatusOr<StoredMatch> Reader::GetMatch(std::string_view id) const {
 
 absl::StatusOr<std::vector<StoredMatch>> Reader::ListMatches(std::string_view cursor,
                                                              size_t limit) const {
-  ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kMatches, epoch_, cursor));
+  ASSIGN_OR_RETURN(const CursorPlace place, ReadListCursor(cursor));
   return Matches({SCORESHEET_PAGE_OF("SELECT *, number AS place FROM scoresheet.matches "
                                      "WHERE number > $1 ORDER BY number LIMIT $2"),
                   {Limit(place.number), Limit(limit)}});
@@ -90,7 +103,7 @@ absl::StatusOr<std::vector<StoredMatch>> Reader::ListMatches(std::string_view cu
 
 absl::StatusOr<std::vector<StoredMatch>> Reader::ListNewestMatches(std::string_view cursor,
                                                                    size_t limit) const {
-  ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kMatches, epoch_, cursor));
+  ASSIGN_OR_RETURN(const CursorPlace place, ReadListCursor(cursor));
   return Matches({SCORESHEET_PAGE_OF("SELECT *, -number AS place FROM scoresheet.matches "
                                      "WHERE number < $1 ORDER BY number DESC LIMIT $2"),
                   {Limit(cursor.empty() ? kMostBigint : place.number), Limit(limit)}});
@@ -158,24 +171,26 @@ absl::StatusOr<std::vector<Block>> Reader::ReadBlocks(std::string_view id, uint3
 absl::StatusOr<std::vector<FeedEntry>> Reader::ReadFeed(std::string_view cursor,
                                                         size_t limit) const {
   ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kFeed, epoch_, cursor));
-  const Query queries[] = {{"SELECT last_position FROM scoresheet.store"},
-                           {"SELECT position, match, created, after, count, notice "
-                            "FROM scoresheet.feed WHERE position > $1 ORDER BY position LIMIT $2",
-                            {Limit(place.number), Limit(limit)}}};
+  const Query queries[] = {
+      {"SELECT last_position FROM scoresheet.store"},
+      {"SELECT nonce FROM scoresheet.feed WHERE position = $1", {Limit(place.number)}},
+      {"SELECT position, match, created, after, count, notice, nonce "
+       "FROM scoresheet.feed WHERE position > $1 ORDER BY position LIMIT $2",
+       {Limit(place.number), Limit(limit)}}};
   ASSIGN_OR_RETURN(const std::vector<Result> results, pool_.Run(queries));
   const uint64_t last = results[0].rows() == 1 ? results[0].Number(0, 0) : 0;
-  if (place.number > last || place.entries != (cursor.empty() ? 0 : 1)) {
-    return Refuse(v1::REASON_INVALID_CURSOR, "the cursor is past all that this store's feed holds");
-  }
+  if (place.number > last || place.entries != (cursor.empty() ? 0 : 1)) return CursorRewound();
+  if (results[1].rows() == 1 && results[1].Number(0, 0) != place.nonce) return CursorRewound();
 
-  const Result& found = results[1];
+  const Result& found = results[2];
   std::vector<FeedEntry> entries;
   for (int i = 0; i < found.rows() && found.Number(i, 0) == place.number + 1 + i; ++i) {
+    const CursorPlace next{found.Number(i, 0), 1, static_cast<uint32_t>(found.Number(i, 6))};
     entries.push_back({.match = std::string(found.Bytes(i, 1)),
                        .created = found.Number(i, 2) != 0,
                        .after = static_cast<uint32_t>(found.Number(i, 3)),
                        .count = static_cast<uint32_t>(found.Number(i, 4)),
-                       .cursor = WriteCursor(CursorKind::kFeed, epoch_, {found.Number(i, 0), 1}),
+                       .cursor = WriteCursor(CursorKind::kFeed, epoch_, next),
                        .notice = static_cast<Notice>(found.Number(i, 5))});
   }
   if (entries.empty() && limit > 0 && place.number < last) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "services/store/cursor.h"
 #include "services/store/postgres/pool.h"
 #include "services/store/store.h"
 
@@ -8,7 +9,8 @@ namespace scoresheet::postgres {
 // The reading half of the store. It caches nothing, so it shows what every server has committed.
 class Reader : public Store {
  public:
-  Reader(std::string url, uint64_t epoch) : pool_(std::move(url)), epoch_(epoch) {}
+  Reader(std::string url, uint64_t epoch, Durability::Policy policy)
+      : durability_(policy), pool_(std::move(url), durability_), epoch_(epoch) {}
 
   absl::StatusOr<StoredMatch> GetMatch(std::string_view id) const override;
   absl::StatusOr<std::vector<StoredMatch>> ListMatches(std::string_view cursor,
@@ -27,12 +29,17 @@ class Reader : public Store {
   absl::StatusOr<std::vector<Row>> Scan(Table table, std::string_view begin, std::string_view end,
                                         size_t limit) const override;
 
+ protected:
+  Durability& durability() { return durability_; }
+
  private:
+  absl::StatusOr<CursorPlace> ReadListCursor(std::string_view cursor) const;
   absl::StatusOr<std::vector<StoredMatch>> Matches(const Query& query) const;
 
   // Why a part of a match could not be read: MATCH_PRUNED if that explains it, or else `failure`.
   absl::Status Blame(std::string_view id, const absl::Status& failure) const;
 
+  Durability durability_;
   mutable Pool pool_;
   const uint64_t epoch_;
 };

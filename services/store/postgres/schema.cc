@@ -47,6 +47,11 @@ constexpr std::array kSteps = {R"sql(
   CREATE TABLE scoresheet.rows (
     key bytea PRIMARY KEY,
     value bytea NOT NULL);
+)sql",
+                               R"sql(
+  ALTER TABLE scoresheet.store ADD nonce integer NOT NULL DEFAULT 0;
+  ALTER TABLE scoresheet.feed ADD nonce integer NOT NULL DEFAULT 0;
+  ALTER TABLE scoresheet.heads ADD chain bytea NOT NULL DEFAULT '';
 )sql"};
 
 absl::StatusOr<uint64_t> AskNumber(Connection& connection, const char* sql) {

@@ -1,6 +1,7 @@
 #include "services/store/postgres/writer.h"
 
 #include "engine/core/status.h"
+#include "services/store/cursor.h"
 #include "services/store/postgres/batch.h"
 
 namespace scoresheet::postgres {
@@ -19,18 +20,25 @@ absl::Status Writer::TryWrite(std::span<Pending> group) {
   ASSIGN_OR_RETURN(const std::vector<Result> opened, LockAndRead(group));
   ASSIGN_OR_RETURN(Batch batch, Batch::From(opened));
   for (Pending& pending : group) pending.outcome = batch.Add(pending);
-  return connection_->Run(std::move(batch).Closing()).status();
+  // The settings are checked again, because to drop the standby releases a commit that awaits it.
+  const uint32_t nonce = DrawNonce();
+  RETURN_IF_ERROR(
+      durability_.RunAndCheckSettings(*connection_, std::move(batch).Closing(nonce)).status());
+  durability_.Confirm(nonce);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<Result>> Writer::LockAndRead(std::span<const Pending> group) {
-  const std::vector<Query> opening = Batch::Opening(group);
+  const auto open = [&] {
+    return durability_.RunAndCheckSettings(*connection_, Batch::Opening(group));
+  };
   if (connection_) {
     // It may have died while it was idle, and nothing has been written yet.
-    if (auto opened = connection_->Run(opening); opened.ok()) return opened;
+    if (auto opened = open(); opened.ok()) return opened;
     connection_.reset();
   }
   ASSIGN_OR_RETURN(connection_, Connection::Open(url_));
-  return connection_->Run(opening);
+  return open();
 }
 
 }  // namespace scoresheet::postgres

@@ -6,6 +6,7 @@
 
 #include "services/store/committer.h"
 #include "services/store/postgres/connection.h"
+#include "services/store/postgres/durability.h"
 
 namespace scoresheet::postgres {
 
@@ -15,7 +16,7 @@ namespace scoresheet::postgres {
 // their places in the feed, and a reader can never pass a place that is filled in later.
 class Writer {
  public:
-  explicit Writer(std::string url) : url_(std::move(url)) {}
+  Writer(std::string url, Durability& durability) : url_(std::move(url)), durability_(durability) {}
 
   void Write(std::span<Pending> group);
 
@@ -24,6 +25,7 @@ class Writer {
   absl::Status TryWrite(std::span<Pending> group);
 
   const std::string url_;
+  Durability& durability_;
   std::unique_ptr<Connection> connection_;
 };
 

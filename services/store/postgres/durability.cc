@@ -1,0 +1,63 @@
+#include "services/store/postgres/durability.h"
+
+#include <string_view>
+#include <utility>
+
+#include "engine/core/status.h"
+
+namespace scoresheet::postgres {
+namespace {
+
+absl::Status CouldLoseWrites(std::string_view cause) {
+  return absl::UnavailableError(fmt::format(
+      "PostgreSQL could lose acknowledged writes: {}; change that, or pass --allow-data-loss",
+      cause));
+}
+
+Result TakeLast(std::vector<Result>& results) {
+  Result last = std::move(results.back());
+  results.pop_back();
+  return last;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Result>> Durability::RunAndCheckSettings(
+    Connection& connection, std::vector<Query> queries) const {
+  queries.push_back(
+      {"SELECT current_setting('fsync'), current_setting('full_page_writes'), "
+       "current_setting('synchronous_standby_names')"});
+  ASSIGN_OR_RETURN(std::vector<Result> results, connection.Run(queries));
+  const Result settings = TakeLast(results);
+  if (policy_.allow_data_loss) return results;
+  if (settings.Bytes(0, 0) != "on") return CouldLoseWrites("fsync is off");
+  if (settings.Bytes(0, 1) != "on") return CouldLoseWrites("full_page_writes is off");
+  if (policy_.several_hosts && settings.Bytes(0, 2).empty()) {
+    return CouldLoseWrites(
+        "the URL names several hosts, but the primary has no synchronous standby "
+        "(synchronous_standby_names is empty)");
+  }
+  return results;
+}
+
+absl::StatusOr<std::vector<Result>> Durability::Read(Connection& connection,
+                                                     std::vector<Query> queries) {
+  // Last, so that it finds a commit at least as late as any that the others saw.
+  queries.push_back({"SELECT nonce FROM scoresheet.store"});
+  ASSIGN_OR_RETURN(std::vector<Result> results, connection.Run(queries));
+  const Result store = TakeLast(results);
+  if (store.rows() != 1) return absl::UnavailableError("scoresheet.store must have one row");
+  const auto nonce = static_cast<uint32_t>(store.Number(0, 0));
+  if (nonce == confirmed_) return results;
+
+  // A no-op write, whose commit returns once the standby has all of the WAL before it.
+  std::vector<Query> barrier = {{"BEGIN"},
+                                {"SELECT pg_logical_emit_message(true, 'scoresheet', '') "
+                                 "WHERE current_setting('synchronous_standby_names') <> ''"},
+                                {"COMMIT"}};
+  RETURN_IF_ERROR(RunAndCheckSettings(connection, std::move(barrier)).status());
+  Confirm(nonce);
+  return results;
+}
+
+}  // namespace scoresheet::postgres

@@ -1,0 +1,43 @@
+// Keeps replies from resting on a commit that a crash or a failover could lose.
+//
+// PostgreSQL shows a commit before a standby has it if the wait for the standby was cancelled, or
+// the session or the primary died during it. So each commit leaves a nonce in the store's row, and
+// a read that finds a nonce which this server has not seen replicated first waits for the standby.
+
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include "services/store/postgres/connection.h"
+
+namespace scoresheet::postgres {
+
+// Thread-safe. Every failure is UNAVAILABLE.
+class Durability {
+ public:
+  struct Policy {
+    bool several_hosts = false;  // Any of them may become the primary.
+    bool allow_data_loss = false;
+  };
+
+  explicit Durability(Policy policy) : policy_(policy) {}
+
+  // Runs the queries, and then fails if the database is set up so that it could lose a commit. The
+  // settings can change at any time, and differ from host to host.
+  absl::StatusOr<std::vector<Result>> RunAndCheckSettings(Connection& connection,
+                                                          std::vector<Query> queries) const;
+
+  // Runs queries that only read, and returns once all that they saw is durable.
+  absl::StatusOr<std::vector<Result>> Read(Connection& connection, std::vector<Query> queries);
+
+  // The commit that left this nonce is durable, and so are all before it.
+  void Confirm(uint32_t nonce) { confirmed_ = nonce; }
+
+ private:
+  const Policy policy_;
+  std::atomic<int64_t> confirmed_ = -1;
+};
+
+}  // namespace scoresheet::postgres
