@@ -52,6 +52,15 @@ constexpr std::array kSteps = {R"sql(
   ALTER TABLE scoresheet.store ADD nonce integer NOT NULL DEFAULT 0;
   ALTER TABLE scoresheet.feed ADD nonce integer NOT NULL DEFAULT 0;
   ALTER TABLE scoresheet.heads ADD chain bytea NOT NULL DEFAULT '';
+
+  -- ANALYZE copies values into pg_statistic, where they would outlive an erasure or a prune. To
+  -- set a column's type, even to the same, drops what it has copied and rewrites nothing.
+  ALTER TABLE scoresheet.rows
+    ALTER key SET STATISTICS 0, ALTER key TYPE bytea,
+    ALTER value SET STATISTICS 0, ALTER value TYPE bytea;
+  ALTER TABLE scoresheet.matches ALTER header SET STATISTICS 0, ALTER header TYPE bytea;
+  ALTER TABLE scoresheet.heads ALTER summary SET STATISTICS 0, ALTER summary TYPE bytea;
+  ALTER TABLE scoresheet.parts ALTER events SET STATISTICS 0, ALTER events TYPE bytea;
 )sql"};
 
 absl::StatusOr<uint64_t> AskNumber(Connection& connection, const char* sql) {
