@@ -204,9 +204,11 @@ absl::StatusOr<CopyProgress> CopyStore(const Store& from, Store& to,
                                        const std::function<void(const CopyProgress&)>& report) {
   RETURN_IF_ERROR(Within("cannot copy into the store", BeginCopy(from, to)));
   RETURN_IF_ERROR(CopyPass(from, to, /*checking=*/false).Run(report).status());
-  ASSIGN_OR_RETURN(const CopyProgress total, CopyPass(from, to, /*checking=*/true).Run(report));
-  RETURN_IF_ERROR(to.CommitAndWait({.writes = {{Table::kSecrets, kCopyMark}}}));
-  return total;
+  return CopyPass(from, to, /*checking=*/true).Run(report);
+}
+
+absl::Status FinishCopy(Store& to) {
+  return to.CommitAndWait({.writes = {{Table::kSecrets, kCopyMark}}});
 }
 
 absl::Status CheckNoCopyUnderWay(const Store& store) {

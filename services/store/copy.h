@@ -21,6 +21,9 @@ struct CopyProgress {
 absl::StatusOr<CopyProgress> CopyStore(const Store& from, Store& to,
                                        const std::function<void(const CopyProgress&)>& report);
 
+// Lets servers start on the copy.
+absl::Status FinishCopy(Store& to);
+
 // Fails if a copy into `store` has begun and not finished.
 absl::Status CheckNoCopyUnderWay(const Store& store);
 

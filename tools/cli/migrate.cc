@@ -16,6 +16,8 @@ class MigrateCommand final : public Command {
   void Declare(Arguments& arguments) override {
     arguments.Path("--data DIR", data_, "The store to copy. Stop its server first");
     arguments.Text("--store URL", store_, "The PostgreSQL database to copy it into");
+    arguments.Switch("--allow-data-loss", allow_data_loss_,
+                     "Use it even if a crash or a failover could lose writes");
     arguments.Switch("--json", json_, "Print one JSON object");
     arguments.Require("--data");
     arguments.Require("--store");
@@ -24,15 +26,20 @@ class MigrateCommand final : public Command {
   absl::StatusOr<Exit> Run() override {
     const auto from = OpenRocksStore(data_, {.create = false});
     if (!from.ok()) return CouldNotRun(MessageOf(from.status()));
-    const auto to = OpenPostgresStore(store_);
+    const auto to = OpenPostgresStore(store_, {.allow_data_loss = allow_data_loss_});
     if (!to.ok()) return CouldNotRun(MessageOf(to.status()));
     ASSIGN_OR_RETURN(const CopyProgress total, CopyStore(**from, **to, Show));
+    // In this order, so that the two stores never both take writes.
+    RETURN_IF_ERROR(MarkRocksStoreMigrated(data_));
+    RETURN_IF_ERROR(FinishCopy(**to));
 
     if (json_) {
       JsonLine().Add("matches", total.matches).Add("events", total.events).Print();
     } else {
       Say("Copied {} and {}, and read them all back the same.",
           Count(total.matches, "match", "matches"), Count(total.events, "event"));
+      Say("The store in {} now refuses writes. No erasure reaches it, so delete it when you can.",
+          data_);
       Say("Give each server --store, and as --signing-key a copy of {}.",
           KeyFile::Choose("", data_).path);
     }
@@ -47,6 +54,7 @@ class MigrateCommand final : public Command {
 
   std::string data_;
   std::string store_;
+  bool allow_data_loss_ = false;
   bool json_ = false;
 };
 

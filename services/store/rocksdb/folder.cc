@@ -21,6 +21,7 @@ namespace fs = std::filesystem;
 constexpr char kFormatFile[] = "FORMAT";
 constexpr char kNewFormatFile[] = "FORMAT.new";
 constexpr char kRestoringFile[] = "FORMAT.restoring";
+constexpr char kMigratedFile[] = "MIGRATED";
 
 absl::Status NoStore(const fs::path& dir) {
   return absl::NotFoundError(fmt::format("there is no store in {}", dir.string()));
@@ -115,6 +116,21 @@ absl::Status Folder::CheckFormat(const fs::path& path) {
                     path.parent_path().string(), version, kFormatVersion));
   }
   return absl::OkStatus();
+}
+
+absl::Status Folder::MarkMigrated(const fs::path& dir) {
+  RETURN_IF_ERROR(WriteDurably(
+      dir / kMigratedFile, "This store has moved, and refuses writes while this file is here.\n"));
+  return Sync(dir);
+}
+
+absl::Status Folder::CheckNotMigrated() const {
+  ASSIGN_OR_RETURN(const bool migrated, Exists(dir_ / kMigratedFile));
+  if (!migrated) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      fmt::format("this store was migrated to PostgreSQL, and takes no writes: use the new one. If "
+                  "that is given up, delete {} and start again",
+                  (dir_ / kMigratedFile).string()));
 }
 
 absl::Status Folder::Start(const char* mark) {

@@ -28,6 +28,10 @@ class Folder {
   // Fails unless the file holds a version that this program reads.
   static absl::Status CheckFormat(const std::filesystem::path& path);
 
+  // Leaves the mark that stops a store's writes once another store has taken over from it.
+  static absl::Status MarkMigrated(const std::filesystem::path& dir);
+  absl::Status CheckNotMigrated() const;
+
   Folder(const Folder&) = delete;
   Folder& operator=(const Folder&) = delete;
   ~Folder();

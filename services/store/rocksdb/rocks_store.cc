@@ -22,6 +22,7 @@ class RocksStore : public Store {
   RocksStore(std::shared_ptr<Folder> folder, std::unique_ptr<Database> database, uint64_t epoch,
              size_t queue_bytes)
       : folder_(std::move(folder)),
+        writable_(folder_->CheckNotMigrated()),
         database_(std::move(database)),
         epoch_(epoch),
         writer_(*database_, epoch),
@@ -30,6 +31,7 @@ class RocksStore : public Store {
             [this](auto group) { Announce(group); }) {}
 
   void Enqueue(Transaction transaction, Done done) override {
+    if (!writable_.ok()) return done(writable_);
     committer_.Enqueue(std::move(transaction), std::move(done));
   }
   void Flush() override { committer_.Flush(); }
@@ -104,6 +106,7 @@ class RocksStore : public Store {
 
   // Each needs those above it, to the end of its destructor.
   const std::shared_ptr<Folder> folder_;
+  const absl::Status writable_;
   const std::unique_ptr<Database> database_;
   const uint64_t epoch_;
   rocks::Writer writer_;
@@ -160,6 +163,10 @@ absl::Status RestoreRocksStore(const std::filesystem::path& backup,
   if (status.ok()) return folder->FinishCreating();
   folder->UndoRestoring();
   return status;
+}
+
+absl::Status MarkRocksStoreMigrated(const std::filesystem::path& dir) {
+  return Folder::MarkMigrated(dir);
 }
 
 absl::StatusOr<std::unique_ptr<Store>> OpenRocksStore(const std::filesystem::path& dir,

@@ -35,6 +35,9 @@ struct RocksOptions {
 absl::StatusOr<std::unique_ptr<Store>> OpenRocksStore(const std::filesystem::path& dir,
                                                       const RocksOptions& options = {});
 
+// From its next opening, the store refuses every write, until someone deletes the mark.
+absl::Status MarkRocksStoreMigrated(const std::filesystem::path& dir);
+
 // Makes a store in `dir`, which must be new or empty, from what Store::Backup wrote. It takes none
 // of the old store's cursors. Nobody else can open it until `check` has passed it, and a failure
 // leaves `dir` empty.

@@ -47,6 +47,8 @@ TEST_F(Copying, AnInterruptedCopyCatchesUpWithWhatChangedMeanwhile) {
   ASSERT_OK(from->CommitAndWait(later));
 
   EXPECT_EQ(Must(Copy()).events, 71);
+  EXPECT_FALSE(CheckNoCopyUnderWay(*to).ok());
+  ASSERT_OK(FinishCopy(*to));
   EXPECT_OK(CheckNoCopyUnderWay(*to));
   EXPECT_EQ(ReadEvents(*to, "a"), Moves(0, 70));
   EXPECT_THAT(FeedLines(*to), testing::ElementsAre("new a 0+40", "new b 0+1", "a 40+30", "a 70+0"));

@@ -1,0 +1,113 @@
+"""No reply rests on a commit that PostgreSQL could lose in a crash or a failover."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+import pytest
+from cli import run
+from client import move, refusal
+from databases import Postgres, Stateless, make_key, sql, wait_until
+
+WAITING = "FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+WAITING_WRITER = (
+    f"{WAITING} AND pid IN (SELECT pid FROM pg_locks WHERE relation = 'scoresheet.feed'::regclass)"
+)
+
+
+@pytest.fixture
+def primary():
+    with Postgres() as running:
+        yield running
+
+
+@pytest.fixture
+def key(tmp_path):
+    return make_key(tmp_path)
+
+
+def append_until_it_waits_for_the_standby(pool, server, primary):
+    call = pool.submit(server.client.append, "m", move(0, 1, "e4"))
+    wait_until(lambda: sql(primary.url(), f"SELECT count(*) {WAITING_WRITER}") == "1")
+    return call
+
+
+@pytest.mark.parametrize("interrupt", ["pg_cancel_backend", "pg_terminate_backend"])
+def test_a_commit_that_the_standby_lacks_is_shown_to_nobody(primary, key, tmp_path, interrupt):
+    url = primary.url()
+    primary.set("synchronous_standby_names", "*")
+    with (
+        ThreadPoolExecutor() as pool,
+        Postgres(primary) as standby,
+        Stateless(tmp_path / "a", url, key) as one,
+        Stateless(tmp_path / "b", url, key) as two,
+    ):
+        one.client.create("m")
+        for server in (one, two):  # So that each has sessions open.
+            list(pool.map(lambda _, s=server: s.client.GetMatch(match="m"), range(50)))
+        standby.crash()
+        first = append_until_it_waits_for_the_standby(pool, one, primary)
+        sql(url, f"SELECT {interrupt}(pid) {WAITING}")
+        refusal("UNAVAILABLE", "OUTCOME_UNKNOWN", first.result)
+
+        calls = [pool.submit(s.client.append, "m", move(0, 1, "e4")) for s in (one, two)]
+        calls.append(pool.submit(two.client.events, "m"))
+        calls.append(pool.submit(lambda: list(two.client.StreamFeed())))
+        # Each call waits in a session of its own, or has been answered.
+        wait_until(
+            lambda: (
+                any(call.done() for call in calls)
+                or int(sql(url, f"SELECT count(*) {WAITING}")) >= len(calls) + 2
+            )
+        )
+        assert not any(call.done() for call in calls)
+
+        with Postgres(primary):
+            assert [call.result().duplicate for call in calls[:2]] == [True, True]
+            assert len(calls[2].result()) == 1
+
+
+@pytest.mark.parametrize(
+    ("setting", "hosts", "cause"),
+    [
+        ("fsync", 1, "fsync is off"),
+        ("full_page_writes", 1, "full_page_writes is off"),
+        (None, 2, "no synchronous standby"),
+    ],
+)
+def test_a_database_that_could_lose_writes_needs_a_flag(
+    primary, key, tmp_path, setting, hosts, cause
+):
+    if setting:
+        primary.set(setting, "off")
+    url = primary.url("postgres", *[primary] * (hosts - 1))
+    run("import", "-", "--data", tmp_path / "old", input='{"game":"chess","match":"m"}\n')
+    migrate = ["migrate", "--data", tmp_path / "old", "--store", url]
+    serve = ["serve", "--store", url, "--signing-key", key, "--listen", "127.0.0.1:0"]
+    for command in (migrate, serve):
+        said = run(*command, status=2).stderr
+        assert (cause in said, "--allow-data-loss" in said) == (True, True), said
+
+    run(*migrate, "--allow-data-loss")
+    with Stateless(tmp_path / "new", url, key, "--allow-data-loss") as server:
+        server.client.append("m", move(0, 1, "e4"))
+
+
+def test_dropping_the_standby_acknowledges_nothing(primary, key, tmp_path):
+    primary.set("synchronous_standby_names", "*")
+    with (
+        ThreadPoolExecutor() as pool,
+        Postgres(primary) as standby,
+        Stateless(tmp_path / "a", primary.url("postgres", standby), key) as server,
+    ):
+        server.client.create("m")
+        standby.crash()
+        first = append_until_it_waits_for_the_standby(pool, server, primary)
+        primary.set("synchronous_standby_names", "")  # PostgreSQL lets the commit go, silently.
+        error = refusal("UNAVAILABLE", "OUTCOME_UNKNOWN", first.result)
+        assert "no synchronous standby" in error.message
+        with pytest.raises(grpc.RpcError, match="no synchronous standby"):
+            server.client.append("m", move(0, 1, "e4"))
+
+        primary.set("synchronous_standby_names", "*")
+        with Postgres(primary):
+            assert server.client.append("m", move(0, 1, "e4")).duplicate
