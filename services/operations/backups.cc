@@ -8,6 +8,7 @@
 
 #include "engine/core/status.h"
 #include "services/metrics/metrics.h"
+#include "services/signing/ed25519.h"
 
 namespace scoresheet {
 namespace {
@@ -61,7 +62,7 @@ absl::StatusOr<v1::BackupResponse> Backups::Write(const v1::BackupRequest& reque
   absl::StatusOr<v1::BackupResponse> response = Fill(folder);
   if (!response.ok()) {
     Vacate(folder, is_new);
-    if (absl::IsDataLoss(response.status())) return response;
+    if (absl::IsDataLoss(response.status())) return Within("no backup was made", response.status());
     return CannotBackUp(folder, MessageOf(response.status()));
   }
   metrics::GaugeOf("last_backup_timestamp_seconds", "When this process last finished a backup.")
@@ -94,6 +95,9 @@ absl::StatusOr<v1::BackupResponse> Backups::Fill(const fs::path& folder) {
   response.set_has_signing_key(key_.own && !key_.path.empty());
   if (response.has_signing_key()) {
     ASSIGN_OR_RETURN(const std::string pem, key_.Read());
+    if (const absl::Status parsed = KeyPair::FromPem(pem).status(); !parsed.ok()) {
+      return Damaged("the signing key {} is damaged: {}", key_.path, MessageOf(parsed));
+    }
     RETURN_IF_ERROR(KeyFile::Choose("", folder.string()).Write(pem));
   }
   RETURN_IF_ERROR(store_.Backup(folder.string()));

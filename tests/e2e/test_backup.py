@@ -126,6 +126,28 @@ def test_a_damaged_backup_leaves_no_store(backup, tmp_path):
         assert files(tmp_path / "new") == {}
 
 
+@pytest.mark.parametrize("pattern", ["db/*.sst", "signing-key.pem"])
+def test_a_store_with_a_damaged_file_gives_no_backup(tmp_path, pattern):
+    local = Cli("--data", tmp_path / "store")
+    local("simulate", "relics", "--matches", 30, "--seed", 1)
+    local("compact")
+    file = max((tmp_path / "store").glob(pattern), key=lambda path: path.stat().st_size)
+    if file.suffix == ".sst":
+        flip_a_bit(file)
+    else:
+        file.write_text(file.read_text()[:50])
+    said = local("backup", tmp_path / "backup", status=1).stderr
+    assert ("damaged" in said, file.name in said) == (True, True), said
+    assert not (tmp_path / "backup").exists()
+
+
+def test_later_damage_to_the_store_does_not_reach_its_backup(server, backup, tmp_path):
+    server.stop()
+    for table in server.data.glob("db/*.sst"):
+        flip_a_bit(table)
+    run("restore", backup, "--data", tmp_path / "new")
+
+
 def test_matches_that_fail_to_verify_are_restored_only_on_request(backup, tmp_path):
     copy = shutil.copytree(backup, tmp_path / "copy")
     players_of_mate = "0x" + b"t\x02mate".hex()
@@ -197,5 +219,5 @@ def test_the_debian_unit_keeps_backups_out_of_its_temporary_folder(tmp_path, mon
     monkeypatch.setenv("SCORESHEET_BACKUPS", str(tmp_path / place))
     with Server(tmp_path) as server:
         cli = Cli("--server", server.address)
-        assert place in cli("backup", tmp_path / "tmp/monday", status=2).stderr
+        assert place in cli("backup", tmp_path / "tmp/monday", status=1).stderr
         cli("backup", tmp_path / place / "monday")

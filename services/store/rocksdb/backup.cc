@@ -6,6 +6,7 @@
 #include <fstream>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
@@ -47,6 +48,24 @@ bool IsBackedUp(std::string_view name) {
   return !name.empty() && name.front() != '.' && std::ranges::all_of(name, plain);
 }
 
+// A checkpoint on the store's file system shares its files, and would share damage to them.
+absl::Status ReplaceLinksWithCopies(const fs::path& dir) {
+  std::error_code error;
+  std::vector<fs::path> links;
+  for (fs::directory_iterator it(dir, error), end; it != end; it.increment(error)) {
+    if (it->hard_link_count(error) > 1) links.push_back(it->path());
+  }
+  if (error) return SystemError("read", dir, error.value());
+  const fs::path copy = dir / "copy.new";
+  for (const fs::path& link : links) {
+    fs::copy_file(link, copy, error);
+    if (!error) fs::rename(copy, link, error);
+    if (error) return SystemError("copy", link, error.value());
+    RETURN_IF_ERROR(Sync(link));
+  }
+  return absl::OkStatus();
+}
+
 // It is the copy that is checked, since that is what will be used.
 absl::Status CopyChecked(const fs::path& from, const fs::path& to, std::string_view sum) {
   ASSIGN_OR_RETURN(const bool found, Exists(from));
@@ -65,6 +84,9 @@ absl::Status CopyChecked(const fs::path& from, const fs::path& to, std::string_v
 absl::Status WriteBackup(Database& database, const fs::path& folder) {
   RETURN_IF_ERROR(WriteDurably(folder / kBackupFile, fmt::format("{}\n", kFormatVersion)));
   RETURN_IF_ERROR(database.Checkpoint(folder / "db"));
+  RETURN_IF_ERROR(ReplaceLinksWithCopies(folder / "db"));
+  RETURN_IF_ERROR(Database::VerifyCheckpoint(folder / "db"));
+  RETURN_IF_ERROR(Sync(folder / "db"));
 
   std::string sums;
   std::error_code error;

@@ -9,7 +9,8 @@
 
 namespace scoresheet::rocks {
 
-// Adds a checkpoint to `folder`, and last of all the checksums of everything in it.
+// Adds a checkpoint to `folder`, reads it back, and last of all adds the checksums of everything in
+// the folder. A store with a damaged file is DAMAGED.
 absl::Status WriteBackup(Database& database, const std::filesystem::path& folder);
 
 // Fails unless `backup` is one that was finished, in a format that this program reads.

@@ -208,6 +208,13 @@ absl::Status Database::Checkpoint(const std::filesystem::path& path) {
   return FromRocks(std::unique_ptr<rocksdb::Checkpoint>(made)->CreateCheckpoint(path.string()));
 }
 
+absl::Status Database::VerifyCheckpoint(const std::filesystem::path& path) {
+  RETURN_IF_ERROR(CutTornTail(*rocksdb::Env::Default(), path));  // It was copied in mid-write.
+  rocksdb::DB* db = nullptr;
+  RETURN_IF_ERROR(FromRocks(rocksdb::DB::OpenForReadOnly(TunedOptions(), path, &db)));
+  return FromRocks(std::unique_ptr<rocksdb::DB>(db)->VerifyChecksum());
+}
+
 // A restart writes out all that is in memory. One that failed would stop reads too.
 absl::Status Database::ProbeDisk() const {
   uint64_t needed = 0;

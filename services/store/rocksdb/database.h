@@ -49,6 +49,9 @@ class Database {
   // Makes the folder `path`, with a database that holds all that was written. Any thread may call.
   absl::Status Checkpoint(const std::filesystem::path& path);
 
+  // Reads every file of a checkpoint against RocksDB's own checksums.
+  static absl::Status VerifyCheckpoint(const std::filesystem::path& path);
+
  private:
   Database(std::string path, const RocksOptions& options);
 
