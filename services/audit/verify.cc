@@ -40,7 +40,9 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
     totals_.clear_failures();
     bool done = batch.empty();
     if (done && request_.all() && request_.filter().ByteSizeLong() == 0) {
-      ASSIGN_OR_RETURN(done, CheckNextTombstones());
+      ASSIGN_OR_RETURN(const bool none_left, CheckNextTombstones());
+      ASSIGN_OR_RETURN(const bool none_removed_left, FindMissingTombstones());
+      done = none_left && none_removed_left;
     }
 
     std::vector<std::optional<MatchVerdict>> verdicts(batch.size());
@@ -82,12 +84,28 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
       next_tombstone_ = rows[i].key + '\0';
       if (results[i].ok()) continue;
       if (!absl::IsDataLoss(results[i])) return results[i];
-      v1::VerifyFailure& failure = *totals_.add_failures();
-      failure.set_match(rows[i].key);
-      failure.set_reason(ToError(results[i]).message());
+      AddFailure(rows[i].key, MessageOf(results[i]));
     }
     totals_.set_tombstones(totals_.tombstones() + rows.size());
     return rows.size() < kMatchesPerPage;
+  }
+
+  // Returns whether there were no more removed matches to look at.
+  absl::StatusOr<bool> FindMissingTombstones() {
+    const Store& store = archive_.store();
+    ASSIGN_OR_RETURN(const auto ids, store.ListRemoved(last_removed_, kMatchesPerPage));
+    for (const std::string& id : ids) {
+      ASSIGN_OR_RETURN(const auto tombstone, store.Get(Table::kTombstones, id));
+      if (!tombstone) AddFailure(id, "the match is gone, and its tombstone is missing");
+      last_removed_ = id;
+    }
+    return ids.size() < kMatchesPerPage;
+  }
+
+  void AddFailure(const std::string& match, std::string_view reason) {
+    v1::VerifyFailure& failure = *totals_.add_failures();
+    failure.set_match(match);
+    failure.set_reason(std::string(reason));
   }
 
   absl::StatusOr<std::vector<StoredMatch>> NextListed() {
@@ -117,6 +135,7 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
   std::string cursor_;
   std::optional<absl::StatusOr<std::vector<StoredMatch>>> ahead_;
   std::string next_tombstone_ = kFirstTombstoneKey;
+  std::string last_removed_;
   int named_ = 0;
   v1::VerifyResponse totals_;
 };

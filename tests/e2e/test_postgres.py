@@ -1,64 +1,38 @@
 """Two servers on one PostgreSQL database, and the move to it from RocksDB."""
 
-import itertools
+import gzip
 import json
 import subprocess
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import grpc
 import pytest
 from cli import DUEL, FOOLS_MATE, Cli, chess, run
 from client import Client, move, payload, refusal
-from harness import PATIENCE_S, ROOT, Server
+from databases import Postgres, Stateless, make_key, sql
+from harness import PATIENCE_S, ROOT
 from scoresheet.v1.log_service_pb2 import RECEIPT_VERDICT_HOLDS
+from test_releases import without_new_fields
+from write_release import answers
 
-NUMBERS = itertools.count()
 STATS = ["stats", "--game", "relics", "--wait"]
 
 
 @pytest.fixture(scope="module")
-def socket_folder():
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen(
-            [ROOT / "tests/support/postgres.sh", folder], stdin=subprocess.PIPE
-        ) as script,
-    ):
-        while not (Path(folder) / "ready").exists():
-            assert script.poll() is None
-            time.sleep(0.02)
-        yield folder
+def postgres():
+    with Postgres() as running:
+        yield running
 
 
 @pytest.fixture
-def url(socket_folder):
-    name = f"test{next(NUMBERS)}"
-    subprocess.run(["createdb", "-h", socket_folder, "-U", "scoresheet", name], check=True)
-    return f"postgres://scoresheet@/{name}?host={socket_folder}"
-
-
-class Stateless(Server):
-    def __init__(self, folder, url, key):
-        folder.mkdir()
-        super().__init__(folder, "--signing-key", key)
-        self.where = ["--store", url]
-
-    @property
-    def client(self):
-        return Client(self.channel)
-
-    @property
-    def cli(self):
-        return Cli("--server", self.address)
+def url(postgres):
+    return postgres.new_database()
 
 
 @pytest.fixture
 def pair(url, tmp_path):
-    key = tmp_path / "key.pem"
-    subprocess.run(["openssl", "genpkey", "-algorithm", "ed25519", "-out", key], check=True)
+    key = make_key(tmp_path)
     with Stateless(tmp_path / "a", url, key) as one, Stateless(tmp_path / "b", url, key) as two:
         yield one, two
 
@@ -122,9 +96,7 @@ def test_a_lapse_is_logged_once(pair, url):
     pair[0].cli.store([opening, proposal])
     # An import sets no deadline, and a live proposal takes a minute, so the row is planted.
     row = r"'\x04'::bytea || '0000000000000001m'::bytea, ''"
-    subprocess.run(
-        ["psql", "-Xq", url, "-c", f"INSERT INTO scoresheet.rows VALUES ({row})"], check=True
-    )
+    sql(url, f"INSERT INTO scoresheet.rows VALUES ({row})")
     two.ListEvents(match="m", after=1, wait_ms=PATIENCE_S * 500)
     one.append("m", {"seat": 1, "number": 1, "propose": {"profile": payload({})}})
     assert [e.WhichOneof("body") for e in one.events("m")] == ["propose", "lapse", "propose"]
@@ -209,6 +181,69 @@ def test_pruning_survives_a_migration_and_works_after_it(server, url, tmp_path):
         assert new.cli.json("verify", "--all")[-1]["tombstones"] == 2
         assert "pg_dump" in new.cli("backup", tmp_path / "backup", status=2).stderr
         assert not (tmp_path / "backup").exists()
+
+
+def test_a_migrated_folder_refuses_writes_until_its_mark_is_removed(server, url):
+    old = Cli("--data", server.data)
+    server.stop()
+    old.store(chess("m", []))
+    run("migrate", "--data", server.data, "--store", "postgres://@/db?host=/nowhere", status=2)
+    old.store(chess("after-a-failure", []))
+    run("migrate", "--data", server.data, "--store", url)
+
+    server.start()
+    with pytest.raises(grpc.RpcError) as refused:
+        Client(server.channel).append("m", move(0, 1, "e4"))
+    assert refused.value.code() == grpc.StatusCode.FAILED_PRECONDITION
+    assert str(server.data / "MIGRATED") in refused.value.details()
+    server.stop()
+    assert [match["turns"] for match in old.json("matches")] == [0, 0]
+    (server.data / "MIGRATED").unlink()
+    old.store(chess("m", ["e4"]))
+
+
+def sampled(url):
+    """The values that ANALYZE has copied, in hex."""
+    columns = "concat(most_common_vals, histogram_bounds)"
+    return sql(url, f"SELECT {columns} FROM pg_stats WHERE schemaname = 'scoresheet'")
+
+
+def test_an_erased_player_is_not_in_the_planners_statistics(pair, url):
+    cli = pair[0].cli
+    cli.store(*(chess(f"m{i}", FOOLS_MATE, players=["zebedee", "bo"]) for i in range(3)))
+    sql(url, "ANALYZE")
+    cli("erase", "zebedee")
+    cli("compact")
+    assert b"m1".hex() in sampled(url)
+    assert b"zebedee".hex() not in sampled(url)
+
+
+def test_a_database_of_release_0_1_0_opens_whole_and_loses_its_samples(url, tmp_path):
+    # That release's `migrate` made it from its store in tests/releases.
+    dump = gzip.decompress((ROOT / "tests/e2e/data/postgres-0.1.0.sql.gz").read_bytes())
+    subprocess.run(["psql", "-Xq", "-v", "ON_ERROR_STOP=1", url], input=dump, check=True)
+    sql(url, "ANALYZE")
+    assert b"signing-key/".hex() in sampled(url)
+    epoch = sql(url, "SELECT to_hex(epoch) FROM scoresheet.store")
+
+    with Stateless(tmp_path / "new", url, make_key(tmp_path)) as new:
+        assert b"signing-key/".hex() not in sampled(url)
+        then = json.loads((ROOT / "tests/releases/0.1.0/answers.json").read_text())
+        assert without_new_fields(answers(new.cli), then) == then
+        new.cli("end", "swapped", "--reason", "declared")
+        new.cli("verify", "--all")
+        old_cursor = f"0~f{epoch}-1-1"
+        assert list(new.client.StreamFeed(cursor=old_cursor))[-1].items[-1].match == "swapped"
+
+
+def test_a_deleted_tombstone_fails_verification(pair, url):
+    cli = pair[0].cli
+    cli.store(chess("m", FOOLS_MATE), chess("open", ["e4"]))
+    before = {"seconds": int(time.time()) + 2}
+    assert list(pair[0].client.Prune(before=before))[-1].pruned == 1
+    sql(url, r"DELETE FROM scoresheet.rows WHERE key = '\x0e'::bytea || 'm'")
+    failure, _ = cli.json("verify", "--all", status=1)
+    assert (failure["match"], "tombstone is missing" in failure["reason"]) == ("m", True)
 
 
 def test_a_server_says_why_it_cannot_start(url, tmp_path):
