@@ -13,9 +13,8 @@ absl::Status RouteLog(Backend& backend, Routes& routes) {
   routes.Call<v1::AppendRequest, v1::AppendResponse>(std::bind_front(&Log::Append, &log));
   routes.Sessions<v1::AppendStreamRequest>(std::bind_front(&Log::OpenAppendStream, &log));
   routes.Sessions<v1::ImportMatchesRequest>(std::bind_front(&Log::OpenImport, &log));
-  backend.chores.push_back({"log lapses", [&backend] {
-                              return LogLapses(backend.archive, backend.recorder, backend.now_ms());
-                            }});
+  auto& lapses = backend.Make<LapseWatch>(backend.archive.store(), backend.recorder);
+  backend.chores.push_back({"log lapses", [&] { return lapses.Run(backend.now_ms()); }});
   return absl::OkStatus();
 }
 

@@ -2,9 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
-#include <future>
-
 #include "engine/core/status.h"
+#include "services/base/future_status.h"
 
 namespace scoresheet {
 namespace {
@@ -37,27 +36,24 @@ void ScheduleLapse(Draft& draft) {
   draft.Write({Table::kDeadlines, DeadlinePrefix(*open->deadline_ms()) + draft.id(), ""});
 }
 
-absl::Status LogLapses(const Archive& archive, Recorder& recorder, int64_t now_ms) {
-  constexpr size_t kAtOnce = 1024;
-  ASSIGN_OR_RETURN(const std::vector<Row> due,
-                   archive.store().Scan(Table::kDeadlines, "", DeadlinePrefix(now_ms), kAtOnce));
-  std::vector<std::future<absl::Status>> results;
-  for (const Row& row : due) {
-    const auto promise = std::make_shared<std::promise<absl::Status>>();
-    results.push_back(promise->get_future());
-    recorder.Submit(
-        row.key.substr(std::min(kDeadlineDigits, row.key.size())),
-        [key = row.key](Draft& draft) { return DraftLapse(draft, key); },
-        [promise](const absl::Status& status) { promise->set_value(status); });
+absl::Status LapseWatch::Run(int64_t now_ms) {
+  ASSIGN_OR_RETURN(const std::vector<Row> due, scan_.Next(store_, DeadlinePrefix(now_ms), now_ms));
+  std::vector<FutureStatus> results(due.size());
+  for (size_t i = 0; i < due.size(); ++i) {
+    const std::string& key = due[i].key;
+    recorder_.Submit(
+        key.substr(std::min(kDeadlineDigits, key.size())),
+        [&key](Draft& draft) { return DraftLapse(draft, key); }, results[i].Setter());
   }
 
   absl::Status first_failure;
   for (size_t i = 0; i < due.size(); ++i) {
-    absl::Status status = results[i].get();
+    absl::Status status = results[i].Wait();
+    if (scan_.LeaveToOthers(due[i].key, status)) continue;
     if (absl::IsDataLoss(status) || absl::IsNotFound(status)) {
       // The match does not fold. Trying again would only hold up the deadlines behind it.
       if (!IsPruned(status)) spdlog::error("cannot log a lapse: {}", MessageOf(status));
-      status = archive.store().CommitAndWait({.writes = {{Table::kDeadlines, due[i].key, {}}}});
+      status = store_.CommitAndWait({.writes = {{Table::kDeadlines, due[i].key, {}}}});
     }
     first_failure.Update(status);
   }

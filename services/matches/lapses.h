@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "absl/status/status.h"
+#include "services/matches/deadline_scan.h"
 #include "services/matches/draft.h"
 #include "services/matches/recorder.h"
 
@@ -16,7 +17,18 @@ namespace scoresheet {
 // upload may bring the answer.
 void ScheduleLapse(Draft& draft);
 
-// Logs the lapses that are due, and waits until they are on disk.
-absl::Status LogLapses(const Archive& archive, Recorder& recorder, int64_t now_ms);
+// For one thread. Several servers may each run one: the store lets only one lapse through.
+class LapseWatch {
+ public:
+  LapseWatch(Store& store, Recorder& recorder) : store_(store), recorder_(recorder) {}
+
+  // Logs a bounded share of the lapses that are due, and waits until they are on disk.
+  absl::Status Run(int64_t now_ms);
+
+ private:
+  Store& store_;
+  Recorder& recorder_;
+  DeadlineScan scan_{""};
+};
 
 }  // namespace scoresheet

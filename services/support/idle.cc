@@ -57,11 +57,12 @@ IdleWatch::IdleWatch(const Archive& archive, Recorder& recorder, int64_t idle_ms
     : archive_(archive),
       recorder_(recorder),
       idle_ms_(idle_ms),
-      grace_until_ms_(now_ms + std::min(idle_ms, kLongestGraceMs)) {}
+      grace_until_ms_(now_ms + std::min(idle_ms, kLongestGraceMs)),
+      scan_(ActiveAtKey(0)) {}
 
 absl::Status IdleWatch::Run(int64_t now_ms) {
   absl::Status status = WatchNewMatches();
-  if (now_ms >= grace_until_ms_) status.Update(EndMatchesIdleSince(now_ms - idle_ms_));
+  if (now_ms >= grace_until_ms_) status.Update(EndIdleMatches(now_ms));
   return status;
 }
 
@@ -87,12 +88,11 @@ absl::Status IdleWatch::WatchNewMatches() {
   return absl::IsAborted(status) ? absl::OkStatus() : status;  // Another server has done it.
 }
 
-absl::Status IdleWatch::EndMatchesIdleSince(int64_t cutoff_ms) {
-  constexpr size_t kInspectedAtOnce = 1024;
+absl::Status IdleWatch::EndIdleMatches(int64_t now_ms) {
+  const int64_t cutoff_ms = now_ms - idle_ms_;
   Store& store = archive_.store();
-  ASSIGN_OR_RETURN(
-      const std::vector<Row> due,
-      store.Scan(Table::kDeadlines, ActiveAtKey(0), ActiveAtKey(cutoff_ms + 1), kInspectedAtOnce));
+  ASSIGN_OR_RETURN(const std::vector<Row> due,
+                   scan_.Next(store, ActiveAtKey(cutoff_ms + 1), now_ms));
   absl::Status first_failure;
   Transaction tidying;
   std::vector<std::pair<std::string, FutureStatus>> endings;
@@ -106,7 +106,9 @@ absl::Status IdleWatch::EndMatchesIdleSince(int64_t cutoff_ms) {
         endings.emplace_back(row.key, FutureStatus()).second.Setter());
   }
   for (auto& [key, stored] : endings) {
-    first_failure.Update(GiveUpIfDamaged(stored.Wait(), key, tidying));
+    const absl::Status status = stored.Wait();
+    if (scan_.LeaveToOthers(key, status)) continue;
+    first_failure.Update(GiveUpIfDamaged(status, key, tidying));
   }
   if (!tidying.writes.empty()) first_failure.Update(store.CommitAndWait(std::move(tidying)));
   return first_failure;

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <string>
 
+#include "services/matches/deadline_scan.h"
 #include "services/matches/recorder.h"
 
 namespace scoresheet {
@@ -24,7 +25,7 @@ class IdleWatch {
 
  private:
   absl::Status WatchNewMatches();
-  absl::Status EndMatchesIdleSince(int64_t cutoff_ms);
+  absl::Status EndIdleMatches(int64_t now_ms);
 
   // Whether the match must be ended. If not, `tidying` moves or deletes its row.
   absl::StatusOr<bool> Inspect(const std::string& key, int64_t cutoff_ms,
@@ -34,6 +35,7 @@ class IdleWatch {
   Recorder& recorder_;
   int64_t idle_ms_;
   int64_t grace_until_ms_;
+  DeadlineScan scan_;
 };
 
 }  // namespace scoresheet
