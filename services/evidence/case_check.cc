@@ -8,6 +8,7 @@
 #include "engine/core/json.h"
 #include "engine/core/status.h"
 #include "engine/script/script.h"
+#include "services/base/json_diff.h"
 #include "services/evidence/case_format.h"
 #include "services/evidence/receipts.h"
 #include "services/matches/draft.h"
@@ -101,13 +102,16 @@ class CaseChecker {
     if (fold_->digest() != header.start_digest()) {
       return Damaged("the start does not fold to the digest that was recorded at play time");
     }
+    proven_.log_only = rules->info().log_only;
+    proven_.setup = ToShortJson(fold_->setup());
+    proven_.profile_changes = DiffMessages(*rules->info().default_profile, fold_->profile());
     return CompareReceipt();
   }
 
   absl::Status Step(std::string_view line) {
     ASSIGN_OR_RETURN(const auto parsed, ParseLine<storage::v1::CaseEvent>(line));
     ASSIGN_OR_RETURN(const Event event, ReadCaseEvent(parsed));
-    RETURN_IF_ERROR(fold_->Replay(event));
+    RETURN_IF_ERROR(Replay(event));
     chain_ = ExtendChain(chain_, event);
     match_.events = event.sequence;
     match_.turns = event.turn;
@@ -131,11 +135,31 @@ class CaseChecker {
     }
     match_.summary.set_voided(closing.voided());
     match_.ancestors_ended = true;
-    return ProvenCase{PresentMatch(match_, identities_, Viewer::Auditor()), signer,
-                      closing.exported_at_ms(), fold_->ruleset().info().log_only};
+    proven_.match = PresentMatch(match_, identities_, Viewer::Auditor());
+    proven_.signer = signer;
+    proven_.exported_at_ms = closing.exported_at_ms();
+    return std::move(proven_);
   }
 
  private:
+  // Also notes the swaps and the ending.
+  absl::Status Replay(const Event& event) {
+    MessagePtr replaced;
+    if (event.kind == EventKind::kAction && fold_->swaps().pending()) {
+      replaced.reset(fold_->profile().New());
+      replaced->CopyFrom(fold_->profile());
+    }
+    RETURN_IF_ERROR(fold_->Replay(event));
+    if (replaced) {
+      proven_.swaps.push_back({event.turn, approved_, DiffMessages(*replaced, fold_->profile())});
+    }
+    if (event.kind == EventKind::kPropose) proposed_ = event;
+    const bool assents = event.kind == EventKind::kPropose || event.kind == EventKind::kApprove;
+    if (assents && !fold_->swaps().open()) approved_ = proposed_;
+    if (event.kind == EventKind::kEnd && fold_->finished()) proven_.ending = event;
+    return absl::OkStatus();
+  }
+
   absl::StatusOr<const Ruleset*> Rules(const std::string& source) {
     const storage::v1::MatchHeader& header = match_.header;
     if (header.sandbox() == 0) {
@@ -171,6 +195,9 @@ class CaseChecker {
   std::shared_ptr<const Ruleset> script_;  // Before the fold, which points into it.
   std::optional<Fold> fold_;
   Bytes32 chain_{};
+  Event proposed_;  // The last proposal, and the last that was approved.
+  Event approved_;
+  ProvenCase proven_;
 };
 
 absl::Status CheckReceiptKey(const v1::SignedReceipt& receipt, std::span<const PublicKey> trusted) {

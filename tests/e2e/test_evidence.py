@@ -122,6 +122,40 @@ def test_an_import_is_not_passed_off_as_witnessed(studio, tmp_path):
     assert "\x1b" not in printed
 
 
+def test_the_verdict_gives_the_terms_each_swap_and_who_ended_the_match(studio, tmp_path):
+    script = tmp_path / "hero.lua"
+    script.write_text("""return { name = "hero", seats = 2, profile = { hp = 10, atk = 1 },
+        init = function() return { n = 0 } end,
+        legal_actions = function() return { { go = true } } end,
+        apply = function(state, seat, action, ctx)
+            state.n = state.n + 1
+            if state.n == 2 then ctx.finish { winners = { seat } } end
+        end }""")
+    studio("rules", "add", script)
+    events = [
+        {"seat": 1, "propose": {"profile": {"hp": 9999, "atk": 50}}},
+        {"seat": 0, "approve": {}},
+        {"seat": 0, "action": {"go": True}},
+        {"seat": 0, "propose": {"profile": {"hp": 1}}},
+        {"seat": 1, "reject": {}},
+        {"sender": "REFEREE", "end": {"reason": "DECLARED", "winners": [1]}},
+    ]
+    studio.store([{"game": "hero", "match": "m", "profile": {"hp": 9999}}, *events])
+    arguments = export(studio, tmp_path, "m")
+    printed = " ".join(run("case", "verify", *arguments).stdout.split())
+    assert "Ended by the referee, NOT by the rules" in printed
+    assert "Profile NOT the default: hp: 10 -> 9999" in printed
+    assert "Swap after turn 1, proposed by seat 1: atk: 1 -> 50 Origin" in printed
+    shown = verified(*arguments)
+    assert shown["ended_by"] == "referee"
+    assert shown["profile_changes"] == [{"path": "hp", "before": "10", "after": "9999"}]
+    assert [(s["turn"], s["proposed_by"]) for s in shown["profile_swaps"]] == [(1, "seat 1")]
+
+    studio.store(chess("plain", FOOLS_MATE))
+    plain = verified(*export(studio, tmp_path, "plain"))
+    assert (plain["ended_by"], plain["profile_changes"], plain["setup"]) == ("rules", [], {})
+
+
 def test_an_anonymous_case_file_names_nobody(studio, tmp_path):
     studio.store(chess("m", FOOLS_MATE, players=["Zenobia", "bo"], labels={"Zenobia": "x"}))
     case, *key = export(studio, tmp_path, "m", "--anonymous")

@@ -63,6 +63,52 @@ std::string WitnessText(const v1::Match& match) {
   }
 }
 
+std::string SenderName(const Event& event) {
+  if (event.sender == Sender::kSeat) return fmt::format("seat {}", event.seat);
+  return event.sender == Sender::kReferee ? "referee" : "server";
+}
+
+std::string SenderText(const Event& event) {
+  return (event.sender == Sender::kSeat ? "" : "the ") + SenderName(event);
+}
+
+// Values are never cut short: what matters may lie at the end of one.
+void PrintCaseChanges(const std::vector<v1::FieldChange>& changes) {
+  const auto value = [](const std::string& json) { return json.empty() ? "(none)" : json; };
+  for (const v1::FieldChange& change : changes) {
+    Say("             {}: {} -> {}", change.path(), value(change.before()), value(change.after()));
+  }
+}
+
+void PrintCaseTerms(const ProvenCase& proven) {
+  if (proven.setup != "{}") Say("  Setup    {}", proven.setup);
+  Say("  Profile  {}", proven.profile_changes.empty() ? "the default" : "NOT the default:");
+  PrintCaseChanges(proven.profile_changes);
+  for (const ProvenSwap& swap : proven.swaps) {
+    Say("  Swap     after turn {}, proposed by {}{}", swap.turn, SenderText(swap.proposal),
+        swap.changes.empty() ? ", which changed nothing" : ":");
+    PrintCaseChanges(swap.changes);
+  }
+}
+
+void PrintCaseJson(const ProvenCase& proven) {
+  const auto swap_json = [](const ProvenSwap& swap) {
+    JsonLine line;
+    line.Add("turn", swap.turn).Add("proposed_by", SenderName(swap.proposal));
+    return line.AddJson("changes", JsonLine::Array(swap.changes, JsonLine::Object)).Text();
+  };
+  JsonLine()
+      .Add("passed", true)
+      .AddFields(proven.match, {"setup", "profile"})
+      .Add("log_only", proven.log_only)
+      .Add("key", KeyName(proven.signer))
+      .AddJson("setup", proven.setup)
+      .AddJson("profile_changes", JsonLine::Array(proven.profile_changes, JsonLine::Object))
+      .AddJson("profile_swaps", JsonLine::Array(proven.swaps, swap_json))
+      .Add("ended_by", proven.ending ? SenderName(*proven.ending) : "rules")
+      .Print();
+}
+
 void PrintCase(const ProvenCase& proven, const std::optional<v1::SignedReceipt>& receipt) {
   const v1::Match& match = proven.match;
   const std::string players = PlayersText(match.players());
@@ -74,6 +120,9 @@ void PrintCase(const ProvenCase& proven, const std::optional<v1::SignedReceipt>&
   Say("  Outcome  {} after {}{}", OutcomeText(match.outcome(), match.seats(), match.players()),
       Count(match.turns(), "turn"), match.swapped() ? ", with the profile swapped" : "");
   if (match.voided()) Say("           VOIDED by a verdict: this outcome does not count");
+  Say("  Ended by {}",
+      proven.ending ? SenderText(*proven.ending) + ", NOT by the rules" : "the rules");
+  PrintCaseTerms(proven);
   if (proven.log_only)
     Say("  Rules    none: only the record was checked, NOT that the play was legal");
   Say("  Origin   {}", WitnessText(match));
@@ -107,9 +156,7 @@ class VerifyCaseCommand final : public Command {
     const absl::StatusOr<ProvenCase> proven = CheckCase(file, keys, Games(), receipt);
     if (!proven.ok()) return Fail(proven.status());
     if (json_) {
-      JsonLine line;
-      line.Add("passed", true).AddFields(proven->match, {"setup", "profile"});
-      line.Add("log_only", proven->log_only).Add("key", KeyName(proven->signer)).Print();
+      PrintCaseJson(*proven);
     } else {
       PrintCase(*proven, receipt);
     }
