@@ -58,6 +58,7 @@ class DesyncSearch {
   DesyncSearch(const Archive& archive, const MatchRecord& match, Viewer viewer, bool log_only)
       : archive_(archive), match_(match), viewer_(viewer) {
     found_.set_log_only(log_only);
+    found_.set_turns(match.turns);
   }
 
   absl::StatusOr<v1::FindDesyncResponse> Run(uint32_t from_turn) {
@@ -70,8 +71,7 @@ class DesyncSearch {
         break;
       }
       work_ += kWorkPerReport * reports.size();
-      RETURN_IF_ERROR(found_.log_only() ? CompareWithEachOther(reports)
-                                        : CompareWithRules(reports));
+      RETURN_IF_ERROR(Compare(reports));
     }
     return std::move(found_);
   }
@@ -100,6 +100,17 @@ class DesyncSearch {
     return absl::OkStatus();
   }
 
+  absl::Status Compare(const Reports& reports) {
+    if (found_.log_only() && reports.size() == 1) {
+      found_.set_uncompared(found_.uncompared() + 1);
+      return absl::OkStatus();
+    }
+    const uint32_t turn = reports.front().turn();
+    found_.set_last_compared_turn(turn);
+    if (turn > 0) found_.set_turns_compared(found_.turns_compared() + 1);
+    return found_.log_only() ? CompareWithEachOther(reports) : CompareWithRules(reports);
+  }
+
   absl::Status CompareWithRules(const Reports& reports) {
     RETURN_IF_ERROR(PlayTo(reports.front().turn()));
     for (const v1::ViewReport& report : reports) {
@@ -116,7 +127,6 @@ class DesyncSearch {
   }
 
   absl::Status CompareWithEachOther(const Reports& reports) {
-    if (reports.size() < 2) return absl::OkStatus();
     const std::vector<Camp> camps = SplitIntoCamps(reports);
     const Camp& first = camps.front();
     const v1::Basis basis = first.has_referee                         ? v1::BASIS_REFEREE

@@ -304,3 +304,18 @@ def test_a_bad_report_in_a_file_refuses_its_match_and_names_the_place(cli):
     ]:
         assert cause in cli.store([*chess("m", []), line], status=1)[0]["error"]
     assert cli.json("matches") == []
+
+
+def test_it_says_how_much_it_compared(cli):
+    moves = [{"seat": n % 2, "action": {"data": 1}, "client_hash": f"h{n}"} for n in range(10)]
+    moves.insert(1, {"seat": 1, "report": {"hash": "h0"}})
+    cli.store([{"game": "log-only", "match": "m", "seats": 2}, *moves])
+    (totals,) = cli.json("desync", "m")
+    assert (totals["compared"], totals["uncompared"], totals["last_compared_turn"]) == (2, 9, 1)
+    assert cli("desync", "m").stdout == (
+        "Only partly checked: 2 reports compared with each other, at 1 of 10 turns.\n"
+        "Nothing is known of the turns after turn 1.\n"
+        "Not compared: 9 reports at a turn that no one else reported.\n"
+    )
+    (totals,) = cli.json("desync", "m", "--from", 2, status=1)
+    assert (totals["compared"], totals["uncompared"], totals["last_compared_turn"]) == (0, 9, None)

@@ -16,6 +16,12 @@ std::string OpponentText(const v1::Desync& desync) {
                      fmt::join(desync.other_seats(), ", "));
 }
 
+// A majority is only a vote: seats with the same bug outvote a correct one.
+std::string_view FindingText(v1::Basis basis) {
+  if (basis == v1::BASIS_MAJORITY) return "is outvoted by";
+  return basis == v1::BASIS_UNDECIDED ? "differs from" : "is wrong, against";
+}
+
 void PrintFieldDifferences(const v1::Desync& desync) {
   if (desync.fields().empty()) {
     Say("  reported  {}", desync.reported_hash());
@@ -41,10 +47,24 @@ void PrintDesync(const v1::Desync& desync) {
       desync.has_last_agreed_turn()
           ? fmt::format("It last agreed at turn {}.", desync.last_agreed_turn())
           : "The fault may be older than this report.";
-  Say("Turn {}: {} {} {}. {}", desync.turn(), who,
-      desync.basis() == v1::BASIS_UNDECIDED ? "differs from" : "is wrong, against",
+  Say("Turn {}: {} {} {}. {}", desync.turn(), who, FindingText(desync.basis()),
       OpponentText(desync), history);
   PrintFieldDifferences(desync);
+}
+
+// For a search that found nothing, which speaks only for the turns that it compared.
+void PrintCoverage(const v1::FindDesyncResponse& found) {
+  Say("{}: {} compared with {}, at {} of {}.",
+      found.uncompared() == 0 ? "No desync" : "Only partly checked",
+      Count(found.compared(), "report"), found.log_only() ? "each other" : "the rules",
+      Grouped(found.turns_compared()), Count(found.turns(), "turn"));
+  if (found.last_compared_turn() < found.turns()) {
+    Say("Nothing is known of the turns after turn {}.", found.last_compared_turn());
+  }
+  if (found.uncompared() > 0) {
+    Say("Not compared: {} at a turn that no one else reported.",
+        Count(found.uncompared(), "report"));
+  }
 }
 
 class DesyncCommand final : public ClientCommand {
@@ -64,7 +84,12 @@ class DesyncCommand final : public ClientCommand {
     if (json()) {
       JsonLine line;
       line.Add("match", match_).Add("compared", found.compared()).Add("log_only", found.log_only());
-      line.Add("differing", found.desyncs_size()).Print();
+      line.Add("differing", found.desyncs_size()).Add("uncompared", found.uncompared());
+      line.Add("turns", found.turns()).Add("turns_compared", found.turns_compared());
+      line.AddJson("last_compared_turn", found.has_last_compared_turn()
+                                             ? std::to_string(found.last_compared_turn())
+                                             : "null");
+      line.Print();
     } else {
       PrintConclusion(found);
     }
@@ -81,20 +106,25 @@ class DesyncCommand final : public ClientCommand {
     request.set_match(match_);
     request.set_from_turn(from_turn_.value_or(0));
     *request.mutable_viewer() = viewer_.Get();
-    for (uint32_t compared = 0;;) {
+    for (v1::FindDesyncResponse before;;) {
       ASSIGN_OR_RETURN(v1::FindDesyncResponse found, client().Call(request));
-      found.set_compared(compared += found.compared());
+      found.set_compared(before.compared() + found.compared());
+      found.set_uncompared(before.uncompared() + found.uncompared());
+      found.set_turns_compared(before.turns_compared() + found.turns_compared());
+      if (before.has_last_compared_turn() && !found.has_last_compared_turn()) {
+        found.set_last_compared_turn(before.last_compared_turn());
+      }
       if (!found.has_next_turn()) return found;
-      ShowProgress(Count(compared, "report") + " compared");
+      ShowProgress(Count(found.compared(), "report") + " compared");
       request.set_from_turn(found.next_turn());
+      before = std::move(found);
     }
   }
 
   static void PrintConclusion(const v1::FindDesyncResponse& found) {
     if (found.compared() == 0) return;
     if (found.desyncs().empty()) {
-      Say("No desync: {} compared with {}.", Count(found.compared(), "report"),
-          found.log_only() ? "each other" : "the rules");
+      PrintCoverage(found);
     } else if (found.desyncs(0).basis() == v1::BASIS_UNDECIDED) {
       Say("With no majority, nothing shows which seat is wrong. The referee's report would.");
     }
