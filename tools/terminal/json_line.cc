@@ -66,7 +66,25 @@ std::string PairsJson(const Message& message, const Field* field) {
   return object.Text();
 }
 
+constexpr char kExactTotals[] = "exact_totals";
+
+// Empty unless the field's true value is past its range.
+std::string ExactTotalJson(const Message& message, const Field* field) {
+  if (field->cpp_type() != Field::CPPTYPE_INT64) return "";
+  const Field* totals = message.GetDescriptor()->FindFieldByName(kExactTotals);
+  if (totals == nullptr) return "";
+  for (const Message& pair :
+       message.GetReflection()->GetRepeatedFieldRef<Message>(message, totals)) {
+    const auto text = [&pair](int index) {
+      return pair.GetReflection()->GetString(pair, pair.GetDescriptor()->field(index));
+    };
+    if (text(0) == field->name()) return text(1);
+  }
+  return "";
+}
+
 std::string FieldJson(const Message& message, const Field* field) {
+  if (std::string exact = ExactTotalJson(message, field); !exact.empty()) return exact;
   if (!field->is_repeated()) return ValueJson(message, field);
   if (field->is_map() || field->message_type() == v1::Detail::descriptor()) {
     return PairsJson(message, field);
@@ -89,6 +107,7 @@ JsonLine& JsonLine::AddFields(const Message& message,
   for (int i = 0; i < type.field_count(); ++i) {
     const Field* field = type.field(i);
     if (std::find(except.begin(), except.end(), field->name()) != except.end()) continue;
+    if (field->name() == kExactTotals) continue;
     if (field->has_presence() && !message.GetReflection()->HasField(message, field)) continue;
     AddJson(field->name(), FieldJson(message, field));
   }

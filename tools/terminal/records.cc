@@ -22,6 +22,12 @@ bool NeedsApostrophe(std::string_view text) {
 
 Cell::Cell(double fraction) : text_(fmt::format("{:.6f}", fraction)) {}
 
+Cell Cell::Integer(std::string digits) {
+  Cell cell(std::move(digits));
+  cell.is_text_ = false;
+  return cell;
+}
+
 std::string Cell::Json() const {
   if (is_text_) return JsonLine::String(text_);
   return text_.empty() ? "null" : text_;

@@ -22,6 +22,9 @@ class Cell {
   Cell(double fraction);  // Always with a point, so that its column is not taken for integers.
   // NOLINTEND(google-explicit-constructor)
 
+  // An integer of any size, given in decimal.
+  static Cell Integer(std::string digits);
+
   std::string Json() const;
 
   // Text is always quoted, so that a reader which samples the first rows learns the quote mark.

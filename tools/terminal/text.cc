@@ -84,9 +84,12 @@ std::string Wrapped(std::string text, size_t width) {
   return text;
 }
 
-std::string Grouped(uint64_t number) {
-  if (number < 1000) return std::to_string(number);
-  return fmt::format("{},{:03}", Grouped(number / 1000), number % 1000);
+std::string Grouped(uint64_t number) { return GroupedDigits(std::to_string(number)); }
+
+std::string GroupedDigits(std::string number) {
+  const size_t first_digit = number.starts_with('-') ? 1 : 0;
+  for (size_t end = number.size(); end > first_digit + 3; end -= 3) number.insert(end - 3, ",");
+  return number;
 }
 
 std::string Count(uint64_t number, std::string_view one, std::string_view many) {

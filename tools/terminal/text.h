@@ -24,6 +24,9 @@ std::string Wrapped(std::string text, size_t width);
 // "12,345".
 std::string Grouped(uint64_t number);
 
+// The same for an integer of any size and sign, given in decimal.
+std::string GroupedDigits(std::string number);
+
 // "1 match", "12,345 matches". Without `many`, the plural adds an s.
 std::string Count(uint64_t number, std::string_view one, std::string_view many = "");
 
