@@ -24,8 +24,7 @@ class SummariesLag {
  private:
   absl::Status Look() {
     const Store& store = backend_.archive.store();
-    ASSIGN_OR_RETURN(const Row row, summaries::ReadRow(store, summaries::kCurrentKey));
-    ASSIGN_OR_RETURN(const auto checkpoint, summaries::DecodeRow<summaries::Checkpoint>(row));
+    ASSIGN_OR_RETURN(const auto checkpoint, summaries::ReadCurrentCheckpoint(store));
     ASSIGN_OR_RETURN(const bool caught_up, summaries::IsCaughtUp(store, checkpoint));
     fresh_ms_ =
         caught_up ? backend_.now_ms() : std::max(fresh_ms_, checkpoint.complete_at_ms.value_or(0));

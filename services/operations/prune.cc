@@ -4,12 +4,14 @@
 
 #include "engine/core/status.h"
 #include "google/protobuf/util/time_util.h"
+#include "services/base/executor.h"
 #include "services/base/future_status.h"
 #include "services/evidence/receipts.h"
 #include "services/matches/search.h"
 #include "services/matches/tombstones.h"
 #include "services/metrics/metrics.h"
 #include "services/operations/sweep.h"
+#include "services/summaries/pruned.h"
 #include "services/support/docket.h"
 
 namespace scoresheet {
@@ -33,7 +35,7 @@ absl::StatusOr<Bytes32> CheckedChain(const Archive& archive, const MatchRecord& 
   return stored;
 }
 
-Transaction Removal(const Doomed& doomed, const KeyPair& key, int64_t now_ms) {
+Transaction Removal(const Doomed& doomed, Row sums, const KeyPair& key, int64_t now_ms) {
   const MatchRecord& match = doomed.match;
   return {
       .match =
@@ -41,7 +43,8 @@ Transaction Removal(const Doomed& doomed, const KeyPair& key, int64_t now_ms) {
       .conditions = {doomed.docket.as_read},
       .writes = {MakeTombstone(key, match, doomed.chain, now_ms),
                  {Table::kIdentities, match.id},
-                 SweepNote(doomed.stored)}};
+                 SweepNote(doomed.stored),
+                 std::move(sums)}};
 }
 
 class PrunePager : public Pager<v1::PruneResponse> {
@@ -120,16 +123,21 @@ class PrunePager : public Pager<v1::PruneResponse> {
 
   absl::Status Remove(const std::vector<Doomed>& chosen) {
     if (chosen.empty()) return absl::OkStatus();
-    // The summaries need a match's events to count it, or to take it out once it is voided. Any
-    // verdict that they have not seen by now changes the docket, and so fails the removal.
-    for (bool caught_up = false; !caught_up;) {
-      ASSIGN_OR_RETURN(caught_up, tools_.summariser.CatchUp());
-    }
+    RETURN_IF_ERROR(CatchUpSummaries());
+    // A verdict that these do not show changes the docket, and so fails the removal.
+    std::vector<absl::StatusOr<Row>> sums(chosen.size());
+    ParallelFor(chosen.size(),
+                [&](size_t i) { sums[i] = summaries::PrunedMatchRow(archive_, chosen[i].match); });
     ASSIGN_OR_RETURN(const KeyPair key, tools_.signer.Current());
     std::vector<FutureStatus> results(chosen.size());
     for (size_t i = 0; i < chosen.size(); ++i) {
-      archive_.store().Commit(Removal(chosen[i], key, tools_.summariser.now_ms()),
-                              results[i].Setter());
+      if (!sums[i].ok()) {
+        results[i].Setter()(sums[i].status());
+        continue;
+      }
+      archive_.store().Commit(
+          Removal(chosen[i], *std::move(sums[i]), key, tools_.summariser.now_ms()),
+          results[i].Setter());
     }
     absl::Status failure;
     for (size_t i = 0; i < chosen.size(); ++i) {
@@ -143,7 +151,15 @@ class PrunePager : public Pager<v1::PruneResponse> {
         failure.Update(status);
       }
     }
-    return failure;
+    RETURN_IF_ERROR(failure);
+    return CatchUpSummaries();  // So that no row of one match's own sums outlasts it.
+  }
+
+  absl::Status CatchUpSummaries() const {
+    for (bool caught_up = false; !caught_up;) {
+      ASSIGN_OR_RETURN(caught_up, tools_.summariser.CatchUp());
+    }
+    return absl::OkStatus();
   }
 
   void Count(const MatchRecord& match) {

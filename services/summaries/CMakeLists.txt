@@ -1,1 +1,1 @@
-scoresheet_library(. services_telemetry absl::time)
+scoresheet_library(. services_telemetry absl::time spdlog::spdlog)

@@ -1,45 +1,69 @@
 #include "services/summaries/batch.h"
 
-#include <map>
 #include <set>
 
 #include "engine/core/status.h"
 #include "services/base/executor.h"
+#include "services/summaries/changes.h"
+#include "services/summaries/pruned.h"
 
 namespace scoresheet::summaries {
 namespace {
 
-// A batch ends at whichever of these comes first, which bounds its time and its transaction.
+// A batch ends at the first of these and `kRowsPerStep`, which bounds its time and its transaction.
 constexpr size_t kEntriesPerBatch = 4096;
 constexpr size_t kEventsPerBatch = 50'000;
-constexpr size_t kRowsPerBatch = 20'000;
 constexpr size_t kEntriesPerWave = 128;  // Folded side by side.
 
-// What to do about one match.
+// What to do about one match: nothing, if the marks are the same.
 struct Change {
-  enum class Kind { kNone, kAdd, kRemove, kUnreadable, kForget };
-
-  Kind kind = Kind::kNone;
-  std::string game;
-  Slice slice;
-  Figures figures;
+  std::optional<std::string> old_mark;
+  std::optional<std::string> mark;
+  Share ended;  // For whichever of them is `kCountedMark`.
   uint32_t events = 0;
 };
 
-absl::StatusOr<Change> ChangeFor(const Archive& archive, const Keys& keys, const std::string& id) {
-  const absl::StatusOr<MatchRecord> match = archive.Find(id);
-  if (IsPruned(match.status())) return match.status();
-  if (absl::IsNotFound(match.status()) || (match.ok() && !match->finished())) return Change{};
-  ASSIGN_OR_RETURN(const Row mark, ReadRow(archive.store(), keys.Mark(id)));
-  if (mark.value == kUnreadableMark) return Change{};
-  RETURN_IF_ERROR(match.status());
-  if (BelongsInSummaries(*match) == mark.value.has_value()) return Change{};
+absl::Status ChangeStored(const Archive& archive, const MatchRecord& match, Change& change) {
+  const bool belongs = BelongsInSummaries(match);
+  if (belongs && !match.finished()) {
+    if (change.old_mark) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const Slice slice, CountedSliceOf(archive, match));
+    change.mark = kOpenMark + Encode(match.header.game(), slice);
+    return absl::OkStatus();
+  }
+  if (belongs != (change.old_mark == kCountedMark)) {
+    ASSIGN_OR_RETURN(change.ended, ShareOf(archive, match));
+    change.events = match.events;
+  }
+  change.mark = belongs ? std::optional<std::string>(kCountedMark) : std::nullopt;
+  return absl::OkStatus();
+}
 
-  Change change{.kind = mark.value ? Change::Kind::kRemove : Change::Kind::kAdd,
-                .game = match->header.game(),
-                .events = match->events};
-  ASSIGN_OR_RETURN(change.slice, SliceOf(archive, *match));
-  ASSIGN_OR_RETURN(change.figures, FiguresOf(archive, *match));
+absl::Status ChangePruned(const Store& store, const std::string& id, Change& change) {
+  ASSIGN_OR_RETURN(std::optional<PrunedMatch> pruned, ReadPrunedMatch(store, id));
+  if (!pruned) return absl::OkStatus();
+  change.ended = std::move(pruned->share);
+  change.mark = pruned->belongs ? std::optional<std::string>(kCountedMark) : std::nullopt;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Change> ChangeFor(const Archive& archive, const Keys& keys, const FeedEntry& entry) {
+  const absl::StatusOr<MatchRecord> match = archive.Find(entry.match);
+  if (absl::IsNotFound(match.status()) && !IsPruned(match.status())) return Change{};
+  const bool in_play = match.ok() && !match->finished() && BelongsInSummaries(*match);
+  if (in_play && !entry.created) return Change{};
+
+  ASSIGN_OR_RETURN(const Row mark, ReadRow(archive.store(), keys.Mark(entry.match)));
+  Change change{.old_mark = mark.value, .mark = mark.value};
+  if (mark.value == kUnreadableMark) return change;
+  const absl::Status status = match.ok() ? ChangeStored(archive, *match, change) : match.status();
+  if (IsPruned(status)) {
+    RETURN_IF_ERROR(ChangePruned(archive.store(), entry.match, change));
+  } else if (IsUnreadable(status)) {
+    change.mark = kUnreadableMark;  // One bad match must not hold up all the others for ever.
+  } else {
+    RETURN_IF_ERROR(status);
+  }
   return change;
 }
 
@@ -51,7 +75,7 @@ class BatchMaker {
   absl::StatusOr<Batch> Make(int64_t now_ms) && {
     ASSIGN_OR_RETURN(const std::vector<FeedEntry> entries, ReadAhead());
     std::span<const FeedEntry> left = entries;
-    while (!left.empty() && events_ < kEventsPerBatch && rows_ < kRowsPerBatch) {
+    while (!left.empty() && events_ < kEventsPerBatch && changes_.rows() < kRowsPerStep) {
       const std::span<const FeedEntry> wave = left.first(std::min(left.size(), kEntriesPerWave));
       RETURN_IF_ERROR(AddWave(wave));
       batch_.after.cursor = wave.back().cursor;
@@ -59,10 +83,7 @@ class BatchMaker {
     }
     batch_.reached_end = left.empty() && entries.size() < kEntriesPerBatch;
     if (batch_.reached_end) batch_.after.complete_at_ms = now_ms;
-    if (!changes_.empty()) ++batch_.after.revision;
-    for (const auto& [place, figures] : changes_) {
-      RETURN_IF_ERROR(WriteSlice(place.first, place.second, figures));
-    }
+    RETURN_IF_ERROR(changes_.Write(archive_.store(), batch_.after, batch_.writes));
     return std::move(batch_);
   }
 
@@ -87,69 +108,26 @@ class BatchMaker {
 
   absl::Status AddWave(std::span<const FeedEntry> wave) {
     // One look is enough for a batch, because it comes after all of the batch's entries were read.
-    std::vector<const std::string*> ids;
+    std::vector<const FeedEntry*> unseen;
     for (const FeedEntry& entry : wave) {
-      if (seen_.insert(entry.match).second) ids.push_back(&entry.match);
+      if (seen_.insert(entry.match).second) unseen.push_back(&entry);
     }
-    std::vector<absl::StatusOr<Change>> changes(ids.size(), absl::CancelledError("given up"));
-    const auto look = [&](size_t i) {
-      if (!effort_.give_up()) changes[i] = ChangeFor(archive_, keys_, *ids[i]);
-    };
-    if (effort_.all_cores) {
-      ParallelFor(ids.size(), look);
-    } else {
-      for (size_t i = 0; i < ids.size(); ++i) look(i);
-    }
-
-    for (size_t i = 0; i < ids.size(); ++i) {
-      // A pruned match stays in the figures, and only its mark goes.
-      if (IsPruned(changes[i].status())) changes[i] = Change{Change::Kind::kForget};
-      // One bad match must not hold up all the others for ever.
-      if (IsUnreadable(changes[i].status())) changes[i] = Change{Change::Kind::kUnreadable};
+    std::vector<absl::StatusOr<Change>> changes(unseen.size(), absl::CancelledError("given up"));
+    effort_.ForEach(unseen.size(),
+                    [&](size_t i) { changes[i] = ChangeFor(archive_, keys_, *unseen[i]); });
+    for (size_t i = 0; i < unseen.size(); ++i) {
       RETURN_IF_ERROR(changes[i].status());
-      Apply(*ids[i], *changes[i]);
+      RETURN_IF_ERROR(Apply(unseen[i]->match, *changes[i]));
     }
     return absl::OkStatus();
   }
 
-  void Apply(const std::string& id, const Change& change) {
-    if (change.kind == Change::Kind::kNone) return;
-    Row& mark = batch_.writes.emplace_back(Row{Table::kSummaries, keys_.Mark(id)});
-    if (change.kind == Change::Kind::kForget) return;
-    if (change.kind == Change::Kind::kUnreadable) {
-      mark.value = kUnreadableMark;
-      ++batch_.after.unreadable;
-      return;
-    }
-    const bool add = change.kind == Change::Kind::kAdd;
-    if (add) mark.value = kCountedMark;
-    batch_.after.matches += add ? 1 : -1;
+  absl::Status Apply(const std::string& id, const Change& change) {
+    if (change.mark == change.old_mark) return absl::OkStatus();
+    batch_.writes.push_back({Table::kSummaries, keys_.Mark(id), change.mark});
     events_ += change.events;
-
-    Figures& figures = changes_[{change.game, change.slice}];
-    rows_ -= figures.sources.size();
-    figures.Merge(change.figures, add ? Sign::kAdd : Sign::kRemove);
-    rows_ += figures.sources.size();
-  }
-
-  absl::Status WriteSlice(const std::string& game, const Slice& slice, const Figures& change) {
-    RETURN_IF_ERROR(AddToRow(keys_.Totals(game) + Encode(slice), change.totals));
-    for (const auto& [key, counts] : change.sources) {
-      const auto& [kind, source, stacks] = key;
-      const std::string prefix = keys_.Sources(game, kind, stacks != kAnyStacks);
-      RETURN_IF_ERROR(AddToRow(prefix + Encode(slice, source, stacks), counts));
-    }
-    return absl::OkStatus();
-  }
-
-  template <typename Value>
-  absl::Status AddToRow(std::string key, const Value& change) {
-    ASSIGN_OR_RETURN(Row row, ReadRow(archive_.store(), std::move(key)));
-    ASSIGN_OR_RETURN(Value sum, DecodeRow<Value>(row));
-    sum.Merge(change);
-    row.value = sum == Value{} ? std::nullopt : std::optional(Encode(sum));
-    batch_.writes.push_back(std::move(row));
-    return absl::OkStatus();
+    RETURN_IF_ERROR(changes_.AddMarked(change.old_mark, change.ended, Sign::kRemove));
+    return changes_.AddMarked(change.mark, change.ended, Sign::kAdd);
   }
 
   const Archive& archive_;
@@ -157,12 +135,19 @@ class BatchMaker {
   const Effort& effort_;
   Batch batch_;
   std::set<std::string> seen_;
-  std::map<std::pair<std::string, Slice>, Figures> changes_;  // By game and slice.
+  Changes changes_;
   size_t events_ = 0;
-  size_t rows_ = 0;
 };
 
 }  // namespace
+
+void Effort::ForEach(size_t count, const std::function<void(size_t)>& body) const {
+  const auto unless_given_up = [&](size_t i) {
+    if (!give_up()) body(i);
+  };
+  if (all_cores) return ParallelFor(count, unless_given_up);
+  for (size_t i = 0; i < count; ++i) unless_given_up(i);
+}
 
 absl::StatusOr<Batch> NextBatch(const Archive& archive, const Checkpoint& before, int64_t now_ms,
                                 const Effort& effort) {

@@ -1,7 +1,8 @@
 // One step of upkeep: the next stretch of the feed, turned into changes to a generation's rows.
 //
 // The feed only says which matches to look at. What to do comes from comparing each with its mark:
-// add it, take it out, or nothing. So to read any part of the feed twice changes nothing.
+// what the mark stands for is taken out, and what is due is added. So to read any part of the feed
+// twice changes nothing.
 
 #pragma once
 
@@ -20,6 +21,9 @@ struct Batch {
 };
 
 struct Effort {
+  // Calls `body` with each index below `count`, until it gives up.
+  void ForEach(size_t count, const std::function<void(size_t)>& body) const;
+
   bool all_cores = true;
   std::function<bool()> give_up = [] { return false; };  // Then the result is CANCELLED.
 };

@@ -48,8 +48,9 @@ class FactSieve {
   FactSieve(const v1::ListFactsRequest& request, const v1::StatsScope& scope, uint32_t skip)
       : request_(request), scope_(scope), skip_(skip) {}
 
-  absl::StatusOr<std::vector<v1::Fact>> Run(const Archive& archive, const MatchRecord& match) && {
-    FactFinder finder(match.header.seats(), [this](const Fact& fact) { Sift(fact); });
+  absl::StatusOr<std::vector<v1::Fact>> Run(const Archive& archive, const MatchRecord& match,
+                                            SeatSet seats) && {
+    FactFinder finder({match.header.seats(), seats}, [this](const Fact& fact) { Sift(fact); });
     RETURN_IF_ERROR(WalkEffects(archive, match, std::bind_front(&FactFinder::Add, &finder)));
     finder.Finish(WinnersOf(match));
     for (v1::Fact& fact : kept_) fact.set_match(match.id);
@@ -103,10 +104,11 @@ absl::StatusOr<std::vector<v1::Fact>> FactsOf(const Archive& archive, const Stor
   constexpr size_t kWorkPerMatch = 2;
   work += kWorkPerMatch;
   ASSIGN_OR_RETURN(const MatchRecord match, MatchRecord::Parse(stored));
-  ASSIGN_OR_RETURN(const std::optional<Slice> slice, selection.Place(archive, match));
-  if (!slice) return std::vector<v1::Fact>();
+  if (!WasPlayedOut(match)) return std::vector<v1::Fact>();
+  ASSIGN_OR_RETURN(const SeatSet seats, selection.SeatsOf(archive, match));
+  if (seats == 0) return std::vector<v1::Fact>();
   work += match.events;
-  return std::move(sieve).Run(archive, match);
+  return std::move(sieve).Run(archive, match, seats);
 }
 
 }  // namespace
@@ -129,7 +131,7 @@ absl::StatusOr<v1::ListFactsResponse> ListFacts(const Archive& archive,
     for (const StoredMatch& stored : batch) {
       auto facts =
           FactsOf(archive, stored, selection, {request, selection.scope(), cursor.done}, work);
-      if (IsUnreadable(facts.status())) facts.emplace();  // As the figures leave it out.
+      if (IsUnreadable(facts.status()) || IsPruned(facts.status())) facts.emplace();
       RETURN_IF_ERROR(facts.status());
       for (v1::Fact& fact : *facts) *response.add_facts() = std::move(fact);
 

@@ -4,15 +4,11 @@
 #include "services/matches/search.h"
 #include "services/summaries/answer.h"
 #include "services/summaries/calls.h"
+#include "services/summaries/pruned.h"
 #include "services/summaries/summariser.h"
 
 namespace scoresheet {
 namespace {
-
-absl::StatusOr<summaries::Checkpoint> CurrentCheckpoint(const Store& store) {
-  ASSIGN_OR_RETURN(const Row row, summaries::ReadRow(store, summaries::kCurrentKey));
-  return summaries::DecodeRow<summaries::Checkpoint>(row);
-}
 
 class StatsPager : public Pager<v1::QueryStatsResponse> {
  public:
@@ -28,7 +24,7 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
     }
     if (pages_.empty()) {
       ASSIGN_OR_RETURN(const bool whole, answer_->selection().NeedsScan() ? Scan() : Consult());
-      if (whole) pages_ = answer_->Pages();
+      if (whole) pages_ = answer_->Pages(archive_.registry());
     }
     v1::QueryStatsResponse response;
     if (!pages_.empty()) response = std::move(pages_[sent_++]);
@@ -39,20 +35,16 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
   }
 
  private:
-  struct Scanned {
-    Slice slice;
-    Figures figures;
-  };
-
   // Takes one step towards an answer from the summaries, and returns whether that is whole.
   absl::StatusOr<bool> Consult() {
-    ASSIGN_OR_RETURN(const summaries::Checkpoint before, CurrentCheckpoint(archive_.store()));
-    Note(before);
+    ASSIGN_OR_RETURN(const auto before, summaries::ReadCurrentCheckpoint(archive_.store()));
+    Note(before, /*pruned=*/0);
     if (!progress_.caught_up()) {
       ASSIGN_OR_RETURN(const bool caught_up, summaries::IsCaughtUp(archive_.store(), before));
       progress_.set_caught_up(caught_up);
     }
-    if (request_.wait() && !progress_.caught_up()) {
+    // While sums are being inherited, they are wrong and not merely late.
+    if ((request_.wait() || before.inherited) && !progress_.caught_up()) {
       ASSIGN_OR_RETURN(const bool caught_up, summariser_.CatchUp());
       progress_.set_caught_up(caught_up);
       if (!caught_up) return false;
@@ -67,17 +59,18 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
 
   // The store has no snapshots, so the checkpoint is read on both sides of the rows.
   absl::Status ReadSummaries() {
-    ASSIGN_OR_RETURN(const summaries::Checkpoint before, CurrentCheckpoint(archive_.store()));
+    ASSIGN_OR_RETURN(const auto before, summaries::ReadCurrentCheckpoint(archive_.store()));
     RETURN_IF_ERROR(answer_->ReadFrom(archive_.store(), before));
-    ASSIGN_OR_RETURN(const summaries::Checkpoint after, CurrentCheckpoint(archive_.store()));
+    ASSIGN_OR_RETURN(const int64_t pruned, summaries::CountPruned(archive_.store()));
+    ASSIGN_OR_RETURN(const auto after, summaries::ReadCurrentCheckpoint(archive_.store()));
     consistent_ = before.generation == after.generation && before.revision == after.revision;
-    Note(after);
+    Note(after, pruned);
     return absl::OkStatus();
   }
 
-  void Note(const summaries::Checkpoint& checkpoint) {
+  void Note(const summaries::Checkpoint& checkpoint, int64_t pruned) {
     progress_.set_feed_cursor(Cursor{checkpoint.cursor}.ToText());
-    progress_.set_matches(checkpoint.matches);
+    progress_.set_matches(checkpoint.matches + pruned);
     progress_.set_matches_unreadable(checkpoint.unreadable);
     if (checkpoint.complete_at_ms) {
       *progress_.mutable_complete_at() = ToTimestamp(*checkpoint.complete_at_ms);
@@ -94,7 +87,7 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
     if (batch.empty()) return true;
     scan_cursor_ = batch.back().cursor;
 
-    std::vector<absl::StatusOr<std::optional<Scanned>>> results(batch.size());
+    std::vector<absl::StatusOr<std::optional<Share>>> results(batch.size());
     ParallelFor(batch.size(), [&](size_t i) { results[i] = ScanMatch(batch[i]); });
     for (const auto& result : results) {
       if (IsPruned(result.status())) continue;
@@ -105,17 +98,17 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
       RETURN_IF_ERROR(result.status());
       if (!*result) continue;
       answer_->Add((*result)->slice, (*result)->figures);
-      progress_.set_matches(progress_.matches() + 1);
+      progress_.set_matches(progress_.matches() + (*result)->figures.totals.matches);
     }
     return false;
   }
 
-  absl::StatusOr<std::optional<Scanned>> ScanMatch(const StoredMatch& stored) const {
+  absl::StatusOr<std::optional<Share>> ScanMatch(const StoredMatch& stored) const {
     ASSIGN_OR_RETURN(const MatchRecord match, MatchRecord::Parse(stored));
-    ASSIGN_OR_RETURN(std::optional<Slice> slice, answer_->selection().Place(archive_, match));
-    if (!slice) return std::nullopt;
-    ASSIGN_OR_RETURN(Figures figures, FiguresOf(archive_, match));
-    return Scanned{*std::move(slice), std::move(figures)};
+    ASSIGN_OR_RETURN(const SeatSet seats, answer_->selection().SeatsOf(archive_, match));
+    if (seats == 0) return std::nullopt;
+    ASSIGN_OR_RETURN(Share share, ShareOf(archive_, match, seats));
+    return std::optional(std::move(share));
   }
 
   static constexpr int kMostTornReads = 10;

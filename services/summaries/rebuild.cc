@@ -1,6 +1,7 @@
 #include "engine/core/status.h"
 #include "services/matches/indexer.h"
 #include "services/summaries/calls.h"
+#include "services/summaries/pruned.h"
 #include "services/summaries/summariser.h"
 
 namespace scoresheet {
@@ -23,9 +24,10 @@ class RebuildPager : public Pager<v1::RebuildResponse> {
     if (done || !row.value) {
       ASSIGN_OR_RETURN(row, summaries::ReadRow(store, summaries::kCurrentKey));
     }
-    ASSIGN_OR_RETURN(const auto checkpoint, summaries::DecodeRow<summaries::Checkpoint>(row));
+    ASSIGN_OR_RETURN(const auto checkpoint, summaries::DecodeCheckpoint(row));
+    ASSIGN_OR_RETURN(const int64_t pruned, summaries::CountPruned(store));
     v1::RebuildResponse response;
-    response.set_matches(checkpoint.matches);
+    response.set_matches(checkpoint.matches + pruned);
     response.set_matches_unreadable(checkpoint.unreadable);
     response.set_done(done);
     return Page<v1::RebuildResponse>{std::move(response), done};

@@ -71,6 +71,7 @@ bool Selection::NeedsScan() const {
 bool Selection::Takes(const Slice& slice) const {
   return slice.day >= scope_.first_day() && slice.day <= scope_.last_day() &&
          (filter_.origin() == v1::ORIGIN_UNSPECIFIED || filter_.origin() == slice.origin) &&
+         (!scope_.has_bots() || scope_.bots() == slice.bots()) &&
          (filter_.version().empty() || filter_.version() == slice.version) &&
          (!scope_.has_profile_id() || scope_.profile_id() == slice.profile_id);
 }
@@ -80,13 +81,21 @@ bool Selection::Takes(std::string_view source, uint32_t stacks) const {
          (scope_.stacks() == kAnyStacks || scope_.stacks() == stacks);
 }
 
-absl::StatusOr<std::optional<Slice>> Selection::Place(const Archive& archive,
-                                                      const MatchRecord& match) const {
-  if (!BelongsInSummaries(match)) return std::nullopt;
+absl::StatusOr<SeatSet> Selection::SeatsOf(const Archive& archive, const MatchRecord& match) const {
+  SeatSet seats = 0;
+  if (!BelongsInSummaries(match)) return seats;
   ASSIGN_OR_RETURN(const bool passes, archive.Passes(match, filter_));
-  if (!passes) return std::nullopt;
-  ASSIGN_OR_RETURN(Slice slice, SliceOf(archive, match));
-  return Takes(slice) ? std::optional(std::move(slice)) : std::nullopt;
+  if (!passes) return seats;
+  ASSIGN_OR_RETURN(const Slice slice, CountedSliceOf(archive, match));
+  if (!Takes(slice)) return seats;
+  if (filter_.player().empty()) return AllSeats(limits::kSeats);
+
+  ASSIGN_OR_RETURN(const Identities identities, archive.IdentitiesOf(match));
+  for (const storage::v1::Identity& identity : identities.entries()) {
+    if (identity.has_seat() && identity.value() == filter_.player())
+      seats |= SeatBit(identity.seat());
+  }
+  return seats;
 }
 
 }  // namespace scoresheet

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
 #include "absl/status/statusor.h"
@@ -25,9 +24,9 @@ class Selection {
   bool Takes(const Slice& slice) const;
   bool Takes(std::string_view source, uint32_t stacks) const;
 
-  // The match's slice, or none if it is not selected.
-  absl::StatusOr<std::optional<Slice>> Place(const Archive& archive,
-                                             const MatchRecord& match) const;
+  // The seats of the match that count: the filter's player's, or else all. None if the match is not
+  // selected.
+  absl::StatusOr<SeatSet> SeatsOf(const Archive& archive, const MatchRecord& match) const;
 
  private:
   v1::MatchFilter filter_;

@@ -6,6 +6,25 @@
 #include "services/telemetry/walk.h"
 
 namespace scoresheet {
+namespace {
+
+// On the day of the event with this sequence, or with 0 or no time that of the match's storing.
+absl::StatusOr<Slice> SliceAt(const Archive& archive, const MatchRecord& match, uint32_t sequence,
+                              bool swapped) {
+  int64_t at_ms = match.header.created_at_ms();
+  if (sequence > 0) {
+    ASSIGN_OR_RETURN(const Event event, archive.EventAt(match, sequence));
+    at_ms = event.at_ms.value_or(at_ms);
+  }
+  const absl::CivilDay day = absl::ToCivilDay(absl::FromUnixMillis(at_ms), absl::UTCTimeZone());
+  return Slice{
+      .day = fmt::format("{:04}-{:02}-{:02}", day.year(), day.month(), day.day()),
+      .origin = match.header.origin(),
+      .version = match.header.version(),
+      .profile_id = swapped ? std::string(kSwappedProfileId) : ProfileId(match.header.profile())};
+}
+
+}  // namespace
 
 std::string ProfileId(std::string_view canonical_profile) {
   constexpr size_t kIdBytes = 8;
@@ -14,28 +33,38 @@ std::string ProfileId(std::string_view canonical_profile) {
 }
 
 bool BelongsInSummaries(const MatchRecord& match) {
-  return match.finished() && !match.summary.voided() && match.header.origin() != v1::ORIGIN_FORKED;
+  return !match.summary.voided() && match.header.origin() != v1::ORIGIN_FORKED;
 }
+
+bool WasPlayedOut(const MatchRecord& match) { return match.finished() && match.turns > 0; }
 
 absl::StatusOr<Slice> SliceOf(const Archive& archive, const MatchRecord& match) {
-  int64_t ended_ms = match.header.created_at_ms();
-  if (match.events > 0) {
-    ASSIGN_OR_RETURN(const Event last, archive.EventAt(match, match.events));
-    ended_ms = last.at_ms.value_or(ended_ms);
-  }
-  const absl::CivilDay day = absl::ToCivilDay(absl::FromUnixMillis(ended_ms), absl::UTCTimeZone());
-  return Slice{.day = fmt::format("{:04}-{:02}-{:02}", day.year(), day.month(), day.day()),
-               .origin = match.header.origin(),
-               .version = match.header.version(),
-               .profile_id = match.summary.swapped() ? std::string(kSwappedProfileId)
-                                                     : ProfileId(match.header.profile())};
+  return SliceAt(archive, match, match.events, match.summary.swapped());
 }
 
-absl::StatusOr<Figures> FiguresOf(const Archive& archive, const MatchRecord& match) {
-  MatchFigures figures(match.header.seats());
+absl::StatusOr<Slice> CountedSliceOf(const Archive& archive, const MatchRecord& match) {
+  if (match.finished()) return SliceOf(archive, match);
+  const bool began_earlier = match.header.origin() == v1::ORIGIN_IMPORTED && match.events > 0;
+  return SliceAt(archive, match, began_earlier ? 1 : 0, /*swapped=*/false);
+}
+
+absl::StatusOr<Figures> FiguresOf(const Archive& archive, const MatchRecord& match,
+                                  const Counting& counting) {
+  MatchFigures figures(counting);
   RETURN_IF_ERROR(WalkEffects(
-      archive, match, [&](std::span<const Effect> effects, uint32_t) { figures.Add(effects); }));
+      archive, match,
+      [&](std::span<const Effect> effects, uint32_t, Seat actor) { figures.Add(effects, actor); }));
   return figures.Finish(WinnersOf(match));
+}
+
+absl::StatusOr<Share> ShareOf(const Archive& archive, const MatchRecord& match, SeatSet seats) {
+  Share share{.game = match.header.game(), .figures = {.totals = {.open = 1}}};
+  ASSIGN_OR_RETURN(share.slice, CountedSliceOf(archive, match));
+  if (!match.finished()) return share;
+  // Even with no action, because a match whose events are lost looks the same.
+  ASSIGN_OR_RETURN(share.figures, FiguresOf(archive, match, {match.header.seats(), seats}));
+  if (!WasPlayedOut(match)) share.figures = {.totals = {.unplayed = 1}};
+  return share;
 }
 
 std::vector<Seat> WinnersOf(const MatchRecord& match) {

@@ -2,12 +2,15 @@
 
 #include "engine/core/status.h"
 #include "services/base/secrets.h"
+#include "services/summaries/pruned.h"
+#include "services/summaries/upgrade.h"
 
 namespace scoresheet::summaries {
+namespace {
 
 absl::StatusOr<bool> FollowFeed(const Archive& archive, int64_t now_ms, const Effort& effort) {
   ASSIGN_OR_RETURN(const Row current, ReadRow(archive.store(), kCurrentKey));
-  ASSIGN_OR_RETURN(const auto before, DecodeRow<Checkpoint>(current));
+  ASSIGN_OR_RETURN(const auto before, DecodeCheckpoint(current));
   ASSIGN_OR_RETURN(Batch batch, NextBatch(archive, before, now_ms, effort));
   if (batch.writes.empty() && batch.after.cursor == before.cursor) return batch.reached_end;
 
@@ -17,9 +20,20 @@ absl::StatusOr<bool> FollowFeed(const Archive& archive, int64_t now_ms, const Ef
   return batch.reached_end;
 }
 
+}  // namespace
+
+absl::StatusOr<bool> KeepUp(const Archive& archive, int64_t now_ms, const Effort& effort) {
+  ASSIGN_OR_RETURN(const bool followed, FollowFeed(archive, now_ms, effort));
+  if (!followed) return false;
+  ASSIGN_OR_RETURN(const bool inherited, InheritPrunedSums(archive, effort));
+  if (!inherited) return false;
+  return SettlePruned(archive.store());
+}
+
 absl::Status BeginRebuild(Store& store) {
+  RETURN_IF_ERROR(DropDamagedPrunedSums(store));
   ASSIGN_OR_RETURN(const Row rebuild, ReadRow(store, kRebuildKey));
-  if (rebuild.value && DecodeRow<Checkpoint>(rebuild).ok()) return absl::OkStatus();
+  if (rebuild.value && DecodeCheckpoint(rebuild).ok()) return absl::OkStatus();
 
   // Drawn and not counted, because the checkpoint in use may be what is damaged.
   Checkpoint fresh{.has_leftovers = true};
@@ -36,9 +50,15 @@ absl::Status BeginRebuild(Store& store) {
 absl::StatusOr<bool> ContinueRebuild(const Archive& archive, int64_t now_ms, const Effort& effort) {
   ASSIGN_OR_RETURN(const Row rebuild, ReadRow(archive.store(), kRebuildKey));
   if (!rebuild.value) return true;
-  ASSIGN_OR_RETURN(const auto before, DecodeRow<Checkpoint>(rebuild));
+  ASSIGN_OR_RETURN(auto before, DecodeCheckpoint(rebuild));
+  before.inherited.reset();  // A rebuild that release 0.1.0 began starts again.
   // Read before the feed is, so that the change-over never takes an answer back in time.
   ASSIGN_OR_RETURN(const Row current, ReadRow(archive.store(), kCurrentKey));
+  if (DecodeCheckpoint(current).value_or(Checkpoint()).inherited) {
+    RETURN_IF_ERROR(
+        InheritPrunedSums(archive, effort).status());  // The change-over would lose them.
+    return false;
+  }
   ASSIGN_OR_RETURN(Batch batch, NextBatch(archive, before, now_ms, effort));
 
   Transaction transaction{.conditions = {rebuild}, .writes = std::move(batch.writes)};
@@ -56,8 +76,9 @@ absl::StatusOr<bool> SweepLeftovers(Store& store) {
   constexpr size_t kRowsAtOnce = 16'384;
   ASSIGN_OR_RETURN(const Row current, ReadRow(store, kCurrentKey));
   ASSIGN_OR_RETURN(const Row rebuild, ReadRow(store, kRebuildKey));
-  ASSIGN_OR_RETURN(auto checkpoint, DecodeRow<Checkpoint>(current));
-  if (!checkpoint.has_leftovers || rebuild.value) return true;  // A rebuild ends with a sweep.
+  ASSIGN_OR_RETURN(auto checkpoint, DecodeCheckpoint(current));
+  if (!checkpoint.has_leftovers || checkpoint.inherited) return true;
+  if (rebuild.value) return true;  // A rebuild ends with a sweep.
 
   const std::string kept = Keys(checkpoint).prefix();
   ASSIGN_OR_RETURN(auto rows, store.Scan(Table::kSummaries, kGenerationsBegin, kept, kRowsAtOnce));
@@ -74,6 +95,7 @@ absl::StatusOr<bool> SweepLeftovers(Store& store) {
 }
 
 absl::StatusOr<bool> IsCaughtUp(const Store& store, const Checkpoint& checkpoint) {
+  if (checkpoint.inherited) return false;
   const auto ahead = store.ReadFeed(checkpoint.cursor, 1);
   if (ReasonOf(ahead.status()) == v1::REASON_INVALID_CURSOR) return false;
   RETURN_IF_ERROR(ahead.status());

@@ -11,8 +11,8 @@
 
 namespace scoresheet::summaries {
 
-// Moves the generation in use along the feed.
-absl::StatusOr<bool> FollowFeed(const Archive& archive, int64_t now_ms, const Effort& effort);
+// Moves the generation in use along the feed. At its end, it sees to the sums of pruned matches.
+absl::StatusOr<bool> KeepUp(const Archive& archive, int64_t now_ms, const Effort& effort);
 
 // Begins a new generation, unless one is being built.
 absl::Status BeginRebuild(Store& store);
@@ -23,7 +23,7 @@ absl::StatusOr<bool> ContinueRebuild(const Archive& archive, int64_t now_ms, con
 // Deletes rows of generations that are out of use.
 absl::StatusOr<bool> SweepLeftovers(Store& store);
 
-// Whether the feed has nothing after the checkpoint.
+// Whether the feed has nothing after the checkpoint, and nothing is left to inherit.
 absl::StatusOr<bool> IsCaughtUp(const Store& store, const Checkpoint& checkpoint);
 
 }  // namespace scoresheet::summaries

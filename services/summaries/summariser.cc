@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "engine/core/status.h"
+#include "services/summaries/pruned.h"
 
 namespace scoresheet {
 namespace {
@@ -47,10 +48,10 @@ absl::StatusOr<bool> Summariser::HasWork() const {
   const Store& store = archive_.store();
   ASSIGN_OR_RETURN(const Row rebuild, summaries::ReadRow(store, summaries::kRebuildKey));
   if (rebuild.value) return true;
-  ASSIGN_OR_RETURN(const Row current, summaries::ReadRow(store, summaries::kCurrentKey));
-  ASSIGN_OR_RETURN(const auto checkpoint, summaries::DecodeRow<summaries::Checkpoint>(current));
+  ASSIGN_OR_RETURN(const auto checkpoint, summaries::ReadCurrentCheckpoint(store));
   ASSIGN_OR_RETURN(const bool caught_up, summaries::IsCaughtUp(store, checkpoint));
-  return !caught_up || checkpoint.has_leftovers;
+  if (!caught_up || checkpoint.has_leftovers) return true;
+  return summaries::HasUnsettled(store);
 }
 
 absl::Status Summariser::WorkInBackground() {
@@ -77,7 +78,7 @@ absl::Status Summariser::WorkInBackground() {
 }
 
 absl::StatusOr<bool> Summariser::Step(const Lane& lane, const summaries::Effort& effort) {
-  if (&lane == &current_) return summaries::FollowFeed(archive_, now_ms_(), effort);
+  if (&lane == &current_) return summaries::KeepUp(archive_, now_ms_(), effort);
   ASSIGN_OR_RETURN(const bool built, summaries::ContinueRebuild(archive_, now_ms_(), effort));
   return built ? summaries::SweepLeftovers(archive_.store()) : false;
 }

@@ -15,6 +15,12 @@ bool IsHolding(const Effect& effect) {
          kind == effect_kind::kLost;
 }
 
+bool NamesSeat(const Effect& effect) {
+  return std::ranges::any_of(effect.details, [](const Detail& detail) {
+    return detail.name == "seat" && std::holds_alternative<int64_t>(detail.value);
+  });
+}
+
 bool IsAmong(std::span<const Seat> seats, Seat seat) {
   return std::find(seats.begin(), seats.end(), seat) != seats.end();
 }
@@ -28,8 +34,13 @@ std::string_view ShortName(std::string_view name) {
   return name.substr(0, size);
 }
 
-void FactFinder::Add(std::span<const Effect> effects, uint32_t turn) {
+int64_t SeatOfEffect(const Effect& effect, Seat actor) {
+  return NamesSeat(effect) ? effect.Number("seat") : actor;
+}
+
+void FactFinder::Add(std::span<const Effect> effects, uint32_t turn, Seat actor) {
   turn_ = turn;
+  actor_ = counting_.first_format ? 0 : actor;
   for (const Effect& effect : effects) {
     Names::value_type& source = Entry(effect.source);
     if (IsHolding(effect)) AddHolding(effect, source.second);
@@ -40,11 +51,32 @@ void FactFinder::Add(std::span<const Effect> effects, uint32_t turn) {
 FactFinder::Names::value_type& FactFinder::Entry(std::string_view name) {
   name = ShortName(name);
   if (const auto found = names_.find(name); found != names_.end()) return *found;
-  return *names_.try_emplace(std::string(names_.size() < kNamesPerMatch ? name : kOtherName)).first;
+  const size_t most = counting_.first_format ? 500 : kNamesPerMatch;
+  return *names_.try_emplace(std::string(names_.size() < most ? name : kOtherName)).first;
+}
+
+// An effect that names a seat which the match lacks is nobody's, and counts only with all seats.
+bool FactFinder::Counts(int64_t seat) const {
+  const SeatSet all = AllSeats(counting_.seats);
+  if (seat < 0 || std::cmp_greater_equal(seat, counting_.seats)) {
+    return (counting_.counted & all) == all;
+  }
+  return (counting_.counted & SeatBit(static_cast<Seat>(seat))) != 0;
+}
+
+// A relic may act on an opponent's turn, so its only holder comes before the seat that acted.
+int64_t FactFinder::OwnerOf(const Effect& effect, const Source& source) const {
+  const auto holds = [](const auto& entry) { return entry.second.stacks > 0; };
+  if (NamesSeat(effect) || IsHolding(effect) || std::ranges::count_if(source.holders, holds) != 1) {
+    return SeatOfEffect(effect, actor_);
+  }
+  return std::ranges::find_if(source.holders, holds)->first;
 }
 
 void FactFinder::AddTrigger(const Effect& effect, Names::value_type& source) {
   const std::string& kind = Entry(effect.kind).first;
+  const int64_t owner = OwnerOf(effect, source.second);
+  if (!Counts(owner)) return;
   const auto tell = [&](uint32_t stacks) {
     Fact fact{.figure = v1::FIGURE_TRIGGERS,
               .kind = kind,
@@ -60,15 +92,16 @@ void FactFinder::AddTrigger(const Effect& effect, Names::value_type& source) {
 
   uint32_t stacks = StacksIn(effect);
   if (stacks == 0) {
-    const std::map<Seat, Holder>& holders = source.second.holders;
-    for (const auto& [seat, holder] : holders) stacks = std::max(stacks, holder.stacks);
+    for (const auto& [seat, holder] : source.second.holders) {
+      if (seat == owner || counting_.first_format) stacks = std::max(stacks, holder.stacks);
+    }
   }
   if (stacks > 0) tell(stacks);
 }
 
 void FactFinder::AddHolding(const Effect& effect, Source& source) const {
-  const int64_t seat = effect.Number("seat");
-  if (seat < 0 || std::cmp_greater_equal(seat, seats_)) return;
+  const int64_t seat = SeatOfEffect(effect, actor_);
+  if (seat < 0 || std::cmp_greater_equal(seat, counting_.seats)) return;
   Holder& holder = source.holders[static_cast<Seat>(seat)];
   const int64_t stage = std::clamp<int64_t>(effect.Number("stage"), 0, kLastStage);
   if (effect.kind == effect_kind::kOffered) {
@@ -94,7 +127,8 @@ void FactFinder::AddHolding(const Effect& effect, Source& source) const {
 void FactFinder::Finish(std::span<const Seat> winners) {
   for (const Names::value_type& source : names_) TellHoldings(source, winners);
   tell_({.figure = v1::FIGURE_MATCHES, .turn = turn_});
-  for (Seat seat = 0; seat < seats_; ++seat) {
+  for (Seat seat = 0; seat < counting_.seats; ++seat) {
+    if (!Counts(seat)) continue;
     tell_({.figure = v1::FIGURE_SEATS, .turn = turn_, .seat = seat, .won = IsAmong(winners, seat)});
   }
 }
@@ -103,6 +137,7 @@ void FactFinder::TellHoldings(const Names::value_type& source,
                               std::span<const Seat> winners) const {
   std::map<uint32_t, uint32_t> first_turns;  // Of any seat, by stacks.
   for (const auto& [seat, holder] : source.second.holders) {
+    if (!Counts(seat)) continue;
     const Fact about_seat{.source = source.first, .seat = seat, .won = IsAmong(winners, seat)};
     const auto fact_of = [&about_seat](v1::Figure figure, uint32_t turn) {
       Fact fact = about_seat;

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "engine/core/effect.h"
+#include "engine/core/limits.h"
 #include "scoresheet/v1/stats.pb.h"
 
 namespace scoresheet {
@@ -22,10 +23,10 @@ namespace scoresheet {
 inline constexpr uint32_t kAnyStacks = 0;
 
 // Scripts and clients choose what effects say, so these bound what one match adds to a summary.
-inline constexpr uint32_t kMostStacks = 1000;  // More count as this many.
-inline constexpr int64_t kLastStage = 1000;    // Later ones count as this one.
-inline constexpr size_t kNameBytes = 200;      // A longer kind or source is cut.
-inline constexpr size_t kNamesPerMatch = 500;  // Further kinds and sources count as `kOtherName`.
+inline constexpr uint32_t kMostStacks = 1000;   // More count as this many.
+inline constexpr int64_t kLastStage = 1000;     // Later ones count as this one.
+inline constexpr size_t kNameBytes = 200;       // A longer kind or source is cut.
+inline constexpr size_t kNamesPerMatch = 4096;  // Further kinds and sources count as `kOtherName`.
 inline constexpr std::string_view kOtherName = "(other)";
 
 // At most `kNameBytes`, cut between characters.
@@ -44,15 +45,29 @@ struct Fact {
   int64_t value = 0;
 };
 
+// The seat whose effect it is: the one in its detail `seat`, or else `actor`, whose action set it
+// off.
+int64_t SeatOfEffect(const Effect& effect, Seat actor);
+
+// How one match is counted.
+struct Counting {
+  uint32_t seats = 0;
+  SeatSet counted = AllSeats(limits::kSeats);  // Only these seats' facts are told.
+
+  // As the summaries of release 0.1.0 counted it, so that it can be taken out of those: 500 names,
+  // seat 0 for an effect that names none, and the most stacks of any seat.
+  bool first_format = false;
+};
+
 // Finds the facts in one match's effects. It tells all but STARTED_WITHOUT, which is an absence.
 class FactFinder {
  public:
   using Tell = std::function<void(const Fact&)>;
 
-  FactFinder(uint32_t seats, Tell tell) : seats_(seats), tell_(std::move(tell)) {}
+  FactFinder(const Counting& counting, Tell tell) : counting_(counting), tell_(std::move(tell)) {}
 
   // Takes effects in order, from those of turn 0, and tells their triggers.
-  void Add(std::span<const Effect> effects, uint32_t turn);
+  void Add(std::span<const Effect> effects, uint32_t turn, Seat actor);
 
   // Tells the rest, which needs the outcome.
   void Finish(std::span<const Seat> winners);
@@ -81,14 +96,17 @@ class FactFinder {
   using Names = std::map<std::string, Source, std::less<>>;
 
   Names::value_type& Entry(std::string_view name);
+  bool Counts(int64_t seat) const;
+  int64_t OwnerOf(const Effect& effect, const Source& source) const;
   void AddTrigger(const Effect& effect, Names::value_type& source);
   void AddHolding(const Effect& effect, Source& source) const;
   void TellHoldings(const Names::value_type& source, std::span<const Seat> winners) const;
   void TellWithStacks(Fact fact, uint32_t stacks) const;
 
-  uint32_t seats_;
+  Counting counting_;
   Tell tell_;
   uint32_t turn_ = 0;
+  Seat actor_ = 0;
   Names names_;
 };
 

@@ -4,27 +4,15 @@
 #include <bit>
 #include <limits>
 
-#include "absl/numeric/int128.h"
-
 namespace scoresheet {
 namespace {
 
 void Accumulate(int64_t& sum, int64_t more, Sign sign) { sum += sign == Sign::kAdd ? more : -more; }
 
-void Accumulate(WinCount& sum, const WinCount& more, Sign sign) {
-  Accumulate(sum.seats, more.seats, sign);
-  Accumulate(sum.wins, more.wins, sign);
-}
-
-void Accumulate(OfferCount& sum, const OfferCount& more, Sign sign) {
-  Accumulate(sum.picked, more.picked, sign);
-  Accumulate(sum.passed, more.passed, sign);
-}
-
-absl::int128 Whole(const WideSum& sum) { return absl::MakeInt128(sum.high, sum.low); }
+void Accumulate(WinTable& sum, const WinTable& more, Sign sign) { sum.Merge(more, sign); }
 
 void Accumulate(WideSum& sum, absl::int128 more, Sign sign) {
-  const absl::int128 whole = Whole(sum) + (sign == Sign::kAdd ? more : -more);
+  const absl::int128 whole = sum.value() + (sign == Sign::kAdd ? more : -more);
   sum = {absl::Int128High64(whole), absl::Int128Low64(whole)};
 }
 
@@ -39,11 +27,6 @@ void Accumulate(std::vector<Keyed<Key, Count>>& list, const Keyed<Key, Count>& m
 
 }  // namespace
 
-int64_t WideSum::Clamped() const {
-  using Limits = std::numeric_limits<int64_t>;
-  return static_cast<int64_t>(std::clamp<absl::int128>(Whole(*this), Limits::min(), Limits::max()));
-}
-
 ValueRange ValueRange::Around(int64_t value) {
   constexpr int kBitsKept = 7;
   if (value == std::numeric_limits<int64_t>::min()) return {value, value};
@@ -57,7 +40,7 @@ ValueRange ValueRange::Around(int64_t value) {
 void SourceFigures::Merge(const SourceFigures& other, Sign sign) {
   Accumulate(matches, other.matches, sign);
   Accumulate(triggers, other.triggers, sign);
-  Accumulate(total_value, Whole(other.total_value), sign);
+  Accumulate(total_value, other.total_value.value(), sign);
   Accumulate(held, other.held, sign);
   Accumulate(started, other.started, sign);
   for (const auto& bucket : other.values) Accumulate(values, bucket, sign);
@@ -65,12 +48,11 @@ void SourceFigures::Merge(const SourceFigures& other, Sign sign) {
 }
 
 void MatchTotals::Merge(const MatchTotals& other, Sign sign) {
-  constexpr size_t kKindsKept = 100;
   Accumulate(matches, other.matches, sign);
   Accumulate(reported, other.reported, sign);
   Accumulate(seats, other.seats, sign);
-  for (const auto& kind : other.kinds) Accumulate(kinds, kind, sign);
-  if (kinds.size() > kKindsKept) kinds.resize(kKindsKept);
+  Accumulate(open, other.open, sign);
+  Accumulate(unplayed, other.unplayed, sign);
 }
 
 void Figures::Merge(const Figures& other, Sign sign) {
@@ -82,31 +64,47 @@ void Figures::Merge(const Figures& other, Sign sign) {
   }
 }
 
-MatchFigures::MatchFigures(uint32_t seats)
-    : finder_(seats, [this](const Fact& fact) { Count(fact); }) {}
+MatchFigures::MatchFigures(const Counting& counting)
+    : with_pairs_(!counting.first_format),
+      finder_(counting, [this](const Fact& fact) { Count(fact); }) {}
 
-void MatchFigures::Add(std::span<const Effect> effects) {
+void MatchFigures::Add(std::span<const Effect> effects, Seat actor) {
   if (std::any_of(effects.begin(), effects.end(), std::mem_fn(&Effect::reported))) {
     figures_.totals.reported = 1;
   }
-  finder_.Add(effects, /*turn=*/0);
+  finder_.Add(effects, /*turn=*/0, actor);
 }
 
 Figures MatchFigures::Finish(std::span<const Seat> winners) {
   finder_.Finish(winners);
-  auto& kinds = figures_.totals.kinds;
-  for (const auto& [key, source] : figures_.sources) {
-    const std::string& kind = std::get<0>(key);
-    if (source.triggers > 0 && (kinds.empty() || kinds.back().key != kind)) {
-      kinds.push_back({kind, 1});
-    }
-  }
+  if (with_pairs_) CountPairs();
   return std::move(figures_);
 }
 
+void MatchFigures::CountPairs() {
+  WinTable& seats = figures_.totals.seats;
+  seats.CountPairs(seats);
+  for (auto& [key, source] : figures_.sources) {
+    if (!std::get<0>(key).empty()) continue;
+    source.held.CountPairs(source.held);
+
+    source.started.Merge(seats);
+    source.started.CountPairs(source.started);
+    source.started.Merge(seats, Sign::kRemove);
+
+    WinTable offers;
+    for (const auto& stage : source.stages) offers.Merge(stage.count);
+    for (auto& stage : source.stages) stage.count.CountPairs(offers);
+  }
+}
+
 void MatchFigures::Count(const Fact& fact) {
-  const WinCount seat{1, fact.won ? 1 : 0};
-  if (fact.figure == v1::FIGURE_SEATS) return Accumulate(figures_.totals.seats, seat, Sign::kAdd);
+  const auto one = [&fact](bool with) {
+    WinTable table;
+    table.cells[WinTable::Cell(with, fact.won)] = 1;
+    return table;
+  };
+  if (fact.figure == v1::FIGURE_SEATS) return figures_.totals.seats.Merge(one(false));
   if (fact.figure == v1::FIGURE_MATCHES) return Accumulate(figures_.totals.matches, 1, Sign::kAdd);
 
   const Figures::KeyView key(fact.kind, fact.source, fact.stacks);
@@ -120,13 +118,14 @@ void MatchFigures::Count(const Fact& fact) {
       Accumulate(source.total_value, fact.value, Sign::kAdd);
       return Accumulate(source.values, {ValueRange::Around(fact.value).min, 1}, Sign::kAdd);
     case v1::FIGURE_HELD:
-      return Accumulate(source.held, seat, Sign::kAdd);
+      return source.held.Merge(one(true));
     case v1::FIGURE_STARTED_WITH:
-      return Accumulate(source.started, seat, Sign::kAdd);
+      source.started.Merge(one(true));
+      return source.started.Merge(one(false), Sign::kRemove);
     case v1::FIGURE_PICKED:
-      return Accumulate(source.stages, {fact.stage, {.picked = seat}}, Sign::kAdd);
+      return Accumulate(source.stages, {fact.stage, one(true)}, Sign::kAdd);
     case v1::FIGURE_PASSED:
-      return Accumulate(source.stages, {fact.stage, {.passed = seat}}, Sign::kAdd);
+      return Accumulate(source.stages, {fact.stage, one(false)}, Sign::kAdd);
     default:  // MATCHES_TRIGGERED or MATCHES_HELD.
       ++source.matches;
   }

@@ -11,28 +11,11 @@
 #include <tuple>
 #include <vector>
 
+#include "absl/numeric/int128.h"
 #include "services/telemetry/facts.h"
+#include "services/telemetry/win_table.h"
 
 namespace scoresheet {
-
-enum class Sign : int8_t { kAdd = 1, kRemove = -1 };
-
-struct WinCount {
-  int64_t seats = 0;
-  int64_t wins = 0;
-
-  bool operator==(const WinCount&) const = default;
-  static void Fields(auto& self, auto& visit) { visit(self.seats, self.wins); }
-};
-
-// The seats that were offered a source at one stage.
-struct OfferCount {
-  WinCount picked;
-  WinCount passed;
-
-  bool operator==(const OfferCount&) const = default;
-  static void Fields(auto& self, auto& visit) { visit(self.picked, self.passed); }
-};
 
 // An entry of a list that is sorted by key, and has no entry whose count is zero.
 template <typename Key, typename Count>
@@ -49,7 +32,7 @@ struct WideSum {
   int64_t high = 0;
   uint64_t low = 0;
 
-  int64_t Clamped() const;
+  absl::int128 value() const { return absl::MakeInt128(high, low); }
 
   bool operator==(const WideSum&) const = default;
   static void Fields(auto& self, auto& visit) { visit(self.high, self.low); }
@@ -70,9 +53,11 @@ struct SourceFigures {
   int64_t triggers = 0;
   WideSum total_value;
   std::vector<Keyed<int64_t, int64_t>> values;  // By the least value of a ValueRange.
-  WinCount held;
-  WinCount started;
-  std::vector<Keyed<int64_t, OfferCount>> stages;
+  WinTable held;                                // Only the seats that did.
+  // Added to `MatchTotals::seats`, it moves the seats that started with the source to their cells.
+  // So a match in which none did needs no entry here.
+  WinTable started;
+  std::vector<Keyed<int64_t, WinTable>> stages;  // The offers. Those with the source took it.
 
   void Merge(const SourceFigures& other, Sign sign = Sign::kAdd);
 
@@ -86,14 +71,15 @@ struct SourceFigures {
 struct MatchTotals {
   int64_t matches = 0;
   int64_t reported = 0;  // Matches with effects that no rule derived.
-  WinCount seats;
-  std::vector<Keyed<std::string, int64_t>> kinds;  // Matches with each, for the first 100.
+  WinTable seats;        // All as without a source.
+  int64_t open = 0;      // These two are not among `matches`, and add to no other figure.
+  int64_t unplayed = 0;
 
   void Merge(const MatchTotals& other, Sign sign = Sign::kAdd);
 
   bool operator==(const MatchTotals&) const = default;
   static void Fields(auto& self, auto& visit) {
-    visit(self.matches, self.reported, self.seats, self.kinds);
+    visit(self.matches, self.reported, self.seats, self.open, self.unplayed);
   }
 };
 
@@ -117,19 +103,21 @@ struct Figures {
 // Makes the figures of one match.
 class MatchFigures {
  public:
-  explicit MatchFigures(uint32_t seats);
+  explicit MatchFigures(const Counting& counting);
   MatchFigures(const MatchFigures&) = delete;
   MatchFigures& operator=(const MatchFigures&) = delete;
 
   // Takes effects in order, from those of turn 0.
-  void Add(std::span<const Effect> effects);
+  void Add(std::span<const Effect> effects, Seat actor);
 
   // Call it once.
   Figures Finish(std::span<const Seat> winners);
 
  private:
   void Count(const Fact& fact);
+  void CountPairs();
 
+  bool with_pairs_;
   Figures figures_;
   FactFinder finder_;
 };

@@ -1,47 +1,168 @@
 #include "services/telemetry/intervals.h"
 
+#include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <vector>
 
 namespace scoresheet {
+namespace {
 
-v1::Rate RateOf(uint64_t count, uint64_t sample) {
-  constexpr double kZ = 1.959963984540054;
+constexpr double kZ95 = 1.959963984540054;
+
+// What a member of each cell adds to a test's statistic.
+using Residuals = std::array<double, WinTable::kCells>;
+
+// How many times as large a sum of residuals' variance is for those of one match going together.
+class DesignEffect {
+ public:
+  // `others` are the residuals of the members that the table's are paired with.
+  void Add(const WinTable& table, const Residuals& own, const Residuals& others) {
+    for (size_t a = 0; a < WinTable::kCells; ++a) {
+      squares_ += static_cast<double>(table.cells[a]) * own[a] * own[a];
+      for (size_t b = 0; b < WinTable::kCells; ++b) {
+        products_ += static_cast<double>(table.pairs[a][b]) * own[a] * others[b];
+      }
+    }
+  }
+
+  // Never below 1: in a small sample that would be luck, and would make the interval too narrow.
+  double value() const { return products_ > 0 && squares_ > 0 ? 1 + products_ / squares_ : 1; }
+
+ private:
+  double squares_ = 0;
+  double products_ = 0;
+};
+
+// The last value from `estimate` towards `limit` that a test accepts, given the estimate's
+// variance if that value were the true one.
+double IntervalEnd(double estimate, double limit, const auto& variance_at) {
+  constexpr int kHalvings = 52;
+  double accepted = estimate;
+  for (int i = 0; i < kHalvings && accepted != limit; ++i) {
+    const double middle = (accepted + limit) / 2;
+    if (std::abs(estimate - middle) <= kZ95 * std::sqrt(variance_at(middle))) {
+      accepted = middle;
+    } else {
+      limit = middle;
+    }
+  }
+  return accepted;
+}
+
+v1::Rate RateOf(int64_t count, int64_t sample, const WinTable& table, const auto& residuals_at) {
   v1::Rate rate;
   rate.set_count(count);
   rate.set_sample(sample);
   rate.set_high(1);
   if (sample == 0) return rate;
 
-  const auto n = static_cast<double>(sample);
-  const double p = static_cast<double>(count) / n;
-  const double centre = (n * p + kZ * kZ / 2) / (n + kZ * kZ);
-  const double reach = kZ * std::sqrt(n * p * (1 - p) + kZ * kZ / 4) / (n + kZ * kZ);
-  rate.set_rate(p);
-  if (count > 0) rate.set_low(centre - reach);
-  if (count < sample) rate.set_high(centre + reach);
+  const auto variance_at = [&](double p) {
+    const Residuals residuals = residuals_at(p);
+    DesignEffect effect;
+    effect.Add(table, residuals, residuals);
+    return p * (1 - p) / static_cast<double>(sample) * effect.value();
+  };
+  rate.set_rate(static_cast<double>(count) / static_cast<double>(sample));
+  rate.set_low(IntervalEnd(rate.rate(), 0, variance_at));
+  rate.set_high(IntervalEnd(rate.rate(), 1, variance_at));
   return rate;
 }
 
-std::optional<v1::RateDifference> DifferenceOf(std::span<const Stratum> strata) {
+// A table that has both samples.
+class Stratum {
+ public:
+  explicit Stratum(const WinTable& table)
+      : table_(&table),
+        with_(static_cast<double>(table.size(true))),
+        without_(static_cast<double>(table.size(false))),
+        rate_with_(static_cast<double>(table.wins(true)) / with_),
+        rate_without_(static_cast<double>(table.wins(false)) / without_) {}
+
+  const WinTable& table() const { return *table_; }
+  double weight() const { return with_ * without_ / (with_ + without_); }
+  double difference() const { return rate_with_ - rate_without_; }
+
+  // The likeliest win rate with the source if the difference is `delta`: the root of a cubic.
+  double LikeliestRate(double delta) const {
+    const double ratio = without_ / with_;
+    const double pooled = rate_with_ + ratio * rate_without_;
+    const double b = -(1 + ratio + pooled + delta * (ratio + 2)) / (1 + ratio);
+    const double c = (delta * delta + delta * (2 * rate_with_ + ratio + 1) + pooled) / (1 + ratio);
+    const double d = -rate_with_ * delta * (1 + delta) / (1 + ratio);
+    const double v = b * b * b / 27 - b * c / 6 + d / 2;
+    const double u = std::copysign(std::sqrt(std::max(0.0, b * b / 9 - c / 3)), v);
+    const double cosine = u == 0 ? 0 : std::clamp(v / (u * u * u), -1.0, 1.0);
+    const double root = 2 * u * std::cos((std::numbers::pi + std::acos(cosine)) / 3) - b / 3;
+    return std::clamp(root, std::max(0.0, delta), std::min(1.0, 1 + delta));
+  }
+
+  // Both are under the hypothesis that the win rates are `p` with the source and `q` without it.
+  double Variance(double p, double q) const {
+    const double size = with_ + without_;
+    return (p * (1 - p) / with_ + q * (1 - q) / without_) * size / (size - 1);
+  }
+  Residuals ResidualsAt(double p, double q) const {
+    const double share = with_ / (with_ + without_);
+    return {share * q, -share * (1 - q), -(1 - share) * p, (1 - share) * (1 - p)};
+  }
+
+ private:
+  const WinTable* table_;
+  double with_;
+  double without_;
+  double rate_with_;
+  double rate_without_;
+};
+
+}  // namespace
+
+v1::Rate WinRate(const WinTable& table, bool with) {
+  return RateOf(table.wins(with), table.size(with), table, [with](double p) {
+    return with ? Residuals{0, 0, -p, 1 - p} : Residuals{-p, 1 - p, 0, 0};
+  });
+}
+
+v1::Rate ShareWith(const WinTable& table) {
+  return RateOf(table.size(true), table.size(true) + table.size(false), table, [](double p) {
+    return Residuals{-p, -p, 1 - p, 1 - p};
+  });
+}
+
+std::optional<v1::RateDifference> DifferenceOf(std::span<const WinTable> strata) {
+  std::vector<Stratum> compared;
+  WinTable all;
   double weights = 0;
   double sum = 0;
-  double below = 0;  // Squared, as variances are.
-  double above = 0;
-  for (const auto& [with, without] : strata) {
-    if (with.sample() == 0 || without.sample() == 0) continue;
-    const double weight = 1 / (1.0 / with.sample() + 1.0 / without.sample());
-    const auto spread = [weight](double a, double b) { return weight * weight * (a * a + b * b); };
-    weights += weight;
-    sum += weight * (with.rate() - without.rate());
-    below += spread(with.rate() - with.low(), without.high() - without.rate());
-    above += spread(with.high() - with.rate(), without.rate() - without.low());
+  for (const WinTable& table : strata) {
+    if (table.size(true) <= 0 || table.size(false) <= 0) continue;
+    const Stratum& stratum = compared.emplace_back(table);
+    all.Merge(table);
+    weights += stratum.weight();
+    sum += stratum.weight() * stratum.difference();
   }
-  if (weights == 0) return std::nullopt;
+  if (compared.empty()) return std::nullopt;
 
+  // A pair's counts do not say which stratum its other member is in, so that one is measured from
+  // the rates of all. It is enough that one residual of a product has a mean of 0.
+  const Stratum pooled(all);
+  const auto variance_at = [&](double delta) {
+    const double pooled_rate = pooled.LikeliestRate(delta);
+    const Residuals others = pooled.ResidualsAt(pooled_rate, pooled_rate - delta);
+    DesignEffect effect;
+    double variance = 0;
+    for (const Stratum& stratum : compared) {
+      const double p = stratum.LikeliestRate(delta);
+      const double q = std::clamp(p - delta, 0.0, 1.0);
+      variance += stratum.weight() * stratum.weight() * stratum.Variance(p, q);
+      effect.Add(stratum.table(), stratum.ResidualsAt(p, q), others);
+    }
+    return variance / (weights * weights) * effect.value();
+  };
   v1::RateDifference result;
-  result.set_difference(sum / weights);
-  result.set_low((sum - std::sqrt(below)) / weights);
-  result.set_high((sum + std::sqrt(above)) / weights);
+  result.set_difference(std::clamp(sum / weights, -1.0, 1.0));
+  result.set_low(IntervalEnd(result.difference(), -1, variance_at));
+  result.set_high(IntervalEnd(result.difference(), 1, variance_at));
   return result;
 }
 

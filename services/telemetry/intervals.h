@@ -1,5 +1,7 @@
-// Rates and their 95% confidence intervals. The methods stay honest for small samples and for rates
-// near 0 or 1, where the textbook's normal approximation does not.
+// Rates and their 95% confidence intervals. Each is a score interval: the values that a test would
+// not reject. Those hold for small samples and for rates near 0 or 1, where the normal
+// approximation does not. The variance is multiplied by a design effect, at least 1, for the seats
+// or offers that come from the same match.
 
 #pragma once
 
@@ -8,21 +10,18 @@
 #include <span>
 
 #include "scoresheet/v1/stats.pb.h"
+#include "services/telemetry/win_table.h"
 
 namespace scoresheet {
 
-// With Wilson's score interval.
-v1::Rate RateOf(uint64_t count, uint64_t sample);
+// With Wilson's interval: the share that won, of those with the source or of those without it; and
+// the share that has the source.
+v1::Rate WinRate(const WinTable& table, bool with);
+v1::Rate ShareWith(const WinTable& table);
 
-// Two independent samples that are alike but for the thing compared.
-struct Stratum {
-  v1::Rate with;
-  v1::Rate without;
-};
-
-// `with` less `without`, taken within each stratum and averaged with Mantel-Haenszel weights. The
-// interval is built from the rates' own, which for one stratum is Newcombe's hybrid score interval.
-// Empty if no stratum has both samples.
-std::optional<v1::RateDifference> DifferenceOf(std::span<const Stratum> strata);
+// The win rate with the source less that without, taken within each stratum and averaged with
+// Mantel-Haenszel weights. The interval is Miettinen and Nurminen's stratified one (Statistics in
+// Medicine 4, 1985). Empty if no stratum has both samples.
+std::optional<v1::RateDifference> DifferenceOf(std::span<const WinTable> strata);
 
 }  // namespace scoresheet

@@ -1,10 +1,10 @@
 #include "services/telemetry/match_summary.h"
 
-#include <limits>
 #include <map>
 
 #include "engine/core/status.h"
 #include "services/matches/present.h"
+#include "services/telemetry/exact_total.h"
 #include "services/telemetry/facts.h"
 #include "services/telemetry/walk.h"
 
@@ -19,33 +19,40 @@ int64_t AmountOf(const Effect& effect, std::string_view detail, std::string_view
   return effect.kind == kind ? effect.value : 0;
 }
 
-// A script may emit any value at all.
-int64_t SaturatedSum(int64_t a, int64_t b) {
-  using Limits = std::numeric_limits<int64_t>;
-  int64_t sum = 0;
-  if (!__builtin_add_overflow(a, b, &sum)) return sum;
-  return b > 0 ? Limits::max() : Limits::min();
-}
+// In 128 bits, because a script may emit any value at all.
+struct Combat {
+  absl::int128 dealt = 0;
+  absl::int128 taken = 0;
+  absl::int128 absorbed = 0;
+  absl::int128 healed = 0;
+  uint64_t triggers = 0;
+  absl::int128 total_value = 0;
+};
 
 // Totals by name, few enough for one reply.
 class CombatTable {
  public:
-  v1::CombatTotals& operator[](std::string_view name) {
-    constexpr size_t kMostRows = 4096;
+  Combat& operator[](std::string_view name) {
     name = ShortName(name);
     if (const auto found = rows_.find(name); found != rows_.end()) return found->second;
-    return rows_[std::string(rows_.size() < kMostRows ? name : kOtherName)];
+    return rows_[std::string(rows_.size() < kNamesPerMatch ? name : kOtherName)];
   }
 
-  void MoveTo(google::protobuf::RepeatedPtrField<v1::CombatTotals>& list) {
-    for (auto& [name, row] : rows_) {
-      row.set_name(name);
-      list.Add(std::move(row));
+  void Present(google::protobuf::RepeatedPtrField<v1::CombatTotals>& list) const {
+    for (const auto& [name, row] : rows_) {
+      v1::CombatTotals& shown = *list.Add();
+      shown.set_name(name);
+      shown.set_dealt(FitTotal(row.dealt, "dealt", shown));
+      shown.set_taken(FitTotal(row.taken, "taken", shown));
+      shown.set_absorbed(FitTotal(row.absorbed, "absorbed", shown));
+      shown.set_healed(FitTotal(row.healed, "healed", shown));
+      shown.set_triggers(row.triggers);
+      shown.set_total_value(FitTotal(row.total_value, "total_value", shown));
     }
   }
 
  private:
-  std::map<std::string, v1::CombatTotals, std::less<>> rows_;
+  std::map<std::string, Combat, std::less<>> rows_;
 };
 
 void CountCombat(const Effect& effect, CombatTable& fighters, CombatTable& sources) {
@@ -56,27 +63,25 @@ void CountCombat(const Effect& effect, CombatTable& fighters, CombatTable& sourc
   const bool touched = lost != 0 || absorbed != 0 || healed != 0;
   if (!triggered && !touched) return;
 
-  v1::CombatTotals& source = sources[effect.source];
+  Combat& source = sources[effect.source];
   if (triggered) {
-    source.set_triggers(source.triggers() + 1);
-    source.set_total_value(SaturatedSum(source.total_value(), effect.value));
+    ++source.triggers;
+    source.total_value += effect.value;
   }
   if (!touched) return;
 
-  v1::CombatTotals& target = fighters[effect.target];
-  target.set_taken(SaturatedSum(target.taken(), lost));
-  source.set_dealt(SaturatedSum(source.dealt(), lost));
-  for (v1::CombatTotals* row : {&target, &source}) {
-    row->set_absorbed(SaturatedSum(row->absorbed(), absorbed));
-    row->set_healed(SaturatedSum(row->healed(), healed));
+  Combat& target = fighters[effect.target];
+  target.taken += lost;
+  source.dealt += lost;
+  for (Combat* row : {&target, &source}) {
+    row->absorbed += absorbed;
+    row->healed += healed;
   }
 
   // A relic's blow is no fighter's, unless the effect names one.
   std::string_view attacker = effect.Text("attacker");
-  if (attacker.empty() && source.triggers() == 0) attacker = effect.source;
-  if (attacker.empty() || lost == 0) return;
-  v1::CombatTotals& dealer = fighters[attacker];
-  dealer.set_dealt(SaturatedSum(dealer.dealt(), lost));
+  if (attacker.empty() && source.triggers == 0) attacker = effect.source;
+  if (!attacker.empty() && lost != 0) fighters[attacker].dealt += lost;
 }
 
 }  // namespace
@@ -93,7 +98,7 @@ absl::StatusOr<v1::SummariseMatchResponse> SummariseMatch(
   v1::SummariseMatchResponse response;
   CombatTable fighters;
   CombatTable sources;
-  RETURN_IF_ERROR(WalkEffects(archive, match, [&](std::span<const Effect> effects, uint32_t) {
+  RETURN_IF_ERROR(WalkEffects(archive, match, [&](std::span<const Effect> effects, uint32_t, Seat) {
     for (const Effect& effect : effects) {
       CountCombat(effect, fighters, sources);
       if (effect.reported) response.set_reported(true);
@@ -101,8 +106,8 @@ absl::StatusOr<v1::SummariseMatchResponse> SummariseMatch(
   }));
   response.set_match(match.id);
   response.set_turn(match.turns);
-  fighters.MoveTo(*response.mutable_fighters());
-  sources.MoveTo(*response.mutable_sources());
+  fighters.Present(*response.mutable_fighters());
+  sources.Present(*response.mutable_sources());
   return response;
 }
 

@@ -1,11 +1,12 @@
 #include "services/telemetry/present_figures.h"
 
+#include <set>
+
+#include "services/telemetry/exact_total.h"
 #include "services/telemetry/intervals.h"
 
 namespace scoresheet {
 namespace {
-
-v1::Rate WinRate(const WinCount& count) { return RateOf(count.wins, count.seats); }
 
 // By nearest rank: the first bucket that brings the count to this share of all.
 int64_t Percentile(const SourceFigures& source, int64_t percent) {
@@ -20,7 +21,7 @@ int64_t Percentile(const SourceFigures& source, int64_t percent) {
 void PresentTriggers(const SourceFigures& source, v1::SourceStats& shown) {
   shown.set_triggers(source.triggers);
   shown.set_matches_triggered(source.matches);
-  shown.set_total_value(source.total_value.Clamped());
+  shown.set_total_value(FitTotal(source.total_value.value(), "total_value", shown));
   shown.set_p50(Percentile(source, 50));
   shown.set_p90(Percentile(source, 90));
   shown.set_p99(Percentile(source, 99));
@@ -33,34 +34,32 @@ void PresentTriggers(const SourceFigures& source, v1::SourceStats& shown) {
 }
 
 void PresentOffers(const SourceFigures& source, v1::SourceStats& shown) {
-  WinCount picked;
-  WinCount passed;
-  std::vector<Stratum> strata;
+  WinTable all;
+  std::vector<WinTable> strata;
   for (const auto& [stage, offers] : source.stages) {
-    picked = {picked.seats + offers.picked.seats, picked.wins + offers.picked.wins};
-    passed = {passed.seats + offers.passed.seats, passed.wins + offers.passed.wins};
+    all.Merge(offers);
+    strata.push_back(offers);
+    const WinTable alone{.cells = offers.cells};  // Its pairs reach into other stages.
     v1::StageStats& row = *shown.add_stages();
     row.set_stage(stage);
-    *row.mutable_picked() = WinRate(offers.picked);
-    *row.mutable_passed() = WinRate(offers.passed);
-    strata.push_back({row.picked(), row.passed()});
+    *row.mutable_picked() = WinRate(alone, true);
+    *row.mutable_passed() = WinRate(alone, false);
   }
-  *shown.mutable_pick_rate() = RateOf(picked.seats, picked.seats + passed.seats);
-  *shown.mutable_picked() = WinRate(picked);
-  *shown.mutable_passed() = WinRate(passed);
+  *shown.mutable_pick_rate() = ShareWith(all);
+  *shown.mutable_picked() = WinRate(all, true);
+  *shown.mutable_passed() = WinRate(all, false);
   if (const auto advantage = DifferenceOf(strata)) *shown.mutable_pick_advantage() = *advantage;
 }
 
-void PresentHoldings(const SourceFigures& source, const WinCount& all, v1::SourceStats& shown) {
+void PresentHoldings(const SourceFigures& source, WinTable seats, v1::SourceStats& shown) {
   shown.set_matches_held(source.matches);
-  *shown.mutable_held() = WinRate(source.held);
+  *shown.mutable_held() = WinRate(source.held, true);
   PresentOffers(source, shown);
 
-  const WinCount others{all.seats - source.started.seats, all.wins - source.started.wins};
-  const Stratum start{WinRate(source.started), WinRate(others)};
-  *shown.mutable_started_with() = start.with;
-  *shown.mutable_started_without() = start.without;
-  if (const auto advantage = DifferenceOf({&start, 1})) {
+  seats.Merge(source.started);
+  *shown.mutable_started_with() = WinRate(seats, true);
+  *shown.mutable_started_without() = WinRate(seats, false);
+  if (const auto advantage = DifferenceOf({&seats, 1})) {
     *shown.mutable_start_advantage() = *advantage;
   }
 }
@@ -71,21 +70,24 @@ v1::GroupStats PresentTotals(const MatchTotals& totals) {
   v1::GroupStats shown;
   shown.set_matches(totals.matches);
   shown.set_matches_reported(totals.reported);
-  *shown.mutable_wins() = WinRate(totals.seats);
-  for (const auto& [kind, matches] : totals.kinds) {
-    if (matches > 0) shown.add_kinds(kind);
-  }
+  shown.set_matches_open(totals.open);
+  shown.set_matches_unplayed(totals.unplayed);
+  *shown.mutable_wins() = WinRate(totals.seats, false);
   return shown;
 }
 
 std::vector<v1::SourceStats> PresentSources(const Figures& figures, std::string_view kind,
                                             bool by_stacks) {
   std::set<std::pair<std::string_view, uint32_t>> listed;
-  for (const auto& [key, counts] : figures.sources) {
-    const auto& [its_kind, source, stacks] = key;
-    const bool wanted = its_kind == kind || (its_kind.empty() && kind == effect_kind::kRelic);
-    if (wanted && by_stacks == (stacks != kAnyStacks)) listed.emplace(source, stacks);
-  }
+  const auto list = [&](std::string_view wanted) {
+    for (auto entry = figures.sources.lower_bound(Figures::KeyView(wanted, "", 0));
+         entry != figures.sources.end() && std::get<0>(entry->first) == wanted; ++entry) {
+      const auto& [its_kind, source, stacks] = entry->first;
+      if (by_stacks == (stacks != kAnyStacks)) listed.emplace(source, stacks);
+    }
+  };
+  list(kind);
+  if (kind == effect_kind::kRelic) list("");
 
   const SourceFigures none;
   std::vector<v1::SourceStats> sources;

@@ -10,8 +10,10 @@
 
 namespace scoresheet {
 
+// `actor` is the seat of the event that set the effects off, and 0 at the start.
+using TakeEffects = std::function<void(std::span<const Effect>, uint32_t turn, Seat actor)>;
+
 // Folds the whole match, and gives `take` the effects of its start and then of each event.
-absl::Status WalkEffects(const Archive& archive, const MatchRecord& match,
-                         const std::function<void(std::span<const Effect>, uint32_t turn)>& take);
+absl::Status WalkEffects(const Archive& archive, const MatchRecord& match, const TakeEffects& take);
 
 }  // namespace scoresheet

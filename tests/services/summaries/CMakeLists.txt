@@ -1,1 +1,1 @@
-scoresheet_test(. tests_services_api_harness)
+scoresheet_test(. tests_services_api_harness tools_bots)

@@ -20,29 +20,50 @@ Effect Trigger(int64_t value, std::string source = "orb") {
 
 Figures OneMatch(const std::vector<Effect>& effects, const std::vector<Seat>& winners = {},
                  uint32_t seats = 1) {
-  MatchFigures figures(seats);
-  figures.Add(effects);
+  MatchFigures figures({.seats = seats});
+  figures.Add(effects, /*actor=*/0);
   return figures.Finish(winners);
+}
+
+WinTable TableOf(int64_t wins_with, int64_t with, int64_t wins_without, int64_t without) {
+  return {.cells = {without - wins_without, wins_without, with - wins_with, wins_with}};
 }
 
 // The worked examples in Newcombe's two papers in Statistics in Medicine 17 (1998).
 TEST(Intervals, AgreeWithPublishedExamples) {
-  EXPECT_NEAR(RateOf(81, 263).low(), 0.2553, 5e-5);
-  EXPECT_NEAR(RateOf(81, 263).high(), 0.3662, 5e-5);
-  EXPECT_EQ(RateOf(0, 20).low(), 0);
-  EXPECT_NEAR(RateOf(0, 20).high(), 0.1611, 5e-5);
+  const WinTable rates = TableOf(81, 263, 0, 20);
+  EXPECT_NEAR(WinRate(rates, true).low(), 0.2553, 5e-5);
+  EXPECT_NEAR(WinRate(rates, true).high(), 0.3662, 5e-5);
+  EXPECT_EQ(WinRate(rates, false).low(), 0);
+  EXPECT_NEAR(WinRate(rates, false).high(), 0.1611, 5e-5);
 
-  const Stratum trial{RateOf(56, 70), RateOf(48, 80)};
-  const auto gap = DifferenceOf({&trial, 1});
-  ASSERT_TRUE(gap);
-  EXPECT_NEAR(gap->difference(), 0.2, 1e-12);
-  EXPECT_NEAR(gap->low(), 0.0524, 5e-5);
-  EXPECT_NEAR(gap->high(), 0.3339, 5e-5);
+  const auto expect = [](const WinTable& table, double difference, double low, double high) {
+    const auto gap = DifferenceOf({&table, 1});
+    ASSERT_TRUE(gap);
+    EXPECT_NEAR(gap->difference(), difference, 1e-12);
+    EXPECT_NEAR(gap->low(), low, 5e-5);
+    EXPECT_NEAR(gap->high(), high, 5e-5);
+  };
+  expect(TableOf(56, 70, 48, 80), 0.2, 0.0528, 0.3382);
+  expect(TableOf(0, 10, 0, 20), 0, -0.1658, 0.2844);
+  expect(TableOf(10, 10, 0, 10), 1, 0.6636, 1);
 }
 
 TEST(Intervals, NothingIsComparedWithAnEmptySample) {
-  const Stratum lopsided{RateOf(3, 4), RateOf(0, 0)};
+  const WinTable lopsided = TableOf(3, 4, 0, 0);
   EXPECT_FALSE(DifferenceOf({&lopsided, 1}));
+}
+
+TEST(Intervals, ARunThatPicksARelicTenTimesIsStillOneRun) {
+  std::vector<Effect> effects;
+  for (int64_t stage = 1; stage <= 10; ++stage) {
+    effects.insert(effects.end(), {Holding("offered", stage, 0), Holding("gained", stage, 1)});
+  }
+  Figures all;
+  for (int run = 0; run < 20; ++run) all.Merge(OneMatch(effects));
+  const v1::Rate picked = PresentSources(all).at(0).picked();
+  EXPECT_EQ(picked.sample(), 200);
+  EXPECT_NEAR(picked.high(), 0.1611, 5e-5);  // As for 0 of 20.
 }
 
 TEST(Figures, ARelicThatOnlySurvivorsPickHasNoAdvantage) {
@@ -111,14 +132,15 @@ TEST(Figures, AMatchComesOutExactlyEvenWithExtremeValues) {
   Figures all = plain;
   all.Merge(wild);
   EXPECT_EQ(PresentSources(all).at(0).total_value(), Limits::max());
+  EXPECT_EQ(PresentSources(all).at(0).exact_totals().at("total_value"), "18446744073709551619");
   all.Merge(wild, Sign::kRemove);
   EXPECT_TRUE(all == plain);
 }
 
 TEST(Figures, EndlessNamesAreBoundedAndNoTriggerIsLost) {
   std::vector<Effect> effects;
-  effects.reserve(2000);
-  for (int i = 0; i < 2000; ++i) {
+  effects.reserve(5000);
+  for (int i = 0; i < 5000; ++i) {
     effects.push_back(Trigger(1, std::to_string(i) + std::string(1000, 'x')));
   }
   const auto sources = PresentSources(OneMatch(effects));
@@ -128,7 +150,7 @@ TEST(Figures, EndlessNamesAreBoundedAndNoTriggerIsLost) {
     EXPECT_LE(source.source().size(), kNameBytes);
     triggers += source.triggers();
   }
-  EXPECT_EQ(triggers, 2000);
+  EXPECT_EQ(triggers, 5000);
 }
 
 }  // namespace

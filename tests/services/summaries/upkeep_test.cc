@@ -3,6 +3,7 @@
 #include <future>
 
 #include "engine/games/builtin.h"
+#include "services/summaries/pruned.h"
 #include "services/summaries/steps.h"
 #include "tests/services/api/harness/service.h"
 
@@ -37,14 +38,20 @@ class Upkeep : public testing::Test {
   }
 
   Archive archive() { return {service_.store(), games_}; }
-  Checkpoint Current() {
-    return Must(DecodeRow<Checkpoint>(Must(ReadRow(service_.store(), kCurrentKey))));
-  }
+  Checkpoint Current() { return Must(ReadCurrentCheckpoint(service_.store())); }
   void Overwrite(const std::string& key, const std::string& value) {
     ASSERT_OK(service_.store().CommitAndWait({.writes = {{Table::kSummaries, key, value}}}));
   }
   std::vector<Row> Rows() { return Must(service_.store().Scan(Table::kSummaries, "", "", 10'000)); }
   void Rebuild() { ASSERT_TRUE(service_.Stream(v1::RebuildRequest()).Drain().back().done()); }
+
+  // As prune removes a match, with no step of upkeep around it.
+  void Remove(const std::string& id) {
+    const MatchRecord match = Must(archive().Find(id));
+    const MatchWrite removal{.id = id, .expected_events = match.events, .notice = Notice::kRemoved};
+    ASSERT_OK(service_.store().CommitAndWait(
+        {.match = removal, .writes = {Must(PrunedMatchRow(archive(), match))}}));
+  }
 
   const Registry games_ = BuiltinGames();
   test::Service service_;
@@ -58,8 +65,7 @@ TEST_F(Upkeep, TheLoserOfARaceStoresNothing) {
     if (!std::exchange(raced, true)) Ask(service_.api());
     return false;
   };
-  const absl::Status lost =
-      FollowFeed(archive(), 0, {.all_cores = false, .give_up = race}).status();
+  const absl::Status lost = KeepUp(archive(), 0, {.all_cores = false, .give_up = race}).status();
   // If it never looked, the server's own upkeep had already done the work.
   if (raced) {
     EXPECT_REFUSED(lost, STALE_STATE, "");
@@ -102,6 +108,34 @@ TEST_F(Upkeep, ARebuildGoesOnAfterARestartAndLeavesNothingBehind) {
   ExpectEachCountedOnce();
   EXPECT_NE(Current().generation, old_generation);
   EXPECT_EQ(Rows().size(), rows);
+}
+
+TEST_F(Upkeep, MatchesPrunedBeforeOrDuringARebuildCountOnce) {
+  Play(4);
+  Remove("run-0");  // Before anything has counted it.
+  ExpectEachCountedOnce();
+  Remove("run-1");
+  ASSERT_OK(BeginRebuild(service_.store()));
+  Remove("run-2");
+  ExpectEachCountedOnce();
+  Rebuild();
+  ExpectEachCountedOnce();
+
+  while (!KeepUp(archive(), 0, {}).value_or(false)) continue;
+  EXPECT_FALSE(Must(HasUnsettled(service_.store())));
+  Rebuild();
+  ExpectEachCountedOnce();
+  EXPECT_EQ(Ask(service_.api()).groups(0).matches_pruned(), 3);
+}
+
+TEST_F(Upkeep, ARebuildDropsDamagedSumsOfPrunedMatches) {
+  Play(2);
+  Remove("run-1");
+  ExpectEachCountedOnce();
+  for (const Row& row : Rows()) Overwrite(row.key, "\xff");
+  Rebuild();
+  played_ = 1;
+  ExpectEachCountedOnce();
 }
 
 TEST_F(Upkeep, ARebuildMendsDamagedRows) {
