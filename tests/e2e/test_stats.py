@@ -27,7 +27,7 @@ def cli(server):
 
 
 def totals(cli, *options):
-    return [line["total_value"] for line in cli.json("stats", *PRISM, "--wait", *options)]
+    return [line["total_value"] for line in cli.json("stats", *PRISM, "--merge", *options)]
 
 
 def test_summaries_equal_a_recount_through_crashes_and_rebuilds():
@@ -66,7 +66,7 @@ def test_figures_are_kept_by_profile_stacks_day_origin_and_version(cli, tmp_path
 def test_upkeep_catches_up_with_nobody_waiting(cli):
     cli.store(duel("m"))
     deadline = time.monotonic() + PATIENCE_S
-    while not (lines := cli.json("stats", *PRISM)) and time.monotonic() < deadline:
+    while not (lines := cli.json("stats", *PRISM, "--no-wait")) and time.monotonic() < deadline:
         time.sleep(0.1)
     assert (lines[0]["triggers"], lines[0]["progress"]["caught_up"]) == (1, True)
 

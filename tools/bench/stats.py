@@ -64,7 +64,7 @@ class Server:
 
     def counted(self) -> int:
         """The matches in the summaries now."""
-        command = self.program.command(*STATS)
+        command = self.program.command(*STATS, "--no-wait")
         done = subprocess.run(command, capture_output=True, text=True, check=True)
         found = re.search(r'"matches":(\d+)', done.stdout)
         return int(found[1]) if found else 0
@@ -86,14 +86,14 @@ class Report:
         print(f"       {text}", flush=True)
 
     def compare(self, server: Server, expected: Counts, when: str) -> None:
-        equal = bool(expected) and counts_in(server.stats("--wait")) == expected
+        equal = bool(expected) and counts_in(server.stats()) == expected
         self.check(equal, f"the summaries equal the recount {when}")
 
 
 def crash_in_update(server: Server, matches: int) -> int:
     """Kills the server as its summaries pass half of what they lack. Returns what survived."""
     halfway = (server.counted() + matches) // 2
-    with server.start(*STATS, "--wait") as waiting:
+    with server.start(*STATS) as waiting:
         while waiting.poll() is None and server.counted() < halfway:
             time.sleep(0.02)
         server.crash()
@@ -159,7 +159,7 @@ def main() -> int:
         if not options.untimed:
             with Server(options.program, Path(folder, "small")) as small:
                 small.simulate(max(1, options.matches // 10))
-                small.stats("--wait")
+                small.stats()
                 check_speed(large, small, recount_s, report)
     return int(report.failed)
 

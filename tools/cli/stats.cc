@@ -1,4 +1,4 @@
-#include <set>
+#include <algorithm>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
@@ -26,25 +26,54 @@ void RemarkOnLag(const v1::StatsProgress& progress) {
           ? "are complete up to " +
                 google::protobuf::util::TimeUtil::ToString(progress.complete_at())
           : fmt::format("hold {} so far", Count(progress.matches(), "match", "matches"));
-  Remark("The summaries are behind the log: they {}. --wait catches them up first.", reach);
+  Remark("The summaries are behind the log: they {}.", reach);
+}
+
+// The matches that are left out of no group, since theirs would have no figures.
+void RemarkOnUnlisted(const v1::QueryStatsResponse& answer) {
+  uint64_t open = answer.matches_open();
+  uint64_t unplayed = answer.matches_unplayed();
+  for (const v1::GroupStats& group : answer.groups()) {
+    open -= group.matches_open();
+    unplayed -= group.matches_unplayed();
+  }
+  if (open + unplayed == 0) return;
+  Remark("{}: {}.", answer.groups().empty() ? "Left out" : "Also left out",
+         LeftOutText(open, unplayed));
+}
+
+// A game without relics still has sources worth counting.
+bool HasOnlyOtherKinds(const v1::QueryStatsResponse& answer) {
+  const auto has_relics = [](const v1::GroupStats& group) {
+    return std::ranges::any_of(group.kinds(), [](const std::string& kind) {
+      return kind == "relic_effect" || kind == "gained";
+    });
+  };
+  return answer.sources().empty() && !answer.groups().empty() &&
+         std::ranges::none_of(answer.groups(), has_relics);
 }
 
 class StatsCommand final : public ClientCommand {
  public:
   void DeclareOwn(Arguments& arguments) override {
     scope_.Declare(arguments);
-    arguments.Texts("--by LIST", by_, "Apart for each: version, profile, origin, day, stacks");
-    arguments.Switch("--wait", wait_, "First count every match that has ended; --data always does");
+    arguments.Texts("--by LIST", by_,
+                    "Apart for each: version, profile, bots, origin, day, stacks");
+    arguments.Switch("--merge", merge_, "Blend versions, profiles, and bots' matches with others");
+    arguments.Switch("--wait", wait_, "First count every match that has ended, as is the default");
+    arguments.Switch("--no-wait", no_wait_, "Answer at once, from the matches counted so far");
+    arguments.Exclude("--wait", "--no-wait");
     DeclareExportFormat(arguments, format_);
   }
 
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(CheckExportFormat(format_, json()));
-    ASSIGN_OR_RETURN(const v1::QueryStatsRequest request, Request());
+    ASSIGN_OR_RETURN(v1::QueryStatsRequest request, Request());
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     ASSIGN_OR_RETURN(v1::QueryStatsResponse answer, Query(request));
-    if (answer.sources().empty() && request.scope().kind().empty()) {
-      RETURN_IF_ERROR(AddOtherKinds(request, answer));
+    if (request.scope().kind().empty() && HasOnlyOtherKinds(answer)) {
+      request.set_all_kinds(true);
+      ASSIGN_OR_RETURN(answer, Query(request));
     }
 
     if (!format_.empty()) {
@@ -54,6 +83,7 @@ class StatsCommand final : public ClientCommand {
     } else {
       PrintStatsTables(answer, /*stages=*/!request.scope().source().empty());
     }
+    RemarkOnUnlisted(answer);
     RemarkOnLag(answer.progress());
     return RemarkOnUnreadable(answer.progress().matches_unreadable());
   }
@@ -62,14 +92,16 @@ class StatsCommand final : public ClientCommand {
   absl::StatusOr<v1::QueryStatsRequest> Request() const {
     v1::QueryStatsRequest request;
     RETURN_IF_ERROR(scope_.Fill(request));
-    request.set_wait(wait_ || local());
+    request.set_wait(!no_wait_ || local());
+    request.set_split(!merge_);
     for (const std::string& list : by_) {
       for (const std::string& word : std::vector<std::string>(absl::StrSplit(list, ','))) {
         v1::Dimension dimension = v1::DIMENSION_UNSPECIFIED;
         v1::Dimension_Parse("DIMENSION_" + absl::AsciiStrToUpper(word), &dimension);
         if (dimension == v1::DIMENSION_UNSPECIFIED) {
-          return CouldNotRun(fmt::format(
-              "--by: expected version, profile, origin, day or stacks, found {}", Quote(word)));
+          return CouldNotRun(
+              fmt::format("--by: expected version, profile, bots, origin, day or stacks, found {}",
+                          Quote(word)));
         }
         request.add_by(dimension);
       }
@@ -88,24 +120,11 @@ class StatsCommand final : public ClientCommand {
     return answer;
   }
 
-  // A game without relics still has sources worth counting.
-  absl::Status AddOtherKinds(v1::QueryStatsRequest request, v1::QueryStatsResponse& answer) {
-    std::set<std::string> kinds;
-    for (const v1::GroupStats& group : answer.groups()) {
-      kinds.insert(group.kinds().begin(), group.kinds().end());
-    }
-    if (kinds.contains("relic_effect") || kinds.contains("gained")) return absl::OkStatus();
-    for (const std::string& kind : kinds) {
-      request.mutable_scope()->set_kind(kind);
-      ASSIGN_OR_RETURN(const v1::QueryStatsResponse more, Query(request));
-      answer.mutable_sources()->MergeFrom(more.sources());
-    }
-    return absl::OkStatus();
-  }
-
   ScopeOptions scope_;
   std::vector<std::string> by_;
+  bool merge_ = false;
   bool wait_ = false;
+  bool no_wait_ = false;
   std::string format_;
 };
 
@@ -122,7 +141,7 @@ class RebuildCommand final : public ClientCommand {
       return absl::OkStatus();
     }));
     json() ? JsonLine().AddFields(last, {"done"}).Print()
-           : Say("Rebuilt the summaries from {}.", Count(last.matches(), "match", "matches"));
+           : Say("Rebuilt the summaries of {}.", Count(last.matches(), "match", "matches"));
     return RemarkOnUnreadable(last.matches_unreadable());
   }
 };

@@ -35,6 +35,8 @@ class ScopeOptions {
   FilterOptions matches_;
   v1::StatsScope scope_;
   std::optional<uint32_t> stacks_;
+  bool bots_ = false;
+  bool no_bots_ = false;
   std::string profile_id_;
   std::string profile_path_;
 };

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "tools/cli/stats_report.h"
+#include "tools/cli/totals.h"
 #include "tools/terminal/json_line.h"
 #include "tools/terminal/records.h"
 
@@ -37,21 +38,22 @@ void AddGapColumns(const std::string& name, bool known, const v1::RateDifference
 Record SourceRecord(const v1::SourceStats& source, const v1::GroupStats& totals, bool caught_up) {
   const v1::StatsGroup& group = source.group();
   const bool fired = source.triggers() > 0;
-  Record record = {{"source", source.source()},
-                   {"kind", source.kind()},
-                   {"stacks", CellIf(source.has_stacks(), source.stacks())},
-                   {"day", CellIf(group.has_day(), group.day())},
-                   {"origin", CellIf(group.has_origin(), v1::Origin_Name(group.origin()))},
-                   {"version", CellIf(group.has_version(), group.version())},
-                   {"profile_id", CellIf(group.has_profile_id(), group.profile_id())},
-                   {"matches", totals.matches()},
-                   {"matches_held", source.matches_held()},
-                   {"matches_triggered", source.matches_triggered()},
-                   {"triggers", source.triggers()},
-                   {"total_value", source.total_value()},
-                   {"p50", CellIf(fired, source.p50())},
-                   {"p90", CellIf(fired, source.p90())},
-                   {"p99", CellIf(fired, source.p99())}};
+  Record record = {
+      {"source", source.source()},
+      {"kind", source.kind()},
+      {"stacks", CellIf(source.has_stacks(), source.stacks())},
+      {"day", CellIf(group.has_day(), group.day())},
+      {"origin", CellIf(group.has_origin(), v1::Origin_Name(group.origin()))},
+      {"version", CellIf(group.has_version(), group.version())},
+      {"profile_id", CellIf(group.has_profile_id(), group.profile_id())},
+      {"matches", totals.matches()},
+      {"matches_held", source.matches_held()},
+      {"matches_triggered", source.matches_triggered()},
+      {"triggers", source.triggers()},
+      {"total_value", Cell::Integer(ExactTotal(source, "total_value", source.total_value()))},
+      {"p50", CellIf(fired, source.p50())},
+      {"p90", CellIf(fired, source.p90())},
+      {"p99", CellIf(fired, source.p99())}};
   AddRateColumns("pick", source.pick_rate(), record);
   AddRateColumns("held_win", source.held(), record);
   AddRateColumns("picked_win", source.picked(), record);
@@ -60,7 +62,12 @@ Record SourceRecord(const v1::SourceStats& source, const v1::GroupStats& totals,
   AddRateColumns("started_with_win", source.started_with(), record);
   AddRateColumns("started_without_win", source.started_without(), record);
   AddGapColumns("start_advantage", source.has_start_advantage(), source.start_advantage(), record);
-  record.insert(record.end(), {{"reported", source.reported()}, {"caught_up", caught_up}});
+  record.insert(record.end(), {{"reported", source.reported()},
+                               {"caught_up", caught_up},
+                               {"bots", CellIf(group.has_bots(), group.bots())},
+                               {"matches_open", totals.matches_open()},
+                               {"matches_unplayed", totals.matches_unplayed()},
+                               {"matches_pruned", totals.matches_pruned()}});
   return record;
 }
 
@@ -71,7 +78,7 @@ void PrintStatsJson(const v1::QueryStatsResponse& answer) {
     JsonLine()
         .AddFields(source.group())
         .AddFields(source, {"group"})
-        .Add("matches", totals.matches())
+        .AddFields(totals, {"group", "matches_reported", "wins", "kinds"})
         .Add("progress", answer.progress())
         .Print();
   });

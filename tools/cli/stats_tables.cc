@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/strip.h"
+#include "tools/cli/prose.h"
 #include "tools/cli/stats_report.h"
+#include "tools/cli/totals.h"
 #include "tools/terminal/table.h"
 #include "tools/terminal/text.h"
 
@@ -12,11 +12,6 @@ namespace scoresheet::cli {
 namespace {
 
 using SourceList = std::vector<const v1::SourceStats*>;
-
-std::string SignedGrouped(int64_t number) {
-  const auto bits = static_cast<uint64_t>(number);
-  return number < 0 ? "-" + Grouped(0 - bits) : Grouped(bits);
-}
 
 std::string ShareText(const v1::Rate& rate) {
   if (rate.sample() == 0) return "-";
@@ -40,18 +35,42 @@ std::string SourceLabel(const v1::SourceStats& source) {
   return source.source() + stacks + (relic ? "" : fmt::format(" ({})", source.kind()));
 }
 
-void PrintGroupHeading(const v1::GroupStats& totals) {
+std::string GroupName(const v1::GroupStats& totals) {
   const v1::StatsGroup& group = totals.group();
   std::vector<std::string> parts;
   if (group.has_day()) parts.push_back(group.day());
-  if (group.has_origin()) {
-    parts.push_back(
-        absl::AsciiStrToLower(absl::StripPrefix(v1::Origin_Name(group.origin()), "ORIGIN_")));
-  }
+  if (group.has_origin()) parts.push_back(EnumWord(v1::Origin_Name(group.origin())));
+  if (group.has_bots()) parts.emplace_back(group.bots() ? "played by bots" : "played by people");
   if (group.has_version()) parts.push_back("version " + group.version());
-  if (group.has_profile_id()) parts.push_back("profile " + group.profile_id());
-  Say("{}{}{}. Seats that won: {}.", fmt::join(parts, ", "), parts.empty() ? "" : ": ",
+  if (group.has_profile_id()) {
+    parts.push_back(fmt::format("profile {}{}", group.profile_id(),
+                                totals.default_profile() ? " (the default)" : ""));
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string BlendText(const v1::GroupStats& totals) {
+  std::vector<std::string_view> parts;
+  for (const int dimension : totals.blended()) {
+    if (dimension == v1::DIMENSION_VERSION) parts.emplace_back("several versions");
+    if (dimension == v1::DIMENSION_PROFILE) parts.emplace_back("several profiles");
+    if (dimension == v1::DIMENSION_BOTS) parts.emplace_back("bots with people");
+  }
+  return fmt::to_string(fmt::join(parts, ", and "));
+}
+
+void PrintGroupHeading(const v1::GroupStats& totals) {
+  const std::string name = GroupName(totals);
+  Say("{}{}{}. Seats that won: {}.", name, name.empty() ? "" : ": ",
       Count(totals.matches(), "match", "matches"), ShareAndInterval(totals.wins()));
+  if (totals.matches_open() + totals.matches_unplayed() > 0) {
+    Say("Left out: {}.", LeftOutText(totals.matches_open(), totals.matches_unplayed()));
+  }
+  if (!totals.blended().empty()) Say("These figures blend {}.", BlendText(totals));
+  if (totals.matches_pruned() > 0) {
+    Say("The figures include {}, which `facts` cannot list.",
+        Count(totals.matches_pruned(), "pruned match", "pruned matches"));
+  }
   if (totals.matches_reported() > 0) {
     Say("In {}, the effects are as clients reported them: no rules derived them.",
         Count(totals.matches_reported(), "match", "matches"));
@@ -66,13 +85,13 @@ void PrintTitled(std::string_view title, TextTable& table) {
 void PrintTriggerTable(const SourceList& sources) {
   TextTable table{"SOURCE", ">HELD IN", ">FIRED IN", ">TRIGGERS", ">TOTAL", ">P50", ">P90", ">P99"};
   for (const v1::SourceStats* source : sources) {
-    const auto value = [source](int64_t number) {
-      return source->triggers() > 0 ? SignedGrouped(number) : "-";
+    const auto value = [source](const auto& number) {
+      return source->triggers() > 0 ? GroupedDigits(fmt::to_string(number)) : "-";
     };
     table.Add({SourceLabel(*source), Grouped(source->matches_held()),
                Grouped(source->matches_triggered()), Grouped(source->triggers()),
-               value(source->total_value()), value(source->p50()), value(source->p90()),
-               value(source->p99())});
+               value(ExactTotal(*source, "total_value", source->total_value())),
+               value(source->p50()), value(source->p90()), value(source->p99())});
   }
   PrintTitled("Matches, triggers and their values", table);
 }
@@ -108,6 +127,14 @@ void PrintStageTable(const SourceList& sources) {
 }
 
 }  // namespace
+
+std::string LeftOutText(uint64_t open, uint64_t unplayed) {
+  std::vector<std::string> parts;
+  if (open > 0) parts.push_back(Count(open, "match", "matches") + " still open");
+  if (unplayed > 0)
+    parts.push_back(Count(unplayed, "match", "matches") + " that ended with no action");
+  return fmt::to_string(fmt::join(parts, ", and "));
+}
 
 void PrintStatsTables(const v1::QueryStatsResponse& answer, bool stages) {
   if (answer.groups().empty()) return Say("No finished match passes the filter.");

@@ -1,5 +1,6 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/stats_options.h"
+#include "tools/cli/totals.h"
 #include "tools/terminal/json_line.h"
 #include "tools/terminal/records.h"
 #include "tools/terminal/table.h"
@@ -10,35 +11,40 @@ namespace {
 
 Record CombatRecord(const v1::SummariseMatchResponse& summary, const char* role,
                     const v1::CombatTotals& row) {
+  const auto total = [&row](const char* name, int64_t held) {
+    return NamedCell{name, Cell::Integer(ExactTotal(row, name, held))};
+  };
   return {{"match", summary.match()},
           {"role", role},
           {"name", row.name()},
-          {"dealt", row.dealt()},
-          {"taken", row.taken()},
-          {"absorbed", row.absorbed()},
-          {"healed", row.healed()},
+          total("dealt", row.dealt()),
+          total("taken", row.taken()),
+          total("absorbed", row.absorbed()),
+          total("healed", row.healed()),
           {"triggers", row.triggers()},
-          {"total_value", row.total_value()},
+          total("total_value", row.total_value()),
           {"reported", summary.reported()}};
 }
 
 void PrintCombatTables(const v1::SummariseMatchResponse& summary) {
-  using std::to_string;
   Say("Match {}, to turn {}.", summary.match(), summary.turn());
   if (summary.reported()) Say("Its effects are as clients reported them: no rules derived them.");
-  if (summary.sources().empty()) return Say("Nothing was hurt or healed, and no relic acted.");
+  if (summary.sources().empty()) return Say("It has no damage, healing or relic effect.");
 
   TextTable fighters{"FIGHTER", ">DEALT", ">TAKEN", ">ABSORBED", ">HEALED"};
   for (const v1::CombatTotals& row : summary.fighters()) {
-    fighters.Add({row.name(), to_string(row.dealt()), to_string(row.taken()),
-                  to_string(row.absorbed()), to_string(row.healed())});
+    fighters.Add(
+        {row.name(), ExactTotal(row, "dealt", row.dealt()), ExactTotal(row, "taken", row.taken()),
+         ExactTotal(row, "absorbed", row.absorbed()), ExactTotal(row, "healed", row.healed())});
   }
   if (!summary.fighters().empty()) Write("\n" + fighters.Take());
 
   TextTable sources{"SOURCE", ">DEALT", ">ABSORBED", ">HEALED", ">TRIGGERS", ">THEIR TOTAL"};
   for (const v1::CombatTotals& row : summary.sources()) {
-    sources.Add({row.name(), to_string(row.dealt()), to_string(row.absorbed()),
-                 to_string(row.healed()), to_string(row.triggers()), to_string(row.total_value())});
+    sources.Add({row.name(), ExactTotal(row, "dealt", row.dealt()),
+                 ExactTotal(row, "absorbed", row.absorbed()),
+                 ExactTotal(row, "healed", row.healed()), std::to_string(row.triggers()),
+                 ExactTotal(row, "total_value", row.total_value())});
   }
   Write("\n" + sources.Take());
 }
