@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { button, eventually, field, group, link, region, shows, suite } from "./browser.js";
-import { ogre, resign } from "./fixtures.js";
+import { dungeon, ogre, resign } from "./fixtures.js";
 import { ROOT } from "./server.js";
 
 async function prepare(server) {
@@ -63,6 +63,24 @@ suite("telemetry", { prepare }, (server, test) => {
     await shows(page.locator(".facts"), "Replayed 2 Play out differently 2");
     await shows(region(page, "What moves"), "300 → 400");
     await shows(region(page, "Matches that differ"), "first, turn 5 party[0].shield 150 → 200");
+  });
+
+  test("bots' figures are apart from people's, unless they are blended", async (open) => {
+    await dungeon(server, "open");
+    await dungeon(server, "played");
+    await server.act("played", 0, { flag: { row: 2, col: 3 } });
+    await resign(server, "played");
+    server.run("simulate", "runes", "--matches", "3", "--seed", "1");
+    const page = await open("#/telemetry?game=runes");
+    await shows(region(page, "Played by bots"), /Finished matches 3/);
+    await shows(region(page, "Played by people"), /Left out: 1 match still open.* matches 1/);
+
+    await link(page, "Played by bots").click();
+    await region(page, "Played by people").waitFor({ state: "detached" });
+    await link(page, "Every version").click();
+    await page.getByLabel("Blend versions").check();
+    await shows(page.locator(".notice.warn"), "These figures blend bots with people.");
+    await shows(page.locator(".facts"), /Finished matches 4/);
   });
 
   test("another version of a script is previewed", async (open) => {

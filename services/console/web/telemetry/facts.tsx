@@ -8,7 +8,7 @@ import { usePages } from "../lib/load";
 import { replayHref } from "../lib/route";
 import { Card, type Column, Table } from "../ui/layout";
 import { Await, Empty, More } from "../ui/states";
-import { requestFor, type Selection } from "./stats";
+import { requestFor, type Selection, statsHref } from "./stats";
 
 const FIGURES = new Map<string, [Figure, string]>([
   ["matches_triggered", [Figure.MATCHES_TRIGGERED, "The first trigger of each match"]],
@@ -64,7 +64,7 @@ export function Turns({ selection, query }: { selection: Selection; query: URLSe
       const { facts, nextCursor } = await telemetry.listFacts({ ...request, cursor }, { signal });
       return { items: facts, nextCursor };
     },
-    [selection.game, query.toString()],
+    [statsHref(selection, {}), query.toString()],
   );
 
   // The list is the answer to a click, which may have been far from it.

@@ -1,13 +1,13 @@
 // Every source of a game, side by side.
 
-import type { SourceStats } from "@proto/v1/stats_pb";
+import type { GroupStats, SourceStats } from "@proto/v1/stats_pb";
 import type { Catalogue } from "../api/catalogue";
 import { count, number } from "../lib/format";
 import { type Bar, BarChart } from "../ui/chart";
 import { Card, type Column, Facts, Table } from "../ui/layout";
 import { Empty } from "../ui/states";
 import { figureColumns } from "./figures";
-import { differenceText, points, rateText, type Selection, type Stats, statsHref } from "./stats";
+import { differenceText, points, rateText, type Selection, statsHref } from "./stats";
 
 const CHARTED = 15;
 
@@ -66,20 +66,9 @@ function Advantage({ selection, sources, catalogue }: Props) {
   );
 }
 
-export function Overview({ stats, ...rest }: Omit<Props, "sources"> & { stats: Stats }) {
+export function Overview({ totals, sources: unsorted, ...rest }: Props & { totals: GroupStats }) {
   const { selection, catalogue } = rest;
-  const { totals, progress } = stats;
-  if (!totals) {
-    return (
-      <div class="card">
-        <Empty title="No finished match fits">
-          Choose another game or more days, or let bots play some:{" "}
-          <code>scoresheet simulate {selection.game} --matches 100</code>
-        </Empty>
-      </div>
-    );
-  }
-  const sources = stats.sources.toSorted((a, b) => Number(b.triggers - a.triggers));
+  const sources = unsorted.toSorted((a, b) => Number(b.triggers - a.triggers));
   const columns: Column<SourceStats>[] = [
     {
       name: "Source",
@@ -106,17 +95,6 @@ export function Overview({ stats, ...rest }: Omit<Props, "sources"> & { stats: S
           ["Triggers", number(sources.reduce((sum, { triggers }) => sum + triggers, 0n))],
         ]}
       />
-      {totals.matchesReported > 0 && (
-        <p class="notice">
-          In {count(totals.matchesReported, "match", "matches")} the effects are what clients
-          reported. No rules checked them.
-        </p>
-      )}
-      {Boolean(progress?.matchesUnreadable) && (
-        <p class="notice warn">
-          Some matches could not be read, and are left out. Verify them under Audit.
-        </p>
-      )}
       {sources.length ? (
         <>
           <div class="halves even">

@@ -5,12 +5,13 @@ import { capital, title } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { go, href, type Route } from "../lib/route";
 import { GameChoice } from "../matches/filter";
-import { Select, TextField } from "../ui/fields";
+import { Checkbox, Select, TextField } from "../ui/fields";
 import { PageHead, Tabs } from "../ui/layout";
 import { Await, Empty } from "../ui/states";
+import { Groups } from "./groups";
 import { Overview } from "./overview";
 import { Preview } from "./preview";
-import { Source } from "./source";
+import { Source, SourceHeading } from "./source";
 import { ORIGINS, type Selection, selectionOf, statsHref, useStats } from "./stats";
 
 const RELIC_EFFECT = "relic_effect";
@@ -23,7 +24,8 @@ function Figures({ game, query }: { game: string; query: URLSearchParams }) {
     value: selection[name],
     onChange: (value: string) => go(statsHref(selection, { [name]: value })),
   });
-  const kinds = [...new Set([selection.kind, ...(loaded.value?.totals?.kinds ?? [])])].filter(
+  const found = loaded.value?.groups.flatMap(({ kinds }) => kinds) ?? [];
+  const kinds = [...new Set([selection.kind, ...found])].filter(
     (kind) => kind && kind !== RELIC_EFFECT,
   );
   const options = (
@@ -46,20 +48,25 @@ function Figures({ game, query }: { game: string; query: URLSearchParams }) {
         />
         <TextField label="First day, in UTC" type="date" {...field("first_day")} />
         <TextField label="Last day" type="date" {...field("last_day")} />
+        <Checkbox
+          label="Blend versions, profiles and bots"
+          checked={Boolean(selection.merge)}
+          onChange={(merge) => go(statsHref(selection, { merge: merge ? 1 : undefined }))}
+        />
       </div>
+      {selection.source && <SourceHeading selection={selection} catalogue={catalogue} />}
       <Await loaded={loaded} what="the figures">
-        {(stats) =>
-          selection.source ? (
-            <Source
-              selection={selection}
-              stats={stats.sources[0]}
-              catalogue={catalogue}
-              query={query}
-            />
-          ) : (
-            <Overview selection={selection} stats={stats} catalogue={catalogue} />
-          )
-        }
+        {(stats) => (
+          <Groups selection={selection} stats={stats}>
+            {(own, totals, sources) =>
+              selection.source ? (
+                <Source selection={own} stats={sources[0]} query={query} />
+              ) : (
+                <Overview selection={own} totals={totals} sources={sources} catalogue={catalogue} />
+              )
+            }
+          </Groups>
+        )}
       </Await>
     </>
   );

@@ -3,6 +3,7 @@ import {
   type PreviewResponse,
   PreviewVerdict,
   type SourceShift,
+  type SourceShift_Figures,
 } from "@proto/v1/telemetry_service_pb";
 import { useCatalogue } from "../api/catalogue";
 import { count, number, words } from "../lib/format";
@@ -10,6 +11,7 @@ import { replayHref } from "../lib/route";
 import { outcomeText } from "../match/words";
 import { Card, type Column, Facts, Table, Tag } from "../ui/layout";
 import { Empty } from "../ui/states";
+import { totalOf } from "./stats";
 
 function Ending({ verdict, patchedOutcome, seats, reason, lastTurn }: Divergence) {
   if (verdict === PreviewVerdict.SAME_OUTCOME) return <span class="quiet">The same</span>;
@@ -68,20 +70,23 @@ export function PreviewReport({
 }) {
   const catalogue = useCatalogue(game);
   const { divergences, sources } = report;
-  const shift = (name: string, figure: "triggers" | "totalValue"): Column<SourceShift> => ({
+  const shift = (
+    name: string,
+    read: (side?: SourceShift_Figures) => bigint,
+  ): Column<SourceShift> => ({
     name,
     numeric: true,
     cell: ({ before, after }) => (
       <span>
-        <Shift before={number(before?.[figure] ?? 0)} after={number(after?.[figure] ?? 0)} />
+        <Shift before={number(read(before))} after={number(read(after))} />
       </span>
     ),
   });
   const columns: Column<SourceShift>[] = [
     { name: "Source", cell: ({ source }) => catalogue.nameOf(source) },
     { name: "Effect", cell: ({ kind }) => words(kind) },
-    shift("Count", "triggers"),
-    shift("Total value", "totalValue"),
+    shift("Count", (side) => side?.triggers ?? 0n),
+    shift("Total value", totalOf),
   ];
   return (
     <div class="stack">
@@ -98,6 +103,12 @@ export function PreviewReport({
           ["Outcome unknown", number(report.illegal + report.logEnded)],
         ]}
       />
+      {report.illegal + report.logEnded > 0 && (
+        <p class="quiet">
+          The winner may also change where the outcome is unknown. For win rates, use{" "}
+          <code>scoresheet simulate {game} --compare</code>.
+        </p>
+      )}
       {report.done && divergences.length === 0 && (
         <div class="card">
           {report.matches ? (
@@ -114,6 +125,9 @@ export function PreviewReport({
       {sources.length > 0 && (
         <Card title="What moves" class="turns">
           <Table label="What moves" rows={sources} columns={columns} />
+          {report.sourcesOmitted > 0 && (
+            <p class="quiet">{number(report.sourcesOmitted)} more move.</p>
+          )}
         </Card>
       )}
       {divergences.length > 0 && (

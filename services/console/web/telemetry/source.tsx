@@ -100,44 +100,48 @@ function Stacks({ selection }: { selection: Selection }) {
   );
 }
 
+export function SourceHeading(props: { selection: Selection; catalogue: Catalogue }) {
+  const { selection, catalogue } = props;
+  return (
+    <div>
+      <a href={statsHref(selection, { source: undefined })}>← Every source</a>
+      <h2 class="headline">{catalogue.nameOf(selection.source)}</h2>
+      <p class="quiet">{catalogue.find(selection.source)?.description}</p>
+    </div>
+  );
+}
+
 export function Source(props: {
   selection: Selection;
   stats?: SourceStats;
-  catalogue: Catalogue;
   query: URLSearchParams;
 }) {
-  const { selection, stats, catalogue } = props;
+  const { selection, stats } = props;
+  if (!stats) {
+    return (
+      <Empty title="It has no figures in these matches">
+        Widen the choice above, or go back to every source.
+      </Empty>
+    );
+  }
   return (
     <>
-      <div>
-        <a href={statsHref(selection, { source: undefined })}>← Every source</a>
-        <h2 class="headline">{catalogue.nameOf(selection.source)}</h2>
-        <p class="quiet">{catalogue.find(selection.source)?.description}</p>
+      <Facts
+        facts={[
+          ["Triggers", number(stats.triggers)],
+          ["Median value", number(stats.p50)],
+          ["99th percentile", number(stats.p99)],
+          ["Holders won", rateText(stats.held) || "–"],
+        ]}
+      />
+      <div class="halves">
+        <div class="stack">
+          <Values selection={selection} stats={stats} />
+          <Stages selection={selection} stats={stats} />
+        </div>
+        <Turns selection={selection} query={props.query} />
       </div>
-      {stats ? (
-        <>
-          <Facts
-            facts={[
-              ["Triggers", number(stats.triggers)],
-              ["Median value", number(stats.p50)],
-              ["99th percentile", number(stats.p99)],
-              ["Holders won", rateText(stats.held) || "–"],
-            ]}
-          />
-          <div class="halves">
-            <div class="stack">
-              <Values selection={selection} stats={stats} />
-              <Stages selection={selection} stats={stats} />
-            </div>
-            <Turns selection={selection} query={props.query} />
-          </div>
-          <Stacks selection={selection} />
-        </>
-      ) : (
-        <Empty title="It has no figures in these matches">
-          Widen the choice above, or go back to every source.
-        </Empty>
-      )}
+      <Stacks selection={selection} />
     </>
   );
 }

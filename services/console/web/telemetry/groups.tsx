@@ -1,0 +1,132 @@
+// Figures of different versions, profiles or players are not comparable, so each has its own.
+
+import { Dimension, type GroupStats, type SourceStats } from "@proto/v1/stats_pb";
+import type { ComponentChildren } from "preact";
+import { capital, count, number } from "../lib/format";
+import { Card, type Column, Table } from "../ui/layout";
+import { Empty } from "../ui/states";
+import { narrowed, rateText, type Selection, type Stats, statsHref } from "./stats";
+
+const SHOWN = 4;
+const SHORT_VERSION = 12;
+
+const BLENDS: Partial<Record<Dimension, string>> = {
+  [Dimension.VERSION]: "several versions",
+  [Dimension.PROFILE]: "several profiles",
+  [Dimension.BOTS]: "bots with people",
+};
+
+function nameOf({ version, profile_id, bots }: Selection, defaultProfile = false): string {
+  const parts = [
+    bots && `played by ${bots === "true" ? "bots" : "people"}`,
+    version && `version ${version.slice(0, SHORT_VERSION)}`,
+    profile_id && (defaultProfile ? "the default profile" : `profile ${profile_id}`),
+  ];
+  return capital(parts.filter(Boolean).join(", "));
+}
+
+function LeftOut(props: { open: bigint; unplayed: bigint; lead?: string }) {
+  const { open, unplayed, lead = "Left out" } = props;
+  const parts = [
+    open > 0 && `${count(open, "match", "matches")} still open`,
+    unplayed > 0 && `${count(unplayed, "match", "matches")} that ended with no action`,
+  ].filter(Boolean);
+  return parts.length ? <p class="notice">{`${lead}: ${parts.join(", and ")}.`}</p> : null;
+}
+
+function Notices({ totals }: { totals: GroupStats }) {
+  const { blended, matchesPruned, matchesReported } = totals;
+  return (
+    <>
+      <LeftOut open={totals.matchesOpen} unplayed={totals.matchesUnplayed} />
+      {blended.length > 0 && (
+        <p class="notice warn">
+          These figures blend {blended.map((dimension) => BLENDS[dimension]).join(", and ")}.
+        </p>
+      )}
+      {matchesPruned > 0 && (
+        <p class="notice">
+          The figures include {count(matchesPruned, "pruned match", "pruned matches")}, whose turns
+          cannot be listed.
+        </p>
+      )}
+      {matchesReported > 0 && (
+        <p class="notice">
+          In {count(matchesReported, "match", "matches")} the effects are what clients reported. No
+          rules checked them.
+        </p>
+      )}
+    </>
+  );
+}
+
+function GroupList({ selection, groups }: { selection: Selection; groups: GroupStats[] }) {
+  const columns: Column<GroupStats>[] = [
+    {
+      name: "Group",
+      cell: ({ group, defaultProfile }) => {
+        const own = narrowed(selection, group);
+        return <a href={statsHref(own, {})}>{nameOf(own, defaultProfile)}</a>;
+      },
+    },
+    { name: "Matches", numeric: true, cell: ({ matches }) => number(matches) },
+    { name: "Seats that won", numeric: true, cell: ({ wins }) => rateText(wins) },
+  ];
+  return (
+    <Card title="These matches differ, so their figures are apart" class="turns">
+      <Table label="Groups" rows={groups} columns={columns} />
+      {groups.length > SHOWN && <p class="quiet">The {SHOWN} largest follow.</p>}
+    </Card>
+  );
+}
+
+export function Groups(props: {
+  selection: Selection;
+  stats: Stats;
+  children: (selection: Selection, totals: GroupStats, sources: SourceStats[]) => ComponentChildren;
+}) {
+  const { selection, stats } = props;
+  const groups = stats.groups.toSorted((a, b) => Number(b.matches - a.matches));
+  const unlisted = (field: "matchesOpen" | "matchesUnplayed") =>
+    groups.reduce((rest, group) => rest - group[field], stats[field]);
+  const everyGroup = statsHref(selection, { version: "", profile_id: "", bots: "" });
+  return (
+    <>
+      {nameOf(selection) && <a href={everyGroup}>← Every version, profile and player</a>}
+      {Boolean(stats.progress?.matchesUnreadable) && (
+        <p class="notice warn">
+          Some matches could not be read, and are left out. Verify them under Audit.
+        </p>
+      )}
+      {groups.length === 0 && (
+        <div class="card">
+          <Empty title="No finished match fits">
+            Widen the choice above, or let bots play some:{" "}
+            <code>scoresheet simulate {selection.game} --matches 100</code>
+          </Empty>
+        </div>
+      )}
+      {groups.length > 1 && <GroupList selection={selection} groups={groups} />}
+      {groups.slice(0, SHOWN).map((totals) => {
+        const own = narrowed(selection, totals.group);
+        const key = statsHref(own, {});
+        const name = nameOf(own, totals.defaultProfile);
+        const sources = stats.sources.filter(
+          ({ group }) => statsHref(narrowed(selection, group), {}) === key,
+        );
+        return (
+          <section key={key} class="stack" aria-label={name || undefined}>
+            {name && <h2>{name}</h2>}
+            <Notices totals={totals} />
+            {props.children(own, totals, sources)}
+          </section>
+        );
+      })}
+      <LeftOut
+        lead={groups.length ? "Also left out" : undefined}
+        open={unlisted("matchesOpen")}
+        unplayed={unlisted("matchesUnplayed")}
+      />
+    </>
+  );
+}
