@@ -10,34 +10,49 @@
 namespace scoresheet {
 namespace {
 
-// What each relic or the like has done so far. It keeps to what fits one page.
+// What each source has done so far. Any may yet turn out to be a relic or the like.
 class RelicAccounts {
  public:
   void Note(const Effect& effect, uint32_t turn) {
-    if (effect.kind == effect_kind::kGained) {
-      v1::RelicAccount& account = Find(effect.source);
-      if (!account.has_gained_at_turn()) account.set_gained_at_turn(turn);
+    if (effect.kind == effect_kind::kOffered || effect.kind == effect_kind::kLost) return;
+    const bool of_relic = effect.kind == effect_kind::kGained ||
+                          effect.kind == effect_kind::kRelic ||
+                          effect.kind == effect_kind::kRelicBlocked;
+    v1::RelicAccount* account = Find(effect.source);
+    if (account == nullptr) {
+      cut_ = cut_ || of_relic;
+    } else if (effect.kind == effect_kind::kGained) {
+      if (!account->has_gained_at_turn()) account->set_gained_at_turn(turn);
     } else if (effect.kind == effect_kind::kRelic) {
-      NoteTrigger(turn, Find(effect.source));
+      NoteTrigger(turn, *account);
     } else if (effect.kind == effect_kind::kRelicBlocked) {
-      NoteExcuse(effect.Text("reason"), turn, Find(effect.source));
+      NoteExcuse(effect.Text("reason"), turn, *account);
+    } else {
+      account->set_other_effects(account->other_effects() + 1);
+      if (!account->has_first_other_turn()) account->set_first_other_turn(turn);
     }
   }
 
   void Show(v1::ExplainMatchResponse& page) const {
+    page.set_relics_cut(cut_);
     for (const auto& [source, account] : accounts_) {
+      if (!account.has_gained_at_turn() && account.triggers() == 0 && account.excuses().empty())
+        continue;
+      if (page.relics_size() == kMostRelics) return page.set_relics_cut(true);
       (*page.add_relics() = account).set_source(source);
     }
   }
 
  private:
-  static constexpr size_t kMostRelics = 1000;
-  static constexpr int kMostOfEach = 10;  // Turns, and excuses.
+  static constexpr size_t kMostSources = 20'000;
+  static constexpr int kMostRelics = 1000;  // What fits one page.
+  static constexpr int kMostOfEach = 10;    // Turns, and excuses.
   static constexpr size_t kReasonBytes = 100;
 
-  v1::RelicAccount& Find(const std::string& source) {
-    const bool fits = accounts_.size() < kMostRelics && source.size() <= limits::kNameBytes;
-    return fits || accounts_.contains(source) ? accounts_[source] : left_out_;
+  // Null if there is no room for it.
+  v1::RelicAccount* Find(const std::string& source) {
+    const bool fits = accounts_.size() < kMostSources && source.size() <= limits::kNameBytes;
+    return fits || accounts_.contains(source) ? &accounts_[source] : nullptr;
   }
 
   static void NoteTrigger(uint32_t turn, v1::RelicAccount& account) {
@@ -60,7 +75,7 @@ class RelicAccounts {
   }
 
   std::map<std::string, v1::RelicAccount> accounts_;
-  v1::RelicAccount left_out_;
+  bool cut_ = false;
 };
 
 std::string DescribeRulesEnding(const Outcome& outcome, uint32_t seats) {

@@ -6,6 +6,7 @@
 #include "services/explain/explain.h"
 #include "services/explain/witness.h"
 #include "services/matches/present.h"
+#include "services/telemetry/facts.h"
 
 namespace scoresheet {
 namespace {
@@ -15,11 +16,11 @@ constexpr int kListedAtMost = 100;
 // Who holds how many of what, by the `gained` and `lost` effects.
 class HeldRelics {
  public:
-  void Note(const std::vector<Effect>& effects) {
+  void Note(const std::vector<Effect>& effects, Seat actor) {
     for (const Effect& effect : effects) {
       const bool gained = effect.kind == effect_kind::kGained;
       if (!gained && effect.kind != effect_kind::kLost) continue;
-      const Key key(effect.source, static_cast<Seat>(effect.Number("seat")));
+      const Key key(effect.source, static_cast<Seat>(SeatOfEffect(effect, actor)));
       // A script need not count stacks.
       stacks_[key] = std::max<int64_t>(effect.Number("stacks"), gained ? 1 : 0);
       if (stacks_[key] == 0) stacks_.erase(key);
@@ -30,8 +31,11 @@ class HeldRelics {
   void ListIdle(const Ruleset& ruleset, const Message& profile, const std::vector<Effect>& effects,
                 v1::ExplainTurnResponse& response) const {
     for (const auto& [key, stacks] : stacks_) {
-      if (response.idle_size() == kListedAtMost) return;
       if (std::ranges::find(effects, key.first, &Effect::source) != effects.end()) continue;
+      if (response.idle_size() == kListedAtMost) {
+        response.set_idle_omitted(response.idle_omitted() + 1);
+        continue;
+      }
       v1::IdleRelic& idle = *response.add_idle();
       idle.set_source(key.first);
       idle.set_seat(key.second);
@@ -77,7 +81,7 @@ class TurnTeller {
   // Plays on until that turn's action is next.
   absl::Status Approach(uint32_t turn) {
     while (true) {
-      held_.Note(witness_.effects());
+      held_.Note(witness_.effects(), witness_.actor());
       const auto& effects = witness_.effects();
       if (std::ranges::find(effects, effect_kind::kSwapApplied, &Effect::kind) != effects.end()) {
         response_.set_swapped_at_turn(fold().turn());
@@ -110,8 +114,11 @@ class TurnTeller {
   void TellProfile(const Message& profile) {
     for (v1::FieldChange& change :
          DiffMessages(*fold().ruleset().info().default_profile, profile)) {
-      if (response_.profile_changes_size() == kListedAtMost) return;
-      *response_.add_profile_changes() = std::move(change);
+      if (response_.profile_changes_size() < kListedAtMost) {
+        *response_.add_profile_changes() = std::move(change);
+      } else {
+        response_.set_profile_changes_omitted(response_.profile_changes_omitted() + 1);
+      }
     }
   }
 

@@ -70,9 +70,10 @@ absl::StatusOr<Witness> Witness::Start(const Archive& archive, const MatchRecord
 
 absl::Status Witness::Step() {
   effects_.clear();
-  absl::Status status = playback_.Advance(events_, &effects_).status();
+  const absl::StatusOr<const Event*> event = playback_.Advance(events_, &effects_);
+  if (event.ok()) actor_ = (*event)->seat;
   ForgetSecrets();
-  return status;
+  return event.status();
 }
 
 void Witness::ForgetSecrets() {

@@ -26,6 +26,7 @@ class Witness {
 
   // Those of the last step, or of the start.
   const std::vector<Effect>& effects() const { return effects_; }
+  Seat actor() const { return actor_; }
 
   // As PresentEffect, with a sentence even where the ruleset has none of its own.
   v1::Effect Tell(const Effect& effect) const;
@@ -36,6 +37,7 @@ class Witness {
 
   Playback playback_;
   std::vector<Effect> effects_;
+  Seat actor_ = 0;
   uint32_t events_;
   Viewer viewer_;
 };

@@ -56,6 +56,37 @@ def test_the_outline_lists_deaths_the_ending_and_what_each_relic_did(cli):
     assert excuses == {"not_below_threshold": 1, "cooldown": 2, "killing_blow": 1}
 
 
+def test_a_card_that_dealt_damage_is_not_said_to_have_done_nothing(cli):
+    source = """return { name = "cards", seats = 2, init = function() return { n = 0 } end,
+        legal_actions = function() return { { play = true } } end,
+        apply = function(state, seat, action, ctx)
+            state.n = state.n + 1
+            if state.n == 1 then
+                ctx.emit { kind = "gained", source = "cleave", visible_to = "all" }
+                ctx.emit { kind = "gained", source = "ward", visible_to = "all" }
+            else
+                ctx.emit { kind = "damage", source = "cleave", target = "foe", value = 9 }
+            end
+            if state.n == 3 then ctx.finish { winners = { seat } } end
+        end }"""
+    cli("rules", "add", "-", input=source)
+    cli.store([{"game": "cards", "match": "c"}, *[{"seat": 1, "action": {"play": True}}] * 2])
+    text = words(cli("explain", "c"))
+    assert "cleave, gained at turn 1, had 1 effect, first at turn 2." in text
+    assert "ward, gained at turn 1, has no effect on record." in text
+    assert "never acted" not in text
+    hidden = "cleave, gained at turn 1, has no effect on record, as far as this viewer may see."
+    assert hidden in words(cli("explain", "c", "--seat", 0))
+    assert "ward of seat 1" in words(cli("explain", "c", "--turn", 2))
+
+
+def test_a_clients_report_is_not_passed_off_as_what_rules_did(cli):
+    blow = {"kind": "damage", "source": "cleave", "target": "foe", "value": 9}
+    cli.store([{"game": "log-only", "match": "m"}, {"action": {"effects": [blow]}}])
+    text = words(cli("explain", "m", "--turn", 1))
+    assert "What the client reported, which no rule checked: 1." in text
+
+
 def test_the_outline_shows_captures_and_a_resignation(cli):
     cli.store([*chess("m", ["e4", "d5", "exd5"]), {"seat": 1, "end": {"reason": "RESIGNED"}}])
     capture, ending = cli.json("explain", "m")

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "services/base/json_diff.h"
@@ -53,28 +55,43 @@ void PrintTurnProfile(const v1::ExplainTurnResponse& turn) {
   Say("It was played under {}, which changes these defaults:", which);
   for (const v1::FieldChange& change : turn.profile_changes())
     PrintListItem("", ChangeText(change));
+  if (turn.profile_changes_omitted() > 0) {
+    PrintListItem("", fmt::format("and {} more", Grouped(turn.profile_changes_omitted())));
+  }
+}
+
+// For a sentence that says what did not happen. Only a viewer who sees all is shown the seed.
+std::string_view SightCaveat(const v1::Match& match) {
+  return match.raw_seed().empty() ? ", as far as this viewer may see" : "";
 }
 
 void PrintTurnStory(const v1::ExplainTurnResponse& turn) {
   const v1::Match& match = turn.match();
-  const bool sees_all = !match.raw_seed().empty();
-  const std::string_view caveat = sees_all ? "" : ", as far as this viewer may see";
+  const std::string_view caveat = SightCaveat(match);
   PrintMatchHeading(match);
   Say("");
   PrintTurnAction(turn);
   PrintTurnProfile(turn);
 
   Say("");
-  turn.effects().empty() ? Say("No rule reported anything{}.", caveat)
-                         : Say("What the rules did, in order{}:", caveat);
+  if (turn.effects().empty()) {
+    Say("No rule reported anything{}.", caveat);
+  } else if (std::ranges::any_of(turn.effects(), &v1::Effect::reported)) {
+    Say("What the client reported, which no rule checked{}:", caveat);
+  } else {
+    Say("What the rules did, in order{}:", caveat);
+  }
   for (int i = 0; i < turn.effects_size(); ++i) {
     PrintListItem(fmt::format("{}.", i + 1), EffectText(turn.effects(i)));
   }
-  if (!turn.idle().empty()) Say("Held, but not set off by this turn{}:", caveat);
+  if (!turn.idle().empty()) Say("Held, but with no effect in this turn{}:", caveat);
   for (const v1::IdleRelic& idle : turn.idle()) {
     const std::string holder = match.seats() > 1 ? " of " + SeatAndPlayer(match, idle.seat()) : "";
     PrintListItem("-", fmt::format("{}{}, {}. {}", idle.source(), holder,
                                    Count(idle.stacks(), "stack"), idle.rule()));
+  }
+  if (turn.idle_omitted() > 0) {
+    PrintListItem("", fmt::format("and {} more", Grouped(turn.idle_omitted())));
   }
   if (turn.has_outcome()) {
     Say("The match ended here: {}.", OutcomeText(turn.outcome(), match));
@@ -83,17 +100,27 @@ void PrintTurnStory(const v1::ExplainTurnResponse& turn) {
 
 std::string TimesText(uint64_t times) { return times == 1 ? "once" : Count(times, "time"); }
 
-std::string RelicAccountText(const v1::RelicAccount& relic) {
+// Rules need not report all that a relic does, so silence alone does not show that it did nothing.
+std::string DeedsText(const v1::RelicAccount& relic) {
+  if (relic.triggers() > 0) {
+    return fmt::format("acted {}, first at turn {}", TimesText(relic.triggers()),
+                       relic.turns().empty() ? 0 : relic.turns(0));
+  }
+  if (relic.other_effects() > 0) {
+    return fmt::format("had {}, first at turn {}", Count(relic.other_effects(), "effect"),
+                       relic.first_other_turn());
+  }
+  return relic.excuses().empty() ? "has no effect on record" : "never acted";
+}
+
+std::string RelicAccountText(const v1::RelicAccount& relic, std::string_view caveat) {
   std::string text = relic.source();
   if (relic.has_gained_at_turn()) {
     text += relic.gained_at_turn() == 0
                 ? ", held from the start,"
                 : fmt::format(", gained at turn {},", relic.gained_at_turn());
   }
-  text += relic.triggers() == 0
-              ? " never acted."
-              : fmt::format(" acted {}, first at turn {}.", TimesText(relic.triggers()),
-                            relic.turns().empty() ? 0 : relic.turns(0));
+  text += fmt::format(" {}{}.", DeedsText(relic), caveat);
   std::vector<std::string> excuses;
   for (const v1::RelicAccount::Excuse& excuse : relic.excuses()) {
     excuses.push_back(fmt::format("{} ({}, last at turn {})",
@@ -158,6 +185,7 @@ class ExplainCommand final : public ClientCommand {
   void PrintOutline(const v1::ExplainMatchResponse& page) {
     if (page.has_match()) {
       const v1::Match& match = page.match();
+      caveat_ = SightCaveat(match);
       PrintMatchHeading(match);
       Say("After {}: {}.", Count(match.turns(), "turn"), OutcomeText(match.outcome(), match));
       if (!page.moments().empty()) Say("");
@@ -170,12 +198,16 @@ class ExplainCommand final : public ClientCommand {
     }
     Write(moments_.Take());
     if (!page.relics().empty()) Say("");
-    for (const v1::RelicAccount& relic : page.relics()) PrintListItem("-", RelicAccountText(relic));
+    for (const v1::RelicAccount& relic : page.relics()) {
+      PrintListItem("-", RelicAccountText(relic, caveat_));
+    }
+    if (page.relics_cut()) Say("There are more. `effects --match {}` lists what each did.", id_);
   }
 
   std::string id_;
   std::optional<uint32_t> turn_;
   ViewerOptions viewer_;
+  std::string_view caveat_;
   TextTable moments_{">TURN", "KIND", "WHAT HAPPENED"};
 };
 
@@ -202,7 +234,8 @@ class DiffStateCommand final : public ClientCommand {
     }
     if (diff.omitted() > 0) Remark("{} more do not fit one reply.", Grouped(diff.omitted()));
     if (diff.changes().empty() && !json()) {
-      Say("The state is the same at turns {} and {}.", request.from_turn(), *to_);
+      Say("The state is the same at turns {} and {}, as far as this viewer may see.",
+          request.from_turn(), *to_);
     }
     return Exit::kOk;
   }

@@ -44,7 +44,7 @@ export function Explanation(props: {
       )}
       {idle.length > 0 && (
         <details>
-          <summary>Held, but took no part ({idle.length})</summary>
+          <summary>Held, but with no effect here ({idle.length + told.idleOmitted})</summary>
           {idle.map(({ source, seat, rule }) => (
             <p key={`${source} ${seat}`}>
               <b>{catalogue.nameOf(source)}</b>
