@@ -77,7 +77,7 @@ suite("telemetry", { prepare }, (server, test) => {
 
     await link(page, "Played by bots").click();
     await region(page, "Played by people").waitFor({ state: "detached" });
-    await link(page, "Every version").click();
+    await link(page, "← Every version, profile and player").click();
     await page.getByLabel("Blend versions").check();
     await shows(page.locator(".notice.warn"), "These figures blend bots with people.");
     await shows(page.locator(".facts"), /Finished matches 4/);
