@@ -174,8 +174,8 @@ class Store {
   virtual absl::StatusOr<std::vector<FeedEntry>> ReadFeed(std::string_view cursor,
                                                           size_t limit) const = 0;
 
-  // The same, but it may pass over entries that neither set a summary nor carry a notice, though
-  // never over the feed's last. That spares a reader of finished matches the moves of live ones.
+  // The same, but it may pass over entries that only add events, with no summary or notice, though
+  // never over the feed's last. That spares a reader of starts and ends the moves of live matches.
   virtual absl::StatusOr<std::vector<FeedEntry>> SkimFeed(std::string_view cursor,
                                                           size_t limit) const {
     return ReadFeed(cursor, limit);

@@ -206,7 +206,8 @@ absl::Status Reader::AddFeedEntries(uint64_t group, std::string_view bytes, Curs
   for (uint32_t i = 0; i < size && entries.size() < page.limit; ++i) {
     match += columns.ordinal_steps(i);
     const uint32_t notice = columns.sizes(i) == 0 ? columns.notices(notices++) : 0;
-    const bool plain = columns.sizes(i) != 0 && (columns.sizes(i) & kFeedSetSummary) == 0;
+    const bool plain =
+        columns.sizes(i) != 0 && (columns.sizes(i) & (kFeedCreated | kFeedSetSummary)) == 0;
     if (i < skip || (page.skim && plain && i + 1 < size)) continue;
     ASSIGN_OR_RETURN(MatchEntry entry, GetEntry(match));
     entries.push_back(

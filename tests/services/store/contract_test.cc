@@ -139,7 +139,7 @@ TEST_P(StoreContract, ANoticeIsAFeedEntryOfItsOwnAfterItsWritesEvents) {
   }
 }
 
-TEST_P(StoreContract, ASkimOfTheFeedKeepsEverySummaryAndNoticeAndTheEnd) {
+TEST_P(StoreContract, ASkimOfTheFeedKeepsEveryCreationSummaryAndNoticeAndTheEnd) {
   Transaction ending = Append("a", 2, 1);
   ending.match->summary = "over";
   Transaction voiding = Append("a", 3, 0);
@@ -156,7 +156,8 @@ TEST_P(StoreContract, ASkimOfTheFeedKeepsEverySummaryAndNoticeAndTheEnd) {
     lines.push_back(FeedLine(page[0].match, page[0].created, page[0].after, page[0].count));
     cursor = page[0].cursor;
   }
-  EXPECT_THAT(lines, testing::IsSupersetOf({"a 2+1", "a 3+0", "b 2+1"}));
+  EXPECT_THAT(lines, testing::IsSupersetOf({FeedLine("b", true, 0, 1), std::string("a 2+1"),
+                                            std::string("a 3+0"), std::string("b 2+1")}));
   EXPECT_THAT(lines, testing::IsSubsetOf(FeedLines(*store)));
   EXPECT_THAT(FeedLines(*store, cursor), IsEmpty());
 }
