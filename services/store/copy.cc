@@ -15,7 +15,8 @@ namespace {
 constexpr char kCopyMark[] = "copy-under-way";  // In kSecrets. Its value names the source.
 constexpr size_t kCopyPage = 64;
 
-bool IsCopied(Table table) { return table != Table::kSummaries && table != Table::kIndexes; }
+// The summaries hold the sums of pruned matches, which no log can make again.
+bool IsCopied(Table table) { return table != Table::kIndexes; }
 bool IsMark(const Row& row) { return row.table == Table::kSecrets && row.key == kCopyMark; }
 
 absl::StatusOr<std::vector<Block>> AllBlocks(const Store& store, const std::string& id) {

@@ -17,7 +17,7 @@ struct CopyProgress {
 
 // Makes `to`, which is empty or holds an unfinished copy of `from`, the same as `from`; then reads
 // it all back and compares. Nobody else may be writing to either. The new feed has each match as
-// one entry, and derived tables that hold the old one's cursors are left to be rebuilt.
+// one entry, and the index is left to be rebuilt.
 absl::StatusOr<CopyProgress> CopyStore(const Store& from, Store& to,
                                        const std::function<void(const CopyProgress&)>& report);
 

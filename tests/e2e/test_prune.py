@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 
 import grpc
 import pytest
-from cli import FOOLS_MATE, Cli, chess
+from cli import DUEL, FOOLS_MATE, Cli, chess
 from client import act, move, refusal, resign
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 from google.protobuf.timestamp_pb2 import Timestamp
@@ -136,7 +136,7 @@ def test_a_fork_outlives_its_parent(cli, client):
     cli("verify", "fork")
 
 
-def test_figures_keep_pruned_matches_but_not_voided_ones_until_a_rebuild(cli, client):
+def test_figures_keep_pruned_matches_but_not_voided_ones(cli, client):
     def counted():
         return list(client.QueryStats(filter={"game": "chess"}, wait=True))[-1].progress.matches
 
@@ -149,8 +149,22 @@ def test_figures_keep_pruned_matches_but_not_voided_ones_until_a_rebuild(cli, cl
     assert len(prune(cli)[0]) == 3
     assert client.GetTombstone(match="voided").tombstone.voided
     assert counted() == 2
-    cli("rebuild")
-    assert counted() == 0
+    cli.store(chess("stored", FOOLS_MATE))
+    assert cli.json("rebuild")[0]["matches"] == counted() == 3
+
+
+def test_every_figure_is_the_same_after_a_prune_and_a_rebuild(cli):
+    def figures(*options):
+        lines = cli.json("stats", "--game", "relics", "--merge", *options)
+        return [line | {"progress": None, "matches_pruned": None} for line in lines]
+
+    cli("simulate", "relics", "--matches", 6)
+    cli.store([DUEL[0] | {"seed": "1"}, *DUEL[1:], {"end": {"reason": "RESIGNED"}}])
+    before = figures(), figures("--by", "stacks"), figures("--kind", "damage")
+    assert len(prune(cli, "--origin", "simulated")[0]) == 6
+    for _ in range(2):
+        assert (figures(), figures("--by", "stacks"), figures("--kind", "damage")) == before
+        cli("rebuild")
 
 
 def test_a_dispute_that_races_a_prune_wins_or_is_told(cli, client):
