@@ -17,12 +17,12 @@ namespace {
 // The counts of a preview so far.
 class PreviewTotals {
  public:
-  void Add(const MatchComparison& comparison) {
+  void Add(const MatchComparison& comparison, const v1::StatsScope& scope) {
     const std::optional<v1::Divergence>& divergence = comparison.divergence;
     if (divergence) ++verdicts_[divergence->verdict()];
     if (divergence && divergence->verdict() == v1::PREVIEW_VERDICT_DAMAGED) return;
     ++matches_;
-    shifts_.Add(comparison.shifts);
+    shifts_.Add(comparison.shifts, scope);
     if (!divergence) return;
     ++diverged_;
     if (!divergence->field().empty() && divergence->field().size() <= limits::kNameBytes) {
@@ -40,7 +40,7 @@ class PreviewTotals {
     page.set_damaged(verdicts_[v1::PREVIEW_VERDICT_DAMAGED]);
   }
 
-  void ShowTables(const v1::StatsScope& scope, v1::PreviewResponse& page) const {
+  void ShowTables(v1::PreviewResponse& page) const {
     constexpr size_t kFieldsShown = 100;
     constexpr size_t kSourcesShown = 1000;
     std::vector<std::pair<std::string, uint64_t>> fields(first_fields_.begin(),
@@ -49,17 +49,15 @@ class PreviewTotals {
       return a.second != b.second ? a.second > b.second : a.first < b.first;
     });
     fields.resize(std::min(fields.size(), kFieldsShown));
+    page.set_first_fields_omitted(first_fields_.size() - fields.size());
     for (const auto& [field, matches] : fields) {
       v1::FirstField& shown = *page.add_first_fields();
       shown.set_field(field);
       shown.set_matches(matches);
     }
     std::vector<v1::SourceShift> moved = shifts_.Moved();
-    std::erase_if(moved, [&](const v1::SourceShift& shift) {
-      return (!scope.kind().empty() && scope.kind() != shift.kind()) ||
-             (!scope.source().empty() && scope.source() != shift.source());
-    });
-    moved.resize(std::min(moved.size(), kSourcesShown));
+    page.set_sources_omitted(moved.size() - std::min(moved.size(), kSourcesShown));
+    moved.resize(moved.size() - page.sources_omitted());
     page.mutable_sources()->Add(moved.begin(), moved.end());
   }
 
@@ -94,12 +92,12 @@ class PreviewPager : public Pager<v1::PreviewResponse> {
     }
     for (size_t bytes = 0; !compared_.empty() && bytes < kPageBytes; compared_.pop_front()) {
       const MatchComparison& next = compared_.front();
-      totals_.Add(next);
+      totals_.Add(next, request_.scope());
       if (next.divergence) bytes += (*page.add_divergences() = *next.divergence).ByteSizeLong();
     }
     totals_.ShowCounts(page);
     const bool last = page.done();
-    if (last) totals_.ShowTables(request_.scope(), page);
+    if (last) totals_.ShowTables(page);
     return Page<v1::PreviewResponse>{std::move(page), last};
   }
 
@@ -163,6 +161,10 @@ class PreviewPager : public Pager<v1::PreviewResponse> {
     if (!auditor_ && !match.revealed()) return std::nullopt;
     ASSIGN_OR_RETURN(const bool passes, archive_.Passes(match, request_.filter()));
     if (!passes) return std::nullopt;
+    // A fork repeats its parent's turns, which would count twice.
+    const bool wants_forks =
+        !request_.match().empty() || request_.filter().origin() == v1::ORIGIN_FORKED;
+    if (match.header.origin() == v1::ORIGIN_FORKED && !wants_forks) return std::nullopt;
     if (request_.scope().ByteSizeLong() > 0) {
       ASSIGN_OR_RETURN(const Slice slice, SliceOf(archive_, match));
       if (!selection_->Takes(slice)) return std::nullopt;

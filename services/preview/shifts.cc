@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <tuple>
 
-#include "engine/core/limits.h"
+#include "services/telemetry/exact_total.h"
+#include "services/telemetry/facts.h"
 
 namespace scoresheet {
 namespace {
@@ -19,34 +19,28 @@ double Distance(const v1::SourceShift& shift) {
 }  // namespace
 
 void SourceShifts::Figures::Add(const Figures& other) {
-  using Range = std::numeric_limits<int64_t>;
   triggers += other.triggers;
+  total_value += other.total_value;
   matches += other.matches;
-  if (__builtin_add_overflow(total_value, other.total_value, &total_value)) {
-    total_value = other.total_value > 0 ? Range::max() : Range::min();
-  }
 }
 
 v1::SourceShift::Figures SourceShifts::Figures::ToProto() const {
   v1::SourceShift::Figures figures;
   figures.set_triggers(triggers);
-  figures.set_total_value(total_value);
+  figures.set_total_value(FitTotal(total_value, "total_value", figures));
   figures.set_matches_triggered(matches);
   return figures;
 }
 
-SourceShifts::Sides* SourceShifts::Find(const Key& key) {
+SourceShifts::Sides& SourceShifts::Find(const Key& key) {
   constexpr size_t kMostSources = 10'000;
-  if (const auto found = sources_.find(key); found != sources_.end()) return &found->second;
-  const bool fits = key.first.size() + key.second.size() <= 2 * limits::kNameBytes;
-  return fits && sources_.size() < kMostSources ? &sources_[key] : nullptr;
+  if (sources_.size() < kMostSources || sources_.contains(key)) return sources_[key];
+  return sources_[Key(kOtherName, kOtherName)];
 }
 
 void SourceShifts::CountSide(std::span<const Effect> effects, Figures Sides::*side) {
   for (const Effect& effect : effects) {
-    Sides* sides = Find({effect.source, effect.kind});
-    if (sides == nullptr) continue;
-    Figures& figures = sides->*side;
+    Figures& figures = Find(Key(ShortName(effect.source), ShortName(effect.kind))).*side;
     figures.Add({.triggers = 1, .total_value = effect.value});
     figures.matches = 1;
   }
@@ -57,12 +51,15 @@ void SourceShifts::Count(std::span<const Effect> recorded, std::span<const Effec
   CountSide(patched, &Sides::after);
 }
 
-void SourceShifts::Add(const SourceShifts& other) {
+void SourceShifts::Add(const SourceShifts& other, const v1::StatsScope& scope) {
+  const auto passes = [](const std::string& wanted, const std::string& name) {
+    return wanted.empty() || name == ShortName(wanted);
+  };
   for (const auto& [key, added] : other.sources_) {
-    Sides* sides = Find(key);
-    if (sides == nullptr) continue;
-    sides->before.Add(added.before);
-    sides->after.Add(added.after);
+    if (!passes(scope.source(), key.first) || !passes(scope.kind(), key.second)) continue;
+    Sides& sides = Find(key);
+    sides.before.Add(added.before);
+    sides.after.Add(added.after);
   }
 }
 

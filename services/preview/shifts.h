@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/numeric/int128.h"
 #include "engine/core/effect.h"
 #include "scoresheet/v1/telemetry_service.pb.h"
 
@@ -18,8 +19,8 @@ class SourceShifts {
   // Counts one step of one match, which both sides took.
   void Count(std::span<const Effect> recorded, std::span<const Effect> patched);
 
-  // Adds the counts of other matches.
-  void Add(const SourceShifts& other);
+  // Adds the counts of other matches, for the scope's source and kind.
+  void Add(const SourceShifts& other, const v1::StatsScope& scope);
 
   // Those that moved: what relics did first, then the rest, each by how far it moved.
   std::vector<v1::SourceShift> Moved() const;
@@ -27,7 +28,7 @@ class SourceShifts {
  private:
   struct Figures {
     uint64_t triggers = 0;
-    int64_t total_value = 0;
+    absl::int128 total_value = 0;
     uint64_t matches = 0;
 
     void Add(const Figures& other);
@@ -40,8 +41,8 @@ class SourceShifts {
   };
   using Key = std::pair<std::string, std::string>;  // The source and the kind.
 
-  // Null once there are too many: a script can make up a source for every effect.
-  Sides* Find(const Key& key);
+  // Those past a limit count as `kOtherName`: a script can make up a source for every effect.
+  Sides& Find(const Key& key);
   void CountSide(std::span<const Effect> effects, Figures Sides::*side);
 
   std::map<Key, Sides> sources_;

@@ -150,6 +150,15 @@ def test_it_chooses_matches_as_stats_does(cli):
     assert sorted(chosen("--profile-id", id_) for id_ in ids) == [["a"], ["b"]]
 
 
+def test_a_fork_does_not_count_its_parents_turns_again(cli):
+    cli.store(DUEL)
+    cli("fork", "duel", "--id", "again")
+    for options, chosen in [([], "duel"), (["--origin", "forked"], "again")]:
+        assert [line["match"] for line in preview(cli, "relics", SHIELD_30, *options)[0]] == [
+            chosen
+        ]
+
+
 def test_a_field_that_only_shows_the_profile_is_no_divergence(cli):
     cli.store(chess("quiet", FOOLS_MATE), chess("capture", ["e4", "d5", "exd5"]))
     tough = {"per_type": [{"color": "BLACK", "piece": "PAWN", "hp_bonus": 1}]}
@@ -247,6 +256,17 @@ def test_bots_play_a_lua_game_from_its_legal_actions(cli, tmp_path):
     output = run("simulate", *play, "--compare", tmp_path / "misere.lua").stdout
     first, second = map(json.loads, output.splitlines())
     assert first["wins_with"] == second["wins_without"] == first["only_with"] > 0
+
+
+def test_a_match_that_does_not_end_is_no_loss(cli, tmp_path):
+    cli("rules", "add", "-", input=NIM)
+    (tmp_path / "setup.json").write_text('{"pile": 4}')
+    play = ["nim", "--matches", 30, "--setup", tmp_path / "setup.json", "--max-turns", 2]
+    play += cli.where
+    first, second = map(json.loads, compare(*play, "--json", patch={}).stdout.splitlines())
+    assert 0 < first["left_out"] == first["open_with"] == 30 - first["matches"]
+    assert second["wins_with"] == second["matches"]  # Whatever ends at turn 2, seat 1 wins.
+    assert "--max-turns" in compare(*play, patch={"max_take": 1}, status=1).stderr
 
 
 def test_a_trial_in_which_nobody_can_play_says_why(cli):

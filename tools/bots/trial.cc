@@ -26,11 +26,16 @@ absl::StatusOr<TrialMatch> PlayArm(const TrialArm& arm, uint32_t index) {
 
 absl::Status CountPair(const TrialMatch& without, const TrialMatch& with, TrialResult& result) {
   if (without.seats != with.seats) return Invalid("the patch changes the number of seats");
-  result.without.turns += without.turns;
-  result.with.turns += with.turns;
   result.without.open += without.finished ? 0 : 1;
   result.with.open += with.finished ? 0 : 1;
+  result.acted = result.acted || without.turns + with.turns > 0;
   result.seats.resize(with.seats);
+  if (!without.finished || !with.finished) {
+    ++result.left_out;
+    return absl::OkStatus();
+  }
+  result.without.turns += without.turns;
+  result.with.turns += with.turns;
   for (Seat seat = 0; seat < with.seats; ++seat) {
     PairedWins& wins = result.seats[seat];
     const bool won_with = (with.winners & SeatBit(seat)) != 0;

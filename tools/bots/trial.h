@@ -18,7 +18,7 @@ struct TrialArm {
   Simulation simulation;
 };
 
-// How one seat did, in pairs of matches. A draw, or a match left open, is not a win.
+// How one seat did, in the pairs of matches that both ended. A draw is not a win.
 struct PairedWins {
   uint64_t both = 0;
   uint64_t only_without = 0;
@@ -44,11 +44,13 @@ PairedDifference DifferenceIn(const PairedWins& wins);
 
 struct TrialResult {
   struct Side {
-    uint64_t turns = 0;
-    uint64_t open = 0;  // Matches that reached the turn limit, or in which nobody could act.
+    uint64_t turns = 0;  // In the pairs that both ended.
+    uint64_t open = 0;   // Matches that reached the turn limit, or in which nobody could act.
   };
 
   std::vector<PairedWins> seats;
+  uint64_t left_out = 0;  // Pairs in which a match is open, and so is neither won nor lost.
+  bool acted = false;     // Some match had a turn.
   Side without;
   Side with;
 };

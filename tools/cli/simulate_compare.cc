@@ -55,6 +55,7 @@ void PrintTrialLines(const TrialResult& result) {
         .AddJson("high", number(difference.high))
         .Add("open_without", result.without.open)
         .Add("open_with", result.with.open)
+        .Add("left_out", result.left_out)
         .Print();
   }
 }
@@ -64,7 +65,8 @@ void PrintTrialTable(const TrialResult& result) {
   const auto rate = [&](uint64_t wins) {
     return fmt::format("{:.1f}%", 100 * PerPair(wins, pairs));
   };
-  Say("Bots played {} without the patch and with it. Nothing was stored.", Count(pairs, "seed"));
+  Say("Bots played {} without the patch and with it. Nothing was stored.",
+      Count(pairs + result.left_out, "seed"));
   TextTable table{">SEAT", ">WINS WITHOUT", ">WINS WITH", ">POINTS", ">95% INTERVAL", "VERDICT"};
   for (size_t seat = 0; seat < result.seats.size(); ++seat) {
     const PairedWins& wins = result.seats[seat];
@@ -79,9 +81,10 @@ void PrintTrialTable(const TrialResult& result) {
   Write("\n" + table.Take() + "\n");
   Say("A match took {:.1f} turns on average without it, and {:.1f} with it.",
       PerPair(result.without.turns, pairs), PerPair(result.with.turns, pairs));
-  if (result.without.open + result.with.open > 0) {
-    Say("{} without it and {} with it did not end, and count as not won.",
-        Count(result.without.open, "match", "matches"), Grouped(result.with.open));
+  if (result.left_out > 0) {
+    Say("Left out: {}, because {} without it and {} with it did not end.",
+        Count(result.left_out, "seed"), Count(result.without.open, "match", "matches"),
+        Grouped(result.with.open));
   }
 }
 
@@ -102,10 +105,10 @@ absl::Status CompareWithPatch(const TrialArm& without, const std::string& patch_
   ASSIGN_OR_RETURN(const TrialResult result, RunTrial(without, with, [&](uint32_t done) {
                      ShowProgress(Count(done, "seed"), PerPair(done, pairs));
                    }));
-  if (result.without.open == pairs && result.with.open == pairs) {
-    return Invalid("no match ended, so there are no win rates to compare: {}",
-                   result.without.turns == 0 ? "bots need the game's `legal_actions`"
-                                             : "try a higher --max-turns");
+  if (result.left_out == pairs) {
+    return Invalid(
+        "no seed ended both with the patch and without, so there are no win rates to compare: {}",
+        result.acted ? "try a higher --max-turns" : "bots need the game's `legal_actions`");
   }
   json ? PrintTrialLines(result) : PrintTrialTable(result);
   return absl::OkStatus();
