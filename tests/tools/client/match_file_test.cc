@@ -1,5 +1,6 @@
 #include "tools/client/offline/match_file.h"
 
+#include <ctime>
 #include <fstream>
 
 #include "tests/tools/client/tally.h"
@@ -23,7 +24,7 @@ TEST_F(Offline, AFileOutlivesACrashAndAClockSetBackAndIsImportedAsItGrows) {
     spec.add_players("ann\n\"x\"");
     MatchFile file = test::Must(MatchFile::Create(path_, spec));
     v1::NewEvent early = Add(0, 1);
-    early.mutable_at()->set_seconds(int64_t{1} << 33);
+    early.mutable_at()->set_seconds(std::time(nullptr) + 600);
     ASSERT_OK(file.Append(early));
     EXPECT_FALSE(MatchFile::Reopen(path_).ok());
   }
