@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/core/status.h"
 #include "engine/script/meter.h"
 #include "engine/script/stack.h"
 #include "engine/script/tables.h"
@@ -81,6 +82,16 @@ std::string RewriteOperators(std::string_view source) {
     source.remove_prefix(token.size());
   }
   return rewritten;
+}
+
+std::optional<size_t> FindNonUtf8String(std::string_view source) {
+  for (size_t line = 1; !source.empty();) {
+    const std::string_view token = source.substr(0, TokenSize(source));
+    if (token.size() > 1 && !token.starts_with("--") && !IsUtf8(token)) return line;
+    line += std::ranges::count(token, '\n');
+    source.remove_prefix(token.size());
+  }
+  return std::nullopt;
 }
 
 void OpenOperators(lua_State* lua) {

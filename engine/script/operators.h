@@ -11,6 +11,7 @@
 #pragma once
 
 #include <lua.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,9 @@ namespace scoresheet::script {
 
 // Leaves strings, comments and line numbers as they are.
 std::string RewriteOperators(std::string_view source);
+
+// Where the first string starts whose own bytes are not UTF-8.
+std::optional<size_t> FindNonUtf8String(std::string_view source);
 
 // Sets the metamethod that rewritten source needs.
 void OpenOperators(lua_State* lua);

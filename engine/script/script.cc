@@ -8,6 +8,7 @@
 #include "engine/core/playout.h"
 #include "engine/core/status.h"
 #include "engine/script/game.h"
+#include "engine/script/operators.h"
 #include "engine/script/program.h"
 #include "engine/script/validation.h"
 #include "engine/script/values.h"
@@ -62,11 +63,16 @@ class ScriptRuleset : public Ruleset {
   std::unique_ptr<Program> program_;
 };
 
-// The same script, with a census after each call.
+// The script as the checks run it, with a census after each call.
 absl::StatusOr<std::unique_ptr<Program>> LoadWatched(const Ruleset& ruleset) {
   const auto* script = dynamic_cast<const ScriptRuleset*>(&ruleset);
   if (script == nullptr) return Invalid("{} is not a script", ruleset.info().name);
-  return Program::Load(script->program().source(), Pass::kReplay, Program::Watch::kCensus);
+  const std::string& source = script->program().source();
+  // Such a string never equals the same word in an action.
+  if (const auto line = script::FindNonUtf8String(source)) {
+    return Invalid("line {} has a string that is not UTF-8; save the script as UTF-8", *line);
+  }
+  return Program::Load(source, Pass::kReplay, Program::Watch::kCensus);
 }
 
 absl::Status PlayAtRandom(const Ruleset& ruleset, uint32_t match,
@@ -111,7 +117,7 @@ bool ListsLegalActions(const Ruleset& ruleset) {
   return script != nullptr && script->program().Defines(Entry::kLegalActions);
 }
 
-absl::Status CheckStateIsKept(const Ruleset& ruleset) {
+absl::Status CheckSilentFaults(const Ruleset& ruleset) {
   ASSIGN_OR_RETURN(auto program, LoadWatched(ruleset));
   const ScriptRuleset watched(std::move(program));
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);

@@ -82,7 +82,7 @@ absl::StatusOr<v1::AddRulesetResponse> ScriptRegistry::AddRuleset(
 
   // A rollback is never held up.
   ASSIGN_OR_RETURN(const Ruleset* known, Lookup(info.name, info.version));
-  if (known == nullptr && !request.no_check()) RETURN_IF_ERROR(CheckStateIsKept(*script));
+  if (known == nullptr && !request.no_check()) RETURN_IF_ERROR(CheckSilentFaults(*script));
 
   absl::StatusOr<v1::AddRulesetResponse> response;
   do {

@@ -50,6 +50,14 @@ def test_a_script_in_utf16_is_the_same_version(tmp_path):
     assert version("utf-16") == version("utf-8")
 
 
+def test_a_script_may_have_stray_bytes_in_a_comment_but_not_in_a_string(cli, tmp_path):
+    path = tmp_path / "nim.lua"
+    path.write_text(f'-- café\nlocal word = "né"\n{NIM}', encoding="cp1252")
+    assert "line 2 has a string that is not UTF-8" in cli("rules", "add", path, status=1).stderr
+    path.write_text(f"-- café\n{NIM}", encoding="cp1252")
+    cli("rules", "add", path)
+
+
 def test_a_clock_is_read_as_the_time_control_shows(cli):
     def clock(tags):
         [stored] = cli.json("import", "-", input=tags + "\n1. e4 {[%clk 1:30]} *\n")
