@@ -28,6 +28,8 @@ TEST_F(Offline, AFileOutlivesACrashAndAClockSetBackAndIsImportedAsItGrows) {
     ASSERT_OK(file.Append(early));
     EXPECT_FALSE(MatchFile::Reopen(path_).ok());
   }
+  using std::filesystem::perms;
+  EXPECT_EQ(std::filesystem::status(path_).permissions(), perms::owner_read | perms::owner_write);
   const std::string id = Import().match();
   std::ofstream(path_, std::ios::app) << R"({"seat":1,"action":{"add":1000000000000)";
 

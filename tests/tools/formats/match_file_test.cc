@@ -134,6 +134,7 @@ TEST(MatchFile, AnExportReadsBackWithAllThatItsDigestsDependOn) {
   const std::string header = R"(
       game: "g" match: "m" version: "2" seats: 3 players: ["a\"\n\302\233", ""]
       labels { key: "k" value: "é" } setup { json: '{"n":1}' } profile { json: '{"p":2}' }
+      reveal: true public_labels: "k"
       swaps: SWAP_POLICY_REFEREE solo: true raw_seed: "0123456789abcdef0123456789abcde\377")";
   const std::string bodies[] = {
       R"(seat: 2 sender: SENDER_REFEREE action { json: '{"x":1}' })",

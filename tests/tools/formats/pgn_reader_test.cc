@@ -229,6 +229,7 @@ TEST(PgnReader, TagsBecomePlayersAndLabelsAndRepeatsAreKept) {
               UnorderedElementsAre(Pair("Event", "The \"Big\" [Open]"), Pair("Site", "C:\\games\\"),
                                    Pair("Note", "one"), Pair("Note_2", "two"),
                                    Pair("Black_2", "partner"), Pair("Result", "*")));
+  EXPECT_THAT(file.Only().match->spec().public_labels(), ElementsAre("Event", "Site", "Result"));
   EXPECT_FALSE(file.Only().match->has_result());
 }
 
