@@ -187,7 +187,8 @@ suite("the profile editor", {}, (server, test) => {
     await button(page, "p7").click();
     await square(page, "b1").click();
     await eventually(() => field(page, "HP bonus").inputValue(), "7");
-    await save(page, "one more");
+    await field(page, "Name").fill("one more");
+    await button(page, "Save to library").click();
     await shows(page.locator(".editor-top"), "at most 20 profiles");
 
     await button(oldest, "Delete").click();
