@@ -99,7 +99,7 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
       if (!tombstone) AddFailure(id, "the match is gone, and its tombstone is missing");
       last_removed_ = id;
     }
-    return ids.size() < kMatchesPerPage;
+    return ids.empty();
   }
 
   void AddFailure(const std::string& match, std::string_view reason) {

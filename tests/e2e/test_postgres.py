@@ -246,6 +246,15 @@ def test_a_deleted_tombstone_fails_verification(pair, url):
     assert (failure["match"], "tombstone is missing" in failure["reason"]) == ("m", True)
 
 
+def test_a_match_deleted_by_hand_fails_verification(pair, url):
+    cli = pair[0].cli
+    cli.store(chess("m", FOOLS_MATE), chess("open", ["e4"]))
+    sql(url, "DELETE FROM scoresheet.matches WHERE match = 'm'")
+    assert cli.json("verify", "--all", status=1)[0]["match"] == "m"
+    sql(url, "DELETE FROM scoresheet.heads WHERE match = 'm'")
+    assert "has made 2 matches" in cli("verify", "--all", status=1).stderr
+
+
 def test_a_server_says_why_it_cannot_start(url, tmp_path):
     serve = ["serve", "--listen", "127.0.0.1:0", "--http", "off"]
     absent = f"postgres://scoresheet:hunter2@/db?host={tmp_path}"

@@ -121,14 +121,26 @@ absl::StatusOr<std::vector<StoredMatch>> Reader::GetMatches(
 
 absl::StatusOr<std::vector<std::string>> Reader::ListRemoved(std::string_view after,
                                                              size_t limit) const {
+  // Not by the head's flag, so that a match which was deleted by hand is listed too.
   const Query query{
-      "SELECT match FROM scoresheet.heads WHERE match > $1 AND removed ORDER BY match LIMIT $2",
+      "SELECT match FROM scoresheet.heads WHERE match > $1 AND NOT EXISTS "
+      "(SELECT FROM scoresheet.matches WHERE matches.match = heads.match) ORDER BY match LIMIT $2",
       {std::string(after), Limit(limit)}};
   ASSIGN_OR_RETURN(const Result found, pool_.Run(query));
+  if (found.rows() == 0) RETURN_IF_ERROR(CheckNoHeadIsLost());
   std::vector<std::string> ids;
   ids.reserve(found.rows());
   for (int i = 0; i < found.rows(); ++i) ids.emplace_back(found.Bytes(i, 0));
   return ids;
+}
+
+absl::Status Reader::CheckNoHeadIsLost() const {
+  const Query query{
+      "SELECT last_match, (SELECT count(*) FROM scoresheet.heads) FROM scoresheet.store"};
+  ASSIGN_OR_RETURN(const Result counts, pool_.Run(query));
+  if (counts.Number(0, 0) == counts.Number(0, 1)) return absl::OkStatus();
+  return Damaged("the store is damaged: it has made {} matches, but scoresheet.heads holds {}",
+                 counts.Number(0, 0), counts.Number(0, 1));
 }
 
 absl::StatusOr<std::vector<Block>> Reader::ReadBlocks(std::string_view id, uint32_t first,

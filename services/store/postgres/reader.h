@@ -36,6 +36,9 @@ class Reader : public Store {
   absl::StatusOr<CursorPlace> ReadListCursor(std::string_view cursor) const;
   absl::StatusOr<std::vector<StoredMatch>> Matches(const Query& query) const;
 
+  // Every match keeps its head for ever, even one that is removed.
+  absl::Status CheckNoHeadIsLost() const;
+
   // Why a part of a match could not be read: MATCH_PRUNED if that explains it, or else `failure`.
   absl::Status Blame(std::string_view id, const absl::Status& failure) const;
 
