@@ -4,6 +4,7 @@
 #include "services/metrics/metrics.h"
 #include "services/operations/backups.h"
 #include "services/operations/prune.h"
+#include "services/operations/sweep.h"
 
 namespace scoresheet {
 namespace {
@@ -47,6 +48,8 @@ absl::Status RouteOperations(Backend& backend, Routes& routes) {
   const PruneTools& tools =
       backend.Make<PruneTools>(PruneTools{backend.signer, *backend.summariser});
   routes.Pages<v1::PruneRequest>(tools, PagePrune);
+  auto& sweep = backend.Make<CrashSweep>(backend.archive);
+  backend.chores.push_back({"finish a prune", [&] { return sweep.Tick(backend.now_ms()); }});
 
   auto& lag = backend.Make<SummariesLag>(backend);
   backend.chores.push_back({"measure the summaries' lag", [&lag] { return lag.Tick(); }});

@@ -78,4 +78,12 @@ absl::Status SweepPruned(const Archive& archive) {
   }
 }
 
+absl::Status CrashSweep::Tick(int64_t now_ms) {
+  constexpr int64_t kIntervalMs = 60'000;
+  if (now_ms < due_ms_) return absl::OkStatus();
+  RETURN_IF_ERROR(SweepPruned(archive_));
+  due_ms_ = now_ms + kIntervalMs;
+  return absl::OkStatus();
+}
+
 }  // namespace scoresheet
