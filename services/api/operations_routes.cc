@@ -26,7 +26,7 @@ class SummariesLag {
   absl::Status Look() {
     const Store& store = backend_.archive.store();
     ASSIGN_OR_RETURN(const auto checkpoint, summaries::ReadCurrentCheckpoint(store));
-    ASSIGN_OR_RETURN(const bool caught_up, summaries::IsCaughtUp(store, checkpoint));
+    ASSIGN_OR_RETURN(const bool caught_up, summaries::IsCaughtUp(backend_.archive, checkpoint));
     fresh_ms_ =
         caught_up ? backend_.now_ms() : std::max(fresh_ms_, checkpoint.complete_at_ms.value_or(0));
     return absl::OkStatus();

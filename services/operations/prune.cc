@@ -62,7 +62,7 @@ class PrunePager : public Pager<v1::PruneResponse> {
     for (const StoredMatch& stored : batch) {
       cursor_ = stored.cursor;
       const absl::Status status = Consider(stored, chosen);
-      if (absl::IsDataLoss(status)) {
+      if (absl::IsDataLoss(status) || ReasonOf(status) == v1::REASON_UNKNOWN_GAME) {
         totals_.set_damaged(totals_.damaged() + 1);
       } else if (!IsPruned(status)) {
         RETURN_IF_ERROR(status);
@@ -116,6 +116,9 @@ class PrunePager : public Pager<v1::PruneResponse> {
       totals_.set_disputed(totals_.disputed() + 1);
       return absl::OkStatus();
     }
+    // Only its rules can give the sums that must outlast it, so it is left to a server with them.
+    const absl::StatusOr<Terms> terms = archive_.TermsOf(match);
+    if (ReasonOf(terms.status()) == v1::REASON_UNKNOWN_GAME) return terms.status();
     ASSIGN_OR_RETURN(const Bytes32 chain, CheckedChain(archive_, match));
     chosen.push_back({stored, std::move(match), std::move(docket), chain});
     return absl::OkStatus();

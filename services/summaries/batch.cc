@@ -5,6 +5,7 @@
 #include "engine/core/status.h"
 #include "services/base/executor.h"
 #include "services/summaries/changes.h"
+#include "services/summaries/deferred.h"
 #include "services/summaries/pruned.h"
 
 namespace scoresheet::summaries {
@@ -21,6 +22,7 @@ struct Change {
   std::optional<std::string> mark;
   Share ended;  // For whichever of them is `kCountedMark`.
   uint32_t events = 0;
+  std::optional<DeferredMatch> deferred;
 };
 
 absl::Status ChangeStored(const Archive& archive, const MatchRecord& match, Change& change) {
@@ -59,6 +61,8 @@ absl::StatusOr<Change> ChangeFor(const Archive& archive, const Keys& keys, const
   const absl::Status status = match.ok() ? ChangeStored(archive, *match, change) : match.status();
   if (IsPruned(status)) {
     RETURN_IF_ERROR(ChangePruned(archive.store(), entry.match, change));
+  } else if (ReasonOf(status) == v1::REASON_UNKNOWN_GAME) {
+    change.deferred = {match->header.game(), match->header.version(), match->id};
   } else if (IsUnreadable(status)) {
     change.mark = kUnreadableMark;  // One bad match must not hold up all the others for ever.
   } else {
@@ -74,6 +78,8 @@ class BatchMaker {
 
   absl::StatusOr<Batch> Make(int64_t now_ms) && {
     ASSIGN_OR_RETURN(const std::vector<FeedEntry> entries, ReadAhead());
+    ASSIGN_OR_RETURN(const auto deferred, FindDeferred(archive_, batch_.after, kEntriesPerWave));
+    RETURN_IF_ERROR(AddDeferred(deferred));
     std::span<const FeedEntry> left = entries;
     while (!left.empty() && events_ < kEventsPerBatch && changes_.rows() < kRowsPerStep) {
       const std::span<const FeedEntry> wave = left.first(std::min(left.size(), kEntriesPerWave));
@@ -81,7 +87,8 @@ class BatchMaker {
       batch_.after.cursor = wave.back().cursor;
       left = left.subspan(wave.size());
     }
-    batch_.reached_end = left.empty() && entries.size() < kEntriesPerBatch;
+    batch_.reached_end =
+        left.empty() && entries.size() < kEntriesPerBatch && deferred.size() < kEntriesPerWave;
     if (batch_.reached_end) batch_.after.complete_at_ms = now_ms;
     RETURN_IF_ERROR(changes_.Write(archive_.store(), batch_.after, batch_.writes));
     return std::move(batch_);
@@ -106,6 +113,25 @@ class BatchMaker {
     return entries;
   }
 
+  absl::Status AddDeferred(std::span<const DeferredMatch> matches) {
+    std::vector<FeedEntry> wave;
+    for (const DeferredMatch& match : matches) {
+      wave.push_back({.match = match.id, .created = true});
+      batch_.writes.push_back({Table::kSummaries, match.ToRow(keys_).key});
+      --batch_.after.unreadable;
+    }
+    return AddWave(wave);
+  }
+
+  absl::Status Defer(const DeferredMatch& match) {
+    Row row = match.ToRow(keys_);
+    ASSIGN_OR_RETURN(const Row stored, ReadRow(archive_.store(), row.key));
+    if (stored.value) return absl::OkStatus();
+    batch_.writes.push_back(std::move(row));
+    ++batch_.after.unreadable;
+    return absl::OkStatus();
+  }
+
   absl::Status AddWave(std::span<const FeedEntry> wave) {
     // One look is enough for a batch, because it comes after all of the batch's entries were read.
     std::vector<const FeedEntry*> unseen;
@@ -123,6 +149,7 @@ class BatchMaker {
   }
 
   absl::Status Apply(const std::string& id, const Change& change) {
+    if (change.deferred) return Defer(*change.deferred);
     if (change.mark == change.old_mark) return absl::OkStatus();
     batch_.writes.push_back({Table::kSummaries, keys_.Mark(id), change.mark});
     events_ += change.events;

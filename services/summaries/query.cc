@@ -40,7 +40,7 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
     ASSIGN_OR_RETURN(const auto before, summaries::ReadCurrentCheckpoint(archive_.store()));
     Note(before, /*pruned=*/0);
     if (!progress_.caught_up()) {
-      ASSIGN_OR_RETURN(const bool caught_up, summaries::IsCaughtUp(archive_.store(), before));
+      ASSIGN_OR_RETURN(const bool caught_up, summaries::IsCaughtUp(archive_, before));
       progress_.set_caught_up(caught_up);
     }
     // While sums are being inherited, they are wrong and not merely late.

@@ -98,6 +98,9 @@ class Keys {
 
   std::string Mark(std::string_view match) const { return prefix_ + "m" + std::string(match); }
 
+  // A game, its version and a match's id follow, and the value is DeferredMatch.
+  std::string Deferred() const { return prefix_ + "d"; }
+
   // A Slice follows, and the value is MatchTotals.
   std::string Totals(std::string_view game) const { return prefix_ + kTotals + Encode(game); }
 

@@ -2,6 +2,7 @@
 
 #include "engine/core/status.h"
 #include "services/base/secrets.h"
+#include "services/summaries/deferred.h"
 #include "services/summaries/pruned.h"
 #include "services/summaries/upgrade.h"
 
@@ -94,12 +95,14 @@ absl::StatusOr<bool> SweepLeftovers(Store& store) {
   return !checkpoint.has_leftovers;
 }
 
-absl::StatusOr<bool> IsCaughtUp(const Store& store, const Checkpoint& checkpoint) {
+absl::StatusOr<bool> IsCaughtUp(const Archive& archive, const Checkpoint& checkpoint) {
   if (checkpoint.inherited) return false;
-  const auto ahead = store.ReadFeed(checkpoint.cursor, 1);
+  const auto ahead = archive.store().ReadFeed(checkpoint.cursor, 1);
   if (ReasonOf(ahead.status()) == v1::REASON_INVALID_CURSOR) return false;
   RETURN_IF_ERROR(ahead.status());
-  return ahead->empty();
+  if (!ahead->empty()) return false;
+  ASSIGN_OR_RETURN(const auto deferred, FindDeferred(archive, checkpoint, 1));
+  return deferred.empty();
 }
 
 }  // namespace scoresheet::summaries

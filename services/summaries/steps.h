@@ -23,7 +23,7 @@ absl::StatusOr<bool> ContinueRebuild(const Archive& archive, int64_t now_ms, con
 // Deletes rows of generations that are out of use.
 absl::StatusOr<bool> SweepLeftovers(Store& store);
 
-// Whether the feed has nothing after the checkpoint, and nothing is left to inherit.
-absl::StatusOr<bool> IsCaughtUp(const Store& store, const Checkpoint& checkpoint);
+// Whether the checkpoint has no work left that this server can do.
+absl::StatusOr<bool> IsCaughtUp(const Archive& archive, const Checkpoint& checkpoint);
 
 }  // namespace scoresheet::summaries

@@ -49,7 +49,7 @@ absl::StatusOr<bool> Summariser::HasWork() const {
   ASSIGN_OR_RETURN(const Row rebuild, summaries::ReadRow(store, summaries::kRebuildKey));
   if (rebuild.value) return true;
   ASSIGN_OR_RETURN(const auto checkpoint, summaries::ReadCurrentCheckpoint(store));
-  ASSIGN_OR_RETURN(const bool caught_up, summaries::IsCaughtUp(store, checkpoint));
+  ASSIGN_OR_RETURN(const bool caught_up, summaries::IsCaughtUp(archive_, checkpoint));
   if (!caught_up || checkpoint.has_leftovers) return true;
   return summaries::HasUnsettled(store);
 }

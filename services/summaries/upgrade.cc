@@ -100,8 +100,11 @@ absl::StatusOr<std::vector<Row>> TakeOutStoredMatches(const Archive& archive, co
     shares[i] = OldShareOf(archive, marks[i].key.substr(first.size()));
   });
   for (size_t i = 0; i < marks.size(); ++i) {
-    // The sums are also all that is left of a match that no longer folds.
     const absl::Status& status = shares[i].status();
+    // Left in, it would count twice once a server that has its rules came to it.
+    if (ReasonOf(status) == v1::REASON_UNKNOWN_GAME)
+      return Within("cannot upgrade the summaries", status);
+    // The sums are also all that is left of a match that no longer folds.
     if (marks[i].value != kCountedMark || IsPruned(status) || IsUnreadable(status)) continue;
     RETURN_IF_ERROR(status);
     sums.Add(*shares[i], Sign::kRemove);
