@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 import grpc
+from google.protobuf.empty_pb2 import Empty
 from scoresheet.v1 import determinism_service_pb2 as determinism
 from scoresheet.v1 import log_service_pb2 as log
 from scoresheet.v1 import replay_service_pb2 as replay
@@ -18,6 +19,7 @@ from scoresheet.v1.replay_service_pb2_grpc import ReplayServiceStub
 
 Response = TypeVar("Response")
 
+SPECTATOR = Viewer(spectator=Empty())  # What it reads is safe to show to any player.
 TIMEOUT_S = 10
 PATIENCE_S = 60
 
@@ -57,14 +59,14 @@ class MatchClient:
         return response
 
     def header(self) -> Match:
-        request = replay.GetMatchRequest(match=self.id)
+        request = replay.GetMatchRequest(match=self.id, viewer=SPECTATOR)
         response: replay.GetMatchResponse = self._call(self._replay.GetMatch, request)
         return response.match
 
     def events(self) -> list[Event]:
         events: list[Event] = []
         while True:
-            request = replay.ListEventsRequest(match=self.id, after=len(events))
+            request = replay.ListEventsRequest(match=self.id, after=len(events), viewer=SPECTATOR)
             page: replay.ListEventsResponse = self._call(self._replay.ListEvents, request)
             if not page.events:
                 return events
@@ -76,7 +78,7 @@ class MatchClient:
         self._call(self._determinism.ReportViews, request)
 
     def find_desync(self) -> determinism.FindDesyncResponse:
-        request = determinism.FindDesyncRequest(match=self.id)
+        request = determinism.FindDesyncRequest(match=self.id, viewer=Viewer(auditor=Empty()))
         response: determinism.FindDesyncResponse = self._call(self._determinism.FindDesync, request)
         return response
 

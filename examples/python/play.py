@@ -39,10 +39,10 @@ def roll_again(events: Iterable[Event], seed: bytes) -> list[tuple[int, int]]:
 
 def main(address: str, match_id: str) -> int:
     with grpc.insecure_channel(address) as channel:
-        spec = MatchSpec(match=match_id, game="riposte")
+        spec = MatchSpec(match=match_id, game="riposte", reveal=True)
         match = MatchClient(channel, spec, os.environ.get("SCORESHEET_TOKEN", ""))
         play(match)
-        rolls = roll_again(match.events(), match.header().raw_seed)  # Public, now that it is over.
+        rolls = roll_again(match.events(), match.header().raw_seed)  # Revealed by the end.
         views = match.find_desync()
     wrong_rolls = sum(theirs != ours for theirs, ours in rolls)
     print(f"{len(rolls)} rolls checked, {wrong_rolls} wrong")

@@ -1,5 +1,6 @@
 #include "services/access/checks.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/core/status.h"
@@ -42,31 +43,52 @@ absl::Status NarrowViewer(const Caller& caller, Message& request) {
   if (viewer.has_seat() && viewer.seat() != caller.seat) {
     return Refuse(v1::REASON_NOT_ALLOWED, "viewer: the token is not for seat {}", viewer.seat());
   }
-  if (caller.seat && !viewer.has_spectator()) {
+  if (viewer.has_spectator()) return absl::OkStatus();
+  if (caller.seat) {
     viewer.set_seat(*caller.seat);
+  } else if (caller.role == Role::kAnalyst) {
+    viewer.mutable_analyst();
   } else {
     viewer.mutable_spectator();
   }
   return absl::OkStatus();
 }
 
-absl::Status CheckFiltersNameNobody(Message& request) {
+absl::Status CheckFiltersNameNobody(const LabelNames& allowed, Message& request) {
   bool names = false;
-  ForEachMessage(request, [&names](Message& part) {
+  ForEachMessage(request, [&](Message& part) {
     const auto* filter = IfOfType<v1::MatchFilter>(part);
-    names |= filter != nullptr && (!filter->player().empty() || !filter->labels().empty());
+    if (filter == nullptr) return;
+    names |= !filter->player().empty();
+    for (const auto& label : filter->labels()) names |= !allowed.contains(label.first);
   });
   if (!names) return absl::OkStatus();
-  return Refuse(v1::REASON_NOT_ALLOWED, "filter: an analyst may not choose by player or label");
+  return Refuse(v1::REASON_NOT_ALLOWED,
+                "filter: an analyst may not choose by player, or by a label that `serve "
+                "--analyst-label` does not name");
 }
 
-void HideIdentities(Message& response) {
-  ForEachMessage(response, [](Message& part) {
-    if (auto* match = IfOfType<v1::Match>(part)) {
-      match->clear_players();
-      match->clear_labels();
+void HideIdentities(const LabelNames& allowed, Message& response) {
+  ForEachMessage(response, [&](Message& part) {
+    auto* match = IfOfType<v1::Match>(part);
+    if (match == nullptr) return;
+    match->clear_players();
+    auto& labels = *match->mutable_labels();
+    for (auto label = labels.begin(); label != labels.end();) {
+      const bool shown = allowed.contains(label->first) ||
+                         std::ranges::count(match->public_labels(), label->first) > 0;
+      label = shown ? std::next(label) : labels.erase(label);
     }
   });
+}
+
+void HideOtherGames(const Caller& caller, Message& response) {
+  const auto keep_own = [&](auto& list) {
+    const auto is_other = [&](const auto& item) { return !caller.Covers(item.game()); };
+    list.erase(std::remove_if(list.begin(), list.end(), is_other), list.end());
+  };
+  if (auto* page = IfOfType<v1::ListMatchesResponse>(response)) keep_own(*page->mutable_matches());
+  if (auto* page = IfOfType<v1::StreamFeedResponse>(response)) keep_own(*page->mutable_items());
 }
 
 absl::Status CheckAppendSeats(const Caller& caller, int64_t /*now_ms*/, Message& request) {

@@ -4,6 +4,8 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
+#include <string>
 
 #include "absl/status/status.h"
 #include "engine/core/message.h"
@@ -12,14 +14,20 @@
 namespace scoresheet {
 
 // For a caller who is no auditor. A request for an auditor's view, or for none, gets the caller's
-// own: its seat's, or a spectator's. One for another seat's is refused.
+// own. One for another seat's is refused.
 absl::Status NarrowViewer(const Caller& caller, Message& request);
 
-// A filter by player or label would tell who played, however little the answer shows.
-absl::Status CheckFiltersNameNobody(Message& request);
+// The private labels that analysts may see.
+using LabelNames = std::set<std::string, std::less<>>;
 
-// Takes the players and labels out of a reply.
-void HideIdentities(Message& response);
+// A filter by player or label would tell who played, however little the answer shows.
+absl::Status CheckFiltersNameNobody(const LabelNames& allowed, Message& request);
+
+// Takes the players and the other private labels out of a reply.
+void HideIdentities(const LabelNames& allowed, Message& response);
+
+// Takes the matches of games that the token is not for out of a list or the feed.
+void HideOtherGames(const Caller& caller, Message& response);
 
 // A player sends only for its own seat, and never as the referee.
 absl::Status CheckAppendSeats(const Caller& caller, int64_t now_ms, Message& request);

@@ -30,7 +30,7 @@ constexpr AccessScope kNoMatch = {AccessScope::kNoMatch};
 constexpr AccessScope kManyMatches = {AccessScope::kManyMatches};
 constexpr AccessScope kServer = {AccessScope::kServer};
 
-// Whatever its row says, a request's `viewer` is narrowed and an analyst's filters are checked.
+// Whatever its row says, a request's `viewer` is narrowed.
 constexpr auto kAccessTable = std::to_array<AccessRule>({
     {"GetCaller", kAnyone, kNoMatch},
     {"IssueToken", kBackend | kAdmin, kOneMatch},
@@ -119,7 +119,6 @@ absl::Status AccessRule::Apply(const Caller& caller, int64_t now_ms, Message& re
   if ((roles & RoleBit(caller.role)) == 0) return Refusal(caller);
   if (!caller.match.empty() && !StaysWithin(caller.match, scope, request)) return Refusal(caller);
   if (!IsAuditor(caller.role)) RETURN_IF_ERROR(NarrowViewer(caller, request));
-  if (caller.role == Role::kAnalyst) RETURN_IF_ERROR(CheckFiltersNameNobody(request));
   return check == nullptr ? absl::OkStatus() : check(caller, now_ms, request);
 }
 

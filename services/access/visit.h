@@ -6,11 +6,12 @@
 #include <mutex>
 
 #include "services/access/badges.h"
+#include "services/access/checks.h"
 #include "services/access/fields.h"
 #include "services/access/table.h"
 #include "services/base/executor.h"
 #include "services/base/stream.h"
-#include "services/store/store.h"
+#include "services/matches/archive.h"
 
 namespace scoresheet {
 
@@ -19,9 +20,10 @@ namespace scoresheet {
 class Visit : public std::enable_shared_from_this<Visit> {
  public:
   struct Surroundings {
-    Store& store;
+    const Archive& archive;
     Executor& blocking;  // Where it waits for the access log.
     const std::function<int64_t()>& now_ms;
+    const LabelNames& analyst_labels;
   };
 
   Visit(Surroundings around, const AccessRule& rule, std::shared_ptr<Badge> badge)
@@ -35,7 +37,7 @@ class Visit : public std::enable_shared_from_this<Visit> {
   // Fails once the token has expired or lost its key.
   absl::Status CheckValid() const { return badge_->CheckValid(around_.now_ms()); }
 
-  // Refuses a request, or narrows it. Returns the matches that it names, if they are to be logged.
+  // Refuses a request, or narrows it. Returns the matches that it names, if `Screen` needs them.
   absl::StatusOr<MatchIds> Admit(Message& request);
 
   // The reply to use in place of `reply`. It takes out what the caller may not see, and holds the
@@ -44,6 +46,8 @@ class Visit : public std::enable_shared_from_this<Visit> {
 
  private:
   bool logged() const;
+  bool confined_to_games() const;
+  absl::Status ConfineToGames(const MatchIds& named, absl::StatusOr<AnyMessage>& answer) const;
   absl::Status Log(MatchIds matches, const absl::StatusOr<AnyMessage>& answer);
 
   const Surroundings around_;

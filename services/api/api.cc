@@ -48,9 +48,10 @@ struct Api::Parts {
         backend(store, registry, options.now_ms, options.cached_matches, options.signing_key) {}
 
   absl::Status PostGuard(const Options& options) {
-    guard = &backend.Make<Guard>(
-        Visit::Surroundings{backend.archive.store(), backend.readers, backend.now_ms},
-        options.token_keys, options.rates);
+    guard =
+        &backend.Make<Guard>(Visit::Surroundings{backend.archive, backend.readers, backend.now_ms,
+                                                 backend.Make<LabelNames>(options.analyst_labels)},
+                             options.token_keys, options.rates);
     backend.chores.push_back({"read the token keys", std::bind_front(&Guard::Tick, guard)});
     return Within("token keys", guard->Tick());
   }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,7 @@ class Api {
     int64_t idle_ms = 0;     // If set, a live match with no event for this long ends as abandoned.
     std::string token_keys;  // Their folder. With none, every caller may do everything.
     std::map<Role, uint32_t> rates;  // Calls a second for each token, in place of the defaults.
+    std::set<std::string, std::less<>> analyst_labels;  // The private ones that they may see.
     KeyFile signing_key;
     BackupPlaces backups;
     size_t max_streams = kDefaultMaxStreams;

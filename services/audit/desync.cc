@@ -178,12 +178,12 @@ class DesyncSearch {
 absl::StatusOr<v1::FindDesyncResponse> FindDesync(const Archive& archive,
                                                   const v1::FindDesyncRequest& request) {
   ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
-  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(request.viewer(), match));
+  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
   ASSIGN_OR_RETURN(const Terms terms, archive.TermsOf(match));
   const bool log_only = terms.ruleset->info().log_only;
   if (!viewer.is_auditor() && (log_only || !viewer.seat())) {
     return Refuse(v1::REASON_NOT_ALLOWED,
-                  "until match {} ends, only an auditor may compare other seats' reports",
+                  "only an auditor may compare other seats' reports: match {} is not revealed",
                   Quote(match.id));
   }
   if (request.from_turn() > match.turns) {

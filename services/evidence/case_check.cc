@@ -134,8 +134,7 @@ class CaseChecker {
                      match_.events);
     }
     match_.summary.set_voided(closing.voided());
-    match_.ancestors_ended = true;
-    proven_.match = PresentMatch(match_, identities_, Viewer::Auditor());
+    proven_.match = PresentMatch(match_, identities_, AuditorViewer());
     proven_.signer = signer;
     proven_.exported_at_ms = closing.exported_at_ms();
     return std::move(proven_);

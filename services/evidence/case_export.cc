@@ -38,8 +38,8 @@ class RunningHash {
                                                                    EVP_MD_CTX_free};
 };
 
-absl::Status CheckRevealed(const MatchRecord& match) {
-  if (match.revealed()) return absl::OkStatus();
+absl::Status CheckPlayIsOver(const MatchRecord& match) {
+  if (match.play_is_over()) return absl::OkStatus();
   return Refuse(v1::REASON_NOT_ALLOWED, "match {} {}, and a case file would reveal its seed",
                 Quote(match.id),
                 match.finished() ? "is a fork of a match that has not ended" : "has not ended");
@@ -64,9 +64,12 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
 
  private:
   absl::Status Open() {
+    if (request_.anonymous() && request_.all_labels()) {
+      return Invalid("give anonymous or all_labels, not both");
+    }
     const Archive& archive = sources_.archive;
     ASSIGN_OR_RETURN(match_, archive.Find(request_.match()));
-    RETURN_IF_ERROR(CheckRevealed(match_));
+    RETURN_IF_ERROR(CheckPlayIsOver(match_));
     ASSIGN_OR_RETURN(const StoredMatch stored, archive.store().GetMatch(match_.id));
     if (const MatchVerdict verdict = CheckMatch(archive, stored); verdict.failure) {
       return Damaged("match {} fails verification at turn {}, so it is not signed: {}",
@@ -85,10 +88,13 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
     storage::v1::CaseOpening opening;
     opening.set_match(match_.id);
     *opening.mutable_header() = header;
+    opening.mutable_header()->clear_reveal();  // Access policy is no part of the record.
     opening.set_seed_commitment(std::string(AsBytes(SeedCommitment(header.salt(), header.seed()))));
     ASSIGN_OR_RETURN(Identities identities, sources_.archive.IdentitiesOf(match_));
     for (storage::v1::Identity& identity : *identities.mutable_entries()) {
-      if (request_.anonymous()) EraseIdentity(identity, /*with_name=*/true);
+      const bool wanted = identity.has_seat() || identity.is_public() || request_.all_labels();
+      if (request_.anonymous() || !wanted) EraseIdentity(identity, /*with_name=*/true);
+      identity.clear_is_public();
       *opening.add_identities() = std::move(identity);
     }
     if (header.sandbox() != 0) {

@@ -106,9 +106,9 @@ class OutlinePager : public Pager<v1::ExplainMatchResponse> {
  private:
   absl::Status Open() {
     ASSIGN_OR_RETURN(const MatchRecord match, archive_.Find(request_.match()));
-    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(request_.viewer(), match));
+    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive_, request_.viewer(), match));
     ASSIGN_OR_RETURN(const Identities identities, archive_.IdentitiesOf(match));
-    *page_.mutable_match() = PresentMatch(match, identities, viewer);
+    *page_.mutable_match() = PresentMatch(match, identities, request_.viewer());
     ASSIGN_OR_RETURN(witness_, Witness::Start(archive_, match, viewer));
     NoteRules();
     return absl::OkStatus();

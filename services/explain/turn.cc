@@ -139,7 +139,7 @@ absl::StatusOr<MessagePtr> ViewAtTurn(const Archive& archive, const MatchRecord&
 absl::StatusOr<v1::ExplainTurnResponse> ExplainTurn(const Archive& archive,
                                                     const v1::ExplainTurnRequest& request) {
   ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
-  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(request.viewer(), match));
+  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
   if (request.turn() > match.turns) {
     return Refuse(v1::REASON_PAST_THE_END, "match {} has turns 0 to {}, and no turn {}",
                   Quote(match.id), match.turns, request.turn());
@@ -148,14 +148,14 @@ absl::StatusOr<v1::ExplainTurnResponse> ExplainTurn(const Archive& archive,
   ASSIGN_OR_RETURN(Witness witness, Witness::Start(archive, match, viewer));
   ASSIGN_OR_RETURN(v1::ExplainTurnResponse response,
                    TurnTeller(std::move(witness), request.form()).Tell(request.turn()));
-  *response.mutable_match() = PresentMatch(match, identities, viewer);
+  *response.mutable_match() = PresentMatch(match, identities, request.viewer());
   return response;
 }
 
 absl::StatusOr<v1::DiffStateResponse> DiffState(const Archive& archive,
                                                 const v1::DiffStateRequest& request) {
   ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
-  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(request.viewer(), match));
+  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
   ASSIGN_OR_RETURN(const MessagePtr from, ViewAtTurn(archive, match, request.from_turn(), viewer));
   ASSIGN_OR_RETURN(const MessagePtr to, ViewAtTurn(archive, match, request.to_turn(), viewer));
   const std::vector<v1::FieldChange> changes = DiffMessages(*from, *to);

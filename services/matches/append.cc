@@ -135,7 +135,7 @@ absl::StatusOr<v1::CreateMatchResponse> DraftCreate(Draft& draft,
   ASSIGN_OR_RETURN(const Identities identities, ReadIdentities(request.spec()));
   v1::CreateMatchResponse response;
   response.set_duplicate(!draft.changed());
-  *response.mutable_match() = PresentMatch(match.record, identities, Viewer::Spectator());
+  *response.mutable_match() = PresentMatch(match.record, identities, SpectatorViewer());
   RETURN_IF_ERROR(PresentTerms(match.fold.terms(), {Viewer::Spectator(), request.form()},
                                *response.mutable_match()));
   return response;

@@ -27,9 +27,11 @@ struct MatchRecord {
 
   bool finished() const { return summary.has_outcome(); }
 
-  // Whether its secrets may be shown to anyone. A fork shares its parent's seed and moves, so its
-  // own end is not enough.
-  bool revealed() const { return finished() && (!header.has_parent() || ancestors_ended); }
+  // A fork shares its parent's seed and moves, so its own end is not enough.
+  bool play_is_over() const { return finished() && (!header.has_parent() || ancestors_ended); }
+
+  // Whether its secrets may be shown to anyone.
+  bool revealed() const { return header.reveal() && play_is_over(); }
 
   // The chain's first value, computed afresh from the id and the header.
   Bytes32 ComputeChainStart() const;

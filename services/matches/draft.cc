@@ -65,6 +65,7 @@ absl::Status Draft::Create(const v1::MatchSpec& spec, v1::Origin origin,
   header.set_profile(std::move(terms.profile));
   header.set_swaps(terms.swaps);
   header.set_solo(terms.solo);
+  header.set_reveal(spec.reveal());
   header.set_origin(origin);
   if (parent != nullptr) *header.mutable_parent() = *parent;
   header.set_seed_source(spec.has_seed() || spec.has_raw_seed() ? v1::SEED_SOURCE_CALLER
@@ -104,6 +105,7 @@ absl::Status Draft::Confirm(const v1::MatchSpec& spec) const {
   if (terms.setup != stored.setup) return conflict("another setup");
   if (terms.profile != stored.profile) return conflict("another profile");
   if (terms != stored) return conflict("other seats or another swap policy");
+  if (spec.reveal() != header.reveal()) return conflict("another value of `reveal`");
 
   ASSIGN_OR_RETURN(const Identities identities, ReadIdentities(spec));
   ASSIGN_OR_RETURN(const Identities stored_identities, archive_.IdentitiesOf(match_->record));

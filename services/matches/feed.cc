@@ -65,11 +65,17 @@ class FeedPager : public Pager<v1::StreamFeedResponse> {
 
   absl::Status AddItems(const FeedWalk::Span& span, size_t& bytes, v1::StreamFeedResponse& page) {
     ASSIGN_OR_RETURN(const MatchRecord match, archive_.Find(span.match));
-    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(request_.viewer(), match));
+    if (IsUnlisted(request_.viewer(), match)) {
+      bytes += span.match.size();  // So that a page is bounded work.
+      walk_->Consume(span.last + 1 - span.first);
+      return absl::OkStatus();
+    }
+    const Viewer viewer =
+        SeesSecrets(request_.viewer(), match) ? Viewer::Auditor() : Viewer::Spectator();
     if (span.notice == Notice::kVoided) {
       ASSIGN_OR_RETURN(const Identities identities, archive_.IdentitiesOf(match));
       v1::FeedItem& item = AddItem(match, page);
-      *item.mutable_voided() = PresentMatch(match, identities, viewer);
+      *item.mutable_voided() = PresentMatch(match, identities, request_.viewer());
       bytes += item.ByteSizeLong();
     }
     ASSIGN_OR_RETURN(const Ruleset* ruleset,
@@ -80,7 +86,7 @@ class FeedPager : public Pager<v1::StreamFeedResponse> {
       v1::FeedItem& item = AddItem(match, page);
       if (sequence == 0) {
         ASSIGN_OR_RETURN(const Identities identities, archive_.IdentitiesOf(match));
-        *item.mutable_created() = PresentMatch(match, identities, viewer);
+        *item.mutable_created() = PresentMatch(match, identities, request_.viewer());
       } else {
         ASSIGN_OR_RETURN(const Event* event, reader.Next(span.last));
         ASSIGN_OR_RETURN(

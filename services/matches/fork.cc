@@ -28,9 +28,10 @@ absl::StatusOr<v1::ForkPoint> FindForkPoint(const Archive& archive, const MatchR
 
 // What starts a match on the parent's terms.
 absl::StatusOr<v1::MatchSpec> SpecLike(const Archive& archive, const MatchRecord& parent,
-                                       bool anonymous) {
-  ASSIGN_OR_RETURN(const v1::Match whole,
-                   WholeMatch(archive, parent, {Viewer::Auditor(), v1::PAYLOAD_FORM_PROTO}));
+                                       const Identities& identities) {
+  v1::Match whole = PresentMatch(parent, identities, AuditorViewer());
+  ASSIGN_OR_RETURN(const Terms terms, archive.TermsOf(parent));
+  RETURN_IF_ERROR(PresentTerms(terms, {Viewer::Auditor(), v1::PAYLOAD_FORM_PROTO}, whole));
   v1::MatchSpec spec;
   spec.set_game(whole.game());
   spec.set_version(whole.version());
@@ -40,19 +41,19 @@ absl::StatusOr<v1::MatchSpec> SpecLike(const Archive& archive, const MatchRecord
   spec.set_raw_seed(whole.raw_seed());
   spec.set_swaps(whole.swaps());
   spec.set_solo(whole.solo());
-  if (!anonymous) {
-    *spec.mutable_players() = whole.players();
-    *spec.mutable_labels() = whole.labels();
-  }
+  spec.set_reveal(whole.reveal());
+  *spec.mutable_players() = whole.players();
+  *spec.mutable_labels() = whole.labels();
+  *spec.mutable_public_labels() = whole.public_labels();
   return spec;
 }
 
-absl::Status CopyParent(Draft& draft, const MatchRecord& parent,
+absl::Status CopyParent(Draft& draft, const MatchRecord& parent, const Identities& identities,
                         const v1::ForkMatchRequest& request) {
   const Archive& archive = draft.archive();
   const uint32_t turn = request.has_turn() ? request.turn() : parent.turns;
   ASSIGN_OR_RETURN(const v1::ForkPoint point, FindForkPoint(archive, parent, turn));
-  ASSIGN_OR_RETURN(const v1::MatchSpec spec, SpecLike(archive, parent, request.anonymous()));
+  ASSIGN_OR_RETURN(const v1::MatchSpec spec, SpecLike(archive, parent, identities));
   RETURN_IF_ERROR(draft.CreateFork(spec, point));
 
   const Fold& fold = draft.match()->fold;
@@ -93,8 +94,8 @@ absl::Status ConfirmFork(const MatchRecord& fork, const v1::ForkMatchRequest& re
 absl::StatusOr<v1::ForkMatchResponse> DraftFork(Draft& draft, const v1::ForkMatchRequest& request) {
   const Archive& archive = draft.archive();
   ASSIGN_OR_RETURN(const MatchRecord parent, archive.Find(request.match()));
-  ASSIGN_OR_RETURN(const Viewer viewer, ReadViewer(request.viewer(), parent.header.seats()));
-  if (!viewer.is_auditor() && !parent.revealed()) {
+  RETURN_IF_ERROR(ReadViewer(request.viewer(), parent.header.seats()).status());
+  if (!SeesSecrets(request.viewer(), parent)) {
     return Refuse(
         v1::REASON_NOT_ALLOWED,
         "only an auditor may fork a match that has secrets: the fork rolls the same dice");
@@ -105,17 +106,18 @@ absl::StatusOr<v1::ForkMatchResponse> DraftFork(Draft& draft, const v1::ForkMatc
   if (draft.match() != nullptr) {
     ASSIGN_OR_RETURN(const MatchRecord fork, archive.Find(draft.id()));
     RETURN_IF_ERROR(ConfirmFork(fork, request));
-    ASSIGN_OR_RETURN(*response.mutable_match(), WholeMatch(archive, fork, sight));
+    ASSIGN_OR_RETURN(*response.mutable_match(),
+                     WholeMatch(archive, fork, SpectatorViewer(), request.form()));
     response.set_duplicate(true);
     return response;
   }
 
-  RETURN_IF_ERROR(CopyParent(draft, parent, request));
   Identities identities;
   if (!request.anonymous()) {
     ASSIGN_OR_RETURN(identities, archive.IdentitiesOf(parent));
   }
-  *response.mutable_match() = PresentMatch(draft.match()->record, identities, sight.viewer);
+  RETURN_IF_ERROR(CopyParent(draft, parent, identities, request));
+  *response.mutable_match() = PresentMatch(draft.match()->record, identities, SpectatorViewer());
   RETURN_IF_ERROR(PresentTerms(draft.match()->fold.terms(), sight, *response.mutable_match()));
   return response;
 }

@@ -45,6 +45,8 @@ absl::StatusOr<Identities> ReadIdentities(const v1::MatchSpec& spec) {
   }
 
   RETURN_IF_ERROR(CheckLimit("a match", spec.labels().size(), limits::kLabels, "labels"));
+  RETURN_IF_ERROR(
+      CheckLimit("a match", spec.public_labels().size(), limits::kLabels, "public labels"));
   std::map<std::string_view, const std::string*> labels;
   for (const auto& [name, value] : spec.labels()) labels.emplace(name, &value);
   size_t label_bytes = 0;
@@ -55,6 +57,7 @@ absl::StatusOr<Identities> ReadIdentities(const v1::MatchSpec& spec) {
     Identity& identity = *identities.add_entries();
     identity.set_label(std::string(name));
     identity.set_value(*value);
+    identity.set_is_public(std::ranges::count(spec.public_labels(), name) > 0);
   }
   RETURN_IF_ERROR(
       CheckLimit("a match", label_bytes, limits::kLabelBytesPerMatch, "bytes of labels"));
@@ -78,6 +81,7 @@ void EraseIdentity(Identity& identity, bool with_name) {
   identity.set_erased_hash(IdentityHash(identity));
   identity.clear_value();
   identity.clear_salt();
+  identity.clear_is_public();
   if (with_name) identity.clear_key();
 }
 
@@ -88,6 +92,7 @@ bool SameIdentities(const Identities& offered, const Identities& stored) {
         offered.entries(), [&](const Identity& identity) { return SameKey(identity, kept); });
     const bool found = same != offered.entries().end();
     if (!IsErased(kept) && (!found || same->value() != kept.value())) return false;
+    if (kept.is_public() && !same->is_public()) return false;
     if (found || kept.key_case() == Identity::KEY_NOT_SET) --strangers;
   }
   return strangers <= 0;
@@ -108,10 +113,12 @@ bool PassFilter(const Identities& identities, const v1::MatchFilter& filter) {
   return player_found && labels_found == filter.labels().size();
 }
 
-void ShowIdentities(const Identities& identities, v1::Match& match) {
+void ShowIdentities(const Identities& identities, bool private_labels, v1::Match& match) {
   for (const Identity& identity : identities.entries()) {
     if (IsErased(identity)) continue;
     if (identity.has_label()) {
+      if (identity.is_public()) match.add_public_labels(identity.label());
+      if (!identity.is_public() && !private_labels) continue;
       (*match.mutable_labels())[identity.label()] = identity.value();
     } else if (identity.seat() < match.seats()) {
       while (match.players_size() < static_cast<int>(match.seats())) match.add_players();

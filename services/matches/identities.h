@@ -27,12 +27,13 @@ inline bool IsErased(const storage::v1::Identity& identity) {
 
 // Whether they name the same players and labels, whatever their salts. For one that is erased,
 // anything or nothing may be offered: a retry must pass, and must not be a way to test a guess.
+// A label that is stored as public must be offered as public.
 bool SameIdentities(const Identities& offered, const Identities& stored);
 
 // Whether they pass the filter's `player` and `labels`.
 bool PassFilter(const Identities& identities, const v1::MatchFilter& filter);
 
-// Fills in the match's `players` and `labels`.
-void ShowIdentities(const Identities& identities, v1::Match& match);
+// Fills in the match's `players`, `labels` and `public_labels`.
+void ShowIdentities(const Identities& identities, bool private_labels, v1::Match& match);
 
 }  // namespace scoresheet

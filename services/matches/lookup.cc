@@ -1,5 +1,7 @@
 #include "services/matches/lookup.h"
 
+#include <algorithm>
+
 #include "engine/core/status.h"
 #include "services/base/paging.h"
 #include "services/matches/playback.h"
@@ -23,7 +25,10 @@ absl::StatusOr<v1::ListMatchesResponse> ListMatches(const Archive& archive,
   constexpr size_t kScannedPerPage = 16'384;
   constexpr size_t kReadAtOnce = 512;
   RETURN_IF_ERROR(archive.CheckFilter(request.filter()));
-  ASSIGN_OR_RETURN(const Viewer named, ReadViewer(request.viewer()));
+  RETURN_IF_ERROR(ReadViewer(request.viewer()).status());
+  // The index holds private labels too, and the cursors would tell which matches have them.
+  v1::MatchFilter indexed = request.filter();
+  if (!SeesPrivateLabels(request.viewer())) indexed.clear_labels();
   const MatchOrder order =
       request.newest_first() ? MatchOrder::kNewestFirst : MatchOrder::kOldestFirst;
 
@@ -31,8 +36,8 @@ absl::StatusOr<v1::ListMatchesResponse> ListMatches(const Archive& archive,
   page.set_next_cursor(request.cursor());
   size_t bytes = 0;
   for (size_t scanned = 0; scanned < kScannedPerPage;) {
-    ASSIGN_OR_RETURN(const auto batch, FindMatches(archive.store(), request.filter(),
-                                                   page.next_cursor(), kReadAtOnce, order));
+    ASSIGN_OR_RETURN(const auto batch,
+                     FindMatches(archive.store(), indexed, page.next_cursor(), kReadAtOnce, order));
     if (batch.empty()) {
       page.clear_next_cursor();
       break;
@@ -45,22 +50,25 @@ absl::StatusOr<v1::ListMatchesResponse> ListMatches(const Archive& archive,
       ++scanned;
       ASSIGN_OR_RETURN(const MatchRecord match, archive.Read(stored));
       ASSIGN_OR_RETURN(const bool passes, archive.Passes(match, request.filter()));
-      if (!passes) continue;
+      if (!passes || IsUnlisted(request.viewer(), match)) continue;
       const absl::StatusOr<Identities> identities = archive.IdentitiesOf(match);
       if (IsPruned(identities.status())) continue;
       RETURN_IF_ERROR(identities.status());
-      const Viewer viewer = ViewerOf(request.viewer(), match).value_or(named);
-      bytes += (*page.add_matches() = PresentMatch(match, *identities, viewer)).ByteSizeLong();
+      v1::Match shown = PresentMatch(match, *identities, request.viewer());
+      const auto is_shown = [&](const auto& label) { return shown.labels().contains(label.first); };
+      if (!std::ranges::all_of(request.filter().labels(), is_shown)) continue;
+      bytes += (*page.add_matches() = std::move(shown)).ByteSizeLong();
     }
   }
   return page;
 }
 
 absl::StatusOr<v1::Match> WholeMatch(const Archive& archive, const MatchRecord& match,
-                                     Sight sight) {
+                                     const v1::Viewer& viewer, v1::PayloadForm form) {
   ASSIGN_OR_RETURN(const Identities identities, archive.IdentitiesOf(match));
   ASSIGN_OR_RETURN(const Terms terms, archive.TermsOf(match));
-  v1::Match shown = PresentMatch(match, identities, sight.viewer);
+  v1::Match shown = PresentMatch(match, identities, viewer);
+  const Sight sight{SeesSecrets(viewer, match) ? Viewer::Auditor() : Viewer::Spectator(), form};
   RETURN_IF_ERROR(PresentTerms(terms, sight, shown));
   return shown;
 }
@@ -68,16 +76,17 @@ absl::StatusOr<v1::Match> WholeMatch(const Archive& archive, const MatchRecord& 
 absl::StatusOr<v1::GetMatchResponse> GetMatch(const Archive& archive,
                                               const v1::GetMatchRequest& request) {
   ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
-  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(request.viewer(), match));
+  RETURN_IF_ERROR(ViewerOf(archive, request.viewer(), match).status());
   v1::GetMatchResponse response;
-  ASSIGN_OR_RETURN(*response.mutable_match(), WholeMatch(archive, match, {viewer, request.form()}));
+  ASSIGN_OR_RETURN(*response.mutable_match(),
+                   WholeMatch(archive, match, request.viewer(), request.form()));
   return response;
 }
 
 absl::StatusOr<v1::GetStateResponse> GetState(const Archive& archive,
                                               const v1::GetStateRequest& request) {
   ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
-  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(request.viewer(), match));
+  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
   ASSIGN_OR_RETURN(const Playback playback, PlayToAskedTurn(archive, match, request));
 
   ASSIGN_OR_RETURN(v1::GetStateResponse state,
@@ -97,7 +106,7 @@ absl::StatusOr<v1::GetStateResponse> GetState(const Archive& archive,
 absl::StatusOr<v1::InspectResponse> Inspect(const Archive& archive,
                                             const v1::InspectRequest& request) {
   ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
-  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(request.viewer(), match));
+  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
   ASSIGN_OR_RETURN(const Playback playback, PlayToAskedTurn(archive, match, request));
   ASSIGN_OR_RETURN(const auto attributes,
                    playback.fold().game().Inspect(request.subject(), viewer));

@@ -21,6 +21,7 @@ absl::StatusOr<v1::InspectResponse> Inspect(const Archive& archive,
                                             const v1::InspectRequest& request);
 
 // A match's header and progress, with its setup and profile.
-absl::StatusOr<v1::Match> WholeMatch(const Archive& archive, const MatchRecord& match, Sight sight);
+absl::StatusOr<v1::Match> WholeMatch(const Archive& archive, const MatchRecord& match,
+                                     const v1::Viewer& viewer, v1::PayloadForm form);
 
 }  // namespace scoresheet

@@ -92,33 +92,22 @@ void AddSeats(SeatSet seats, google::protobuf::RepeatedField<uint32_t>& list) {
 
 }  // namespace
 
-absl::StatusOr<Viewer> ReadViewer(const v1::Viewer& viewer, uint32_t seats) {
-  if (viewer.has_spectator()) return Viewer::Spectator();
-  if (!viewer.has_seat()) return Viewer::Auditor();
-  if (viewer.seat() < seats) return Viewer::InSeat(viewer.seat());
-  return Invalid("viewer: there is no seat {}: this match has {}, from 0", viewer.seat(), seats);
-}
-
-absl::StatusOr<Viewer> ViewerOf(const v1::Viewer& viewer, const MatchRecord& match) {
-  ASSIGN_OR_RETURN(const Viewer named, ReadViewer(viewer, match.header.seats()));
-  return match.revealed() && !viewer.as_played() ? Viewer::Auditor() : named;
-}
-
-v1::Match PresentMatch(const MatchRecord& match, const Identities& identities, Viewer viewer) {
+v1::Match PresentMatch(const MatchRecord& match, const Identities& identities,
+                       const v1::Viewer& viewer) {
   const storage::v1::MatchHeader& header = match.header;
   v1::Match shown;
   shown.set_match(match.id);
   shown.set_game(header.game());
   shown.set_version(header.version());
   shown.set_seats(header.seats());
-  ShowIdentities(identities, shown);
+  ShowIdentities(identities, SeesPrivateLabels(viewer), shown);
   shown.set_swaps(header.swaps());
   shown.set_solo(header.solo());
   shown.set_origin(header.origin());
   *shown.mutable_created_at() = ToTimestamp(header.created_at_ms());
   shown.set_seed_source(header.seed_source());
   shown.set_seed_commitment(std::string(AsBytes(SeedCommitment(header.salt(), header.seed()))));
-  if (viewer.is_auditor()) {
+  if (SeesSeed(viewer, match)) {
     shown.set_raw_seed(header.seed());
     shown.set_salt(header.salt());
   }
@@ -129,6 +118,7 @@ v1::Match PresentMatch(const MatchRecord& match, const Identities& identities, V
   shown.set_swapped(match.summary.swapped());
   shown.set_voided(match.summary.voided());
   if (header.has_parent()) *shown.mutable_parent() = header.parent();
+  shown.set_reveal(header.reveal());
   shown.set_revealed(match.revealed());
   return shown;
 }

@@ -1,5 +1,4 @@
-// Turns what is stored into what a viewer may see. Every reply about a match is built here, so this
-// is the one place that decides what stays secret.
+// Turns what is stored into what a viewer may see. Every reply about a match is built here.
 
 #pragma once
 
@@ -11,6 +10,7 @@
 #include "engine/core/fold.h"
 #include "scoresheet/v1/replay_service.pb.h"
 #include "services/matches/archive.h"
+#include "services/matches/viewers.h"
 
 namespace scoresheet {
 
@@ -19,14 +19,9 @@ struct Sight {
   v1::PayloadForm form;
 };
 
-// The viewer that a request names. A caller that names none is an auditor.
-absl::StatusOr<Viewer> ReadViewer(const v1::Viewer& viewer, uint32_t seats = limits::kSeats);
-
-// What that viewer may see of this match: all of it once it has ended.
-absl::StatusOr<Viewer> ViewerOf(const v1::Viewer& viewer, const MatchRecord& match);
-
 // A match's header and progress, without the setup and profile, which PresentTerms adds.
-v1::Match PresentMatch(const MatchRecord& match, const Identities& identities, Viewer viewer);
+v1::Match PresentMatch(const MatchRecord& match, const Identities& identities,
+                       const v1::Viewer& viewer);
 absl::Status PresentTerms(const Terms& terms, Sight sight, v1::Match& match);
 
 // What to do with an action when the script that should show it fails. A stream of many matches

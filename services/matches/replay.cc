@@ -51,7 +51,7 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
     if (!playback_ || request_.follow()) {
       ASSIGN_OR_RETURN(match_, archive_.Find(request_.match()));
     }
-    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(request_.viewer(), match_));
+    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive_, request_.viewer(), match_));
     const Narration how{{viewer, request_.form()}, request_.bare(), request_.drawings()};
 
     v1::StreamMatchResponse page;
@@ -61,7 +61,8 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
     const bool last =
         playback_->events() == match_.events && (match_.finished() || !request_.follow());
     if (last && match_.finished() && !opened_finished_) {
-      ASSIGN_OR_RETURN(*page.mutable_match(), WholeMatch(archive_, match_, how.sight));
+      ASSIGN_OR_RETURN(*page.mutable_match(),
+                       WholeMatch(archive_, match_, request_.viewer(), request_.form()));
     }
     if (page.events().empty() && !page.has_match()) return Page<v1::StreamMatchResponse>{{}, last};
     return Page<v1::StreamMatchResponse>{std::move(page), last};
@@ -70,7 +71,8 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
  private:
   absl::Status Open(Narration how, v1::StreamMatchResponse& page) {
     opened_finished_ = match_.finished();
-    ASSIGN_OR_RETURN(*page.mutable_match(), WholeMatch(archive_, match_, how.sight));
+    ASSIGN_OR_RETURN(*page.mutable_match(),
+                     WholeMatch(archive_, match_, request_.viewer(), request_.form()));
     if (request_.after() > 0) {
       ASSIGN_OR_RETURN(playback_, Playback::AfterEvents(archive_, match_, request_.after()));
       return absl::OkStatus();
@@ -101,7 +103,7 @@ class EventsPager : public Pager<v1::ListEventsResponse> {
   absl::StatusOr<Page<v1::ListEventsResponse>> NextPage() override {
     RETURN_IF_ERROR(CheckLimit("a long poll", request_.wait_ms(), limits::kLongPollMs, "ms"));
     ASSIGN_OR_RETURN(const MatchRecord match, archive_.Find(request_.match()));
-    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(request_.viewer(), match));
+    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive_, request_.viewer(), match));
     if (request_.after() == match.events && request_.wait_ms() > 0 && !match.finished()) {
       return Page<v1::ListEventsResponse>{};
     }

@@ -218,7 +218,7 @@ absl::StatusOr<v1::ReportViewsResponse> DraftReports(Draft& draft,
 absl::StatusOr<v1::ListReportsResponse> ListReports(const Archive& archive,
                                                     const v1::ListReportsRequest& request) {
   ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
-  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(request.viewer(), match));
+  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
   uint32_t place = 0;
   if (!request.cursor().empty() &&
       (!absl::SimpleAtoi(request.cursor(), &place) || place > kLastPlace)) {

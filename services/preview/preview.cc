@@ -108,7 +108,8 @@ class PreviewPager : public Pager<v1::PreviewResponse> {
     std::string game = request_.filter().game();
     if (!request_.match().empty()) {
       ASSIGN_OR_RETURN(const MatchRecord match, archive_.Find(request_.match()));
-      if (!auditor_ && !match.revealed()) {
+      RETURN_IF_ERROR(ViewerOf(archive_, request_.viewer(), match).status());
+      if (!SeesSecrets(request_.viewer(), match)) {
         return Refuse(v1::REASON_NOT_ALLOWED, "only an auditor may preview a match with secrets");
       }
       if (game.empty()) game = match.header.game();
@@ -158,7 +159,7 @@ class PreviewPager : public Pager<v1::PreviewResponse> {
 
   absl::StatusOr<std::optional<MatchComparison>> CompareIfChosen(const StoredMatch& stored) const {
     ASSIGN_OR_RETURN(const MatchRecord match, archive_.Read(stored));
-    if (!auditor_ && !match.revealed()) return std::nullopt;
+    if (!SeesSecrets(request_.viewer(), match)) return std::nullopt;
     ASSIGN_OR_RETURN(const bool passes, archive_.Passes(match, request_.filter()));
     if (!passes) return std::nullopt;
     // A fork repeats its parent's turns, which would count twice.

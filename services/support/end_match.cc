@@ -24,7 +24,7 @@ absl::Status DraftEndMatch(Draft& draft, const v1::Ending& ending, v1::EndMatchR
   if (!duplicate) RETURN_IF_ERROR(DraftServerEnding(draft, ending));
   const MatchRecord& match = draft.match()->record;
   ASSIGN_OR_RETURN(const Identities identities, draft.archive().IdentitiesOf(match));
-  *response.mutable_match() = PresentMatch(match, identities, Viewer::Spectator());
+  *response.mutable_match() = PresentMatch(match, identities, SpectatorViewer());
   response.set_duplicate(duplicate);
   return absl::OkStatus();
 }

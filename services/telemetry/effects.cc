@@ -89,7 +89,7 @@ class EffectPage {
 
 absl::Status OnlyForAuditors() {
   return Refuse(v1::REASON_NOT_ALLOWED,
-                "only an auditor gets the telemetry of a match in progress");
+                "only an auditor gets the telemetry of a match that is not revealed");
 }
 
 // Adds what is left of one match. Returns whether all of it fitted, and moves `cursor` on if not.
@@ -136,6 +136,9 @@ class EffectsPager : public Pager<v1::FollowEffectsResponse> {
     ASSIGN_OR_RETURN(const MatchRecord match, archive_.Find(span.match));
     ASSIGN_OR_RETURN(const bool wanted, page.Wants(match));
     if (!wanted || span.notice != Notice::kNone) return span.last + 1;
+    if (!request_.filter().match().empty()) {
+      RETURN_IF_ERROR(ViewerOf(archive_, request_.viewer(), match).status());
+    }
     std::unique_ptr<Playback> playback = playbacks_.Take(match.id);
     ASSIGN_OR_RETURN(const uint32_t next, page.Add(match, span.first, span.last, playback));
     if (!playback->fold().finished()) playbacks_.Put(match.id, std::move(playback));
@@ -166,7 +169,7 @@ class EffectsPager : public Pager<v1::FollowEffectsResponse> {
 absl::StatusOr<v1::ListEffectsResponse> ListEffects(const Archive& archive,
                                                     const v1::ListEffectsRequest& request) {
   constexpr size_t kReadAtOnce = 256;
-  ASSIGN_OR_RETURN(const Viewer viewer, ReadViewer(request.viewer()));
+  RETURN_IF_ERROR(ReadViewer(request.viewer()).status());
   ASSIGN_OR_RETURN(Cursor cursor, Cursor::Parse(request.cursor()));
   RETURN_IF_ERROR(archive.CheckFilter(request.filter().matches()));
   v1::ListEffectsResponse response;
@@ -174,7 +177,8 @@ absl::StatusOr<v1::ListEffectsResponse> ListEffects(const Archive& archive,
 
   if (!request.filter().match().empty()) {
     ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.filter().match()));
-    if (!viewer.is_auditor() && !match.revealed()) return OnlyForAuditors();
+    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
+    if (!viewer.is_auditor()) return OnlyForAuditors();
     ASSIGN_OR_RETURN(const bool whole, AddMatch(page, match, cursor));
     if (!whole) response.set_next_cursor(cursor.ToText());
     return response;
@@ -190,7 +194,7 @@ absl::StatusOr<v1::ListEffectsResponse> ListEffects(const Archive& archive,
     if (batch.empty()) return response;
     for (size_t i = 0; i < batch.size() && !page.full(); ++i) {
       ASSIGN_OR_RETURN(const MatchRecord match, archive.Read(batch[i]));
-      if (viewer.is_auditor() || match.revealed()) {
+      if (SeesSecrets(request.viewer(), match)) {
         ASSIGN_OR_RETURN(const bool whole, AddMatch(page, match, cursor));
         if (!whole) {
           ASSIGN_OR_RETURN(const auto before, store.ListNewestMatches(batch[i].cursor, 1));

@@ -88,9 +88,9 @@ void CountCombat(const Effect& effect, CombatTable& fighters, CombatTable& sourc
 
 absl::StatusOr<v1::SummariseMatchResponse> SummariseMatch(
     const Archive& archive, const v1::SummariseMatchRequest& request) {
-  ASSIGN_OR_RETURN(const Viewer viewer, ReadViewer(request.viewer()));
   ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
-  if (!viewer.is_auditor() && !match.revealed()) {
+  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
+  if (!viewer.is_auditor() && !match.play_is_over()) {
     return Refuse(v1::REASON_NOT_ALLOWED,
                   "only an auditor gets the summary of a match in progress");
   }
@@ -100,6 +100,7 @@ absl::StatusOr<v1::SummariseMatchResponse> SummariseMatch(
   CombatTable sources;
   RETURN_IF_ERROR(WalkEffects(archive, match, [&](std::span<const Effect> effects, uint32_t, Seat) {
     for (const Effect& effect : effects) {
+      if (!effect.audience.Includes(viewer)) continue;
       CountCombat(effect, fighters, sources);
       if (effect.reported) response.set_reported(true);
     }

@@ -11,6 +11,14 @@ from scoresheet.v1.error_pb2 import Error, Reason
 
 PROTOS = sorted((ROOT / "proto/scoresheet/v1").glob("*_service.proto"))
 SERVICES = [proto.stem.removesuffix("_service").capitalize() for proto in PROTOS]
+AUDITOR = {"auditor": {}}
+METHODS = {
+    method.name: method
+    for service in SERVICES
+    for method in import_module(f"scoresheet.v1.{service.lower()}_service_pb2")
+    .DESCRIPTOR.services_by_name[f"{service}Service"]
+    .methods
+}
 
 
 class Client:
@@ -41,6 +49,17 @@ def _bind(method, request_type):
     if isinstance(method, grpc.StreamStreamMultiCallable):
         return lambda requests: method((request_type(**r) for r in requests), timeout=PATIENCE_S)
     return lambda **fields: method(request_type(**fields), timeout=PATIENCE_S)
+
+
+def first_answer(client, name, request):
+    """The reply, or a stream's first page."""
+    two_way = name in ("AppendStream", "ImportMatches")
+    answer = getattr(client, name)([request]) if two_way else getattr(client, name)(**request)
+    if not isinstance(answer, grpc.Call):
+        return answer
+    page = next(answer, None)
+    answer.cancel()
+    return page
 
 
 def payload(value):

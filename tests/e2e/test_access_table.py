@@ -2,22 +2,14 @@
 
 import json
 import re
-from importlib import import_module
 
 import grpc
 import pytest
 from cli import DUEL, Cli
-from client import SERVICES, Client, act, move, payload, refusal, resign
+from client import AUDITOR, METHODS, Client, act, first_answer, move, payload, refusal, resign
 from harness import ROOT
 from tokens import ROLES, KeyedServer
 
-METHODS = {
-    method.name: method
-    for service in SERVICES
-    for method in import_module(f"scoresheet.v1.{service.lower()}_service_pb2")
-    .DESCRIPTOR.services_by_name[f"{service}Service"]
-    .methods
-}
 NAMES = {"players": ["ann-4417", "bo-9203"], "labels": {"email": "ann@example.com"}}
 
 
@@ -50,17 +42,6 @@ def about(name, match):
     return special.get(name, plain)
 
 
-def first_answer(client, name, request):
-    """The reply, or a stream's first page."""
-    two_way = name in ("AppendStream", "ImportMatches")
-    answer = getattr(client, name)([request]) if two_way else getattr(client, name)(**request)
-    if not isinstance(answer, grpc.Call):
-        return answer
-    page = next(answer, None)
-    answer.cancel()
-    return page
-
-
 def lets_in(client, name, request):
     try:
         first_answer(client, name, request)
@@ -80,7 +61,8 @@ def studio(tmp_path):
             backend.create(match, **NAMES)
             backend.append(match, move(0, 1, "e4"))
         backend.append("over", resign(1, 1))
-        backend.create("duel", "relics", setup=payload(DUEL[0]["setup"]), players=["ann-4417"])
+        setup = payload(DUEL[0]["setup"])
+        backend.create("duel", "relics", setup=setup, players=["ann-4417"], reveal=True)
         backend.append("duel", *[act(0, n, line["action"]) for n, line in enumerate(DUEL[1:], 1)])
         yield server
 
@@ -195,8 +177,9 @@ def all_answers(client, match):
 @pytest.mark.parametrize("role", ["player", "spectator", "analyst"])
 def test_no_call_shows_a_live_secret_to_one_who_is_no_auditor(studio, role):
     backend = studio.as_("backend")
-    header = backend.GetMatch(match="duel").match
-    hidden = [header.raw_seed, header.salt, backend.GetState(match="duel").digest.encode()]
+    header = backend.GetMatch(match="duel", viewer=AUDITOR).match
+    digest = backend.GetState(match="duel", viewer=AUDITOR).digest
+    hidden = [header.raw_seed, header.salt, digest.encode()]
     seen = all_answers(studio.as_(role, match="duel" if role == "player" else None), "duel")
     assert header.seed_commitment in seen
     assert [secret for secret in hidden if secret in seen] == []
@@ -220,7 +203,7 @@ def test_a_player_cannot_learn_a_live_seed_through_a_fork_preview_or_export(stud
     learner = studio.as_("player", match="practice")
     number = learner.GetState(match="practice").next_numbers[0]
     assert learner.append("practice", resign(0, number)).receipt.finished
-    seed = backend.GetMatch(match="duel").match.raw_seed
+    seed = backend.GetMatch(match="duel", viewer=AUDITOR).match.raw_seed
     assert seed not in all_answers(learner, "practice")
 
     player.append("duel", resign(0, len(DUEL)))
@@ -244,7 +227,7 @@ def test_an_analyst_learns_no_names(studio):
         seen = all_answers(analyst, match)
         assert [name for name in names if name in seen] == []
     assert analyst.GetMatch(match="over").match.raw_seed
-    assert all(name in all_answers(studio.as_("spectator"), "over") for name in names)
+    assert all(name in all_answers(studio.as_("support"), "over") for name in names)
 
 
 @pytest.mark.parametrize("probe", [{"player": "ann-4417"}, {"labels": NAMES["labels"]}])
@@ -255,7 +238,9 @@ def test_an_analyst_cannot_probe_for_a_name_with_a_filter(studio, probe):
         name: {"filter": chosen} for name in ("ListMatches", "QueryStats", "ListFacts", "Preview")
     }
     for name, request in (requests | {"ListEffects": {"filter": {"matches": chosen}}}).items():
-        assert "player or label" in denied(lambda n=name, r=request: first_answer(analyst, n, r))
+        assert "by player, or by a label" in denied(
+            lambda n=name, r=request: first_answer(analyst, n, r)
+        )
 
 
 def test_a_library_is_its_subjects(studio):

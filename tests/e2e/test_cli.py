@@ -246,12 +246,15 @@ def test_state_is_the_games_own_message_at_the_turn_asked(stocked):
         ("open", True),
         ("open --seat 0", False),
         ("open --spectator", False),
-        ("mate --seat 0", True),
-        ("mate --seat 0 --as-played", False),
+        ("mate --seat 0", False),
+        ("revealed --seat 0", True),
+        ("revealed --seat 0 --as-played", False),
     ],
 )
-def test_a_digest_is_for_auditors_until_the_end(stocked, arguments, shown):
-    assert ("digest" in stocked.json("state", *arguments.split())[0]) == shown
+def test_a_digest_is_for_auditors_unless_the_match_is_revealed(cli, arguments, shown):
+    cli.store(chess("open", ["e4"]), chess("mate", FOOLS_MATE))
+    cli.store(chess("revealed", FOOLS_MATE, reveal=True))
+    assert ("digest" in cli.json("state", *arguments.split())[0]) == shown
 
 
 def test_state_goes_on_past_a_match_that_it_cannot_show(stocked):

@@ -6,7 +6,7 @@ import re
 
 import pytest
 from cli import DUEL, Cli, chess
-from client import Client, act, move, payload, refusal, resign
+from client import AUDITOR, Client, act, move, payload, refusal, resign
 from harness import ROOT
 
 PAGE = (ROOT / "docs/desync.md").read_text()
@@ -49,7 +49,7 @@ def report(client, *reports, match="m"):
 
 
 def stored(client, match="m", **fields):
-    page = client.ListReports(match=match, **fields)
+    page = client.ListReports(match=match, **{"viewer": AUDITOR} | fields)
     rest = (
         stored(client, match, **fields | {"cursor": page.next_cursor}) if page.next_cursor else []
     )
@@ -93,7 +93,7 @@ def test_the_server_and_the_pages_recipe_give_the_test_vectors(client):
         client.create(match)
         report(client, {"view": view}, match=match)
         assert stored(client, match) == [(0, 0, "", canonical)]
-        assert client.FindDesync(match=match).desyncs[0].reported_hash == digest
+        assert client.FindDesync(match=match, viewer=AUDITOR).desyncs[0].reported_hash == digest
 
 
 @pytest.mark.parametrize("game", ["chess", "constructs", "relics", "runes", "riposte"])
@@ -104,9 +104,9 @@ def test_a_client_that_hashes_its_own_view_agrees_to_the_last_turn(cli, client, 
     reports = [
         {"turn": turn, "seat": seat, "hash": view_hash(seen_by(client, match, seat, turn=turn))}
         for turn in [0, played["turns"] // 2, played["turns"]]
-        for seat in range(client.GetMatch(match=match).match.seats)
+        for seat in range(client.GetMatch(match=match, viewer=AUDITOR).match.seats)
     ]
-    whole = client.GetState(match=match, turn=1).state.json
+    whole = client.GetState(match=match, turn=1, viewer=AUDITOR).state.json
     report(client, *reports, {"turn": 1, "referee": True, "view": whole}, match=match)
     assert cli.json("desync", match)[0]["compared"] == len(reports) + 1
 
@@ -127,7 +127,7 @@ def test_fields_are_named_by_path_whether_wrong_missing_or_extra(cli, client):
 
     extra = {f"x{number}": 0 for number in range(80)}
     report(client, {"view": json.dumps(seen_by(client, "m", 0) | extra)})
-    desync = client.FindDesync(match="m").desyncs[0]
+    desync = client.FindDesync(match="m", viewer=AUDITOR).desyncs[0]
     assert (len(desync.fields), desync.differing_fields) == (50, 80)
 
 
@@ -208,7 +208,7 @@ def test_past_its_share_a_seat_keeps_its_moves_and_hashes_but_no_more_views(clie
 
 def test_a_player_cannot_test_a_guess_at_a_secret(client):
     add_example(client, "riposte")
-    client.create("m", "riposte")
+    client.create("m", "riposte", reveal=True)
     secret = view_hash(seen_by(client, "m", 1))
     report(client, {"seat": 1, "hash": secret}, {"referee": True, "hash": "whole"})
     report(client, {"seat": 0, "hash": secret})
@@ -263,7 +263,7 @@ def test_a_long_search_goes_on_from_call_to_call(cli, client):
         {"turn": turn, "seat": seat, "hash": "a"} for turn in range(320) for seat in range(64)
     ]
     report(client, *agreed, {"turn": 320, "hash": "b"}, {"turn": 320, "referee": True, "hash": "a"})
-    assert client.FindDesync(match="m").HasField("next_turn")
+    assert client.FindDesync(match="m", viewer=AUDITOR).HasField("next_turn")
     found, totals = cli.json("desync", "m", status=1)
     assert (found["turn"], totals["compared"]) == (320, len(agreed) + 2)
 

@@ -113,7 +113,9 @@ def test_the_page_checks_a_receipt_with_openssl(studio, tmp_path):
 
 
 def test_an_import_is_not_passed_off_as_witnessed(studio, tmp_path):
-    studio.store(chess("m", FOOLS_MATE, players=["ann", "\x1b[2Jbo"], labels={"é": ""}))
+    studio.store(
+        chess("m", FOOLS_MATE, players=["ann", "\x1b[2Jbo"], labels={"é": ""}, public_labels=["é"])
+    )
     arguments = export(studio, tmp_path, "m")
     assert verified(*arguments)["labels"] == {"é": ""}
     printed = run("case", "verify", *arguments).stdout

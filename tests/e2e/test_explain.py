@@ -2,6 +2,7 @@
 
 import pytest
 from cli import DUEL, FOOLS_MATE, Cli, chess
+from client import AUDITOR
 from harness import ROOT
 from pages import follow_page
 
@@ -102,7 +103,7 @@ def test_every_game_is_told_as_its_replay_shows_it_to_each_viewer(cli, client, g
     def facts(effects):
         return [(e.kind, e.source, e.target, e.value, list(e.details)) for e in effects]
 
-    for viewer in [{}, {"seat": 0}, {"spectator": {}}]:
+    for viewer in [AUDITOR, {"seat": 0}, {"spectator": {}}]:
         events = client.events(match, viewer=viewer)
         assert len(events) == 4
         for event in events:

@@ -111,7 +111,8 @@ def secrets_shown(client, cli, match, seed):
     feed = [item for page in client.StreamFeed(viewer=SPECTATOR) for item in page.items]
     effects = client.ListEffects(viewer=SPECTATOR).effects
     patch = payload({"safeguard_prism": {"shield_percent": 30}})
-    preview = client.Preview(filter={"game": "relics"}, profile=patch, viewer=SPECTATOR)
+    forks = {"game": "relics", "origin": "ORIGIN_FORKED"}
+    preview = client.Preview(filter=forks, profile=patch, viewer=SPECTATOR)
     return {
         "GetMatch": client.GetMatch(**ask).match.raw_seed == seed,
         "GetState": bool(client.GetState(**ask).digest),
@@ -140,7 +141,7 @@ def succeeds(call):
 
 
 def test_forks_keep_the_seed_secret_until_every_ancestor_has_ended(cli, client):
-    cli.store([{**DUEL[0], "seed": "s"}, *DUEL[1:]])
+    cli.store([{**DUEL[0], "seed": "s", "reveal": True}, *DUEL[1:]])
     seed = hashlib.sha256(b"s").digest()
     assert not client.ForkMatch(match="duel", fork="child").match.raw_seed
     client.ForkMatch(match="child", fork="early")

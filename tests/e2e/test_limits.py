@@ -7,7 +7,7 @@ tests/services/limits, where reaching them takes less time.
 import grpc
 import pytest
 from cli import Cli
-from client import act, payload, refusal
+from client import AUDITOR, act, payload, refusal
 from harness import ROOT
 from scoresheet.v1.log_service_pb2 import AppendRequest
 
@@ -61,7 +61,9 @@ LIMITS = {
     "note": (8 * KIB, lambda c, n: dispute(c, note="n" * n)),
     "long poll": (
         60_000,
-        lambda c, n: c.ListEvents(match=in_match(c, act(0, 1, {})).receipt.match, wait_ms=n),
+        lambda c, n: c.ListEvents(
+            match=in_match(c, act(0, 1, {})).receipt.match, viewer=AUDITOR, wait_ms=n
+        ),
     ),
 }
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from cli import DUEL, Cli
-from client import act, refusal
+from client import AUDITOR, act, refusal
 from harness import ROOT
 
 
@@ -33,7 +33,7 @@ def test_each_viewer_sees_only_the_data_and_effects_marked_for_it(cli, client):
         {"kind": "told", "visible_to": [2]},
         {"kind": "trap"},
     ]
-    client.create("m", "log-only", seats=3)
+    client.create("m", "log-only", seats=3, reveal=True)
     client.append(
         "m",
         act(0, 1, {"data": "public", "visible_to": "all", "effects": effects}),
@@ -77,7 +77,7 @@ def test_its_effects_are_marked_as_reported_and_no_others_are(cli):
 def test_a_long_match_is_read_from_its_snapshots(cli, client):
     client.create("m", "log-only", seats=2)
     client.append("m", *[act(turn % 2, turn // 2 + 1, {"data": turn}) for turn in range(300)])
-    state = json.loads(client.GetState(match="m", turn=299).state.json)
+    state = json.loads(client.GetState(match="m", turn=299, viewer=AUDITOR).state.json)
     assert state == {"actions_by_seat": [150, 149]}
     assert cli.json("verify", "m")[-1]["events"] == 300
 

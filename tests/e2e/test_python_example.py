@@ -25,7 +25,7 @@ from view_hash import view_hash  # noqa: E402
 @pytest.fixture
 def riposte(server):
     Cli("--server", server.address)("rules", "add", ROOT / "examples/lua/riposte.lua")
-    return match_pb2.MatchSpec(match="m", game="riposte")
+    return match_pb2.MatchSpec(match="m", game="riposte", reveal=True)
 
 
 def test_it_plays_a_match_and_agrees_with_the_server(server, riposte):

@@ -39,6 +39,8 @@ def without_new_fields(now, then):
 
 def test_its_store_verifies_and_gives_the_same_answers(release, cli):
     then = json.loads((release / "answers.json").read_text())
+    for match in then["matches"]:
+        match["revealed"] = match.get("reveal", False) and match["revealed"]
     assert without_new_fields(answers(cli), then) == then
     totals = cli.json("verify", "--all")[-1]
     counts = ["matches", "swapped", "voided", "log_only", "tombstones"]
@@ -74,3 +76,11 @@ def test_a_file_without_ids_gets_those_that_it_always_got(release, cli):
     pgn = '[Event "T"]\n[White "Réti"]\n[TimeControl "300"]\n\n1. e4 {[%clk 4:59]} 1-0\n'
     stored += cli.json("import", "-", input=pgn)
     assert [row["match"] for row in stored] == DERIVED_IDS[release.name]
+
+
+def test_its_matches_keep_their_secrets_and_labels_from_players(release, cli):
+    (state,) = cli.json("state", "disputed", "--seat", 0)
+    assert "digest" not in state
+    (told,) = cli.json("explain", "disputed", "--turn", 1, "--seat", 0)
+    assert "round" not in json.dumps(told) + cli("case", "export", "disputed").stdout
+    assert "round" in cli("case", "export", "disputed", "--all-labels").stdout

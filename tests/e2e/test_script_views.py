@@ -4,7 +4,7 @@ import json
 
 import pytest
 from cli import Cli
-from client import act, refusal
+from client import AUDITOR, act, refusal
 from test_scripts import FAULTS, names_line
 
 WHISPERS = """return { name = "whispers", seats = 3,
@@ -55,7 +55,9 @@ def test_view_action_is_asked_for_each_viewer_on_every_way_to_read(server, clien
 
 READS = {
     "view": lambda client, match: client.GetState(match=match, viewer={"seat": 1}),
-    "legal_actions": lambda client, match: client.GetState(match=match, legal_actions=True),
+    "legal_actions": lambda client, match: client.GetState(
+        match=match, viewer=AUDITOR, legal_actions=True
+    ),
     "view_action": lambda client, match: client.ListEvents(match=match, viewer={"seat": 1}),
 }
 

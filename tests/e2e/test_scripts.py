@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from cli import Cli, run
-from client import act, move, payload, refusal
+from client import AUDITOR, act, move, payload, refusal
 from harness import ROOT
 from pages import follow_page
 
@@ -257,7 +257,7 @@ def test_a_faulty_script_fails_one_call_while_other_matches_play_on(cli, client,
     assert names_line(error.message, line), error.message
 
     client.append("bad", act(0, 1, {}))
-    assert json.loads(client.GetState(match="bad").state.json) == {"turns": 1}
+    assert json.loads(client.GetState(match="bad", viewer=AUDITOR).state.json) == {"turns": 1}
     assert cli.json("verify", "--all")[-1]["events"] == 3
 
 

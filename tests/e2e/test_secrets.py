@@ -45,7 +45,7 @@ def result_of(call, *arguments, **fields):
 
 
 def everything_seen(client, viewer):
-    turns = client.GetMatch(match="m").match.turns
+    turns = client.GetMatch(match="m", viewer=SPECTATOR).match.turns
     seen = {
         "matches": result_of(client.ListMatches, viewer=viewer),
         "effects": result_of(client.ListEffects, filter={"match": "m"}, viewer=viewer),
@@ -77,7 +77,7 @@ def check_indistinguishable(twins):
 
 
 def send(twin, seat, action):
-    number = twin.GetState(match="m").next_numbers[seat]
+    number = twin.GetState(match="m", viewer=SPECTATOR).next_numbers[seat]
     return result_of(twin.append, "m", act(seat, number, action))
 
 

@@ -263,12 +263,14 @@ def test_a_backend_invites_a_player(keyed):
 
 
 def test_http_is_held_to_the_same_table(keyed):
+    asked = {"match": "m", "viewer": {"auditor": {}}}
+
     def get_match(token):
-        return post(keyed.url, "ReplayService/GetMatch", token, {"match": "m"})
+        return post(keyed.url, "ReplayService/GetMatch", token, asked)
 
     assert get_match("")[0] == 401
     assert get_match(keyed.token("player", match="other"))[0] == 403
-    seed = base64.b64encode(keyed.as_("backend").GetMatch(match="m").match.raw_seed).decode()
+    seed = base64.b64encode(keyed.as_("backend").GetMatch(**asked).match.raw_seed).decode()
     for role, sees in (("player", False), ("support", True)):
         status, answer = get_match(keyed.token(role))
         assert (status, seed in json.dumps(answer)) == (200, sees)

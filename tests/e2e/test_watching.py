@@ -10,7 +10,7 @@ import urllib.request
 import grpc
 import pytest
 from cli import Cli
-from client import move, refusal, resign
+from client import AUDITOR, move, refusal, resign
 from harness import PATIENCE_S, ROOT
 from prometheus_client.parser import text_string_to_metric_families
 from tokens import KeyedServer, bearing
@@ -87,7 +87,7 @@ def test_no_token_seed_or_player_is_in_the_log_or_the_metrics(tmp_path):
         tokens += [server.token("player", sub=player, exp=1), tokens[1][:-4] + "AAAA"]
         admin, *seats = (bearing(server.channel, token) for token in tokens)
         admin.create("m", players=[player, "bo"], seed=seed, labels={"email": label})
-        raw_seed = admin.GetMatch(match="m").match.raw_seed
+        raw_seed = admin.GetMatch(match="m", viewer=AUDITOR).match.raw_seed
         seats[0].append("m", move(0, 1, "e4"))
         for mistake in [
             lambda: seats[0].append("m", move(0, 2, player)),

@@ -21,6 +21,7 @@ std::string OrEnvironment(const std::string& given, const char* variable) {
 void AccessOptions::Declare(Arguments& arguments) {
   arguments.Path("--token-keys DIR", token_keys_, "Require tokens signed by a key in this folder");
   arguments.Pairs("--rate ROLE=N", rates_, "Calls a second for each token of that role");
+  arguments.Texts("--analyst-label NAME", analyst_labels_, "Shows analysts this private label too");
   arguments.Path("--tls-cert FILE", tls_cert_, "Serve over TLS, with this PEM certificate chain");
   arguments.Path("--tls-key FILE", tls_key_, "The certificate's private key");
   arguments.Switch("--trust-everyone", trust_everyone_,

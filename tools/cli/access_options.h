@@ -4,6 +4,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "tools/cli/command_line.h"
 #include "tools/cli/service.h"
@@ -22,6 +23,7 @@ class AccessOptions {
   std::map<std::string, std::string> rates_;
   std::string tls_cert_;
   std::string tls_key_;
+  std::vector<std::string> analyst_labels_;
   bool trust_everyone_ = false;
 };
 

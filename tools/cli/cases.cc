@@ -19,6 +19,8 @@ class ExportCaseCommand final : public ClientCommand {
     arguments.Text("MATCH", match_, "The id of a finished match");
     arguments.Path("-o,--output FILE", path_, "Write there instead of to standard output");
     arguments.Switch("--anonymous", anonymous_, "Leave out its players and labels");
+    arguments.Switch("--all-labels", all_labels_, "Put in its private labels too");
+    arguments.Exclude("--anonymous", "--all-labels");
   }
 
   absl::StatusOr<Exit> Run() override {
@@ -28,6 +30,7 @@ class ExportCaseCommand final : public ClientCommand {
     v1::ExportCaseRequest request;
     request.set_match(match_);
     request.set_anonymous(anonymous_);
+    request.set_all_labels(all_labels_);
     uint64_t bytes = 0;
     RETURN_IF_ERROR(client().Stream(request, [&](const v1::ExportCaseResponse& page) {
       bytes += page.data().size();
@@ -45,6 +48,7 @@ class ExportCaseCommand final : public ClientCommand {
   std::string match_;
   std::string path_;
   bool anonymous_ = false;
+  bool all_labels_ = false;
 };
 
 std::string WitnessText(const v1::Match& match) {

@@ -91,11 +91,12 @@ void ViewerOptions::Declare(Arguments& arguments) {
   arguments.Number("--seat S", seat_, 0, "See it as the player in this seat, from 0");
   arguments.Switch("--spectator", spectator_, "See only what is public");
   arguments.Exclude("--seat", "--spectator");
-  arguments.Switch("--as-played", as_played_, "Keep that viewer's secrets after the end too");
+  arguments.Switch("--as-played", as_played_, "Keep the secrets of a revealed match too");
 }
 
 v1::Viewer ViewerOptions::Get() const {
   v1::Viewer viewer;
+  viewer.mutable_auditor();  // A token that is no auditor's narrows it.
   if (seat_) viewer.set_seat(*seat_);
   if (spectator_) viewer.mutable_spectator();
   viewer.set_as_played(as_played_);

@@ -224,6 +224,7 @@ class DemoCommand final : public Command {
 
     v1::ListEventsRequest request;
     request.set_match(kDuel);
+    request.mutable_viewer()->mutable_auditor();
     request.set_after(2);
     ASSIGN_OR_RETURN(const auto page, client_->Call(request));
     Tell(

@@ -101,6 +101,7 @@ class ExportCommand final : public ClientCommand {
 
   absl::StatusOr<std::vector<v1::ViewReport>> FetchReports(const std::string& id) {
     v1::ListReportsRequest request;
+    request.mutable_viewer()->mutable_auditor();
     request.set_match(id);
     std::vector<v1::ViewReport> reports;
     absl::Status status = client().List(request, [&](const v1::ListReportsResponse& page) {

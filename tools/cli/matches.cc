@@ -32,6 +32,7 @@ class MatchesCommand final : public ClientCommand {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     v1::ListMatchesRequest request;
     *request.mutable_filter() = filter_.Get();
+    request.mutable_viewer()->mutable_auditor();
     TextTable table{"MATCH", "GAME", "ORIGIN", ">TURNS", "OUTCOME", "PLAYERS"};
     uint64_t matches = 0;
     request.set_newest_first(newest_);

@@ -132,6 +132,7 @@ class PreviewCommand final : public ClientCommand {
  private:
   absl::StatusOr<v1::PreviewRequest> MakeRequest() const {
     v1::PreviewRequest request;
+    request.mutable_viewer()->mutable_auditor();
     *request.mutable_filter() = filter_.Get();
     *request.mutable_scope() = scope_;
     if (!profile_id_.empty()) request.mutable_scope()->set_profile_id(profile_id_);

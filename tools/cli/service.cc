@@ -53,6 +53,7 @@ absl::Status Service::Open(const Options& options) {
                        .idle_ms = options.idle_ms,
                        .token_keys = options.token_keys,
                        .rates = options.rates,
+                       .analyst_labels = options.analyst_labels,
                        .signing_key = KeyFile::Choose(options.signing_key, options.data),
                        .backups = backups,
                        .max_streams = options.max_streams.value_or(kDefaultMaxStreams),

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -34,6 +35,7 @@ class Service {
     int64_t idle_ms = 0;     // As in Api::Options.
     std::string token_keys;  // With no folder, every caller may do everything.
     std::map<Role, uint32_t> rates;
+    std::set<std::string, std::less<>> analyst_labels;
     std::string signing_key;  // Its file. Empty, the server keeps its own in the store's folder.
     std::string store;        // A PostgreSQL URL, in place of `data`.
     bool allow_data_loss = false;  // As in PostgresOptions.

@@ -110,6 +110,7 @@ class StateCommand final : public ClientCommand {
 
     v1::GetMatchRequest header;
     header.set_match(id);
+    *header.mutable_viewer() = viewer_.Get();
     ASSIGN_OR_RETURN(const v1::GetMatchResponse match, client().Call(header));
     if (std::exchange(shown_one_, true)) Say("");
     PrintState(match.match(), state);

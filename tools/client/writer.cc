@@ -50,6 +50,7 @@ absl::StatusOr<MatchWriter> Writer::Create(v1::MatchSpec spec) {
 absl::StatusOr<MatchWriter> Writer::Resume(const std::string& match, v1::GetStateResponse* state) {
   v1::GetStateRequest request;
   request.set_match(match);
+  request.mutable_viewer()->mutable_auditor();  // A player's token narrows it to its seat.
   ASSIGN_OR_RETURN(v1::GetStateResponse now, CallRetrying(client_, request, retry_));
   std::vector<uint32_t> numbers = {now.next_referee_number()};
   numbers.insert(numbers.end(), now.next_numbers().begin(), now.next_numbers().end());

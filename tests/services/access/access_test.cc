@@ -65,7 +65,10 @@ TEST_F(AccessTest, AMethodWithoutAnEntryIsRefusedEvenForAdmin) {
   Service service;
   Executor executor(1);
   const std::function<int64_t()> clock = [] { return 0; };
-  Guard guard({service.store(), executor, clock}, keys_.path(), {});
+  const Registry games;
+  const Archive archive(service.store(), games);
+  const LabelNames labels;
+  Guard guard({archive, executor, clock, labels}, keys_.path(), {});
   ASSERT_OK(guard.Tick());
   EXPECT_OK(guard.Enter("GetMatch", Token(Role::kAdmin)));
   EXPECT_REFUSED(guard.Enter("DropAll", Token(Role::kAdmin)), NOT_ALLOWED, "no entry");

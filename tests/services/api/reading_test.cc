@@ -32,15 +32,20 @@ TEST(Reading, DeletedSnapshotIsMadeAgainIdentically) {
   EXPECT_EQ(Must(service.store().Get(Table::kSnapshots, key)), snapshot);
 }
 
-TEST(Reading, SecretsAreForAuditorsUntilTheMatchEnds) {
+TEST(Reading, SecretsAreForAuditorsUntilAMatchWithRevealEnds) {
   Service service;
   const auto header = [&](std::string_view viewer) {
     return Must(service.Call(FromJson<v1::GetMatchRequest>(
                     fmt::format(R"({{"match":"m","viewer":{}}})", viewer))))
         .match();
   };
-  Must(service.Import(PrismRun("m", 5)));
-  EXPECT_EQ(header("{}").raw_seed().size(), 32);
+  const auto import = [&](int turns) {
+    v1::ImportedMatch run = PrismRun("m", turns);
+    run.mutable_spec()->set_reveal(true);
+    return Must(service.Import(run));
+  };
+  import(5);
+  EXPECT_EQ(header(R"({"auditor":{}})").raw_seed().size(), 32);
   for (const char* viewer : {R"({"seat":0})", R"({"spectator":{}})"}) {
     EXPECT_EQ(header(viewer).raw_seed() + header(viewer).salt(), "");
     EXPECT_FALSE(header(viewer).has_setup());
@@ -53,7 +58,7 @@ TEST(Reading, SecretsAreForAuditorsUntilTheMatchEnds) {
                      R"({"filter":{"match":"m"},"viewer":{"seat":0}})")),
                  NOT_ALLOWED, "auditor");
 
-  ASSERT_TRUE(Must(service.Import(PrismRun("m", 11))).has_outcome());
+  ASSERT_TRUE(import(11).has_outcome());
   const v1::Match revealed = header(R"({"spectator":{}})");
   EXPECT_TRUE(revealed.has_setup());
   EXPECT_EQ(revealed.seed_commitment(),

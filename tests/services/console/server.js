@@ -92,7 +92,11 @@ export class Server {
   }
 
   async state(match, turn) {
-    const reply = await this.call("ReplayService/GetState", { match, turn });
+    const reply = await this.call("ReplayService/GetState", {
+      match,
+      turn,
+      viewer: { auditor: {} },
+    });
     return {
       ...reply,
       state: JSON.parse(reply.state.json),

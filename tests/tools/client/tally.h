@@ -41,6 +41,7 @@ class TallyTest : public testing::Test {
   std::vector<int> Logged(const std::string& id) {
     v1::StreamMatchRequest request;
     request.set_match(id);
+    request.mutable_viewer()->mutable_auditor();
     request.set_bare(true);
     std::vector<int> amounts;
     EXPECT_OK(client_.Stream(request, [&](v1::StreamMatchResponse&& page) {

@@ -166,6 +166,7 @@ void RunReads() {
   while (watch.running()) {
     v1::GetStateRequest request;
     request.set_match(MatchId(random() % GetFlag(FLAGS_matches)));
+    request.mutable_viewer()->mutable_auditor();
     request.set_turn(random() % (GetFlag(FLAGS_to) + 1));
     request.set_form(v1::PAYLOAD_FORM_PROTO);
     const Clock::time_point sent = Clock::now();

@@ -29,7 +29,7 @@ export function CaseFile({ match }: { match: Match }) {
   };
   return (
     <Card title="Case file">
-      {match.revealed ? (
+      {match.finished ? (
         <>
           <p class="quiet">The whole match, signed. Anyone can check it with no server:</p>
           <pre>scoresheet case verify {name}</pre>
@@ -45,10 +45,7 @@ export function CaseFile({ match }: { match: Match }) {
           <Failure error={task.error} />
         </>
       ) : (
-        <p class="quiet">
-          A case file holds the seed. Come back when this match, and any that it was forked from,
-          has ended.
-        </p>
+        <p class="quiet">A case file holds the seed. Come back when this match has ended.</p>
       )}
     </Card>
   );

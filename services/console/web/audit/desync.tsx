@@ -1,6 +1,7 @@
 import { Basis, type Desync, type FieldDifference } from "@proto/v1/determinism_service_pb";
 import type { Match } from "@proto/v1/match_pb";
 import { determinism } from "../api/client";
+import { AUDITOR } from "../api/viewer";
 import { count } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { href } from "../lib/route";
@@ -30,7 +31,7 @@ const COLUMNS: Column<FieldDifference>[] = [
 async function find(match: string, signal: AbortSignal) {
   let compared = 0;
   for (let fromTurn = 0; ;) {
-    const found = await determinism.findDesync({ match, fromTurn }, { signal });
+    const found = await determinism.findDesync({ match, fromTurn, viewer: AUDITOR }, { signal });
     compared += found.compared;
     if (found.nextTurn === undefined) return { desyncs: found.desyncs, compared };
     fromTurn = found.nextTurn;

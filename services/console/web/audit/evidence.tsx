@@ -2,6 +2,7 @@
 
 import { present, replay } from "../api/client";
 import { useSession } from "../api/session";
+import { AUDITOR } from "../api/viewer";
 import { count } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { replayHref } from "../lib/route";
@@ -16,7 +17,8 @@ import { MatchVerification } from "./verification";
 export function Evidence({ id, turn }: { id: string; turn?: number }) {
   const { may } = useSession();
   const loaded = useLoad(
-    async (signal) => present((await replay.getMatch({ match: id }, { signal })).match),
+    async (signal) =>
+      present((await replay.getMatch({ match: id, viewer: AUDITOR }, { signal })).match),
     [id],
   );
   return (

@@ -17,9 +17,7 @@ import { seatOptions } from "./words";
 function ViewerChoice({ log }: { log: Log }) {
   const { audits, caller } = useSession();
   const { match } = log;
-  const seats = seatOptions(match).filter(
-    ([seat]) => audits || match.revealed || seat === String(caller.seat),
-  );
+  const seats = seatOptions(match).filter(([seat]) => audits || seat === String(caller.seat));
   const everything: [string, string] = [
     "",
     audits || match.revealed ? "Everything" : "What you may see",

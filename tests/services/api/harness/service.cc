@@ -105,7 +105,9 @@ absl::StatusOr<v1::ImportResult> Service::Import(const v1::ImportedMatch& match)
 }
 
 absl::StatusOr<v1::GetStateResponse> Service::State(std::string_view request_json) {
-  return Call(FromJson<v1::GetStateRequest>(request_json));
+  auto request = FromJson<v1::GetStateRequest>(request_json);
+  if (!request.has_viewer()) request.mutable_viewer()->mutable_auditor();
+  return Call(request);
 }
 
 std::vector<v1::Event> Service::Events(std::string_view match, std::string_view viewer_json) {

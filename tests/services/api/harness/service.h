@@ -133,7 +133,8 @@ class Service {
   absl::StatusOr<v1::AppendResponse> Send(std::string_view match, std::string_view event_json);
   absl::StatusOr<v1::ImportResult> Import(const v1::ImportedMatch& match);
   absl::StatusOr<v1::GetStateResponse> State(std::string_view request_json);
-  std::vector<v1::Event> Events(std::string_view match, std::string_view viewer_json = "{}");
+  std::vector<v1::Event> Events(std::string_view match,
+                                std::string_view viewer_json = R"({"auditor":{}})");
 
   // The last step of verifying everything, with the failures of all steps.
   v1::VerifyResponse VerifyAll();

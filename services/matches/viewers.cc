@@ -1,0 +1,105 @@
+#include "services/matches/viewers.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "engine/core/status.h"
+#include "services/matches/playback.h"
+
+namespace scoresheet {
+namespace {
+
+bool IsUnnamed(const v1::Viewer& viewer) { return viewer.role_case() == v1::Viewer::ROLE_NOT_SET; }
+
+// A script's fault counts as hiding.
+bool SameForBoth(const auto& view) {
+  const absl::StatusOr<MessagePtr> whole = view(Viewer::Auditor());
+  const absl::StatusOr<MessagePtr> shown = view(Viewer::Spectator());
+  return whole.ok() && shown.ok() && *shown != nullptr &&
+         CanonicalBytes(**whole) == CanonicalBytes(**shown);
+}
+
+// Rules do not declare what their views hide, so this compares a spectator's view of the latest
+// events and states with an auditor's.
+absl::StatusOr<bool> HidesAnything(const Archive& archive, const MatchRecord& match) {
+  constexpr uint32_t kEventsCompared = 8;
+  ASSIGN_OR_RETURN(const Terms terms, archive.TermsOf(match));
+  const Ruleset& rules = *terms.ruleset;
+  const bool may_show_actions = rules.info().public_actions || rules.info().sandbox != 0;
+  if (!rules.info().public_setup || !may_show_actions) return true;
+
+  const uint32_t skipped = match.events - std::min(match.events, kEventsCompared);
+  ASSIGN_OR_RETURN(Playback playback, Playback::AfterEvents(archive, match, skipped));
+  while (SameForBoth([&](Viewer viewer) { return playback.fold().game().View(viewer); })) {
+    if (playback.events() == match.events) return false;
+    std::vector<Effect> effects;
+    ASSIGN_OR_RETURN(const Event* event, playback.Advance(match.events, &effects));
+    const auto action = [&](Viewer viewer) {
+      return rules.ViewAction(event->seat, event->body, viewer);
+    };
+    if (event->kind == EventKind::kAction && !SameForBoth(action)) return true;
+    const auto is_public = [](const Effect& effect) { return effect.audience.spectators; };
+    if (!std::ranges::all_of(effects, is_public)) return true;
+  }
+  return true;
+}
+
+}  // namespace
+
+const v1::Viewer& AuditorViewer() {
+  static const auto* const kViewer = [] {
+    auto* viewer = new v1::Viewer();
+    viewer->mutable_auditor();
+    return viewer;
+  }();
+  return *kViewer;
+}
+
+const v1::Viewer& SpectatorViewer() {
+  static const auto* const kViewer = [] {
+    auto* viewer = new v1::Viewer();
+    viewer->mutable_spectator();
+    viewer->set_as_played(true);
+    return viewer;
+  }();
+  return *kViewer;
+}
+
+absl::StatusOr<Viewer> ReadViewer(const v1::Viewer& viewer, uint32_t seats) {
+  if (viewer.has_spectator() || viewer.has_analyst()) return Viewer::Spectator();
+  if (!viewer.has_seat()) return Viewer::Auditor();
+  if (viewer.seat() < seats) return Viewer::InSeat(viewer.seat());
+  return Invalid("viewer: there is no seat {}: this match has {}, from 0", viewer.seat(), seats);
+}
+
+bool SeesSecrets(const v1::Viewer& viewer, const MatchRecord& match) {
+  if (viewer.has_auditor() || IsUnnamed(viewer)) return true;
+  if (viewer.as_played()) return false;
+  return viewer.has_analyst() ? match.play_is_over() : match.revealed();
+}
+
+bool SeesSeed(const v1::Viewer& viewer, const MatchRecord& match) {
+  return IsUnnamed(viewer) ? match.play_is_over() : SeesSecrets(viewer, match);
+}
+
+bool IsUnlisted(const v1::Viewer& viewer, const MatchRecord& match) {
+  return !match.header.parent().open_ancestors().empty() && !SeesPrivateLabels(viewer) &&
+         !match.revealed();
+}
+
+absl::StatusOr<Viewer> ViewerOf(const Archive& archive, const v1::Viewer& viewer,
+                                const MatchRecord& match) {
+  ASSIGN_OR_RETURN(const Viewer in_play, ReadViewer(viewer, match.header.seats()));
+  if (IsUnnamed(viewer) && !match.play_is_over()) {
+    ASSIGN_OR_RETURN(const bool hides, HidesAnything(archive, match));
+    if (hides) {
+      return Invalid(
+          R"(viewer: match {} has secrets that are still in play, so say whom this is for: )"
+          R"({{"seat":N}}, {{"spectator":{{}}}} or, to see everything, {{"auditor":{{}}}})",
+          Quote(match.id));
+    }
+  }
+  return SeesSecrets(viewer, match) ? Viewer::Auditor() : in_play;
+}
+
+}  // namespace scoresheet
