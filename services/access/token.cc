@@ -48,6 +48,16 @@ absl::StatusOr<std::string> TextClaim(const nlohmann::json& json, const char* na
   return text;
 }
 
+absl::StatusOr<std::vector<std::string>> GamesClaim(const nlohmann::json& json) {
+  const auto claim = json.find("games");
+  if (claim == json.end()) return std::vector<std::string>();
+  const auto is_name = [](const nlohmann::json& game) { return game.is_string() && game != ""; };
+  if (claim->empty() || claim->is_object() || !std::all_of(claim->begin(), claim->end(), is_name)) {
+    return BadClaim("games", R"(must be a list of games' names, or "*")");
+  }
+  return std::vector<std::string>(claim->begin(), claim->end());
+}
+
 absl::StatusOr<std::optional<uint32_t>> NumberClaim(const nlohmann::json& json, const char* name,
                                                     uint32_t least, uint32_t most) {
   const auto claim = json.find(name);
@@ -81,6 +91,11 @@ absl::Status CheckFitsRole(const Caller& caller) {
   if (plays != caller.seat.has_value()) {
     return BadClaim("seat", plays ? "is required of a player" : "is only for a player");
   }
+  const bool watches = caller.role == Role::kSpectator;
+  if (watches && caller.match.empty() && caller.games.empty()) {
+    return BadClaim("match", R"(or `games` is required of a spectator; "games": ["*"] is all)");
+  }
+  if (!watches && !caller.games.empty()) return BadClaim("games", "is only for a spectator");
   if (IsAccountable(caller.role) && caller.subject.empty()) {
     return BadClaim("sub", "is required of support and admin, for the access log");
   }
@@ -99,6 +114,7 @@ std::string ClaimsJson(const Claims& claims) {
                          {"jti", DigestText(Xxh3(SecureRandomBytes(8)))}};
   if (!caller.subject.empty()) json["sub"] = caller.subject;
   if (!caller.match.empty()) json["match"] = caller.match;
+  if (!caller.games.empty()) json["games"] = caller.games;
   if (caller.seat) json["seat"] = *caller.seat;
   if (claims.not_before_ms > 0) json["nbf"] = claims.not_before_ms / 1000;
   if (claims.rate) json["rate"] = *claims.rate;
@@ -154,6 +170,7 @@ absl::StatusOr<Claims> ParseClaims(const std::string& json) {
   Claims claims{.caller = {.role = *role}};
   ASSIGN_OR_RETURN(claims.caller.subject, TextClaim(*parsed, "sub"));
   ASSIGN_OR_RETURN(claims.caller.match, TextClaim(*parsed, "match"));
+  ASSIGN_OR_RETURN(claims.caller.games, GamesClaim(*parsed));
   ASSIGN_OR_RETURN(claims.caller.seat, NumberClaim(*parsed, "seat", 0, limits::kSeats - 1));
   ASSIGN_OR_RETURN(claims.caller.expires_ms, TimeClaimMs(*parsed, "exp"));
   ASSIGN_OR_RETURN(claims.rate, NumberClaim(*parsed, "rate", 1, UINT32_MAX));

@@ -17,6 +17,7 @@ absl::StatusOr<v1::GetCallerResponse> TokenDesk::GetCaller(
   response.set_role(ToProto(caller.role));
   response.set_subject(caller.subject);
   response.set_match(caller.match);
+  response.mutable_games()->Add(caller.games.begin(), caller.games.end());
   if (caller.seat) response.set_seat(*caller.seat);
   if (ring_ != nullptr) *response.mutable_expires_at() = ToTimestamp(caller.expires_ms);
   for (const AccessRule& rule : AccessTable()) {

@@ -138,6 +138,8 @@ def test_a_wrong_claim_is_named(keyed):
         ("player", "match", [None, "a b"]),
         ("spectator", "seat", [0]),
         ("spectator", "match", ["", ["m"]]),
+        ("spectator", "games", [None, [], "", [""], [7], {"chess": "chess"}]),
+        ("backend", "games", [["chess"]]),
     ]
     for role, claim, values in cases:
         for value in values:

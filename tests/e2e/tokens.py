@@ -12,11 +12,16 @@ ROLES = ["player", "spectator", "backend", "analyst", "support", "admin"]
 
 
 def claims(role, **changes):
-    """A player's are for seat 0 of match "m". A change to None leaves that claim out."""
+    """A player's are for seat 0 of match "m", and a spectator's for every game.
+
+    A change to None leaves that claim out.
+    """
     usual = {"aud": "scoresheet", "exp": int(time.time()) + 600, "role": role}
     usual |= {"sub": f"the-{role}", "jti": secrets.token_hex(4)}
     if role == "player":
         usual |= {"match": "m", "seat": 0}
+    if role == "spectator":
+        usual |= {"games": ["*"]}
     return {name: value for name, value in (usual | changes).items() if value is not None}
 
 

@@ -23,6 +23,8 @@ class TokenCommand final : public Command {
     arguments.Require("--role");
     arguments.Text("--subject S", claims_.caller.subject, "Who holds it");
     arguments.Text("--match M", claims_.caller.match, "The only match that it is good for");
+    arguments.Texts("--game G", claims_.caller.games,
+                    "The games that a spectator may watch, or '*'");
     arguments.Number("--seat S", claims_.caller.seat, 0, "A player's seat, from 0");
     arguments.Text("--ttl TIME", lifetime_, "How long it lasts, in s, m, h or d");
     arguments.Number("--rate N", claims_.rate, 1, "Calls a second, in place of its role's limit");
