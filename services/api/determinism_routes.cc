@@ -18,6 +18,8 @@ absl::Status RouteDeterminism(Backend& backend, Routes& routes) {
       });
   routes.Read<v1::ListReportsRequest>(backend.archive, ListReports);
   routes.Read<v1::FindDesyncRequest>(backend.archive, FindDesync);
+  backend.erasers.emplace_back(
+      std::bind_front(EraseFromReports, std::ref(backend.archive.store())));
   return absl::OkStatus();
 }
 

@@ -114,6 +114,9 @@ absl::StatusOr<v1::ForkMatchResponse> DraftFork(Draft& draft, const v1::ForkMatc
 
   Identities identities;
   if (!request.anonymous()) {
+    // Or a player who is erased meanwhile would live on in the fork.
+    ASSIGN_OR_RETURN(auto row, archive.store().Get(Table::kIdentities, parent.id));
+    draft.Require({Table::kIdentities, parent.id, std::move(row)});
     ASSIGN_OR_RETURN(identities, archive.IdentitiesOf(parent));
   }
   RETURN_IF_ERROR(CopyParent(draft, parent, identities, request));

@@ -242,4 +242,27 @@ absl::StatusOr<v1::ListReportsResponse> ListReports(const Archive& archive,
   return page;
 }
 
+absl::StatusOr<uint64_t> EraseFromReports(Store& store, const Erasure& erasure) {
+  const std::string quoted = CanonicalJson(erasure.player);
+  const auto is_whole_value = [&](const std::string& view) {
+    return std::ranges::any_of(std::string_view(",]}"), [&](char after) {
+      return view.find(quoted + after) != std::string::npos;
+    });
+  };
+  return erasure.RewriteRows(store, Table::kReports, "", "", [&](Row& row) {
+    const std::string match = row.key.substr(0, row.key.find('/'));
+    std::string hash;
+    std::string view;
+    if (!row.key.starts_with(ReportPrefix(match)) || !Decode(*row.value, hash, view)) return false;
+    // In other people's matches, as with labels, only a value that is the whole id counts.
+    const bool own = erasure.matches.contains(match);
+    const bool in_hash = own && erasure.Scrub(hash);
+    const bool in_view =
+        own ? erasure.IsNamedIn(view) : erasure.IsDistinctive() && is_whole_value(view);
+    if (!in_hash && !in_view) return false;
+    row.value = Encode(hash.empty() ? ViewHash(view) : hash, in_view ? "" : view);
+    return true;
+  });
+}
+
 }  // namespace scoresheet

@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "scoresheet/v1/determinism_service.pb.h"
 #include "services/matches/draft.h"
+#include "services/people/erasure.h"
 
 namespace scoresheet {
 
@@ -78,5 +79,8 @@ absl::StatusOr<v1::ReportViewsResponse> DraftReports(Draft& draft,
 
 absl::StatusOr<v1::ListReportsResponse> ListReports(const Archive& archive,
                                                     const v1::ListReportsRequest& request);
+
+// Drops each view that names the player. Its hash stays, so that the report can still be judged.
+absl::StatusOr<uint64_t> EraseFromReports(Store& store, const Erasure& erasure);
 
 }  // namespace scoresheet

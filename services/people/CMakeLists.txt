@@ -1,1 +1,1 @@
-scoresheet_library(. services_base services_store)
+scoresheet_library(. services_base services_store PkgConfig::icu)

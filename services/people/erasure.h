@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "services/people/name_search.h"
 #include "services/people/people.h"
 
 namespace scoresheet {
@@ -15,8 +16,9 @@ namespace scoresheet {
 // Whom to erase.
 struct Erasure {
   std::string player;             // Never empty.
-  PersonRef person = kNobody;     // Their reference, if they have one.
-  std::set<std::string> matches;  // Those they played in. Needed only if the id is not distinctive.
+  bool staff = false;             // Also the member of staff of that name.
+  bool dry_run = false;           // Only count.
+  std::set<std::string> matches;  // Those they played in.
 
   // An id such as "7" or "2018" is also an amount or a year, which other people's records must
   // keep.
@@ -27,21 +29,19 @@ struct Erasure {
     return IsDistinctive() || matches.contains(match);
   }
 
-  // Whether `text` holds the id as a whole word, in any ASCII letter case.
-  bool IsNamedIn(std::string_view text) const;
+  bool IsNamedIn(std::string_view text) const { return HoldsName(text, player); }
+  bool Scrub(std::string& text) const { return ScrubName(text, player); }
 
-  // Replaces each such word with "[erased]", and returns whether there was one.
-  bool Scrub(std::string& text) const;
+  // Gives `change` each row of a table with a key in [begin, end), and stores the row if it returns
+  // true. Resetting the value deletes it. A row that another write changed first is read and given
+  // again. Returns how many changed.
+  absl::StatusOr<uint64_t> RewriteRows(
+      Store& store, Table table, std::string_view begin, std::string_view end,
+      const std::function<absl::StatusOr<bool>(Row&)>& change) const;
 };
 
 // Removes the name from one table's free text, with conditional writes, and blocks until that is on
-// disk. A reference needs no work. It runs again after a crash, so it must be safe to repeat.
-using Eraser = std::function<absl::Status(const Erasure&)>;
-
-// For an Eraser: gives `change` each row of a table with a key in [begin, end), and stores the row
-// if it returns true. Resetting the value deletes it. A row that another write changed first is
-// read and given again.
-absl::Status RewriteRows(Store& store, Table table, std::string_view begin, std::string_view end,
-                         const std::function<absl::StatusOr<bool>(Row&)>& change);
+// disk. It returns how many records held it. It runs again after a crash, so it must be idempotent.
+using Eraser = std::function<absl::StatusOr<uint64_t>(const Erasure&)>;
 
 }  // namespace scoresheet

@@ -118,19 +118,19 @@ absl::StatusOr<v1::ListAttemptsResponse> ReadAttempts(const Store& store,
   return page;
 }
 
-absl::Status EraseFromAttempts(Store& store, const Erasure& erasure) {
-  if (erasure.person != kNobody) {
-    const std::string ring = RingOfUploads(erasure.person);
-    Transaction deletion{.writes = {{Table::kAttempts, CountKey(ring), std::nullopt}}};
-    for (size_t slot = 0; slot < limits::kAttemptsKept; ++slot) {
-      deletion.writes.push_back({Table::kAttempts, SlotKey(ring, slot), std::nullopt});
-    }
-    RETURN_IF_ERROR(store.CommitAndWait(std::move(deletion)));
+absl::StatusOr<uint64_t> EraseFromAttempts(Store& store, const Erasure& erasure) {
+  ASSIGN_OR_RETURN(const PersonRef person, FindPerson(store, erasure.player));
+  const std::string uploads = RingOfUploads(person);
+  if (person != kNobody && !erasure.dry_run) {
+    RETURN_IF_ERROR(
+        store.CommitAndWait({.writes = {{Table::kAttempts, CountKey(uploads), std::nullopt}}}));
   }
-  return RewriteRows(store, Table::kAttempts, "s", "t", [&](Row& row) -> absl::StatusOr<bool> {
+  return erasure.RewriteRows(store, Table::kAttempts, "s", "t", [&](Row& row) {
+    const bool own = person != kNobody && row.key.starts_with("s" + uploads);
     v1::Attempt attempt;
-    if (!attempt.ParseFromString(*row.value)) {
-      row.value.reset();  // It cannot be shown, and it may hold the name.
+    // One that does not decode cannot be shown, and may hold the name.
+    if (own || !attempt.ParseFromString(*row.value)) {
+      row.value.reset();
       return true;
     }
     if (!ScrubAttempt(erasure, attempt)) return false;

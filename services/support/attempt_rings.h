@@ -34,6 +34,6 @@ absl::StatusOr<v1::ListAttemptsResponse> ReadAttempts(const Store& store,
                                                       const v1::ListAttemptsRequest& request);
 
 // Deletes a player's uploads, and takes their id out of the text of every other attempt.
-absl::Status EraseFromAttempts(Store& store, const Erasure& erasure);
+absl::StatusOr<uint64_t> EraseFromAttempts(Store& store, const Erasure& erasure);
 
 }  // namespace scoresheet

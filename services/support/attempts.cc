@@ -174,14 +174,9 @@ absl::StatusOr<v1::ListAttemptsResponse> Attempts::List(const v1::ListAttemptsRe
   return ReadAttempts(archive_.store(), request);
 }
 
-absl::Status Attempts::Erase(const Erasure& erasure) {
+absl::StatusOr<uint64_t> Attempts::Erase(const Erasure& erasure) {
   Flush();
-  // The flush may have given the player a reference for the first time.
-  Erasure whole = erasure;
-  if (whole.person == kNobody) {
-    ASSIGN_OR_RETURN(whole.person, FindPerson(archive_.store(), erasure.player));
-  }
-  return EraseFromAttempts(archive_.store(), whole);
+  return EraseFromAttempts(archive_.store(), erasure);
 }
 
 }  // namespace scoresheet

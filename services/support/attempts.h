@@ -35,7 +35,7 @@ class Attempts {
 
   // Both block, and take in all that this server has refused so far.
   absl::StatusOr<v1::ListAttemptsResponse> List(const v1::ListAttemptsRequest& request);
-  absl::Status Erase(const Erasure& erasure);
+  absl::StatusOr<uint64_t> Erase(const Erasure& erasure);
 
  private:
   struct Queue {

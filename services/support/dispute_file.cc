@@ -185,20 +185,22 @@ absl::StatusOr<v1::ListDisputesResponse> ListDisputes(const Store& store,
   return page;
 }
 
-absl::Status EraseFromDisputes(Store& store, const Erasure& erasure) {
-  return RewriteRows(store, Table::kDisputes, "d", "e", [&](Row& row) -> absl::StatusOr<bool> {
-    storage::v1::DisputeRecord record;
-    if (!ParseRecord(*row.value, record)) return Damaged("a dispute does not decode");
-    if (!erasure.Reaches(record.dispute().match())) return false;
-    bool changed = false;
-    for (int i = 0; i < record.sources_size(); ++i) {
-      if (!erasure.Scrub(*record.mutable_dispute()->mutable_entries(i)->mutable_note())) continue;
-      record.mutable_sources(i)->set_changed(true);
-      changed = true;
-    }
-    if (changed) row.value = record.SerializeAsString();
-    return changed;
-  });
+absl::StatusOr<uint64_t> EraseFromDisputes(Store& store, const Erasure& erasure) {
+  return erasure.RewriteRows(
+      store, Table::kDisputes, "d", "e", [&](Row& row) -> absl::StatusOr<bool> {
+        storage::v1::DisputeRecord record;
+        if (!ParseRecord(*row.value, record)) return Damaged("a dispute does not decode");
+        if (!erasure.Reaches(record.dispute().match())) return false;
+        bool changed = false;
+        for (int i = 0; i < record.sources_size(); ++i) {
+          if (!erasure.Scrub(*record.mutable_dispute()->mutable_entries(i)->mutable_note()))
+            continue;
+          record.mutable_sources(i)->set_changed(true);
+          changed = true;
+        }
+        if (changed) row.value = record.SerializeAsString();
+        return changed;
+      });
 }
 
 }  // namespace scoresheet

@@ -53,6 +53,6 @@ absl::StatusOr<v1::ListDisputesResponse> ListDisputes(const Store& store,
                                                       const v1::ListDisputesRequest& request);
 
 // Takes a player's id out of every note.
-absl::Status EraseFromDisputes(Store& store, const Erasure& erasure);
+absl::StatusOr<uint64_t> EraseFromDisputes(Store& store, const Erasure& erasure);
 
 }  // namespace scoresheet

@@ -170,7 +170,7 @@ absl::StatusOr<v1::AddDisputeNoteResponse> Disputes::AddNote(
 absl::StatusOr<v1::RedactDisputeNoteResponse> Disputes::Redact(
     const Caller& caller, const v1::RedactDisputeNoteRequest& request) const {
   using Response = v1::RedactDisputeNoteResponse;
-  return Amend<Response>(caller, request, [&](Edit& edit, Response&) -> absl::Status {
+  const auto redact = [&](Edit& edit, Response&) -> absl::Status {
     RETURN_IF_ERROR(edit.file.CheckExists());
     const auto& entries = edit.file.dispute().entries();
     if (request.entry() == 0 || std::cmp_greater(request.entry(), entries.size())) {
@@ -183,7 +183,11 @@ absl::StatusOr<v1::RedactDisputeNoteResponse> Disputes::Redact(
     edit.file.Redact(index);
     edit.Add(v1::DISPUTE_ENTRY_KIND_REDACTION).set_redacts(request.entry());
     return absl::OkStatus();
-  });
+  };
+  ASSIGN_OR_RETURN(Response response, Amend<Response>(caller, request, redact));
+  // For a duplicate too: the first call may have crashed just here.
+  RETURN_IF_ERROR(archive_.store().Compact());
+  return response;
 }
 
 absl::StatusOr<v1::ResolveDisputeResponse> Disputes::Resolve(

@@ -1,7 +1,6 @@
 #include "services/support/refusal.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "engine/core/json.h"
 #include "engine/core/limits.h"
@@ -29,13 +28,6 @@ std::string PackedAsText(const Registry& registry, const v1::Attempt& attempt,
     if (message.ok()) return Clipped(ToShortJson(**message));
   }
   return fmt::format("({} bytes that do not decode)", packed.size());
-}
-
-// Erasure finds a name by its bytes, which "Jos\u00e9" would hide.
-std::string Unescaped(const std::string& json) {
-  if (json.size() > limits::kActionBytes || json.find('\\') == std::string::npos) return json;
-  const absl::StatusOr<nlohmann::json> parsed = ParseJson(json);
-  return parsed.ok() ? parsed->dump() : json;
 }
 
 }  // namespace
@@ -99,7 +91,7 @@ void Refusal::SetEvent(const v1::NewEvent& event) {
 void Refusal::SetPayload(const v1::Payload& payload) {
   v1::RefusedEvent& kept = *attempt_.mutable_event();
   if (payload.has_json()) {
-    kept.set_body(Clipped(Unescaped(payload.json())));
+    kept.set_body(Clipped(payload.json()));
   } else if (payload.proto().size() > limits::kAttemptTextBytes) {
     kept.set_body(fmt::format("({} bytes)", payload.proto().size()));
   } else {

@@ -1,11 +1,14 @@
 """After `erase`, the name is nowhere in the store, and all else still holds."""
 
+import json
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
+import grpc
 import pytest
 from cli import FOOLS_MATE, Cli, chess, run
-from client import Client, move
+from client import AUDITOR, Client, act, move
 
 NAME = "Zenobia-Quill"
 FIDE_ID = "fide-98765432"
@@ -148,5 +151,77 @@ def test_a_repeat_finishes_an_erasure_that_a_crash_cut_short(server, client):
     client.ErasePlayer(player=NAME, skip_compaction=True)
     server.kill()
     assert files_holding(NAME, server.data) != set()
-    assert Cli("--data", server.data).json("erase", NAME)[0]["matches"] == 0
+    assert Cli("--data", server.data).json("erase", NAME, status=1)[0]["matches"] == 0
+    assert files_holding(NAME, server.data) == set()
+
+
+@pytest.mark.parametrize("word", ["night", "Event", "club"])
+def test_an_id_that_is_an_ordinary_word_takes_nothing_from_strangers(studio, word):
+    before = studio.json("matches")
+    studio.store(chess("own", [], players=[word, "bo"]))
+    assert studio.json("erase", word)[0]["matches"] == 1
+    assert studio.json("matches")[:2] == before
+
+
+@pytest.mark.parametrize("spec", [{"game": "runes"}, {"game": "chess", "solo": True}])
+def test_a_match_played_alone_loses_all_but_its_public_labels(client, spec):
+    labels = {"email": "zq@example.com", "ip": "192.0.2.7", "mode": "daily", "title": f"by {NAME}"}
+    client.create("m", players=[NAME], labels=labels, public_labels=["mode", "title"], **spec)
+    assert client.ErasePlayer(player=NAME).labels == 3
+    assert client.ListMatches().matches[0].labels == {"mode": "daily"}
+
+
+def test_finding_nobody_is_a_finding(studio):
+    for options in ([], ["--dry-run"]):
+        done = studio("erase", NAME[:-1], *options, status=1)
+        assert (done.stdout, "Nothing in the store names" in done.stderr) == ("", True)
+    studio("profile", "save", "chess", "-", "--name", "mine", "--owner", "eve", input="{}")
+    assert studio.json("erase", "eve")[0]["other_records"] == 1
+
+
+def test_a_fork_that_races_the_erasure_keeps_no_name(server, client):
+    # Enough to keep the survey busy; the parent sorts last, and its forks first.
+    strangers = [
+        {"spec": {"game": "chess", "match": f"m{n}", "players": ["bo"]}} for n in range(1500)
+    ]
+    list(client.ImportMatches([{"matches": strangers}]))
+    for attempt in range(5):
+        client.create(f"z{attempt}", players=[NAME])
+        with ThreadPoolExecutor() as pool:
+            erasure = pool.submit(client.ErasePlayer, player=NAME, skip_compaction=True)
+            for n in range(1000):
+                client.ForkMatch(match=f"z{attempt}", fork=f"a{attempt}-{n}")
+                if erasure.done():
+                    break
+            erasure.result()
+        assert not client.ListMatches(filter={"player": NAME}).matches
+
+
+@pytest.mark.parametrize(
+    ("player", "written"),
+    [(NAME, f"hello\n{NAME}"), ('Zenobia "Z\\Q"', 'Zenobia "Z\\Q"'), ("Zenobiä", "ZENOBIÄ")],
+)
+def test_the_name_leaves_refused_attempts_and_reports_however_it_is_written(
+    server, client, player, written
+):
+    client.create("m", "log-only", seats=2, players=[player])
+    view = json.dumps({"chat": written})
+    client.ReportViews(match="m", reports=[{"seat": seat, "view": view} for seat in (0, 1)])
+    client.create("chess", players=[player])
+    for action in ({"move": written}, {written: 1}):
+        with pytest.raises(grpc.RpcError):
+            client.append("chess", act(0, 1, action))
+    assert "zenobi" in str(client.ListAttempts(match="chess")).lower()
+
+    assert client.ErasePlayer(player=player).other_records == 4
+    assert files_holding("Zenobi", server.data) == set()
+    found = client.FindDesync(match="m", viewer=AUDITOR)
+    assert (found.compared, len(found.desyncs)) == (2, 0)
+
+
+def test_a_redacted_note_leaves_the_files(server, client):
+    client.create("m")
+    client.OpenDispute(match="m", ticket="T-1", note=f"Her real name is {NAME}")
+    assert files_holding(NAME, server.data) != set()
+    client.RedactDisputeNote(match="m", ticket="T-1", entry=1)
     assert files_holding(NAME, server.data) == set()

@@ -103,10 +103,7 @@ class RedactCommand final : public DisputeCommand<v1::RedactDisputeNoteRequest> 
 
   absl::StatusOr<Exit> Run() override {
     request_.set_entry(entry_.value_or(0));
-    return Change([this](const auto&) {
-      Say("Entry {} is redacted. `scoresheet compact` takes it out of the store's files too.",
-          request_.entry());
-    });
+    return Change([this](const auto&) { Say("Entry {} is redacted.", request_.entry()); });
   }
 
  private:

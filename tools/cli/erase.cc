@@ -27,10 +27,18 @@ class EraseCommand final : public ClientCommand {
     request.set_skip_compaction(no_compact_);
     ASSIGN_OR_RETURN(const auto erased, client().Call(request));
 
-    json()
-        ? JsonLine().AddFields(erased).Print()
-        : Say("{} {} from {}, with {}.", dry_run_ ? "This would erase" : "Erased", Quote(player_),
-              Count(erased.matches(), "match", "matches"), Count(erased.labels(), "label"));
+    const bool found = erased.matches() > 0 || erased.other_records() > 0;
+    if (json()) {
+      JsonLine().AddFields(erased).Print();
+    } else if (found) {
+      Say("{} {} from {}, with {}, and from {}.", dry_run_ ? "This would erase" : "Erased",
+          Quote(player_), Count(erased.matches(), "match", "matches"),
+          Count(erased.labels(), "label"), Count(erased.other_records(), "other record"));
+    }
+    if (!found) {
+      Remark("Nothing in the store names {}. An id must be spelt exactly.", Quote(player_));
+      return Exit::kFinding;
+    }
     if (erased.matches_named_after_player() > 0) {
       Remark("The name stays in the id of {}: an id cannot be erased.",
              Count(erased.matches_named_after_player(), "match", "matches"));

@@ -29,6 +29,14 @@ TEST(People, OnlyWholeWordsAreScrubbed) {
       {"ann", "ann_ann@example.com", "[erased]_[erased]@example.com"},
       {"#1", "top#1!", "top[erased]!"},
       {"李雷", "是李雷的", "是[erased]的"},
+      {"José", "JOSÉ, jose\u0301, Jose, Josée", "[erased], [erased], Jose, Josée"},
+      {"Иван", "ИВАН Иванов", "[erased] Иванов"},
+      {"Weiß", "WEISS wins", "[erased] wins"},
+      {"이", "인 이", "인 [erased]"},
+      {"José", R"({"by":"Jos\u00e9"})", R"({"by":"[erased]"})"},
+      {"ann", R"("hi\nann", "joann")", R"("hi\n[erased]", "joann")"},
+      {R"(a"b\c)", R"(a"b\c, a\"b\\c, a\\\"b\\\\c)", "[erased], [erased], [erased]"},
+      {"ann", R"(ann \u12 \)", R"([erased] \u12 \)"},
   };
   for (const auto& [player, text, scrubbed] : cases) {
     std::string result = text;
@@ -44,7 +52,7 @@ TEST(People, RewritingKeepsAWriteThatCameFirst) {
     EXPECT_OK(store.CommitAndWait({.writes = {{Table::kLibrary, "k", text}}}));
   };
   put("ann");
-  ASSERT_OK(RewriteRows(store, Table::kLibrary, "", "", [&](Row& row) {
+  ASSERT_OK(Erasure{"ann"}.RewriteRows(store, Table::kLibrary, "", "", [&](Row& row) {
     if (row.value == "ann") put("ann and bo");
     return Erasure{"ann"}.Scrub(*row.value);
   }));

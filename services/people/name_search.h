@@ -1,0 +1,17 @@
+// Finds a person's name in free text, however its letters are spelt there.
+
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace scoresheet {
+
+// Whether `text` holds `name` as a whole word: in any letter case and Unicode normal form, and
+// also behind the backslash escapes of JSON or C.
+bool HoldsName(std::string_view text, std::string_view name);
+
+// Replaces each such word with "[erased]", and returns whether there was one.
+bool ScrubName(std::string& text, std::string_view name);
+
+}  // namespace scoresheet
