@@ -120,18 +120,24 @@ absl::Status EndWaitWithToken(const Caller& caller, int64_t now_ms, Message& req
 }
 
 absl::Status SetLibraryOwner(const Caller& caller, int64_t /*now_ms*/, Message& request) {
-  const auto* field = request.GetDescriptor()->FindFieldByName("owner");
-  const std::string owner = request.GetReflection()->GetString(request, field);
-  if (owner.empty()) {
-    if (caller.subject.empty()) {
-      return Refuse(v1::REASON_NOT_ALLOWED, "owner: a token without a `sub` has no library");
-    }
-    request.GetReflection()->SetString(&request, field, caller.subject);
-  } else if (owner != caller.subject && caller.role != Role::kBackend &&
-             caller.role != Role::kAdmin) {
+  const auto& fields = *request.GetReflection();
+  const auto* owner_field = request.GetDescriptor()->FindFieldByName("owner");
+  const auto* staff_field = request.GetDescriptor()->FindFieldByName("staff");
+  const std::string owner = fields.GetString(request, owner_field);
+  if (owner.empty() && caller.subject.empty()) {
+    return Refuse(v1::REASON_NOT_ALLOWED, "owner: a token without a `sub` has no library");
+  }
+  const bool may_name_others = caller.role == Role::kBackend || caller.role == Role::kAdmin;
+  if (may_name_others && !owner.empty()) return absl::OkStatus();
+
+  const bool is_staff = caller.role != Role::kPlayer;
+  if ((!owner.empty() && owner != caller.subject) ||
+      (!is_staff && fields.GetBool(request, staff_field))) {
     return Refuse(v1::REASON_NOT_ALLOWED, "owner: the role {} may use only its own library",
                   RoleName(caller.role));
   }
+  fields.SetString(&request, owner_field, caller.subject);
+  fields.SetBool(&request, staff_field, is_staff);
   return absl::OkStatus();
 }
 

@@ -37,7 +37,8 @@ absl::Status CheckReportSeats(const Caller& caller, int64_t now_ms, Message& req
 // A long poll waits no longer than its token lasts.
 absl::Status EndWaitWithToken(const Caller& caller, int64_t now_ms, Message& request);
 
-// A library is its token's subject's. Only a backend or an admin may name another.
+// A library is its token's subject's. Only a backend or an admin may name another, which is a
+// player's unless the request says `staff`.
 absl::Status SetLibraryOwner(const Caller& caller, int64_t now_ms, Message& request);
 
 }  // namespace scoresheet

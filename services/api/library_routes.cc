@@ -13,8 +13,7 @@ absl::Status RouteLibrary(Backend& backend, Routes& routes) {
   routes.Read<v1::DeleteProfileRequest>(library, &Library::DeleteProfile);
   routes.Read<v1::CreateShareLinkRequest>(backend.games, CreateShareLink);
   routes.Read<v1::OpenShareLinkRequest>(backend.games, OpenShareLink);
-  backend.erasers.emplace_back(
-      [&library](const Erasure& erasure) { return library.Forget(erasure.player); });
+  backend.erasers.emplace_back(std::bind_front(&Library::Erase, &library));
   return absl::OkStatus();
 }
 

@@ -37,6 +37,15 @@ struct Card {
   }
 };
 
+// An owner in keys is a name after one of these bytes, which no UTF-8 text holds. In format 1 it is
+// the bare name, for a player and a member of staff alike.
+constexpr char kPlayerMark = '\xfe';
+constexpr char kStaffOwnerMark = '\xff';
+
+std::string OwnerKey(const std::string& name, bool staff) {
+  return (staff ? kStaffOwnerMark : kPlayerMark) + name;
+}
+
 // One owner's library as it was read, and the changes to it since. All its cards are in one row,
 // so one condition keeps writers who race from passing the limit or evicting a starred profile.
 class Shelf {
@@ -44,12 +53,11 @@ class Shelf {
   using Cards = std::vector<Card>;
 
   static absl::StatusOr<Shelf> Read(const Store& store, const std::string& owner) {
-    RETURN_IF_ERROR(CheckName("owner", owner));
     Shelf shelf;
-    shelf.owner_ = owner.empty() ? "local" : owner;
+    shelf.owner_ = owner;
     ASSIGN_OR_RETURN(shelf.as_read_, store.Get(Table::kLibrary, Encode(shelf.owner_)));
     if (shelf.as_read_ && !Decode(*shelf.as_read_, shelf.last_serial_, shelf.cards_)) {
-      return Damaged("the library of {} does not decode", Quote(shelf.owner_));
+      return Damaged("the library of {} does not decode", shelf.QuotedOwner());
     }
     return shelf;
   }
@@ -62,7 +70,7 @@ class Shelf {
     const auto card = std::find_if(cards_.begin(), cards_.end(),
                                    [&](const Card& other) { return other.name == name; });
     if (card != cards_.end()) return card;
-    return Refuse(v1::REASON_UNKNOWN_NAME, "the library of {} has no profile {}", Quote(owner_),
+    return Refuse(v1::REASON_UNKNOWN_NAME, "the library of {} has no profile {}", QuotedOwner(),
                   Quote(name));
   }
 
@@ -97,6 +105,22 @@ class Shelf {
     return name;
   }
 
+  // Moves it to an owner who has no library.
+  absl::StatusOr<Transaction> ToMove(const Store& store, const std::string& owner) && {
+    Shelf moved = *this;
+    moved.owner_ = owner;
+    moved.as_read_.reset();
+    for (const Card& card : cards_) {
+      ASSIGN_OR_RETURN(auto content, store.Get(Table::kLibrary, ContentKey(card)));
+      moved.writes_.push_back({Table::kLibrary, moved.ContentKey(card), std::move(content)});
+    }
+    Transaction both = std::move(moved).ToTransaction();
+    Transaction deletion = std::move(*this).ToDeletion();
+    both.conditions.push_back(deletion.conditions.front());
+    both.writes.insert(both.writes.end(), deletion.writes.begin(), deletion.writes.end());
+    return both;
+  }
+
   Transaction ToDeletion() && {
     while (!cards_.empty()) Remove(cards_.begin());
     Transaction transaction = std::move(*this).ToTransaction();
@@ -111,6 +135,8 @@ class Shelf {
   }
 
  private:
+  std::string QuotedOwner() const { return Quote(IsUtf8(owner_) ? owner_ : owner_.substr(1)); }
+
   std::string owner_;
   std::optional<std::string> as_read_;
   uint64_t last_serial_ = 0;
@@ -118,11 +144,31 @@ class Shelf {
   std::vector<Row> writes_;
 };
 
+// Nothing says whose a library of format 1 is. It goes to the first holder of that name who opens
+// it with their own token, and until then a backend or an admin finds it as either's.
+template <typename Request>
+absl::StatusOr<Shelf> OpenShelf(Store& store, const Caller& caller, const Request& request) {
+  RETURN_IF_ERROR(CheckName("owner", request.owner()));
+  const std::string name = request.owner().empty() ? "local" : request.owner();
+  const std::string owner = OwnerKey(name, request.staff());
+  while (true) {
+    ASSIGN_OR_RETURN(Shelf unclaimed, Shelf::Read(store, name));
+    ASSIGN_OR_RETURN(Shelf shelf, Shelf::Read(store, owner));
+    if (shelf.stored() || !unclaimed.stored()) return shelf;
+    if (caller.subject != name || (caller.role == Role::kPlayer) == request.staff())
+      return unclaimed;
+    ASSIGN_OR_RETURN(Transaction move, std::move(unclaimed).ToMove(store, owner));
+    const absl::Status status = store.CommitAndWait(std::move(move));
+    if (!status.ok() && ReasonOf(status) != v1::REASON_STALE_STATE) return status;
+  }
+}
+
 // Starts again whenever another change came first, which means that somebody made progress.
-absl::Status ChangeShelf(Store& store, const std::string& owner,
+template <typename Request>
+absl::Status ChangeShelf(Store& store, const Caller& caller, const Request& request,
                          const std::function<absl::Status(Shelf&)>& change) {
   while (true) {
-    ASSIGN_OR_RETURN(Shelf shelf, Shelf::Read(store, owner));
+    ASSIGN_OR_RETURN(Shelf shelf, OpenShelf(store, caller, request));
     RETURN_IF_ERROR(change(shelf));
     absl::Status status = store.CommitAndWait(std::move(shelf).ToTransaction());
     if (ReasonOf(status) != v1::REASON_STALE_STATE) return status;
@@ -132,7 +178,7 @@ absl::Status ChangeShelf(Store& store, const std::string& owner,
 }  // namespace
 
 absl::StatusOr<v1::SaveProfileResponse> Library::SaveProfile(
-    const v1::SaveProfileRequest& request) {
+    const Caller& caller, const v1::SaveProfileRequest& request) {
   if (request.name().empty()) return Invalid("name: a saved profile needs one");
   ASSIGN_OR_RETURN(const NamedProfile named, NamedProfile::Make(registry_, request.game(),
                                                                 request.name(), request.profile()));
@@ -147,22 +193,22 @@ absl::StatusOr<v1::SaveProfileResponse> Library::SaveProfile(
     *response.mutable_profile() = shelf.Add(named, starred, now_ms_()).ToProto();
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(ChangeShelf(store_, request.owner(), save));
+  RETURN_IF_ERROR(ChangeShelf(store_, caller, request, save));
   return response;
 }
 
 absl::StatusOr<v1::ListProfilesResponse> Library::ListProfiles(
-    const v1::ListProfilesRequest& request) const {
-  ASSIGN_OR_RETURN(const Shelf shelf, Shelf::Read(store_, request.owner()));
+    const Caller& caller, const v1::ListProfilesRequest& request) {
+  ASSIGN_OR_RETURN(const Shelf shelf, OpenShelf(store_, caller, request));
   v1::ListProfilesResponse response;
   for (const Card& card : shelf.cards()) *response.add_profiles() = card.ToProto();
   return response;
 }
 
-absl::StatusOr<v1::GetProfileResponse> Library::GetProfile(
-    const v1::GetProfileRequest& request) const {
+absl::StatusOr<v1::GetProfileResponse> Library::GetProfile(const Caller& caller,
+                                                           const v1::GetProfileRequest& request) {
   for (uint64_t missed_serial = 0;;) {
-    ASSIGN_OR_RETURN(Shelf shelf, Shelf::Read(store_, request.owner()));
+    ASSIGN_OR_RETURN(Shelf shelf, OpenShelf(store_, caller, request));
     ASSIGN_OR_RETURN(const auto card, shelf.Find(request.name()));
     ASSIGN_OR_RETURN(const auto content, store_.Get(Table::kLibrary, shelf.ContentKey(*card)));
     // It may have been replaced between the two reads.
@@ -180,35 +226,42 @@ absl::StatusOr<v1::GetProfileResponse> Library::GetProfile(
 }
 
 absl::StatusOr<v1::StarProfileResponse> Library::StarProfile(
-    const v1::StarProfileRequest& request) {
+    const Caller& caller, const v1::StarProfileRequest& request) {
   const auto star = [&](Shelf& shelf) -> absl::Status {
     ASSIGN_OR_RETURN(const auto card, shelf.Find(request.name()));
     card->starred = request.starred();
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(ChangeShelf(store_, request.owner(), star));
+  RETURN_IF_ERROR(ChangeShelf(store_, caller, request, star));
   return v1::StarProfileResponse();
 }
 
 absl::StatusOr<v1::DeleteProfileResponse> Library::DeleteProfile(
-    const v1::DeleteProfileRequest& request) {
+    const Caller& caller, const v1::DeleteProfileRequest& request) {
   const auto remove = [&](Shelf& shelf) -> absl::Status {
     ASSIGN_OR_RETURN(const auto card, shelf.Find(request.name()));
     shelf.Remove(card);
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(ChangeShelf(store_, request.owner(), remove));
+  RETURN_IF_ERROR(ChangeShelf(store_, caller, request, remove));
   return v1::DeleteProfileResponse();
 }
 
-absl::Status Library::Forget(const std::string& owner) {
-  if (!CheckName("owner", owner).ok()) return absl::OkStatus();  // It cannot have one.
-  while (true) {
-    ASSIGN_OR_RETURN(Shelf shelf, Shelf::Read(store_, owner));
-    if (!shelf.stored()) return absl::OkStatus();
-    absl::Status status = store_.CommitAndWait(std::move(shelf).ToDeletion());
-    if (ReasonOf(status) != v1::REASON_STALE_STATE) return status;
+absl::StatusOr<uint64_t> Library::Erase(const Erasure& erasure) {
+  std::vector<std::string> owners = {erasure.player, OwnerKey(erasure.player, /*staff=*/false)};
+  if (erasure.staff) owners.push_back(OwnerKey(erasure.player, /*staff=*/true));
+  uint64_t libraries = 0;
+  for (const std::string& owner : owners) {
+    absl::Status status;
+    do {
+      ASSIGN_OR_RETURN(Shelf shelf, Shelf::Read(store_, owner));
+      if (!shelf.stored()) break;
+      if (!erasure.dry_run) status = store_.CommitAndWait(std::move(shelf).ToDeletion());
+      if (status.ok()) ++libraries;
+      if (!status.ok() && ReasonOf(status) != v1::REASON_STALE_STATE) return status;
+    } while (!status.ok());
   }
+  return libraries;
 }
 
 }  // namespace scoresheet

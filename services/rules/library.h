@@ -7,26 +7,32 @@
 #include "absl/status/statusor.h"
 #include "engine/core/registry.h"
 #include "scoresheet/v1/library_service.pb.h"
+#include "services/base/caller.h"
+#include "services/people/erasure.h"
 #include "services/store/store.h"
 
 namespace scoresheet {
 
-// Each owner's saved profiles. An empty owner is "local". Thread-safe; the calls that change
-// something block until it is on disk. The store and the registry must outlive it.
+// Each owner's saved profiles. An empty owner is "local". Thread-safe; a call blocks
+// until what it changes is on disk. The store and the registry must outlive it.
 class Library {
  public:
   Library(Store& store, const Registry& registry, std::function<int64_t()> now_ms)
       : store_(store), registry_(registry), now_ms_(std::move(now_ms)) {}
 
-  absl::StatusOr<v1::SaveProfileResponse> SaveProfile(const v1::SaveProfileRequest& request);
-  absl::StatusOr<v1::ListProfilesResponse> ListProfiles(
-      const v1::ListProfilesRequest& request) const;
-  absl::StatusOr<v1::GetProfileResponse> GetProfile(const v1::GetProfileRequest& request) const;
-  absl::StatusOr<v1::StarProfileResponse> StarProfile(const v1::StarProfileRequest& request);
-  absl::StatusOr<v1::DeleteProfileResponse> DeleteProfile(const v1::DeleteProfileRequest& request);
+  absl::StatusOr<v1::SaveProfileResponse> SaveProfile(const Caller& caller,
+                                                      const v1::SaveProfileRequest& request);
+  absl::StatusOr<v1::ListProfilesResponse> ListProfiles(const Caller& caller,
+                                                        const v1::ListProfilesRequest& request);
+  absl::StatusOr<v1::GetProfileResponse> GetProfile(const Caller& caller,
+                                                    const v1::GetProfileRequest& request);
+  absl::StatusOr<v1::StarProfileResponse> StarProfile(const Caller& caller,
+                                                      const v1::StarProfileRequest& request);
+  absl::StatusOr<v1::DeleteProfileResponse> DeleteProfile(const Caller& caller,
+                                                          const v1::DeleteProfileRequest& request);
 
-  // Deletes an owner's library, and with it every key that holds their id.
-  absl::Status Forget(const std::string& owner);
+  // Deletes the person's library, and with it every key that holds their id.
+  absl::StatusOr<uint64_t> Erase(const Erasure& erasure);
 
  private:
   Store& store_;

@@ -251,3 +251,19 @@ def test_a_library_is_its_subjects(studio):
     denied(lambda: studio.as_("analyst").ListProfiles(owner="ann"))
     denied(studio.as_("player", sub=None).ListProfiles)
     assert [p.name for p in studio.as_("backend").ListProfiles(owner="ann").profiles] == ["mine"]
+
+
+def test_a_player_and_a_namesake_on_the_staff_have_separate_libraries(studio):
+    analyst, player = (studio.as_(role, sub="sam") for role in ("analyst", "player"))
+    analyst.SaveProfile(name="next patch", game="chess")
+    assert not player.ListProfiles().profiles
+    denied(lambda: player.ListProfiles(staff=True))
+    player.SaveProfile(name="mine", game="chess")
+
+    admin = studio.as_("admin")
+    admin.ErasePlayer(player="sam")
+    assert not player.ListProfiles().profiles
+    for kept in (analyst.ListProfiles(), admin.ListProfiles(owner="sam", staff=True)):
+        assert [profile.name for profile in kept.profiles] == ["next patch"]
+    admin.ErasePlayer(player="sam", staff=True)
+    assert not analyst.ListProfiles().profiles

@@ -14,7 +14,8 @@ class LibraryCommand : public ClientCommand {
  protected:
   void DeclareName(Arguments& arguments) { arguments.Text("NAME", name_, "The profile's name"); }
   void DeclareOwner(Arguments& arguments) {
-    arguments.Text("--owner O", owner_, "Whose library; by default, the caller's");
+    arguments.Text("--owner O", owner_, "A player's library, in place of the caller's own");
+    arguments.Switch("--staff", staff_, "That owner is on the staff");
   }
 
   void DeclareEvict(Arguments& arguments) {
@@ -25,6 +26,7 @@ class LibraryCommand : public ClientCommand {
   Request Named() const {
     Request request;
     request.set_owner(owner_);
+    request.set_staff(staff_);
     request.set_name(name_);
     return request;
   }
@@ -48,6 +50,7 @@ class LibraryCommand : public ClientCommand {
   }
 
   std::string owner_;
+  bool staff_ = false;
   std::string name_;
   bool evict_ = false;
 };
@@ -85,6 +88,7 @@ class ListProfilesCommand final : public LibraryCommand {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     v1::ListProfilesRequest request;
     request.set_owner(owner_);
+    request.set_staff(staff_);
     ASSIGN_OR_RETURN(const auto library, client().Call(request));
     TextTable table{"NAME", "GAME", "STAR", "SAVED (UTC)"};
     for (const v1::SavedProfile& saved : library.profiles()) {

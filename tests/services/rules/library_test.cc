@@ -3,6 +3,7 @@
 #include <atomic>
 #include <thread>
 
+#include "engine/core/bytes.h"
 #include "engine/core/payload.h"
 #include "engine/games/builtin.h"
 #include "services/store/rocksdb/rocks_store.h"
@@ -31,7 +32,7 @@ class LibraryTest : public testing::Test {
     request.set_evict(evict);
     *request.mutable_profile() =
         JsonPayload(fmt::format(R"({{"safeguard_prism":{{"shield_percent":{}}}}})", shield));
-    return library.SaveProfile(request);
+    return library.SaveProfile(Caller(), request);
   }
 
   bool evict = false;
@@ -43,18 +44,18 @@ class LibraryTest : public testing::Test {
   absl::Status Star(const std::string& name, bool starred) {
     auto request = Naming<v1::StarProfileRequest>(name);
     request.set_starred(starred);
-    return library.StarProfile(request).status();
+    return library.StarProfile(Caller(), request).status();
   }
 
-  absl::StatusOr<v1::GetProfileResponse> Get(const std::string& name) const {
-    return library.GetProfile(Naming<v1::GetProfileRequest>(name));
+  absl::StatusOr<v1::GetProfileResponse> Get(const std::string& name) {
+    return library.GetProfile(Caller(), Naming<v1::GetProfileRequest>(name));
   }
 
   // Starred names end in "*".
-  std::vector<std::string> Names(const std::string& owner = "") const {
+  std::vector<std::string> Names(const std::string& owner = "") {
     v1::ListProfilesRequest request;
     request.set_owner(owner);
-    const v1::ListProfilesResponse list = Must(library.ListProfiles(request));
+    const v1::ListProfilesResponse list = Must(library.ListProfiles(Caller(), request));
     std::vector<std::string> names;
     for (const v1::SavedProfile& saved : list.profiles()) {
       EXPECT_FALSE(saved.has_profile());
@@ -118,9 +119,9 @@ TEST_F(LibraryTest, OwnersAreKeptApartAndNoOwnerIsLocal) {
 TEST_F(LibraryTest, ADeletedProfileIsGone) {
   ASSERT_OK(Save("a", true));
   const auto request = Naming<v1::DeleteProfileRequest>("a");
-  EXPECT_OK(library.DeleteProfile(request));
+  EXPECT_OK(library.DeleteProfile(Caller(), request));
   EXPECT_THAT(Names(), ElementsAre());
-  EXPECT_REFUSED(library.DeleteProfile(request), UNKNOWN_NAME, "\"a\"");
+  EXPECT_REFUSED(library.DeleteProfile(Caller(), request), UNKNOWN_NAME, "\"a\"");
   EXPECT_REFUSED(Star("a", true), UNKNOWN_NAME, "\"a\"");
 }
 
@@ -143,6 +144,28 @@ TEST_F(LibraryTest, RacingSavesNeverPassTheLimit) {
   savers.clear();
   EXPECT_EQ(saved, 20);
   EXPECT_EQ(Names().size(), 20);
+}
+
+TEST_F(LibraryTest, AFormat1LibraryGoesToTheFirstNamesakeWhoOpensIt) {
+  // Format 1 kept it under the bare name.
+  Must(Save("old", /*starred=*/true, 15, "sam"));
+  Transaction rename;
+  for (const Row& row : Must(store->Scan(Table::kLibrary, "", "", 10))) {
+    const std::string serial = row.key.substr(Encode(std::string("\xfe") + "sam").size());
+    rename.writes.push_back({row.table, row.key, std::nullopt});
+    rename.writes.push_back({row.table, Encode(std::string("sam")) + serial, row.value});
+  }
+  ASSERT_OK(store->CommitAndWait(std::move(rename)));
+  EXPECT_THAT(Names("sam"), ElementsAre("old*"));
+
+  auto request = Naming<v1::GetProfileRequest>("old");
+  request.set_owner("sam");
+  request.set_staff(true);
+  EXPECT_OK(library.GetProfile({.role = Role::kAnalyst, .subject = "sam"}, request));
+  request.set_staff(false);
+  EXPECT_REFUSED(library.GetProfile({.role = Role::kPlayer, .subject = "sam"}, request),
+                 UNKNOWN_NAME, "no profile");
+  EXPECT_EQ(Must(store->Scan(Table::kLibrary, "", "", 10)).size(), 2);
 }
 
 }  // namespace
