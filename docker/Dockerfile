@@ -19,6 +19,7 @@ VOLUME /var/lib/scoresheet
 EXPOSE 7420 7421
 HEALTHCHECK --interval=10s --timeout=5s --start-period=60s CMD ["scoresheet", "health"]
 ENTRYPOINT ["scoresheet"]
-# It does not start until a folder of token keys is mounted at /etc/scoresheet/keys.
+# It does not start until a folder of token keys is mounted at /etc/scoresheet/keys, and it has
+# either SCORESHEET_TLS_CERT and SCORESHEET_TLS_KEY, or SCORESHEET_PLAINTEXT=true.
 CMD ["serve", "--data", "/var/lib/scoresheet", "--token-keys", "/etc/scoresheet/keys", \
   "--listen", "0.0.0.0:7420", "--http", "0.0.0.0:7421"]

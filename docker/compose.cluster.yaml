@@ -31,7 +31,7 @@ x-server: &server
   command: >-
     serve --store postgres://scoresheet@db1,db2,db3/scoresheet
     --signing-key /etc/scoresheet/signing-key.pem --token-keys /etc/scoresheet/keys
-    --listen 0.0.0.0:7420 --http 0.0.0.0:7421
+    --listen 0.0.0.0:7420 --http 0.0.0.0:7421 --plaintext
   environment:
     PGPASSWORD: ${SCORESHEET_PASSWORD:?}
   volumes:

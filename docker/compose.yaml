@@ -8,6 +8,8 @@ services:
       context: ..
       dockerfile: docker/Dockerfile
     # Tokens travel unencrypted here. Add TLS before you publish these beyond loopback.
+    environment:
+      SCORESHEET_PLAINTEXT: "true"
     ports:
       - 127.0.0.1:7420:7420
       - 127.0.0.1:7421:7421

@@ -15,11 +15,14 @@ absl::StatusOr<ListenAddress> Exposure::Address(std::string_view text, bool has_
         "only (127.0.0.1, [::1] or localhost). Give it --token-keys, or say --trust-everyone",
         Quote(text));
   }
+  if (has_keys && !tls && !plaintext) {
+    return Invalid(
+        "cannot listen on {}: tokens would cross the network unencrypted. Give --tls-cert and "
+        "--tls-key, or say --plaintext if a proxy ends TLS",
+        Quote(text));
+  }
   if (!has_keys) {
     spdlog::warn("anyone who can reach {} may read, change and erase everything", Quote(text));
-  } else if (!tls) {
-    spdlog::warn("tokens reach {} unencrypted; give --tls-cert unless a proxy ends TLS",
-                 Quote(text));
   }
   return address;
 }

@@ -19,6 +19,7 @@ struct Exposure {
 
   std::optional<TlsIdentity> tls;
   bool trusts_everyone = false;  // Lets a server without keys listen beyond loopback.
+  bool plaintext = false;        // Lets a server with keys listen there without TLS.
 };
 
 }  // namespace scoresheet

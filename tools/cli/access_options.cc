@@ -24,6 +24,8 @@ void AccessOptions::Declare(Arguments& arguments) {
   arguments.Texts("--analyst-label NAME", analyst_labels_, "Shows analysts this private label too");
   arguments.Path("--tls-cert FILE", tls_cert_, "Serve over TLS, with this PEM certificate chain");
   arguments.Path("--tls-key FILE", tls_key_, "The certificate's private key");
+  arguments.Switch("--plaintext", plaintext_, "Take tokens beyond loopback without TLS");
+  arguments.Exclude("--plaintext", "--tls-cert");
   arguments.Switch("--trust-everyone", trust_everyone_,
                    "Listen beyond loopback without keys: anyone may do anything");
   arguments.Exclude("--trust-everyone", "--token-keys");
@@ -32,6 +34,8 @@ void AccessOptions::Declare(Arguments& arguments) {
 absl::Status AccessOptions::ApplyTo(Service::Options& options) const {
   options.token_keys = token_keys_;
   options.exposure.trusts_everyone = trust_everyone_;
+  options.exposure.plaintext = plaintext_;
+  options.analyst_labels.insert(analyst_labels_.begin(), analyst_labels_.end());
   if (!rates_.empty() && token_keys_.empty()) return CouldNotRun("--rate needs --token-keys");
   for (const auto& [name, number] : rates_) {
     const std::optional<Role> role = ParseRole(name);
@@ -57,7 +61,10 @@ void CredentialOptions::Declare(Arguments& arguments) {
   arguments.Switch("--tls", given_.tls, "Speak TLS, and trust the system's roots");
   arguments.Path("--tls-ca FILE", given_.ca_file,
                  "Speak TLS, and trust these; or set SCORESHEET_TLS_CA");
-  for (const char* option : {"--token", "--tls", "--tls-ca"}) arguments.Exclude(option, "--data");
+  arguments.Switch("--plaintext", given_.plaintext,
+                   "Send the token to another machine without TLS");
+  for (const char* option : {"--token", "--tls", "--tls-ca", "--plaintext"})
+    arguments.Exclude(option, "--data");
 }
 
 ClientOptions CredentialOptions::Get() const {

@@ -25,6 +25,7 @@ class AccessOptions {
   std::string tls_key_;
   std::vector<std::string> analyst_labels_;
   bool trust_everyone_ = false;
+  bool plaintext_ = false;
 };
 
 // What a command brings to a server. It needs `--data` to be declared first.

@@ -1,5 +1,6 @@
 #include "tools/client/client.h"
 
+#include <arpa/inet.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/impl/codegen/client_unary_call.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
@@ -21,11 +22,26 @@ using grpc::internal::RpcMethod;
 
 constexpr std::chrono::milliseconds kReconnectWait(250);
 
-using Credentials = std::shared_ptr<grpc::ChannelCredentials>;
+using ChannelCredentials = std::shared_ptr<grpc::ChannelCredentials>;
 
-absl::StatusOr<Credentials> CredentialsFor(const ClientOptions& options) {
+bool IsOnThisMachine(const std::string& address) {
+  const std::string host = address.substr(0, address.rfind(':'));
+  in_addr ipv4{};
+  if (inet_pton(AF_INET, host.c_str(), &ipv4) == 1) return host.starts_with("127.");
+  return host == "localhost" || host == "[::1]" || address.starts_with("unix:");
+}
+
+absl::StatusOr<ChannelCredentials> CredentialsFor(const std::string& address,
+                                                  const ClientOptions& options) {
   if (options.ca_file.empty()) {
-    return options.tls ? grpc::SslCredentials({}) : grpc::InsecureChannelCredentials();
+    if (options.tls) return grpc::SslCredentials({});
+    if (!options.token.empty() && !options.plaintext && !IsOnThisMachine(address)) {
+      return Invalid(
+          "the token would reach {} unencrypted: use --tls or --tls-ca, or say --plaintext (in "
+          "C++, the ClientOptions of those names)",
+          Quote(address));
+    }
+    return grpc::InsecureChannelCredentials();
   }
   const std::ifstream file(options.ca_file);
   if (!file) return Invalid("cannot read the CA file {}", Quote(options.ca_file));
@@ -42,7 +58,8 @@ void Authorize(grpc::ClientContext& context, const std::string& token) {
   if (!token.empty()) context.AddMetadata("authorization", "Bearer " + token);
 }
 
-std::shared_ptr<grpc::Channel> Dial(const std::string& address, const Credentials& credentials) {
+std::shared_ptr<grpc::Channel> Dial(const std::string& address,
+                                    const ChannelCredentials& credentials) {
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
@@ -51,10 +68,7 @@ std::shared_ptr<grpc::Channel> Dial(const std::string& address, const Credential
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 10'000);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   // A proxy named in the environment cannot reach this machine's loopback.
-  if (address.starts_with("127.") || address.starts_with("localhost:") ||
-      address.starts_with("[::1]:")) {
-    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  }
+  if (IsOnThisMachine(address)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   return grpc::CreateCustomChannel(address, credentials, arguments);
 }
 
@@ -100,7 +114,7 @@ class GrpcDuplexCall final : public DuplexCall<Request> {
 }  // namespace
 
 absl::StatusOr<Client> Client::Open(const std::string& address, const ClientOptions& options) {
-  ASSIGN_OR_RETURN(const Credentials credentials, CredentialsFor(options));
+  ASSIGN_OR_RETURN(const ChannelCredentials credentials, CredentialsFor(address, options));
   ASSIGN_OR_RETURN(Client client, Open(Dial(address, credentials), options));
   client.dialed_ = true;
   return client;

@@ -47,6 +47,7 @@ struct ClientOptions {
   bool tls = false;                      // Checks the server against the system's roots.
   std::string ca_file;                   // Checks it against this PEM file instead. Implies `tls`.
   std::chrono::milliseconds timeout{0};  // For each unary call. Zero is none.
+  bool plaintext = false;                // Lets the token go to another machine without TLS.
 };
 
 // Thread-safe, and copies share one connection.

@@ -43,7 +43,8 @@ TEST(RateLimitTest, AllowsFourSecondsWorthAtOnceAndThenItsRate) {
 TEST(ExposureTest, OnlyKeysOrExpressTrustReachBeyondLoopback) {
   EXPECT_OK(Exposure().Address("localhost:1", false));
   EXPECT_REFUSED(Exposure().Address("0.0.0.0:1", false), INVALID_REQUEST, "--trust-everyone");
-  EXPECT_OK(Exposure().Address("0.0.0.0:1", true));
+  EXPECT_REFUSED(Exposure().Address("0.0.0.0:1", true), INVALID_REQUEST, "--plaintext");
+  EXPECT_OK(Exposure{.plaintext = true}.Address("0.0.0.0:1", true));
   EXPECT_OK(Exposure{.trusts_everyone = true}.Address("[::]:1", false));
 }
 
