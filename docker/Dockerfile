@@ -6,6 +6,7 @@ RUN /src/tools/run package
 
 FROM debian:12-slim
 COPY --from=build /src/build/packages/scoresheet_*.deb /tmp/
+# The key that the package makes is removed, or everyone with the image would hold it.
 # The user has a fixed number, so that a volume keeps its owner from one image to the next.
 RUN groupadd --gid 7420 scoresheet \
   && useradd --uid 7420 --gid 7420 --no-create-home --home-dir /var/lib/scoresheet \
@@ -13,7 +14,7 @@ RUN groupadd --gid 7420 scoresheet \
   && apt-get update -qq \
   && DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq --no-install-recommends ca-certificates /tmp/scoresheet_*.deb \
-  && rm -rf /tmp/scoresheet_*.deb /var/lib/apt/lists/*
+  && rm -rf /etc/scoresheet/keys /tmp/scoresheet_*.deb /var/lib/apt/lists/*
 USER 7420:7420
 VOLUME /var/lib/scoresheet
 EXPOSE 7420 7421

@@ -44,7 +44,8 @@ int64_t SystemNowMs() {
 
 struct Api::Parts {
   Parts(Store& store, const Registry& registry, const Options& options)
-      : streams{options.max_streams},
+      : trusts_everyone(options.trusts_everyone),
+        streams{options.max_streams},
         backend(store, registry, options.now_ms, options.cached_matches, options.signing_key) {}
 
   absl::Status PostGuard(const Options& options) {
@@ -71,6 +72,15 @@ struct Api::Parts {
     admitted_bytes.Set(static_cast<double>(backend.gate.bytes()));
   }
 
+  // Without keys, being on this machine is all that vouches for a caller.
+  absl::Status CheckLocal(Credentials credentials) const {
+    if (guard != nullptr || trusts_everyone || !credentials.forwarded) return absl::OkStatus();
+    return Refuse(v1::REASON_NOT_ALLOWED,
+                  "a server without keys refuses calls that a proxy forwards: give it "
+                  "--token-keys, or say --trust-everyone");
+  }
+
+  const bool trusts_everyone;
   StreamRoom streams;
   std::vector<Method> methods;  // Before the backend, whose threads use them until they stop.
   Backend backend;
@@ -131,13 +141,14 @@ const Method* Api::Find(std::string_view path) const {
   return found == parts_->methods.end() ? nullptr : &*found;
 }
 
-void Api::Call(const Method& method, std::string_view token, AnyMessage request,
+void Api::Call(const Method& method, Credentials credentials, AnyMessage request,
                Reply<AnyMessage> reply) {
   auto admitted = parts_->backend.gate.Admit(*request, method.meter->Watch(std::move(reply)));
   if (!admitted) return;
+  if (absl::Status local = parts_->CheckLocal(credentials); !local.ok()) return (*admitted)(local);
   if (!has_keys()) return method.call(Caller{}, std::move(request), *std::move(admitted));
 
-  const auto visit = parts_->guard->Enter(method.descriptor->name(), token);
+  const auto visit = parts_->guard->Enter(method.descriptor->name(), credentials.token);
   absl::StatusOr<MatchIds> named = visit.ok() ? (*visit)->Admit(*request) : visit.status();
   if (!named.ok()) {
     if (visit.ok())
@@ -148,16 +159,18 @@ void Api::Call(const Method& method, std::string_view token, AnyMessage request,
               (*visit)->Screen(*std::move(named), *std::move(admitted)));
 }
 
-absl::StatusOr<AnyStream> Api::OpenStream(const Method& method, std::string_view token,
+absl::StatusOr<AnyStream> Api::OpenStream(const Method& method, Credentials credentials,
                                           AnyMessage request) {
-  return method.meter->Watch(GuardStream(method, token, std::move(request)));
+  return method.meter->Watch(GuardStream(method, credentials, std::move(request)));
 }
 
-absl::StatusOr<AnyStream> Api::GuardStream(const Method& method, std::string_view token,
+absl::StatusOr<AnyStream> Api::GuardStream(const Method& method, Credentials credentials,
                                            AnyMessage request) {
+  RETURN_IF_ERROR(parts_->CheckLocal(credentials));
   if (!has_keys()) return method.stream(Caller{}, std::move(request));
 
-  ASSIGN_OR_RETURN(const auto visit, parts_->guard->Enter(method.descriptor->name(), token));
+  ASSIGN_OR_RETURN(const auto visit,
+                   parts_->guard->Enter(method.descriptor->name(), credentials.token));
   ASSIGN_OR_RETURN(MatchIds named, visit->Admit(*request));
   AnyStream stream = method.stream(visit->caller(), std::move(request));
   parts_->guard->EndWithToken(visit, [weak = std::weak_ptr(stream)](const absl::Status& /*why*/) {
@@ -166,24 +179,34 @@ absl::StatusOr<AnyStream> Api::GuardStream(const Method& method, std::string_vie
   return std::make_shared<GuardedStream>(visit, std::move(named), std::move(stream));
 }
 
-absl::StatusOr<AnySession> Api::OpenSession(const Method& method, std::string_view token,
+absl::StatusOr<AnySession> Api::OpenSession(const Method& method, Credentials credentials,
                                             std::function<void(absl::Status)> on_lapse) {
-  return method.meter->Watch(GuardSession(method, token, std::move(on_lapse)));
+  return method.meter->Watch(GuardSession(method, credentials, std::move(on_lapse)));
 }
 
-absl::StatusOr<AnySession> Api::GuardSession(const Method& method, std::string_view token,
+absl::StatusOr<AnySession> Api::GuardSession(const Method& method, Credentials credentials,
                                              std::function<void(absl::Status)> on_lapse) {
+  RETURN_IF_ERROR(parts_->CheckLocal(credentials));
   if (!has_keys()) return method.session(Caller{});
 
-  ASSIGN_OR_RETURN(const auto visit, parts_->guard->Enter(method.descriptor->name(), token));
+  ASSIGN_OR_RETURN(const auto visit,
+                   parts_->guard->Enter(method.descriptor->name(), credentials.token));
   if (on_lapse) parts_->guard->EndWithToken(visit, std::move(on_lapse));
   return std::make_unique<GuardedSession>(visit, method.session(visit->caller()));
 }
 
-std::string_view BearerToken(std::string_view authorization) {
+Credentials Credentials::Read(absl::FunctionRef<std::string_view(const char*)> header) {
   constexpr std::string_view kScheme = "bearer ";
-  const std::string scheme(authorization.substr(0, kScheme.size()));
-  return absl::AsciiStrToLower(scheme) == kScheme ? authorization.substr(kScheme.size()) : "";
+  constexpr std::array kProxyHeaders = {
+      "forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"};
+  Credentials credentials;
+  const std::string_view authorization = header("authorization");
+  if (absl::AsciiStrToLower(std::string(authorization.substr(0, kScheme.size()))) == kScheme) {
+    credentials.token = authorization.substr(kScheme.size());
+  }
+  credentials.forwarded =
+      std::ranges::any_of(kProxyHeaders, [&](const char* name) { return !header(name).empty(); });
+  return credentials;
 }
 
 }  // namespace scoresheet

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "engine/core/registry.h"
 #include "services/api/method.h"
@@ -21,6 +22,15 @@ namespace scoresheet {
 inline constexpr uint32_t kDefaultCachedMatches = 110'000;
 inline constexpr uint32_t kDefaultMaxStreams = 10'000;
 
+// What a call's headers say of its caller.
+struct Credentials {
+  // `header` gives the value of the header with a lower-case name, or nothing.
+  static Credentials Read(absl::FunctionRef<std::string_view(const char*)> header);
+
+  std::string_view token;  // The bearer token, or empty.
+  bool forwarded = false;  // A proxy says that it passed the call on.
+};
+
 // Every call of the API, as the protos describe it, for any transport to adapt. Thread-safe.
 // No call blocks: the work is done on the API's own threads.
 class Api {
@@ -30,6 +40,7 @@ class Api {
     size_t cached_matches = kDefaultCachedMatches;
     int64_t idle_ms = 0;     // If set, a live match with no event for this long ends as abandoned.
     std::string token_keys;  // Their folder. With none, every caller may do everything.
+    bool trusts_everyone = false;    // Without keys, even callers on other machines.
     std::map<Role, uint32_t> rates;  // Calls a second for each token, in place of the defaults.
     std::set<std::string, std::less<>> analyst_labels;  // The private ones that they may see.
     KeyFile signing_key;
@@ -58,30 +69,26 @@ class Api {
   // Null if no method has this path.
   const Method* Find(std::string_view path) const;
 
-  // The three ways in, one for each shape of method. `token` is the caller's bearer token, or
-  // empty.
-  void Call(const Method& method, std::string_view token, AnyMessage request,
+  // The three ways in, one for each shape of method.
+  void Call(const Method& method, Credentials credentials, AnyMessage request,
             Reply<AnyMessage> reply);
-  absl::StatusOr<AnyStream> OpenStream(const Method& method, std::string_view token,
+  absl::StatusOr<AnyStream> OpenStream(const Method& method, Credentials credentials,
                                        AnyMessage request);
   // If the token lapses, later requests fail, and `on_lapse` is told on another thread, so that
   // the transport can end an idle session. It must not block, and may come after the session's end.
-  absl::StatusOr<AnySession> OpenSession(const Method& method, std::string_view token,
+  absl::StatusOr<AnySession> OpenSession(const Method& method, Credentials credentials,
                                          std::function<void(absl::Status)> on_lapse = nullptr);
 
  private:
   struct Parts;
   explicit Api(std::unique_ptr<Parts> parts);
 
-  absl::StatusOr<AnyStream> GuardStream(const Method& method, std::string_view token,
+  absl::StatusOr<AnyStream> GuardStream(const Method& method, Credentials credentials,
                                         AnyMessage request);
-  absl::StatusOr<AnySession> GuardSession(const Method& method, std::string_view token,
+  absl::StatusOr<AnySession> GuardSession(const Method& method, Credentials credentials,
                                           std::function<void(absl::Status)> on_lapse);
 
   std::unique_ptr<Parts> parts_;
 };
-
-// The token in the value of an Authorization header. Empty unless its scheme is Bearer.
-std::string_view BearerToken(std::string_view authorization);
 
 }  // namespace scoresheet

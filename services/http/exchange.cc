@@ -127,7 +127,7 @@ MHD_Result Exchange::StartCall(const Method& method) {
   auto requests = TakeRequests(method);
   if (!requests.ok()) return Fail(requests.status());
   if (!site_.parking.Park(connection_, nullptr)) return Fail(ShuttingDown());
-  site_.api.Call(method, BearerToken(Header("Authorization")), std::move(requests->front()),
+  site_.api.Call(method, ReadCredentials(), std::move(requests->front()),
                  [this](const absl::StatusOr<AnyMessage>& response) {
                    if (response.ok()) {
                      reply_.emplace(codec_.Encode(**response));
@@ -141,13 +141,12 @@ MHD_Result Exchange::StartCall(const Method& method) {
 
 absl::StatusOr<AnyStream> Exchange::OpenStream(const Method& method) {
   ASSIGN_OR_RETURN(std::vector<AnyMessage> requests, TakeRequests(method));
-  const std::string_view token = BearerToken(Header("Authorization"));
   if (method.session) {
-    ASSIGN_OR_RETURN(AnySession session, site_.api.OpenSession(method, token));
+    ASSIGN_OR_RETURN(AnySession session, site_.api.OpenSession(method, ReadCredentials()));
     return std::make_shared<HalfDuplex>(std::move(session), std::move(requests));
   }
   ASSIGN_OR_RETURN(AnyMessage request, TheOnly(std::move(requests)));
-  return site_.api.OpenStream(method, token, std::move(request));
+  return site_.api.OpenStream(method, ReadCredentials(), std::move(request));
 }
 
 MHD_Result Exchange::StartStream(const Method& method) {
@@ -197,6 +196,10 @@ void Exchange::EndStream(const absl::Status& status) {
 std::string_view Exchange::Header(const char* name) const {
   const char* value = MHD_lookup_connection_value(connection_, MHD_HEADER_KIND, name);
   return value == nullptr ? "" : value;
+}
+
+Credentials Exchange::ReadCredentials() const {
+  return Credentials::Read([this](const char* name) { return Header(name); });
 }
 
 MHD_Result Exchange::Fail(const absl::Status& status, std::optional<unsigned> http_status) {

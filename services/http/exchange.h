@@ -50,6 +50,7 @@ class Exchange {
   void DropBody();
 
   std::string_view Header(const char* name) const;
+  Credentials ReadCredentials() const;
   MHD_Result Fail(const absl::Status& status, std::optional<unsigned> http_status = std::nullopt);
   MHD_Result Send(unsigned http_status, const char* content_type, MHD_Response* response);
 

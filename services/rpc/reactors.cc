@@ -16,10 +16,12 @@
 namespace scoresheet::rpc {
 namespace {
 
-std::string_view TokenOf(const Context& context) {
-  const auto header = context.client_metadata().find("authorization");
-  if (header == context.client_metadata().end()) return {};
-  return BearerToken({header->second.data(), header->second.size()});
+Credentials CredentialsOf(const Context& context) {
+  return Credentials::Read([&metadata = context.client_metadata()](const char* name) {
+    const auto header = metadata.find(name);
+    if (header == metadata.end()) return std::string_view();
+    return std::string_view(header->second.data(), header->second.size());
+  });
 }
 
 // A copy of a ByteBuffer shares its slices.
@@ -103,7 +105,7 @@ class SessionReactor final : public BidiReactor {
     auto* reactor = new SessionReactor(context, method);
     const std::scoped_lock lock(reactor->mutex_);
     absl::StatusOr<AnySession> session = api.OpenSession(
-        method, TokenOf(*context), [weak = std::weak_ptr(reactor->self_)](absl::Status why) {
+        method, CredentialsOf(*context), [weak = std::weak_ptr(reactor->self_)](absl::Status why) {
           if (const auto self = weak.lock()) self->Interrupt(std::move(why));
         });
     if (session.ok()) {
@@ -217,7 +219,8 @@ grpc::ServerUnaryReactor* ServeCall(Context* context, Api& api, const Method& me
     reactor->Finish(Conclude(*context, bytes.status()));
   };
   absl::StatusOr<AnyMessage> decoded = Decode(method, request);
-  decoded.ok() ? api.Call(method, TokenOf(*context), *std::move(decoded), reply) : reply(decoded);
+  decoded.ok() ? api.Call(method, CredentialsOf(*context), *std::move(decoded), reply)
+               : reply(decoded);
   return reactor;
 }
 
@@ -226,7 +229,7 @@ WriteReactor* ServeStream(Context* context, Api& api, const Method& method,
   absl::StatusOr<AnyMessage> decoded = Decode(method, request);
   if (!decoded.ok()) return StreamReactor::Serve(context, decoded.status());
   return StreamReactor::Serve(context,
-                              api.OpenStream(method, TokenOf(*context), *std::move(decoded)));
+                              api.OpenStream(method, CredentialsOf(*context), *std::move(decoded)));
 }
 
 BidiReactor* ServeSession(Context* context, Api& api, const Method& method) {

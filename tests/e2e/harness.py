@@ -13,7 +13,7 @@ import grpc
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("SCORESHEET", ROOT / "build/bin/scoresheet"))
 # For anything that should be quick. Only a failing test waits this long.
-PATIENCE_S = int(os.environ.get("SCORESHEET_TEST_PATIENCE_S", "60"))
+PATIENCE_S = int(os.environ.get("TEST_PATIENCE_S", "60"))
 
 
 def make_stubs(folder):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from harness import PATIENCE_S, PROGRAM, ROOT, Server
 
-DATA = Path(os.environ.get("SCORESHEET_TEST_DATA", ROOT.parent / "shared/data")) / "pgn"
+DATA = Path(os.environ.get("TEST_DATA_DIR", ROOT.parent / "shared/data")) / "pgn"
 PGN_EXTRACT = shutil.which("pgn-extract", path=f"{os.environ['PATH']}:/usr/games")
 
 # How many games each file's publisher gives it.

@@ -22,7 +22,7 @@ std::filesystem::path SourcePath(std::string_view relative) {
 }
 
 std::optional<std::filesystem::path> PublishedData(std::string_view relative) {
-  const char* chosen = std::getenv("SCORESHEET_TEST_DATA");
+  const char* chosen = std::getenv("TEST_DATA_DIR");
   const auto path = (chosen != nullptr ? chosen : SourcePath("../shared/data")) / relative;
   return std::filesystem::exists(path) ? std::optional(path) : std::nullopt;
 }

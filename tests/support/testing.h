@@ -36,7 +36,7 @@ testing::AssertionResult IsRefusal(const absl::Status& status, v1::Reason reason
 std::filesystem::path SourcePath(std::string_view relative);
 
 // A file of published chess data, which is not part of the project. It is looked for in
-// $SCORESHEET_TEST_DATA, or else in ../shared/data. Tests that need one skip when it is absent.
+// $TEST_DATA_DIR, or else in ../shared/data. Tests that need one skip when it is absent.
 std::optional<std::filesystem::path> PublishedData(std::string_view relative);
 
 std::string ReadFile(const std::filesystem::path& path);

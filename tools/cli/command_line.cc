@@ -172,6 +172,9 @@ absl::StatusOr<std::vector<Setting>> ApplySettings(CLI::App& app) {
   std::vector<Setting> used;
   const CLI::Option* const config = app.get_option_no_throw(kConfigOption);
   if (config == nullptr) return used;
+  Words names;
+  for (const CLI::Option* option : app.get_options()) names.push_back(option->get_name());
+  RETURN_IF_ERROR(CheckEnvironment(names));
   const auto apply = [&](CLI::Option& option, const Setting& setting) {
     if (option.count() > 0 || std::ranges::count(used, setting.option, &Setting::option) > 0) {
       return absl::OkStatus();

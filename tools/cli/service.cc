@@ -52,6 +52,7 @@ absl::Status Service::Open(const Options& options) {
                       {.cached_matches = options.cached_matches.value_or(kDefaultCachedMatches),
                        .idle_ms = options.idle_ms,
                        .token_keys = options.token_keys,
+                       .trusts_everyone = options.exposure.trusts_everyone,
                        .rates = options.rates,
                        .analyst_labels = options.analyst_labels,
                        .signing_key = KeyFile::Choose(options.signing_key, options.data),

@@ -1,7 +1,9 @@
 #include "tools/cli/settings.h"
 
 #include <toml++/toml.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <map>
 
@@ -55,13 +57,37 @@ bool AddWords(const toml::node& node, std::vector<std::string>& words) {
   return good;
 }
 
+constexpr std::string_view kVariablePrefix = "SCORESHEET_";
+
+std::string VariableFor(const std::string& option) {
+  const std::string name = absl::StrReplaceAll(option.substr(2), {{"-", "_"}});
+  return std::string(kVariablePrefix) + absl::AsciiStrToUpper(name);
+}
+
 }  // namespace
 
+absl::Status CheckEnvironment(const std::vector<std::string>& options) {
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::pair<std::string, std::string> variable =
+        absl::StrSplit(*entry, absl::MaxSplits('=', 1));
+    const auto& [name, value] = variable;
+    const bool for_clients = name == "SCORESHEET_TOKEN" || name == "SCORESHEET_TLS_CA";
+    if (for_clients || !absl::AsciiStrToUpper(name).starts_with(kVariablePrefix)) continue;
+    if (std::ranges::count(options, name, VariableFor) == 0) {
+      return CouldNotRun(
+          fmt::format("{}: there is no such setting; correct it, or unset it", name));
+    }
+    if (value.find_first_not_of(", \t") == std::string::npos) {
+      return CouldNotRun(fmt::format("{} is empty; give it a value, or unset it", name));
+    }
+  }
+  return absl::OkStatus();
+}
+
 std::optional<Setting> SettingInEnvironment(const std::string& option, bool many) {
-  const std::string name = absl::StrReplaceAll(option.substr(2), {{"-", "_"}});
-  Setting setting{.option = option, .place = "SCORESHEET_" + absl::AsciiStrToUpper(name)};
+  Setting setting{.option = option, .place = VariableFor(option)};
   const char* const value = std::getenv(setting.place.c_str());
-  if (value == nullptr || *value == '\0') return std::nullopt;
+  if (value == nullptr) return std::nullopt;
   setting.values = {value};
   if (many) setting.values = absl::StrSplit(value, absl::ByAnyChar(", "), absl::SkipEmpty());
   return setting;

@@ -17,6 +17,7 @@ APT_INSTALL = (
     "apt-get update -qq; DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends"
 )
 STORE = "/var/lib/scoresheet"
+KEYS = "/etc/scoresheet/keys"
 CCACHE = "root/.cache/ccache"
 
 
@@ -35,6 +36,14 @@ def serving(command: str, health_check: str, work: str) -> str:
         wait $server"""
 
 
+def signing_in(key: str) -> str:
+    """A script that checks that the server wants a token, and then gets one."""
+    return f"""
+        if scoresheet matches; then exit 1; fi
+        SCORESHEET_TOKEN=$(scoresheet token --key {KEYS}/{key} --role admin --subject check)
+        export SCORESHEET_TOKEN"""
+
+
 def check_package(root: Root, packages: Path) -> None:
     run("cp", *packages.glob("scoresheet_*.deb"), root.at("tmp"))
     root.shell(f"{APT_INSTALL} /tmp/scoresheet_*.deb")
@@ -42,8 +51,9 @@ def check_package(root: Root, packages: Path) -> None:
 
     unit = root.at("usr/lib/systemd/system/scoresheet.service").read_text()
     settings = dict(re.findall(r"^(\w+)=(.*)", unit, re.MULTILINE))
-    script = serving(settings["ExecStart"], "scoresheet health", work="")
-    root.shell(f". /etc/default/scoresheet{script}", user=settings["User"], offline=True)
+    script = serving(settings["ExecStart"], "scoresheet health", signing_in("0-installed.secret"))
+    environment = f"set -a; {settings['Environment']}; . /etc/default/scoresheet; set +a"
+    root.shell(f"{environment}{script}", user=settings["User"], offline=True)
     root.shell(f'dpkg --purge scoresheet; test -n "$(ls {STORE})"')
 
 
@@ -56,15 +66,13 @@ def check_sdk(root: Root, packages: Path) -> None:
 
 def check_image(root: Root, build_stage: Path) -> None:
     image = follow(read_stages(CHECKOUT / "docker/Dockerfile")[-1], root, build_stage)
-    key = "/etc/scoresheet/keys/first.secret"  # As compose.yaml mounts it.
-    root.at(key).parent.mkdir(parents=True)
-    root.at(key).write_text(os.urandom(32).hex())
-    sign_in = f"""
-        if scoresheet matches; then exit 1; fi
-        export SCORESHEET_TOKEN=$(scoresheet token --key {key} --role admin --subject check)"""
+    keys = root.at(KEYS)
+    keys.mkdir(parents=True)  # It fails if the image holds a key.
+    (keys / "first.secret").write_text(os.urandom(32).hex())
     command = shlex.join(image.entrypoint + image.arguments)
-    script = serving(command, shlex.join(image.health_check), sign_in)
-    root.shell(script, user=image.user, offline=True)
+    script = serving(command, shlex.join(image.health_check), signing_in("first.secret"))
+    # As compose.yaml runs it.
+    root.shell(f"export SCORESHEET_PLAINTEXT=true{script}", user=image.user, offline=True)
 
 
 def build_from_clone(base: Root, url: str) -> Path:

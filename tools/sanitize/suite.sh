@@ -12,7 +12,7 @@ address() {
   tools/sanitize/build.sh asan all
   # A small quarantine leaves meaning in the tests that watch the server's memory.
   ASAN_OPTIONS="log_path=$reports/asan:quarantine_size_mb=32:detect_stack_use_after_return=1" \
-    UBSAN_OPTIONS="log_path=$reports/ubsan:print_stacktrace=1" SCORESHEET_TEST_PATIENCE_S=600 \
+    UBSAN_OPTIONS="log_path=$reports/ubsan:print_stacktrace=1" TEST_PATIENCE_S=600 \
     ctest --test-dir build-asan --parallel "$(nproc)" --output-on-failure --no-tests=error \
     --exclude-regex '^console\.|^e2e\.test_installed$' || status=1
 }
@@ -22,7 +22,7 @@ threads() {
   tools/sanitize/build.sh tsan "${programs[@]}"
   for program in "${programs[@]}"; do
     # TSan cannot see how Debian's gRPC orders its threads, and reports hundreds of races there.
-    SCORESHEET_TEST_IN_MEMORY=1 \
+    TEST_IN_MEMORY=1 \
       TSAN_OPTIONS="log_path=$reports/tsan:suppressions=$PWD/tools/sanitize/tsan.supp" \
       "build-tsan/tests/$program" --gtest_brief=1 --gtest_filter='-Races.OneWriter*' || status=1
   done

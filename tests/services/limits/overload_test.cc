@@ -39,9 +39,9 @@ TEST(Overload, StreamsOfEveryKindShareOneLimitAndGiveTheirPlacesBack) {
   const auto store = Must(OpenRocksStore(data.path()));
   const auto api = Must(Api::Open(*store, games, {.max_streams = 2}));
   const auto follow = [&] {
-    return api->OpenStream(MethodOf<v1::StreamFeedRequest>(*api), "", Box(v1::StreamFeedRequest()));
+    return api->OpenStream(MethodOf<v1::StreamFeedRequest>(*api), {}, Box(v1::StreamFeedRequest()));
   };
-  const auto write = [&] { return api->OpenSession(MethodOf<v1::AppendStreamRequest>(*api), ""); };
+  const auto write = [&] { return api->OpenSession(MethodOf<v1::AppendStreamRequest>(*api), {}); };
 
   const AnyStream follower = Must(follow());
   AnySession writer = Must(write());

@@ -116,7 +116,7 @@ TEST_F(Races, EveryServiceAnswersWhileTheOthersWork) {
     spec.set_match(fmt::format("filler-{}", i));
     spec.set_game("log-only");
   }
-  ASSERT_OK(Exchange(Must(api_->OpenSession(Named("ImportMatches"), token)), fill));
+  ASSERT_OK(Exchange(Must(api_->OpenSession(Named("ImportMatches"), {token})), fill));
 
   const HttpCall effects(http_->url(), Named("FollowEffects"), token, "{}");
   OnThreads(4, [&](int thread) {

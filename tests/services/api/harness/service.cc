@@ -59,7 +59,7 @@ v1::AppendRequest AppendOf(std::string_view match, const std::vector<v1::NewEven
 }
 
 std::unique_ptr<Store> OpenTestStore(const std::filesystem::path& dir) {
-  const bool in_memory = std::getenv("SCORESHEET_TEST_IN_MEMORY") != nullptr;
+  const bool in_memory = std::getenv("TEST_IN_MEMORY") != nullptr;
   return in_memory ? OpenMemoryStore(dir) : Must(OpenRocksStore(dir));
 }
 

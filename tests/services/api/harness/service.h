@@ -49,7 +49,7 @@ const Method& MethodOf(const Api& api) {
 template <typename Request>
 auto Start(Api& api, const Request& request, std::string_view token = "") {
   return Later<ResponseTo<Request>>([&](auto reply) {
-    api.Call(MethodOf<Request>(api), token, Box(request), Unboxing(std::move(reply)));
+    api.Call(MethodOf<Request>(api), {token}, Box(request), Unboxing(std::move(reply)));
   });
 }
 
@@ -68,7 +68,7 @@ class Pages {
   using Response = ResponseTo<Request>;
 
   Pages(Api& api, const Request& request, std::string_view token = "")
-      : stream_(Must(api.OpenStream(MethodOf<Request>(api), token, Box(request)))) {}
+      : stream_(Must(api.OpenStream(MethodOf<Request>(api), {token}, Box(request)))) {}
 
   auto Next() const {
     return Later<std::optional<Response>>([&](const auto& reply) {
@@ -99,7 +99,7 @@ v1::ImportedMatch KnightDance(std::string_view id, uint32_t turns);
 // A relics run in which the ogre sets off the Prism on turn 5, and wins on turn 11.
 v1::ImportedMatch PrismRun(std::string_view id, int turns);
 
-// A real RocksDB store, unless $SCORESHEET_TEST_IN_MEMORY is set, as it is for TSan.
+// A real RocksDB store, unless $TEST_IN_MEMORY is set, as it is for TSan.
 std::unique_ptr<Store> OpenTestStore(const std::filesystem::path& dir);
 
 // The API on such a store, with a clock that the test sets.
@@ -124,7 +124,7 @@ class Service {
   }
   template <typename Request>
   AnySession Open() {
-    return Must(api_->OpenSession(MethodOf<Request>(*api_), ""));
+    return Must(api_->OpenSession(MethodOf<Request>(*api_), {}));
   }
 
   absl::StatusOr<v1::CreateMatchResponse> Create(std::string_view spec_json);
