@@ -1,0 +1,224 @@
+"""Plants a marker in each kind of secret, and looks for it in every answer of every method.
+
+What is expected is the table in docs/access.md.
+"""
+
+import base64
+import re
+
+import grpc
+import pytest
+from client import METHODS, act, payload, resign
+from harness import ROOT
+from tokens import ROLES, KeyedServer
+
+# Each seat is dealt a card from the setup, and discards in secret.
+CARDS = """
+return {
+  name = "%s",
+  init = function(setup) return { hands = setup.hands, discards = {} } end,
+  apply = function(state, seat, action, ctx)
+    if not action.discard then ctx.reject("you hold " .. state.hands[seat + 1]) end
+    state.discards[#state.discards + 1] = action.discard
+    ctx.emit { kind = "relic_effect", source = action.discard, value = 1, visible_to = { seat } }
+    ctx.emit { kind = "shout", source = action.shout or "pass", visible_to = "all" }
+  end,
+  view = function(state, seat) return { hand = seat and state.hands[seat + 1] } end,
+  legal_actions = function(state, seat) return { { discard = state.hands[seat + 1] } } end,
+}
+"""
+SEED = b"marked seed of thirty-two bytes!"
+MARKERS = {
+    "another seat's secrets": [b"marked_card", b"marked_discard"],
+    "the seed": [SEED],
+    "a private label": [b"marked-address"],
+    "a label that `--analyst-label` names": [b"marked-class"],
+    "a public label": [b"marked-event"],
+    "a player's id": [b"marked-player"],
+    "another player's run, in another game": [b"marked_shout", b"marked_treasure"],
+}
+HANDS = payload({"hands": ["own_card", "marked_card"]})
+VIEWERS = [None, {"auditor": {}}, {"analyst": {}}, {"spectator": {}}, {"seat": 0}, {"seat": 1}]
+WHEN = {
+    "✓": {"open", "ended", "revealed"},
+    "after the end": {"ended", "revealed"},
+    "if revealed": {"revealed"},
+    "": set(),
+}
+
+
+def documented(role, phase):
+    page = (ROOT / "docs/access.md").read_text().split("## Who sees what")[1].split("\n#")[0]
+    rows = [[cell.strip() for cell in row.split("|")[1:-1]] for row in re.findall(r"\|.*\|", page)]
+    column = rows[0].index(role)
+    assert sorted(row[0] for row in rows[2:]) == sorted(MARKERS)
+    return {row[0] for row in rows[2:] if phase in WHEN[row[column]]}
+
+
+def requests_about(match, backups):
+    """A request that each method can answer. None of them changes `match`."""
+    one = {"match": match}
+    game = {"game": "cards"}
+    ticket = {**one, "ticket": "T-1"}
+    profile = {"name": "mine"}
+    retry = {**one, "events": [act(0, 1, {"discard": "own_discard"})]}
+    spec = {**game, "setup": HANDS, "raw_seed": SEED}
+    return {
+        "GetCaller": {},
+        "IssueToken": one,
+        "CreateMatch": {"spec": {**spec, "match": "spare"}},
+        "Append": retry,
+        "AppendStream": {"appends": [retry]},
+        "ImportMatches": {"matches": [{"spec": {**spec, **one}}]},
+        "SignReceipt": one,
+        "CheckReceipt": {"receipt": {**one, "signature": b"forged"}},
+        "GetTombstone": one,
+        "ListSigningKeys": {},
+        "ListMatches": {},
+        "GetMatch": one,
+        "GetState": {**one, "legal_actions": True, "drawing": True},
+        "ListEvents": one,
+        "StreamMatch": {**one, "drawings": True},
+        "StreamFeed": {},
+        "ForkMatch": {**one, "fork": f"fork-of-{match}"},
+        "ListEffects": {"filter": one},
+        "FollowEffects": {"filter": one},
+        "QueryStats": {"filter": game, "wait": True},
+        "ListFacts": {"filter": game, "figure": "FIGURE_MATCHES"},
+        "SummariseMatch": one,
+        "Preview": {**one, "profile": payload({})},
+        "Verify": {"matches": [match]},
+        "ReportViews": {**one, "reports": [{"hash": "h"}]},
+        "ListReports": one,
+        "FindDesync": one,
+        "ExplainTurn": {**one, "turn": 2},
+        "ExplainMatch": one,
+        "DiffState": {**one, "to_turn": 2},
+        "ListAttempts": one,
+        "OpenDispute": {**ticket, "note": "a complaint"},
+        "AddDisputeNote": {**ticket, "note": "a note"},
+        "RedactDisputeNote": {**ticket, "entry": 2},
+        "ResolveDispute": {**ticket, "verdict": {"finding": "FINDING_REJECTED"}},
+        "GetDispute": ticket,
+        "ListDisputes": one,
+        "EndMatch": {"match": "spare", "end": {"reason": "END_REASON_ABANDONED"}},
+        "ExportCase": one,
+        "ErasePlayer": {"player": "marked-player", "dry_run": True},
+        "ListAccessLog": one,
+        "ListRulesets": {},
+        "AddRuleset": {"source": (CARDS % "cards").encode(), "no_check": True},
+        "GetScript": game,
+        "GetCatalogue": game,
+        "ValidateProfile": game,
+        "Inspect": {**one, "subject": "hands"},
+        "SaveProfile": {**profile, **game},
+        "ListProfiles": {},
+        "GetProfile": profile,
+        "StarProfile": profile,
+        "DeleteProfile": profile,
+        "CreateShareLink": {**profile, **game},
+        "OpenShareLink": {"link": "none"},
+        "Rebuild": {},
+        "Compact": {},
+        "RotateSigningKey": {},
+        "Backup": {"folder": str(backups / match)},
+        "Prune": {"before": {"seconds": 1}, "dry_run": True},
+    }
+
+
+def answer(client, name, request):
+    """The bytes of the reply, of every page, or of the failure; and whether it succeeded."""
+    try:
+        two_way = name in ("AppendStream", "ImportMatches")
+        reply = getattr(client, name)([request]) if two_way else getattr(client, name)(**request)
+        pages = reply if isinstance(reply, grpc.Call) else [reply]
+        if name == "FollowEffects":  # It never ends.
+            pages = [next(reply)]
+            reply.cancel()
+        return b"".join(page.SerializeToString() for page in pages), True
+    except grpc.RpcError as failure:
+        return failure.details().encode(), False
+
+
+def secrets_in(seen):
+    def spellings(marker):
+        return [marker, marker.hex().encode(), base64.b64encode(marker)]
+
+    return {
+        secret
+        for secret, markers in MARKERS.items()
+        if any(spelling in seen for marker in markers for spelling in spellings(marker))
+    }
+
+
+@pytest.fixture(scope="module", params=["open", "ended", "revealed"])
+def studio(request, tmp_path_factory):
+    """Match "m", in which seat 1 has the marked secrets, and a stranger's run of another game."""
+    folder = tmp_path_factory.mktemp(request.param)
+    with KeyedServer(folder, "--analyst-label", "class", "--backups", folder) as server:
+        admin = server.as_("admin")
+        for game in ("cards", "dungeon"):
+            admin.AddRuleset(source=(CARDS % game).encode(), no_check=True)
+        labels = {"ip": "marked-address", "class": "marked-class", "event": "marked-event"}
+        reveal = request.param == "revealed"
+        admin.create(
+            "m",
+            "cards",
+            setup=HANDS,
+            raw_seed=SEED,
+            players=["ann", "marked-player"],
+            labels=labels,
+            public_labels=["event"],
+            reveal=reveal,
+        )
+        admin.create("run", "dungeon", setup=payload({"hands": ["marked_treasure"]}), reveal=reveal)
+        for match, shout in (("m", "pass"), ("run", "marked_shout")):
+            discard = "marked_discard" if match == "m" else "junk"
+            admin.append(match, act(0, 1, {"discard": "own_discard"}))
+            admin.append(match, act(1, 1, {"discard": discard, "shout": shout}))
+        admin.ReportViews(match="m", reports=[{"seat": 1, "view": '{"hand":"marked_card"}'}])
+        assert not answer(admin, "Append", {"match": "m", "events": [act(1, 2, {})]})[1]
+        if request.param != "open":
+            for match in ("m", "run"):
+                admin.append(match, resign(0, 2))
+        server.phase, server.backups = request.param, folder
+        yield server
+
+
+def survey(studio, client, viewers, methods=METHODS):
+    """The methods that showed each secret, and those that succeeded."""
+    shown, succeeded = {}, set()
+    for match in ("m", "run"):
+        for name, request in requests_about(match, studio.backups).items():
+            if name not in methods:
+                continue
+            takes_viewer = "viewer" in METHODS[name].input_type.fields_by_name
+            for viewer in viewers if takes_viewer else [None]:
+                seen, ok = answer(client, name, request | ({"viewer": viewer} if viewer else {}))
+                succeeded |= {name} if ok else set()
+                for secret in secrets_in(seen):
+                    shown.setdefault(secret, set()).add(name)
+    return shown, succeeded
+
+
+def test_every_method_has_a_request(tmp_path):
+    assert sorted(requests_about("m", tmp_path)) == sorted(METHODS)
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_a_role_finds_the_secrets_that_the_docs_give_it_and_no_others(studio, role):
+    scope = {"games": ["cards"]} if role == "spectator" else {}
+    shown, succeeded = survey(studio, studio.as_(role, rate=100_000, **scope), VIEWERS)
+    assert set(shown) == documented(role, studio.phase), shown
+    if role == "admin":  # A request that nobody can make would prove nothing.
+        hopeless = {"GetTombstone", "OpenShareLink", "Inspect"}
+        assert set(METHODS) - succeeded == hopeless | (
+            {"ExportCase"} if studio.phase == "open" else set()
+        )
+
+
+@pytest.mark.parametrize("viewer", [{"seat": 0}, {"spectator": {}}])
+def test_a_backend_may_forward_what_it_reads_for_a_player(studio, viewer):
+    reads = [name for name in METHODS if "viewer" in METHODS[name].input_type.fields_by_name]
+    shown, _ = survey(studio, studio.as_("backend", match="m"), [viewer], reads)
+    assert set(shown) == documented("player", studio.phase), shown
