@@ -59,7 +59,7 @@ class PruneOnADrive {
     v1::ImportedMatch& match = *request.add_matches() = KnightDance(id, kTurnsPerSnapshot);
     match.add_events()->mutable_end()->set_reason(v1::END_REASON_RESIGNED);
     const AnySession session =
-        Must(api_->OpenSession(MethodOf<v1::ImportMatchesRequest>(*api_), ""));
+        Must(api_->OpenSession(MethodOf<v1::ImportMatchesRequest>(*api_), {}));
     EXPECT_FALSE(Must(Exchange(session, request)).results(0).has_error());
   }
 
