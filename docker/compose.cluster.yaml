@@ -29,7 +29,7 @@ x-server: &server
   security_opt: ["no-new-privileges:true"]
   restart: unless-stopped
   command: >-
-    serve --store postgres://scoresheet@db1,db2,db3/scoresheet
+    serve --store postgres://scoresheet@db1,db2,db3/scoresheet?sslmode=disable
     --signing-key /etc/scoresheet/signing-key.pem --token-keys /etc/scoresheet/keys
     --listen 0.0.0.0:7420 --http 0.0.0.0:7421 --plaintext
   environment:

@@ -1,6 +1,7 @@
 """Scratch PostgreSQL servers, and Scoresheet servers on them."""
 
 import itertools
+import os
 import subprocess
 import tempfile
 import time
@@ -28,14 +29,15 @@ def wait_until(condition):
 class Postgres:
     """A PostgreSQL with its socket in `folder`. With a `primary`, it is a standby of that."""
 
-    def __init__(self, primary=None):
+    def __init__(self, primary=None, port=None):
+        self.tcp = {"PGPORT": str(port), "LISTEN_ON": "127.0.0.1"} if port else {}
         self.scratch = tempfile.TemporaryDirectory()
         self.folder = Path(self.scratch.name)
         self.arguments = [self.folder, primary.folder] if primary else [self.folder]
 
     def __enter__(self):
         command = [ROOT / "tests/support/postgres.sh", *self.arguments]
-        self.script = subprocess.Popen(command, stdin=subprocess.PIPE)
+        self.script = subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | self.tcp)
         wait_until(lambda: (self.folder / "ready").exists() or self.script.poll() is not None)
         assert self.script.poll() is None
         return self

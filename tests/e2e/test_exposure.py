@@ -2,12 +2,14 @@
 
 import json
 import os
+import socket
 import urllib.error
 import urllib.request
 
 import pytest
 from cli import Cli, run
 from client import refusal
+from databases import Postgres, Stateless, make_key
 from harness import PATIENCE_S, Server
 from scoresheet.v1 import audit_service_pb2_grpc, log_service_pb2_grpc, replay_service_pb2_grpc
 from scoresheet.v1.audit_service_pb2 import ErasePlayerRequest
@@ -37,6 +39,18 @@ def test_a_command_sends_no_token_beyond_loopback_without_tls(tmp_path):
         assert "--plaintext" in cli("matches", status=2, env=direct).stderr
         assert not server.as_("admin").ListAccessLog().entries
         cli("matches", "--plaintext", env=direct)
+
+
+def test_a_database_beyond_loopback_needs_tls(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    key = make_key(tmp_path)
+    with Postgres(port=port):
+        url = f"postgres://scoresheet@{ANY}:{port}/postgres"
+        serve = ["serve", "--signing-key", key, "--listen", "127.0.0.1:0", "--http", "off"]
+        assert "sslmode=disable" in run(*serve, "--store", url, status=2).stderr
+        with Stateless(tmp_path / "told", f"{url}?sslmode=disable", key) as server:
+            server.client.create("m")
 
 
 @pytest.mark.parametrize(

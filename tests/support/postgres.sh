@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # postgres.sh DIR runs a scratch PostgreSQL with its socket in DIR, until standard input closes. So
 # it cannot outlive the test that started it. DIR/ready appears once it takes connections.
-# postgres.sh DIR PRIMARY_DIR runs a standby of another.
+# postgres.sh DIR PRIMARY_DIR runs a standby of another. With $LISTEN_ON, it also listens there.
 set -euo pipefail
 dir=$1
 bin=$(pg_config --bindir)
@@ -19,6 +19,6 @@ else
   "${as_owner[@]}" "$bin/initdb" --no-sync --locale C -A trust -U scoresheet data >/dev/null
 fi
 trap '"${as_owner[@]}" "$bin/pg_ctl" -s -D data -m immediate stop' EXIT
-"${as_owner[@]}" "$bin/pg_ctl" -s -w -D data -l log -o "-k '$dir' -h ''" start </dev/null
+"${as_owner[@]}" "$bin/pg_ctl" -s -w -D data -l log -o "-k '$dir' -h '${LISTEN_ON:-}'" start </dev/null
 touch ready
 cat >/dev/null

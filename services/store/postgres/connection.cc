@@ -42,6 +42,18 @@ absl::Status Unreachable(const char* message) {
   return absl::UnavailableError("PostgreSQL: " + absl::StrJoin(words, " "));
 }
 
+// libpq's default, sslmode=prefer, falls back to plaintext in silence.
+bool FellBackToPlaintext(PGconn* connection) {
+  const std::string_view address = PQhostaddr(connection);  // Empty for a Unix socket.
+  if (address.empty() || address.starts_with("127.") || address == "::1") return false;
+  if (PQsslInUse(connection) != 0 || PQgssEncInUse(connection) != 0) return false;
+  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(PQconninfo(connection),
+                                                                             PQconninfoFree);
+  const PQconninfoOption* option = options.get();
+  while (option->keyword != std::string_view("sslmode")) ++option;
+  return option->val != std::string_view("disable");
+}
+
 }  // namespace
 
 std::string Int(uint64_t value) {
@@ -108,6 +120,12 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const std::string& 
   std::unique_ptr<Connection> self(
       new Connection(PQconnectdbParams(names.data(), values.data(), /*expand_dbname=*/1)));
   if (PQstatus(self->connection_) != CONNECTION_OK) return self->Failure();
+  if (FellBackToPlaintext(self->connection_)) {
+    return absl::UnavailableError(fmt::format(
+        "PostgreSQL at {} offers no TLS, so seeds and names would cross the network unencrypted; "
+        "give it a certificate, or put sslmode=disable in the URL",
+        PQhostaddr(self->connection_)));
+  }
 
   // A commit whose wait for the standby is cancelled succeeds, with only a warning.
   const auto note = [](void* warning, const char* message) {
