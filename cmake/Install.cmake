@@ -36,7 +36,7 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Scoresheet)
 set(proto_dir ${CMAKE_INSTALL_DATADIR}/scoresheet/proto)
 
 install(TARGETS tools_cli COMPONENT program)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/scoresheet COMPONENT program)
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/scoresheet COMPONENT program)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/scoresheet COMPONENT program)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME sdk)
