@@ -74,6 +74,7 @@ class UselessRelics : public testing::TestWithParam<int> {
     std::map<int64_t, WinTable> tables;
     for (const Ways& ways : populations) {
       std::vector<double> chances;
+      chances.reserve(ways.size());
       for (const Way& way : ways) chances.push_back(way.chance);
       const std::vector<int64_t> counts = Draw(chances);
       for (size_t i = 0; i < ways.size(); ++i) {
@@ -81,6 +82,7 @@ class UselessRelics : public testing::TestWithParam<int> {
       }
     }
     std::vector<WinTable> strata;
+    strata.reserve(tables.size());
     for (const auto& [stage, table] : tables) strata.push_back(table);
     return strata;
   }
@@ -117,7 +119,7 @@ class UselessRelics : public testing::TestWithParam<int> {
     });
   }
 
-  std::mt19937 random_{1};  // NOLINT(cert-msc32-c,cert-msc51-cpp): the test must repeat.
+  std::mt19937 random_{1};
 };
 
 // Later stages have higher win rates, and higher pick rates too.
