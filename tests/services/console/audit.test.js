@@ -55,6 +55,22 @@ suite("a server with keys", { keys: true, prepare: opera }, (server, test) => {
     await guest.getByLabel("e5, black pawn").waitFor();
   });
 
+  test("a match that was only partly compared says so", async (open) => {
+    await server.create({ match: "quiet", game: "log-only", seats: 2 });
+    for (const seat of [0, 1, 0]) await server.act("quiet", seat, { data: 1 });
+    const reports = [
+      { turn: 1, seat: 0, hash: "a" },
+      { turn: 1, seat: 1, hash: "a" },
+      { turn: 3, seat: 0, hash: "b" },
+    ];
+    await server.call("DeterminismService/ReportViews", { match: "quiet", reports });
+    const page = await signIn(open, "support", "#/audit/match?match=quiet");
+    await shows(
+      region(page, "Desync").locator(".warn"),
+      /at 1 of 3 turns.* after turn 1\. Not compared: 1 report/,
+    );
+  });
+
   test("support sees the evidence, and resolves a dispute", async (open) => {
     await server.create({ match: "quarrel", game: "chess", players: ["ann", "bo"] });
     await server.move("quarrel", "e4");

@@ -2,7 +2,7 @@ import { Basis, type Desync, type FieldDifference } from "@proto/v1/determinism_
 import type { Match } from "@proto/v1/match_pb";
 import { determinism } from "../api/client";
 import { AUDITOR } from "../api/viewer";
-import { count } from "../lib/format";
+import { count, number } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { href } from "../lib/route";
 import { seatName } from "../match/words";
@@ -28,12 +28,24 @@ const COLUMNS: Column<FieldDifference>[] = [
   },
 ];
 
+interface Coverage {
+  compared: number;
+  uncompared: number;
+  turnsCompared: number;
+  turns: number;
+  last: number;
+}
+
 async function find(match: string, signal: AbortSignal) {
-  let compared = 0;
+  const coverage: Coverage = { compared: 0, uncompared: 0, turnsCompared: 0, turns: 0, last: 0 };
   for (let fromTurn = 0; ;) {
     const found = await determinism.findDesync({ match, fromTurn, viewer: AUDITOR }, { signal });
-    compared += found.compared;
-    if (found.nextTurn === undefined) return { desyncs: found.desyncs, compared };
+    coverage.compared += found.compared;
+    coverage.uncompared += found.uncompared;
+    coverage.turnsCompared += found.turnsCompared;
+    coverage.turns = found.turns;
+    coverage.last = found.lastComparedTurn ?? coverage.last;
+    if (found.nextTurn === undefined) return { desyncs: found.desyncs, coverage };
     fromTurn = found.nextTurn;
   }
 }
@@ -77,16 +89,31 @@ function Difference({ match, desync }: { match: Match; desync: Desync }) {
   );
 }
 
+/** A search that found nothing speaks only for the turns that it compared. */
+function Agreement({ compared, uncompared, turnsCompared, turns, last }: Coverage) {
+  return (
+    <p class={`notice ${uncompared === 0 && last === turns ? "good" : "warn"}`}>
+      No client differs in {count(compared, "report")}, at {number(turnsCompared)} of{" "}
+      {count(turns, "turn")}.{last < turns && ` Nothing is known of the turns after turn ${last}.`}
+      {uncompared > 0 &&
+        ` Not compared: ${count(uncompared, "report")} at a turn that no one else reported.`}
+    </p>
+  );
+}
+
 export function DesyncCard({ match }: { match: Match }) {
   const loaded = useLoad((signal) => find(match.match, signal), [match.match]);
   return (
     <Card title="Desync">
       <Await loaded={loaded} what="the clients' reports">
-        {({ desyncs, compared }) => {
+        {({ desyncs, coverage }) => {
           if (desyncs.length)
             return desyncs.map((desync, i) => <Difference key={i} match={match} desync={desync} />);
-          if (compared)
-            return <p class="notice good">No client differs, in {count(compared, "report")}.</p>;
+          if (coverage.compared) return <Agreement {...coverage} />;
+          if (coverage.uncompared)
+            return (
+              <p class="notice warn">Nothing was compared, because no turn has two reports.</p>
+            );
           return (
             <p class="quiet">
               There is no report to compare. To get some, have clients send <code>client_hash</code>{" "}
