@@ -211,6 +211,7 @@ def test_totals_past_64_bits_are_true(cli):
     patch = {"input": '{"power": -1}', "status": 1}
     (shift,) = cli.json(*preview, **patch)[-1]["sources"]
     assert (shift["before"]["total_value"], shift["after"]["total_value"]) == (4 * BIG, -4 * BIG)
+    assert f"{4 * BIG:,} -> {-4 * BIG:,}" in cli(*preview, **patch).stdout
 
 
 def test_the_match_that_the_first_release_pruned_stays_in_the_figures(cli, tmp_path):

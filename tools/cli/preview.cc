@@ -2,6 +2,7 @@
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/prose.h"
+#include "tools/cli/totals.h"
 #include "tools/terminal/json_line.h"
 #include "tools/terminal/table.h"
 #include "tools/terminal/text.h"
@@ -52,38 +53,37 @@ void PrintPreviewVerdicts(const v1::PreviewResponse& totals) {
   }
 }
 
-template <typename Number>
-std::string ShiftText(Number before, Number after) {
-  const auto text = [](Number number) {
-    const auto size = static_cast<uint64_t>(number);
-    return std::cmp_less(number, 0) ? "-" + Grouped(0 - size) : Grouped(size);
-  };
+std::string ShiftText(const auto& before, const auto& after) {
+  const auto text = [](const auto& number) { return GroupedDigits(fmt::to_string(number)); };
   return before == after ? text(before) : text(before) + " -> " + text(after);
 }
 
 // Writes a table of at most `limit` rows, after an empty line.
 template <typename Items, typename MakeRow>
-void PrintFirstRows(TextTable table, const Items& items, uint32_t limit, const MakeRow& make_row) {
-  const auto all = static_cast<uint32_t>(items.size());
-  if (std::min(all, limit) == 0) return;
-  for (uint32_t i = 0; i < std::min(all, limit); ++i) table.Add(make_row(items[i]));
+void PrintFirstRows(TextTable table, const Items& items, uint32_t omitted, uint32_t limit,
+                    const MakeRow& make_row) {
+  const uint32_t shown = std::min<uint32_t>(items.size(), limit);
+  if (shown == 0) return;
+  for (uint32_t i = 0; i < shown; ++i) table.Add(make_row(items[i]));
   Write("\n" + table.Take());
-  if (all > limit) Say("and {} more", Grouped(all - limit));
+  const uint32_t more = items.size() - shown + omitted;
+  if (more > 0) Say("and {} more", Grouped(more));
 }
 
 void PrintPreviewTables(const v1::PreviewResponse& totals, uint32_t limit) {
   using Cells = std::vector<std::string>;
-  PrintFirstRows({"FIRST FIELD TO DIFFER", ">MATCHES"}, totals.first_fields(), limit,
-                 [](const v1::FirstField& f) {
+  PrintFirstRows({"FIRST FIELD TO DIFFER", ">MATCHES"}, totals.first_fields(),
+                 totals.first_fields_omitted(), limit, [](const v1::FirstField& f) {
                    return Cells{f.field(), Grouped(f.matches())};
                  });
   PrintFirstRows({"SOURCE", "KIND", ">TRIGGERS", ">TOTAL VALUE", ">IN MATCHES"}, totals.sources(),
-                 limit, [](const v1::SourceShift& shift) {
+                 totals.sources_omitted(), limit, [](const v1::SourceShift& shift) {
                    const auto& was = shift.before();
                    const auto& is = shift.after();
                    return Cells{shift.source(), shift.kind(),
                                 ShiftText(was.triggers(), is.triggers()),
-                                ShiftText(was.total_value(), is.total_value()),
+                                ShiftText(ExactTotal(was, "total_value", was.total_value()),
+                                          ExactTotal(is, "total_value", is.total_value())),
                                 ShiftText(was.matches_triggered(), is.matches_triggered())};
                  });
 }
