@@ -3,6 +3,7 @@
 import gzip
 import json
 import subprocess
+import tarfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -127,6 +128,20 @@ def test_every_service_works_across_servers(pair, tmp_path):
     run("case", "verify", tmp_path / "case", "--key", tmp_path / "public.pem")
     assert two.json("matches", "--player", "ann") == []
     assert int(two.json("verify", "--all")[-1]["matches"]) == 26
+
+
+def test_the_sums_of_pruned_matches_survive_a_migration(url, tmp_path):
+    with tarfile.open(ROOT / "tests/releases/0.1.0/store.tar.gz") as archive:
+        archive.extractall(tmp_path)
+    run("migrate", "--data", tmp_path / "store", "--store", url)
+    key = tmp_path / "key.pem"
+    subprocess.run(["openssl", "genpkey", "-algorithm", "ed25519", "-out", key], check=True)
+    with Stateless(tmp_path / "new", url, key) as new:
+        for _ in range(2):
+            printed = new.cli("stats", "--game", "chess", "--origin", "imported").stdout
+            assert printed.startswith("1 match.")
+            assert "1 pruned match" in printed
+            new.cli("rebuild")
 
 
 def test_after_a_migration_old_proofs_hold_and_play_goes_on(server, client, url, tmp_path):
