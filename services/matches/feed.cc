@@ -2,9 +2,11 @@
 
 #include <set>
 
+#include "absl/strings/str_split.h"
 #include "engine/core/status.h"
 #include "services/matches/present.h"
 #include "services/matches/tombstones.h"
+#include "services/store/cursor.h"
 
 namespace scoresheet {
 namespace {
@@ -78,20 +80,28 @@ class FeedPager : public Pager<v1::StreamFeedResponse> {
       *item.mutable_voided() = PresentMatch(match, identities, request_.viewer());
       bytes += item.ByteSizeLong();
     }
-    ASSIGN_OR_RETURN(const Ruleset* ruleset,
-                     archive_.registry().Find(match.header.game(), match.header.version()));
+    const auto ruleset = archive_.registry().Find(match.header.game(), match.header.version());
     EventReader reader(archive_.store(), match.id, std::max(span.first, 1U) - 1);
     uint32_t sequence = span.first;
     for (; sequence <= span.last && bytes < kPageBytes; ++sequence) {
+      if (sequence > 0 && ReasonOf(ruleset.status()) == v1::REASON_UNKNOWN_GAME) {
+        // Another server may have the rules, and this match must not stop the feed of all others.
+        const v1::Error error = ToError(ruleset.status());
+        if (missed_.insert(match.id).second) *AddItem(match, page).mutable_missed() = error;
+        bytes += error.ByteSizeLong();
+        sequence = span.last + 1;
+        break;
+      }
       v1::FeedItem& item = AddItem(match, page);
       if (sequence == 0) {
         ASSIGN_OR_RETURN(const Identities identities, archive_.IdentitiesOf(match));
         *item.mutable_created() = PresentMatch(match, identities, request_.viewer());
       } else {
+        RETURN_IF_ERROR(ruleset.status());
         ASSIGN_OR_RETURN(const Event* event, reader.Next(span.last));
         ASSIGN_OR_RETURN(
             *item.mutable_event(),
-            PresentEvent(*ruleset, *event, {viewer, request_.form()}, OnScriptFault::kHide));
+            PresentEvent(**ruleset, *event, {viewer, request_.form()}, OnScriptFault::kHide));
       }
       bytes += item.ByteSizeLong();
     }
@@ -109,7 +119,12 @@ class FeedPager : public Pager<v1::StreamFeedResponse> {
 
 absl::StatusOr<FeedWalk> FeedWalk::Resume(const Store& store, std::string_view cursor) {
   ASSIGN_OR_RETURN(Cursor parsed, Cursor::Parse(cursor));
-  return FeedWalk(store, std::move(parsed));
+  std::pair<std::string, std::string> parts = absl::StrSplit(parsed.store, absl::MaxSplits('~', 1));
+  return FeedWalk(store, {std::move(parts.first), parsed.done}, std::move(parts.second));
+}
+
+std::string FeedWalk::cursor() const {
+  return begun_.empty() ? cursor_.ToText() : cursor_.ToText() + '~' + begun_;
 }
 
 absl::StatusOr<std::optional<FeedWalk::Span>> FeedWalk::Peek() {
@@ -118,6 +133,8 @@ absl::StatusOr<std::optional<FeedWalk::Span>> FeedWalk::Peek() {
     ASSIGN_OR_RETURN(const auto entries, store_->ReadFeed(cursor_.store, kEntriesAhead));
     ahead_.assign(entries.begin(), entries.end());
   }
+  if (!begun_.empty() && (ahead_.empty() || ahead_.front().cursor != begun_))
+    return CursorRewound();
   if (cursor_.done > 0 && (ahead_.empty() || cursor_.done >= ItemsIn(ahead_.front()))) {
     return Refuse(v1::REASON_INVALID_CURSOR, "the cursor is not one that this feed gave out");
   }
@@ -129,7 +146,11 @@ absl::StatusOr<std::optional<FeedWalk::Span>> FeedWalk::Peek() {
 
 void FeedWalk::Consume(uint32_t count) {
   cursor_.done += count;
-  if (cursor_.done < ItemsIn(ahead_.front())) return;
+  if (cursor_.done < ItemsIn(ahead_.front())) {
+    begun_ = ahead_.front().cursor;
+    return;
+  }
+  begun_.clear();
   cursor_ = {std::move(ahead_.front().cursor), 0};
   ahead_.pop_front();
 }

@@ -35,13 +35,15 @@ class FeedWalk {
   // Moves past the first `count` sequences of the span that Peek gave.
   void Consume(uint32_t count);
 
-  std::string cursor() const { return cursor_.ToText(); }
+  std::string cursor() const;
 
  private:
-  FeedWalk(const Store& store, Cursor cursor) : store_(&store), cursor_(std::move(cursor)) {}
+  FeedWalk(const Store& store, Cursor cursor, std::string begun)
+      : store_(&store), cursor_(std::move(cursor)), begun_(std::move(begun)) {}
 
   const Store* store_;
   Cursor cursor_;
+  std::string begun_;  // The cursor of the entry that is partly done, which a rewind may replace.
   std::deque<FeedEntry> ahead_;
 };
 

@@ -115,7 +115,7 @@ class EffectsPager : public Pager<v1::FollowEffectsResponse> {
       ASSIGN_OR_RETURN(const auto span, walk_->Peek());
       if (!span) break;
       absl::StatusOr<uint32_t> next = AddSpan(*span, page);
-      if (IsPruned(next.status())) {
+      if (IsPruned(next.status()) || ReasonOf(next.status()) == v1::REASON_UNKNOWN_GAME) {
         if (page.Names(span->match) && span->notice == Notice::kNone) missed.insert(span->match);
         next = span->last + 1;
       }

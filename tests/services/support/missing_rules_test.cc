@@ -103,5 +103,24 @@ TEST_F(MissingRules, APruneSparesAMatchWhoseSumsItCannotKeep) {
   EXPECT_THAT(Must(service.store().ListRemoved("", 9)), testing::ElementsAre("log-only"));
 }
 
+TEST_F(MissingRules, FollowersAreToldWhatTheyMissAndGoOn) {
+  Create("m", "chess");
+  ASSERT_OK(service.Append("m", {Move(0, 1, "e4")}));
+  Create("later", "log-only");
+  service.Restart(Older());
+
+  const auto feed = FromJson<v1::StreamFeedRequest>(R"({"viewer":{"auditor":{}}})");
+  const v1::StreamFeedResponse page = service.Stream(feed).Drain().at(0);
+  ASSERT_EQ(page.items_size(), 3);
+  EXPECT_EQ(page.items(0).created().game(), "chess");
+  EXPECT_EQ(page.items(1).match(), "m");
+  EXPECT_EQ(page.items(1).missed().reason(), v1::REASON_UNKNOWN_GAME);
+  EXPECT_EQ(page.items(2).created().match(), "later");
+
+  const auto effects = FromJson<v1::FollowEffectsRequest>(R"({"viewer":{"auditor":{}}})");
+  EXPECT_THAT(Must(service.Stream(effects).Next().get()).value().missed_matches(),
+              testing::ElementsAre("m"));
+}
+
 }  // namespace
 }  // namespace scoresheet::test
