@@ -65,12 +65,13 @@ class MatchClient:
 
     def events(self) -> list[Event]:
         events: list[Event] = []
+        request = replay.ListEventsRequest(match=self.id, viewer=SPECTATOR)
         while True:
-            request = replay.ListEventsRequest(match=self.id, after=len(events), viewer=SPECTATOR)
             page: replay.ListEventsResponse = self._call(self._replay.ListEvents, request)
             if not page.events:
                 return events
             events += page.events
+            request.cursor = page.cursor
 
     def report(self, seat: int, turn: int, view_hash: str) -> None:
         report = ViewReport(seat=seat, turn=turn, hash=view_hash)

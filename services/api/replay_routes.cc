@@ -14,11 +14,15 @@ void LongPoll(Backend& backend, const Caller& /*caller*/,
   const auto stream = std::make_shared<PagedStream<v1::ListEventsResponse>>(
       PageEvents(backend.archive, *request), backend.readers, backend.watchers, request->match(),
       deadline);
-  stream->Next(
-      [reply = std::move(reply)](absl::StatusOr<std::optional<v1::ListEventsResponse>> page) {
-        if (absl::IsDeadlineExceeded(page.status())) return reply(v1::ListEventsResponse());
-        page.ok() ? reply(**std::move(page)) : reply(page.status());
-      });
+  stream->Next([request, reply = std::move(reply)](
+                   absl::StatusOr<std::optional<v1::ListEventsResponse>> page) {
+    if (absl::IsDeadlineExceeded(page.status())) {
+      v1::ListEventsResponse no_news;
+      no_news.set_cursor(request->cursor());
+      return reply(std::move(no_news));
+    }
+    page.ok() ? reply(**std::move(page)) : reply(page.status());
+  });
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "engine/core/status.h"
 #include "services/matches/lookup.h"
+#include "services/matches/match_cursor.h"
 #include "services/matches/playback.h"
 #include "services/matches/present.h"
 
@@ -49,7 +50,10 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
   absl::StatusOr<Page<v1::StreamMatchResponse>> NextPage() override {
     // A reader that does not follow gets the match as its header describes it, and no more.
     if (!playback_ || request_.follow()) {
-      ASSIGN_OR_RETURN(match_, archive_.Find(request_.match()));
+      ASSIGN_OR_RETURN(MatchPlace place, FindMatchPlace(archive_, request_.match(),
+                                                        request_.cursor(), request_.after()));
+      match_ = std::move(place.match);
+      request_.set_after(place.events);
     }
     ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive_, request_.viewer(), match_));
     const Narration how{{viewer, request_.form()}, request_.bare(), request_.drawings()};
@@ -65,6 +69,9 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
                        WholeMatch(archive_, match_, request_.viewer(), request_.form()));
     }
     if (page.events().empty() && !page.has_match()) return Page<v1::StreamMatchResponse>{{}, last};
+    ASSIGN_OR_RETURN(*page.mutable_cursor(),
+                     WriteMatchCursor(archive_, match_, playback_->events()));
+    request_.set_cursor(page.cursor());  // A shared store can be rewound under an open stream.
     return Page<v1::StreamMatchResponse>{std::move(page), last};
   }
 
@@ -102,16 +109,19 @@ class EventsPager : public Pager<v1::ListEventsResponse> {
 
   absl::StatusOr<Page<v1::ListEventsResponse>> NextPage() override {
     RETURN_IF_ERROR(CheckLimit("a long poll", request_.wait_ms(), limits::kLongPollMs, "ms"));
-    ASSIGN_OR_RETURN(const MatchRecord match, archive_.Find(request_.match()));
+    ASSIGN_OR_RETURN(const MatchPlace place, FindMatchPlace(archive_, request_.match(),
+                                                            request_.cursor(), request_.after()));
+    const MatchRecord& match = place.match;
     ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive_, request_.viewer(), match));
-    if (request_.after() == match.events && request_.wait_ms() > 0 && !match.finished()) {
+    if (place.events == match.events && request_.wait_ms() > 0 && !match.finished()) {
       return Page<v1::ListEventsResponse>{};
     }
-    ASSIGN_OR_RETURN(Playback playback, Playback::AfterEvents(archive_, match, request_.after()));
+    ASSIGN_OR_RETURN(Playback playback, Playback::AfterEvents(archive_, match, place.events));
     v1::ListEventsResponse page;
     RETURN_IF_ERROR(
         Narrate(playback, match, {{viewer, request_.form()}}, 0, *page.mutable_events()));
     page.set_finished(playback.fold().finished());
+    ASSIGN_OR_RETURN(*page.mutable_cursor(), WriteMatchCursor(archive_, match, playback.events()));
     return Page<v1::ListEventsResponse>{std::move(page), true};
   }
 

@@ -61,7 +61,7 @@ class RestoreCommand final : public Command {
       Say("Restored {} and {} into {}. {} to verify.", Count(totals_.matches(), "match", "matches"),
           Count(totals_.events(), "event"), data_,
           totals_.failed() == 0 ? "None failed" : Grouped(totals_.failed()) + " FAILED");
-      Say("Cursors from before are refused. Repeat any erasure made since the backup.");
+      Say("The feed's cursors from before are refused. Repeat any erasure made since the backup.");
     }
     if (!KeyFile::Choose("", data_).Exists()) {
       Remark("The backup has no signing key: give the server its own with --signing-key.");

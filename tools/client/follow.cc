@@ -70,6 +70,7 @@ absl::Status Follow(Client& client, v1::StreamMatchRequest request,
       page.clear_start_drawing();
     }
     if (!page.events().empty()) request.set_after(page.events().rbegin()->sequence());
+    request.set_cursor(page.cursor());
     return take(std::move(page));
   };
   return StreamResuming(client, request, advance, on_drop, stop);

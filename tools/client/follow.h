@@ -2,7 +2,8 @@
 // attempts for as long as it takes, and the stream goes on with no gap and no repeat.
 //
 // Each returns on a failure that is not transient, which may be `take`'s, and with CANCELLED when
-// another thread asks `stop` to.
+// another thread asks `stop` to. INVALID_CURSOR means that the store has lost some of what `take`
+// was given, as in a restore.
 
 #pragma once
 

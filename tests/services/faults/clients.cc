@@ -174,6 +174,7 @@ absl::Status Clients::Take(const v1::StreamMatchResponse& page) {
     place.set_after(event.sequence());
     ++ordeal_.followed;
   }
+  place.set_cursor(page.cursor());
   return absl::OkStatus();
 }
 

@@ -47,10 +47,14 @@ export const replay = createClient(ReplayService, transport);
 export const rules = createClient(RulesService, transport);
 export const telemetry = createClient(TelemetryService, transport);
 
+export function reasonOf(error: unknown): Reason | undefined {
+  return ConnectError.from(error).findDetails(ErrorSchema)[0]?.reason;
+}
+
 /** Whether the same call may succeed later. A stream that is cut short has the code Unknown. */
 export function isPassing(error: unknown): boolean {
   const failure = ConnectError.from(error);
-  const reason = failure.findDetails(ErrorSchema)[0]?.reason;
+  const reason = reasonOf(error);
   if (reason === Reason.OVERLOADED || failure.code === Code.Unavailable) return true;
   return reason === undefined && (isOffline(error) || failure.code === Code.Unknown);
 }

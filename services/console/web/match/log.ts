@@ -1,10 +1,11 @@
 // A match's events, followed for as long as the page is on show.
 
+import { Reason } from "@proto/v1/error_pb";
 import type { Effect, Event } from "@proto/v1/event_pb";
 import type { Match } from "@proto/v1/match_pb";
 import type { StreamMatchResponse } from "@proto/v1/replay_service_pb";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { isPassing, present, replay } from "../api/client";
+import { isPassing, present, reasonOf, replay } from "../api/client";
 import { viewerOf } from "../api/viewer";
 import { type Loaded, pause } from "../lib/load";
 
@@ -16,6 +17,7 @@ export interface Log {
   match: Match;
   startEffects: Effect[];
   events: Event[];
+  cursor: string;
   /** The connection is lost, and is being tried again. */
   interrupted: boolean;
 }
@@ -30,6 +32,7 @@ function extended(log: Log | undefined, page: StreamMatchResponse, id: string, e
     match: { ...match, turns, events: Math.max(match.events, events.length) },
     startEffects: log?.startEffects ?? page.startEffects,
     events,
+    cursor: page.cursor,
     interrupted: false,
   };
 }
@@ -65,7 +68,7 @@ export function useLog(id: string, eyes: string): Loaded<Log> {
       const request = {
         match: id,
         viewer: viewerOf(eyes),
-        after: log?.events.length,
+        cursor: log?.cursor,
         follow: true,
       };
       for await (const page of replay.streamMatch(request, { signal })) {
@@ -77,6 +80,10 @@ export function useLog(id: string, eyes: string): Loaded<Log> {
     const follow = (): Promise<void> =>
       read().catch(async (error: unknown) => {
         if (signal.aborted) return;
+        if (log && reasonOf(error) === Reason.INVALID_CURSOR) {
+          latest.current = log = undefined; // The store was rewound, so what is on show is gone.
+          return follow();
+        }
         if (!log || !isPassing(error)) return setState({ error });
         setState({ value: { ...log, interrupted: true } });
         await pause(RECONNECT_MS, signal);
