@@ -78,7 +78,8 @@ absl::Status Draft::Create(const v1::MatchSpec& spec, v1::Origin origin,
   const Bytes32 chain = record.ComputeChainStart();
   header.set_chain_start(std::string(AsBytes(chain)));
 
-  transaction_.match = MatchWrite{.id = id_, .header = header.SerializeAsString()};
+  transaction_.match =
+      MatchWrite{.id = id_, .header = header.SerializeAsString(), .expected_chain = chain};
   if (!identities.entries().empty())
     Write({Table::kIdentities, id_, identities.SerializeAsString()});
   match_ = std::make_unique<LiveMatch>(LiveMatch{std::move(record), std::move(fold), chain});
@@ -140,7 +141,10 @@ absl::Status Draft::Copy(const Event& recorded) {
 }
 
 const Event* Draft::Keep(Event&& event) {
-  if (!changed()) transaction_.match = MatchWrite{.id = id_, .expected_events = event.sequence - 1};
+  if (!changed()) {
+    transaction_.match = MatchWrite{
+        .id = id_, .expected_events = event.sequence - 1, .expected_chain = match_->chain};
+  }
   match_->chain = ExtendChain(match_->chain, event);
   match_->record.events = event.sequence;
   match_->record.turns = event.turn;

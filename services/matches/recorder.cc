@@ -15,6 +15,12 @@ uint32_t CacheWeight(const LiveMatch& match) {
   return 1 + (terms.setup.size() + terms.profile.size() + match.fold.state_bytes()) / limits::kKiB;
 }
 
+// It names the match's whole history, where a count of events would not after a restore.
+absl::StatusOr<Bytes32> LastChain(const Archive& archive, const std::string& id) {
+  ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(id));
+  return archive.ChainAfter(match, match.events);
+}
+
 constexpr size_t kHotGameBytes = 768;
 
 // Only a hint, so it may reach past the object's end.
@@ -92,7 +98,7 @@ bool Recorder::Enter(Job& job) {
 void Recorder::Run(Job& job) {
   Lane& lane = *job.lane_;
   const bool from_cache = lane.match != nullptr;
-  const uint32_t cached_events = from_cache ? lane.match->record.events : 0;
+  const Bytes32 cached_chain = from_cache ? lane.match->chain : Bytes32{};
   auto match = from_cache ? std::move(lane.match) : LiveMatch::Load(archive_, lane.id);
   if (!match.ok()) return Finish(job, match.status());
 
@@ -100,8 +106,8 @@ void Recorder::Run(Job& job) {
   const absl::Status verdict = job.Write(draft);
   if (from_cache && (!verdict.ok() || !draft.changed())) {
     // Nothing will test this state against the store, and another server may have moved it on.
-    const absl::StatusOr<StoredMatch> stored = archive_.store().GetMatch(lane.id);
-    if (!stored.ok() || stored->events != cached_events) return Run(job);
+    const absl::StatusOr<Bytes32> stored = LastChain(archive_, lane.id);
+    if (!stored.ok() || *stored != cached_chain) return Run(job);
   }
   if (verdict.ok() || !draft.changed()) lane.match = draft.TakeMatch();
   if (lane.match != nullptr && (lane.match->fold.spent() || lane.match->fold.finished())) {
