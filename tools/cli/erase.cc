@@ -63,7 +63,8 @@ class CompactCommand final : public ClientCommand {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     RETURN_IF_ERROR(client().Call(v1::CompactRequest()).status());
     json() ? JsonLine().Add("compacted", true).Print()
-           : Say("Compacted: the store's files hold nothing that was deleted.");
+           : Say("Compacted: the store holds nothing that was deleted. If it is in PostgreSQL, "
+                 "freed pages and WAL keep their bytes until they are used again.");
     return Exit::kOk;
   }
 };
