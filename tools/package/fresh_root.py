@@ -52,7 +52,8 @@ def check_package(root: Root, packages: Path) -> None:
     unit = root.at("usr/lib/systemd/system/scoresheet.service").read_text()
     settings = dict(re.findall(r"^(\w+)=(.*)", unit, re.MULTILINE))
     script = serving(settings["ExecStart"], "scoresheet health", signing_in("0-installed.secret"))
-    environment = f"set -a; {settings['Environment']}; . /etc/default/scoresheet; set +a"
+    variables = " ".join(re.findall(r"^Environment=(.*)", unit, re.MULTILINE))
+    environment = f"set -a; {variables}; . /etc/default/scoresheet; set +a"
     root.shell(f"{environment}{script}", user=settings["User"], offline=True)
     root.shell(f'dpkg --purge scoresheet; test -n "$(ls {STORE})"')
 
