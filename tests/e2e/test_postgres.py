@@ -14,7 +14,7 @@ from client import Client, move, payload, refusal
 from databases import Postgres, Stateless, make_key, sql
 from harness import PATIENCE_S, ROOT
 from scoresheet.v1.log_service_pb2 import RECEIPT_VERDICT_HOLDS
-from test_releases import without_new_fields
+from test_releases import recorded_answers, without_new_fields
 from write_release import answers
 
 STATS = ["stats", "--game", "relics", "--wait"]
@@ -243,7 +243,7 @@ def test_a_database_of_release_0_1_0_opens_whole_and_loses_its_samples(url, tmp_
 
     with Stateless(tmp_path / "new", url, make_key(tmp_path)) as new:
         assert b"signing-key/".hex() not in sampled(url)
-        then = json.loads((ROOT / "tests/releases/0.1.0/answers.json").read_text())
+        then = recorded_answers(ROOT / "tests/releases/0.1.0")
         assert without_new_fields(answers(new.cli), then) == then
         new.cli("end", "swapped", "--reason", "declared")
         new.cli("verify", "--all")

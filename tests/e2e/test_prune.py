@@ -128,7 +128,7 @@ def test_an_old_cursor_is_told_what_it_missed_and_goes_on(cli, client):
 
 
 def test_a_fork_outlives_its_parent(cli, client):
-    cli.store(chess("parent", FOOLS_MATE))
+    cli.store(chess("parent", FOOLS_MATE, reveal=True))
     client.ForkMatch(match="parent", turn=2, fork="fork")
     assert prune(cli)[0] == ["parent"]
     client.append("fork", move(0, 2, "e4"), resign(1, 2))
@@ -248,6 +248,15 @@ def test_a_forged_tombstone_fails_verification(server, cli):
     edit(server, b"t\x0em", b"m\x10\x04", b"m\x10\x03")  # Its count of events.
     failure, _ = Cli("--data", server.data).json("verify", "--all", status=1)
     assert (failure["match"], "not signed" in failure["reason"]) == ("m", True)
+
+
+def test_a_deleted_tombstone_fails_verification(server, cli):
+    cli.store(chess("m", FOOLS_MATE), chess("open", ["e4"]))
+    prune(cli)
+    server.stop()
+    ldb(server, "delete", "0x" + b"t\x0em".hex())
+    failure, _ = Cli("--data", server.data).json("verify", "--all", status=1)
+    assert (failure["match"], "tombstone is missing" in failure["reason"]) == ("m", True)
 
 
 def test_a_match_that_was_tampered_with_gets_no_tombstone(server, cli):

@@ -37,10 +37,15 @@ def without_new_fields(now, then):
     return now
 
 
-def test_its_store_verifies_and_gives_the_same_answers(release, cli):
+def recorded_answers(release):
     then = json.loads((release / "answers.json").read_text())
     for match in then["matches"]:
         match["revealed"] = match.get("reveal", False) and match["revealed"]
+    return then
+
+
+def test_its_store_verifies_and_gives_the_same_answers(release, cli):
+    then = recorded_answers(release)
     assert without_new_fields(answers(cli), then) == then
     totals = cli.json("verify", "--all")[-1]
     counts = ["matches", "swapped", "voided", "log_only", "tombstones"]
