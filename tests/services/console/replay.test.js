@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { cpSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { button, eventually, field, link, region, shows, suite } from "./browser.js";
 import { dungeon, ogre, opera } from "./fixtures.js";
 import { ROOT } from "./server.js";
@@ -173,6 +175,25 @@ suite("finding and replaying matches", { prepare }, (server, test) => {
       "3",
       "4",
     ]);
+  });
+
+  test("a live match is read afresh when the store goes back in time", async (open) => {
+    const [data, copy] = ["data", "copy"].map((name) => join(server.folder, name));
+    await server.create({ match: "rewound", game: "chess" });
+    await server.stop();
+    cpSync(data, copy, { recursive: true });
+    await server.start();
+    await server.move("rewound", "e4 e5");
+    const page = await open("#/matches/rewound");
+    await shows(counter(page), "Turn 2 of 2");
+
+    await server.stop();
+    rmSync(data, { recursive: true });
+    renameSync(copy, data);
+    await server.start();
+    await server.move("rewound", "d4");
+    await shows(counter(page), "Turn 1 of 1");
+    await page.getByLabel("d4, white pawn").waitFor();
   });
 
   test("leaving a live match gives its connection back", async (open) => {
