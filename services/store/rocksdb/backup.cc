@@ -52,10 +52,20 @@ bool IsBackedUp(std::string_view name) {
 absl::Status ReplaceLinksWithCopies(const fs::path& dir) {
   std::error_code error;
   std::vector<fs::path> links;
+  uint64_t bytes = 0;
   for (fs::directory_iterator it(dir, error), end; it != end; it.increment(error)) {
-    if (it->hard_link_count(error) > 1) links.push_back(it->path());
+    if (it->hard_link_count(error) == 1) continue;
+    links.push_back(it->path());
+    bytes += it->file_size(error);
   }
   if (error) return SystemError("read", dir, error.value());
+  // To fill the store's own disk would stop play.
+  const uint64_t needed = bytes + std::min<uint64_t>(bytes, 256 * limits::kMiB);
+  if (const uint64_t room = fs::space(dir, error).available; room < needed) {
+    return absl::FailedPreconditionError(fmt::format(
+        "it needs {} free bytes on the disk that it shares with the store, and there are {}",
+        needed, room));
+  }
   const fs::path copy = dir / "copy.new";
   for (const fs::path& link : links) {
     fs::copy_file(link, copy, error);
