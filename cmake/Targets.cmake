@@ -1,5 +1,5 @@
-# One folder makes one target, from every .cc file in it. A target is named for its folder:
-# engine/core is engine_core.
+# One folder makes one target, from every .cc file in it and in its subfolders, but for those with a
+# CMakeLists.txt of their own. A target is named for its folder: engine/core is engine_core.
 
 option(SCORESHEET_UNITY "Compile up to 8 files of a folder as one. Off suits clangd." ON)
 
@@ -27,7 +27,12 @@ macro(_scoresheet_scan folder)
   get_filename_component(path ${folder} ABSOLUTE)
   file(RELATIVE_PATH place ${PROJECT_SOURCE_DIR} ${path})
   string(REPLACE "/" "_" target ${place})
-  file(GLOB sources CONFIGURE_DEPENDS ${path}/*.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${path}/*.cc)
+  file(GLOB_RECURSE inner_lists RELATIVE ${path} ${path}/*/CMakeLists.txt)
+  foreach(inner IN LISTS inner_lists)
+    get_filename_component(inner ${inner} DIRECTORY)
+    list(FILTER sources EXCLUDE REGEX "/${place}/${inner}/")
+  endforeach()
 endmacro()
 
 function(_scoresheet_configure target)

@@ -1,1 +1,1 @@
-scoresheet_library(. services_matches services_people PkgConfig::jwt)
+scoresheet_library(. services_matches PkgConfig::jwt)

@@ -18,11 +18,11 @@
 #include "engine/core/bytes.h"
 #include "engine/core/status.h"
 #include "google/protobuf/util/time_util.h"
-#include "services/access/roles.h"
 #include "services/base/paging.h"
+#include "services/base/roles.h"
 #include "services/base/secrets.h"
-#include "services/matches/draft.h"
-#include "services/people/people.h"
+#include "services/matches/people/people.h"
+#include "services/matches/write/draft.h"
 
 namespace scoresheet {
 namespace {

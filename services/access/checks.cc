@@ -8,7 +8,7 @@
 #include "scoresheet/v1/log_service.pb.h"
 #include "scoresheet/v1/replay_service.pb.h"
 #include "services/access/fields.h"
-#include "services/access/roles.h"
+#include "services/base/roles.h"
 
 namespace scoresheet {
 namespace {

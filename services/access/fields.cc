@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "google/protobuf/descriptor.h"
-#include "services/matches/draft.h"
+#include "services/matches/write/draft.h"
 
 namespace scoresheet {
 namespace {

@@ -7,7 +7,7 @@
 #include "engine/core/status.h"
 #include "services/access/checks.h"
 #include "services/access/fields.h"
-#include "services/access/roles.h"
+#include "services/base/roles.h"
 
 namespace scoresheet {
 namespace {

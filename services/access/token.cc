@@ -11,9 +11,9 @@
 #include "engine/core/json.h"
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
-#include "services/access/roles.h"
+#include "services/base/roles.h"
 #include "services/base/secrets.h"
-#include "services/matches/draft.h"
+#include "services/matches/write/draft.h"
 
 namespace scoresheet {
 namespace {

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "engine/core/status.h"
-#include "services/access/pem.h"
+#include "services/base/pem.h"
 
 namespace scoresheet {
 namespace {

@@ -1,1 +1,1 @@
-scoresheet_library(. engine_core Threads::Threads)
+scoresheet_library(. engine_core proto_api Threads::Threads PkgConfig::prometheus)

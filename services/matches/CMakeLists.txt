@@ -1,3 +1,3 @@
-scoresheet_protos(proto_stored_match FILES scoresheet/storage/v1/match.proto DEPENDS proto_model)
-scoresheet_library(. services_base services_people services_signing services_store proto_api proto_stored_match
-  absl::flat_hash_map spdlog::spdlog)
+scoresheet_protos(proto_stored_match
+  FILES scoresheet/storage/v1/match.proto scoresheet/storage/v1/dispute.proto DEPENDS proto_api)
+scoresheet_library(. services_signing proto_stored_match absl::flat_hash_map PkgConfig::icu)

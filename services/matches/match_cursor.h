@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "services/matches/archive.h"
+#include "services/matches/repository.h"
 
 namespace scoresheet {
 

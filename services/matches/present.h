@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "engine/core/fold.h"
 #include "scoresheet/v1/replay_service.pb.h"
-#include "services/matches/archive.h"
+#include "services/matches/repository.h"
 #include "services/matches/viewers.h"
 
 namespace scoresheet {

@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "scoresheet/v1/tombstone.pb.h"
-#include "services/matches/archive.h"
+#include "services/matches/repository.h"
 #include "services/signing/ed25519.h"
 
 namespace scoresheet {

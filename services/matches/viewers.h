@@ -7,7 +7,7 @@
 #include "absl/status/statusor.h"
 #include "engine/core/limits.h"
 #include "engine/core/viewer.h"
-#include "services/matches/archive.h"
+#include "services/matches/repository.h"
 
 namespace scoresheet {
 

@@ -1,1 +1,1 @@
-scoresheet_library(. engine_script services_people proto_api)
+scoresheet_library(. services_matches engine_script)

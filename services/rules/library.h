@@ -8,7 +8,7 @@
 #include "engine/core/registry.h"
 #include "scoresheet/v1/library_service.pb.h"
 #include "services/base/caller.h"
-#include "services/people/erasure.h"
+#include "services/matches/people/erasure.h"
 #include "services/store/store.h"
 
 namespace scoresheet {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "engine/core/status.h"
-#include "services/metrics/metrics.h"
+#include "services/base/metrics.h"
 #include "services/store/block_codec.h"
 
 namespace scoresheet {

@@ -1,1 +1,1 @@
-scoresheet_library(. services_matches absl::int128)
+scoresheet_library(. services_matches engine_script absl::time)

@@ -4,11 +4,11 @@
 
 #include "engine/core/status.h"
 #include "services/base/lru_cache.h"
-#include "services/matches/feed.h"
+#include "services/matches/feed_walk.h"
 #include "services/matches/filter.h"
+#include "services/matches/index/search.h"
 #include "services/matches/playback.h"
 #include "services/matches/present.h"
-#include "services/matches/search.h"
 
 namespace scoresheet {
 namespace {

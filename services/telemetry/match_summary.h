@@ -5,7 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "scoresheet/v1/telemetry_service.pb.h"
-#include "services/matches/archive.h"
+#include "services/matches/repository.h"
 
 namespace scoresheet {
 

@@ -6,7 +6,7 @@
 
 #include "absl/status/status.h"
 #include "engine/core/effect.h"
-#include "services/matches/archive.h"
+#include "services/matches/repository.h"
 
 namespace scoresheet {
 

@@ -1,4 +1,4 @@
-"""The options that find a match. The index itself is tested in tests/services/evidence."""
+"""The options that find a match. The index itself is tested in tests/services/matches."""
 
 from cli import DUEL, FOOLS_MATE, Cli, chess
 

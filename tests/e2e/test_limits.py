@@ -1,7 +1,7 @@
 """Each limit, through the API, at its value and just past it.
 
 A match's events and bytes are counted in tests/engine/core, and states and effects in
-tests/services/limits, where reaching them takes less time.
+tests/services/log, where reaching them takes less time.
 """
 
 import grpc

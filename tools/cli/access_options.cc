@@ -4,7 +4,7 @@
 
 #include "absl/strings/numbers.h"
 #include "engine/core/status.h"
-#include "services/access/roles.h"
+#include "services/base/roles.h"
 #include "tools/cli/failure.h"
 
 namespace scoresheet::cli {

@@ -1,7 +1,7 @@
 #include <filesystem>
 
 #include "scoresheet/v1/admin_service.pb.h"
-#include "services/audit/verify.h"
+#include "services/determinism/verify.h"
 #include "services/rules/script_registry.h"
 #include "services/signing/key_file.h"
 #include "services/store/rocksdb/rocks_store.h"

@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "engine/core/status.h"
-#include "services/api/api.h"
-#include "services/rpc/address.h"
+#include "services/base/address.h"
+#include "services/server/api.h"
 #include "tools/cli/access_options.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/duration.h"

@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "engine/core/status.h"
-#include "services/api/api.h"
+#include "services/server/api.h"
 #include "services/store/copy.h"
 #include "services/store/postgres/postgres_store.h"
 #include "services/store/rocksdb/rocks_store.h"

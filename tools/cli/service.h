@@ -9,9 +9,9 @@
 #include "absl/status/statusor.h"
 #include "engine/core/registry.h"
 #include "services/base/caller.h"
-#include "services/http/metrics_server.h"
-#include "services/http/server.h"
-#include "services/rpc/server.h"
+#include "services/server/grpc/server.h"
+#include "services/server/http/metrics_server.h"
+#include "services/server/http/server.h"
 #include "tools/cli/logging.h"
 
 namespace scoresheet {

@@ -2,7 +2,7 @@
 
 #include "absl/time/clock.h"
 #include "engine/core/status.h"
-#include "services/access/roles.h"
+#include "services/base/roles.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/duration.h"
 #include "tools/cli/failure.h"

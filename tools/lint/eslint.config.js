@@ -8,10 +8,10 @@ import typescript from "typescript-eslint";
 export default typescript.config(
   js.configs.recommended,
   {
-    files: ["services/console/**/*.{ts,tsx}"],
+    files: ["services/server/console/**/*.{ts,tsx}"],
     extends: [typescript.configs.strictTypeChecked, hooks.configs["recommended-latest"]],
     languageOptions: {
-      parserOptions: { project: "services/console/tsconfig.json", tsconfigRootDir: process.cwd() },
+      parserOptions: { project: "services/server/console/tsconfig.json", tsconfigRootDir: process.cwd() },
     },
     rules: {
       "react-hooks/exhaustive-deps": "error",

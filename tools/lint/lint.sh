@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 readonly BUF_VERSION=1.66.0
 readonly RUFF_VERSION=0.16.9
 readonly CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/scoresheet
-readonly CONSOLE=(services/console/web tests/services/console tools/lint/eslint.config.js)
+readonly CONSOLE=(services/server/console/web tests/services/server/console tools/lint/eslint.config.js)
 
 # pinned NAME VERSION [NPM_PACKAGE] prints the path of a linter that Debian 12 lacks, and fetches
 # it if need be.
@@ -72,7 +72,7 @@ lint_prettier() {
 }
 
 lint_tsc() {
-  node_modules/.bin/tsc -p services/console
+  node_modules/.bin/tsc -p services/server/console
 }
 
 lint_eslint() {

@@ -18,7 +18,7 @@ address() {
 }
 
 threads() {
-  local programs=(tests_services_{api,base,evidence,races,summaries,support}) program
+  local programs=(tests_services_{audit,base,determinism,log,matches,replay,server,telemetry}) program
   tools/sanitize/build.sh tsan "${programs[@]}"
   for program in "${programs[@]}"; do
     # TSan cannot see how Debian's gRPC orders its threads, and reports hundreds of races there.

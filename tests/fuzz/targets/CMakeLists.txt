@@ -1,2 +1,2 @@
-scoresheet_library(. services_http tools_formats tests_services_api_harness)
+scoresheet_library(. services_server_http tools_formats tests_services_harness)
 target_compile_options(tests_fuzz_targets PRIVATE -O0)

@@ -1,1 +1,1 @@
-scoresheet_test(. services_access services_rpc tests_services_api_harness)
+scoresheet_test(. services_access services_server_grpc tests_services_harness)

@@ -3,10 +3,10 @@
 #include <fstream>
 
 #include "engine/games/builtin.h"
-#include "services/access/guard.h"
-#include "services/rpc/exposure.h"
+#include "services/access/authorizer.h"
+#include "services/server/listener_security.h"
 #include "services/store/rocksdb/rocks_store.h"
-#include "tests/services/api/harness/service.h"
+#include "tests/services/harness/service.h"
 #include "tests/services/store/faulty_disk.h"
 
 namespace scoresheet::test {

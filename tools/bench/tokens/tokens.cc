@@ -8,8 +8,8 @@
 #include <fstream>
 
 #include "scoresheet/v1/log_service.pb.h"
-#include "services/access/badges.h"
 #include "services/access/table.h"
+#include "services/access/token_cache.h"
 
 namespace scoresheet {
 namespace {

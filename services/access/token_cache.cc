@@ -1,0 +1,91 @@
+#include "services/access/token_cache.h"
+
+#include <openssl/crypto.h>
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "engine/core/status.h"
+
+namespace scoresheet {
+namespace {
+
+constexpr size_t kTokenBytes = 4 * limits::kKiB;
+constexpr size_t kBadgeOverheadBytes = 400;  // What an entry takes besides its text.
+constexpr int64_t kClockSkewMs = 60'000;     // How far the signer's clock may run ahead of ours.
+
+bool LooksLikeJwt(std::string_view token) {
+  const auto fits = [](char c) {
+    return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.';
+  };
+  return std::ranges::count(token, '.') == 2 && std::ranges::all_of(token, fits);
+}
+
+bool SameSecret(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
+}
+
+}  // namespace
+
+absl::Status Badge::CheckValid(int64_t now_ms) const {
+  if (key.expired()) return Refuse(v1::REASON_BAD_TOKEN, "the token's key has been withdrawn");
+  if (now_ms >= claims.caller.expires_ms) {
+    return Refuse(v1::REASON_TOKEN_EXPIRED, "the token has expired");
+  }
+  if (now_ms + kClockSkewMs < claims.not_before_ms) {
+    return Refuse(v1::REASON_BAD_TOKEN, "the token is not valid yet: see its `nbf`");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<Badge>> Badges::Find(std::string_view token) {
+  const std::string_view signed_part = token.substr(0, token.rfind('.'));
+  const std::string_view signature = token.substr(signed_part.size());
+  const auto keep = [&](std::unique_ptr<Entry> entry) {
+    const size_t bytes = 2 * signed_part.size() + entry->signature.size() + kBadgeOverheadBytes;
+    cache_.Put(signed_part, std::move(entry), bytes);
+  };
+  const auto take = [&] {
+    std::unique_ptr<Entry> entry = cache_.Take(signed_part);
+    if (entry != nullptr && entry->badge->key.expired()) entry.reset();
+    return entry;
+  };
+
+  std::unique_lock lock(mutex_);
+  if (std::unique_ptr<Entry> entry = take()) {
+    std::shared_ptr<Badge> badge = SameSecret(entry->signature, signature) ? entry->badge : nullptr;
+    keep(std::move(entry));
+    if (badge != nullptr) return badge;
+  }
+  lock.unlock();
+  ASSIGN_OR_RETURN(std::shared_ptr<Badge> badge, Verify(token));
+  lock.lock();
+  if (const std::unique_ptr<Entry> entry = take()) badge = entry->badge;
+  keep(std::make_unique<Entry>(Entry{std::string(signature), badge}));
+  return badge;
+}
+
+// No message quotes the token, so none can carry it into a log.
+absl::StatusOr<std::shared_ptr<Badge>> Badges::Verify(std::string_view token) const {
+  const auto bad = [](std::string_view why) { return MakeError(v1::REASON_BAD_TOKEN, why); };
+  if (token.empty()) return bad("this server needs a token, as `authorization: Bearer TOKEN`");
+  if (token.size() > kTokenBytes) return bad("the token is longer than 4 KiB");
+  if (!LooksLikeJwt(token)) return bad("the token is not a JWT");
+  if (token.ends_with('.')) return bad("the token is not signed");
+  for (const auto& key : ring_.keys()) {
+    const std::optional<std::string> json = OpenToken(std::string(token), *key);
+    if (!json) continue;
+    ASSIGN_OR_RETURN(Claims claims, ParseClaims(*json));
+    const uint32_t rate = claims.rate.value_or(RateOf(claims.caller.role));
+    return std::make_shared<Badge>(std::move(claims), key, rate);
+  }
+  return bad("the token was altered, or is not signed by any of this server's keys");
+}
+
+uint32_t Badges::RateOf(Role role) const {
+  if (const auto set = rates_.find(role); set != rates_.end()) return set->second;
+  if (role == Role::kPlayer || role == Role::kSpectator) return 50;
+  return role == Role::kAnalyst || role == Role::kSupport ? 5'000 : 500'000;
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "scoresheet/v1/admin_service.pb.h"
+#include "services/admin/backup_places.h"
+#include "services/signing/key_file.h"
+#include "services/store/store.h"
+
+namespace scoresheet {
+
+// Thread-safe. It writes one backup at a time.
+class Backups {
+ public:
+  Backups(Store& store, KeyFile key, BackupPlaces places)
+      : store_(store), key_(std::move(key)), places_(std::move(places)) {}
+
+  absl::StatusOr<v1::BackupResponse> Write(const v1::BackupRequest& request);
+
+ private:
+  absl::StatusOr<std::filesystem::path> Place(const std::string& folder) const;
+  absl::StatusOr<v1::BackupResponse> Fill(const std::filesystem::path& folder);
+
+  Store& store_;
+  const KeyFile key_;
+  const BackupPlaces places_;
+  std::mutex mutex_;
+};
+
+}  // namespace scoresheet

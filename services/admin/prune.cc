@@ -1,0 +1,191 @@
+#include "services/admin/prune.h"
+
+#include <spdlog/spdlog.h>
+
+#include "engine/core/status.h"
+#include "google/protobuf/util/time_util.h"
+#include "services/admin/sweep.h"
+#include "services/base/executor.h"
+#include "services/base/future_status.h"
+#include "services/base/metrics.h"
+#include "services/log/receipts.h"
+#include "services/matches/dispute_counts.h"
+#include "services/matches/index/search.h"
+#include "services/matches/tombstones.h"
+#include "services/telemetry/summaries/pruned.h"
+
+namespace scoresheet {
+namespace {
+
+using google::protobuf::util::TimeUtil;
+
+// A match that is to go, as it was when that was decided.
+struct Doomed {
+  StoredMatch stored;
+  MatchRecord match;
+  Docket docket;
+  Bytes32 chain{};
+};
+
+// A tombstone must not vouch for a history that was tampered with, nor bury the proof.
+absl::StatusOr<Bytes32> CheckedChain(const Archive& archive, const MatchRecord& match) {
+  ASSIGN_OR_RETURN(const Bytes32 stored, archive.ChainAfter(match, match.events));
+  ASSIGN_OR_RETURN(const Bytes32 recomputed, RecomputeChain(archive, match, match.events));
+  if (stored != recomputed) return Damaged("the chain of match {} is broken", Quote(match.id));
+  return stored;
+}
+
+Transaction Removal(const Doomed& doomed, Row sums, const KeyPair& key, int64_t now_ms) {
+  const MatchRecord& match = doomed.match;
+  return {
+      .match =
+          MatchWrite{.id = match.id, .expected_events = match.events, .notice = Notice::kRemoved},
+      .conditions = {doomed.docket.as_read},
+      .writes = {MakeTombstone(key, match, doomed.chain, now_ms),
+                 {Table::kIdentities, match.id},
+                 SweepNote(doomed.stored),
+                 std::move(sums)}};
+}
+
+class PrunePager : public Pager<v1::PruneResponse> {
+ public:
+  PrunePager(const PruneTools& tools, v1::PruneRequest request)
+      : tools_(tools), archive_(tools.summariser.archive()), request_(std::move(request)) {}
+
+  absl::StatusOr<Page<v1::PruneResponse>> NextPage() override {
+    constexpr size_t kMatchesAtOnce = 512;
+    if (cursor_.empty()) RETURN_IF_ERROR(Begin());
+    ASSIGN_OR_RETURN(const std::vector<StoredMatch> batch,
+                     FindMatches(archive_.store(), search_, cursor_, kMatchesAtOnce));
+    totals_.clear_matches();
+    std::vector<Doomed> chosen;
+    for (const StoredMatch& stored : batch) {
+      cursor_ = stored.cursor;
+      const absl::Status status = Consider(stored, chosen);
+      if (absl::IsDataLoss(status) || ReasonOf(status) == v1::REASON_UNKNOWN_GAME) {
+        totals_.set_damaged(totals_.damaged() + 1);
+      } else if (!IsPruned(status)) {
+        RETURN_IF_ERROR(status);
+      }
+    }
+
+    if (request_.dry_run()) {
+      for (const Doomed& doomed : chosen) Count(doomed.match);
+    } else {
+      RETURN_IF_ERROR(Remove(chosen));
+      RETURN_IF_ERROR(SweepPruned(archive_));
+      if (!totals_.matches().empty()) spdlog::info("pruned matches={}", totals_.matches_size());
+    }
+    totals_.set_done(batch.empty());
+    if (request_.one_step() && !totals_.done()) totals_.set_next_cursor(cursor_);
+    return Page<v1::PruneResponse>{totals_, totals_.done() || request_.one_step()};
+  }
+
+ private:
+  absl::Status Begin() {
+    constexpr int64_t kClockSlackSeconds = 60;
+    if (!request_.has_before()) return Invalid("before: a time is required");
+    const int64_t seconds = request_.before().seconds();
+    if (seconds < 0 || seconds > tools_.summariser.now_ms() / 1000 + kClockSlackSeconds) {
+      return Invalid("before: it must lie between 1970 and now");
+    }
+    RETURN_IF_ERROR(archive_.CheckFilter(request_.filter()));
+    before_ms_ = TimeUtil::TimestampToMilliseconds(request_.before());
+    cursor_ = request_.cursor();
+    search_ = request_.filter();
+    if (!search_.has_until() || search_.until().seconds() > seconds) {
+      *search_.mutable_until() = request_.before();
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Consider(const StoredMatch& stored, std::vector<Doomed>& chosen) {
+    ASSIGN_OR_RETURN(MatchRecord match, MatchRecord::Parse(stored));
+    if (!match.finished() || match.header.created_at_ms() >= before_ms_) return absl::OkStatus();
+    if (match.events > 0) {
+      ASSIGN_OR_RETURN(const Event last, archive_.EventAt(match, match.events));
+      // A stored time that cannot be true must not keep its match for ever.
+      const bool credible = last.at_ms <= tools_.summariser.now_ms() + limits::kClockSkewMs;
+      if (credible && last.at_ms >= before_ms_) return absl::OkStatus();
+    }
+    ASSIGN_OR_RETURN(Docket docket, Docket::Read(archive_.store(), match.id));
+    match.summary.set_voided(docket.voided());  // The verdict may have come since the listing.
+    ASSIGN_OR_RETURN(const bool passes, archive_.Passes(match, request_.filter()));
+    if (!passes) return absl::OkStatus();
+    if (docket.under_dispute()) {
+      totals_.set_disputed(totals_.disputed() + 1);
+      return absl::OkStatus();
+    }
+    // Only its rules can give the sums that must outlast it, so it is left to a server with them.
+    const absl::StatusOr<Terms> terms = archive_.TermsOf(match);
+    if (ReasonOf(terms.status()) == v1::REASON_UNKNOWN_GAME) return terms.status();
+    ASSIGN_OR_RETURN(const Bytes32 chain, CheckedChain(archive_, match));
+    chosen.push_back({stored, std::move(match), std::move(docket), chain});
+    return absl::OkStatus();
+  }
+
+  absl::Status Remove(const std::vector<Doomed>& chosen) {
+    if (chosen.empty()) return absl::OkStatus();
+    RETURN_IF_ERROR(CatchUpSummaries());
+    // A verdict that these do not show changes the docket, and so fails the removal.
+    std::vector<absl::StatusOr<Row>> sums(chosen.size());
+    ParallelFor(chosen.size(),
+                [&](size_t i) { sums[i] = summaries::PrunedMatchRow(archive_, chosen[i].match); });
+    ASSIGN_OR_RETURN(const KeyPair key, tools_.signer.Current());
+    std::vector<FutureStatus> results(chosen.size());
+    for (size_t i = 0; i < chosen.size(); ++i) {
+      if (!sums[i].ok()) {
+        results[i].Setter()(sums[i].status());
+        continue;
+      }
+      archive_.store().Commit(
+          Removal(chosen[i], *std::move(sums[i]), key, tools_.summariser.now_ms()),
+          results[i].Setter());
+    }
+    absl::Status failure;
+    for (size_t i = 0; i < chosen.size(); ++i) {
+      const absl::Status status = results[i].Wait();
+      if (status.ok()) {
+        Count(chosen[i].match);
+        pruned_.Increment();
+      } else if (absl::IsAborted(status)) {
+        totals_.set_disputed(totals_.disputed() + 1);
+      } else if (!IsPruned(status)) {
+        failure.Update(status);
+      }
+    }
+    RETURN_IF_ERROR(failure);
+    return CatchUpSummaries();  // So that no row of one match's own sums outlasts it.
+  }
+
+  absl::Status CatchUpSummaries() const {
+    for (bool caught_up = false; !caught_up;) {
+      ASSIGN_OR_RETURN(caught_up, tools_.summariser.CatchUp());
+    }
+    return absl::OkStatus();
+  }
+
+  void Count(const MatchRecord& match) {
+    totals_.add_matches(match.id);
+    totals_.set_pruned(totals_.pruned() + 1);
+    totals_.set_events(totals_.events() + match.events);
+  }
+
+  const PruneTools tools_;
+  const Archive archive_;
+  const v1::PruneRequest request_;
+  metrics::Counter& pruned_ = metrics::CounterOf("pruned_matches_total", "Matches pruned.");
+  v1::MatchFilter search_;  // For the index, which may let more through.
+  int64_t before_ms_ = 0;
+  std::string cursor_;
+  v1::PruneResponse totals_;
+};
+
+}  // namespace
+
+std::unique_ptr<Pager<v1::PruneResponse>> PagePrune(const PruneTools& tools,
+                                                    v1::PruneRequest request) {
+  return std::make_unique<PrunePager>(tools, std::move(request));
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,23 @@
+// Removes whole finished matches. One transaction takes a match and its players away and leaves its
+// tombstone; the rest of its rows, which have no bound, are swept up afterwards.
+
+#pragma once
+
+#include <memory>
+
+#include "scoresheet/v1/admin_service.pb.h"
+#include "services/base/paging.h"
+#include "services/signing/signer.h"
+#include "services/telemetry/summaries/summariser.h"
+
+namespace scoresheet {
+
+struct PruneTools {
+  Signer& signer;
+  Summariser& summariser;  // It also has the archive and the clock.
+};
+
+std::unique_ptr<Pager<v1::PruneResponse>> PagePrune(const PruneTools& tools,
+                                                    v1::PruneRequest request);
+
+}  // namespace scoresheet

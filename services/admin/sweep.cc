@@ -1,0 +1,89 @@
+#include "services/admin/sweep.h"
+
+#include "engine/core/bytes.h"
+#include "engine/core/status.h"
+#include "services/log/attempt_rings.h"
+#include "services/matches/index/indexer.h"
+#include "services/matches/tombstones.h"
+
+namespace scoresheet {
+namespace {
+
+constexpr char kNoteMark = '!';  // No id has it.
+static_assert(kNoteMark < kFirstTombstoneKey[0]);
+
+// Gathers deletions into few transactions, which keep their order.
+class Broom {
+ public:
+  explicit Broom(Store& store) : store_(store) {}
+
+  absl::Status Delete(Row row) {
+    constexpr size_t kRowsPerCommit = 8192;
+    row.value.reset();
+    rows_.push_back(std::move(row));
+    return rows_.size() < kRowsPerCommit ? absl::OkStatus() : Flush();
+  }
+
+  absl::Status DeleteUnder(Table table, const std::string& prefix) {
+    constexpr size_t kRowsAtOnce = 64;  // Each may hold a whole state.
+    for (std::string from = prefix;;) {
+      ASSIGN_OR_RETURN(auto rows, store_.Scan(table, from, prefix + '\xff', kRowsAtOnce));
+      if (rows.empty()) return absl::OkStatus();
+      from = rows.back().key + '\0';
+      for (Row& row : rows) RETURN_IF_ERROR(Delete(std::move(row)));
+    }
+  }
+
+  absl::Status Flush() { return store_.CommitAndWait({.writes = std::exchange(rows_, {})}); }
+
+ private:
+  Store& store_;
+  std::vector<Row> rows_;
+};
+
+absl::Status SweepMatch(Broom& broom, const std::string& id) {
+  RETURN_IF_ERROR(broom.DeleteUnder(Table::kSnapshots, id + '/'));
+  RETURN_IF_ERROR(broom.DeleteUnder(Table::kReports, id + '/'));
+  for (const std::string& prefix : AttemptPrefixes(id)) {
+    RETURN_IF_ERROR(broom.DeleteUnder(Table::kAttempts, prefix));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Row SweepNote(const StoredMatch& match) {
+  return {Table::kTombstones, kNoteMark + match.id, Encode(match.number)};
+}
+
+absl::Status SweepPruned(const Archive& archive) {
+  constexpr size_t kNotesAtOnce = 1024;
+  Store& store = archive.store();
+  while (true) {
+    ASSIGN_OR_RETURN(const std::vector<Row> notes,
+                     store.Scan(Table::kTombstones, "", kFirstTombstoneKey, kNotesAtOnce));
+    if (notes.empty()) return absl::OkStatus();
+    std::vector<uint64_t> numbers;
+    for (const Row& note : notes) {
+      if (uint64_t number = 0; Decode(*note.value, number)) numbers.push_back(number);
+    }
+    RETURN_IF_ERROR(UnindexRemoved(archive, numbers));
+
+    Broom broom(store);
+    for (const Row& note : notes) {
+      RETURN_IF_ERROR(SweepMatch(broom, note.key.substr(1)));
+      RETURN_IF_ERROR(broom.Delete(note));
+    }
+    RETURN_IF_ERROR(broom.Flush());
+  }
+}
+
+absl::Status CrashSweep::Tick(int64_t now_ms) {
+  constexpr int64_t kIntervalMs = 60'000;
+  if (now_ms < due_ms_) return absl::OkStatus();
+  RETURN_IF_ERROR(SweepPruned(archive_));
+  due_ms_ = now_ms + kIntervalMs;
+  return absl::OkStatus();
+}
+
+}  // namespace scoresheet

@@ -1,3 +1,0 @@
-scoresheet_library(. services_access services_audit services_evidence services_explain
-  services_matches services_operations services_people services_preview services_rules
-  services_summaries services_support services_telemetry)

@@ -1,0 +1,206 @@
+#include "services/audit/disputes/dispute_file.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "engine/core/bytes.h"
+#include "engine/core/limits.h"
+#include "engine/core/status.h"
+#include "google/protobuf/util/time_util.h"
+#include "services/base/paging.h"
+#include "services/matches/present.h"
+
+namespace scoresheet {
+namespace {
+
+// docs/disputes.md describes the rows. `Encode` puts a text's length first, so no list's prefix
+// starts another's.
+std::string RecordKey(std::string_view match, std::string_view ticket) {
+  return "d" + Encode(match, ticket);
+}
+std::string ListOfAll() { return "a"; }
+std::string ListOfMatch(std::string_view match) { return "m" + Encode(match); }
+std::string ListOfState(v1::DisputeState state) { return "s" + Encode(state); }
+std::string ListOfTicket(std::string_view ticket) { return "t" + Encode(ticket); }
+
+constexpr size_t kPlaceDigits = 32;
+
+// Where a dispute stands in every list: by the time of its opening. It is also a cursor.
+std::string PlaceOf(const v1::Dispute& dispute) {
+  const int64_t ms = google::protobuf::util::TimeUtil::TimestampToMilliseconds(dispute.opened_at());
+  return fmt::format("{:016x}{:016x}", std::max<int64_t>(ms, 0),
+                     Xxh3(RecordKey(dispute.match(), dispute.ticket())));
+}
+
+std::string NarrowestList(const v1::ListDisputesRequest& request) {
+  if (!request.ticket().empty()) return ListOfTicket(request.ticket());
+  if (!request.match().empty()) return ListOfMatch(request.match());
+  return request.state() == v1::DISPUTE_STATE_UNSPECIFIED ? ListOfAll()
+                                                          : ListOfState(request.state());
+}
+
+absl::Status CheckListing(const Store& store, const v1::ListDisputesRequest& request) {
+  const std::string& cursor = request.cursor();
+  if (!cursor.empty() &&
+      (cursor.size() != kPlaceDigits || !std::ranges::all_of(cursor, absl::ascii_isxdigit))) {
+    return Refuse(v1::REASON_INVALID_CURSOR, "{} is not a cursor that this call gave out",
+                  Quote(cursor));
+  }
+  if (!v1::DisputeState_IsValid(request.state())) return Invalid("state: unknown value");
+  // A mistyped id should not pass for a match that nobody has disputed.
+  return request.match().empty() ? absl::OkStatus() : store.GetMatch(request.match()).status();
+}
+
+absl::StatusOr<DisputeFile> ReadListed(const Store& store, const Row& row) {
+  std::string match;
+  std::string ticket;
+  if (Decode(*row.value, match, ticket)) {
+    ASSIGN_OR_RETURN(DisputeFile file, DisputeFile::Read(store, match, ticket));
+    if (file.exists()) return file;
+  }
+  return Damaged("a dispute is listed, but it is missing");
+}
+
+bool IsWanted(const v1::Dispute& dispute, const v1::ListDisputesRequest& request) {
+  return (request.match().empty() || request.match() == dispute.match()) &&
+         (request.state() == v1::DISPUTE_STATE_UNSPECIFIED || request.state() == dispute.state());
+}
+
+absl::Status CheckTicket(const std::string& ticket) {
+  if (ticket.empty()) return Invalid("ticket: an id is required");
+  RETURN_IF_ERROR(CheckLimit("a ticket's id", ticket.size(), limits::kTicketBytes, "bytes"));
+  if (std::ranges::none_of(ticket, absl::ascii_iscntrl)) return absl::OkStatus();
+  return Invalid("ticket: {} holds a control character", Quote(ticket));
+}
+
+bool ParseRecord(const std::string& bytes, storage::v1::DisputeRecord& record) {
+  return record.ParseFromString(bytes) && !record.sources().empty() &&
+         record.sources_size() == record.dispute().entries_size();
+}
+
+}  // namespace
+
+absl::StatusOr<DisputeFile> DisputeFile::Read(const Store& store, const std::string& match,
+                                              const std::string& ticket) {
+  if (match.empty()) return Invalid("match: an id is required");
+  RETURN_IF_ERROR(CheckTicket(ticket));
+  DisputeFile file;
+  file.as_read_.key = RecordKey(match, ticket);
+  ASSIGN_OR_RETURN(file.as_read_.value, store.Get(Table::kDisputes, file.as_read_.key));
+  if (file.exists() && !ParseRecord(*file.as_read_.value, file.record_)) {
+    return Damaged("dispute {} about match {} does not decode", Quote(ticket), Quote(match));
+  }
+  file.state_as_read_ = file.dispute().state();
+  file.dispute().set_match(match);
+  file.dispute().set_ticket(ticket);
+  return file;
+}
+
+absl::Status DisputeFile::CheckExists() const {
+  if (exists()) return absl::OkStatus();
+  return Refuse(v1::REASON_UNKNOWN_NAME, "there is no dispute {} about match {}",
+                Quote(dispute().ticket()), Quote(dispute().match()));
+}
+
+bool DisputeFile::HasNote(int index, std::string_view note) const {
+  return source(index).changed() || dispute().entries(index).note() == note;
+}
+
+v1::DisputeEntry& DisputeFile::Add(v1::DisputeEntryKind kind, int64_t now_ms,
+                                   storage::v1::EntrySource source) {
+  *record_.add_sources() = std::move(source);
+  v1::DisputeEntry& entry = *dispute().add_entries();
+  entry.set_entry(dispute().entries_size());
+  entry.set_kind(kind);
+  *entry.mutable_at() = ToTimestamp(now_ms);
+  return entry;
+}
+
+void DisputeFile::Redact(int index) {
+  dispute().mutable_entries(index)->clear_note();
+  dispute().mutable_entries(index)->set_redacted(true);
+  record_.mutable_sources(index)->set_changed(true);
+}
+
+void DisputeFile::AddTo(Transaction& transaction) const {
+  transaction.conditions.push_back(as_read_);
+  transaction.writes.push_back({Table::kDisputes, as_read_.key, record_.SerializeAsString()});
+  if (dispute().state() == state_as_read_) return;
+
+  const std::string place = PlaceOf(dispute());
+  const auto enter = [&](const std::string& list) {
+    transaction.writes.push_back(
+        {Table::kDisputes, list + place, Encode(dispute().match(), dispute().ticket())});
+  };
+  enter(ListOfState(dispute().state()));
+  if (exists()) {
+    transaction.writes.push_back({Table::kDisputes, ListOfState(state_as_read_) + place, {}});
+  } else {
+    enter(ListOfAll());
+    enter(ListOfMatch(dispute().match()));
+    enter(ListOfTicket(dispute().ticket()));
+  }
+}
+
+absl::StatusOr<v1::Dispute> DisputeFile::Present(const Store& store) const {
+  v1::Dispute shown = dispute();
+  for (int i = 0; i < shown.entries_size(); ++i) {
+    ASSIGN_OR_RETURN(const auto name, NameOf(store, source(i).author()));
+    shown.mutable_entries(i)->set_author(name.value_or(""));
+  }
+  return shown;
+}
+
+absl::StatusOr<v1::GetDisputeResponse> GetDispute(const Store& store,
+                                                  const v1::GetDisputeRequest& request) {
+  ASSIGN_OR_RETURN(const DisputeFile file,
+                   DisputeFile::Read(store, request.match(), request.ticket()));
+  RETURN_IF_ERROR(file.CheckExists());
+  v1::GetDisputeResponse response;
+  ASSIGN_OR_RETURN(*response.mutable_dispute(), file.Present(store));
+  return response;
+}
+
+absl::StatusOr<v1::ListDisputesResponse> ListDisputes(const Store& store,
+                                                      const v1::ListDisputesRequest& request) {
+  constexpr size_t kScannedPerPage = 1024;
+  RETURN_IF_ERROR(CheckListing(store, request));
+  const std::string list = NarrowestList(request);
+  ASSIGN_OR_RETURN(const std::vector<Row> rows,
+                   store.Scan(Table::kDisputes, list + request.cursor() + '\0', list + '~',
+                              kScannedPerPage + 1));
+  const size_t most = request.page_size() == 0 ? kScannedPerPage : request.page_size();
+  v1::ListDisputesResponse page;
+  size_t bytes = 0;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (i == kScannedPerPage || bytes >= kPageBytes || std::cmp_equal(page.disputes_size(), most)) {
+      page.set_next_cursor(rows[i - 1].key.substr(list.size()));
+      break;
+    }
+    ASSIGN_OR_RETURN(const DisputeFile file, ReadListed(store, rows[i]));
+    if (!IsWanted(file.dispute(), request)) continue;
+    ASSIGN_OR_RETURN(*page.add_disputes(), file.Present(store));
+    bytes += page.disputes().rbegin()->ByteSizeLong();
+  }
+  return page;
+}
+
+absl::StatusOr<uint64_t> EraseFromDisputes(Store& store, const Erasure& erasure) {
+  return erasure.RewriteRows(
+      store, Table::kDisputes, "d", "e", [&](Row& row) -> absl::StatusOr<bool> {
+        storage::v1::DisputeRecord record;
+        if (!ParseRecord(*row.value, record)) return Damaged("a dispute does not decode");
+        if (!erasure.Reaches(record.dispute().match())) return false;
+        bool changed = false;
+        for (int i = 0; i < record.sources_size(); ++i) {
+          if (!erasure.Scrub(*record.mutable_dispute()->mutable_entries(i)->mutable_note()))
+            continue;
+          record.mutable_sources(i)->set_changed(true);
+          changed = true;
+        }
+        if (changed) row.value = record.SerializeAsString();
+        return changed;
+      });
+}
+
+}  // namespace scoresheet

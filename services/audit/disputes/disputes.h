@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "scoresheet/v1/audit_service.pb.h"
+#include "services/base/caller.h"
+#include "services/matches/write/recorder.h"
+
+namespace scoresheet {
+
+// Changes disputes. Thread-safe. Each call blocks until its change is on disk, and is safe to
+// repeat. None folds a finished match, so a damaged one can be disputed and voided too.
+class Disputes {
+ public:
+  Disputes(const Archive& archive, Recorder& recorder, std::function<int64_t()> now_ms)
+      : archive_(archive), recorder_(recorder), now_ms_(std::move(now_ms)) {}
+
+  absl::StatusOr<v1::OpenDisputeResponse> Open(const Caller& caller,
+                                               const v1::OpenDisputeRequest& request) const;
+  absl::StatusOr<v1::AddDisputeNoteResponse> AddNote(
+      const Caller& caller, const v1::AddDisputeNoteRequest& request) const;
+  absl::StatusOr<v1::RedactDisputeNoteResponse> Redact(
+      const Caller& caller, const v1::RedactDisputeNoteRequest& request) const;
+  absl::StatusOr<v1::ResolveDisputeResponse> Resolve(
+      const Caller& caller, const v1::ResolveDisputeRequest& request) const;
+
+ private:
+  struct Edit;
+
+  // Reads the request's dispute, and stores what `change(edit, response)` makes of it; again, if
+  // another write came first. A change that adds no entry is a duplicate.
+  template <typename Response, typename Request, typename Change>
+  absl::StatusOr<Response> Amend(const Caller& caller, const Request& request, Change change) const;
+
+  // The same transaction then voids the match, unless an earlier verdict has.
+  absl::Status Void(Edit& edit) const;
+
+  Archive archive_;
+  Recorder& recorder_;
+  std::function<int64_t()> now_ms_;
+};
+
+}  // namespace scoresheet

@@ -1,0 +1,17 @@
+// Endings that the server sends. It numbers its own events, so the referee's retries stay safe.
+
+#pragma once
+
+#include "scoresheet/v1/audit_service.pb.h"
+#include "services/matches/write/recorder.h"
+
+namespace scoresheet {
+
+// The draft's match must exist.
+absl::Status DraftServerEnding(Draft& draft, const v1::Ending& ending);
+
+// Blocks until the ending is on disk.
+absl::StatusOr<v1::EndMatchResponse> EndMatch(Recorder& recorder,
+                                              const v1::EndMatchRequest& request);
+
+}  // namespace scoresheet

@@ -1,0 +1,186 @@
+#include "services/audit/erasure/erase.h"
+
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/match.h"
+#include "engine/core/limits.h"
+#include "engine/core/status.h"
+#include "services/matches/identities.h"
+#include "services/matches/index/indexer.h"
+
+namespace scoresheet {
+namespace {
+
+using storage::v1::Identity;
+
+// Whether a label describes whoever is in a seat: `seat0.rating`, or PGN's `WhiteFideId`.
+bool DescribesSeat(const std::string& label, uint32_t seat) {
+  constexpr std::array kPgnSides = {"White", "Black"};
+  return label.starts_with(fmt::format("seat{}.", seat)) ||
+         (seat < kPgnSides.size() && absl::StartsWithIgnoreCase(label, kPgnSides[seat]));
+}
+
+// Erases the player from matches' players and labels.
+class MatchEraser {
+ public:
+  MatchEraser(Store& store, const Erasure& erasure, const v1::ErasePlayerRequest& request)
+      : store_(store), erasure_(erasure), request_(request) {}
+
+  struct Survey {
+    std::vector<std::string> matches;  // Those that would change.
+    std::set<std::string> played;
+  };
+
+  absl::StatusOr<Survey> FindMatches() const {
+    constexpr size_t kRowsAtOnce = 512;
+    Survey survey;
+    for (std::string from;;) {
+      ASSIGN_OR_RETURN(const std::vector<Row> rows,
+                       store_.Scan(Table::kIdentities, from, "", kRowsAtOnce));
+      if (rows.empty()) return survey;
+      from = rows.back().key + '\0';
+      for (const Row& row : rows) {
+        ASSIGN_OR_RETURN(const Identities identities, Parse(row));
+        const bool played = !SeatsIn(identities).empty();
+        if (played) survey.played.insert(row.key);
+        if (played || std::ranges::any_of(identities.entries(),
+                                          [&](const Identity& one) { return IsTheId(one); })) {
+          survey.matches.push_back(row.key);
+        }
+      }
+    }
+  }
+
+  absl::Status EraseIn(const std::string& match, v1::ErasePlayerResponse& totals) const {
+    while (true) {
+      const absl::Status status = TryToEraseIn(match, totals);
+      if (IsPruned(status)) return absl::OkStatus();
+      if (!absl::IsAborted(status)) return status;
+    }
+  }
+
+ private:
+  // Damage to somebody else's match must not stand in the way.
+  absl::StatusOr<Identities> Parse(const Row& row) const {
+    Identities identities;
+    if (!row.value || identities.ParseFromString(*row.value)) return identities;
+    if (row.value->find(erasure_.player) == std::string::npos) return Identities();
+    return Damaged("the players and labels of match {} hold the id, but do not decode",
+                   Quote(row.key));
+  }
+
+  std::vector<uint32_t> SeatsIn(const Identities& identities) const {
+    std::vector<uint32_t> seats;
+    for (const Identity& identity : identities.entries()) {
+      if (identity.has_seat() && identity.value() == erasure_.player) {
+        seats.push_back(identity.seat());
+      }
+    }
+    return seats;
+  }
+
+  // All that goes from other people's matches. An id can be an ordinary word, such as "blitz".
+  bool IsTheId(const Identity& label) const {
+    return label.value() == erasure_.player && erasure_.IsDistinctive();
+  }
+
+  bool MustGo(const Identity& label, const std::vector<uint32_t>& seats, bool alone) const {
+    if (seats.empty()) return IsTheId(label);
+    return (alone && !label.is_public()) || erasure_.IsNamedIn(label.label()) ||
+           erasure_.IsNamedIn(label.value()) ||
+           std::ranges::count(request_.labels(), label.label()) > 0 ||
+           std::ranges::any_of(seats,
+                               [&](uint32_t seat) { return DescribesSeat(label.label(), seat); });
+  }
+
+  absl::Status TryToEraseIn(const std::string& id, v1::ErasePlayerResponse& totals) const {
+    Row row{Table::kIdentities, id};
+    ASSIGN_OR_RETURN(row.value, store_.Get(row.table, id));
+    ASSIGN_OR_RETURN(const StoredMatch match, store_.GetMatch(id));
+    ASSIGN_OR_RETURN(const Identities before, Parse(row));
+    const std::vector<uint32_t> seats = SeatsIn(before);
+    storage::v1::MatchHeader header;
+    const bool alone =
+        header.ParseFromString(match.header) && (header.solo() || seats.size() == header.seats());
+
+    Identities after = before;
+    size_t labels = 0;
+    for (Identity& identity : *after.mutable_entries()) {
+      if (identity.has_seat() && identity.value() == erasure_.player) {
+        EraseIdentity(identity, /*with_name=*/false);
+      } else if (identity.has_label() && !IsErased(identity) && MustGo(identity, seats, alone)) {
+        ++labels;
+        EraseIdentity(identity, /*with_name=*/erasure_.IsNamedIn(identity.label()));
+      }
+    }
+    if (seats.empty() && labels == 0) return absl::OkStatus();
+    if (!erasure_.dry_run) {
+      ASSIGN_OR_RETURN(Transaction transaction, Unindex(store_, match.number, before, after));
+      transaction.conditions.push_back(row);
+      transaction.writes.push_back({row.table, id, after.SerializeAsString()});
+      RETURN_IF_ERROR(store_.CommitAndWait(std::move(transaction)));
+    }
+    totals.set_matches(totals.matches() + 1);
+    totals.set_labels(totals.labels() + labels);
+    if (erasure_.IsNamedIn(id)) {
+      totals.set_matches_named_after_player(totals.matches_named_after_player() + 1);
+    }
+    return absl::OkStatus();
+  }
+
+  Store& store_;
+  const Erasure& erasure_;
+  const v1::ErasePlayerRequest& request_;
+};
+
+// A fork can copy the name to a key that a survey has passed, so this goes on until one finds none.
+absl::Status EraseFromMatches(const MatchEraser& eraser, MatchEraser::Survey survey, bool dry_run,
+                              v1::ErasePlayerResponse& totals) {
+  constexpr int kMostPasses = 32;
+  for (int pass = 0; pass < kMostPasses; ++pass) {
+    for (const std::string& match : survey.matches) RETURN_IF_ERROR(eraser.EraseIn(match, totals));
+    if (dry_run || survey.matches.empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(survey, eraser.FindMatches());
+  }
+  return Refuse(v1::REASON_OVERLOADED,
+                "new matches keep naming the player: close their account, and erase again");
+}
+
+absl::StatusOr<uint64_t> EraseReference(Store& store, const std::string& name, bool dry_run) {
+  ASSIGN_OR_RETURN(const PersonRef person, FindPerson(store, name));
+  if (!dry_run) RETURN_IF_ERROR(ForgetPerson(store, name));
+  return person == kNobody ? 0 : 1;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::ErasePlayerResponse> ErasePlayer(Store& store, std::span<const Eraser> erasers,
+                                                    const v1::ErasePlayerRequest& request) {
+  if (request.player().empty()) return Invalid("player: an id is required");
+  RETURN_IF_ERROR(
+      CheckLimit("a player's id", request.player().size(), limits::kNameBytes, "bytes"));
+  Erasure erasure{
+      .player = request.player(), .staff = request.staff(), .dry_run = request.dry_run()};
+  const MatchEraser matches(store, erasure, request);
+  ASSIGN_OR_RETURN(MatchEraser::Survey survey, matches.FindMatches());
+  erasure.matches = std::move(survey.played);
+
+  v1::ErasePlayerResponse totals;
+  const auto count = [&totals](const absl::StatusOr<uint64_t>& records) {
+    totals.set_other_records(totals.other_records() + records.value_or(0));
+    return records.status();
+  };
+  // The matches and the reference go last, so that a repeat after a crash can still find them.
+  for (const Eraser& eraser : erasers) RETURN_IF_ERROR(count(eraser(erasure)));
+  RETURN_IF_ERROR(EraseFromMatches(matches, std::move(survey), erasure.dry_run, totals));
+  RETURN_IF_ERROR(count(EraseReference(store, erasure.player, erasure.dry_run)));
+  if (erasure.staff) {
+    RETURN_IF_ERROR(count(EraseReference(store, StaffName(erasure.player), erasure.dry_run)));
+  }
+  // Even if nothing was found: the call that found it may have crashed just here.
+  if (!erasure.dry_run && !request.skip_compaction()) RETURN_IF_ERROR(store.Compact());
+  return totals;
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,175 @@
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/str_join.h"
+#include "engine/core/status.h"
+#include "services/audit/explain/explain.h"
+#include "services/audit/explain/viewer_playback.h"
+#include "services/matches/present.h"
+
+namespace scoresheet {
+namespace {
+
+// What each source has done so far. Any may yet turn out to be a relic or the like.
+class RelicAccounts {
+ public:
+  void Note(const Effect& effect, uint32_t turn) {
+    if (effect.kind == effect_kind::kOffered || effect.kind == effect_kind::kLost) return;
+    const bool of_relic = effect.kind == effect_kind::kGained ||
+                          effect.kind == effect_kind::kRelic ||
+                          effect.kind == effect_kind::kRelicBlocked;
+    v1::RelicAccount* account = Find(effect.source);
+    if (account == nullptr) {
+      cut_ = cut_ || of_relic;
+    } else if (effect.kind == effect_kind::kGained) {
+      if (!account->has_gained_at_turn()) account->set_gained_at_turn(turn);
+    } else if (effect.kind == effect_kind::kRelic) {
+      NoteTrigger(turn, *account);
+    } else if (effect.kind == effect_kind::kRelicBlocked) {
+      NoteExcuse(effect.Text("reason"), turn, *account);
+    } else {
+      account->set_other_effects(account->other_effects() + 1);
+      if (!account->has_first_other_turn()) account->set_first_other_turn(turn);
+    }
+  }
+
+  void Show(v1::ExplainMatchResponse& page) const {
+    page.set_relics_cut(cut_);
+    for (const auto& [source, account] : accounts_) {
+      if (!account.has_gained_at_turn() && account.triggers() == 0 && account.excuses().empty())
+        continue;
+      if (page.relics_size() == kMostRelics) return page.set_relics_cut(true);
+      (*page.add_relics() = account).set_source(source);
+    }
+  }
+
+ private:
+  static constexpr size_t kMostSources = 20'000;
+  static constexpr int kMostRelics = 1000;  // What fits one page.
+  static constexpr int kMostOfEach = 10;    // Turns, and excuses.
+  static constexpr size_t kReasonBytes = 100;
+
+  // Null if there is no room for it.
+  v1::RelicAccount* Find(const std::string& source) {
+    const bool fits = accounts_.size() < kMostSources && source.size() <= limits::kNameBytes;
+    return fits || accounts_.contains(source) ? &accounts_[source] : nullptr;
+  }
+
+  static void NoteTrigger(uint32_t turn, v1::RelicAccount& account) {
+    account.set_triggers(account.triggers() + 1);
+    const bool listed = !account.turns().empty() && *account.turns().rbegin() == turn;
+    if (!listed && account.turns_size() < kMostOfEach) account.add_turns(turn);
+  }
+
+  static void NoteExcuse(std::string_view reason, uint32_t turn, v1::RelicAccount& account) {
+    auto& excuses = *account.mutable_excuses();
+    auto excuse = std::find_if(excuses.begin(), excuses.end(),
+                               [&](const auto& known) { return known.reason() == reason; });
+    if (excuse == excuses.end()) {
+      if (excuses.size() == kMostOfEach || reason.size() > kReasonBytes) return;
+      excuses.Add()->set_reason(std::string(reason));
+      excuse = excuses.end() - 1;
+    }
+    excuse->set_times(excuse->times() + 1);
+    excuse->set_last_turn(turn);
+  }
+
+  std::map<std::string, v1::RelicAccount> accounts_;
+  bool cut_ = false;
+};
+
+std::string DescribeRulesEnding(const Outcome& outcome, uint32_t seats) {
+  std::string verdict = "won by seat " + absl::StrJoin(outcome.winners, " and seat ");
+  if (seats == 1) verdict = "won";
+  if (outcome.winners.empty()) verdict = seats == 1 ? "lost" : "drawn";
+  if (!outcome.detail.empty()) verdict += fmt::format(" ({})", outcome.detail);
+  return "the rules end the match: " + verdict;
+}
+
+class OutlinePager : public Pager<v1::ExplainMatchResponse> {
+ public:
+  OutlinePager(const Archive& archive, v1::ExplainMatchRequest request)
+      : archive_(archive), request_(std::move(request)) {}
+
+  absl::StatusOr<Page<v1::ExplainMatchResponse>> NextPage() override {
+    // A long, quiet match must not keep a thread from start to end.
+    constexpr size_t kEventsPerPage = 100'000;
+    bytes_ = 0;
+    if (!witness_) RETURN_IF_ERROR(Open());
+    for (size_t i = 0; i < kEventsPerPage && bytes_ < kPageBytes && !witness_->at_end(); ++i) {
+      RETURN_IF_ERROR(Step());
+    }
+    if (witness_->at_end()) accounts_.Show(page_);
+    return Page<v1::ExplainMatchResponse>{std::exchange(page_, {}), witness_->at_end()};
+  }
+
+ private:
+  absl::Status Open() {
+    ASSIGN_OR_RETURN(const MatchRecord match, archive_.Find(request_.match()));
+    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive_, request_.viewer(), match));
+    ASSIGN_OR_RETURN(const Identities identities, archive_.IdentitiesOf(match));
+    *page_.mutable_match() = PresentMatch(match, identities, request_.viewer());
+    ASSIGN_OR_RETURN(witness_, Witness::Start(archive_, match, viewer));
+    NoteRules();
+    return absl::OkStatus();
+  }
+
+  absl::Status Step() {
+    ASSIGN_OR_RETURN(const Event* event, witness_->Peek());
+    const EventKind kind = event->kind;
+    std::string description;
+    if (kind != EventKind::kAction) {
+      description = DescribeEvent(witness_->fold(), *event, witness_->viewer());
+    }
+    RETURN_IF_ERROR(witness_->Step());
+    if (kind == EventKind::kAction) {
+      NoteRules();
+    } else if (kind != EventKind::kEnd) {
+      Add(v1::Moment::KIND_SWAP, description);
+    } else if (witness_->fold().finished()) {
+      Add(v1::Moment::KIND_ENDING, description);
+    }
+    return absl::OkStatus();
+  }
+
+  // Takes in what the rules did in the last action, or at the start.
+  void NoteRules() {
+    const Fold& fold = witness_->fold();
+    for (const Effect& effect : witness_->effects()) {
+      accounts_.Note(effect, fold.turn());
+      if (effect.kind == fold.ruleset().info().death_kind) {
+        Add(v1::Moment::KIND_DEATH, witness_->Tell(effect).description());
+      } else if (effect.kind == effect_kind::kSwapApplied ||
+                 effect.kind == effect_kind::kSwapDropped) {
+        Add(v1::Moment::KIND_SWAP, witness_->Tell(effect).description());
+      }
+    }
+    if (fold.finished()) {
+      Add(v1::Moment::KIND_ENDING, DescribeRulesEnding(*fold.outcome(), fold.terms().seats));
+    }
+  }
+
+  void Add(v1::Moment::Kind kind, const std::string& description) {
+    v1::Moment& moment = *page_.add_moments();
+    moment.set_turn(witness_->fold().turn());
+    moment.set_kind(kind);
+    moment.set_description(description);
+    bytes_ += moment.ByteSizeLong();
+  }
+
+  Archive archive_;
+  v1::ExplainMatchRequest request_;
+  std::optional<Witness> witness_;
+  RelicAccounts accounts_;
+  v1::ExplainMatchResponse page_;
+  size_t bytes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Pager<v1::ExplainMatchResponse>> PageOutline(const Archive& archive,
+                                                             v1::ExplainMatchRequest request) {
+  return std::make_unique<OutlinePager>(archive, std::move(request));
+}
+
+}  // namespace scoresheet

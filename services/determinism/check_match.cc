@@ -1,0 +1,136 @@
+#include "services/determinism/check_match.h"
+
+#include "engine/core/chain.h"
+#include "engine/core/status.h"
+#include "services/matches/playback.h"
+#include "services/matches/write/draft.h"
+
+namespace scoresheet {
+namespace {
+
+class MatchChecker {
+ public:
+  explicit MatchChecker(const Archive& archive) : archive_(archive) {}
+
+  absl::Status Check(const StoredMatch& stored) {
+    ASSIGN_OR_RETURN(match_, MatchRecord::Parse(stored));
+    RETURN_IF_ERROR(CheckHeader());
+    constexpr uint32_t kBlocksAtOnce = 64;
+    while (events() < match_.events) {
+      Suspect(fold_->turn() + 1, fold_->turn() + kBlockEvents);
+      const uint32_t first = events() / kBlockEvents;
+      const uint32_t wanted = std::min(kBlocksAtOnce, BlockOf(match_.events) - first + 1);
+      ASSIGN_OR_RETURN(const auto blocks, archive_.store().ReadBlocks(match_.id, first, wanted));
+      if (blocks.empty()) return Damaged("the events after event {} are missing", events());
+      for (const Block& block : blocks) RETURN_IF_ERROR(CheckBlock(block));
+    }
+    return absl::OkStatus();
+  }
+
+  uint32_t events() const { return fold_ ? fold_->tally().events() : 0; }
+  bool log_only() const { return fold_ && fold_->ruleset().info().log_only; }
+  bool swapped() const { return match_.summary.swapped(); }
+  bool voided() const { return match_.summary.voided(); }
+  uint32_t first_suspect() const { return first_suspect_; }
+  uint32_t last_suspect() const { return last_suspect_; }
+
+ private:
+  // Says which turns a failure would lie in, before each comparison.
+  void Suspect(uint32_t first, uint32_t last) {
+    first_suspect_ = first;
+    last_suspect_ = last;
+  }
+
+  absl::Status CheckHeader() {
+    chain_ = match_.ComputeChainStart();
+    if (AsBytes(chain_) != match_.header.chain_start()) {
+      return Damaged("the header was changed: it does not give the start of the chain");
+    }
+    ASSIGN_OR_RETURN(const Identities identities, archive_.IdentitiesOf(match_));
+    if (HashIdentities(identities) != match_.header.identities_hash()) {
+      return Damaged("the players or labels were changed: they do not give the header's hash");
+    }
+    ASSIGN_OR_RETURN(Terms terms, archive_.TermsOf(match_));
+    ASSIGN_OR_RETURN(fold_, Fold::Start(std::move(terms), nullptr, Pass::kReplay));
+    if (fold_->digest() != match_.header.start_digest()) {
+      return Damaged("the start folds to digest {}, but {} was recorded at play time",
+                     DigestText(fold_->digest()), DigestText(match_.header.start_digest()));
+    }
+    return match_.events == 0 ? CheckSummary() : absl::OkStatus();
+  }
+
+  absl::Status CheckBlock(const Block& block) {
+    const uint32_t first_event = events() + 1;
+    const uint32_t first_turn = TurnOf(block.events.front());
+    for (const Event& event : block.events) RETURN_IF_ERROR(CheckEvent(event));
+    // A block that lost its last event has the fault just after the events that are left.
+    const bool whole = block.events.size() == kBlockEvents || fold_->finished();
+    Suspect(first_turn, fold_->turn() + (whole ? 0 : 1));
+    if (chain_ != block.chain) {
+      return Damaged(
+          "the hash chain breaks: one of events {} to {} was changed, or the next dropped",
+          first_event, events());
+    }
+    if (!whole && events() < match_.events) return Damaged("event {} is missing", events() + 1);
+    return absl::OkStatus();
+  }
+
+  absl::Status CheckEvent(const Event& event) {
+    Suspect(TurnOf(event), TurnOf(event));
+    RETURN_IF_ERROR(fold_->Replay(event));
+    chain_ = ExtendChain(chain_, event);
+    if (IsSnapshotPoint(event)) {
+      ASSIGN_OR_RETURN(const auto snapshot,
+                       archive_.store().Get(Table::kSnapshots, SnapshotKey(match_.id, event.turn)));
+      if (snapshot && *snapshot != fold_->Snapshot()) {
+        return Damaged("the snapshot differs from the state that the events fold to");
+      }
+    }
+    // A block can run past the record, if the match is being played as it is checked.
+    return event.sequence == match_.events ? CheckSummary() : absl::OkStatus();
+  }
+
+  absl::Status CheckSummary() {
+    storage::v1::MatchSummary folded = Summarise(*fold_);
+    folded.set_voided(voided() && fold_->finished());
+    if (CanonicalBytes(folded) == CanonicalBytes(match_.summary)) return absl::OkStatus();
+    if (match_.finished() && !fold_->finished()) {
+      Suspect(fold_->turn(), fold_->turn() + 1);
+      return Damaged("the match is recorded as finished, but the event that ended it is missing");
+    }
+    return Damaged("the recorded outcome or swap mark is not the one that the events fold to");
+  }
+
+  // By the fold's own count, since the event's may be what is wrong.
+  uint32_t TurnOf(const Event& next) const {
+    return fold_->turn() + (next.kind == EventKind::kAction ? 1 : 0);
+  }
+
+  const Archive& archive_;
+  MatchRecord match_;
+  std::optional<Fold> fold_;
+  Bytes32 chain_{};
+  uint32_t first_suspect_ = 0;
+  uint32_t last_suspect_ = 0;
+};
+
+}  // namespace
+
+MatchVerdict CheckMatch(const Archive& archive, const StoredMatch& stored) {
+  MatchChecker checker(archive);
+  const absl::Status status = checker.Check(stored);
+  MatchVerdict verdict{.events = checker.events(),
+                       .swapped = checker.swapped(),
+                       .voided = checker.voided(),
+                       .log_only = checker.log_only()};
+  if (!status.ok()) {
+    v1::VerifyFailure& failure = verdict.failure.emplace();
+    failure.set_match(stored.id);
+    failure.set_turn(checker.first_suspect());
+    failure.set_last_turn(checker.last_suspect());
+    failure.set_reason(ToError(status).message());
+  }
+  return verdict;
+}
+
+}  // namespace scoresheet

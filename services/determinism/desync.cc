@@ -1,0 +1,196 @@
+#include "services/determinism/desync.h"
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "engine/core/json.h"
+#include "engine/core/status.h"
+#include "services/base/canonical_json.h"
+#include "services/determinism/view_difference.h"
+#include "services/matches/playback.h"
+#include "services/matches/present.h"
+#include "services/matches/write/reports.h"
+
+namespace scoresheet {
+namespace {
+
+// A long match must not keep a thread. Work is counted in events folded, or their like.
+constexpr size_t kDesyncWorkPerCall = 400'000;
+constexpr size_t kWorkPerReport = 20;
+
+using Reports = std::vector<v1::ViewReport>;
+
+std::string HashOf(const v1::ViewReport& report) {
+  return report.hash().empty() ? ViewHash(report.view()) : report.hash();
+}
+
+// Reports of one turn that agree with each other.
+struct Camp {
+  std::string hash;
+  std::string_view view;  // Any member's. Empty if none sent one.
+  std::vector<Seat> seats;
+  bool has_referee = false;
+};
+
+// The referee's camp first, then by size, then by lowest seat.
+std::vector<Camp> SplitIntoCamps(const Reports& reports) {
+  std::vector<Camp> camps;
+  for (const v1::ViewReport& report : reports) {
+    const std::string hash = HashOf(report);
+    auto camp = std::ranges::find(camps, hash, &Camp::hash);
+    if (camp == camps.end()) camp = camps.insert(camp, {.hash = hash});
+    if (!report.view().empty()) camp->view = report.view();
+    camp->has_referee = camp->has_referee || report.referee();
+    if (!report.referee()) camp->seats.push_back(report.seat());
+  }
+  std::ranges::sort(camps, {}, [](const Camp& camp) {
+    return std::tuple(!camp.has_referee, -std::ssize(camp.seats), camp.seats);
+  });
+  return camps;
+}
+
+class DesyncSearch {
+ public:
+  DesyncSearch(const Archive& archive, const MatchRecord& match, Viewer viewer, bool log_only)
+      : archive_(archive), match_(match), viewer_(viewer) {
+    found_.set_log_only(log_only);
+    found_.set_turns(match.turns);
+  }
+
+  absl::StatusOr<v1::FindDesyncResponse> Run(uint32_t from_turn) {
+    ReportReader reader(archive_.store(), match_.id, from_turn);
+    while (found_.desyncs().empty()) {
+      ASSIGN_OR_RETURN(const Reports reports, NextTurn(reader));
+      if (reports.empty()) break;
+      if (work_ >= kDesyncWorkPerCall) {
+        found_.set_next_turn(reports.front().turn());
+        break;
+      }
+      work_ += kWorkPerReport * reports.size();
+      RETURN_IF_ERROR(Compare(reports));
+    }
+    return std::move(found_);
+  }
+
+ private:
+  // The next turn's reports that the viewer may read. None at the end.
+  absl::StatusOr<Reports> NextTurn(ReportReader& reader) const {
+    Reports reports;
+    while (true) {
+      ASSIGN_OR_RETURN(const v1::ViewReport* next, reader.Peek());
+      const uint32_t last_turn = reports.empty() ? match_.turns : reports.front().turn();
+      if (next == nullptr || next->turn() > last_turn) return reports;
+      v1::ViewReport report = reader.Take();
+      if (viewer_.Knows(ReporterOf(report))) reports.push_back(std::move(report));
+    }
+  }
+
+  absl::Status PlayTo(uint32_t turn) {
+    if (!playback_ || turn - playback_->fold().turn() > kTurnsPerSnapshot) {
+      ASSIGN_OR_RETURN(playback_, Playback::AtTurn(archive_, match_, turn));
+      work_ += kTurnsPerSnapshot;
+    }
+    for (; playback_->fold().turn() < turn; ++work_) {
+      RETURN_IF_ERROR(playback_->Advance(match_.events).status());
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Compare(const Reports& reports) {
+    if (found_.log_only() && reports.size() == 1) {
+      found_.set_uncompared(found_.uncompared() + 1);
+      return absl::OkStatus();
+    }
+    const uint32_t turn = reports.front().turn();
+    found_.set_last_compared_turn(turn);
+    if (turn > 0) found_.set_turns_compared(found_.turns_compared() + 1);
+    return found_.log_only() ? CompareWithEachOther(reports) : CompareWithRules(reports);
+  }
+
+  absl::Status CompareWithRules(const Reports& reports) {
+    RETURN_IF_ERROR(PlayTo(reports.front().turn()));
+    for (const v1::ViewReport& report : reports) {
+      if (report.seat() >= match_.header.seats()) return Damaged("a stored report has no seat");
+      ASSIGN_OR_RETURN(const MessagePtr view, playback_->fold().game().View(ViewerOf(report)));
+      ASSIGN_OR_RETURN(const nlohmann::json json, ParseJson(ToJson(*view)));
+      const std::string text = CanonicalJson(json);
+      const Camp rules{.hash = ViewHash(text), .view = text};
+      const bool right =
+          HashOf(report) == rules.hash && (report.view().empty() || report.view() == text);
+      RETURN_IF_ERROR(Judge(report, right ? nullptr : &rules, v1::BASIS_RULES));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status CompareWithEachOther(const Reports& reports) {
+    const std::vector<Camp> camps = SplitIntoCamps(reports);
+    const Camp& first = camps.front();
+    const v1::Basis basis = first.has_referee                         ? v1::BASIS_REFEREE
+                            : 2 * first.seats.size() > reports.size() ? v1::BASIS_MAJORITY
+                                                                      : v1::BASIS_UNDECIDED;
+    // With no majority, the largest camp is in doubt like the rest.
+    const Camp* against_first = basis == v1::BASIS_UNDECIDED ? &camps[1] : nullptr;
+    for (const v1::ViewReport& report : reports) {
+      RETURN_IF_ERROR(Judge(report, HashOf(report) == first.hash ? against_first : &first, basis));
+    }
+    return absl::OkStatus();
+  }
+
+  // `against` is what the report differs from, or null if it is right.
+  absl::Status Judge(const v1::ViewReport& report, const Camp* against, v1::Basis basis) {
+    found_.set_compared(found_.compared() + 1);
+    std::optional<uint32_t>& last_agreed = last_agreed_turns_[ReporterOf(report)];
+    if (against == nullptr) {
+      last_agreed = report.turn();
+      return absl::OkStatus();
+    }
+    v1::Desync& desync = *found_.add_desyncs();
+    desync.set_match(match_.id);
+    desync.set_turn(report.turn());
+    desync.set_seat(report.seat());
+    desync.set_referee(report.referee());
+    desync.set_basis(basis);
+    if (basis != v1::BASIS_REFEREE) {
+      desync.mutable_other_seats()->Add(against->seats.begin(), against->seats.end());
+    }
+    if (last_agreed) desync.set_last_agreed_turn(*last_agreed);
+    desync.set_reported_hash(HashOf(report));
+    desync.set_expected_hash(against->hash);
+    if (report.view().empty() || against->view.empty()) return absl::OkStatus();
+    return CompareViews(report.view(), against->view, desync);
+  }
+
+  const Archive& archive_;
+  const MatchRecord& match_;
+  const Viewer viewer_;
+  std::optional<Playback> playback_;
+  std::map<uint32_t, std::optional<uint32_t>> last_agreed_turns_;  // By reporter.
+  size_t work_ = 0;
+  v1::FindDesyncResponse found_;
+};
+
+}  // namespace
+
+absl::StatusOr<v1::FindDesyncResponse> FindDesync(const Archive& archive,
+                                                  const v1::FindDesyncRequest& request) {
+  ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
+  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
+  ASSIGN_OR_RETURN(const Terms terms, archive.TermsOf(match));
+  const bool log_only = terms.ruleset->info().log_only;
+  if (!viewer.is_auditor() && (log_only || !viewer.seat())) {
+    return Refuse(v1::REASON_NOT_ALLOWED,
+                  "only an auditor may compare other seats' reports: match {} is not revealed",
+                  Quote(match.id));
+  }
+  if (request.from_turn() > match.turns) {
+    return Refuse(v1::REASON_PAST_THE_END, "from_turn: the match has reached only turn {}",
+                  match.turns);
+  }
+  return DesyncSearch(archive, match, viewer, log_only).Run(request.from_turn());
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,150 @@
+#include "services/determinism/verify.h"
+
+#include "engine/core/status.h"
+#include "services/base/executor.h"
+#include "services/determinism/check_match.h"
+#include "services/matches/dispute_counts.h"
+#include "services/matches/index/search.h"
+#include "services/matches/tombstones.h"
+
+namespace scoresheet {
+namespace {
+
+constexpr size_t kMatchesPerPage = 1024;
+
+// Whether a match is voided follows from no event, so it is checked against the verdicts.
+MatchVerdict CheckMatchAndMark(const Archive& archive, const StoredMatch& stored) {
+  MatchVerdict verdict = CheckMatch(archive, stored);
+  if (verdict.failure) return verdict;
+  if (const absl::Status mark = CheckVoidMark(archive, stored.id, verdict.voided); !mark.ok()) {
+    v1::VerifyFailure& failure = verdict.failure.emplace();
+    failure.set_match(stored.id);
+    failure.set_turn(stored.turns);
+    failure.set_last_turn(stored.turns);
+    failure.set_reason(ToError(mark).message());
+  }
+  return verdict;
+}
+
+class VerifyPager : public Pager<v1::VerifyResponse> {
+ public:
+  VerifyPager(const Archive& archive, v1::VerifyRequest request)
+      : archive_(archive), request_(std::move(request)) {}
+
+  absl::StatusOr<Page<v1::VerifyResponse>> NextPage() override {
+    if (request_.all() != request_.matches().empty()) return Invalid("give either matches or all");
+    RETURN_IF_ERROR(archive_.CheckFilter(request_.filter()));
+    if (!ahead_) ReadAhead();
+    ASSIGN_OR_RETURN(const std::vector<StoredMatch> batch, *std::exchange(ahead_, std::nullopt));
+
+    totals_.clear_failures();
+    bool done = batch.empty();
+    if (done && request_.all() && request_.filter().ByteSizeLong() == 0) {
+      ASSIGN_OR_RETURN(const bool none_left, CheckNextTombstones());
+      ASSIGN_OR_RETURN(const bool none_removed_left, FindMissingTombstones());
+      done = none_left && none_removed_left;
+    }
+
+    std::vector<std::optional<MatchVerdict>> verdicts(batch.size());
+    ParallelFor(batch.empty() ? 0 : batch.size() + 1, [&](size_t task) {
+      if (task == 0) return ReadAhead();  // So that no core waits for the list.
+      const size_t i = task - 1;
+      if (Chosen(batch[i])) verdicts[i] = CheckMatchAndMark(archive_, batch[i]);
+      const bool failed = verdicts[i] && verdicts[i]->failure;
+      if (failed && IsPruned(archive_.store().GetMatch(batch[i].id).status())) verdicts[i].reset();
+    });
+
+    for (const std::optional<MatchVerdict>& verdict : verdicts) {
+      if (!verdict) continue;
+      totals_.set_matches(totals_.matches() + 1);
+      totals_.set_events(totals_.events() + verdict->events);
+      totals_.set_swapped(totals_.swapped() + (verdict->swapped ? 1 : 0));
+      totals_.set_voided(totals_.voided() + (verdict->voided ? 1 : 0));
+      totals_.set_log_only(totals_.log_only() + (verdict->log_only ? 1 : 0));
+      if (verdict->failure) *totals_.add_failures() = *verdict->failure;
+    }
+    totals_.set_failed(totals_.failed() + totals_.failures_size());
+    totals_.set_done(done);
+    totals_.set_passed(totals_.done() && totals_.failed() == 0 && totals_.matches() > 0);
+    return Page<v1::VerifyResponse>{totals_, totals_.done()};
+  }
+
+ private:
+  void ReadAhead() { ahead_ = request_.all() ? NextListed() : NextNamed(); }
+
+  // Returns whether there were none left.
+  absl::StatusOr<bool> CheckNextTombstones() {
+    const Store& store = archive_.store();
+    ASSIGN_OR_RETURN(const std::vector<Row> rows,
+                     store.Scan(Table::kTombstones, next_tombstone_, "", kMatchesPerPage));
+    std::vector<absl::Status> results(rows.size());
+    ParallelFor(rows.size(),
+                [&](size_t i) { results[i] = ReadTombstone(store, rows[i].key).status(); });
+    for (size_t i = 0; i < rows.size(); ++i) {
+      next_tombstone_ = rows[i].key + '\0';
+      if (results[i].ok()) continue;
+      if (!absl::IsDataLoss(results[i])) return results[i];
+      AddFailure(rows[i].key, MessageOf(results[i]));
+    }
+    totals_.set_tombstones(totals_.tombstones() + rows.size());
+    return rows.size() < kMatchesPerPage;
+  }
+
+  // Returns whether there were no more removed matches to look at.
+  absl::StatusOr<bool> FindMissingTombstones() {
+    const Store& store = archive_.store();
+    ASSIGN_OR_RETURN(const auto ids, store.ListRemoved(last_removed_, kMatchesPerPage));
+    for (const std::string& id : ids) {
+      ASSIGN_OR_RETURN(const auto tombstone, store.Get(Table::kTombstones, id));
+      if (!tombstone) AddFailure(id, "the match is gone, and its tombstone is missing");
+      last_removed_ = id;
+    }
+    return ids.empty();
+  }
+
+  void AddFailure(const std::string& match, std::string_view reason) {
+    v1::VerifyFailure& failure = *totals_.add_failures();
+    failure.set_match(match);
+    failure.set_reason(std::string(reason));
+  }
+
+  absl::StatusOr<std::vector<StoredMatch>> NextListed() {
+    ASSIGN_OR_RETURN(auto batch,
+                     FindMatches(archive_.store(), request_.filter(), cursor_, kMatchesPerPage));
+    if (!batch.empty()) cursor_ = batch.back().cursor;
+    return batch;
+  }
+
+  absl::StatusOr<std::vector<StoredMatch>> NextNamed() {
+    std::vector<StoredMatch> batch;
+    while (named_ < request_.matches_size() && batch.size() < kMatchesPerPage) {
+      ASSIGN_OR_RETURN(batch.emplace_back(), archive_.store().GetMatch(request_.matches(named_++)));
+    }
+    return batch;
+  }
+
+  // A match too damaged to be filtered is checked, so that the damage is reported.
+  bool Chosen(const StoredMatch& stored) const {
+    if (!request_.all() || !request_.has_filter()) return true;
+    const absl::StatusOr<MatchRecord> match = MatchRecord::Parse(stored);
+    return !match.ok() || archive_.Passes(*match, request_.filter()).value_or(true);
+  }
+
+  Archive archive_;
+  v1::VerifyRequest request_;
+  std::string cursor_;
+  std::optional<absl::StatusOr<std::vector<StoredMatch>>> ahead_;
+  std::string next_tombstone_ = kFirstTombstoneKey;
+  std::string last_removed_;
+  int named_ = 0;
+  v1::VerifyResponse totals_;
+};
+
+}  // namespace
+
+std::unique_ptr<Pager<v1::VerifyResponse>> PageVerification(const Archive& archive,
+                                                            v1::VerifyRequest request) {
+  return std::make_unique<VerifyPager>(archive, std::move(request));
+}
+
+}  // namespace scoresheet

@@ -1,1 +1,0 @@
-scoresheet_library(. services_telemetry)

@@ -1,0 +1,142 @@
+#include "services/log/attempt_rings.h"
+
+#include <algorithm>
+
+#include "engine/core/bytes.h"
+#include "engine/core/limits.h"
+#include "engine/core/status.h"
+#include "services/base/paging.h"
+#include "services/matches/tombstones.h"
+
+namespace scoresheet {
+namespace {
+
+// The ring for attempts with no seat comes after those of the seats.
+constexpr Seat kNoSeat = limits::kSeats;
+
+// docs/disputes.md describes the rows. No ring's key starts another's.
+std::string CountKey(const std::string& ring) { return "c" + ring; }
+std::string SlotKey(const std::string& ring, size_t slot) { return "s" + ring + Encode(slot); }
+
+// Appends the ring's attempts, oldest first, and returns their size.
+absl::StatusOr<size_t> ReadRing(const Store& store, const std::string& ring,
+                                v1::ListAttemptsResponse& page) {
+  ASSIGN_OR_RETURN(const std::vector<Row> rows,
+                   store.Scan(Table::kAttempts, SlotKey(ring, 0),
+                              SlotKey(ring, limits::kAttemptsKept), limits::kAttemptsKept));
+  size_t bytes = 0;
+  for (const Row& row : rows) {
+    if (!page.add_attempts()->ParseFromString(*row.value)) {
+      return Damaged("a refused attempt does not decode");
+    }
+    bytes += row.value->size();
+  }
+  const auto end = page.mutable_attempts()->end();
+  std::sort(end - std::ssize(rows), end,
+            [](const v1::Attempt& a, const v1::Attempt& b) { return a.ordinal() < b.ordinal(); });
+  return bytes;
+}
+
+absl::Status ReadUploads(const Store& store, const std::string& player,
+                         v1::ListAttemptsResponse& page) {
+  ASSIGN_OR_RETURN(const PersonRef person, FindPerson(store, player));
+  if (person == kNobody && !player.empty()) return absl::OkStatus();
+  return ReadRing(store, RingOfUploads(person), page).status();
+}
+
+absl::Status ReadAppends(const Store& store, const v1::ListAttemptsRequest& request,
+                         v1::ListAttemptsResponse& page) {
+  RETURN_IF_ERROR(store.GetMatch(request.match()).status());
+  if (request.seat() >= limits::kSeats)
+    return Invalid("seat: no match has a seat {}", request.seat());
+  if (request.has_seat()) {
+    return ReadRing(store, RingOfSeat(request.match(), request.seat()), page).status();
+  }
+  ASSIGN_OR_RETURN(const Cursor cursor, Cursor::Parse(request.cursor()));
+  size_t bytes = 0;
+  for (Seat seat = cursor.done; seat <= kNoSeat; ++seat) {
+    if (bytes >= kPageBytes) {
+      page.set_next_cursor(Cursor{.done = seat}.ToText());
+      break;
+    }
+    ASSIGN_OR_RETURN(const size_t more, ReadRing(store, RingOfSeat(request.match(), seat), page));
+    bytes += more;
+  }
+  return absl::OkStatus();
+}
+
+bool ScrubAttempt(const Erasure& erasure, v1::Attempt& attempt) {
+  if (!erasure.Reaches(attempt.match())) return false;
+  bool changed = erasure.Scrub(*attempt.mutable_error()->mutable_message());
+  if (attempt.has_event()) changed |= erasure.Scrub(*attempt.mutable_event()->mutable_body());
+  if (attempt.upload()) changed |= erasure.Scrub(*attempt.mutable_match());
+  return changed;
+}
+
+}  // namespace
+
+std::string RingOfSeat(std::string_view match, std::optional<Seat> seat) {
+  return "m" + Encode(match, seat.value_or(kNoSeat));
+}
+
+std::array<std::string, 2> AttemptPrefixes(std::string_view match) {
+  const std::string rings = "m" + Encode(match);
+  return {"c" + rings, "s" + rings};
+}
+
+std::string RingOfUploads(PersonRef player) { return "u" + Encode(player); }
+
+absl::StatusOr<Transaction> DraftAttempts(const Store& store, const std::string& ring,
+                                          std::span<v1::Attempt> attempts, uint64_t count) {
+  ASSIGN_OR_RETURN(const auto counted, store.Get(Table::kAttempts, CountKey(ring)));
+  uint64_t before = 0;
+  if (counted && !Decode(*counted, before)) return Damaged("a count of attempts does not decode");
+  Transaction transaction{.conditions = {{Table::kAttempts, CountKey(ring), counted}},
+                          .writes = {{Table::kAttempts, CountKey(ring), Encode(before + count)}}};
+  if (!attempts.empty() && !attempts.front().upload()) {
+    const Row& kept = transaction.conditions.emplace_back(NotPruned(attempts.front().match()));
+    ASSIGN_OR_RETURN(const auto tombstone, store.Get(kept.table, kept.key));
+    if (tombstone) return Transaction();
+  }
+  uint64_t ordinal = before + count - attempts.size();
+  for (v1::Attempt& attempt : attempts) {
+    attempt.set_ordinal(++ordinal);
+    transaction.writes.push_back({Table::kAttempts, SlotKey(ring, ordinal % limits::kAttemptsKept),
+                                  attempt.SerializeAsString()});
+  }
+  return transaction;
+}
+
+absl::StatusOr<v1::ListAttemptsResponse> ReadAttempts(const Store& store,
+                                                      const v1::ListAttemptsRequest& request) {
+  if (request.has_player() != request.match().empty())
+    return Invalid("give either match or player");
+  if (request.has_player() && request.has_seat()) return Invalid("seat: it needs a match");
+  v1::ListAttemptsResponse page;
+  RETURN_IF_ERROR(request.has_player() ? ReadUploads(store, request.player(), page)
+                                       : ReadAppends(store, request, page));
+  return page;
+}
+
+absl::StatusOr<uint64_t> EraseFromAttempts(Store& store, const Erasure& erasure) {
+  ASSIGN_OR_RETURN(const PersonRef person, FindPerson(store, erasure.player));
+  const std::string uploads = RingOfUploads(person);
+  if (person != kNobody && !erasure.dry_run) {
+    RETURN_IF_ERROR(
+        store.CommitAndWait({.writes = {{Table::kAttempts, CountKey(uploads), std::nullopt}}}));
+  }
+  return erasure.RewriteRows(store, Table::kAttempts, "s", "t", [&](Row& row) {
+    const bool own = person != kNobody && row.key.starts_with("s" + uploads);
+    v1::Attempt attempt;
+    // One that does not decode cannot be shown, and may hold the name.
+    if (own || !attempt.ParseFromString(*row.value)) {
+      row.value.reset();
+      return true;
+    }
+    if (!ScrubAttempt(erasure, attempt)) return false;
+    row.value = attempt.SerializeAsString();
+    return true;
+  });
+}
+
+}  // namespace scoresheet

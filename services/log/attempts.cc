@@ -1,0 +1,182 @@
+#include "services/log/attempts.h"
+
+#include <spdlog/spdlog.h>
+
+#include <chrono>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "engine/core/limits.h"
+#include "engine/core/status.h"
+#include "services/base/future_status.h"
+#include "services/log/attempt_rings.h"
+
+namespace scoresheet {
+namespace {
+
+constexpr auto kFlushInterval = std::chrono::milliseconds(100);
+
+struct RingWrite {
+  std::string ring;
+  std::vector<v1::Attempt> attempts;
+  uint64_t count = 0;
+};
+
+// Commits the writes side by side, and again those at which another server came first.
+absl::Status CommitToRings(Store& store, std::vector<RingWrite> writes) {
+  constexpr int kMaxRounds = 16;
+  absl::Status first_failure;
+  for (int round = 0; round < kMaxRounds && !writes.empty(); ++round) {
+    std::vector<FutureStatus> results(writes.size());
+    for (size_t i = 0; i < writes.size(); ++i) {
+      auto draft = DraftAttempts(store, writes[i].ring, writes[i].attempts, writes[i].count);
+      const auto done = results[i].Setter();
+      draft.ok() ? store.Commit(*std::move(draft), done) : done(draft.status());
+    }
+    std::vector<RingWrite> again;
+    for (size_t i = 0; i < writes.size(); ++i) {
+      const absl::Status status = results[i].Wait();
+      absl::IsAborted(status) ? again.push_back(std::move(writes[i]))
+                              : first_failure.Update(status);
+    }
+    writes = std::move(again);
+  }
+  if (writes.empty()) return first_failure;
+  return Refuse(v1::REASON_OVERLOADED, "other servers keep writing first");
+}
+
+// Each player once, or the empty id if the upload names nobody.
+std::set<std::string> PlayersOf(const v1::MatchSpec& spec) {
+  std::set<std::string> players;
+  for (const std::string& player : spec.players()) {
+    if (players.size() == limits::kSeats) break;
+    if (!player.empty() && player.size() <= limits::kNameBytes) players.insert(player);
+  }
+  if (players.empty()) players.emplace();
+  return players;
+}
+
+}  // namespace
+
+Attempts::Attempts(const Archive& archive, std::function<int64_t()> now_ms)
+    : archive_(archive), now_ms_(std::move(now_ms)), worker_([this] { Work(); }) {}
+
+Attempts::~Attempts() {
+  {
+    const std::scoped_lock lock(mutex_);
+    stopping_ = true;
+  }
+  wake_.notify_one();
+  worker_.join();
+  Flush();
+}
+
+void Attempts::NoteAppend(Attempter who, const v1::AppendRequest& request,
+                          std::optional<Progress> progress, const absl::Status& why) {
+  // An unknown outcome is no refusal, and what names no match has nowhere to be kept.
+  if (absl::IsUnavailable(why) || ReasonOf(why) == v1::REASON_UNKNOWN_MATCH ||
+      request.match().size() > limits::kMatchIdBytes) {
+    return;
+  }
+  Refusal refusal(who, request, progress, why, now_ms_());
+  const std::string ring = RingOfSeat(request.match(), refusal.seat());
+  Push(appends_, ring, std::move(refusal));
+}
+
+void Attempts::NoteUpload(Attempter who, const v1::ImportedMatch& upload, const absl::Status& why) {
+  if (absl::IsUnavailable(why)) return;
+  const Refusal refusal(who, upload, why, now_ms_());
+  for (const std::string& player : PlayersOf(upload.spec())) Push(uploads_, player, refusal);
+}
+
+void Attempts::NoteBarred(const Caller& caller, const Message& request, const absl::Status& why) {
+  if (request.GetDescriptor() != v1::AppendRequest::descriptor()) return;
+  const auto& append = As<v1::AppendRequest>(request);
+  // Only those with a part in the match may leave a mark on it.
+  if (caller.role != Role::kPlayer && caller.role != Role::kBackend) return;
+  if (!caller.match.empty() && caller.match != append.match()) return;
+  NoteAppend(Attempter(caller), append, std::nullopt, why);
+}
+
+void Attempts::Push(Queues& queues, const std::string& key, Refusal refusal) {
+  const size_t bytes = refusal.bytes();
+  const std::scoped_lock lock(mutex_);
+  if (queued_bytes_ + bytes > limits::kQueuedAttemptBytes) {
+    ++lost_;
+    return;
+  }
+  Queue& queue = queues[key];
+  if (queue.newest.size() == limits::kAttemptsKept) {
+    queued_bytes_ -= queue.newest.front().bytes();
+    queue.newest.pop_front();
+  }
+  queue.newest.push_back(std::move(refusal));
+  ++queue.count;
+  queued_bytes_ += bytes;
+}
+
+void Attempts::Work() {
+  std::unique_lock lock(mutex_);
+  while (!wake_.wait_for(lock, kFlushInterval, [this] { return stopping_; })) {
+    lock.unlock();
+    Flush();
+    lock.lock();
+  }
+}
+
+void Attempts::Flush() {
+  const std::scoped_lock flushing(flushing_);
+  std::unique_lock lock(mutex_);
+  const Queues appends = std::exchange(appends_, {});
+  const Queues uploads = std::exchange(uploads_, {});
+  const uint64_t lost = std::exchange(lost_, 0);
+  queued_bytes_ = 0;
+  lock.unlock();
+
+  if (lost > 0) spdlog::warn("{} refused attempts came too fast to be kept", lost);
+  if (appends.empty() && uploads.empty()) return;
+  const absl::Status status = Save(appends, uploads);
+  if (!status.ok() && status != last_failure_) {
+    spdlog::error("cannot keep refused attempts: {}", MessageOf(status));
+  }
+  last_failure_ = status;
+}
+
+absl::Status Attempts::Save(const Queues& by_ring, const Queues& by_player) const {
+  absl::Status first_failure;
+  std::vector<RingWrite> writes;
+  const auto add = [&](const std::string& ring, const Queue& queue) {
+    RingWrite write{.ring = ring, .count = queue.count};
+    for (const Refusal& refusal : queue.newest) {
+      absl::StatusOr<v1::Attempt> attempt = refusal.Complete(archive_);
+      if (absl::IsNotFound(attempt.status()) || absl::IsInvalidArgument(attempt.status())) return;
+      if (!attempt.ok()) return first_failure.Update(attempt.status());
+      write.attempts.push_back(*std::move(attempt));
+    }
+    writes.push_back(std::move(write));
+  };
+  for (const auto& [ring, queue] : by_ring) add(ring, queue);
+
+  std::vector<std::string> players;
+  for (const auto& [player, queue] : by_player) players.push_back(player);
+  const auto people = ReferToAll(archive_.store(), players);
+  first_failure.Update(people.status());
+  for (size_t i = 0; people.ok() && i < players.size(); ++i) {
+    add(RingOfUploads((*people)[i]), by_player.at(players[i]));
+  }
+  first_failure.Update(CommitToRings(archive_.store(), std::move(writes)));
+  return first_failure;
+}
+
+absl::StatusOr<v1::ListAttemptsResponse> Attempts::List(const v1::ListAttemptsRequest& request) {
+  Flush();
+  return ReadAttempts(archive_.store(), request);
+}
+
+absl::StatusOr<uint64_t> Attempts::Erase(const Erasure& erasure) {
+  Flush();
+  return EraseFromAttempts(archive_.store(), erasure);
+}
+
+}  // namespace scoresheet

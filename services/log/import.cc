@@ -1,0 +1,252 @@
+#include "services/log/import.h"
+
+#include "engine/core/status.h"
+#include "google/protobuf/util/time_util.h"
+#include "services/base/secrets.h"
+#include "services/matches/playback.h"
+#include "services/matches/write/reports.h"
+
+namespace scoresheet {
+namespace {
+
+using google::protobuf::util::TimeUtil;
+
+absl::StatusOr<Time> ImportedTime(const v1::NewEvent& request, Time before) {
+  if (!request.has_at()) return before;
+  const google::protobuf::Timestamp& at = request.at();
+  if (at.seconds() < TimeUtil::kTimestampMinSeconds ||
+      at.seconds() > TimeUtil::kTimestampMaxSeconds || at.nanos() < 0 || at.nanos() > 999'999'999) {
+    return Invalid("at: the time is out of range");
+  }
+  return Time(TimeUtil::TimestampToMilliseconds(at));
+}
+
+// What a derived id covers must never change, or a file that is imported again would be a new
+// match.
+std::string IdentifyingBytes(v1::NewEvent event) {
+  if (event.seat() == 0) event.clear_seat();
+  if (event.has_end()) event.mutable_end()->clear_no_winner();
+  return CanonicalBytes(event);
+}
+
+std::string IdentifyingBytes(v1::MatchSpec spec) {
+  if (spec.version() == kNewestVersion) spec.clear_version();
+  spec.clear_reveal();
+  spec.clear_public_labels();
+  return CanonicalBytes(spec);
+}
+
+// The match was played under some version, and the newest would only be a guess.
+absl::Status CheckVersionIsKnown(const Registry& registry, const v1::MatchSpec& spec) {
+  if (!spec.version().empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const size_t versions, registry.CountVersions(spec.game()));
+  if (versions <= 1) return absl::OkStatus();
+  return Invalid(
+      R"(version: {} has {} versions; give the one that the match was played under, or "{}")",
+      spec.game(), versions, kNewestVersion);
+}
+
+v1::Origin OriginOf(const v1::ImportedMatch& match) {
+  if (match.has_parent()) return v1::ORIGIN_FORKED;
+  return match.simulated() ? v1::ORIGIN_SIMULATED : v1::ORIGIN_IMPORTED;
+}
+
+absl::Status CreateImported(Draft& draft, const v1::ImportedMatch& match) {
+  RETURN_IF_ERROR(CheckVersionIsKnown(draft.archive().registry(), match.spec()));
+  if (!match.has_parent()) return draft.CreateOrConfirm(match.spec(), OriginOf(match));
+
+  v1::ForkPoint parent = match.parent();
+  if (match.simulated()) return Invalid("simulated: a match cannot be both that and a fork");
+  if (parent.match().empty()) return Invalid("parent.match: an id is required");
+  RETURN_IF_ERROR(CheckLimit("a fork", parent.open_ancestors().size(), limits::kOpenAncestors,
+                             "ancestors that are open"));
+  RETURN_IF_ERROR(Within("parent", CheckMatchId(parent.match())));
+  for (const std::string& id : parent.open_ancestors()) {
+    RETURN_IF_ERROR(Within("parent", CheckMatchId(id)));
+  }
+  parent.set_imported(true);
+  return draft.CreateFork(match.spec(), parent);
+}
+
+// A header never changes, so a mark that the stored match lacks cannot be added.
+absl::Status ConfirmImported(Draft& draft, const v1::ImportedMatch& match) {
+  const v1::Origin origin = OriginOf(match);
+  RETURN_IF_ERROR(draft.CreateOrConfirm(match.spec(), origin));
+  if (origin == v1::ORIGIN_IMPORTED || origin == draft.match()->record.header.origin()) {
+    return absl::OkStatus();
+  }
+  return Refuse(v1::REASON_MATCH_CONFLICT, "match {} is already stored, and not as {}",
+                Quote(draft.id()), match.has_parent() ? "a fork" : "simulated");
+}
+
+// Takes a match's events in turn: those that are stored must be the same, and the rest are added.
+class Reconciler {
+ public:
+  static absl::StatusOr<Reconciler> Start(Draft& draft, const v1::MatchSpec& spec) {
+    Reconciler reconciler(draft, spec.has_seed() || spec.has_raw_seed());
+    if (reconciler.stored_events_ > 0) {
+      ASSIGN_OR_RETURN(reconciler.past_,
+                       Playback::FromStart(draft.archive(), draft.match()->record));
+    }
+    return reconciler;
+  }
+
+  // The state after the events taken so far.
+  const Fold& fold() const { return comparing() ? past_->fold() : draft_.match()->fold; }
+
+  absl::Status Take(const v1::NewEvent& request) {
+    ASSIGN_OR_RETURN(const Event* event, comparing() ? Compare(request) : Add(request));
+    if (request.number() == 0 || request.number() == event->number) return absl::OkStatus();
+    return Invalid("number: this is its sender's event {}, not {}", event->number,
+                   request.number());
+  }
+
+ private:
+  Reconciler(Draft& draft, bool seeded)
+      : draft_(draft), seeded_(seeded), stored_events_(draft.match()->record.events) {}
+
+  bool comparing() const { return past_ && past_->events() < stored_events_; }
+
+  absl::StatusOr<const Event*> Compare(const v1::NewEvent& request) {
+    const absl::StatusOr<Event> event = past_->fold().Resolve(request);
+    ASSIGN_OR_RETURN(const Event* stored, past_->Advance(stored_events_));
+    ASSIGN_OR_RETURN(const Time at_ms, ImportedTime(request, stored->at_ms));
+    const bool same = event.ok() && event->SameContent(*stored);
+    if (same && at_ms == stored->at_ms) return stored;
+    return Refuse(v1::REASON_MATCH_CONFLICT, "match {} is already stored with another {}event {}",
+                  Quote(draft_.id()), same ? "time for " : "", stored->sequence);
+  }
+
+  absl::StatusOr<const Event*> Add(const v1::NewEvent& request) {
+    RETURN_IF_ERROR(CheckImportMayChange(draft_.match()->record));
+    ASSIGN_OR_RETURN(const Time at_ms, ImportedTime(request, fold().tally().last_at_ms()));
+    if (request.has_at() && at_ms > draft_.now_ms() + limits::kClockSkewMs) {
+      return Invalid("at: {} lies in the future; the server's time is {}",
+                     TimeUtil::ToString(request.at()),
+                     TimeUtil::ToString(TimeUtil::SecondsToTimestamp(draft_.now_ms() / 1000)));
+    }
+    absl::StatusOr<const Event*> added = draft_.Add(request, at_ms);
+    // Also in place of a refusal by the rules, which the wrong dice may have caused.
+    if (!seeded_ && request.has_action() && fold().drew()) {
+      return Invalid(
+          "seed: the rules of {} draw at random, so give the seed that the match was played with",
+          fold().ruleset().info().name);
+    }
+    return added;
+  }
+
+  Draft& draft_;
+  bool seeded_;
+  uint32_t stored_events_;
+  std::optional<Playback> past_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::string> LoadIdKey(Store& store) {
+  const std::string name = "match-id-key";
+  ASSIGN_OR_RETURN(const auto stored, store.Get(Table::kSecrets, name));
+  if (stored) return *stored;
+  std::string key = SecureRandomBytes(32);
+  const absl::Status status =
+      store.CommitAndWait({.conditions = {{Table::kSecrets, name, std::nullopt}},
+                           .writes = {{Table::kSecrets, name, key}}});
+  if (absl::IsAborted(status)) return LoadIdKey(store);  // Another server made it first.
+  RETURN_IF_ERROR(status);
+  return key;
+}
+
+std::string ImportedId(const v1::ImportedMatch& match, std::string_view id_key) {
+  if (!match.spec().match().empty()) return match.spec().match();
+  ByteWriter content;
+  content(IdentifyingBytes(match.spec()), CanonicalBytes(match.result()), match.simulated());
+  if (match.has_parent()) content(match.parent().match(), match.parent().turn());
+  for (const v1::NewEvent& event : match.events()) {
+    content(event.has_action());
+    if (!event.has_action()) {
+      content(IdentifyingBytes(event));
+      continue;
+    }
+    // Nearly every event is an action, and reflection would double the cost of an import.
+    content(event.seat(), event.sender(), event.at().seconds(), event.at().nanos(),
+            event.action().proto(), event.action().json());
+  }
+  return MatchIdFrom(AsBytes(HmacSha256(id_key, content.bytes())));
+}
+
+absl::Status CheckImportMayChange(const MatchRecord& match) {
+  const v1::Origin origin = match.header.origin();
+  const bool witnessed = origin == v1::ORIGIN_LIVE ||
+                         (origin == v1::ORIGIN_FORKED && !match.header.parent().imported());
+  if (!witnessed) return absl::OkStatus();
+  return Refuse(v1::REASON_MATCH_CONFLICT,
+                "match {} is live: an import cannot add what the server did not witness",
+                Quote(match.id));
+}
+
+absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const v1::ImportedMatch& match) {
+  RETURN_IF_ERROR(draft.match() == nullptr ? CreateImported(draft, match)
+                                           : ConfirmImported(draft, match));
+  ASSIGN_OR_RETURN(Reconciler reconciler, Reconciler::Start(draft, match.spec()));
+  ReportWriter reports(draft, ReportWriter::Misfit::kGiveWay);
+  for (int i = 0; i < match.events_size(); ++i) {
+    RETURN_IF_ERROR(AtEvent(i, reconciler.Take(match.events(i))));
+    RETURN_IF_ERROR(AtEvent(i, reports.Add(match.events(i), reconciler.fold().turn())));
+  }
+  for (const v1::ViewReport& report : match.reports()) RETURN_IF_ERROR(reports.Add(report));
+  reports.Finish();
+  if (match.has_result() && !reconciler.fold().finished()) {
+    v1::NewEvent ending;
+    ending.set_sender(v1::SENDER_REFEREE);
+    *ending.mutable_end() = match.result();
+    RETURN_IF_ERROR(Within("result", reconciler.Take(ending)));
+  }
+
+  const MatchRecord& record = draft.match()->record;
+  v1::ImportResult result;
+  result.set_match(record.id);
+  result.set_turns(record.turns);
+  result.set_events(record.events);
+  if (record.finished()) *result.mutable_outcome() = record.summary.outcome();
+  result.set_duplicate(draft.empty());
+  return result;
+}
+
+std::optional<ChunkJoiner::Whole> ChunkJoiner::Add(std::shared_ptr<const v1::ImportedMatch> chunk) {
+  const bool continues = chunk->continues();
+  if (!partial_ && !continues) return chunk;
+  if (!partial_) {
+    partial_ = v1::ImportedMatch();
+  } else if (chunk->has_spec()) {
+    partial_ = Invalid("spec: the entry before continues, so this one cannot start a match");
+  }
+  if (partial_->ok()) {
+    if (absl::Status status = Join(*chunk); !status.ok()) partial_ = std::move(status);
+  }
+  if (!continues || !partial_->ok()) Release();
+  if (continues) return std::nullopt;
+  absl::StatusOr<v1::ImportedMatch> joined = *std::exchange(partial_, std::nullopt);
+  if (!joined.ok()) return joined.status();
+  joined->clear_continues();
+  return std::make_shared<const v1::ImportedMatch>(*std::move(joined));
+}
+
+absl::Status ChunkJoiner::Join(const v1::ImportedMatch& chunk) {
+  // These only bound the server's memory, with room for endings and for JSON. The fold enforces the
+  // match's own limits exactly.
+  constexpr size_t kMostEvents = limits::kMatchEvents + limits::kSeats + 1;
+  constexpr size_t kMostBytes = 4 * limits::kMatchBytes;
+  const size_t events = (*partial_)->events_size() + chunk.events_size();
+  const size_t bytes = chunk.ByteSizeLong();
+  bytes_ += bytes;
+  const size_t in_all_streams = shared_bytes_ += bytes;
+  if (events > kMostEvents) return CheckLimit("a match", events, limits::kMatchEvents, "events");
+  if (bytes_ > kMostBytes) return CheckLimit("a match", bytes_, limits::kMatchBytes, "bytes");
+  if (in_all_streams > kMostBytes) {
+    return Refuse(v1::REASON_OVERLOADED, "other large imports are under way; retry after them");
+  }
+  (*partial_)->MergeFrom(chunk);
+  return absl::OkStatus();
+}
+
+}  // namespace scoresheet

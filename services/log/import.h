@@ -1,0 +1,58 @@
+// Whole matches that were played elsewhere. Importing one twice stores it once.
+
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "scoresheet/v1/log_service.pb.h"
+#include "services/matches/write/draft.h"
+
+namespace scoresheet {
+
+// The store's own key for deriving ids, made on first use.
+absl::StatusOr<std::string> LoadIdKey(Store& store);
+
+// The match's own id, or one derived from its content. The key keeps anyone from confirming a guess
+// at the players from the id.
+std::string ImportedId(const v1::ImportedMatch& match, std::string_view id_key);
+
+// Fails for a match that was played on this store.
+absl::Status CheckImportMayChange(const MatchRecord& match);
+
+// All but `voided`, which is kept with the disputes.
+absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const v1::ImportedMatch& match);
+
+// Puts the chunks of large matches together.
+class ChunkJoiner {
+ public:
+  // `shared_bytes` counts what all joiners hold, so that together they are bounded.
+  explicit ChunkJoiner(std::atomic<size_t>& shared_bytes) : shared_bytes_(shared_bytes) {}
+  ChunkJoiner(const ChunkJoiner&) = delete;
+  ChunkJoiner& operator=(const ChunkJoiner&) = delete;
+  ~ChunkJoiner() { Release(); }
+
+  // A match, or why it is refused.
+  using Whole = absl::StatusOr<std::shared_ptr<const v1::ImportedMatch>>;
+
+  // Empty until `chunk` is its match's last.
+  std::optional<Whole> Add(std::shared_ptr<const v1::ImportedMatch> chunk);
+
+  bool mid_match() const { return partial_.has_value(); }
+
+ private:
+  absl::Status Join(const v1::ImportedMatch& chunk);
+  void Release() { shared_bytes_ -= std::exchange(bytes_, 0); }
+
+  std::atomic<size_t>& shared_bytes_;
+  std::optional<absl::StatusOr<v1::ImportedMatch>> partial_;
+  size_t bytes_ = 0;
+};
+
+}  // namespace scoresheet

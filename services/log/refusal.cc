@@ -1,0 +1,129 @@
+#include "services/log/refusal.h"
+
+#include <algorithm>
+
+#include "engine/core/json.h"
+#include "engine/core/limits.h"
+#include "engine/core/status.h"
+#include "services/base/roles.h"
+#include "services/matches/present.h"
+
+namespace scoresheet {
+namespace {
+
+// Cuts between characters.
+std::string Clipped(std::string_view text) {
+  size_t size = limits::kAttemptTextBytes;
+  if (text.size() <= size) return std::string(text);
+  while (size > 0 && (static_cast<uint8_t>(text[size]) & 0xC0) == 0x80) --size;
+  return std::string(text.substr(0, size)) + "…";
+}
+
+std::string PackedAsText(const Registry& registry, const v1::Attempt& attempt,
+                         const std::string& version, const std::string& packed) {
+  if (const auto ruleset = registry.Find(attempt.game(), version); ruleset.ok()) {
+    const RulesetInfo& info = (*ruleset)->info();
+    const bool is_action = attempt.event().kind() == "action";
+    const auto message = ParseMessage(is_action ? *info.action : *info.default_profile, packed);
+    if (message.ok()) return Clipped(ToShortJson(**message));
+  }
+  return fmt::format("({} bytes that do not decode)", packed.size());
+}
+
+}  // namespace
+
+Refusal::Refusal(Attempter who, const absl::Status& why, int64_t now_ms) {
+  attempt_.set_role(ToProto(who.role));
+  if (who.seat && *who.seat < limits::kSeats) attempt_.set_seat(*who.seat);
+  *attempt_.mutable_at() = ToTimestamp(now_ms);
+  v1::Error& error = *attempt_.mutable_error() = ToError(why);
+  error.set_message(Clipped(error.message()));
+}
+
+Refusal::Refusal(Attempter who, const v1::AppendRequest& request, std::optional<Progress> progress,
+                 const absl::Status& why, int64_t now_ms)
+    : Refusal(who, why, now_ms) {
+  attempt_.set_match(request.match());
+  has_progress_ = progress.has_value();
+  attempt_.set_events(progress.value_or(Progress()).events);
+  attempt_.set_turn(progress.value_or(Progress()).turns);
+  // A refusal of the whole append, as of a stale one, is shown with its first event.
+  const auto index = static_cast<int>(attempt_.error().event_index());
+  if (index < request.events_size()) SetEvent(request.events(index));
+}
+
+Refusal::Refusal(Attempter who, const v1::ImportedMatch& upload, const absl::Status& why,
+                 int64_t now_ms)
+    : Refusal(who, why, now_ms) {
+  attempt_.set_upload(true);
+  attempt_.set_match(Clipped(upload.spec().match()));
+  attempt_.set_game(Clipped(upload.spec().game()));
+  version_ = Clipped(upload.spec().version());
+  const auto index = static_cast<int>(attempt_.error().event_index());
+  if (!attempt_.error().has_event_index() || index >= upload.events_size()) return;
+  const auto first = upload.events().begin();
+  attempt_.set_events(index);
+  attempt_.set_turn(std::count_if(first, first + index, std::mem_fn(&v1::NewEvent::has_action)));
+  SetEvent(upload.events(index));
+}
+
+void Refusal::SetEvent(const v1::NewEvent& event) {
+  const bool referees_own = event.sender() == v1::SENDER_REFEREE && !event.has_action();
+  if (!attempt_.has_seat() && !referees_own && event.seat() < limits::kSeats) {
+    attempt_.set_seat(event.seat());
+  }
+  v1::RefusedEvent& kept = *attempt_.mutable_event();
+  kept.set_seat(event.seat());
+  kept.set_sender(event.sender());
+  kept.set_number(event.number());
+  const auto* body = v1::NewEvent::descriptor()->FindFieldByNumber(event.body_case());
+  if (body == nullptr) return;
+  kept.set_kind(body->name());
+  if (event.has_action() || event.has_propose()) {
+    SetPayload(event.has_action() ? event.action() : event.propose().profile());
+  } else if (event.end().winners().size() > static_cast<int>(limits::kSeats)) {
+    kept.set_body(fmt::format("({} winners)", event.end().winners().size()));
+  } else {
+    kept.set_body(Clipped(ToShortJson(v1::NewEvent::GetReflection()->GetMessage(event, body))));
+  }
+}
+
+void Refusal::SetPayload(const v1::Payload& payload) {
+  v1::RefusedEvent& kept = *attempt_.mutable_event();
+  if (payload.has_json()) {
+    kept.set_body(Clipped(payload.json()));
+  } else if (payload.proto().size() > limits::kAttemptTextBytes) {
+    kept.set_body(fmt::format("({} bytes)", payload.proto().size()));
+  } else {
+    packed_ = payload.proto();
+  }
+}
+
+std::optional<Seat> Refusal::seat() const {
+  return attempt_.has_seat() ? std::optional(attempt_.seat()) : std::nullopt;
+}
+
+size_t Refusal::bytes() const {
+  constexpr size_t kOverhead = 512;  // Of its messages and its place in a queue.
+  return kOverhead + attempt_.ByteSizeLong() + version_.size() + (packed_ ? packed_->size() : 0);
+}
+
+absl::StatusOr<v1::Attempt> Refusal::Complete(const Archive& archive) const {
+  v1::Attempt attempt = attempt_;
+  std::string version = version_;
+  if (!attempt.upload()) {
+    ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(attempt.match()));
+    attempt.set_game(match.header.game());
+    version = match.header.version();
+    if (!has_progress_) {
+      attempt.set_events(match.events);
+      attempt.set_turn(match.turns);
+    }
+  }
+  if (packed_) {
+    attempt.mutable_event()->set_body(PackedAsText(archive.registry(), attempt, version, *packed_));
+  }
+  return attempt;
+}
+
+}  // namespace scoresheet

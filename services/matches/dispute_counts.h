@@ -1,0 +1,35 @@
+// One row for each match that was ever disputed or voided. Every opening and verdict rewrites it on
+// the condition that it has not changed, so a match is voided once, however many servers try.
+
+#pragma once
+
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "scoresheet/storage/v1/dispute.pb.h"
+#include "services/matches/repository.h"
+#include "services/matches/write/draft.h"
+
+namespace scoresheet {
+
+struct Docket {
+  static absl::StatusOr<Docket> Read(const Store& store, std::string_view match);
+
+  // Whether a dispute about the match awaits its verdict. A transaction that relies on the answer,
+  // such as one that removes the match, takes `as_read` as a condition.
+  bool under_dispute() const { return counts.open() > 0; }
+  bool voided() const { return !counts.voided_by().empty() || counts.voided_elsewhere(); }
+
+  void AddTo(Transaction& transaction) const;
+
+  Row as_read{Table::kDisputes};
+  storage::v1::Docket counts;
+};
+
+// Voids a match that is being imported, as a verdict did in the store that it comes from.
+absl::Status DraftImportedVoid(Draft& draft);
+
+// Fails as DAMAGED unless the match is marked as voided exactly if a verdict voided it.
+absl::Status CheckVoidMark(const Archive& archive, std::string_view match, bool marked);
+
+}  // namespace scoresheet

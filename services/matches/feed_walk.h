@@ -1,0 +1,53 @@
+// The events of all matches, in the order of their commits.
+
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "scoresheet/v1/replay_service.pb.h"
+#include "services/base/paging.h"
+#include "services/matches/repository.h"
+
+namespace scoresheet {
+
+// Steps through the feed. Its cursor can stop inside a write, so even a whole imported match is
+// paged by bytes.
+class FeedWalk {
+ public:
+  // Consecutive sequences of one match, where 0 stands for its creation. A notice comes in a span
+  // of its own, which has none: `first` is `last` + 1.
+  struct Span {
+    std::string match;
+    uint32_t first = 0;
+    uint32_t last = 0;
+    Notice notice = Notice::kNone;
+  };
+
+  static absl::StatusOr<FeedWalk> Resume(const Store& store, std::string_view cursor);
+
+  // What comes next. Empty if there is nothing more for now.
+  absl::StatusOr<std::optional<Span>> Peek();
+
+  // Moves past the first `count` sequences of the span that Peek gave.
+  void Consume(uint32_t count);
+
+  std::string cursor() const;
+
+ private:
+  FeedWalk(const Store& store, Cursor cursor, std::string begun)
+      : store_(&store), cursor_(std::move(cursor)), begun_(std::move(begun)) {}
+
+  const Store* store_;
+  Cursor cursor_;
+  std::string begun_;  // The cursor of the entry that is partly done, which a rewind may replace.
+  std::deque<FeedEntry> ahead_;
+};
+
+std::unique_ptr<Pager<v1::StreamFeedResponse>> PageFeed(const Archive& archive,
+                                                        v1::StreamFeedRequest request);
+
+}  // namespace scoresheet

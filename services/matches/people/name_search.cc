@@ -1,0 +1,117 @@
+#include "services/matches/people/name_search.h"
+
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/unistr.h>
+#include <unicode/ustring.h>
+#include <unicode/utf8.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+namespace scoresheet {
+namespace {
+
+// A code point, and the bytes of the original text that it came from.
+struct Letter {
+  UChar32 code;
+  size_t begin;
+  size_t end;
+};
+using Letters = std::vector<Letter>;
+
+Letters LettersOf(std::string_view text) {
+  Letters letters;
+  for (size_t at = 0; at < text.size();) {
+    Letter& letter = letters.emplace_back(Letter{.begin = at});
+    U8_NEXT_OR_FFFD(text, at, text.size(), letter.code);
+    letter.end = at;
+  }
+  return letters;
+}
+
+// Undoes one level of backslash escapes.
+Letters Unescape(Letters escaped) {
+  const auto unit_at = [](int32_t at, void* letters) {
+    return static_cast<UChar>(std::min((*static_cast<Letters*>(letters))[at].code, 0xFFFD));
+  };
+  const auto size = static_cast<int32_t>(escaped.size());
+  Letters plain;
+  for (int32_t at = 0; at < size;) {
+    Letter& letter = plain.emplace_back(escaped[at++]);
+    if (letter.code != '\\') continue;
+    const UChar32 code = u_unescapeAt(unit_at, &at, size, &escaped);
+    if (code >= 0) letter = {code, letter.begin, escaped[at - 1].end};
+  }
+  return plain;
+}
+
+// Unicode's canonical caseless form, in which "É", "é" and "e" with an accent after it are equal.
+Letters FoldCase(const Letters& letters) {
+  UErrorCode error = U_ZERO_ERROR;
+  const icu::Normalizer2& nfd = *icu::Normalizer2::getNFDInstance(error);
+  Letters folded;
+  for (const Letter& letter : letters) {
+    const icu::UnicodeString parts =
+        nfd.normalize(nfd.normalize(icu::UnicodeString(letter.code), error).foldCase(), error);
+    for (int32_t at = 0; at < parts.length(); at = parts.moveIndex32(at, 1)) {
+      folded.push_back({parts.char32At(at), letter.begin, letter.end});
+    }
+  }
+  return folded;
+}
+
+// Scripts without letter case may put no space between words, so their letters join nothing.
+bool IsWordBoundary(const Letters& text, size_t at) {
+  if (at == 0 || at == text.size()) return true;
+  const auto joins = [](const Letter& letter) {
+    return u_hasBinaryProperty(letter.code, UCHAR_CASED) != 0 ||
+           (U_GET_GC_MASK(letter.code) & (U_GC_ND_MASK | U_GC_M_MASK)) != 0;
+  };
+  return text[at - 1].begin != text[at].begin && !(joins(text[at - 1]) && joins(text[at]));
+}
+
+// From the first byte of each occurrence to its end.
+std::map<size_t, size_t> FindName(std::string_view text, std::string_view name) {
+  constexpr int kEscapeLevels = 3;  // An error may quote JSON whose strings hold JSON.
+  const Letters word = FoldCase(LettersOf(name));
+  std::map<size_t, size_t> found;
+  Letters level = LettersOf(text);
+  for (int depth = 0; depth <= kEscapeLevels; ++depth) {
+    const Letters folded = FoldCase(level);
+    for (size_t at = 0; at + word.size() <= folded.size(); ++at) {
+      const size_t end = at + word.size();
+      if (std::ranges::equal(std::span(folded).subspan(at, word.size()), word, {}, &Letter::code,
+                             &Letter::code) &&
+          IsWordBoundary(folded, at) && IsWordBoundary(folded, end)) {
+        found[folded[at].begin] = folded[end - 1].end;
+      }
+    }
+    if (std::ranges::count(level, '\\', &Letter::code) == 0) break;
+    level = Unescape(std::move(level));
+  }
+  return found;
+}
+
+}  // namespace
+
+bool HoldsName(std::string_view text, std::string_view name) {
+  return !FindName(text, name).empty();
+}
+
+bool ScrubName(std::string& text, std::string_view name) {
+  std::string scrubbed;
+  size_t done = 0;
+  for (const auto& [begin, end] : FindName(text, name)) {
+    if (begin >= done) scrubbed.append(text, done, begin - done).append("[erased]");
+    done = std::max(done, end);
+  }
+  if (done == 0) return false;
+  text = scrubbed.append(text, done);
+  return true;
+}
+
+}  // namespace scoresheet

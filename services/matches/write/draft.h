@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/core/fold.h"
+#include "services/matches/repository.h"
+
+namespace scoresheet {
+
+// A spec's version that asks for the newest on purpose.
+inline constexpr std::string_view kNewestVersion = "newest";
+
+// A match at the end of its log, ready for the next event.
+struct LiveMatch {
+  MatchRecord record;
+  Fold fold;
+  Bytes32 chain;
+
+  // Null if there is no such match.
+  static absl::StatusOr<std::unique_ptr<LiveMatch>> Load(const Archive& archive,
+                                                         const std::string& id);
+};
+
+// What a match's summary should say, given the fold of all its events.
+storage::v1::MatchSummary Summarise(const Fold& fold);
+
+// One write to one match, in the making. It moves the live match on as events are added, and builds
+// the transaction that stores them; if that is not committed, the live match must be thrown away.
+class Draft {
+ public:
+  // `match` is null if it does not exist yet.
+  Draft(const Archive& archive, std::string id, std::unique_ptr<LiveMatch> match, int64_t now_ms);
+
+  const Archive& archive() const { return archive_; }
+  const std::string& id() const { return id_; }
+  const LiveMatch* match() const { return match_.get(); }
+
+  // Creates the match, or checks that the one which exists was created from the same content.
+  absl::Status CreateOrConfirm(const v1::MatchSpec& spec, v1::Origin origin);
+
+  // Creates the match, which must not exist, as a fork. `Copy` then adds the parent's events.
+  absl::Status CreateFork(const v1::MatchSpec& spec, const v1::ForkPoint& parent) {
+    return Create(spec, v1::ORIGIN_FORKED, &parent);
+  }
+  absl::Status Copy(const Event& recorded);
+
+  // Marks the finished match as voided.
+  void MarkVoided();
+
+  int64_t now_ms() const { return now_ms_; }
+
+  // The server's time, but never earlier than the match's last event.
+  int64_t Stamp() const;
+
+  // Applies a request, which a refusal leaves out of the draft. The event lasts until the next
+  // call.
+  absl::StatusOr<const Event*> Add(const v1::NewEvent& request, Time at_ms);
+
+  // Writes a row in the same transaction.
+  void Write(Row row) { transaction_.writes.push_back(std::move(row)); }
+
+  // Makes the write depend on a row being just so. If it is not, the write is drafted again.
+  void Require(Row row) { transaction_.conditions.push_back(std::move(row)); }
+
+  // Whether the match has been created or moved on.
+  bool changed() const { return transaction_.match.has_value(); }
+  bool empty() const { return !changed() && transaction_.writes.empty(); }
+
+  Transaction TakeTransaction() { return std::move(transaction_); }
+  std::unique_ptr<LiveMatch> TakeMatch() { return std::move(match_); }
+
+ private:
+  absl::Status Create(const v1::MatchSpec& spec, v1::Origin origin,
+                      const v1::ForkPoint* parent = nullptr);
+  absl::Status Confirm(const v1::MatchSpec& spec) const;
+  const Event* Keep(Event&& event);  // One that the fold has just taken.
+  void UpdateSummary();
+
+  Archive archive_;
+  std::string id_;
+  std::unique_ptr<LiveMatch> match_;
+  int64_t now_ms_;
+  Transaction transaction_;
+};
+
+// Fails unless `id` may name a new match.
+absl::Status CheckMatchId(const std::string& id);
+
+// An id made of the first bytes of a hash or of random bytes.
+std::string MatchIdFrom(std::string_view bytes);
+
+// The same refusal, naming the request's event that caused it.
+absl::Status AtEvent(size_t index, const absl::Status& status);
+
+}  // namespace scoresheet

@@ -1,1 +1,0 @@
-scoresheet_library(. services_base services_store PkgConfig::icu)

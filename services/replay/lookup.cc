@@ -1,0 +1,118 @@
+#include "services/replay/lookup.h"
+
+#include <algorithm>
+
+#include "engine/core/status.h"
+#include "services/base/paging.h"
+#include "services/matches/index/search.h"
+#include "services/matches/playback.h"
+
+namespace scoresheet {
+namespace {
+
+template <typename Request>
+absl::StatusOr<Playback> PlayToAskedTurn(const Archive& archive, const MatchRecord& match,
+                                         const Request& request) {
+  return request.has_turn() ? Playback::AtTurn(archive, match, request.turn())
+                            : Playback::AfterEvents(archive, match, match.events);
+}
+
+}  // namespace
+
+absl::StatusOr<v1::ListMatchesResponse> ListMatches(const Archive& archive,
+                                                    const v1::ListMatchesRequest& request) {
+  // A filter that few matches pass must not keep a thread for the length of the store.
+  constexpr size_t kScannedPerPage = 16'384;
+  constexpr size_t kReadAtOnce = 512;
+  RETURN_IF_ERROR(archive.CheckFilter(request.filter()));
+  RETURN_IF_ERROR(ReadViewer(request.viewer()).status());
+  // The index holds private labels too, and the cursors would tell which matches have them.
+  v1::MatchFilter indexed = request.filter();
+  if (!SeesPrivateLabels(request.viewer())) indexed.clear_labels();
+  const MatchOrder order =
+      request.newest_first() ? MatchOrder::kNewestFirst : MatchOrder::kOldestFirst;
+
+  v1::ListMatchesResponse page;
+  page.set_next_cursor(request.cursor());
+  size_t bytes = 0;
+  for (size_t scanned = 0; scanned < kScannedPerPage;) {
+    ASSIGN_OR_RETURN(const auto batch,
+                     FindMatches(archive.store(), indexed, page.next_cursor(), kReadAtOnce, order));
+    if (batch.empty()) {
+      page.clear_next_cursor();
+      break;
+    }
+    for (const StoredMatch& stored : batch) {
+      const bool full =
+          request.page_size() > 0 && page.matches_size() == static_cast<int>(request.page_size());
+      if (full || bytes >= kPageBytes) return page;
+      page.set_next_cursor(stored.cursor);
+      ++scanned;
+      ASSIGN_OR_RETURN(const MatchRecord match, archive.Read(stored));
+      ASSIGN_OR_RETURN(const bool passes, archive.Passes(match, request.filter()));
+      if (!passes || IsUnlisted(request.viewer(), match)) continue;
+      const absl::StatusOr<Identities> identities = archive.IdentitiesOf(match);
+      if (IsPruned(identities.status())) continue;
+      RETURN_IF_ERROR(identities.status());
+      v1::Match shown = PresentMatch(match, *identities, request.viewer());
+      const auto is_shown = [&](const auto& label) { return shown.labels().contains(label.first); };
+      if (!std::ranges::all_of(request.filter().labels(), is_shown)) continue;
+      bytes += (*page.add_matches() = std::move(shown)).ByteSizeLong();
+    }
+  }
+  return page;
+}
+
+absl::StatusOr<v1::Match> WholeMatch(const Archive& archive, const MatchRecord& match,
+                                     const v1::Viewer& viewer, v1::PayloadForm form) {
+  ASSIGN_OR_RETURN(const Identities identities, archive.IdentitiesOf(match));
+  ASSIGN_OR_RETURN(const Terms terms, archive.TermsOf(match));
+  v1::Match shown = PresentMatch(match, identities, viewer);
+  const Sight sight{SeesSecrets(viewer, match) ? Viewer::Auditor() : Viewer::Spectator(), form};
+  RETURN_IF_ERROR(PresentTerms(terms, sight, shown));
+  return shown;
+}
+
+absl::StatusOr<v1::GetMatchResponse> GetMatch(const Archive& archive,
+                                              const v1::GetMatchRequest& request) {
+  ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
+  RETURN_IF_ERROR(ViewerOf(archive, request.viewer(), match).status());
+  v1::GetMatchResponse response;
+  ASSIGN_OR_RETURN(*response.mutable_match(),
+                   WholeMatch(archive, match, request.viewer(), request.form()));
+  return response;
+}
+
+absl::StatusOr<v1::GetStateResponse> GetState(const Archive& archive,
+                                              const v1::GetStateRequest& request) {
+  ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
+  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
+  ASSIGN_OR_RETURN(const Playback playback, PlayToAskedTurn(archive, match, request));
+
+  ASSIGN_OR_RETURN(v1::GetStateResponse state,
+                   PresentState(playback.fold(), {viewer, request.form()}));
+  state.set_match(match.id);
+  if (request.drawing()) {
+    ASSIGN_OR_RETURN(*state.mutable_drawing(), DrawState(playback.fold(), viewer));
+  }
+  if (request.legal_actions()) {
+    // A seat asks for its own, even once it may see everything.
+    ASSIGN_OR_RETURN(const Viewer named, ReadViewer(request.viewer()));
+    RETURN_IF_ERROR(PresentLegalActions(playback.fold(), {named, request.form()}, state));
+  }
+  return state;
+}
+
+absl::StatusOr<v1::InspectResponse> Inspect(const Archive& archive,
+                                            const v1::InspectRequest& request) {
+  ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
+  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
+  ASSIGN_OR_RETURN(const Playback playback, PlayToAskedTurn(archive, match, request));
+  ASSIGN_OR_RETURN(const auto attributes,
+                   playback.fold().game().Inspect(request.subject(), viewer));
+  v1::InspectResponse response;
+  response.mutable_attributes()->Add(attributes.begin(), attributes.end());
+  return response;
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,20 @@
+// One match's events, a page at a time.
+
+#pragma once
+
+#include <memory>
+
+#include "scoresheet/v1/replay_service.pb.h"
+#include "services/base/paging.h"
+#include "services/matches/repository.h"
+
+namespace scoresheet {
+
+std::unique_ptr<Pager<v1::StreamMatchResponse>> PageMatch(const Archive& archive,
+                                                          v1::StreamMatchRequest request);
+
+// It has one page, which it holds back while it would be empty if the request asks to wait.
+std::unique_ptr<Pager<v1::ListEventsResponse>> PageEvents(const Archive& archive,
+                                                          v1::ListEventsRequest request);
+
+}  // namespace scoresheet

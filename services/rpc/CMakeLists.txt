@@ -1,1 +1,0 @@
-scoresheet_library(. services_api proto_health gRPC::grpc++ gRPC::grpc++_reflection)

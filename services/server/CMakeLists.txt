@@ -1,0 +1,1 @@
+scoresheet_library(. services_admin services_audit services_replay)

@@ -1,0 +1,136 @@
+#include "services/server/call_meter.h"
+
+#include <spdlog/spdlog.h>
+
+#include "engine/core/status.h"
+
+namespace scoresheet {
+
+// Counts one open stream for as long as it lives, and then gives its place back.
+class CallMeter::OpenStreamMark {
+ public:
+  explicit OpenStreamMark(CallMeter& meter)
+      : room_(meter.room_),
+        gauge_(metrics::GaugeOf("open_streams", "Streams that are open.",
+                                {{"method", meter.method_}})) {
+    gauge_.Increment();
+  }
+  OpenStreamMark(const OpenStreamMark&) = delete;
+  OpenStreamMark& operator=(const OpenStreamMark&) = delete;
+  ~OpenStreamMark() {
+    gauge_.Decrement();
+    --room_.taken;
+  }
+
+ private:
+  StreamRoom& room_;
+  metrics::Gauge& gauge_;
+};
+
+class CallMeter::MeteredStream final : public Stream<AnyMessage> {
+ public:
+  MeteredStream(CallMeter& meter, AnyStream inner)
+      : meter_(meter), mark_(meter), inner_(std::move(inner)) {}
+
+  ~MeteredStream() override {
+    if (!progress_->ended.exchange(true)) {
+      meter_.Count(absl::CancelledError(""), progress_->watch.seconds());
+    }
+  }
+
+  void Next(Reply<std::optional<AnyMessage>> reply) override {
+    inner_->Next([&meter = meter_, progress = progress_,
+                  reply = std::move(reply)](absl::StatusOr<std::optional<AnyMessage>> page) {
+      const bool ends = !page.ok() || !page->has_value();
+      if (ends && !progress->ended.exchange(true)) {
+        meter.Count(page.status(), progress->watch.seconds());
+      }
+      reply(std::move(page));
+    });
+  }
+
+  void Cancel() override { inner_->Cancel(); }
+
+ private:
+  struct Progress {
+    metrics::Stopwatch watch;
+    std::atomic<bool> ended = false;
+  };
+
+  CallMeter& meter_;
+  const OpenStreamMark mark_;
+  const AnyStream inner_;
+  const std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
+};
+
+class CallMeter::MeteredSession final : public Session<AnyMessage, AnyMessage> {
+ public:
+  MeteredSession(CallMeter& meter, AnySession inner)
+      : meter_(meter), mark_(meter), inner_(std::move(inner)) {}
+
+  void Handle(AnyMessage request, Reply<AnyMessage> reply) override {
+    inner_->Handle(std::move(request), meter_.Watch(std::move(reply)));
+  }
+
+  absl::Status Close() override { return inner_->Close(); }
+
+ private:
+  CallMeter& meter_;
+  const OpenStreamMark mark_;
+  const AnySession inner_;
+};
+
+Reply<AnyMessage> CallMeter::Watch(Reply<AnyMessage> reply) {
+  return [this, watch = metrics::Stopwatch(),
+          reply = std::move(reply)](absl::StatusOr<AnyMessage> response) {
+    const double seconds = watch.seconds();
+    if (seconds_ == nullptr) {
+      seconds_ = &metrics::HistogramOf("call_seconds", "Time from a request to its reply.",
+                                       metrics::BoundsInSeconds(), {{"method", method_}});
+    }
+    seconds_.load()->Observe(seconds);
+    Count(response.status(), seconds);
+    reply(std::move(response));
+  };
+}
+
+template <typename Metered, typename Any>
+absl::StatusOr<Any> CallMeter::Seat(absl::StatusOr<Any> inner) {
+  if (inner.ok()) {
+    if (++room_.taken <= room_.capacity) return std::make_unique<Metered>(*this, *std::move(inner));
+    --room_.taken;
+    inner =
+        Refuse(v1::REASON_OVERLOADED,
+               "the server has {} streams open, which is its limit; retry shortly", room_.capacity);
+  }
+  Count(inner.status(), 0);
+  return inner;
+}
+
+absl::StatusOr<AnyStream> CallMeter::Watch(absl::StatusOr<AnyStream> stream) {
+  return Seat<MeteredStream>(std::move(stream));
+}
+
+absl::StatusOr<AnySession> CallMeter::Watch(absl::StatusOr<AnySession> session) {
+  return Seat<MeteredSession>(std::move(session));
+}
+
+void CallMeter::Count(const absl::Status& status, double seconds) {
+  std::atomic<metrics::Counter*>& counter = by_code_[static_cast<size_t>(status.code())];
+  if (counter == nullptr) {
+    counter = &metrics::CounterOf(
+        "calls_total", "Calls that have ended.",
+        {{"method", method_}, {"code", absl::StatusCodeToString(status.code())}});
+  }
+  counter.load()->Increment();
+
+  const bool our_fault = absl::IsDataLoss(status) || absl::IsInternal(status);
+  // No higher, or a command with --data would tell its own failure twice.
+  const auto level = our_fault ? spdlog::level::info : spdlog::level::debug;
+  if (!spdlog::should_log(level)) return;
+  spdlog::log(level, "call method={} code={} reason={} ms={:.3f}", method_,
+              absl::StatusCodeToString(status.code()), v1::Reason_Name(ReasonOf(status)),
+              seconds * 1000);
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,1 @@
+scoresheet_library(. services_server proto_health gRPC::grpc++ gRPC::grpc++_reflection)

@@ -1,0 +1,229 @@
+#include "services/server/http/exchange.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/core/limits.h"
+#include "engine/core/status.h"
+#include "services/base/metrics.h"
+#include "services/server/console/assets.h"
+#include "services/server/http/half_duplex.h"
+
+namespace scoresheet::http {
+namespace {
+
+constexpr size_t kAllBodiesBytes = 128 * limits::kMiB;
+constexpr size_t kStreamBufferBytes = 4 * limits::kKiB;  // Each idle follower holds one.
+
+constexpr char kContentPolicy[] =
+    "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'";
+
+MHD_Response* Copy(std::string_view bytes) {
+  return MHD_create_response_from_buffer(bytes.size(), const_cast<char*>(bytes.data()),
+                                         MHD_RESPMEM_MUST_COPY);
+}
+
+absl::Status ShuttingDown() { return absl::UnavailableError("the server is shutting down"); }
+
+absl::StatusOr<AnyMessage> TheOnly(std::vector<AnyMessage> requests) {
+  if (requests.size() != 1) return Invalid("this call takes one request, not {}", requests.size());
+  return std::move(requests[0]);
+}
+
+}  // namespace
+
+Exchange::Exchange(Site& site, MHD_Connection* connection) : site_(site), connection_(connection) {
+  ++site_.exchanges;
+}
+
+Exchange::~Exchange() {
+  DropBody();
+  --site_.exchanges;
+}
+
+// A body that is refused is still read to its end, or its sender might never see the answer.
+void Exchange::Receive(std::string_view part_of_body) {
+  if (!body_status_.ok()) return;
+  body_.append(part_of_body);
+  site_.body_bytes += part_of_body.size();
+  if (site_.body_bytes > kAllBodiesBytes) {
+    body_status_ = Refuse(v1::REASON_OVERLOADED, "too many uploads are under way; retry shortly");
+  }
+  body_status_.Update(CheckLimit("a request", body_.size(), limits::kRequestBytes, "bytes"));
+  if (!body_status_.ok()) DropBody();
+}
+
+void Exchange::DropBody() { site_.body_bytes -= std::exchange(body_, {}).size(); }
+
+MHD_Result Exchange::Respond(std::string_view verb, std::string_view path) {
+  if (reply_) {
+    if (!reply_->ok()) return Fail(reply_->status());
+    return Send(MHD_HTTP_OK, codec_.content_type(), Copy(**reply_));
+  }
+  const absl::Status allowed = site_.origins.Check(Header("Host"), Header("Origin"));
+  if (!allowed.ok()) return Fail(allowed);
+  origin_allowed_ = true;
+
+  if (verb == "OPTIONS") return AnswerPreflight();
+  if (const Method* method = site_.api.Find(path)) {
+    if (verb == "POST") return ServeMethod(*method);
+    return Fail(Invalid("a call is made with POST"), MHD_HTTP_METHOD_NOT_ALLOWED);
+  }
+  if (verb == "GET" && path == metrics::kPath) {
+    if (!site_.api.has_keys())
+      return Send(MHD_HTTP_OK, metrics::kContentType, Copy(metrics::Text()));
+    return Fail(Refuse(v1::REASON_NOT_ALLOWED,
+                       "a server with keys shows its metrics only on the port given to --metrics"));
+  }
+  if (verb == "GET" || verb == "HEAD") return ServeAsset(path);
+  return Fail(absl::UnimplementedError(fmt::format("there is no call {}", Quote(path))),
+              MHD_HTTP_NOT_FOUND);
+}
+
+MHD_Result Exchange::ServeAsset(std::string_view path) {
+  const auto assets = ConsoleAssets();
+  const auto asset = std::ranges::find(assets, path == "/" ? "/index.html" : path, &Asset::path);
+  if (asset == assets.end()) {
+    return Fail(
+        Refuse(v1::REASON_UNKNOWN_NAME, "there is no page {}; the console is at /", Quote(path)));
+  }
+  return Send(MHD_HTTP_OK, std::string(asset->content_type).c_str(), Copy(asset->bytes));
+}
+
+MHD_Result Exchange::AnswerPreflight() {
+  MHD_Response* response = Copy("");
+  MHD_add_response_header(response, "Access-Control-Allow-Methods", "POST");
+  MHD_add_response_header(
+      response, "Access-Control-Allow-Headers",
+      "Authorization, Content-Type, Connect-Protocol-Version, Connect-Timeout-Ms, X-User-Agent");
+  MHD_add_response_header(response, "Access-Control-Max-Age", "7200");
+  return Send(MHD_HTTP_NO_CONTENT, nullptr, response);
+}
+
+MHD_Result Exchange::ServeMethod(const Method& method) {
+  const Codec expected{.json = true, .enveloped = !method.call};
+  const std::optional<Codec> codec = Codec::FromContentType(Header("Content-Type"));
+  if (!codec || codec->enveloped != expected.enveloped) {
+    return Fail(Invalid("Content-Type: {} takes {}, not {}", method.descriptor->name(),
+                        expected.content_type(), Quote(Header("Content-Type"))),
+                MHD_HTTP_UNSUPPORTED_MEDIA_TYPE);
+  }
+  codec_ = *codec;
+  return method.call ? StartCall(method) : StartStream(method);
+}
+
+absl::StatusOr<std::vector<AnyMessage>> Exchange::TakeRequests(const Method& method) {
+  RETURN_IF_ERROR(body_status_);
+  if (const auto coding = Header("Content-Encoding"); !coding.empty() && coding != "identity") {
+    return absl::UnimplementedError("Content-Encoding: only identity is supported");
+  }
+  auto requests = codec_.Decode(*method.request, body_);
+  DropBody();
+  return requests;
+}
+
+MHD_Result Exchange::StartCall(const Method& method) {
+  auto requests = TakeRequests(method);
+  if (!requests.ok()) return Fail(requests.status());
+  if (!site_.parking.Park(connection_, nullptr)) return Fail(ShuttingDown());
+  site_.api.Call(method, ReadCredentials(), std::move(requests->front()),
+                 [this](const absl::StatusOr<AnyMessage>& response) {
+                   if (response.ok()) {
+                     reply_.emplace(codec_.Encode(**response));
+                   } else {
+                     reply_.emplace(response.status());
+                   }
+                   site_.parking.Resume(connection_);
+                 });
+  return MHD_YES;
+}
+
+absl::StatusOr<AnyStream> Exchange::OpenStream(const Method& method) {
+  ASSIGN_OR_RETURN(std::vector<AnyMessage> requests, TakeRequests(method));
+  if (method.session) {
+    ASSIGN_OR_RETURN(AnySession session, site_.api.OpenSession(method, ReadCredentials()));
+    return std::make_shared<HalfDuplex>(std::move(session), std::move(requests));
+  }
+  ASSIGN_OR_RETURN(AnyMessage request, TheOnly(std::move(requests)));
+  return site_.api.OpenStream(method, ReadCredentials(), std::move(request));
+}
+
+MHD_Result Exchange::StartStream(const Method& method) {
+  if (absl::StatusOr<AnyStream> stream = OpenStream(method); stream.ok()) {
+    stream_ = *std::move(stream);
+  } else {
+    EndStream(stream.status());
+  }
+  const auto read = [](void* self, uint64_t /*position*/, char* buffer, size_t room) {
+    return static_cast<Exchange*>(self)->ReadStream(buffer, room);
+  };
+  return Send(
+      MHD_HTTP_OK, codec_.content_type(),
+      MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, kStreamBufferBytes, read, this, nullptr));
+}
+
+// Asks for a page only once the one before is on its way, so the client sets the pace.
+ssize_t Exchange::ReadStream(char* buffer, size_t room) {
+  if (page_sent_ < page_.size()) {
+    const size_t size = page_.copy(buffer, room, page_sent_);
+    page_sent_ += size;
+    return static_cast<ssize_t>(size);
+  }
+  if (!stream_) return MHD_CONTENT_READER_END_OF_STREAM;
+  std::string().swap(page_);  // An idle follower holds no page.
+  page_sent_ = 0;
+  if (!site_.parking.Park(connection_, stream_)) {
+    EndStream(ShuttingDown());
+    return ReadStream(buffer, room);
+  }
+  AnyStream(stream_)->Next([this](const absl::StatusOr<std::optional<AnyMessage>>& page) {
+    if (page.ok() && page->has_value()) {
+      page_ = codec_.Encode(***page);
+    } else {
+      EndStream(page.status());
+    }
+    site_.parking.Resume(connection_);
+  });
+  return 0;
+}
+
+void Exchange::EndStream(const absl::Status& status) {
+  page_ = EndOfStream(status);
+  stream_ = nullptr;
+}
+
+std::string_view Exchange::Header(const char* name) const {
+  const char* value = MHD_lookup_connection_value(connection_, MHD_HEADER_KIND, name);
+  return value == nullptr ? "" : value;
+}
+
+Credentials Exchange::ReadCredentials() const {
+  return Credentials::Read([this](const char* name) { return Header(name); });
+}
+
+MHD_Result Exchange::Fail(const absl::Status& status, std::optional<unsigned> http_status) {
+  return Send(http_status.value_or(HttpStatusOf(status)), "application/json",
+              Copy(ErrorBody(status)));
+}
+
+MHD_Result Exchange::Send(unsigned http_status, const char* content_type, MHD_Response* response) {
+  if (response == nullptr) return MHD_NO;
+  const auto add = [response](const char* name, const char* value) {
+    MHD_add_response_header(response, name, value);
+  };
+  if (content_type != nullptr) add("Content-Type", content_type);
+  if (const std::string origin(Header("Origin")); origin_allowed_ && !origin.empty()) {
+    add("Access-Control-Allow-Origin", origin.c_str());
+  }
+  add("Vary", "Origin");
+  add("Cache-Control", "no-store");
+  add("Content-Security-Policy", kContentPolicy);
+  add("Referrer-Policy", "no-referrer");
+  add("X-Content-Type-Options", "nosniff");
+  const MHD_Result queued = MHD_queue_response(connection_, http_status, response);
+  MHD_destroy_response(response);
+  return queued;
+}
+
+}  // namespace scoresheet::http

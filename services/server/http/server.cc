@@ -1,0 +1,87 @@
+#include "services/server/http/server.h"
+
+#include <microhttpd.h>
+
+#include <chrono>
+#include <thread>
+
+#include "engine/core/status.h"
+#include "services/base/address.h"
+#include "services/base/executor.h"
+#include "services/server/http/exchange.h"
+
+namespace scoresheet {
+namespace {
+
+constexpr unsigned kMostConnections = 10'000;
+constexpr unsigned kSilenceSeconds = 60;  // Of a client that should speak or read. Waiting is free.
+constexpr std::chrono::seconds kHttpShutdownGrace{1};
+
+// It is called for a request's headers, for each part of its body, and then until it responds.
+MHD_Result OnRequest(void* site, MHD_Connection* connection, const char* path, const char* verb,
+                     const char* /*version*/, const char* part, size_t* part_size, void** state) {
+  if (*state == nullptr) {
+    *state = new http::Exchange(*static_cast<http::Site*>(site), connection);
+    return MHD_YES;
+  }
+  auto& exchange = *static_cast<http::Exchange*>(*state);
+  if (*part_size == 0) return exchange.Respond(verb, path);
+  exchange.Receive({part, std::exchange(*part_size, 0)});
+  return MHD_YES;
+}
+
+void OnCompleted(void* /*unused*/, MHD_Connection* /*connection*/, void** state,
+                 MHD_RequestTerminationCode /*why*/) {
+  delete static_cast<http::Exchange*>(std::exchange(*state, nullptr));
+}
+
+std::vector<MHD_OptionItem> TlsOptions(std::optional<TlsIdentity>& tls) {
+  static char versions[] = "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2";
+  if (!tls) return {{MHD_OPTION_END}};
+  return {{MHD_OPTION_HTTPS_MEM_CERT, 0, tls->chain.data()},
+          {MHD_OPTION_HTTPS_MEM_KEY, 0, tls->key.data()},
+          {MHD_OPTION_HTTPS_PRIORITIES, 0, versions},
+          {MHD_OPTION_END}};
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(Api& api, const Options& options,
+                                                              const Exposure& exposure) {
+  ASSIGN_OR_RETURN(ListenAddress address, exposure.Address(options.listen, api.has_keys()));
+  ASSIGN_OR_RETURN(http::Origins origins,
+                   http::Origins::Allow(options.origins, exposure.RestsOnLoopback(api.has_keys())));
+  ASSIGN_OR_RETURN(const int socket, Listen(address));
+
+  std::unique_ptr<HttpServer> server(new HttpServer());
+  server->url_ = (exposure.tls ? "https://" : "http://") + address.ToString();
+  server->tls_ = exposure.tls;
+  const std::vector<MHD_OptionItem> tls_options = TlsOptions(server->tls_);
+  server->site_ = std::make_unique<http::Site>(api, std::move(origins));
+  server->daemon_ = MHD_start_daemon(
+      MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (exposure.tls ? MHD_USE_TLS : 0),
+      0, nullptr, nullptr, OnRequest, server->site_.get(),              //
+      MHD_OPTION_NOTIFY_COMPLETED, OnCompleted, nullptr,                //
+      MHD_OPTION_LISTEN_SOCKET, socket,                                 //
+      MHD_OPTION_THREAD_POOL_SIZE, static_cast<unsigned>(CoreCount()),  //
+      MHD_OPTION_CONNECTION_LIMIT, kMostConnections,                    //
+      MHD_OPTION_CONNECTION_TIMEOUT, kSilenceSeconds,                   //
+      MHD_OPTION_ARRAY, tls_options.data(), MHD_OPTION_END);
+  if (server->daemon_ == nullptr) {
+    return absl::UnavailableError(fmt::format("cannot serve HTTP on {}", address.ToString()));
+  }
+  return server;
+}
+
+HttpServer::~HttpServer() {
+  if (daemon_ == nullptr) return;
+  site_->api.StopWaiting();
+  const auto deadline = std::chrono::steady_clock::now() + kHttpShutdownGrace;
+  while (site_->exchanges > 0 && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  site_->parking.Close();
+  MHD_stop_daemon(daemon_);
+}
+
+}  // namespace scoresheet

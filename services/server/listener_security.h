@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "services/base/address.h"
+#include "services/base/pem.h"
+
+namespace scoresheet {
+
+// How a server meets the network, over gRPC and HTTP alike.
+struct Exposure {
+  // Whether being on this machine is all that a caller needs, and so must be required of it.
+  bool RestsOnLoopback(bool has_keys) const { return !has_keys && !trusts_everyone; }
+
+  // Reads HOST:PORT, and refuses a host that this server must not listen on.
+  absl::StatusOr<ListenAddress> Address(std::string_view text, bool has_keys) const;
+
+  std::optional<TlsIdentity> tls;
+  bool trusts_everyone = false;  // Lets a server without keys listen beyond loopback.
+  bool plaintext = false;        // Lets a server with keys listen there without TLS.
+};
+
+}  // namespace scoresheet

@@ -1,0 +1,12 @@
+#include "services/base/routes.h"
+#include "services/telemetry/effects.h"
+
+namespace scoresheet {
+
+absl::Status RouteTelemetry(Backend& backend, Routes& routes) {
+  routes.Read<v1::ListEffectsRequest>(backend.archive, ListEffects);
+  routes.Pages<v1::FollowEffectsRequest>(backend.archive, PageEffects);
+  return absl::OkStatus();
+}
+
+}  // namespace scoresheet

@@ -1,1 +1,0 @@
-scoresheet_library(. services_telemetry absl::time spdlog::spdlog)

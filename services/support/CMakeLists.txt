@@ -1,2 +1,0 @@
-scoresheet_protos(proto_stored_dispute FILES scoresheet/storage/v1/dispute.proto DEPENDS proto_api)
-scoresheet_library(. services_access services_matches services_people proto_stored_dispute)

@@ -1,0 +1,215 @@
+#include "services/telemetry/preview/comparison.h"
+
+#include <algorithm>
+#include <set>
+
+#include "engine/core/json.h"
+#include "engine/core/status.h"
+#include "services/base/json_diff.h"
+#include "services/matches/playback.h"
+
+namespace scoresheet {
+namespace {
+
+using Changes = std::vector<v1::FieldChange>;
+
+v1::FieldChange MakeChange(std::string path, std::string before, std::string after) {
+  v1::FieldChange change;
+  change.set_path(std::move(path));
+  change.set_before(std::move(before));
+  change.set_after(std::move(after));
+  return change;
+}
+
+std::string OutcomeJson(const Fold& fold) {
+  return fold.finished() ? ToJson(fold.outcome()->ToProto()) : "";
+}
+
+// The two folds, with the effects of their last step.
+class Twins {
+ public:
+  static absl::StatusOr<Twins> Start(const Archive& archive, const MatchRecord& match,
+                                     const Patch& patch) {
+    std::vector<Effect> effects;
+    ASSIGN_OR_RETURN(Playback recorded, Playback::FromStart(archive, match, &effects));
+    return Twins(match, patch, std::move(recorded), std::move(effects));
+  }
+
+  const Fold& recorded() const { return recorded_.fold(); }
+  const Fold& patched() const { return *patched_; }  // Unless there is a refusal.
+  const absl::Status& refusal() const { return patched_.status(); }
+
+  bool CanStep() const {
+    return patched_.ok() && !patched_->finished() && recorded_.events() < events_;
+  }
+
+  absl::Status Step() {
+    recorded_effects_.clear();
+    patched_effects_.clear();
+    ASSIGN_OR_RETURN(const Event* event, recorded_.Advance(events_, &recorded_effects_));
+    absl::Status status = patch_.Apply(recorded().ruleset(), *event, *patched_, &patched_effects_);
+    if (!status.ok()) patched_ = std::move(status);
+    return absl::OkStatus();
+  }
+
+  void CountEffects(SourceShifts& shifts) const {
+    shifts.Count(recorded_effects_, patched_effects_);
+  }
+
+  // Not the digests, which cover the profile, nor the views, which may show it.
+  bool SameState() const {
+    thread_local ByteWriter before;  // Reused, because this runs for every event.
+    thread_local ByteWriter after;
+    before.Clear();
+    after.Clear();
+    recorded().game().Standing(before);
+    patched().game().Standing(after);
+    return before.bytes() == after.bytes();
+  }
+
+  absl::StatusOr<Changes> ViewChanges() const {
+    ASSIGN_OR_RETURN(const MessagePtr before, recorded().game().View(Viewer::Auditor()));
+    ASSIGN_OR_RETURN(const MessagePtr after, patched().game().View(Viewer::Auditor()));
+    return DiffMessages(*before, *after);
+  }
+
+  // What the state does not hold: the outcome, and the size of what a relic did. A shield can be
+  // given and gone within one turn.
+  Changes OtherChanges() const {
+    Changes changes;
+    if (recorded().outcome() != patched().outcome()) {
+      changes.push_back(MakeChange("@outcome", OutcomeJson(recorded()), OutcomeJson(patched())));
+    }
+    for (size_t i = 0; i < std::min(recorded_effects_.size(), patched_effects_.size()); ++i) {
+      const Effect& was = recorded_effects_[i];
+      const Effect& is = patched_effects_[i];
+      if (was.kind != is.kind || was.source != is.source || was.target != is.target) break;
+      if (was.kind != effect_kind::kRelic || was.value == is.value) continue;
+      changes.push_back(MakeChange("@effects." + was.source, std::to_string(was.value),
+                                   std::to_string(is.value)));
+    }
+    return changes;
+  }
+
+ private:
+  Twins(const MatchRecord& match, const Patch& patch, Playback recorded,
+        std::vector<Effect> effects)
+      : patch_(patch),
+        events_(match.events),
+        recorded_(std::move(recorded)),
+        recorded_effects_(std::move(effects)),
+        patched_(patch.Start(recorded_.fold().terms(), &patched_effects_)) {}
+
+  const Patch& patch_;
+  uint32_t events_;
+  Playback recorded_;
+  std::vector<Effect> recorded_effects_;
+  std::vector<Effect> patched_effects_;
+  absl::StatusOr<Fold> patched_;
+};
+
+class Comparer {
+ public:
+  Comparer(const Archive& archive, const MatchRecord& match, const Patch& patch)
+      : archive_(archive), match_(match), patch_(patch) {}
+
+  absl::StatusOr<MatchComparison> Run() && {
+    ASSIGN_OR_RETURN(Twins twins, Twins::Start(archive_, match_, patch_));
+    if (ReasonOf(twins.refusal()) == v1::REASON_INVALID_PROFILE) {
+      RETURN_IF_ERROR(patch_.over_defaults());  // Then the mistake is the patch's own.
+    }
+    while (twins.refusal().ok()) {
+      twins.CountEffects(result_.shifts);
+      if (!result_.divergence) RETURN_IF_ERROR(LookForDifference(twins));
+      if (!twins.CanStep()) break;
+      RETURN_IF_ERROR(twins.Step());
+    }
+    if (!twins.refusal().ok() && !result_.divergence) Diverge(twins, {});
+    if (result_.divergence) Judge(twins, *result_.divergence);
+    return std::move(result_);
+  }
+
+ private:
+  absl::Status LookForDifference(const Twins& twins) {
+    const auto ignored = [this](const v1::FieldChange& c) { return patch_.Ignores(c.path()); };
+    if (!twins.SameState()) {
+      ASSIGN_OR_RETURN(Changes changes, twins.ViewChanges());
+      // Another version may encode the same state otherwise.
+      const bool unseen =
+          changes.empty() && &twins.recorded().ruleset() == &twins.patched().ruleset();
+      std::erase_if(changes, ignored);
+      if (unseen || !changes.empty()) {
+        RETURN_IF_ERROR(RemoveMirrors(twins.recorded().tally().events(), changes));
+        Diverge(twins, changes);
+        return absl::OkStatus();
+      }
+    }
+    Changes others = twins.OtherChanges();
+    std::erase_if(others, ignored);
+    if (!others.empty()) Diverge(twins, others);
+    return absl::OkStatus();
+  }
+
+  // Fields that differed a step earlier, while the states were the same, only show the profile: a
+  // price list, say. A fold cannot step back, so this plays up to there again, once a match.
+  absl::Status RemoveMirrors(uint32_t events, Changes& changes) const {
+    if (events == 0 || changes.size() < 2) return absl::OkStatus();
+    ASSIGN_OR_RETURN(Twins earlier, Twins::Start(archive_, match_, patch_));
+    while (earlier.CanStep() && earlier.recorded().tally().events() + 1 < events) {
+      RETURN_IF_ERROR(earlier.Step());
+    }
+    RETURN_IF_ERROR(earlier.refusal());
+    ASSIGN_OR_RETURN(const Changes mirrors, earlier.ViewChanges());
+    std::set<std::string_view> paths;
+    for (const v1::FieldChange& mirror : mirrors) paths.insert(mirror.path());
+    const auto mirrored = [&](const v1::FieldChange& c) { return paths.contains(c.path()); };
+    if (!std::ranges::all_of(changes, mirrored)) std::erase_if(changes, mirrored);
+    return absl::OkStatus();
+  }
+
+  void Diverge(const Twins& twins, const Changes& changes) {
+    constexpr int kChangesShown = 8;
+    constexpr size_t kBytesShown = 4 * limits::kKiB;
+    v1::Divergence& divergence = result_.divergence.emplace();
+    divergence.set_match(match_.id);
+    divergence.set_seats(match_.header.seats());
+    divergence.set_turn(twins.recorded().turn());
+    if (!changes.empty()) divergence.set_field(changes.front().path());
+    size_t bytes = 0;
+    for (const v1::FieldChange& change : changes) {
+      if (divergence.changes_size() == kChangesShown || bytes > kBytesShown) break;
+      bytes += (*divergence.add_changes() = change).ByteSizeLong();
+    }
+  }
+
+  void Judge(const Twins& twins, v1::Divergence& divergence) const {
+    divergence.set_last_turn(twins.recorded().turn());
+    if (match_.finished()) *divergence.mutable_outcome() = match_.summary.outcome();
+    if (!twins.refusal().ok()) {
+      divergence.set_reason(std::string(MessageOf(twins.refusal())));
+      return divergence.set_verdict(v1::PREVIEW_VERDICT_ILLEGAL);
+    }
+    const std::optional<Outcome>& patched = twins.patched().outcome();
+    if (patched) *divergence.mutable_patched_outcome() = patched->ToProto();
+    if (!patched || !match_.finished())
+      return divergence.set_verdict(v1::PREVIEW_VERDICT_LOG_ENDED);
+    divergence.set_verdict(
+        std::ranges::is_permutation(patched->winners, divergence.outcome().winners())
+            ? v1::PREVIEW_VERDICT_SAME_OUTCOME
+            : v1::PREVIEW_VERDICT_OUTCOME_CHANGED);
+  }
+
+  const Archive& archive_;
+  const MatchRecord& match_;
+  const Patch& patch_;
+  MatchComparison result_;
+};
+
+}  // namespace
+
+absl::StatusOr<MatchComparison> CompareMatch(const Archive& archive, const MatchRecord& match,
+                                             const Patch& patch) {
+  return Comparer(archive, match, patch).Run();
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,23 @@
+// One match, folded twice in step: as it was recorded, and under a patch.
+
+#pragma once
+
+#include <optional>
+
+#include "absl/status/statusor.h"
+#include "services/matches/repository.h"
+#include "services/telemetry/preview/patch.h"
+#include "services/telemetry/preview/shifts.h"
+
+namespace scoresheet {
+
+struct MatchComparison {
+  std::optional<v1::Divergence> divergence;  // Empty if the patch changes nothing.
+  SourceShifts shifts;
+};
+
+// Fails if the recorded match does not fold, or if the patch would do for no match.
+absl::StatusOr<MatchComparison> CompareMatch(const Archive& archive, const MatchRecord& match,
+                                             const Patch& patch);
+
+}  // namespace scoresheet

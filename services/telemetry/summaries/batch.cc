@@ -1,0 +1,184 @@
+#include "services/telemetry/summaries/batch.h"
+
+#include <set>
+
+#include "engine/core/status.h"
+#include "services/base/executor.h"
+#include "services/telemetry/summaries/changes.h"
+#include "services/telemetry/summaries/deferred.h"
+#include "services/telemetry/summaries/pruned.h"
+
+namespace scoresheet::summaries {
+namespace {
+
+// A batch ends at the first of these and `kRowsPerStep`, which bounds its time and its transaction.
+constexpr size_t kEntriesPerBatch = 4096;
+constexpr size_t kEventsPerBatch = 50'000;
+constexpr size_t kEntriesPerWave = 128;  // Folded side by side.
+
+// What to do about one match: nothing, if the marks are the same.
+struct Change {
+  std::optional<std::string> old_mark;
+  std::optional<std::string> mark;
+  Share ended;  // For whichever of them is `kCountedMark`.
+  uint32_t events = 0;
+  std::optional<DeferredMatch> deferred;
+};
+
+absl::Status ChangeStored(const Archive& archive, const MatchRecord& match, Change& change) {
+  const bool belongs = BelongsInSummaries(match);
+  if (belongs && !match.finished()) {
+    if (change.old_mark) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const Slice slice, CountedSliceOf(archive, match));
+    change.mark = kOpenMark + Encode(match.header.game(), slice);
+    return absl::OkStatus();
+  }
+  if (belongs != (change.old_mark == kCountedMark)) {
+    ASSIGN_OR_RETURN(change.ended, ShareOf(archive, match));
+    change.events = match.events;
+  }
+  change.mark = belongs ? std::optional<std::string>(kCountedMark) : std::nullopt;
+  return absl::OkStatus();
+}
+
+absl::Status ChangePruned(const Store& store, const std::string& id, Change& change) {
+  ASSIGN_OR_RETURN(std::optional<PrunedMatch> pruned, ReadPrunedMatch(store, id));
+  if (!pruned) return absl::OkStatus();
+  change.ended = std::move(pruned->share);
+  change.mark = pruned->belongs ? std::optional<std::string>(kCountedMark) : std::nullopt;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Change> ChangeFor(const Archive& archive, const Keys& keys, const FeedEntry& entry) {
+  const absl::StatusOr<MatchRecord> match = archive.Find(entry.match);
+  if (absl::IsNotFound(match.status()) && !IsPruned(match.status())) return Change{};
+  const bool in_play = match.ok() && !match->finished() && BelongsInSummaries(*match);
+  if (in_play && !entry.created) return Change{};
+
+  ASSIGN_OR_RETURN(const Row mark, ReadRow(archive.store(), keys.Mark(entry.match)));
+  Change change{.old_mark = mark.value, .mark = mark.value};
+  if (mark.value == kUnreadableMark) return change;
+  const absl::Status status = match.ok() ? ChangeStored(archive, *match, change) : match.status();
+  if (IsPruned(status)) {
+    RETURN_IF_ERROR(ChangePruned(archive.store(), entry.match, change));
+  } else if (ReasonOf(status) == v1::REASON_UNKNOWN_GAME) {
+    change.deferred = {match->header.game(), match->header.version(), match->id};
+  } else if (IsUnreadable(status)) {
+    change.mark = kUnreadableMark;  // One bad match must not hold up all the others for ever.
+  } else {
+    RETURN_IF_ERROR(status);
+  }
+  return change;
+}
+
+class BatchMaker {
+ public:
+  BatchMaker(const Archive& archive, const Checkpoint& before, const Effort& effort)
+      : archive_(archive), keys_(before), effort_(effort), batch_{.after = before} {}
+
+  absl::StatusOr<Batch> Make(int64_t now_ms) && {
+    ASSIGN_OR_RETURN(const std::vector<FeedEntry> entries, ReadAhead());
+    ASSIGN_OR_RETURN(const auto deferred, FindDeferred(archive_, batch_.after, kEntriesPerWave));
+    RETURN_IF_ERROR(AddDeferred(deferred));
+    std::span<const FeedEntry> left = entries;
+    while (!left.empty() && events_ < kEventsPerBatch && changes_.rows() < kRowsPerStep) {
+      const std::span<const FeedEntry> wave = left.first(std::min(left.size(), kEntriesPerWave));
+      RETURN_IF_ERROR(AddWave(wave));
+      batch_.after.cursor = wave.back().cursor;
+      left = left.subspan(wave.size());
+    }
+    batch_.reached_end =
+        left.empty() && entries.size() < kEntriesPerBatch && deferred.size() < kEntriesPerWave;
+    if (batch_.reached_end) batch_.after.complete_at_ms = now_ms;
+    RETURN_IF_ERROR(changes_.Write(archive_.store(), batch_.after, batch_.writes));
+    return std::move(batch_);
+  }
+
+ private:
+  // Fewer than `kEntriesPerBatch` only at the feed's end.
+  absl::StatusOr<std::vector<FeedEntry>> ReadAhead() {
+    std::vector<FeedEntry> entries;
+    while (entries.size() < kEntriesPerBatch) {
+      std::string& cursor = entries.empty() ? batch_.after.cursor : entries.back().cursor;
+      auto more = archive_.store().SkimFeed(cursor, kEntriesPerBatch - entries.size());
+      if (entries.empty() && !cursor.empty() &&
+          ReasonOf(more.status()) == v1::REASON_INVALID_CURSOR) {
+        cursor.clear();  // The store was restored or migrated.
+        continue;
+      }
+      RETURN_IF_ERROR(more.status());
+      if (more->empty()) break;
+      std::move(more->begin(), more->end(), std::back_inserter(entries));
+    }
+    return entries;
+  }
+
+  absl::Status AddDeferred(std::span<const DeferredMatch> matches) {
+    std::vector<FeedEntry> wave;
+    for (const DeferredMatch& match : matches) {
+      wave.push_back({.match = match.id, .created = true});
+      batch_.writes.push_back({Table::kSummaries, match.ToRow(keys_).key});
+      --batch_.after.unreadable;
+    }
+    return AddWave(wave);
+  }
+
+  absl::Status Defer(const DeferredMatch& match) {
+    Row row = match.ToRow(keys_);
+    ASSIGN_OR_RETURN(const Row stored, ReadRow(archive_.store(), row.key));
+    if (stored.value) return absl::OkStatus();
+    batch_.writes.push_back(std::move(row));
+    ++batch_.after.unreadable;
+    return absl::OkStatus();
+  }
+
+  absl::Status AddWave(std::span<const FeedEntry> wave) {
+    // One look is enough for a batch, because it comes after all of the batch's entries were read.
+    std::vector<const FeedEntry*> unseen;
+    for (const FeedEntry& entry : wave) {
+      if (seen_.insert(entry.match).second) unseen.push_back(&entry);
+    }
+    std::vector<absl::StatusOr<Change>> changes(unseen.size(), absl::CancelledError("given up"));
+    effort_.ForEach(unseen.size(),
+                    [&](size_t i) { changes[i] = ChangeFor(archive_, keys_, *unseen[i]); });
+    for (size_t i = 0; i < unseen.size(); ++i) {
+      RETURN_IF_ERROR(changes[i].status());
+      RETURN_IF_ERROR(Apply(unseen[i]->match, *changes[i]));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Apply(const std::string& id, const Change& change) {
+    if (change.deferred) return Defer(*change.deferred);
+    if (change.mark == change.old_mark) return absl::OkStatus();
+    batch_.writes.push_back({Table::kSummaries, keys_.Mark(id), change.mark});
+    events_ += change.events;
+    RETURN_IF_ERROR(changes_.AddMarked(change.old_mark, change.ended, Sign::kRemove));
+    return changes_.AddMarked(change.mark, change.ended, Sign::kAdd);
+  }
+
+  const Archive& archive_;
+  const Keys keys_;
+  const Effort& effort_;
+  Batch batch_;
+  std::set<std::string> seen_;
+  Changes changes_;
+  size_t events_ = 0;
+};
+
+}  // namespace
+
+void Effort::ForEach(size_t count, const std::function<void(size_t)>& body) const {
+  const auto unless_given_up = [&](size_t i) {
+    if (!give_up()) body(i);
+  };
+  if (all_cores) return ParallelFor(count, unless_given_up);
+  for (size_t i = 0; i < count; ++i) unless_given_up(i);
+}
+
+absl::StatusOr<Batch> NextBatch(const Archive& archive, const Checkpoint& before, int64_t now_ms,
+                                const Effort& effort) {
+  return BatchMaker(archive, before, effort).Make(now_ms);
+}
+
+}  // namespace scoresheet::summaries

@@ -1,0 +1,35 @@
+// One step of upkeep: the next stretch of the feed, turned into changes to a generation's rows.
+//
+// The feed only says which matches to look at. What to do comes from comparing each with its mark:
+// what the mark stands for is taken out, and what is due is added. So to read any part of the feed
+// twice changes nothing.
+
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "services/telemetry/summaries/rows.h"
+
+namespace scoresheet::summaries {
+
+struct Batch {
+  Checkpoint after;
+  std::vector<Row> writes;  // Right only if the checkpoint has not moved meanwhile.
+  bool reached_end = false;
+};
+
+struct Effort {
+  // Calls `body` with each index below `count`, until it gives up.
+  void ForEach(size_t count, const std::function<void(size_t)>& body) const;
+
+  bool all_cores = true;
+  std::function<bool()> give_up = [] { return false; };  // Then the result is CANCELLED.
+};
+
+// It reads the store, and changes nothing.
+absl::StatusOr<Batch> NextBatch(const Archive& archive, const Checkpoint& before, int64_t now_ms,
+                                const Effort& effort);
+
+}  // namespace scoresheet::summaries

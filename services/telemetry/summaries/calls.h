@@ -1,0 +1,27 @@
+// The calls about summaries. Long work is done a step to a page, so that it reports progress, stops
+// when its caller leaves, and keeps no thread for long.
+
+#pragma once
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "scoresheet/v1/admin_service.pb.h"
+#include "scoresheet/v1/telemetry_service.pb.h"
+#include "services/base/paging.h"
+#include "services/matches/repository.h"
+
+namespace scoresheet {
+
+class Summariser;
+
+std::unique_ptr<Pager<v1::QueryStatsResponse>> PageStats(Summariser& summariser,
+                                                         v1::QueryStatsRequest request);
+
+std::unique_ptr<Pager<v1::RebuildResponse>> PageRebuild(Summariser& summariser,
+                                                        const v1::RebuildRequest& request);
+
+absl::StatusOr<v1::ListFactsResponse> ListFacts(const Archive& archive,
+                                                const v1::ListFactsRequest& request);
+
+}  // namespace scoresheet

@@ -1,0 +1,72 @@
+#include "services/telemetry/summaries/changes.h"
+
+#include "engine/core/status.h"
+
+namespace scoresheet::summaries {
+
+void Changes::Add(const Share& share, Sign sign) {
+  Figures& figures = figures_[{share.game, share.slice}];
+  rows_ -= figures.sources.size();
+  figures.Merge(share.figures, sign);
+  rows_ += figures.sources.size();
+  matches_ += static_cast<int>(sign) * share.figures.totals.matches;
+  adds_ = adds_ || sign == Sign::kAdd;
+}
+
+absl::Status Changes::AddMarked(const std::optional<std::string>& mark, const Share& ended,
+                                Sign sign) {
+  if (!mark) return absl::OkStatus();
+  if (mark == kUnreadableMark) {
+    unreadable_ += static_cast<int>(sign);
+  } else if (mark == kCountedMark) {
+    Add(ended, sign);
+  } else {
+    Share open{.figures = {.totals = {.open = 1}}};
+    if (!mark->starts_with(kOpenMark) || !Decode(mark->substr(1), open.game, open.slice)) {
+      return DamagedSummaries();
+    }
+    Add(open, sign);
+  }
+  return absl::OkStatus();
+}
+
+template <typename Value>
+absl::Status Changes::AddToRow(const Store& store, std::string key, const Value& change,
+                               std::vector<Row>& writes) const {
+  if (change == Value{}) return absl::OkStatus();
+  ASSIGN_OR_RETURN(Row row, ReadRow(store, std::move(key)));
+  if (!row.value && !adds_) return absl::OkStatus();  // It was damaged, and has been dropped.
+  ASSIGN_OR_RETURN(Value sum, DecodeRow<Value>(row));
+  sum.Merge(change);
+  row.value = sum == Value{} ? std::nullopt : std::optional(Encode(sum));
+  writes.push_back(std::move(row));
+  return absl::OkStatus();
+}
+
+absl::Status Changes::Write(const Store& store, const Keys& keys, std::vector<Row>& writes) const {
+  for (const auto& [place, change] : figures_) {
+    const auto& [game, slice] = place;
+    RETURN_IF_ERROR(AddToRow(store, keys.Totals(game) + Encode(slice), change.totals, writes));
+    std::map<std::string, KindCount> kinds;
+    for (const auto& [key, counts] : change.sources) {
+      const auto& [kind, source, stacks] = key;
+      const std::string prefix = keys.Sources(game, kind, stacks != kAnyStacks);
+      RETURN_IF_ERROR(AddToRow(store, prefix + Encode(slice, source, stacks), counts, writes));
+      if (stacks == kAnyStacks) kinds[kind].effects += counts.triggers;
+    }
+    for (const auto& [kind, count] : kinds) {
+      RETURN_IF_ERROR(AddToRow(store, keys.Kinds(game) + Encode(slice, kind), count, writes));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Changes::Write(const Store& store, Checkpoint& checkpoint,
+                            std::vector<Row>& writes) const {
+  if (!figures_.empty()) ++checkpoint.revision;
+  checkpoint.matches += matches_;
+  checkpoint.unreadable += unreadable_;
+  return Write(store, Keys(checkpoint), writes);
+}
+
+}  // namespace scoresheet::summaries

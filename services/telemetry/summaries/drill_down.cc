@@ -1,0 +1,149 @@
+#include "engine/core/status.h"
+#include "services/matches/index/search.h"
+#include "services/telemetry/summaries/calls.h"
+#include "services/telemetry/summaries/selection.h"
+#include "services/telemetry/walk.h"
+
+namespace scoresheet {
+namespace {
+
+constexpr size_t kFactsPerPage = 3000;  // With the longest ids, about `kPageBytes`.
+
+bool CountsTriggers(v1::Figure figure) {
+  return figure == v1::FIGURE_TRIGGERS || figure == v1::FIGURE_MATCHES_TRIGGERED;
+}
+bool CountsOffers(v1::Figure figure) {
+  return figure == v1::FIGURE_PICKED || figure == v1::FIGURE_PASSED;
+}
+bool HasSource(v1::Figure figure) {
+  return figure != v1::FIGURE_MATCHES && figure != v1::FIGURE_SEATS;
+}
+bool HasSeat(v1::Figure figure) {
+  return !CountsTriggers(figure) && figure != v1::FIGURE_MATCHES_HELD &&
+         figure != v1::FIGURE_MATCHES;
+}
+
+absl::Status CheckFigure(const v1::ListFactsRequest& request) {
+  const v1::Figure figure = request.figure();
+  if (figure == v1::FIGURE_UNSPECIFIED || !v1::Figure_IsValid(figure)) {
+    return Invalid("figure: name one, such as FIGURE_TRIGGERS");
+  }
+  const std::string& name = v1::Figure_Name(figure);
+  if (HasSource(figure) && request.scope().source().empty()) {
+    return Invalid("scope.source: {} needs one", name);
+  }
+  if (request.has_won() && !HasSeat(figure)) return Invalid("won: {} counts no seats", name);
+  if (request.has_stage() && !CountsOffers(figure)) {
+    return Invalid("stage: {} counts no offers", name);
+  }
+  if ((request.has_min_value() || request.has_max_value()) && figure != v1::FIGURE_TRIGGERS) {
+    return Invalid("min_value, max_value: {} has no values", name);
+  }
+  return absl::OkStatus();
+}
+
+// Keeps the facts of one match that a request asks for, less the first `skip`, up to a page.
+class FactSieve {
+ public:
+  FactSieve(const v1::ListFactsRequest& request, const v1::StatsScope& scope, uint32_t skip)
+      : request_(request), scope_(scope), skip_(skip) {}
+
+  absl::StatusOr<std::vector<v1::Fact>> Run(const Archive& archive, const MatchRecord& match,
+                                            SeatSet seats) && {
+    FactFinder finder({match.header.seats(), seats}, [this](const Fact& fact) { Sift(fact); });
+    RETURN_IF_ERROR(WalkEffects(archive, match, std::bind_front(&FactFinder::Add, &finder)));
+    finder.Finish(WinnersOf(match));
+    for (v1::Fact& fact : kept_) fact.set_match(match.id);
+    return std::move(kept_);
+  }
+
+ private:
+  void Sift(const Fact& fact) {
+    const bool in_scope = fact.source == scope_.source() && fact.stacks == scope_.stacks() &&
+                          (!CountsTriggers(fact.figure) || fact.kind == scope_.kind());
+    if (HasSource(fact.figure) && !in_scope) return;
+    if (fact.figure == request_.figure()) return Keep(fact);
+    if (request_.figure() != v1::FIGURE_STARTED_WITHOUT) return;
+
+    // The seats are told last.
+    if (fact.figure == v1::FIGURE_STARTED_WITH) started_with_.insert(*fact.seat);
+    if (fact.figure == v1::FIGURE_SEATS && !started_with_.contains(*fact.seat)) {
+      Keep({.figure = v1::FIGURE_STARTED_WITHOUT, .seat = fact.seat, .won = fact.won});
+    }
+  }
+
+  void Keep(const Fact& fact) {
+    if ((request_.has_won() && fact.won != request_.won()) ||
+        (request_.has_stage() && fact.stage != request_.stage()) ||
+        (request_.has_min_value() && fact.value < request_.min_value()) ||
+        (request_.has_max_value() && fact.value > request_.max_value()) || ++found_ <= skip_ ||
+        kept_.size() == kFactsPerPage) {
+      return;
+    }
+    v1::Fact& shown = kept_.emplace_back();
+    shown.set_turn(fact.turn);
+    if (fact.seat) {
+      shown.set_seat(*fact.seat);
+      shown.set_won(fact.won);
+    }
+    if (CountsOffers(fact.figure)) shown.set_stage(fact.stage);
+    if (CountsTriggers(fact.figure)) shown.set_value(fact.value);
+  }
+
+  const v1::ListFactsRequest& request_;
+  const v1::StatsScope& scope_;
+  const uint32_t skip_;
+  uint64_t found_ = 0;
+  std::set<Seat> started_with_;
+  std::vector<v1::Fact> kept_;
+};
+
+absl::StatusOr<std::vector<v1::Fact>> FactsOf(const Archive& archive, const StoredMatch& stored,
+                                              const Selection& selection, FactSieve sieve,
+                                              size_t& work) {
+  constexpr size_t kWorkPerMatch = 2;
+  work += kWorkPerMatch;
+  ASSIGN_OR_RETURN(const MatchRecord match, MatchRecord::Parse(stored));
+  if (!WasPlayedOut(match)) return std::vector<v1::Fact>();
+  ASSIGN_OR_RETURN(const SeatSet seats, selection.SeatsOf(archive, match));
+  if (seats == 0) return std::vector<v1::Fact>();
+  work += match.events;
+  return std::move(sieve).Run(archive, match, seats);
+}
+
+}  // namespace
+
+absl::StatusOr<v1::ListFactsResponse> ListFacts(const Archive& archive,
+                                                const v1::ListFactsRequest& request) {
+  constexpr size_t kReadAtOnce = 256;
+  constexpr size_t kWorkPerPage = 50'000;  // In events.
+  ASSIGN_OR_RETURN(const auto selection,
+                   Selection::Read(archive, request.filter(), request.scope()));
+  RETURN_IF_ERROR(CheckFigure(request));
+  ASSIGN_OR_RETURN(Cursor cursor, Cursor::Parse(request.cursor()));
+
+  v1::ListFactsResponse response;
+  size_t work = 0;
+  while (true) {
+    ASSIGN_OR_RETURN(const auto batch,
+                     FindMatches(archive.store(), request.filter(), cursor.store, kReadAtOnce));
+    if (batch.empty()) return response;
+    for (const StoredMatch& stored : batch) {
+      auto facts =
+          FactsOf(archive, stored, selection, {request, selection.scope(), cursor.done}, work);
+      if (IsUnreadable(facts.status()) || IsPruned(facts.status())) facts.emplace();
+      RETURN_IF_ERROR(facts.status());
+      for (v1::Fact& fact : *facts) *response.add_facts() = std::move(fact);
+
+      const bool may_have_more = facts->size() == kFactsPerPage;
+      cursor = may_have_more ? Cursor{cursor.store, cursor.done + uint32_t{kFactsPerPage}}
+                             : Cursor{stored.cursor};
+      if (work >= kWorkPerPage || std::cmp_greater_equal(response.facts_size(), kFactsPerPage)) {
+        response.set_next_cursor(cursor.ToText());
+        return response;
+      }
+    }
+  }
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,121 @@
+#include "services/telemetry/summaries/pruned.h"
+
+#include <spdlog/spdlog.h>
+
+#include "engine/core/status.h"
+
+namespace scoresheet::summaries {
+namespace {
+
+constexpr char kPrunedCountKey[] = "pn";
+constexpr char kUnsettledBegin[] = "q";  // The match's id follows.
+constexpr char kUnsettledEnd[] = "q\xff";
+
+std::string EncodePrunedMatch(const PrunedMatch& match) {
+  const auto& [game, slice, figures] = match.share;
+  ByteWriter out;
+  out(match.belongs, game, slice, figures.totals);
+  for (const auto& [key, counts] : figures.sources) {
+    out(std::get<0>(key), std::get<1>(key), std::get<2>(key), counts);
+  }
+  return out.Take();
+}
+
+absl::StatusOr<PrunedMatch> DecodePrunedMatch(std::string_view bytes) {
+  PrunedMatch match;
+  auto& [game, slice, figures] = match.share;
+  ByteReader in(bytes);
+  in(match.belongs, game, slice, figures.totals);
+  while (!in.empty()) {
+    Figures::Key key;
+    std::apply(in, key);
+    in(figures.sources[key]);
+  }
+  if (!in.done()) return DamagedSummaries();
+  return match;
+}
+
+bool PrunedRowDecodes(const Row& row) {
+  if (row.key.starts_with(kUnsettledBegin)) return DecodePrunedMatch(*row.value).ok();
+  if (row.key == kPrunedCountKey) return DecodeRow<int64_t>(row).ok();
+  if (row.key[1] == Keys::kTotals) return DecodeRow<MatchTotals>(row).ok();
+  if (row.key[1] == Keys::kKinds) return DecodeRow<KindCount>(row).ok();
+  return DecodeRow<SourceFigures>(row).ok();
+}
+
+}  // namespace
+
+absl::StatusOr<Row> PrunedMatchRow(const Archive& archive, const MatchRecord& match) {
+  absl::StatusOr<Share> share = ShareOf(archive, match);
+  PrunedMatch pruned;
+  if (!IsUnreadable(share.status())) {
+    RETURN_IF_ERROR(share.status());
+    pruned = {BelongsInSummaries(match), *std::move(share)};
+  }
+  return Row{Table::kSummaries, kUnsettledBegin + match.id, EncodePrunedMatch(pruned)};
+}
+
+absl::StatusOr<std::optional<PrunedMatch>> ReadPrunedMatch(const Store& store,
+                                                           std::string_view id) {
+  ASSIGN_OR_RETURN(const Row row, ReadRow(store, kUnsettledBegin + std::string(id)));
+  if (!row.value) return std::nullopt;
+  ASSIGN_OR_RETURN(PrunedMatch match, DecodePrunedMatch(*row.value));
+  return std::optional(std::move(match));
+}
+
+absl::StatusOr<bool> HasUnsettled(const Store& store) {
+  ASSIGN_OR_RETURN(const auto rows,
+                   store.Scan(Table::kSummaries, kUnsettledBegin, kUnsettledEnd, 1));
+  return !rows.empty();
+}
+
+absl::StatusOr<bool> SettlePruned(Store& store) {
+  constexpr size_t kMatchesAtOnce = 256;
+  ASSIGN_OR_RETURN(const Row current, ReadRow(store, kCurrentKey));
+  ASSIGN_OR_RETURN(const Row rebuild, ReadRow(store, kRebuildKey));
+  if (rebuild.value) return true;
+  ASSIGN_OR_RETURN(const auto rows,
+                   store.Scan(Table::kSummaries, kUnsettledBegin, kUnsettledEnd, kMatchesAtOnce));
+  if (rows.empty()) return true;
+
+  ASSIGN_OR_RETURN(Checkpoint checkpoint, DecodeCheckpoint(current));
+  Transaction transaction{.conditions = {current, rebuild}};
+  Changes generation;
+  Changes sums;
+  for (const Row& row : rows) {
+    if (generation.rows() + sums.rows() >= kRowsPerStep) break;
+    ASSIGN_OR_RETURN(const PrunedMatch match, DecodePrunedMatch(*row.value));
+    ASSIGN_OR_RETURN(const Row mark, ReadRow(store, Keys(checkpoint).Mark(row.key.substr(1))));
+    RETURN_IF_ERROR(generation.AddMarked(mark.value, match.share, Sign::kRemove));
+    if (match.belongs) sums.Add(match.share, Sign::kAdd);
+    transaction.writes.push_back({Table::kSummaries, mark.key});
+    transaction.writes.push_back({Table::kSummaries, row.key});
+  }
+  RETURN_IF_ERROR(generation.Write(store, checkpoint, transaction.writes));
+  RETURN_IF_ERROR(WritePrunedSums(store, sums, transaction.writes));
+  ++checkpoint.revision;
+  transaction.writes.push_back({Table::kSummaries, kCurrentKey, Encode(checkpoint)});
+  RETURN_IF_ERROR(store.CommitAndWait(std::move(transaction)));
+  return false;
+}
+
+absl::Status WritePrunedSums(const Store& store, const Changes& changes, std::vector<Row>& writes) {
+  ASSIGN_OR_RETURN(const int64_t before, CountPruned(store));
+  writes.push_back({Table::kSummaries, kPrunedCountKey, Encode(before + changes.matches())});
+  return changes.Write(store, Keys::OfPruned(), writes);
+}
+
+absl::StatusOr<int64_t> CountPruned(const Store& store) {
+  ASSIGN_OR_RETURN(const Row row, ReadRow(store, kPrunedCountKey));
+  return DecodeRow<int64_t>(row);
+}
+
+absl::Status DropDamagedPrunedSums(Store& store) {
+  return ScanRows(store, Keys::OfPruned().prefix(), kUnsettledEnd, [&store](const Row& row) {
+    if (PrunedRowDecodes(row)) return absl::OkStatus();
+    spdlog::error("dropping a damaged row of the sums of pruned matches");
+    return store.CommitAndWait({.conditions = {row}, .writes = {{row.table, row.key}}});
+  });
+}
+
+}  // namespace scoresheet::summaries

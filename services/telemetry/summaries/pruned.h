@@ -1,0 +1,43 @@
+// The sums of pruned matches. No log can make them again, so they lie apart from the generations,
+// and a rebuild leaves them alone. An answer is the sum of both.
+//
+// The transaction that removes a match writes its share to a row of its own, which stands in for
+// its events. That row is later settled: moved from the generation in use to these sums.
+
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "services/telemetry/summaries/changes.h"
+
+namespace scoresheet::summaries {
+
+struct PrunedMatch {
+  bool belongs = false;  // It is neither a fork nor void.
+  Share share;
+};
+
+// The row to write with the match's removal. The summaries must have caught up once before that.
+absl::StatusOr<Row> PrunedMatchRow(const Archive& archive, const MatchRecord& match);
+
+// Empty once it is settled.
+absl::StatusOr<std::optional<PrunedMatch>> ReadPrunedMatch(const Store& store, std::string_view id);
+
+absl::StatusOr<bool> HasUnsettled(const Store& store);
+
+// A step, as in steps.h. It waits for a rebuild to end, so that only one generation has the match.
+absl::StatusOr<bool> SettlePruned(Store& store);
+
+// Appends the rows that make these changes to the sums.
+absl::Status WritePrunedSums(const Store& store, const Changes& changes, std::vector<Row>& writes);
+
+// How many matches the sums hold.
+absl::StatusOr<int64_t> CountPruned(const Store& store);
+
+// Deletes the rows that do not decode, which would otherwise fail every answer for good.
+absl::Status DropDamagedPrunedSums(Store& store);
+
+}  // namespace scoresheet::summaries

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "scoresheet/v1/stats.pb.h"
+#include "services/telemetry/summaries/slice.h"
+
+namespace scoresheet {
+
+// A request's filter and scope, checked and with their defaults filled in.
+class Selection {
+ public:
+  static absl::StatusOr<Selection> Read(const Archive& archive, const v1::MatchFilter& filter,
+                                        const v1::StatsScope& scope);
+
+  const v1::MatchFilter& filter() const { return filter_; }
+  const v1::StatsScope& scope() const { return scope_; }  // It has a kind and both days.
+
+  // Whether it asks for something that summaries are not kept by.
+  bool NeedsScan() const;
+
+  bool Takes(const Slice& slice) const;
+  bool Takes(std::string_view source, uint32_t stacks) const;
+
+  // The seats of the match that count: the filter's player's, or else all. None if the match is not
+  // selected.
+  absl::StatusOr<SeatSet> SeatsOf(const Archive& archive, const MatchRecord& match) const;
+
+ private:
+  v1::MatchFilter filter_;
+  v1::StatsScope scope_;
+};
+
+}  // namespace scoresheet

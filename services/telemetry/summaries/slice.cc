@@ -1,0 +1,81 @@
+#include "services/telemetry/summaries/slice.h"
+
+#include "absl/strings/escaping.h"
+#include "absl/time/time.h"
+#include "engine/core/status.h"
+#include "services/telemetry/walk.h"
+
+namespace scoresheet {
+namespace {
+
+// On the day of the event with this sequence, or with 0 or no time that of the match's storing.
+absl::StatusOr<Slice> SliceAt(const Archive& archive, const MatchRecord& match, uint32_t sequence,
+                              bool swapped) {
+  int64_t at_ms = match.header.created_at_ms();
+  if (sequence > 0) {
+    ASSIGN_OR_RETURN(const Event event, archive.EventAt(match, sequence));
+    at_ms = event.at_ms.value_or(at_ms);
+  }
+  const absl::CivilDay day = absl::ToCivilDay(absl::FromUnixMillis(at_ms), absl::UTCTimeZone());
+  return Slice{
+      .day = fmt::format("{:04}-{:02}-{:02}", day.year(), day.month(), day.day()),
+      .origin = match.header.origin(),
+      .version = match.header.version(),
+      .profile_id = swapped ? std::string(kSwappedProfileId) : ProfileId(match.header.profile())};
+}
+
+}  // namespace
+
+std::string ProfileId(std::string_view canonical_profile) {
+  constexpr size_t kIdBytes = 8;
+  const Bytes32 hash = Sha256({canonical_profile});
+  return absl::BytesToHexString(std::string(AsBytes(hash).substr(0, kIdBytes)));
+}
+
+bool BelongsInSummaries(const MatchRecord& match) {
+  return !match.summary.voided() && match.header.origin() != v1::ORIGIN_FORKED;
+}
+
+bool WasPlayedOut(const MatchRecord& match) { return match.finished() && match.turns > 0; }
+
+absl::StatusOr<Slice> SliceOf(const Archive& archive, const MatchRecord& match) {
+  return SliceAt(archive, match, match.events, match.summary.swapped());
+}
+
+absl::StatusOr<Slice> CountedSliceOf(const Archive& archive, const MatchRecord& match) {
+  if (match.finished()) return SliceOf(archive, match);
+  const bool began_earlier = match.header.origin() == v1::ORIGIN_IMPORTED && match.events > 0;
+  return SliceAt(archive, match, began_earlier ? 1 : 0, /*swapped=*/false);
+}
+
+absl::StatusOr<Figures> FiguresOf(const Archive& archive, const MatchRecord& match,
+                                  const Counting& counting) {
+  MatchFigures figures(counting);
+  RETURN_IF_ERROR(WalkEffects(
+      archive, match,
+      [&](std::span<const Effect> effects, uint32_t, Seat actor) { figures.Add(effects, actor); }));
+  return figures.Finish(WinnersOf(match));
+}
+
+absl::StatusOr<Share> ShareOf(const Archive& archive, const MatchRecord& match, SeatSet seats) {
+  Share share{.game = match.header.game(), .figures = {.totals = {.open = 1}}};
+  ASSIGN_OR_RETURN(share.slice, CountedSliceOf(archive, match));
+  if (!match.finished()) return share;
+  // Even with no action, because a match whose events are lost looks the same.
+  ASSIGN_OR_RETURN(share.figures, FiguresOf(archive, match, {match.header.seats(), seats}));
+  if (!WasPlayedOut(match)) share.figures = {.totals = {.unplayed = 1}};
+  return share;
+}
+
+std::vector<Seat> WinnersOf(const MatchRecord& match) {
+  const auto& winners = match.summary.outcome().winners();
+  return {winners.begin(), winners.end()};
+}
+
+bool IsUnreadable(const absl::Status& status) {
+  const v1::Reason reason = ReasonOf(status);
+  return reason == v1::REASON_DAMAGED || reason == v1::REASON_UNKNOWN_GAME ||
+         reason == v1::REASON_SCRIPT_FAULT;
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,69 @@
+// What one stored match adds to the summaries, and where.
+
+#pragma once
+
+#include <compare>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "services/matches/repository.h"
+#include "services/telemetry/figures.h"
+
+namespace scoresheet {
+
+// The matches of one game that are counted together.
+struct Slice {
+  std::string day;  // YYYY-MM-DD. It comes first, so that a range of days is a range of keys.
+  v1::Origin origin = v1::ORIGIN_UNSPECIFIED;
+  std::string version;
+  std::string profile_id;
+
+  bool bots() const { return origin == v1::ORIGIN_SIMULATED; }
+
+  auto operator<=>(const Slice&) const = default;
+  static void Fields(auto& self, auto& visit) {
+    visit(self.day, self.origin, self.version, self.profile_id);
+  }
+};
+
+// What a match adds to the sums of its game and slice.
+struct Share {
+  std::string game;
+  Slice slice;
+  Figures figures;
+};
+
+// The id under which matches whose profile changed are kept: they speak for no one profile.
+inline constexpr std::string_view kSwappedProfileId = "swapped";
+
+std::string ProfileId(std::string_view canonical_profile);
+
+// Whether summaries count it at all: it is neither a fork nor void.
+bool BelongsInSummaries(const MatchRecord& match);
+
+// Whether its effects and its outcome count: it has ended, after at least one action.
+bool WasPlayedOut(const MatchRecord& match);
+
+// By its last event.
+absl::StatusOr<Slice> SliceOf(const Archive& archive, const MatchRecord& match);
+
+// Where the summaries count it. An open match's slice is that of its start, which play leaves as it
+// is.
+absl::StatusOr<Slice> CountedSliceOf(const Archive& archive, const MatchRecord& match);
+
+// Folds a match that has ended.
+absl::StatusOr<Figures> FiguresOf(const Archive& archive, const MatchRecord& match,
+                                  const Counting& counting);
+
+// For these of its seats. A match that was not played out adds only to the count of such matches.
+absl::StatusOr<Share> ShareOf(const Archive& archive, const MatchRecord& match,
+                              SeatSet seats = AllSeats(limits::kSeats));
+
+std::vector<Seat> WinnersOf(const MatchRecord& match);
+
+// Whether the failure is the match's own, so that to try again would not help.
+bool IsUnreadable(const absl::Status& status);
+
+}  // namespace scoresheet

@@ -1,0 +1,108 @@
+#include "services/telemetry/summaries/steps.h"
+
+#include "engine/core/status.h"
+#include "services/base/secrets.h"
+#include "services/telemetry/summaries/deferred.h"
+#include "services/telemetry/summaries/pruned.h"
+#include "services/telemetry/summaries/upgrade.h"
+
+namespace scoresheet::summaries {
+namespace {
+
+absl::StatusOr<bool> FollowFeed(const Archive& archive, int64_t now_ms, const Effort& effort) {
+  ASSIGN_OR_RETURN(const Row current, ReadRow(archive.store(), kCurrentKey));
+  ASSIGN_OR_RETURN(const auto before, DecodeCheckpoint(current));
+  ASSIGN_OR_RETURN(Batch batch, NextBatch(archive, before, now_ms, effort));
+  if (batch.writes.empty() && batch.after.cursor == before.cursor) return batch.reached_end;
+
+  batch.writes.push_back({Table::kSummaries, kCurrentKey, Encode(batch.after)});
+  RETURN_IF_ERROR(
+      archive.store().CommitAndWait({.conditions = {current}, .writes = std::move(batch.writes)}));
+  return batch.reached_end;
+}
+
+}  // namespace
+
+absl::StatusOr<bool> KeepUp(const Archive& archive, int64_t now_ms, const Effort& effort) {
+  ASSIGN_OR_RETURN(const bool followed, FollowFeed(archive, now_ms, effort));
+  if (!followed) return false;
+  ASSIGN_OR_RETURN(const bool inherited, InheritPrunedSums(archive, effort));
+  if (!inherited) return false;
+  return SettlePruned(archive.store());
+}
+
+absl::Status BeginRebuild(Store& store) {
+  RETURN_IF_ERROR(DropDamagedPrunedSums(store));
+  ASSIGN_OR_RETURN(const Row rebuild, ReadRow(store, kRebuildKey));
+  if (rebuild.value && DecodeCheckpoint(rebuild).ok()) return absl::OkStatus();
+
+  // Drawn and not counted, because the checkpoint in use may be what is damaged.
+  Checkpoint fresh{.has_leftovers = true};
+  for (bool used = true; used;) {
+    fresh.generation = SecureRandomBytes(kGenerationBytes);
+    const std::string prefix = Keys(fresh).prefix();
+    ASSIGN_OR_RETURN(const auto rows, store.Scan(Table::kSummaries, prefix, prefix + '\xff', 1));
+    used = !rows.empty() || fresh.generation == Checkpoint().generation;
+  }
+  return store.CommitAndWait(
+      {.conditions = {rebuild}, .writes = {{Table::kSummaries, kRebuildKey, Encode(fresh)}}});
+}
+
+absl::StatusOr<bool> ContinueRebuild(const Archive& archive, int64_t now_ms, const Effort& effort) {
+  ASSIGN_OR_RETURN(const Row rebuild, ReadRow(archive.store(), kRebuildKey));
+  if (!rebuild.value) return true;
+  ASSIGN_OR_RETURN(auto before, DecodeCheckpoint(rebuild));
+  before.inherited.reset();  // A rebuild that release 0.1.0 began starts again.
+  // Read before the feed is, so that the change-over never takes an answer back in time.
+  ASSIGN_OR_RETURN(const Row current, ReadRow(archive.store(), kCurrentKey));
+  if (DecodeCheckpoint(current).value_or(Checkpoint()).inherited) {
+    RETURN_IF_ERROR(
+        InheritPrunedSums(archive, effort).status());  // The change-over would lose them.
+    return false;
+  }
+  ASSIGN_OR_RETURN(Batch batch, NextBatch(archive, before, now_ms, effort));
+
+  Transaction transaction{.conditions = {rebuild}, .writes = std::move(batch.writes)};
+  if (batch.reached_end) {
+    transaction.conditions.push_back(current);
+    transaction.writes.push_back({Table::kSummaries, kRebuildKey, std::nullopt});
+  }
+  transaction.writes.push_back(
+      {Table::kSummaries, batch.reached_end ? kCurrentKey : kRebuildKey, Encode(batch.after)});
+  RETURN_IF_ERROR(archive.store().CommitAndWait(std::move(transaction)));
+  return batch.reached_end;
+}
+
+absl::StatusOr<bool> SweepLeftovers(Store& store) {
+  constexpr size_t kRowsAtOnce = 16'384;
+  ASSIGN_OR_RETURN(const Row current, ReadRow(store, kCurrentKey));
+  ASSIGN_OR_RETURN(const Row rebuild, ReadRow(store, kRebuildKey));
+  ASSIGN_OR_RETURN(auto checkpoint, DecodeCheckpoint(current));
+  if (!checkpoint.has_leftovers || checkpoint.inherited) return true;
+  if (rebuild.value) return true;  // A rebuild ends with a sweep.
+
+  const std::string kept = Keys(checkpoint).prefix();
+  ASSIGN_OR_RETURN(auto rows, store.Scan(Table::kSummaries, kGenerationsBegin, kept, kRowsAtOnce));
+  if (rows.empty()) {
+    ASSIGN_OR_RETURN(rows,
+                     store.Scan(Table::kSummaries, kept + '\xff', kGenerationsEnd, kRowsAtOnce));
+  }
+  for (Row& row : rows) row.value.reset();
+  checkpoint.has_leftovers = !rows.empty();
+  if (rows.empty()) rows.push_back({Table::kSummaries, kCurrentKey, Encode(checkpoint)});
+  RETURN_IF_ERROR(
+      store.CommitAndWait({.conditions = {current, rebuild}, .writes = std::move(rows)}));
+  return !checkpoint.has_leftovers;
+}
+
+absl::StatusOr<bool> IsCaughtUp(const Archive& archive, const Checkpoint& checkpoint) {
+  if (checkpoint.inherited) return false;
+  const auto ahead = archive.store().ReadFeed(checkpoint.cursor, 1);
+  if (ReasonOf(ahead.status()) == v1::REASON_INVALID_CURSOR) return false;
+  RETURN_IF_ERROR(ahead.status());
+  if (!ahead->empty()) return false;
+  ASSIGN_OR_RETURN(const auto deferred, FindDeferred(archive, checkpoint, 1));
+  return deferred.empty();
+}
+
+}  // namespace scoresheet::summaries

@@ -1,2 +1,0 @@
-scoresheet_library(. services_api services_store_rocksdb engine_games
-  tests_services_store_memory tests_support)

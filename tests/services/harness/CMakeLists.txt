@@ -1,0 +1,2 @@
+scoresheet_library(. services_server services_store_rocksdb engine_games
+  tests_services_store_memory tests_support)

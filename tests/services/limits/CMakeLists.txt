@@ -1,1 +1,0 @@
-scoresheet_test(. tests_services_api_harness)

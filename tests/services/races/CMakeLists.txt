@@ -1,1 +1,0 @@
-scoresheet_test(. services_http tools_client tests_services_api_harness)

@@ -1,0 +1,1 @@
+scoresheet_test(. tests_services_harness)

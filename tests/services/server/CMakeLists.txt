@@ -1,0 +1,1 @@
+scoresheet_test(. services_server_grpc services_server_http tools_client tests_services_harness)
