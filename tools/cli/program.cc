@@ -4,7 +4,7 @@
 #include "engine/core/ruleset.h"
 #include "engine/core/status.h"
 #include "engine/games/builtin.h"
-#include "tools/cli/commands.h"
+#include "tools/cli/commands/commands.h"
 #include "tools/cli/failure.h"
 #include "tools/terminal/text.h"
 

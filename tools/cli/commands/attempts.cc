@@ -1,0 +1,100 @@
+#include "tools/cli/client_command.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/commands/prose.h"
+#include "tools/terminal/json_line.h"
+#include "tools/terminal/text.h"
+
+namespace scoresheet::cli {
+namespace {
+
+// "seat 0", "the referee for seat 0 (backend token)".
+std::string AttempterText(const v1::Attempt& attempt) {
+  const v1::RefusedEvent& event = attempt.event();
+  std::string who = fmt::format("seat {}", attempt.has_seat() ? attempt.seat() : event.seat());
+  if (event.sender() == v1::SENDER_REFEREE && attempt.role() != v1::ROLE_PLAYER) {
+    who = attempt.has_seat() ? "the referee for " + who : "the referee";
+  } else if (!attempt.has_event() && !attempt.has_seat()) {
+    who = "a caller";
+  }
+  if (attempt.role() == v1::ROLE_OWNER) return who;
+  return fmt::format("{} ({} token)", who, EnumWord(v1::Role_Name(attempt.role())));
+}
+
+void PrintAttempt(const v1::Attempt& attempt) {
+  const std::string time = TimeText(attempt.at());
+  if (attempt.upload()) {
+    Say("{}  upload of {}, for {}", time,
+        attempt.match().empty() ? "a match with no id" : Quote(attempt.match()), attempt.game());
+  } else {
+    Say("{}  {}", time, AttempterText(attempt));
+  }
+  if (const v1::RefusedEvent& event = attempt.event(); !event.kind().empty()) {
+    const std::string place = attempt.upload() ? fmt::format("event {}", attempt.events() + 1)
+                                               : fmt::format("number {}", event.number());
+    Say("    after turn {}, {}: {} {}", attempt.turn(), place, event.kind(), event.body());
+  }
+  const std::string& reason = v1::Reason_Name(attempt.error().reason());
+  Say("    {}: {}", reason.substr(reason.find('_') + 1), attempt.error().message());
+}
+
+class AttemptsCommand final : public ClientCommand {
+ public:
+  void DeclareOwn(Arguments& arguments) override {
+    arguments.Text("[MATCH]", *request_.mutable_match(), "The appends refused in this match");
+    arguments.Number("--seat S", seat_, 0, "Only this seat's");
+    arguments.Text("--player P", player_, "Instead, the refused uploads that name this player");
+    arguments.Switch("--anonymous", anonymous_, "Instead, the refused uploads that name nobody");
+    arguments.Exclude("--player", "--anonymous");
+    arguments.Exclude("--player", "--seat");
+    arguments.Exclude("--anonymous", "--seat");
+  }
+
+  absl::StatusOr<Exit> Run() override {
+    if (anonymous_ || !player_.empty()) request_.set_player(player_);
+    if (seat_) request_.set_seat(*seat_);
+    if (request_.has_player() != request_.match().empty()) {
+      return CouldNotRun("give one of MATCH, --player and --anonymous");
+    }
+    RETURN_IF_ERROR(Connect(StoreUse::kExisting));
+    RETURN_IF_ERROR(client().List(request_, [this](const v1::ListAttemptsResponse& page) {
+      for (const v1::Attempt& attempt : page.attempts()) {
+        json() ? JsonLine().AddFields(attempt).Print() : PrintAttempt(attempt);
+        ++shown_;
+        uint64_t& refused = refused_[request_.has_player() ? std::nullopt : SeatOf(attempt)];
+        refused = std::max(refused, attempt.ordinal());
+      }
+      return absl::OkStatus();
+    }));
+    if (!json()) PrintTotal();
+    return Exit::kOk;
+  }
+
+ private:
+  static std::optional<uint32_t> SeatOf(const v1::Attempt& attempt) {
+    return attempt.has_seat() ? std::optional(attempt.seat()) : std::nullopt;
+  }
+
+  void PrintTotal() const {
+    uint64_t in_all = 0;
+    for (const auto& [seat, refused] : refused_) in_all += refused;
+    const std::string count = Count(in_all, "refused attempt");
+    in_all == shown_ ? Say("{}.", count) : Say("{}, of which {} are kept.", count, Grouped(shown_));
+  }
+
+  v1::ListAttemptsRequest request_;
+  std::optional<uint32_t> seat_;
+  std::string player_;
+  bool anonymous_ = false;
+
+  uint64_t shown_ = 0;
+  std::map<std::optional<uint32_t>, uint64_t> refused_;  // By seat, kept or not.
+};
+
+}  // namespace
+
+void AddAttempts(CommandLine& commands) {
+  commands.Add("attempts", "List the moves refused in a match, or a player's refused uploads",
+               "attempts m1 --seat 0", std::make_unique<AttemptsCommand>());
+}
+
+}  // namespace scoresheet::cli

@@ -1,0 +1,111 @@
+#include <filesystem>
+
+#include "scoresheet/v1/admin_service.pb.h"
+#include "services/determinism/verify.h"
+#include "services/rules/script_registry.h"
+#include "services/signing/key_file.h"
+#include "services/store/rocksdb/rocks_store.h"
+#include "tools/cli/client_command.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/program.h"
+#include "tools/terminal/json_line.h"
+#include "tools/terminal/text.h"
+
+namespace scoresheet::cli {
+namespace {
+
+class BackupCommand final : public ClientCommand {
+ public:
+  void DeclareOwn(Arguments& arguments) override {
+    arguments.Text("DIR", folder_, "A new or empty folder, on the server's machine");
+  }
+
+  absl::StatusOr<Exit> Run() override {
+    std::error_code error;
+    v1::BackupRequest request;
+    request.set_folder(std::filesystem::absolute(folder_, error).string());
+    if (error) return CouldNotRun(fmt::format("DIR: {} is not a path", Quote(folder_)));
+    RETURN_IF_ERROR(Connect(StoreUse::kExisting));
+    ASSIGN_OR_RETURN(const auto backup, client().Call(request));
+
+    json() ? JsonLine().Add("folder", request.folder()).AddFields(backup).Print()
+           : Say("Wrote {} to {}. It holds every secret: keep it as safe as the store.",
+                 Count(backup.bytes(), "byte"), request.folder());
+    if (!backup.has_signing_key()) {
+      Remark("The key that the server was given with --signing-key is not in it.");
+    }
+    return Exit::kOk;
+  }
+
+ private:
+  std::string folder_;
+};
+
+class RestoreCommand final : public Command {
+ public:
+  void Declare(Arguments& arguments) override {
+    arguments.Path("DIR", backup_, "The backup");
+    arguments.Path("--data DIR", data_, "A new or empty folder for the store");
+    arguments.Require("--data");
+    arguments.Switch("--despite-failures", despite_failures_,
+                     "Keep the store even if some of its matches do not verify");
+    arguments.Switch("--json", json_, "Print one JSON object a line");
+  }
+
+  absl::StatusOr<Exit> Run() override {
+    RETURN_IF_ERROR(
+        RestoreRocksStore(backup_, data_, [this](Store& store) { return Verify(store); }));
+    if (json_) {
+      JsonLine().AddFields(totals_, {"failures", "done", "passed"}).Print();
+    } else {
+      Say("Restored {} and {} into {}. {} to verify.", Count(totals_.matches(), "match", "matches"),
+          Count(totals_.events(), "event"), data_,
+          totals_.failed() == 0 ? "None failed" : Grouped(totals_.failed()) + " FAILED");
+      Say("The feed's cursors from before are refused. Repeat any erasure made since the backup.");
+    }
+    if (!KeyFile::Choose("", data_).Exists()) {
+      Remark("The backup has no signing key: give the server its own with --signing-key.");
+    }
+    return totals_.failed() == 0 ? Exit::kOk : Exit::kFinding;
+  }
+
+ private:
+  // With no service, so that nothing is written to a store that may yet be refused.
+  absl::Status Verify(Store& store) {
+    const ScriptRegistry games(store, Games());
+    v1::VerifyRequest request;
+    request.set_all(true);
+    const auto pager = PageVerification(Archive(store, games), request);
+    while (!totals_.done()) {
+      ASSIGN_OR_RETURN(const auto page, pager->NextPage());
+      if (page.response) totals_ = *page.response;
+      for (const v1::VerifyFailure& failure : totals_.failures()) {
+        json_ ? JsonLine().AddFields(failure).Print()
+              : Say("{}, turn {}: {}", failure.match(), failure.turn(), failure.reason());
+      }
+      ShowProgress(fmt::format("{} checked", Count(totals_.matches(), "match", "matches")));
+    }
+    if (totals_.failed() == 0 || despite_failures_) return absl::OkStatus();
+    return Damaged(
+        "{} failed to verify, so nothing was restored; --despite-failures keeps the store anyway",
+        Count(totals_.failed(), "match", "matches"));
+  }
+
+  std::string backup_;
+  std::string data_;
+  bool despite_failures_ = false;
+  bool json_ = false;
+  v1::VerifyResponse totals_;
+};
+
+}  // namespace
+
+void AddBackup(CommandLine& commands) {
+  commands.Add("backup", "Copy the store and its signing key, while play goes on",
+               "backup /var/backups/scoresheet/monday", std::make_unique<BackupCommand>());
+  commands.Add("restore", "Make a new store from a backup, and verify it first",
+               "restore /var/backups/scoresheet/monday --data store",
+               std::make_unique<RestoreCommand>());
+}
+
+}  // namespace scoresheet::cli

@@ -1,0 +1,108 @@
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/commands/stats_options.h"
+#include "tools/client/follow.h"
+#include "tools/terminal/json_line.h"
+#include "tools/terminal/records.h"
+#include "tools/terminal/table.h"
+#include "tools/terminal/text.h"
+
+namespace scoresheet::cli {
+namespace {
+
+// The details are one text, in JSON. As columns, or as an object, they would differ from row to
+// row, and a reader that infers its schema from the first rows would fail at a later one.
+Record EffectRecord(const v1::MatchEffect& found) {
+  const v1::Effect& effect = found.effect();
+  JsonLine details;
+  for (const v1::Detail& detail : effect.details()) {
+    if (detail.has_number()) details.Add(detail.name(), detail.number());
+    if (detail.has_text()) details.Add(detail.name(), detail.text());
+    if (detail.has_flag()) details.Add(detail.name(), detail.flag());
+  }
+  return {{"match", found.match()},
+          {"game", found.game()},
+          {"turn", found.turn()},
+          {"sequence", found.sequence()},
+          {"kind", effect.kind()},
+          {"source", effect.source()},
+          {"target", effect.target()},
+          {"value", effect.value()},
+          {"details", details.Text()},
+          {"reported", effect.reported()},
+          {"description", effect.description()}};
+}
+
+class EffectsCommand final : public ClientCommand {
+ public:
+  void DeclareOwn(Arguments& arguments) override {
+    arguments.Text("--match M", *filter_.mutable_match(), "Only this match");
+    arguments.Text("--kind K", *filter_.mutable_kind(), "Only this kind, such as relic_effect");
+    arguments.Text("--source S", *filter_.mutable_source(),
+                   "Only this source, such as a relic's id");
+    arguments.Text("--target T", *filter_.mutable_target(), "Only this target");
+    matches_.Declare(arguments);
+    arguments.Switch("--follow", follow_, "Wait for new effects until Ctrl-C");
+    viewer_.Declare(arguments);
+    DeclareExportFormat(arguments, format_);
+  }
+
+  absl::StatusOr<Exit> Run() override {
+    RETURN_IF_ERROR(CheckExportFormat(format_, json()));
+    RETURN_IF_ERROR(Connect(StoreUse::kExisting));
+    *filter_.mutable_matches() = matches_.Get();
+    const auto print = [this](const auto& page) { return Print(page.effects()); };
+    RETURN_IF_ERROR(follow_ && CanFollow() ? Follow(client(), Ask<v1::FollowEffectsRequest>(),
+                                                    print, [this] { RemarkOnDrop(); })
+                                           : client().List(Ask<v1::ListEffectsRequest>(), print));
+    if (!json() && !writer_) Say("{}.", Count(effects_, "effect"));
+    return Exit::kOk;
+  }
+
+ private:
+  template <typename Request>
+  Request Ask() const {
+    Request request;
+    *request.mutable_filter() = filter_;
+    *request.mutable_viewer() = viewer_.Get();
+    return request;
+  }
+
+  absl::Status Print(const google::protobuf::RepeatedPtrField<v1::MatchEffect>& effects) {
+    if (!format_.empty() && !writer_) writer_.emplace(format_, EffectRecord({}));
+    for (const v1::MatchEffect& found : effects) {
+      const v1::Effect& effect = found.effect();
+      if (writer_) {
+        writer_->Add(EffectRecord(found));
+      } else if (json()) {
+        JsonLine().AddFields(found, {"effect"}).AddFields(effect).Print();
+      } else {
+        table_.Add({found.match(), std::to_string(found.turn()), effect.kind(), effect.source(),
+                    effect.target(), std::to_string(effect.value()), effect.description()});
+      }
+    }
+    effects_ += effects.size();
+    Write(table_.Take());
+    if (!follow_) ShowProgress(Count(effects_, "effect"));
+    return FlushOutput() ? absl::OkStatus() : CouldNot("write", "the output");
+  }
+
+  v1::EffectFilter filter_;
+  FilterOptions matches_;
+  bool follow_ = false;
+  ViewerOptions viewer_;
+  std::string format_;
+
+  std::optional<RecordWriter> writer_;
+  TextTable table_{"MATCH", ">TURN", "KIND", "SOURCE", "TARGET", ">VALUE", "WHAT HAPPENED"};
+  uint64_t effects_ = 0;
+};
+
+}  // namespace
+
+void AddEffects(CommandLine& commands) {
+  commands.Add("effects", "List what the rules did: relics, damage, rolls",
+               "effects --game relics --kind relic_effect --source safeguard_prism",
+               std::make_unique<EffectsCommand>());
+}
+
+}  // namespace scoresheet::cli

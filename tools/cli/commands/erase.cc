@@ -1,0 +1,81 @@
+#include "tools/cli/client_command.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/terminal/json_line.h"
+#include "tools/terminal/text.h"
+
+namespace scoresheet::cli {
+namespace {
+
+class EraseCommand final : public ClientCommand {
+ public:
+  void DeclareOwn(Arguments& arguments) override {
+    arguments.Text("PLAYER", player_, "The player's id");
+    arguments.Texts("--label NAME", labels_, "Also erase these labels of the player's matches");
+    arguments.Switch("--staff", staff_, "Also erase the member of staff with this id");
+    arguments.Switch("--dry-run", dry_run_, "Only count, and change nothing");
+    arguments.Switch("--no-compact", no_compact_,
+                     "Leave the files to a later `scoresheet compact`");
+  }
+
+  absl::StatusOr<Exit> Run() override {
+    RETURN_IF_ERROR(Connect(StoreUse::kExisting));
+    v1::ErasePlayerRequest request;
+    request.set_player(player_);
+    request.mutable_labels()->Add(labels_.begin(), labels_.end());
+    request.set_staff(staff_);
+    request.set_dry_run(dry_run_);
+    request.set_skip_compaction(no_compact_);
+    ASSIGN_OR_RETURN(const auto erased, client().Call(request));
+
+    const bool found = erased.matches() > 0 || erased.other_records() > 0;
+    if (json()) {
+      JsonLine().AddFields(erased).Print();
+    } else if (found) {
+      Say("{} {} from {}, with {}, and from {}.", dry_run_ ? "This would erase" : "Erased",
+          Quote(player_), Count(erased.matches(), "match", "matches"),
+          Count(erased.labels(), "label"), Count(erased.other_records(), "other record"));
+    }
+    if (!found) {
+      Remark("Nothing in the store names {}. An id must be spelt exactly.", Quote(player_));
+      return Exit::kFinding;
+    }
+    if (erased.matches_named_after_player() > 0) {
+      Remark("The name stays in the id of {}: an id cannot be erased.",
+             Count(erased.matches_named_after_player(), "match", "matches"));
+    }
+    if (no_compact_ && !dry_run_) Remark("The files hold the name until `scoresheet compact`.");
+    return Exit::kOk;
+  }
+
+ private:
+  std::string player_;
+  std::vector<std::string> labels_;
+  bool staff_ = false;
+  bool dry_run_ = false;
+  bool no_compact_ = false;
+};
+
+class CompactCommand final : public ClientCommand {
+ public:
+  void DeclareOwn(Arguments& /*arguments*/) override {}
+
+  absl::StatusOr<Exit> Run() override {
+    RETURN_IF_ERROR(Connect(StoreUse::kExisting));
+    RETURN_IF_ERROR(client().Call(v1::CompactRequest()).status());
+    json() ? JsonLine().Add("compacted", true).Print()
+           : Say("Compacted: the store holds nothing that was deleted. If it is in PostgreSQL, "
+                 "freed pages and WAL keep their bytes until they are used again.");
+    return Exit::kOk;
+  }
+};
+
+}  // namespace
+
+void AddErase(CommandLine& commands) {
+  commands.Add("erase", "Remove a player's id and labels from the store and its files", "erase ann",
+               std::make_unique<EraseCommand>());
+  commands.Add("compact", "Rewrite the store's files, small and free of what was deleted",
+               "compact --data store", std::make_unique<CompactCommand>());
+}
+
+}  // namespace scoresheet::cli

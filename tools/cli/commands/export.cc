@@ -1,0 +1,136 @@
+#include <deque>
+#include <future>
+#include <sstream>
+
+#include "absl/strings/match.h"
+#include "tools/cli/client_command.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/formats/match_source.h"
+#include "tools/terminal/text.h"
+
+namespace scoresheet::cli {
+namespace {
+
+// Each match is a call of its own, so a few at once hide the round trips.
+constexpr size_t kMatchesInFlight = 8;
+
+class ExportCommand final : public ClientCommand {
+ public:
+  void DeclareOwn(Arguments& arguments) override {
+    choice_.Declare(arguments);
+    arguments.Choice("--format F", format_, {"jsonl", "pgn"},
+                     "By default jsonl, or pgn for a .pgn file");
+    arguments.Path("-o,--output FILE", path_, "Write here instead of to standard output");
+  }
+
+  absl::StatusOr<Exit> Run() override {
+    RETURN_IF_ERROR(choice_.Check());
+    pgn_ = format_.empty() ? absl::EndsWithIgnoreCase(path_, ".pgn") : format_ == "pgn";
+    RETURN_IF_ERROR(Connect(StoreUse::kExisting));
+    RETURN_IF_ERROR(output_.Open(path_));
+
+    for (const std::string& id : choice_.ids) RETURN_IF_ERROR(Export(id));
+    if (choice_.all) RETURN_IF_ERROR(ExportAll());
+    while (!fetching_.empty()) RETURN_IF_ERROR(WriteOldest());
+    // The older file may hold the only copy of what is missing.
+    if (output_.is_file() && (exported_ == 0 || (unreadable_ && output_.replaces()))) {
+      Remark("{}, so {} is left as it was.",
+             exported_ == 0 ? "There is no match to export" : "Some matches could not be read",
+             path_);
+      return Exit::kFinding;
+    }
+    RETURN_IF_ERROR(output_.Commit());
+    if (!path_.empty() || exported_ == 0) {
+      Remark("Exported {}.", Count(exported_, "match", "matches"));
+    }
+    return exit_;
+  }
+
+ private:
+  absl::Status ExportAll() {
+    v1::ListMatchesRequest request;
+    *request.mutable_filter() = choice_.filter.Get();
+    return client().List(request, [&](const v1::ListMatchesResponse& page) {
+      for (const v1::Match& match : page.matches()) RETURN_IF_ERROR(Export(match.match()));
+      return absl::OkStatus();
+    });
+  }
+
+  absl::Status Export(const std::string& id) {
+    fetching_.push_back(std::async(std::launch::async, [this, id] { return Fetch(id); }));
+    return fetching_.size() < kMatchesInFlight ? absl::OkStatus() : WriteOldest();
+  }
+
+  absl::Status WriteOldest() {
+    const absl::StatusOr<std::string> text = fetching_.front().get();
+    fetching_.pop_front();
+    if (!text.ok()) {
+      const bool unfit_for_pgn = pgn_ && ReasonOf(text.status()) == v1::REASON_INVALID_REQUEST;
+      unreadable_ |= !unfit_for_pgn;
+      return GoOnAfter(text.status(), exit_);
+    }
+    RETURN_IF_ERROR(output_.Write(*text));
+    ShowProgress(Count(++exported_, "match", "matches"));
+    return absl::OkStatus();
+  }
+
+  // One match, in the format asked for. It runs on a thread of its own.
+  absl::StatusOr<std::string> Fetch(const std::string& id) {
+    v1::StreamMatchRequest request;
+    request.set_match(id);
+    request.mutable_viewer()->mutable_auditor();
+    request.set_form(pgn_ ? v1::PAYLOAD_FORM_PROTO : v1::PAYLOAD_FORM_JSON);
+    request.set_bare(!pgn_);
+    v1::Match match;
+    std::vector<v1::Event> events;
+    RETURN_IF_ERROR(client().Stream(request, [&](v1::StreamMatchResponse&& page) {
+      if (page.has_match()) match = std::move(*page.mutable_match());
+      for (v1::Event& event : *page.mutable_events()) events.push_back(std::move(event));
+      return absl::OkStatus();
+    }));
+
+    std::ostringstream text;
+    if (pgn_) {
+      RETURN_IF_ERROR(Within(id, WritePgn(match, events, text)));
+    } else {
+      ASSIGN_OR_RETURN(const std::vector<v1::ViewReport> reports, FetchReports(id));
+      RETURN_IF_ERROR(Within(id, WriteMatchFile(match, events, text, reports)));
+    }
+    return std::move(text).str();
+  }
+
+  absl::StatusOr<std::vector<v1::ViewReport>> FetchReports(const std::string& id) {
+    v1::ListReportsRequest request;
+    request.mutable_viewer()->mutable_auditor();
+    request.set_match(id);
+    std::vector<v1::ViewReport> reports;
+    absl::Status status = client().List(request, [&](const v1::ListReportsResponse& page) {
+      reports.insert(reports.end(), page.reports().begin(), page.reports().end());
+      return absl::OkStatus();
+    });
+    // Analysts and spectators may read a finished match, but not what its clients reported.
+    if (!status.ok() && ReasonOf(status) != v1::REASON_NOT_ALLOWED) return status;
+    return reports;
+  }
+
+  MatchChoice choice_;
+  std::string format_;
+  std::string path_;
+
+  bool pgn_ = false;
+  OutputFile output_;
+  uint64_t exported_ = 0;
+  bool unreadable_ = false;
+  Exit exit_ = Exit::kOk;
+  std::deque<std::future<absl::StatusOr<std::string>>> fetching_;
+};
+
+}  // namespace
+
+void AddExport(CommandLine& commands) {
+  commands.Add("export", "Write matches as a match file or as PGN",
+               "export --all --game chess --format pgn -o games.pgn --data store",
+               std::make_unique<ExportCommand>());
+}
+
+}  // namespace scoresheet::cli

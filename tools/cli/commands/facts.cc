@@ -1,0 +1,132 @@
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/commands/stats_options.h"
+#include "tools/terminal/json_line.h"
+#include "tools/terminal/records.h"
+#include "tools/terminal/table.h"
+#include "tools/terminal/text.h"
+
+namespace scoresheet::cli {
+namespace {
+
+Record FactRecord(const v1::Fact& fact) {
+  return {{"match", fact.match()},
+          {"turn", fact.turn()},
+          {"seat", CellIf(fact.has_seat(), fact.seat())},
+          {"won", CellIf(fact.has_won(), fact.won())},
+          {"stage", CellIf(fact.has_stage(), fact.stage())},
+          {"value", CellIf(fact.has_value(), fact.value())}};
+}
+
+std::string FactText(const v1::Fact& fact) {
+  if (fact.has_value()) return fmt::format("value {}", fact.value());
+  if (!fact.has_seat()) return "";
+  return fmt::format("{}seat {} {}",
+                     fact.has_stage() ? fmt::format("stage {}, ", fact.stage()) : "", fact.seat(),
+                     fact.won() ? "won" : "did not win");
+}
+
+absl::StatusOr<int64_t> ReadValueBound(std::string_view option, const std::string& text) {
+  if (int64_t value = 0; absl::SimpleAtoi(text, &value)) return value;
+  return CouldNotRun(fmt::format("{}: expected a whole number, found {}", option, Quote(text)));
+}
+
+class FactsCommand final : public ClientCommand {
+ public:
+  void DeclareOwn(Arguments& arguments) override {
+    std::vector<std::string> figures;
+    for (int figure = v1::Figure_MIN + 1; figure <= v1::Figure_MAX; ++figure) {
+      figures.push_back(absl::AsciiStrToLower(v1::Figure_Name(figure).substr(kPrefix.size())));
+    }
+    arguments.Choice("FIGURE", figure_, figures, "What to list");
+    scope_.Declare(arguments);
+    arguments.Switch("--won", won_, "Only seats that won");
+    arguments.Switch("--not-won", not_won_, "Only seats that did not");
+    arguments.Exclude("--won", "--not-won");
+    arguments.Number("--stage N", stage_, 0, "Only offers at this stage");
+    arguments.Text("--min-value V", min_value_, "Only triggers with at least this value");
+    arguments.Text("--max-value V", max_value_, "Only triggers with at most this value");
+    arguments.Number("--limit N", limit_, 1, "Stop after this many");
+    DeclareExportFormat(arguments, format_);
+  }
+
+  absl::StatusOr<Exit> Run() override {
+    RETURN_IF_ERROR(CheckExportFormat(format_, json()));
+    ASSIGN_OR_RETURN(v1::ListFactsRequest request, Request());
+    RETURN_IF_ERROR(Connect(StoreUse::kExisting));
+    do {
+      ASSIGN_OR_RETURN(const v1::ListFactsResponse page, client().Call(request));
+      RETURN_IF_ERROR(Print(page));
+      request.set_cursor(page.next_cursor());
+    } while (!request.cursor().empty() && limit_ != facts_);
+    if (!json() && !writer_) {
+      Say("{}{}.", limit_ == facts_ ? "The first " : "", Count(facts_, "fact"));
+    }
+    return Exit::kOk;
+  }
+
+ private:
+  static constexpr std::string_view kPrefix = "FIGURE_";
+
+  absl::StatusOr<v1::ListFactsRequest> Request() const {
+    v1::ListFactsRequest request;
+    RETURN_IF_ERROR(scope_.Fill(request));
+    v1::Figure figure = v1::FIGURE_UNSPECIFIED;
+    v1::Figure_Parse(std::string(kPrefix) + absl::AsciiStrToUpper(figure_), &figure);
+    request.set_figure(figure);
+    if (won_ || not_won_) request.set_won(won_);
+    if (stage_) request.set_stage(*stage_);
+    if (!min_value_.empty()) {
+      ASSIGN_OR_RETURN(const int64_t least, ReadValueBound("--min-value", min_value_));
+      request.set_min_value(least);
+    }
+    if (!max_value_.empty()) {
+      ASSIGN_OR_RETURN(const int64_t most, ReadValueBound("--max-value", max_value_));
+      request.set_max_value(most);
+    }
+    return request;
+  }
+
+  absl::Status Print(const v1::ListFactsResponse& page) {
+    if (!format_.empty() && !writer_) writer_.emplace(format_, FactRecord({}));
+    for (const v1::Fact& fact : page.facts()) {
+      if (limit_ == facts_) break;
+      ++facts_;
+      if (writer_) {
+        writer_->Add(FactRecord(fact));
+      } else if (json()) {
+        JsonLine().AddFields(fact).Print();
+      } else {
+        table_.Add({fact.match(), std::to_string(fact.turn()), FactText(fact)});
+      }
+    }
+    Write(table_.Take());
+    ShowProgress(Count(facts_, "fact"));
+    return FlushOutput() ? absl::OkStatus() : CouldNot("write", "the output");
+  }
+
+  std::string figure_;
+  ScopeOptions scope_;
+  bool won_ = false;
+  bool not_won_ = false;
+  std::optional<uint32_t> stage_;
+  std::string min_value_;
+  std::string max_value_;
+  std::optional<uint32_t> limit_;
+  std::string format_;
+
+  std::optional<RecordWriter> writer_;
+  TextTable table_{"MATCH", ">TURN", "FACT"};
+  uint64_t facts_ = 0;
+};
+
+}  // namespace
+
+void AddFacts(CommandLine& commands) {
+  commands.Add("facts", "List the matches and turns behind a figure of `stats`",
+               "facts picked --game relics --source safeguard_prism --stage 1 --not-won",
+               std::make_unique<FactsCommand>());
+}
+
+}  // namespace scoresheet::cli

@@ -1,0 +1,179 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "tools/cli/client_command.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/commands/import_report.h"
+#include "tools/cli/commands/prose.h"
+#include "tools/cli/patience.h"
+#include "tools/client/importer.h"
+#include "tools/client/offline/refusal.h"
+#include "tools/formats/encoding.h"
+#include "tools/formats/match_source.h"
+#include "tools/terminal/text.h"
+
+namespace scoresheet::cli {
+namespace {
+
+// A file being read. It stays open until its last match has its result.
+struct InputFile {
+  std::string name;
+  std::unique_ptr<MatchSource> source;
+};
+
+absl::StatusOr<std::shared_ptr<InputFile>> OpenInput(const std::string& path,
+                                                     const std::string& encoding) {
+  // A file that is missing is no finding, as one with the wrong content is.
+  if (path != "-" && access(path.c_str(), R_OK) != 0) return CouldNot("read", path);
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+    return CouldNotRun(fmt::format("{} is a folder; name the files in it", path));
+  }
+  const std::string name = path == "-" ? "standard input" : path;
+  auto source = OpenMatchSource(path, encoding);
+  RETURN_IF_ERROR(Within(name, source.status()));
+  return std::make_shared<InputFile>(InputFile{name, *std::move(source)});
+}
+
+// 0 for a pipe, whose length nobody knows.
+uint64_t FileBytes(const std::string& path) {
+  std::error_code error;
+  const uintmax_t bytes = std::filesystem::file_size(path, error);
+  return error ? 0 : bytes;
+}
+
+// This thread reads the files. All printing is done by the importer's, which keeps it in order.
+class ImportCommand final : public ClientCommand {
+ public:
+  void DeclareOwn(Arguments& arguments) override {
+    arguments.Paths("FILE", paths_, "PGN files or match files; - is standard input");
+    arguments.Text("--encoding NAME", encoding_,
+                   "That of files with no byte order mark, such as windows-1252");
+    arguments.Switch("--quiet", quiet_, "Print only refusals and the summary");
+    patience_.Declare(arguments);
+  }
+
+  absl::StatusOr<Exit> Run() override {
+    if (const absl::Status known = formats::CheckEncoding(encoding_); !known.ok()) {
+      return CouldNotRun(MessageOf(Within("--encoding", known)));
+    }
+    const auto first = OpenInput(paths_.front(), encoding_);
+    if (paths_.size() == 1) RETURN_IF_ERROR(first.status());
+    RETURN_IF_ERROR(Connect(StoreUse::kCreate));
+    for (const std::string& path : paths_) total_bytes_ += FileBytes(path);
+    report_.emplace(json(), quiet_);
+
+    Importer importer(client(), patience_.Get(), [this] { CatchUp(); });
+    bool going = SendFile(first, importer);
+    for (size_t i = 1; going && i < paths_.size(); ++i) {
+      going = SendFile(OpenInput(paths_[i], encoding_), importer);
+    }
+    absl::Status finished = importer.Finish();
+    if (finished.ok() || report_->matches() > 0) PrintSummary();
+    if (finished.ok()) return report_->exit();
+    if (report_->matches() > 0) {
+      Remark("The import was cut short. Run it again to store the rest: nothing is stored twice.");
+    }
+    return finished;
+  }
+
+ private:
+  // These return false once the call has failed.
+  bool SendFile(const absl::StatusOr<std::shared_ptr<InputFile>>& opened, Importer& importer) {
+    if (!opened.ok()) return Fail(opened.status(), importer);
+    const std::shared_ptr<InputFile>& file = *opened;
+    const uint64_t bytes_before = sent_bytes_;
+    for (bool empty = true;; empty = false) {
+      auto next = file->source->Next();
+      sent_bytes_ = bytes_before + file->source->bytes_read();
+      if (!next.ok()) return Fail(Within(file->name, next.status()), importer);
+      if (!*next && empty)
+        return Fail(Invalid("{}: there is no match in it", file->name), importer);
+      if (!*next) return importer.Then([file] {});  // Bounds the number of open files.
+      if (!Send(file, std::make_shared<ReadMatch>(**std::move(next)), importer)) return false;
+    }
+  }
+
+  bool Send(const std::shared_ptr<InputFile>& file, const std::shared_ptr<ReadMatch>& read,
+            Importer& importer) {
+    if (!read->status.ok()) {
+      return importer.Then(
+          [this, refusal = Within(file->name, read->status)] { report_->Refused(refusal); });
+    }
+    return importer.Add(read->match,
+                        [this, file, read, bytes = sent_bytes_](const v1::ImportResult& result) {
+                          answered_bytes_ = bytes;
+                          Settle(*file, *read, result);
+                        });
+  }
+
+  bool Fail(const absl::Status& failure, Importer& importer) {
+    return importer.Then([this, failure] { report_->Failed(failure); });
+  }
+
+  void Settle(const InputFile& file, const ReadMatch& read, const v1::ImportResult& result) {
+    if (result.has_error()) {
+      return report_->Refused(Within(file.name, PlaceRefusal(*file.source, read, result.error())));
+    }
+    const v1::MatchSpec& spec = read.match->spec();
+    // Players tell of the seats only when there are several: one may be the first of two.
+    const uint32_t seats =
+        spec.seats() == 0 && spec.players_size() > 1 ? spec.players_size() : spec.seats();
+    report_->Stored(result, spec, seats);
+    for (const std::string& note : read.notes) ++notes_[note];
+    if (spec.match().empty() && !result.has_outcome() && !result.duplicate()) ++open_without_id_;
+
+    const Seats& claimed = read.match->result().winners();
+    const Seats& found = result.outcome().winners();
+    if (read.match->has_result() && result.has_outcome() &&
+        !std::is_permutation(claimed.begin(), claimed.end(), found.begin(), found.end())) {
+      report_->Flush();
+      Remark(R"(warning: {}: line {}: the file says "{}", but the rules say "{}", which is stored)",
+             file.name, read.line, WinnersText(claimed, seats),
+             OutcomeText(result.outcome(), seats));
+    }
+  }
+
+  void CatchUp() {
+    report_->Flush();
+    ShowProgress(Count(report_->matches(), "match", "matches"),
+                 total_bytes_ == 0 ? -1 : 1.0 * answered_bytes_ / total_bytes_);
+  }
+
+  void PrintSummary() const {
+    report_->PrintSummary();
+    for (const auto& [note, matches] : notes_) {
+      Remark("note: left out or changed in {}: {}", Count(matches, "match", "matches"), note);
+    }
+    if (open_without_id_ > 0) {
+      Remark(
+          "note: {} open and had no id. To extend one, give its id as \"match\" in the longer "
+          "file; without it, that is a new match.",
+          Count(open_without_id_, "match is still", "matches are still"));
+    }
+  }
+
+  std::vector<std::string> paths_;
+  std::string encoding_ = "UTF-8";
+  bool quiet_ = false;
+  PatienceOption patience_;
+  uint64_t total_bytes_ = 0;
+  uint64_t sent_bytes_ = 0;
+
+  // The importer's thread has these until it finishes.
+  std::optional<ImportReport> report_;
+  std::map<std::string, uint64_t> notes_;
+  uint64_t open_without_id_ = 0;
+  uint64_t answered_bytes_ = 0;
+};
+
+}  // namespace
+
+void AddImport(CommandLine& commands) {
+  commands.Add("import", "Store the matches of PGN files or match files",
+               "import games.pgn --data store", std::make_unique<ImportCommand>());
+}
+
+}  // namespace scoresheet::cli

@@ -1,0 +1,63 @@
+#include "tools/cli/commands/import_report.h"
+
+#include <algorithm>
+
+#include "engine/core/status.h"
+#include "tools/cli/commands/prose.h"
+#include "tools/cli/failure.h"
+#include "tools/terminal/json_line.h"
+#include "tools/terminal/text.h"
+
+namespace scoresheet::cli {
+
+void ImportReport::Stored(const v1::ImportResult& result, const v1::MatchSpec& spec,
+                          uint32_t seats) {
+  ++matches_;
+  if (result.duplicate()) {
+    ++duplicates_;
+  } else {
+    ++stored_;
+    turns_ += result.turns();
+  }
+  if (quiet_) return;
+  if (json_) return JsonLine().Add("index", matches_).AddFields(result).Print();
+  std::string about = PlayersText(spec.players());
+  if (result.duplicate()) about += about.empty() ? "(stored before)" : " (stored before)";
+  table_.Add({std::to_string(matches_), result.match(), std::to_string(result.turns()),
+              OutcomeText(result.outcome(), seats), about});
+}
+
+void ImportReport::Refused(const absl::Status& failure) {
+  ++matches_;
+  if (json_) {
+    JsonLine()
+        .Add("index", matches_)
+        .Add("error", MessageOf(failure))
+        .Add("reason", v1::Reason_Name(ReasonOf(failure)))
+        .Print();
+  }
+  Failed(Within(fmt::format("refused match {}", matches_), failure));
+}
+
+void ImportReport::Failed(const absl::Status& failure) {
+  Flush();
+  exit_ = std::max(exit_, Report(failure));
+}
+
+void ImportReport::Flush() {
+  Write(table_.Take());
+  FlushOutput();
+}
+
+void ImportReport::PrintSummary() const {
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
+  std::string text = fmt::format("Stored {} ({}) in {:.1f} s", Count(stored_, "match", "matches"),
+                                 Count(turns_, "turn"), elapsed.count());
+  if (duplicates_ > 0) text += fmt::format("; {} already there", Count(duplicates_, "was", "were"));
+  if (const uint64_t refused = matches_ - stored_ - duplicates_; refused > 0) {
+    text += fmt::format("; {} refused", Count(refused, "was", "were"));
+  }
+  json_ ? Remark("{}.", text) : Say("{}.", text);
+}
+
+}  // namespace scoresheet::cli

@@ -1,0 +1,65 @@
+#include "tools/cli/client_command.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/commands/prose.h"
+#include "tools/client/follow.h"
+#include "tools/terminal/json_line.h"
+#include "tools/terminal/text.h"
+
+namespace scoresheet::cli {
+namespace {
+
+class ReplayCommand final : public ClientCommand {
+ public:
+  void DeclareOwn(Arguments& arguments) override {
+    arguments.Text("MATCH", id_, "The id of the match");
+    arguments.Switch("--follow", follow_, "Wait for new events until the match ends");
+    arguments.Number("--after N", after_, 0, "Skip the first N events");
+    arguments.Switch("--brief", brief_, "Leave out the drawing after each action");
+    viewer_.Declare(arguments);
+  }
+
+  absl::StatusOr<Exit> Run() override {
+    RETURN_IF_ERROR(Connect(StoreUse::kExisting));
+    v1::StreamMatchRequest request;
+    request.set_match(id_);
+    request.set_after(after_.value_or(0));
+    *request.mutable_viewer() = viewer_.Get();
+    request.set_drawings(!json() && !brief_);
+
+    const auto print = [this](const v1::StreamMatchResponse& page) {
+      json() ? PrintLines(page) : transcript_.Print(page);
+      return FlushOutput() ? absl::OkStatus() : CouldNot("write", "the output");
+    };
+    RETURN_IF_ERROR(follow_ && CanFollow()
+                        ? Follow(client(), request, print, [this] { RemarkOnDrop(); })
+                        : client().Stream(request, print));
+    if (!json()) transcript_.PrintEnding();
+    return Exit::kOk;
+  }
+
+ private:
+  void PrintLines(const v1::StreamMatchResponse& page) const {
+    for (const v1::Event& event : page.events()) {
+      JsonLine line;
+      line.Add("match", id_).AddFields(event, {"digest", "drawing", "stored_body"});
+      if (!event.digest().empty()) line.Add("digest", event.digest());
+      line.Print();
+    }
+  }
+
+  std::string id_;
+  bool follow_ = false;
+  std::optional<uint32_t> after_;
+  bool brief_ = false;
+  ViewerOptions viewer_;
+  Transcript transcript_;
+};
+
+}  // namespace
+
+void AddReplay(CommandLine& commands) {
+  commands.Add("replay", "Tell a match event by event, or watch it live", "replay m1 --follow",
+               std::make_unique<ReplayCommand>());
+}
+
+}  // namespace scoresheet::cli

@@ -1,0 +1,74 @@
+#include "absl/strings/str_join.h"
+#include "tools/cli/client_command.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/terminal/json_line.h"
+#include "tools/terminal/table.h"
+#include "tools/terminal/text.h"
+
+namespace scoresheet::cli {
+namespace {
+
+class RulesListCommand final : public ClientCommand {
+ public:
+  void DeclareOwn(Arguments& /*arguments*/) override {}
+
+  absl::StatusOr<Exit> Run() override {
+    RETURN_IF_ERROR(Connect(StoreUse::kIfAny));
+    ASSIGN_OR_RETURN(const auto list, client().Call(v1::ListRulesetsRequest()));
+    TextTable table{"GAME", "VERSION", "SEATS", "SUMMARY"};
+    for (const v1::Ruleset& ruleset : list.rulesets()) {
+      std::string seats = std::to_string(ruleset.min_seats());
+      if (ruleset.max_seats() > ruleset.min_seats())
+        seats += fmt::format(" to {}", ruleset.max_seats());
+      json() ? JsonLine().AddFields(ruleset).Print()
+             : table.Add({ruleset.name(), ruleset.version(), seats, ruleset.summary()});
+    }
+    Write(table.Take());
+    return Exit::kOk;
+  }
+};
+
+class CatalogueCommand final : public ClientCommand {
+ public:
+  void DeclareOwn(Arguments& arguments) override {
+    arguments.Text("GAME", *request_.mutable_game(), "The game's name");
+    arguments.Number("--stacks N", stacks_, 1, "Describe each thing at this stack count");
+    arguments.Path("--profile FILE", profile_path_, "JSON: what differs from the default profile");
+    arguments.Text("--version V", *request_.mutable_version(), "By default, the newest");
+  }
+
+  absl::StatusOr<Exit> Run() override {
+    request_.set_stacks(*stacks_);
+    ASSIGN_OR_RETURN(*request_.mutable_profile(), ReadPayloadFile(profile_path_));
+    RETURN_IF_ERROR(Connect(StoreUse::kIfAny));
+    ASSIGN_OR_RETURN(const auto catalogue, client().Call(request_));
+    for (const v1::CatalogueEntry& entry : catalogue.entries()) {
+      json() ? JsonLine().AddFields(entry).Print() : PrintEntry(entry);
+    }
+    if (!json()) Say("{}.", Count(catalogue.entries_size(), "entry", "entries"));
+    return Exit::kOk;
+  }
+
+ private:
+  static void PrintEntry(const v1::CatalogueEntry& entry) {
+    Say("{} ({} {}{}{})", entry.name(), entry.kind(), entry.id(),
+        entry.recipe().empty() ? "" : " = ", absl::StrJoin(entry.recipe(), " + "));
+    Write(Indented(Wrapped(entry.description(), 76), 4) + "\n");
+  }
+
+  v1::GetCatalogueRequest request_;
+  std::optional<uint32_t> stacks_ = 1;
+  std::string profile_path_;
+};
+
+}  // namespace
+
+void AddRules(CommandLine& commands) {
+  commands.AddGroup("rules", "List the games and what is in them, or add your own", "rules list");
+  commands.Add("rules list", "List every version of every game", "rules list",
+               std::make_unique<RulesListCommand>());
+  commands.Add("rules catalogue", "Describe a game's relics, runes or skills, with their numbers",
+               "rules catalogue relics --stacks 5", std::make_unique<CatalogueCommand>());
+}
+
+}  // namespace scoresheet::cli

@@ -1,0 +1,146 @@
+#include "engine/script/script.h"
+#include "tools/cli/client_command.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/terminal/json_line.h"
+#include "tools/terminal/text.h"
+
+namespace scoresheet::cli {
+namespace {
+
+struct ScriptFile {
+  std::string source;
+  std::shared_ptr<const Ruleset> ruleset;
+};
+
+absl::StatusOr<ScriptFile> ReadScriptFile(const std::string& path) {
+  ASSIGN_OR_RETURN(std::string source, ReadScriptSource(path));
+  auto ruleset = LoadScript(source);
+  if (!ruleset.ok()) return Within(path, ruleset.status());
+  return ScriptFile{std::move(source), *std::move(ruleset)};
+}
+
+absl::StatusOr<std::string> ReadJsonFile(const std::string& path) {
+  ASSIGN_OR_RETURN(const v1::Payload payload, ReadPayloadFile(path));
+  return path.empty() ? "{}" : payload.json();
+}
+
+// How a script is played to check it.
+class CheckOptions {
+ public:
+  void Declare(Arguments& arguments) {
+    arguments.Number("--matches N", matches_, 1, "How many matches the check plays");
+    arguments.Number("--max-turns N", max_turns_, 1, "How far it plays each");
+    arguments.Path("--setup FILE", setup_path_, "JSON: their starting position");
+    arguments.Path("--profile FILE", profile_path_, "JSON: what differs from the default profile");
+    arguments.Path("--swap FILE", swap_path_, "JSON: a profile to swap in during play");
+  }
+
+  absl::StatusOr<ConformanceOptions> Read() const {
+    ConformanceOptions options{.matches = *matches_, .max_turns = *max_turns_};
+    ASSIGN_OR_RETURN(options.setup, ReadJsonFile(setup_path_));
+    ASSIGN_OR_RETURN(options.profile, ReadJsonFile(profile_path_));
+    if (!swap_path_.empty()) {
+      ASSIGN_OR_RETURN(options.swaps.emplace_back(), ReadJsonFile(swap_path_));
+    }
+    return options;
+  }
+
+ private:
+  std::optional<uint32_t> matches_ = ConformanceOptions().matches;
+  std::optional<uint32_t> max_turns_ = ConformanceOptions().max_turns;
+  std::string setup_path_;
+  std::string profile_path_;
+  std::string swap_path_;
+};
+
+class RulesAddCommand final : public ClientCommand {
+ public:
+  void DeclareOwn(Arguments& arguments) override {
+    arguments.Path("FILE", path_, "A Lua script; - is standard input");
+    arguments.Switch("--no-check", no_check_, "Add it without playing it first");
+    check_.Declare(arguments);
+  }
+
+  absl::StatusOr<Exit> Run() override {
+    ASSIGN_OR_RETURN(const ConformanceOptions options, check_.Read());
+    ASSIGN_OR_RETURN(ScriptFile script, ReadScriptFile(path_));
+    if (!no_check_ && !Passes(*script.ruleset, options)) return Exit::kFinding;
+    v1::AddRulesetRequest request;
+    request.set_no_check(no_check_);
+    request.set_source(std::move(script.source));
+    RETURN_IF_ERROR(Connect(StoreUse::kCreate));
+    ASSIGN_OR_RETURN(const auto added, client().Call(request));
+
+    const v1::Ruleset& ruleset = added.ruleset();
+    if (json()) {
+      JsonLine().AddFields(ruleset).AddFields(added, {"ruleset"}).Print();
+    } else if (added.previous_version() == ruleset.version()) {
+      Say("Nothing to do: {} is at version {}.", ruleset.name(), ruleset.version());
+    } else if (added.duplicate()) {
+      Say("Rolled {} back to version {}.", ruleset.name(), ruleset.version());
+    } else {
+      Say("Added {}, version {}.", ruleset.name(), ruleset.version());
+    }
+    return Exit::kOk;
+  }
+
+ private:
+  bool Passes(const Ruleset& script, const ConformanceOptions& options) const {
+    if (!ListsLegalActions(script)) {
+      Remark("{} has no `legal_actions`, so only its start can be checked.", path_);
+      return true;
+    }
+    const absl::Status verdict = CheckScript(script, options);
+    if (verdict.ok()) return true;
+    Report(Within(path_, verdict));
+    Remark("It was not added. Mend it, give the check a --setup, or pass --no-check.");
+    return false;
+  }
+
+  std::string path_;
+  bool no_check_ = false;
+  CheckOptions check_;
+};
+
+// It takes the same options as its neighbours, but never connects.
+class RulesCheckCommand final : public ClientCommand {
+ public:
+  void DeclareOwn(Arguments& arguments) override {
+    arguments.Path("FILE", path_, "A Lua script; - is standard input");
+    check_.Declare(arguments);
+  }
+
+  absl::StatusOr<Exit> Run() override {
+    ASSIGN_OR_RETURN(const ConformanceOptions options, check_.Read());
+    ASSIGN_OR_RETURN(const ScriptFile script, ReadScriptFile(path_));
+    const RulesetInfo& info = script.ruleset->info();
+    const absl::Status verdict = CheckScript(*script.ruleset, options);
+
+    if (json()) {
+      JsonLine line;
+      line.Add("name", info.name).Add("version", info.version).Add("passed", verdict.ok());
+      if (!verdict.ok()) line.Add("error", MessageOf(verdict));
+      line.Print();
+    } else if (verdict.ok()) {
+      Say("{} passes, as version {}.", info.name, info.version);
+    }
+    if (verdict.ok()) return Exit::kOk;
+    Report(Within(path_, verdict));
+    return Exit::kFinding;
+  }
+
+ private:
+  std::string path_;
+  CheckOptions check_;
+};
+
+}  // namespace
+
+void AddScripts(CommandLine& commands) {
+  commands.Add("rules add", "Check a Lua script, and store it as the newest version of its game",
+               "rules add examples/lua/nim.lua", std::make_unique<RulesAddCommand>());
+  commands.Add("rules check", "Play a Lua script and look for faults; it needs no server or store",
+               "rules check examples/lua/nim.lua", std::make_unique<RulesCheckCommand>());
+}
+
+}  // namespace scoresheet::cli

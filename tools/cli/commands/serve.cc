@@ -1,0 +1,114 @@
+#include <spdlog/spdlog.h>
+#include <sys/resource.h>
+
+#include <filesystem>
+
+#include "engine/core/status.h"
+#include "services/base/address.h"
+#include "services/server/api.h"
+#include "tools/cli/access_options.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/duration.h"
+#include "tools/cli/failure.h"
+#include "tools/cli/service.h"
+#include "tools/cli/stop_signals.h"
+
+namespace scoresheet::cli {
+namespace {
+
+// Each client holds a socket, and a process usually starts with room for only 1,024.
+void RaiseFileLimit() {
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
+class ServeCommand final : public Command {
+ public:
+  void Declare(Arguments& arguments) override {
+    arguments.Path("--data DIR", options_.data, "The store's folder, made if need be");
+    arguments.Text("--store URL", options_.store,
+                   "Instead, a PostgreSQL database that servers may share");
+    arguments.Exclude("--data", "--store");
+    arguments.Switch("--allow-data-loss", options_.allow_data_loss,
+                     "Use it even if a crash or a failover could lose writes");
+    arguments.Path("--signing-key FILE", options_.signing_key,
+                   "An Ed25519 private key to sign with, in place of its own");
+    arguments.Text("--listen HOST:PORT", options_.listen, "For gRPC; port 0 picks a free one");
+    arguments.Text("--http HOST:PORT", http_,
+                   fmt::format("For the console and the HTTP API, or off; {} if it is free",
+                               kDefaultHttpAddress));
+    arguments.Texts("--allow-origin ORIGIN", options_.http.origins,
+                    "Lets web pages from there call the HTTP API");
+    arguments.Text("--idle TIME", idle_,
+                   "Ends a live match with no event for so long, such as 30m or 7d");
+    arguments.Number(
+        "--cached-matches N", options_.cached_matches, 1,
+        fmt::format("Live matches to keep in memory, {} by default", kDefaultCachedMatches));
+    arguments.Number(
+        "--max-streams N", options_.max_streams, 1,
+        fmt::format("Refuses streams past so many open ones, {} by default", kDefaultMaxStreams));
+    access_.Declare(arguments);
+    arguments.Path("--backups DIR", options_.backups, "The folder that backups must go in");
+    arguments.Text("--metrics HOST:PORT", options_.metrics,
+                   "Serves /metrics there, to anyone who can reach it");
+    arguments.Choice("--log-level LEVEL", options_.log.level, {"debug", "info", "warning", "error"},
+                     "Log from this level up, info by default");
+    arguments.Choice("--log-format F", options_.log.format, {"text", "json"}, "The log's lines");
+    arguments.AllowSettings();
+  }
+
+  absl::StatusOr<Exit> Run() override {
+    StartLogging(options_.log);
+    if (options_.data.empty() && options_.store.empty()) {
+      return CouldNotRun("--data is required, or --store for PostgreSQL");
+    }
+    if (!options_.store.empty() && options_.signing_key.empty()) {
+      return CouldNotRun(
+          "--store needs --signing-key, the same file for every server. Make one with `openssl "
+          "genpkey -algorithm ed25519 -out signing-key.pem`");
+    }
+    if (options_.listen.empty()) return CouldNotRun("--listen: expected HOST:PORT");
+    RETURN_IF_ERROR(access_.ApplyTo(options_));
+    options_.http.listen = HttpAddress();
+    if (!idle_.empty()) {
+      ASSIGN_OR_RETURN(const absl::Duration idle, ParseDurationOption("--idle", idle_));
+      options_.idle_ms = absl::ToInt64Milliseconds(idle);
+    }
+    if (std::error_code error;
+        !options_.backups.empty() && !std::filesystem::is_directory(options_.backups, error)) {
+      return CouldNotRun(fmt::format("--backups: there is no folder {}", options_.backups));
+    }
+    RaiseFileLimit();
+
+    const StopSignals stop;
+    ASSIGN_OR_RETURN(const auto service, Service::Start(options_));
+    stop.Wait();
+    return Exit::kOk;
+  }
+
+ private:
+  // A second server on one machine should not fail for want of a port that nobody asked for.
+  std::string HttpAddress() const {
+    if (!http_.empty()) return http_ == "off" ? "" : http_;
+    const absl::Status free = CheckFree(*ParseListenAddress(kDefaultHttpAddress));
+    if (free.ok()) return kDefaultHttpAddress;
+    spdlog::warn("There will be no console: {}. Choose a port with --http.", MessageOf(free));
+    return "";
+  }
+
+  std::string http_;
+  std::string idle_;
+  AccessOptions access_;
+  Service::Options options_{.create = true, .listen = kDefaultAddress, .log = {.level = "info"}};
+};
+
+}  // namespace
+
+void AddServe(CommandLine& commands) {
+  commands.Add("serve", "Run the service until SIGTERM or Ctrl-C",
+               "serve --data store --listen 127.0.0.1:7420", std::make_unique<ServeCommand>());
+}
+
+}  // namespace scoresheet::cli

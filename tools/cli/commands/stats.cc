@@ -1,0 +1,162 @@
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "google/protobuf/util/time_util.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/commands/stats_options.h"
+#include "tools/cli/commands/stats_report.h"
+#include "tools/terminal/json_line.h"
+#include "tools/terminal/text.h"
+
+namespace scoresheet::cli {
+namespace {
+
+Exit RemarkOnUnreadable(uint64_t matches) {
+  if (matches == 0) return Exit::kOk;
+  Remark("{} in the store could not be folded, and may be missing here. `verify --all` says which.",
+         Count(matches, "match", "matches"));
+  return Exit::kFinding;
+}
+
+void RemarkOnLag(const v1::StatsProgress& progress) {
+  if (progress.caught_up()) return;
+  const std::string reach =
+      progress.has_complete_at()
+          ? "are complete up to " +
+                google::protobuf::util::TimeUtil::ToString(progress.complete_at())
+          : fmt::format("hold {} so far", Count(progress.matches(), "match", "matches"));
+  Remark("The summaries are behind the log: they {}.", reach);
+}
+
+// The matches that are left out of no group, since theirs would have no figures.
+void RemarkOnUnlisted(const v1::QueryStatsResponse& answer) {
+  uint64_t open = answer.matches_open();
+  uint64_t unplayed = answer.matches_unplayed();
+  for (const v1::GroupStats& group : answer.groups()) {
+    open -= group.matches_open();
+    unplayed -= group.matches_unplayed();
+  }
+  if (open + unplayed == 0) return;
+  Remark("{}: {}.", answer.groups().empty() ? "Left out" : "Also left out",
+         LeftOutText(open, unplayed));
+}
+
+// A game without relics still has sources worth counting.
+bool HasOnlyOtherKinds(const v1::QueryStatsResponse& answer) {
+  const auto has_relics = [](const v1::GroupStats& group) {
+    return std::ranges::any_of(group.kinds(), [](const std::string& kind) {
+      return kind == "relic_effect" || kind == "gained";
+    });
+  };
+  return answer.sources().empty() && !answer.groups().empty() &&
+         std::ranges::none_of(answer.groups(), has_relics);
+}
+
+class StatsCommand final : public ClientCommand {
+ public:
+  void DeclareOwn(Arguments& arguments) override {
+    scope_.Declare(arguments);
+    arguments.Texts("--by LIST", by_,
+                    "Apart for each: version, profile, bots, origin, day, stacks");
+    arguments.Switch("--merge", merge_, "Blend versions, profiles, and bots' matches with others");
+    arguments.Switch("--wait", wait_, "First count every match that has ended, as is the default");
+    arguments.Switch("--no-wait", no_wait_, "Answer at once, from the matches counted so far");
+    arguments.Exclude("--wait", "--no-wait");
+    DeclareExportFormat(arguments, format_);
+  }
+
+  absl::StatusOr<Exit> Run() override {
+    RETURN_IF_ERROR(CheckExportFormat(format_, json()));
+    ASSIGN_OR_RETURN(v1::QueryStatsRequest request, Request());
+    RETURN_IF_ERROR(Connect(StoreUse::kExisting));
+    ASSIGN_OR_RETURN(v1::QueryStatsResponse answer, Query(request));
+    if (request.scope().kind().empty() && HasOnlyOtherKinds(answer)) {
+      request.set_all_kinds(true);
+      ASSIGN_OR_RETURN(answer, Query(request));
+    }
+
+    if (!format_.empty()) {
+      ExportStats(answer, format_);
+    } else if (json()) {
+      PrintStatsJson(answer);
+    } else {
+      PrintStatsTables(answer, /*stages=*/!request.scope().source().empty());
+    }
+    RemarkOnUnlisted(answer);
+    RemarkOnLag(answer.progress());
+    return RemarkOnUnreadable(answer.progress().matches_unreadable());
+  }
+
+ private:
+  absl::StatusOr<v1::QueryStatsRequest> Request() const {
+    v1::QueryStatsRequest request;
+    RETURN_IF_ERROR(scope_.Fill(request));
+    request.set_wait(!no_wait_ || local());
+    request.set_split(!merge_);
+    for (const std::string& list : by_) {
+      for (const std::string& word : std::vector<std::string>(absl::StrSplit(list, ','))) {
+        v1::Dimension dimension = v1::DIMENSION_UNSPECIFIED;
+        v1::Dimension_Parse("DIMENSION_" + absl::AsciiStrToUpper(word), &dimension);
+        if (dimension == v1::DIMENSION_UNSPECIFIED) {
+          return CouldNotRun(
+              fmt::format("--by: expected version, profile, bots, origin, day or stacks, found {}",
+                          Quote(word)));
+        }
+        request.add_by(dimension);
+      }
+    }
+    return request;
+  }
+
+  absl::StatusOr<v1::QueryStatsResponse> Query(const v1::QueryStatsRequest& request) {
+    v1::QueryStatsResponse answer;
+    RETURN_IF_ERROR(client().Stream(request, [&](const v1::QueryStatsResponse& page) {
+      answer.clear_progress();
+      answer.MergeFrom(page);
+      ShowProgress(Count(page.progress().matches(), "match", "matches") + " counted");
+      return absl::OkStatus();
+    }));
+    return answer;
+  }
+
+  ScopeOptions scope_;
+  std::vector<std::string> by_;
+  bool merge_ = false;
+  bool wait_ = false;
+  bool no_wait_ = false;
+  std::string format_;
+};
+
+class RebuildCommand final : public ClientCommand {
+ public:
+  void DeclareOwn(Arguments& /*arguments*/) override {}
+
+  absl::StatusOr<Exit> Run() override {
+    RETURN_IF_ERROR(Connect(StoreUse::kExisting));
+    v1::RebuildResponse last;
+    RETURN_IF_ERROR(client().Stream(v1::RebuildRequest(), [&](const v1::RebuildResponse& step) {
+      last = step;
+      ShowProgress(Count(step.matches(), "match", "matches") + " counted");
+      return absl::OkStatus();
+    }));
+    json() ? JsonLine().AddFields(last, {"done"}).Print()
+           : Say("Rebuilt the summaries of {}.", Count(last.matches(), "match", "matches"));
+    return RemarkOnUnreadable(last.matches_unreadable());
+  }
+};
+
+}  // namespace
+
+void AddStats(CommandLine& commands) {
+  commands.Add("stats", "Show what each relic does: triggers, picks and win rates",
+               "stats --game relics --source safeguard_prism --by stacks",
+               std::make_unique<StatsCommand>());
+}
+
+void AddRebuild(CommandLine& commands) {
+  commands.Add("rebuild", "Make the summaries and the index again from the log", "rebuild",
+               std::make_unique<RebuildCommand>());
+}
+
+}  // namespace scoresheet::cli
