@@ -1,4 +1,4 @@
-// Streams whose every request and page goes through a Visit.
+// Streams whose every request and page goes through a CallContext.
 
 #pragma once
 
@@ -10,20 +10,21 @@
 
 namespace scoresheet {
 
-class GuardedStream final : public Stream<AnyMessage> {
+class AuthorizedStream final : public Stream<AnyMessage> {
  public:
-  GuardedStream(std::shared_ptr<Visit> visit, MatchIds named, std::shared_ptr<Stream> inner)
-      : visit_(std::move(visit)), named_(std::move(named)), inner_(std::move(inner)) {}
+  AuthorizedStream(std::shared_ptr<CallContext> context, MatchIds named,
+                   std::shared_ptr<Stream> inner)
+      : context_(std::move(context)), named_(std::move(named)), inner_(std::move(inner)) {}
 
   void Next(Reply<std::optional<AnyMessage>> reply) override {
-    auto screened =
-        visit_->Screen(std::exchange(named_, {}), [reply](absl::StatusOr<AnyMessage> page) {
+    auto screened = context_->FilterResponse(
+        std::exchange(named_, {}), [reply](absl::StatusOr<AnyMessage> page) {
           if (!page.ok()) return reply(page.status());
           reply(*page == nullptr ? std::nullopt : std::optional(*std::move(page)));
         });
-    inner_->Next([visit = visit_, screened](absl::StatusOr<std::optional<AnyMessage>> page) {
+    inner_->Next([context = context_, screened](absl::StatusOr<std::optional<AnyMessage>> page) {
       // This also gives the reason to a stream that was cancelled because its token lapsed.
-      if (absl::Status valid = visit->CheckValid(); !valid.ok()) return screened(valid);
+      if (absl::Status valid = context->CheckValid(); !valid.ok()) return screened(valid);
       page.ok() ? screened(std::move(*page).value_or(nullptr)) : screened(page.status());
     });
   }
@@ -31,28 +32,29 @@ class GuardedStream final : public Stream<AnyMessage> {
   void Cancel() override { inner_->Cancel(); }
 
  private:
-  const std::shared_ptr<Visit> visit_;
+  const std::shared_ptr<CallContext> context_;
   MatchIds named_;
   const std::shared_ptr<Stream> inner_;
 };
 
-class GuardedSession final : public Session<AnyMessage, AnyMessage> {
+class AuthorizedSession final : public Session<AnyMessage, AnyMessage> {
  public:
-  GuardedSession(std::shared_ptr<Visit> visit, std::unique_ptr<Session> inner)
-      : visit_(std::move(visit)), inner_(std::move(inner)) {}
+  AuthorizedSession(std::shared_ptr<CallContext> context, std::unique_ptr<Session> inner)
+      : context_(std::move(context)), inner_(std::move(inner)) {}
 
   // A refusal ends the stream, but more requests may be on their way. None of them is acted on.
   void Handle(AnyMessage request, Reply<AnyMessage> reply) override {
     if (!refusal_.ok()) return reply(refusal_);
-    absl::StatusOr<MatchIds> named = visit_->Admit(*request);
+    absl::StatusOr<MatchIds> named = context_->Admit(*request);
     if (!named.ok()) return reply(refusal_ = named.status());
-    inner_->Handle(std::move(request), visit_->Screen(*std::move(named), std::move(reply)));
+    inner_->Handle(std::move(request),
+                   context_->FilterResponse(*std::move(named), std::move(reply)));
   }
 
   absl::Status Close() override { return inner_->Close(); }
 
  private:
-  const std::shared_ptr<Visit> visit_;
+  const std::shared_ptr<CallContext> context_;
   const std::unique_ptr<Session> inner_;
   absl::Status refusal_;
 };

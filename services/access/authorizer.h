@@ -16,33 +16,37 @@
 namespace scoresheet {
 
 // Stands before every call of a server that has keys. Thread-safe.
-class Guard {
+class Authorizer {
  public:
-  Guard(Visit::Surroundings around, std::string key_folder, RoleRates rates)
-      : around_(around), ring_(std::move(key_folder)), badges_(ring_, std::move(rates)) {}
+  Authorizer(CallContext::Dependencies dependencies, std::string key_folder, RoleRates rates)
+      : dependencies_(dependencies),
+        ring_(std::move(key_folder)),
+        tokens_(ring_, std::move(rates)) {}
 
   KeyRing& ring() { return ring_; }
 
   // Fails unless the token is good, and of a kind that may call the method.
-  absl::StatusOr<std::shared_ptr<Visit>> Enter(std::string_view method, std::string_view token);
+  absl::StatusOr<std::shared_ptr<CallContext>> Enter(std::string_view method,
+                                                     std::string_view token);
 
-  // Calls `end` once, with the reason, if the visit outlasts its token. It must not block.
-  void EndWithToken(const std::shared_ptr<Visit>& visit, std::function<void(absl::Status)> end);
+  // Calls `end` once, with the reason, if the context outlasts its token. It must not block.
+  void EndWithToken(const std::shared_ptr<CallContext>& context,
+                    std::function<void(absl::Status)> end);
 
-  // Ends such visits, and reads the keys again once a second. Call it often, from one thread.
+  // Ends such open_calls, and reads the keys again once a second. Call it often, from one thread.
   absl::Status Tick();
 
  private:
   struct Lease {
-    std::weak_ptr<Visit> visit;
+    std::weak_ptr<CallContext> context;
     std::function<void(absl::Status)> end;
   };
 
-  void EndLapsedVisits();
+  void EndExpiredCalls();
 
-  const Visit::Surroundings around_;
+  const CallContext::Dependencies dependencies_;
   KeyRing ring_;
-  Badges badges_;
+  TokenCache tokens_;
 
   std::chrono::steady_clock::time_point next_reload_;
   absl::Status last_reload_;

@@ -15,7 +15,7 @@ namespace {
 
 constexpr size_t kMatchesRemembered = 10'000;  // Past it, a stream logs its matches again.
 
-// Batching appends must not be a way around the rate limit.
+// Batching appends must not be a way dependencies the rate limit.
 uint32_t CallsIn(const Message& request) {
   if (request.GetDescriptor() != v1::AppendStreamRequest::descriptor()) return 1;
   return std::max(1, As<v1::AppendStreamRequest>(request).appends_size());
@@ -23,25 +23,25 @@ uint32_t CallsIn(const Message& request) {
 
 }  // namespace
 
-absl::StatusOr<MatchIds> Visit::Admit(Message& request) {
-  const int64_t now_ms = around_.now_ms();
-  RETURN_IF_ERROR(badge_->CheckValid(now_ms));
-  if (!badge_->limit.Spend(CallsIn(request), RateLimit::Clock::now())) {
+absl::StatusOr<MatchIds> CallContext::Admit(Message& request) {
+  const int64_t now_ms = dependencies_.now_ms();
+  RETURN_IF_ERROR(token_->CheckValid(now_ms));
+  if (!token_->limit.Spend(CallsIn(request), RateLimit::Clock::now())) {
     return Refuse(v1::REASON_OVERLOADED, "the token is past its {} calls a second; retry shortly",
-                  badge_->limit.per_second());
+                  token_->limit.per_second());
   }
   RETURN_IF_ERROR(rule_.Apply(caller(), now_ms, request));
   if (caller().role == Role::kAnalyst) {
-    RETURN_IF_ERROR(CheckFiltersNameNobody(around_.analyst_labels, request));
+    RETURN_IF_ERROR(CheckFiltersNameNobody(dependencies_.analyst_labels, request));
   }
   MatchIds named;
   if (logged() || confined_to_games()) CollectMatchIds(request, named);
   return named;
 }
 
-Reply<AnyMessage> Visit::Screen(MatchIds named, Reply<AnyMessage> reply) {
+Reply<AnyMessage> CallContext::FilterResponse(MatchIds named, Reply<AnyMessage> reply) {
   if (caller().role == Role::kAnalyst) {
-    return [&labels = around_.analyst_labels,
+    return [&labels = dependencies_.analyst_labels,
             reply = std::move(reply)](absl::StatusOr<AnyMessage> answer) {
       if (answer.ok() && *answer != nullptr) HideIdentities(labels, **answer);
       reply(std::move(answer));
@@ -51,7 +51,7 @@ Reply<AnyMessage> Visit::Screen(MatchIds named, Reply<AnyMessage> reply) {
   return [self = shared_from_this(), named = std::move(named),
           reply = std::move(reply)](absl::StatusOr<AnyMessage> answer) {
     auto held = std::make_shared<absl::StatusOr<AnyMessage>>(std::move(answer));
-    self->around_.blocking.Post([self, named, reply, held] {
+    self->dependencies_.blocking.Post([self, named, reply, held] {
       const absl::Status status =
           self->logged() ? self->Log(named, *held) : self->ConfineToGames(named, *held);
       reply(status.ok() ? std::move(*held) : status);
@@ -59,18 +59,20 @@ Reply<AnyMessage> Visit::Screen(MatchIds named, Reply<AnyMessage> reply) {
   };
 }
 
-bool Visit::logged() const { return IsAccountable(caller().role) && rule_.scope.shows_matches(); }
+bool CallContext::logged() const {
+  return IsAccountable(caller().role) && rule_.scope.shows_matches();
+}
 
-bool Visit::confined_to_games() const {
+bool CallContext::confined_to_games() const {
   return !caller().games.empty() && rule_.scope.shows_matches();
 }
 
 // A match's game is in the store, which a transport's thread may not wait for. So the answer is
 // checked and not the request, which is enough for a role that only reads.
-absl::Status Visit::ConfineToGames(const MatchIds& named,
-                                   absl::StatusOr<AnyMessage>& answer) const {
+absl::Status CallContext::ConfineToGames(const MatchIds& named,
+                                         absl::StatusOr<AnyMessage>& answer) const {
   for (const std::string& id : named) {
-    const absl::StatusOr<MatchRecord> match = around_.archive.Find(id);
+    const absl::StatusOr<MatchRecord> match = dependencies_.repository.Find(id);
     if (IsPruned(match.status()) && caller().Covers("*")) continue;
     RETURN_IF_ERROR(match.status());
     if (!caller().Covers(match->header.game())) {
@@ -85,18 +87,20 @@ absl::Status Visit::ConfineToGames(const MatchIds& named,
   return absl::OkStatus();
 }
 
-absl::Status Visit::Log(MatchIds matches, const absl::StatusOr<AnyMessage>& answer) {
+absl::Status CallContext::Log(MatchIds matches, const absl::StatusOr<AnyMessage>& answer) {
   // A mistyped id may be a person's name, which erasure could not reach here.
   std::erase_if(matches, [this](const std::string& id) {
-    return ReasonOf(around_.archive.store().GetMatch(id).status()) == v1::REASON_UNKNOWN_MATCH;
+    return ReasonOf(dependencies_.repository.store().GetMatch(id).status()) ==
+           v1::REASON_UNKNOWN_MATCH;
   });
   if (answer.ok() && *answer != nullptr) CollectMatchIds(**answer, matches);
 
   const std::scoped_lock lock(log_mutex_);
   std::erase_if(matches, [this](const std::string& id) { return matches_in_log_.contains(id); });
   if (in_log_ && matches.empty()) return absl::OkStatus();
-  Look look{around_.now_ms(), rule_.method, std::move(matches), !answer.ok()};
-  if (const absl::Status status = LogLook(around_.archive.store(), caller(), look); !status.ok()) {
+  Look look{dependencies_.now_ms(), rule_.method, std::move(matches), !answer.ok()};
+  if (const absl::Status status = LogLook(dependencies_.repository.store(), caller(), look);
+      !status.ok()) {
     // The call itself may have written something.
     return Refuse(v1::REASON_OUTCOME_UNKNOWN, "no answer without an entry in the access log: {}",
                   MessageOf(status));

@@ -17,32 +17,34 @@ namespace scoresheet {
 
 // One call or stream by one token. It passes each request on the way in, and each answer on the way
 // out. Thread-safe, and owned by a shared_ptr.
-class Visit : public std::enable_shared_from_this<Visit> {
+class CallContext : public std::enable_shared_from_this<CallContext> {
  public:
-  struct Surroundings {
-    const Archive& archive;
+  struct Dependencies {
+    const MatchRepository& repository;
     Executor& blocking;  // Where it waits for the access log.
     const std::function<int64_t()>& now_ms;
     const LabelNames& analyst_labels;
   };
 
-  Visit(Surroundings around, const AccessRule& rule, std::shared_ptr<Badge> badge)
-      : around_(around), rule_(rule), badge_(std::move(badge)) {
-    ++badge_->visits;
+  CallContext(Dependencies dependencies, const AccessRule& rule,
+              std::shared_ptr<VerifiedToken> verified)
+      : dependencies_(dependencies), rule_(rule), token_(std::move(verified)) {
+    ++token_->open_calls;
   }
-  ~Visit() { --badge_->visits; }
+  ~CallContext() { --token_->open_calls; }
 
-  const Caller& caller() const { return badge_->claims.caller; }
+  const Caller& caller() const { return token_->claims.caller; }
 
   // Fails once the token has expired or lost its key.
-  absl::Status CheckValid() const { return badge_->CheckValid(around_.now_ms()); }
+  absl::Status CheckValid() const { return token_->CheckValid(dependencies_.now_ms()); }
 
-  // Refuses a request, or narrows it. Returns the matches that it names, if `Screen` needs them.
+  // Refuses a request, or narrows it. Returns the matches that it names, if `FilterResponse` needs
+  // them.
   absl::StatusOr<MatchIds> Admit(Message& request);
 
   // The reply to use in place of `reply`. It takes out what the caller may not see, and holds the
   // answer back until the access log has it. A null answer stands for the end of a stream.
-  Reply<AnyMessage> Screen(MatchIds named, Reply<AnyMessage> reply);
+  Reply<AnyMessage> FilterResponse(MatchIds named, Reply<AnyMessage> reply);
 
  private:
   bool logged() const;
@@ -50,9 +52,9 @@ class Visit : public std::enable_shared_from_this<Visit> {
   absl::Status ConfineToGames(const MatchIds& named, absl::StatusOr<AnyMessage>& answer) const;
   absl::Status Log(MatchIds matches, const absl::StatusOr<AnyMessage>& answer);
 
-  const Surroundings around_;
+  const Dependencies dependencies_;
   const AccessRule& rule_;
-  const std::shared_ptr<Badge> badge_;
+  const std::shared_ptr<VerifiedToken> token_;
 
   std::mutex log_mutex_;
   bool in_log_ = false;

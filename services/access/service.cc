@@ -10,7 +10,7 @@
 
 namespace scoresheet {
 
-absl::StatusOr<v1::GetCallerResponse> TokenDesk::GetCaller(
+absl::StatusOr<v1::GetCallerResponse> AccessService::GetCaller(
     const Caller& caller, const v1::GetCallerRequest& /*request*/) const {
   v1::GetCallerResponse response;
   response.set_has_keys(ring_ != nullptr);
@@ -27,14 +27,14 @@ absl::StatusOr<v1::GetCallerResponse> TokenDesk::GetCaller(
   return response;
 }
 
-absl::StatusOr<v1::IssueTokenResponse> TokenDesk::IssueToken(
+absl::StatusOr<v1::IssueTokenResponse> AccessService::IssueToken(
     const Caller& caller, const v1::IssueTokenRequest& request) const {
   constexpr int64_t kDefaultLifetimeS = 3600;
   const std::shared_ptr<const TokenKey> secret = SigningSecret();
   if (secret == nullptr) {
     return Invalid("this server cannot sign tokens: it has no .secret among its --token-keys");
   }
-  ASSIGN_OR_RETURN(const MatchRecord match, archive_.Find(request.match()));
+  ASSIGN_OR_RETURN(const MatchRecord match, repository_.Find(request.match()));
   Caller holder{.role = Role::kSpectator, .subject = request.subject(), .match = match.id};
   if (request.has_seat()) {
     if (request.seat() >= match.header.seats()) {
@@ -53,7 +53,7 @@ absl::StatusOr<v1::IssueTokenResponse> TokenDesk::IssueToken(
   return response;
 }
 
-std::shared_ptr<const TokenKey> TokenDesk::SigningSecret() const {
+std::shared_ptr<const TokenKey> AccessService::SigningSecret() const {
   if (ring_ == nullptr) return nullptr;
   const KeyRing::Keys keys = ring_->keys();
   const auto secret = std::ranges::find_if(keys, &TokenKey::is_secret);

@@ -13,11 +13,12 @@
 namespace scoresheet {
 
 // Answers AccessService.
-class TokenDesk {
+class AccessService {
  public:
   // `ring` is null on a server without keys.
-  TokenDesk(const Archive& archive, const KeyRing* ring, std::function<int64_t()> now_ms)
-      : archive_(archive), ring_(ring), now_ms_(std::move(now_ms)) {}
+  AccessService(const MatchRepository& repository, const KeyRing* ring,
+                std::function<int64_t()> now_ms)
+      : repository_(repository), ring_(ring), now_ms_(std::move(now_ms)) {}
 
   absl::StatusOr<v1::GetCallerResponse> GetCaller(const Caller& caller,
                                                   const v1::GetCallerRequest& request) const;
@@ -28,7 +29,7 @@ class TokenDesk {
   // The shared secret whose file name sorts last. Null if there is none.
   std::shared_ptr<const TokenKey> SigningSecret() const;
 
-  const Archive archive_;
+  const MatchRepository repository_;
   const KeyRing* const ring_;
   const std::function<int64_t()> now_ms_;
 };

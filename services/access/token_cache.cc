@@ -11,7 +11,7 @@ namespace scoresheet {
 namespace {
 
 constexpr size_t kTokenBytes = 4 * limits::kKiB;
-constexpr size_t kBadgeOverheadBytes = 400;  // What an entry takes besides its text.
+constexpr size_t kEntryOverheadBytes = 400;  // What an entry takes besides its text.
 constexpr int64_t kClockSkewMs = 60'000;     // How far the signer's clock may run ahead of ours.
 
 bool LooksLikeJwt(std::string_view token) {
@@ -27,7 +27,7 @@ bool SameSecret(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-absl::Status Badge::CheckValid(int64_t now_ms) const {
+absl::Status VerifiedToken::CheckValid(int64_t now_ms) const {
   if (key.expired()) return Refuse(v1::REASON_BAD_TOKEN, "the token's key has been withdrawn");
   if (now_ms >= claims.caller.expires_ms) {
     return Refuse(v1::REASON_TOKEN_EXPIRED, "the token has expired");
@@ -38,35 +38,36 @@ absl::Status Badge::CheckValid(int64_t now_ms) const {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::shared_ptr<Badge>> Badges::Find(std::string_view token) {
+absl::StatusOr<std::shared_ptr<VerifiedToken>> TokenCache::Find(std::string_view token) {
   const std::string_view signed_part = token.substr(0, token.rfind('.'));
   const std::string_view signature = token.substr(signed_part.size());
   const auto keep = [&](std::unique_ptr<Entry> entry) {
-    const size_t bytes = 2 * signed_part.size() + entry->signature.size() + kBadgeOverheadBytes;
+    const size_t bytes = 2 * signed_part.size() + entry->signature.size() + kEntryOverheadBytes;
     cache_.Put(signed_part, std::move(entry), bytes);
   };
   const auto take = [&] {
     std::unique_ptr<Entry> entry = cache_.Take(signed_part);
-    if (entry != nullptr && entry->badge->key.expired()) entry.reset();
+    if (entry != nullptr && entry->verified->key.expired()) entry.reset();
     return entry;
   };
 
   std::unique_lock lock(mutex_);
   if (std::unique_ptr<Entry> entry = take()) {
-    std::shared_ptr<Badge> badge = SameSecret(entry->signature, signature) ? entry->badge : nullptr;
+    std::shared_ptr<VerifiedToken> verified =
+        SameSecret(entry->signature, signature) ? entry->verified : nullptr;
     keep(std::move(entry));
-    if (badge != nullptr) return badge;
+    if (verified != nullptr) return verified;
   }
   lock.unlock();
-  ASSIGN_OR_RETURN(std::shared_ptr<Badge> badge, Verify(token));
+  ASSIGN_OR_RETURN(std::shared_ptr<VerifiedToken> verified, Verify(token));
   lock.lock();
-  if (const std::unique_ptr<Entry> entry = take()) badge = entry->badge;
-  keep(std::make_unique<Entry>(Entry{std::string(signature), badge}));
-  return badge;
+  if (const std::unique_ptr<Entry> entry = take()) verified = entry->verified;
+  keep(std::make_unique<Entry>(Entry{std::string(signature), verified}));
+  return verified;
 }
 
 // No message quotes the token, so none can carry it into a log.
-absl::StatusOr<std::shared_ptr<Badge>> Badges::Verify(std::string_view token) const {
+absl::StatusOr<std::shared_ptr<VerifiedToken>> TokenCache::Verify(std::string_view token) const {
   const auto bad = [](std::string_view why) { return MakeError(v1::REASON_BAD_TOKEN, why); };
   if (token.empty()) return bad("this server needs a token, as `authorization: Bearer TOKEN`");
   if (token.size() > kTokenBytes) return bad("the token is longer than 4 KiB");
@@ -77,12 +78,12 @@ absl::StatusOr<std::shared_ptr<Badge>> Badges::Verify(std::string_view token) co
     if (!json) continue;
     ASSIGN_OR_RETURN(Claims claims, ParseClaims(*json));
     const uint32_t rate = claims.rate.value_or(RateOf(claims.caller.role));
-    return std::make_shared<Badge>(std::move(claims), key, rate);
+    return std::make_shared<VerifiedToken>(std::move(claims), key, rate);
   }
   return bad("the token was altered, or is not signed by any of this server's keys");
 }
 
-uint32_t Badges::RateOf(Role role) const {
+uint32_t TokenCache::RateOf(Role role) const {
   if (const auto set = rates_.find(role); set != rates_.end()) return set->second;
   if (role == Role::kPlayer || role == Role::kSpectator) return 50;
   return role == Role::kAnalyst || role == Role::kSupport ? 5'000 : 500'000;

@@ -18,8 +18,8 @@
 namespace scoresheet {
 
 // A token whose signature has been checked. All the calls that bring it share one.
-struct Badge {
-  Badge(Claims claims, std::weak_ptr<const TokenKey> key, uint32_t rate)
+struct VerifiedToken {
+  VerifiedToken(Claims claims, std::weak_ptr<const TokenKey> key, uint32_t rate)
       : claims(std::move(claims)), key(std::move(key)), limit(rate) {}
 
   // Fails outside the token's lifetime, and once its key has been withdrawn.
@@ -28,29 +28,29 @@ struct Badge {
   const Claims claims;
   const std::weak_ptr<const TokenKey> key;
   RateLimit limit;
-  std::atomic<uint32_t> visits = 0;  // Those under way, which are mostly streams.
+  std::atomic<uint32_t> open_calls = 0;  // Those under way, which are mostly streams.
 };
 
 // Calls a second for each token of a role, where that differs from the default.
 using RoleRates = std::map<Role, uint32_t>;
 
-// Turns tokens into badges, and remembers the recent ones, so that a signature is checked once and
+// Turns tokens into tokens, and remembers the recent ones, so that a signature is checked once and
 // not at every call. Thread-safe.
-class Badges {
+class TokenCache {
  public:
-  Badges(const KeyRing& ring, RoleRates rates, size_t cache_bytes = 64 * limits::kMiB)
+  TokenCache(const KeyRing& ring, RoleRates rates, size_t cache_bytes = 64 * limits::kMiB)
       : ring_(ring), rates_(std::move(rates)), cache_(cache_bytes) {}
 
-  // Fails as BAD_TOKEN. The badge may have expired.
-  absl::StatusOr<std::shared_ptr<Badge>> Find(std::string_view token);
+  // Fails as BAD_TOKEN. The verified may have expired.
+  absl::StatusOr<std::shared_ptr<VerifiedToken>> Find(std::string_view token);
 
  private:
   struct Entry {
     std::string signature;
-    std::shared_ptr<Badge> badge;
+    std::shared_ptr<VerifiedToken> verified;
   };
 
-  absl::StatusOr<std::shared_ptr<Badge>> Verify(std::string_view token) const;
+  absl::StatusOr<std::shared_ptr<VerifiedToken>> Verify(std::string_view token) const;
   uint32_t RateOf(Role role) const;
 
   const KeyRing& ring_;

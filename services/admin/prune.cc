@@ -23,14 +23,14 @@ using google::protobuf::util::TimeUtil;
 struct Doomed {
   StoredMatch stored;
   MatchRecord match;
-  Docket docket;
+  DisputeCounts dispute_counts;
   Bytes32 chain{};
 };
 
 // A tombstone must not vouch for a history that was tampered with, nor bury the proof.
-absl::StatusOr<Bytes32> CheckedChain(const Archive& archive, const MatchRecord& match) {
-  ASSIGN_OR_RETURN(const Bytes32 stored, archive.ChainAfter(match, match.events));
-  ASSIGN_OR_RETURN(const Bytes32 recomputed, RecomputeChain(archive, match, match.events));
+absl::StatusOr<Bytes32> CheckedChain(const MatchRepository& repository, const MatchRecord& match) {
+  ASSIGN_OR_RETURN(const Bytes32 stored, repository.ChainAfter(match, match.events));
+  ASSIGN_OR_RETURN(const Bytes32 recomputed, RecomputeChain(repository, match, match.events));
   if (stored != recomputed) return Damaged("the chain of match {} is broken", Quote(match.id));
   return stored;
 }
@@ -40,7 +40,7 @@ Transaction Removal(const Doomed& doomed, Row sums, const KeyPair& key, int64_t 
   return {
       .match =
           MatchWrite{.id = match.id, .expected_events = match.events, .notice = Notice::kRemoved},
-      .conditions = {doomed.docket.as_read},
+      .conditions = {doomed.dispute_counts.as_read},
       .writes = {MakeTombstone(key, match, doomed.chain, now_ms),
                  {Table::kIdentities, match.id},
                  SweepNote(doomed.stored),
@@ -50,13 +50,13 @@ Transaction Removal(const Doomed& doomed, Row sums, const KeyPair& key, int64_t 
 class PrunePager : public Pager<v1::PruneResponse> {
  public:
   PrunePager(const PruneTools& tools, v1::PruneRequest request)
-      : tools_(tools), archive_(tools.summariser.archive()), request_(std::move(request)) {}
+      : tools_(tools), repository_(tools.summariser.repository()), request_(std::move(request)) {}
 
   absl::StatusOr<Page<v1::PruneResponse>> NextPage() override {
     constexpr size_t kMatchesAtOnce = 512;
     if (cursor_.empty()) RETURN_IF_ERROR(Begin());
     ASSIGN_OR_RETURN(const std::vector<StoredMatch> batch,
-                     FindMatches(archive_.store(), search_, cursor_, kMatchesAtOnce));
+                     FindMatches(repository_.store(), search_, cursor_, kMatchesAtOnce));
     totals_.clear_matches();
     std::vector<Doomed> chosen;
     for (const StoredMatch& stored : batch) {
@@ -73,7 +73,7 @@ class PrunePager : public Pager<v1::PruneResponse> {
       for (const Doomed& doomed : chosen) Count(doomed.match);
     } else {
       RETURN_IF_ERROR(Remove(chosen));
-      RETURN_IF_ERROR(SweepPruned(archive_));
+      RETURN_IF_ERROR(SweepPruned(repository_));
       if (!totals_.matches().empty()) spdlog::info("pruned matches={}", totals_.matches_size());
     }
     totals_.set_done(batch.empty());
@@ -89,7 +89,7 @@ class PrunePager : public Pager<v1::PruneResponse> {
     if (seconds < 0 || seconds > tools_.summariser.now_ms() / 1000 + kClockSlackSeconds) {
       return Invalid("before: it must lie between 1970 and now");
     }
-    RETURN_IF_ERROR(archive_.CheckFilter(request_.filter()));
+    RETURN_IF_ERROR(repository_.CheckFilter(request_.filter()));
     before_ms_ = TimeUtil::TimestampToMilliseconds(request_.before());
     cursor_ = request_.cursor();
     search_ = request_.filter();
@@ -103,34 +103,37 @@ class PrunePager : public Pager<v1::PruneResponse> {
     ASSIGN_OR_RETURN(MatchRecord match, MatchRecord::Parse(stored));
     if (!match.finished() || match.header.created_at_ms() >= before_ms_) return absl::OkStatus();
     if (match.events > 0) {
-      ASSIGN_OR_RETURN(const Event last, archive_.EventAt(match, match.events));
+      ASSIGN_OR_RETURN(const Event last, repository_.EventAt(match, match.events));
       // A stored time that cannot be true must not keep its match for ever.
       const bool credible = last.at_ms <= tools_.summariser.now_ms() + limits::kClockSkewMs;
       if (credible && last.at_ms >= before_ms_) return absl::OkStatus();
     }
-    ASSIGN_OR_RETURN(Docket docket, Docket::Read(archive_.store(), match.id));
-    match.summary.set_voided(docket.voided());  // The verdict may have come since the listing.
-    ASSIGN_OR_RETURN(const bool passes, archive_.Passes(match, request_.filter()));
+    ASSIGN_OR_RETURN(DisputeCounts dispute_counts,
+                     DisputeCounts::Read(repository_.store(), match.id));
+    match.summary.set_voided(
+        dispute_counts.voided());  // The verdict may have come since the listing.
+    ASSIGN_OR_RETURN(const bool passes, repository_.Passes(match, request_.filter()));
     if (!passes) return absl::OkStatus();
-    if (docket.under_dispute()) {
+    if (dispute_counts.under_dispute()) {
       totals_.set_disputed(totals_.disputed() + 1);
       return absl::OkStatus();
     }
     // Only its rules can give the sums that must outlast it, so it is left to a server with them.
-    const absl::StatusOr<Terms> terms = archive_.TermsOf(match);
+    const absl::StatusOr<Terms> terms = repository_.TermsOf(match);
     if (ReasonOf(terms.status()) == v1::REASON_UNKNOWN_GAME) return terms.status();
-    ASSIGN_OR_RETURN(const Bytes32 chain, CheckedChain(archive_, match));
-    chosen.push_back({stored, std::move(match), std::move(docket), chain});
+    ASSIGN_OR_RETURN(const Bytes32 chain, CheckedChain(repository_, match));
+    chosen.push_back({stored, std::move(match), std::move(dispute_counts), chain});
     return absl::OkStatus();
   }
 
   absl::Status Remove(const std::vector<Doomed>& chosen) {
     if (chosen.empty()) return absl::OkStatus();
     RETURN_IF_ERROR(CatchUpSummaries());
-    // A verdict that these do not show changes the docket, and so fails the removal.
+    // A verdict that these do not show changes the dispute_counts, and so fails the removal.
     std::vector<absl::StatusOr<Row>> sums(chosen.size());
-    ParallelFor(chosen.size(),
-                [&](size_t i) { sums[i] = summaries::PrunedMatchRow(archive_, chosen[i].match); });
+    ParallelFor(chosen.size(), [&](size_t i) {
+      sums[i] = summaries::PrunedMatchRow(repository_, chosen[i].match);
+    });
     ASSIGN_OR_RETURN(const KeyPair key, tools_.signer.Current());
     std::vector<FutureStatus> results(chosen.size());
     for (size_t i = 0; i < chosen.size(); ++i) {
@@ -138,7 +141,7 @@ class PrunePager : public Pager<v1::PruneResponse> {
         results[i].Setter()(sums[i].status());
         continue;
       }
-      archive_.store().Commit(
+      repository_.store().Commit(
           Removal(chosen[i], *std::move(sums[i]), key, tools_.summariser.now_ms()),
           results[i].Setter());
     }
@@ -172,7 +175,7 @@ class PrunePager : public Pager<v1::PruneResponse> {
   }
 
   const PruneTools tools_;
-  const Archive archive_;
+  const MatchRepository repository_;
   const v1::PruneRequest request_;
   metrics::Counter& pruned_ = metrics::CounterOf("pruned_matches_total", "Matches pruned.");
   v1::MatchFilter search_;  // For the index, which may let more through.

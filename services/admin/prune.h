@@ -14,7 +14,7 @@ namespace scoresheet {
 
 struct PruneTools {
   Signer& signer;
-  Summariser& summariser;  // It also has the archive and the clock.
+  Summariser& summariser;  // It also has the repository and the clock.
 };
 
 std::unique_ptr<Pager<v1::PruneResponse>> PagePrune(const PruneTools& tools,

@@ -12,7 +12,7 @@ class RebuildPager : public Pager<v1::RebuildResponse> {
   explicit RebuildPager(Summariser& summariser) : summariser_(summariser) {}
 
   absl::StatusOr<Page<v1::RebuildResponse>> NextPage() override {
-    Store& store = summariser_.archive().store();
+    Store& store = summariser_.repository().store();
     if (!std::exchange(begun_, true)) {
       RETURN_IF_ERROR(ResetIndex(store));
       const absl::Status status = summaries::BeginRebuild(store);

@@ -24,9 +24,9 @@ class SummariesLag {
 
  private:
   absl::Status Look() {
-    const Store& store = backend_.archive.store();
+    const Store& store = backend_.repository.store();
     ASSIGN_OR_RETURN(const auto checkpoint, summaries::ReadCurrentCheckpoint(store));
-    ASSIGN_OR_RETURN(const bool caught_up, summaries::IsCaughtUp(backend_.archive, checkpoint));
+    ASSIGN_OR_RETURN(const bool caught_up, summaries::IsCaughtUp(backend_.repository, checkpoint));
     fresh_ms_ =
         caught_up ? backend_.now_ms() : std::max(fresh_ms_, checkpoint.complete_at_ms.value_or(0));
     return absl::OkStatus();
@@ -43,12 +43,12 @@ class SummariesLag {
 
 absl::Status RouteOperations(Backend& backend, Routes& routes) {
   auto& backups =
-      backend.Make<Backups>(backend.archive.store(), backend.signer.file(), backend.backups);
+      backend.Make<Backups>(backend.repository.store(), backend.signer.file(), backend.backups);
   routes.Read<v1::BackupRequest>(backups, &Backups::Write);
   const PruneTools& tools =
       backend.Make<PruneTools>(PruneTools{backend.signer, *backend.summariser});
   routes.Pages<v1::PruneRequest>(tools, PagePrune);
-  auto& sweep = backend.Make<CrashSweep>(backend.archive);
+  auto& sweep = backend.Make<CrashSweep>(backend.repository);
   backend.chores.push_back({"finish a prune", [&] { return sweep.Tick(backend.now_ms()); }});
 
   auto& lag = backend.Make<SummariesLag>(backend);

@@ -56,9 +56,9 @@ Row SweepNote(const StoredMatch& match) {
   return {Table::kTombstones, kNoteMark + match.id, Encode(match.number)};
 }
 
-absl::Status SweepPruned(const Archive& archive) {
+absl::Status SweepPruned(const MatchRepository& repository) {
   constexpr size_t kNotesAtOnce = 1024;
-  Store& store = archive.store();
+  Store& store = repository.store();
   while (true) {
     ASSIGN_OR_RETURN(const std::vector<Row> notes,
                      store.Scan(Table::kTombstones, "", kFirstTombstoneKey, kNotesAtOnce));
@@ -67,7 +67,7 @@ absl::Status SweepPruned(const Archive& archive) {
     for (const Row& note : notes) {
       if (uint64_t number = 0; Decode(*note.value, number)) numbers.push_back(number);
     }
-    RETURN_IF_ERROR(UnindexRemoved(archive, numbers));
+    RETURN_IF_ERROR(UnindexRemoved(repository, numbers));
 
     Broom broom(store);
     for (const Row& note : notes) {
@@ -81,7 +81,7 @@ absl::Status SweepPruned(const Archive& archive) {
 absl::Status CrashSweep::Tick(int64_t now_ms) {
   constexpr int64_t kIntervalMs = 60'000;
   if (now_ms < due_ms_) return absl::OkStatus();
-  RETURN_IF_ERROR(SweepPruned(archive_));
+  RETURN_IF_ERROR(SweepPruned(repository_));
   due_ms_ = now_ms + kIntervalMs;
   return absl::OkStatus();
 }

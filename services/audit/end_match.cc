@@ -11,7 +11,7 @@ namespace {
 absl::StatusOr<bool> ServerEndedItSo(const Draft& draft, const v1::Ending& ending) {
   const MatchRecord& match = draft.match()->record;
   if (!match.finished() || match.events == 0) return false;
-  ASSIGN_OR_RETURN(const Event last, draft.archive().EventAt(match, match.events));
+  ASSIGN_OR_RETURN(const Event last, draft.repository().EventAt(match, match.events));
   ASSIGN_OR_RETURN(const std::string body, ResolveEnding(ending, 0, match.header.seats()));
   return last.sender == Sender::kServer && last.kind == EventKind::kEnd && last.body == body;
 }
@@ -23,7 +23,7 @@ absl::Status DraftEndMatch(Draft& draft, const v1::Ending& ending, v1::EndMatchR
   ASSIGN_OR_RETURN(const bool duplicate, ServerEndedItSo(draft, ending));
   if (!duplicate) RETURN_IF_ERROR(DraftServerEnding(draft, ending));
   const MatchRecord& match = draft.match()->record;
-  ASSIGN_OR_RETURN(const Identities identities, draft.archive().IdentitiesOf(match));
+  ASSIGN_OR_RETURN(const Identities identities, draft.repository().IdentitiesOf(match));
   *response.mutable_match() = PresentMatch(match, identities, SpectatorViewer());
   response.set_duplicate(duplicate);
   return absl::OkStatus();

@@ -23,9 +23,9 @@ std::string MatchInKey(const std::string& key) {
   return key.substr(std::min(ActiveAtKey(0).size(), key.size()));
 }
 
-absl::StatusOr<int64_t> LastActiveMs(const Archive& archive, const MatchRecord& match) {
+absl::StatusOr<int64_t> LastActiveMs(const MatchRepository& repository, const MatchRecord& match) {
   if (match.events == 0) return match.header.created_at_ms();
-  ASSIGN_OR_RETURN(const Event last, archive.EventAt(match, match.events));
+  ASSIGN_OR_RETURN(const Event last, repository.EventAt(match, match.events));
   return last.at_ms.value_or(match.header.created_at_ms());
 }
 
@@ -53,8 +53,9 @@ absl::Status GiveUpIfDamaged(const absl::Status& status, const std::string& key,
 
 }  // namespace
 
-IdleWatch::IdleWatch(const Archive& archive, Recorder& recorder, int64_t idle_ms, int64_t now_ms)
-    : archive_(archive),
+IdleWatch::IdleWatch(const MatchRepository& repository, Recorder& recorder, int64_t idle_ms,
+                     int64_t now_ms)
+    : repository_(repository),
       recorder_(recorder),
       idle_ms_(idle_ms),
       grace_until_ms_(now_ms + std::min(idle_ms, kLongestGraceMs)),
@@ -68,7 +69,7 @@ absl::Status IdleWatch::Run(int64_t now_ms) {
 
 absl::Status IdleWatch::WatchNewMatches() {
   constexpr size_t kListedAtOnce = 2048;
-  Store& store = archive_.store();
+  Store& store = repository_.store();
   ASSIGN_OR_RETURN(const auto cursor, store.Get(Table::kDeadlines, kWatchedUpToKey));
   auto matches = store.ListMatches(cursor.value_or(""), kListedAtOnce);
   if (ReasonOf(matches.status()) == v1::REASON_INVALID_CURSOR) {
@@ -90,7 +91,7 @@ absl::Status IdleWatch::WatchNewMatches() {
 
 absl::Status IdleWatch::EndIdleMatches(int64_t now_ms) {
   const int64_t cutoff_ms = now_ms - idle_ms_;
-  Store& store = archive_.store();
+  Store& store = repository_.store();
   ASSIGN_OR_RETURN(const std::vector<Row> due,
                    scan_.Next(store, ActiveAtKey(cutoff_ms + 1), now_ms));
   absl::Status first_failure;
@@ -116,9 +117,9 @@ absl::Status IdleWatch::EndIdleMatches(int64_t now_ms) {
 
 absl::StatusOr<bool> IdleWatch::Inspect(const std::string& key, int64_t cutoff_ms,
                                         Transaction& tidying) const {
-  ASSIGN_OR_RETURN(const MatchRecord match, archive_.Find(MatchInKey(key)));
+  ASSIGN_OR_RETURN(const MatchRecord match, repository_.Find(MatchInKey(key)));
   if (!match.finished()) {
-    ASSIGN_OR_RETURN(const int64_t active_ms, LastActiveMs(archive_, match));
+    ASSIGN_OR_RETURN(const int64_t active_ms, LastActiveMs(repository_, match));
     if (active_ms <= cutoff_ms) return true;
     tidying.writes.push_back({Table::kDeadlines, ActiveAtKey(active_ms, match.id), ""});
   }

@@ -18,7 +18,7 @@ namespace scoresheet {
 // For one thread. Several servers may each run one: the store lets only one ending through.
 class IdleWatch {
  public:
-  IdleWatch(const Archive& archive, Recorder& recorder, int64_t idle_ms, int64_t now_ms);
+  IdleWatch(const MatchRepository& repository, Recorder& recorder, int64_t idle_ms, int64_t now_ms);
 
   // Does a bounded share of what is due, and waits until that is on disk.
   absl::Status Run(int64_t now_ms);
@@ -31,7 +31,7 @@ class IdleWatch {
   absl::StatusOr<bool> Inspect(const std::string& key, int64_t cutoff_ms,
                                Transaction& tidying) const;
 
-  Archive archive_;
+  MatchRepository repository_;
   Recorder& recorder_;
   int64_t idle_ms_;
   int64_t grace_until_ms_;

@@ -7,11 +7,11 @@
 namespace scoresheet {
 
 absl::Status RouteSupport(Backend& backend, Routes& routes) {
-  Store& store = backend.archive.store();
+  Store& store = backend.repository.store();
   routes.Read<v1::ListAttemptsRequest>(backend.attempts, &Attempts::List);
   backend.erasers.emplace_back(std::bind_front(&Attempts::Erase, &backend.attempts));
 
-  auto& disputes = backend.Make<Disputes>(backend.archive, backend.recorder, backend.now_ms);
+  auto& disputes = backend.Make<Disputes>(backend.repository, backend.recorder, backend.now_ms);
   routes.Read<v1::OpenDisputeRequest>(disputes, &Disputes::Open);
   routes.Read<v1::AddDisputeNoteRequest>(disputes, &Disputes::AddNote);
   routes.Read<v1::RedactDisputeNoteRequest>(disputes, &Disputes::Redact);
@@ -22,7 +22,7 @@ absl::Status RouteSupport(Backend& backend, Routes& routes) {
 
   routes.Read<v1::EndMatchRequest>(backend.recorder, EndMatch);
   if (backend.idle_ms > 0) {
-    auto& watch = backend.Make<IdleWatch>(backend.archive, backend.recorder, backend.idle_ms,
+    auto& watch = backend.Make<IdleWatch>(backend.repository, backend.recorder, backend.idle_ms,
                                           backend.now_ms());
     backend.chores.push_back(
         {"end idle matches", [&watch, &backend] { return watch.Run(backend.now_ms()); }});

@@ -14,7 +14,7 @@
 namespace scoresheet {
 
 // Bounds the memory of the calls that await a reply, and with it every queue behind the API.
-class Gate {
+class AdmissionController {
  public:
   // The reply to use in place of `reply`, which makes room again. If there is no room, `reply` has
   // been told so and the result is empty.

@@ -10,7 +10,7 @@ namespace {
 
 class MatchChecker {
  public:
-  explicit MatchChecker(const Archive& archive) : archive_(archive) {}
+  explicit MatchChecker(const MatchRepository& repository) : repository_(repository) {}
 
   absl::Status Check(const StoredMatch& stored) {
     ASSIGN_OR_RETURN(match_, MatchRecord::Parse(stored));
@@ -20,7 +20,7 @@ class MatchChecker {
       Suspect(fold_->turn() + 1, fold_->turn() + kBlockEvents);
       const uint32_t first = events() / kBlockEvents;
       const uint32_t wanted = std::min(kBlocksAtOnce, BlockOf(match_.events) - first + 1);
-      ASSIGN_OR_RETURN(const auto blocks, archive_.store().ReadBlocks(match_.id, first, wanted));
+      ASSIGN_OR_RETURN(const auto blocks, repository_.store().ReadBlocks(match_.id, first, wanted));
       if (blocks.empty()) return Damaged("the events after event {} are missing", events());
       for (const Block& block : blocks) RETURN_IF_ERROR(CheckBlock(block));
     }
@@ -46,11 +46,11 @@ class MatchChecker {
     if (AsBytes(chain_) != match_.header.chain_start()) {
       return Damaged("the header was changed: it does not give the start of the chain");
     }
-    ASSIGN_OR_RETURN(const Identities identities, archive_.IdentitiesOf(match_));
+    ASSIGN_OR_RETURN(const Identities identities, repository_.IdentitiesOf(match_));
     if (HashIdentities(identities) != match_.header.identities_hash()) {
       return Damaged("the players or labels were changed: they do not give the header's hash");
     }
-    ASSIGN_OR_RETURN(Terms terms, archive_.TermsOf(match_));
+    ASSIGN_OR_RETURN(Terms terms, repository_.TermsOf(match_));
     ASSIGN_OR_RETURN(fold_, Fold::Start(std::move(terms), nullptr, Pass::kReplay));
     if (fold_->digest() != match_.header.start_digest()) {
       return Damaged("the start folds to digest {}, but {} was recorded at play time",
@@ -80,8 +80,9 @@ class MatchChecker {
     RETURN_IF_ERROR(fold_->Replay(event));
     chain_ = ExtendChain(chain_, event);
     if (IsSnapshotPoint(event)) {
-      ASSIGN_OR_RETURN(const auto snapshot,
-                       archive_.store().Get(Table::kSnapshots, SnapshotKey(match_.id, event.turn)));
+      ASSIGN_OR_RETURN(
+          const auto snapshot,
+          repository_.store().Get(Table::kSnapshots, SnapshotKey(match_.id, event.turn)));
       if (snapshot && *snapshot != fold_->Snapshot()) {
         return Damaged("the snapshot differs from the state that the events fold to");
       }
@@ -106,7 +107,7 @@ class MatchChecker {
     return fold_->turn() + (next.kind == EventKind::kAction ? 1 : 0);
   }
 
-  const Archive& archive_;
+  const MatchRepository& repository_;
   MatchRecord match_;
   std::optional<Fold> fold_;
   Bytes32 chain_{};
@@ -116,8 +117,8 @@ class MatchChecker {
 
 }  // namespace
 
-MatchVerdict CheckMatch(const Archive& archive, const StoredMatch& stored) {
-  MatchChecker checker(archive);
+MatchVerdict CheckMatch(const MatchRepository& repository, const StoredMatch& stored) {
+  MatchChecker checker(repository);
   const absl::Status status = checker.Check(stored);
   MatchVerdict verdict{.events = checker.events(),
                        .swapped = checker.swapped(),

@@ -20,6 +20,6 @@ struct MatchVerdict {
 // play time: the header's hashes, each event's digest, each block's chain value, each snapshot, and
 // the outcome. A digest pins a fault to its turn. What changes no state, such as an event's time,
 // only the chain notices, and that pins it to a block.
-MatchVerdict CheckMatch(const Archive& archive, const StoredMatch& stored);
+MatchVerdict CheckMatch(const MatchRepository& repository, const StoredMatch& stored);
 
 }  // namespace scoresheet

@@ -55,14 +55,15 @@ std::vector<Camp> SplitIntoCamps(const Reports& reports) {
 
 class DesyncSearch {
  public:
-  DesyncSearch(const Archive& archive, const MatchRecord& match, Viewer viewer, bool log_only)
-      : archive_(archive), match_(match), viewer_(viewer) {
+  DesyncSearch(const MatchRepository& repository, const MatchRecord& match, Viewer viewer,
+               bool log_only)
+      : repository_(repository), match_(match), viewer_(viewer) {
     found_.set_log_only(log_only);
     found_.set_turns(match.turns);
   }
 
   absl::StatusOr<v1::FindDesyncResponse> Run(uint32_t from_turn) {
-    ReportReader reader(archive_.store(), match_.id, from_turn);
+    ReportReader reader(repository_.store(), match_.id, from_turn);
     while (found_.desyncs().empty()) {
       ASSIGN_OR_RETURN(const Reports reports, NextTurn(reader));
       if (reports.empty()) break;
@@ -91,7 +92,7 @@ class DesyncSearch {
 
   absl::Status PlayTo(uint32_t turn) {
     if (!playback_ || turn - playback_->fold().turn() > kTurnsPerSnapshot) {
-      ASSIGN_OR_RETURN(playback_, Playback::AtTurn(archive_, match_, turn));
+      ASSIGN_OR_RETURN(playback_, Playback::AtTurn(repository_, match_, turn));
       work_ += kTurnsPerSnapshot;
     }
     for (; playback_->fold().turn() < turn; ++work_) {
@@ -164,7 +165,7 @@ class DesyncSearch {
     return CompareViews(report.view(), against->view, desync);
   }
 
-  const Archive& archive_;
+  const MatchRepository& repository_;
   const MatchRecord& match_;
   const Viewer viewer_;
   std::optional<Playback> playback_;
@@ -175,11 +176,11 @@ class DesyncSearch {
 
 }  // namespace
 
-absl::StatusOr<v1::FindDesyncResponse> FindDesync(const Archive& archive,
+absl::StatusOr<v1::FindDesyncResponse> FindDesync(const MatchRepository& repository,
                                                   const v1::FindDesyncRequest& request) {
-  ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
-  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
-  ASSIGN_OR_RETURN(const Terms terms, archive.TermsOf(match));
+  ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(request.match()));
+  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository, request.viewer(), match));
+  ASSIGN_OR_RETURN(const Terms terms, repository.TermsOf(match));
   const bool log_only = terms.ruleset->info().log_only;
   if (!viewer.is_auditor() && (log_only || !viewer.seat())) {
     return Refuse(v1::REASON_NOT_ALLOWED,
@@ -190,7 +191,7 @@ absl::StatusOr<v1::FindDesyncResponse> FindDesync(const Archive& archive,
     return Refuse(v1::REASON_PAST_THE_END, "from_turn: the match has reached only turn {}",
                   match.turns);
   }
-  return DesyncSearch(archive, match, viewer, log_only).Run(request.from_turn());
+  return DesyncSearch(repository, match, viewer, log_only).Run(request.from_turn());
 }
 
 }  // namespace scoresheet

@@ -7,7 +7,7 @@
 namespace scoresheet {
 
 absl::Status RouteDeterminism(Backend& backend, Routes& routes) {
-  routes.Pages<v1::VerifyRequest>(backend.archive, PageVerification);
+  routes.Pages<v1::VerifyRequest>(backend.repository, PageVerification);
   routes.Call<v1::ReportViewsRequest, v1::ReportViewsResponse>(
       [&backend](const Caller& /*caller*/, std::shared_ptr<v1::ReportViewsRequest> request,
                  Reply<v1::ReportViewsResponse> reply) {
@@ -16,10 +16,10 @@ absl::Status RouteDeterminism(Backend& backend, Routes& routes) {
               Record(backend.recorder, request->match(), request, DraftReports, std::move(reply));
             });
       });
-  routes.Read<v1::ListReportsRequest>(backend.archive, ListReports);
-  routes.Read<v1::FindDesyncRequest>(backend.archive, FindDesync);
+  routes.Read<v1::ListReportsRequest>(backend.repository, ListReports);
+  routes.Read<v1::FindDesyncRequest>(backend.repository, FindDesync);
   backend.erasers.emplace_back(
-      std::bind_front(EraseFromReports, std::ref(backend.archive.store())));
+      std::bind_front(EraseFromReports, std::ref(backend.repository.store())));
   return absl::OkStatus();
 }
 

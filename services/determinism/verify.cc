@@ -13,10 +13,10 @@ namespace {
 constexpr size_t kMatchesPerPage = 1024;
 
 // Whether a match is voided follows from no event, so it is checked against the verdicts.
-MatchVerdict CheckMatchAndMark(const Archive& archive, const StoredMatch& stored) {
-  MatchVerdict verdict = CheckMatch(archive, stored);
+MatchVerdict CheckMatchAndMark(const MatchRepository& repository, const StoredMatch& stored) {
+  MatchVerdict verdict = CheckMatch(repository, stored);
   if (verdict.failure) return verdict;
-  if (const absl::Status mark = CheckVoidMark(archive, stored.id, verdict.voided); !mark.ok()) {
+  if (const absl::Status mark = CheckVoidMark(repository, stored.id, verdict.voided); !mark.ok()) {
     v1::VerifyFailure& failure = verdict.failure.emplace();
     failure.set_match(stored.id);
     failure.set_turn(stored.turns);
@@ -28,12 +28,12 @@ MatchVerdict CheckMatchAndMark(const Archive& archive, const StoredMatch& stored
 
 class VerifyPager : public Pager<v1::VerifyResponse> {
  public:
-  VerifyPager(const Archive& archive, v1::VerifyRequest request)
-      : archive_(archive), request_(std::move(request)) {}
+  VerifyPager(const MatchRepository& repository, v1::VerifyRequest request)
+      : repository_(repository), request_(std::move(request)) {}
 
   absl::StatusOr<Page<v1::VerifyResponse>> NextPage() override {
     if (request_.all() != request_.matches().empty()) return Invalid("give either matches or all");
-    RETURN_IF_ERROR(archive_.CheckFilter(request_.filter()));
+    RETURN_IF_ERROR(repository_.CheckFilter(request_.filter()));
     if (!ahead_) ReadAhead();
     ASSIGN_OR_RETURN(const std::vector<StoredMatch> batch, *std::exchange(ahead_, std::nullopt));
 
@@ -49,9 +49,10 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
     ParallelFor(batch.empty() ? 0 : batch.size() + 1, [&](size_t task) {
       if (task == 0) return ReadAhead();  // So that no core waits for the list.
       const size_t i = task - 1;
-      if (Chosen(batch[i])) verdicts[i] = CheckMatchAndMark(archive_, batch[i]);
+      if (Chosen(batch[i])) verdicts[i] = CheckMatchAndMark(repository_, batch[i]);
       const bool failed = verdicts[i] && verdicts[i]->failure;
-      if (failed && IsPruned(archive_.store().GetMatch(batch[i].id).status())) verdicts[i].reset();
+      if (failed && IsPruned(repository_.store().GetMatch(batch[i].id).status()))
+        verdicts[i].reset();
     });
 
     for (const std::optional<MatchVerdict>& verdict : verdicts) {
@@ -74,7 +75,7 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
 
   // Returns whether there were none left.
   absl::StatusOr<bool> CheckNextTombstones() {
-    const Store& store = archive_.store();
+    const Store& store = repository_.store();
     ASSIGN_OR_RETURN(const std::vector<Row> rows,
                      store.Scan(Table::kTombstones, next_tombstone_, "", kMatchesPerPage));
     std::vector<absl::Status> results(rows.size());
@@ -92,7 +93,7 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
 
   // Returns whether there were no more removed matches to look at.
   absl::StatusOr<bool> FindMissingTombstones() {
-    const Store& store = archive_.store();
+    const Store& store = repository_.store();
     ASSIGN_OR_RETURN(const auto ids, store.ListRemoved(last_removed_, kMatchesPerPage));
     for (const std::string& id : ids) {
       ASSIGN_OR_RETURN(const auto tombstone, store.Get(Table::kTombstones, id));
@@ -110,7 +111,7 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
 
   absl::StatusOr<std::vector<StoredMatch>> NextListed() {
     ASSIGN_OR_RETURN(auto batch,
-                     FindMatches(archive_.store(), request_.filter(), cursor_, kMatchesPerPage));
+                     FindMatches(repository_.store(), request_.filter(), cursor_, kMatchesPerPage));
     if (!batch.empty()) cursor_ = batch.back().cursor;
     return batch;
   }
@@ -118,7 +119,8 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
   absl::StatusOr<std::vector<StoredMatch>> NextNamed() {
     std::vector<StoredMatch> batch;
     while (named_ < request_.matches_size() && batch.size() < kMatchesPerPage) {
-      ASSIGN_OR_RETURN(batch.emplace_back(), archive_.store().GetMatch(request_.matches(named_++)));
+      ASSIGN_OR_RETURN(batch.emplace_back(),
+                       repository_.store().GetMatch(request_.matches(named_++)));
     }
     return batch;
   }
@@ -127,10 +129,10 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
   bool Chosen(const StoredMatch& stored) const {
     if (!request_.all() || !request_.has_filter()) return true;
     const absl::StatusOr<MatchRecord> match = MatchRecord::Parse(stored);
-    return !match.ok() || archive_.Passes(*match, request_.filter()).value_or(true);
+    return !match.ok() || repository_.Passes(*match, request_.filter()).value_or(true);
   }
 
-  Archive archive_;
+  MatchRepository repository_;
   v1::VerifyRequest request_;
   std::string cursor_;
   std::optional<absl::StatusOr<std::vector<StoredMatch>>> ahead_;
@@ -142,9 +144,9 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
 
 }  // namespace
 
-std::unique_ptr<Pager<v1::VerifyResponse>> PageVerification(const Archive& archive,
+std::unique_ptr<Pager<v1::VerifyResponse>> PageVerification(const MatchRepository& repository,
                                                             v1::VerifyRequest request) {
-  return std::make_unique<VerifyPager>(archive, std::move(request));
+  return std::make_unique<VerifyPager>(repository, std::move(request));
 }
 
 }  // namespace scoresheet

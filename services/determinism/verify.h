@@ -9,7 +9,7 @@
 namespace scoresheet {
 
 // Checks the matches that the request chooses, a batch a page, on all cores.
-std::unique_ptr<Pager<v1::VerifyResponse>> PageVerification(const Archive& archive,
+std::unique_ptr<Pager<v1::VerifyResponse>> PageVerification(const MatchRepository& repository,
                                                             v1::VerifyRequest request);
 
 }  // namespace scoresheet

@@ -75,14 +75,14 @@ absl::Status CheckExpectedEvents(const v1::AppendRequest& request, uint32_t repe
 // resolved in the state where the first attempt stood.
 class RetryChecker {
  public:
-  RetryChecker(const Archive& archive, const MatchRecord& match)
-      : archive_(archive), match_(match) {}
+  RetryChecker(const MatchRepository& repository, const MatchRecord& match)
+      : repository_(repository), match_(match) {}
 
   absl::StatusOr<Event> FindFirstAttempt(const v1::NewEvent& request) {
     ASSIGN_OR_RETURN(Event first, Locate(request));
     const uint32_t before = first.sequence - 1;
     if (!past_ || before < past_->events() || before > past_->events() + kTurnsPerSnapshot) {
-      ASSIGN_OR_RETURN(past_, Playback::AfterEvents(archive_, match_, before));
+      ASSIGN_OR_RETURN(past_, Playback::AfterEvents(repository_, match_, before));
     }
     RETURN_IF_ERROR(past_->AdvanceTo(before));
     const absl::StatusOr<Event> again = past_->fold().Resolve(request);
@@ -101,10 +101,10 @@ class RetryChecker {
         return *next;
       }
     }
-    return archive_.FindSent(match_, LiveSender(request), request.seat(), request.number());
+    return repository_.FindSent(match_, LiveSender(request), request.seat(), request.number());
   }
 
-  const Archive& archive_;
+  const MatchRepository& repository_;
   const MatchRecord& match_;
   std::optional<Playback> past_;
 };
@@ -160,8 +160,8 @@ absl::Status DraftAppendInto(Draft& draft, const v1::AppendRequest& request,
   }
 
   int index = 0;
-  ReportWriter reports(draft, ReportWriter::Misfit::kGiveWay);
-  RetryChecker retries(draft.archive(), match.record);
+  ReportWriter reports(draft, ReportWriter::OnConflict::kIgnore);
+  RetryChecker retries(draft.repository(), match.record);
   while (events[index].number() < NextNumber(match.fold, events[index])) {
     const absl::StatusOr<Event> first = retries.FindFirstAttempt(events[index]);
     RETURN_IF_ERROR(AtEvent(index, first.status()));
@@ -169,7 +169,7 @@ absl::Status DraftAppendInto(Draft& draft, const v1::AppendRequest& request,
     if (++index < events.size()) continue;
     reports.Finish();
     ASSIGN_OR_RETURN(const Bytes32 chain,
-                     draft.archive().ChainAfter(match.record, first->sequence));
+                     draft.repository().ChainAfter(match.record, first->sequence));
     Acknowledge(match.record, *first, chain, response);
     response.set_duplicate(true);
     return absl::OkStatus();

@@ -16,7 +16,7 @@ namespace {
 // It deletes itself with its reply.
 class AppendBatch {
  public:
-  AppendBatch(Attempts& attempts, Attempter who,
+  AppendBatch(Attempts& attempts, AttemptSource who,
               std::shared_ptr<const v1::AppendStreamRequest> request,
               Reply<std::shared_ptr<v1::AppendStreamResponse>> reply)
       : attempts_(attempts),
@@ -58,7 +58,7 @@ class AppendBatch {
 
     void Done(const absl::Status& status) override {
       if (!status.ok()) {
-        batch_.attempts_.NoteAppend(batch_.who_, append_, progress_, status);
+        batch_.attempts_.RecordAppend(batch_.who_, append_, progress_, status);
         *result_.mutable_error() = ToError(status);
       }
       batch_.CountDown();
@@ -78,7 +78,7 @@ class AppendBatch {
   }
 
   Attempts& attempts_;
-  const Attempter who_;
+  const AttemptSource who_;
   const std::shared_ptr<const v1::AppendStreamRequest> request_;
   std::shared_ptr<v1::AppendStreamResponse> response_;
   const Reply<std::shared_ptr<v1::AppendStreamResponse>> reply_;
@@ -88,7 +88,7 @@ class AppendBatch {
 
 }  // namespace
 
-void RecordAppends(Recorder& recorder, Attempts& attempts, Attempter who,
+void RecordAppends(Recorder& recorder, Attempts& attempts, AttemptSource who,
                    std::shared_ptr<const v1::AppendStreamRequest> request,
                    Reply<std::shared_ptr<v1::AppendStreamResponse>> reply) {
   (new AppendBatch(attempts, who, std::move(request), std::move(reply)))->Submit(recorder);

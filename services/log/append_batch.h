@@ -10,7 +10,7 @@
 namespace scoresheet {
 
 // Submits each append of the request, in order, and replies once the last is on disk or refused.
-void RecordAppends(Recorder& recorder, Attempts& attempts, Attempter who,
+void RecordAppends(Recorder& recorder, Attempts& attempts, AttemptSource who,
                    std::shared_ptr<const v1::AppendStreamRequest> request,
                    Reply<std::shared_ptr<v1::AppendStreamResponse>> reply);
 

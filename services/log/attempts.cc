@@ -59,8 +59,8 @@ std::set<std::string> PlayersOf(const v1::MatchSpec& spec) {
 
 }  // namespace
 
-Attempts::Attempts(const Archive& archive, std::function<int64_t()> now_ms)
-    : archive_(archive), now_ms_(std::move(now_ms)), worker_([this] { Work(); }) {}
+Attempts::Attempts(const MatchRepository& repository, std::function<int64_t()> now_ms)
+    : repository_(repository), now_ms_(std::move(now_ms)), worker_([this] { Work(); }) {}
 
 Attempts::~Attempts() {
   {
@@ -72,8 +72,8 @@ Attempts::~Attempts() {
   Flush();
 }
 
-void Attempts::NoteAppend(Attempter who, const v1::AppendRequest& request,
-                          std::optional<Progress> progress, const absl::Status& why) {
+void Attempts::RecordAppend(AttemptSource who, const v1::AppendRequest& request,
+                            std::optional<Progress> progress, const absl::Status& why) {
   // An unknown outcome is no refusal, and what names no match has nowhere to be kept.
   if (absl::IsUnavailable(why) || ReasonOf(why) == v1::REASON_UNKNOWN_MATCH ||
       request.match().size() > limits::kMatchIdBytes) {
@@ -84,19 +84,20 @@ void Attempts::NoteAppend(Attempter who, const v1::AppendRequest& request,
   Push(appends_, ring, std::move(refusal));
 }
 
-void Attempts::NoteUpload(Attempter who, const v1::ImportedMatch& upload, const absl::Status& why) {
+void Attempts::RecordUpload(AttemptSource who, const v1::ImportedMatch& upload,
+                            const absl::Status& why) {
   if (absl::IsUnavailable(why)) return;
   const Refusal refusal(who, upload, why, now_ms_());
   for (const std::string& player : PlayersOf(upload.spec())) Push(uploads_, player, refusal);
 }
 
-void Attempts::NoteBarred(const Caller& caller, const Message& request, const absl::Status& why) {
+void Attempts::RecordDenied(const Caller& caller, const Message& request, const absl::Status& why) {
   if (request.GetDescriptor() != v1::AppendRequest::descriptor()) return;
   const auto& append = As<v1::AppendRequest>(request);
   // Only those with a part in the match may leave a mark on it.
   if (caller.role != Role::kPlayer && caller.role != Role::kBackend) return;
   if (!caller.match.empty() && caller.match != append.match()) return;
-  NoteAppend(Attempter(caller), append, std::nullopt, why);
+  RecordAppend(AttemptSource(caller), append, std::nullopt, why);
 }
 
 void Attempts::Push(Queues& queues, const std::string& key, Refusal refusal) {
@@ -149,7 +150,7 @@ absl::Status Attempts::Save(const Queues& by_ring, const Queues& by_player) cons
   const auto add = [&](const std::string& ring, const Queue& queue) {
     RingWrite write{.ring = ring, .count = queue.count};
     for (const Refusal& refusal : queue.newest) {
-      absl::StatusOr<v1::Attempt> attempt = refusal.Complete(archive_);
+      absl::StatusOr<v1::Attempt> attempt = refusal.Complete(repository_);
       if (absl::IsNotFound(attempt.status()) || absl::IsInvalidArgument(attempt.status())) return;
       if (!attempt.ok()) return first_failure.Update(attempt.status());
       write.attempts.push_back(*std::move(attempt));
@@ -160,23 +161,23 @@ absl::Status Attempts::Save(const Queues& by_ring, const Queues& by_player) cons
 
   std::vector<std::string> players;
   for (const auto& [player, queue] : by_player) players.push_back(player);
-  const auto people = ReferToAll(archive_.store(), players);
+  const auto people = ReferToAll(repository_.store(), players);
   first_failure.Update(people.status());
   for (size_t i = 0; people.ok() && i < players.size(); ++i) {
     add(RingOfUploads((*people)[i]), by_player.at(players[i]));
   }
-  first_failure.Update(CommitToRings(archive_.store(), std::move(writes)));
+  first_failure.Update(CommitToRings(repository_.store(), std::move(writes)));
   return first_failure;
 }
 
 absl::StatusOr<v1::ListAttemptsResponse> Attempts::List(const v1::ListAttemptsRequest& request) {
   Flush();
-  return ReadAttempts(archive_.store(), request);
+  return ReadAttempts(repository_.store(), request);
 }
 
 absl::StatusOr<uint64_t> Attempts::Erase(const Erasure& erasure) {
   Flush();
-  return EraseFromAttempts(archive_.store(), erasure);
+  return EraseFromAttempts(repository_.store(), erasure);
 }
 
 }  // namespace scoresheet

@@ -21,17 +21,17 @@ namespace scoresheet {
 // times a second. The queue is bounded seat by seat, as the store is. A crash loses what is queued.
 class Attempts {
  public:
-  Attempts(const Archive& archive, std::function<int64_t()> now_ms);
+  Attempts(const MatchRepository& repository, std::function<int64_t()> now_ms);
 
   // Stores what is queued.
   ~Attempts();
 
   // None blocks or fails.
-  void NoteAppend(Attempter who, const v1::AppendRequest& request, std::optional<Progress> progress,
-                  const absl::Status& why);
-  void NoteUpload(Attempter who, const v1::ImportedMatch& upload, const absl::Status& why);
+  void RecordAppend(AttemptSource who, const v1::AppendRequest& request,
+                    std::optional<Progress> progress, const absl::Status& why);
+  void RecordUpload(AttemptSource who, const v1::ImportedMatch& upload, const absl::Status& why);
   // Any request that the access check turned away from a good token. Only an append is kept.
-  void NoteBarred(const Caller& caller, const Message& request, const absl::Status& why);
+  void RecordDenied(const Caller& caller, const Message& request, const absl::Status& why);
 
   // Both block, and take in all that this server has refused so far.
   absl::StatusOr<v1::ListAttemptsResponse> List(const v1::ListAttemptsRequest& request);
@@ -49,7 +49,7 @@ class Attempts {
   void Flush();
   absl::Status Save(const Queues& by_ring, const Queues& by_player) const;
 
-  const Archive archive_;
+  const MatchRepository repository_;
   const std::function<int64_t()> now_ms_;
 
   std::mutex flushing_;  // Held from taking the queues until they are stored.

@@ -52,7 +52,7 @@ v1::Origin OriginOf(const v1::ImportedMatch& match) {
 }
 
 absl::Status CreateImported(Draft& draft, const v1::ImportedMatch& match) {
-  RETURN_IF_ERROR(CheckVersionIsKnown(draft.archive().registry(), match.spec()));
+  RETURN_IF_ERROR(CheckVersionIsKnown(draft.repository().registry(), match.spec()));
   if (!match.has_parent()) return draft.CreateOrConfirm(match.spec(), OriginOf(match));
 
   v1::ForkPoint parent = match.parent();
@@ -86,7 +86,7 @@ class Reconciler {
     Reconciler reconciler(draft, spec.has_seed() || spec.has_raw_seed());
     if (reconciler.stored_events_ > 0) {
       ASSIGN_OR_RETURN(reconciler.past_,
-                       Playback::FromStart(draft.archive(), draft.match()->record));
+                       Playback::FromStart(draft.repository(), draft.match()->record));
     }
     return reconciler;
   }
@@ -188,7 +188,7 @@ absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const v1::ImportedMat
   RETURN_IF_ERROR(draft.match() == nullptr ? CreateImported(draft, match)
                                            : ConfirmImported(draft, match));
   ASSIGN_OR_RETURN(Reconciler reconciler, Reconciler::Start(draft, match.spec()));
-  ReportWriter reports(draft, ReportWriter::Misfit::kGiveWay);
+  ReportWriter reports(draft, ReportWriter::OnConflict::kIgnore);
   for (int i = 0; i < match.events_size(); ++i) {
     RETURN_IF_ERROR(AtEvent(i, reconciler.Take(match.events(i))));
     RETURN_IF_ERROR(AtEvent(i, reports.Add(match.events(i), reconciler.fold().turn())));

@@ -25,11 +25,11 @@ absl::StatusOr<v1::ImportResult> DraftImportAndVoid(Draft& draft, const v1::Impo
 // A strand keeps the appends to each match in the order sent.
 class Log::AppendSession : public TypedSession<v1::AppendStreamRequest, v1::AppendStreamResponse> {
  public:
-  AppendSession(Log& log, Attempter who) : log_(log), who_(who), strand_(log.writers_) {}
+  AppendSession(Log& log, AttemptSource who) : log_(log), who_(who), strand_(log.writers_) {}
 
   void Handle(std::shared_ptr<v1::AppendStreamRequest> request,
               Reply<std::shared_ptr<v1::AppendStreamResponse>> reply) override {
-    auto admitted = log_.gate_.Admit(*request, std::move(reply));
+    auto admitted = log_.admission_.Admit(*request, std::move(reply));
     if (!admitted) return;
     strand_.Post([&log = log_, who = who_, request = std::move(request),
                   reply = *std::move(admitted)]() mutable {
@@ -39,7 +39,7 @@ class Log::AppendSession : public TypedSession<v1::AppendStreamRequest, v1::Appe
 
  private:
   Log& log_;
-  Attempter who_;
+  AttemptSource who_;
   Strand strand_;
 };
 
@@ -47,12 +47,12 @@ class Log::AppendSession : public TypedSession<v1::AppendStreamRequest, v1::Appe
 class Log::ImportSession
     : public TypedSession<v1::ImportMatchesRequest, v1::ImportMatchesResponse> {
  public:
-  ImportSession(Log& log, Attempter who)
+  ImportSession(Log& log, AttemptSource who)
       : log_(log), who_(who), strand_(log.writers_), joiner_(log.chunk_bytes_) {}
 
   void Handle(std::shared_ptr<v1::ImportMatchesRequest> request,
               Reply<std::shared_ptr<v1::ImportMatchesResponse>> reply) override {
-    auto admitted = log_.gate_.Admit(*request, std::move(reply));
+    auto admitted = log_.admission_.Admit(*request, std::move(reply));
     if (!admitted) {
       refused_ = true;
       return;
@@ -78,7 +78,7 @@ class Log::ImportSession
 
  private:
   Log& log_;
-  Attempter who_;
+  AttemptSource who_;
   Strand strand_;
   ChunkJoiner joiner_;
   bool refused_ = false;
@@ -95,20 +95,20 @@ void Log::Create(const Caller& /*caller*/, std::shared_ptr<v1::CreateMatchReques
 
 void Log::Append(const Caller& caller, std::shared_ptr<v1::AppendRequest> request,
                  Reply<v1::AppendResponse> reply) {
-  writers_.Post([this, who = Attempter(caller), request = std::move(request),
+  writers_.Post([this, who = AttemptSource(caller), request = std::move(request),
                  reply = std::move(reply)]() mutable {
     Record(recorder_, request->match(), request, DraftAppend, std::move(reply),
-           std::bind_front(&Attempts::NoteAppend, &attempts_, who));
+           std::bind_front(&Attempts::RecordAppend, &attempts_, who));
   });
 }
 
-void Log::RecordImports(Attempter who, std::span<const ChunkJoiner::Whole> matches,
+void Log::RecordImports(AttemptSource who, std::span<const ChunkJoiner::Whole> matches,
                         Reply<std::shared_ptr<v1::ImportMatchesResponse>> reply) {
   const auto results =
       std::make_shared<Results<v1::ImportMatchesResponse>>(matches.size(), std::move(reply));
   const auto note_refusal = [this, who](const v1::ImportedMatch& upload, auto /*progress*/,
                                         const absl::Status& why) {
-    attempts_.NoteUpload(who, upload, why);
+    attempts_.RecordUpload(who, upload, why);
   };
   std::vector<Recorder::Job*> jobs;
   for (size_t i = 0; i < matches.size(); ++i) {
@@ -133,12 +133,12 @@ void Log::RecordImports(Attempter who, std::span<const ChunkJoiner::Whole> match
 
 std::unique_ptr<TypedSession<v1::AppendStreamRequest, v1::AppendStreamResponse>>
 Log::OpenAppendStream(const Caller& caller) {
-  return std::make_unique<AppendSession>(*this, Attempter(caller));
+  return std::make_unique<AppendSession>(*this, AttemptSource(caller));
 }
 
 std::unique_ptr<TypedSession<v1::ImportMatchesRequest, v1::ImportMatchesResponse>> Log::OpenImport(
     const Caller& caller) {
-  return std::make_unique<ImportSession>(*this, Attempter(caller));
+  return std::make_unique<ImportSession>(*this, AttemptSource(caller));
 }
 
 }  // namespace scoresheet

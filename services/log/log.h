@@ -20,10 +20,11 @@ namespace scoresheet {
 // The Log service: it hands each request to the recorder, on the writers' threads.
 class Log {
  public:
-  Log(Recorder& recorder, Executor& writers, Gate& gate, Attempts& attempts, std::string id_key)
+  Log(Recorder& recorder, Executor& writers, AdmissionController& admission, Attempts& attempts,
+      std::string id_key)
       : recorder_(recorder),
         writers_(writers),
-        gate_(gate),
+        admission_(admission),
         attempts_(attempts),
         id_key_(std::move(id_key)) {}
 
@@ -40,12 +41,12 @@ class Log {
   class AppendSession;
   class ImportSession;
 
-  void RecordImports(Attempter who, std::span<const ChunkJoiner::Whole> matches,
+  void RecordImports(AttemptSource who, std::span<const ChunkJoiner::Whole> matches,
                      Reply<std::shared_ptr<v1::ImportMatchesResponse>> reply);
 
   Recorder& recorder_;
   Executor& writers_;
-  Gate& gate_;
+  AdmissionController& admission_;
   Attempts& attempts_;
   std::string id_key_;
   std::atomic<size_t> chunk_bytes_ = 0;  // Of large matches whose last chunk has yet to come.

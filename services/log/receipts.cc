@@ -48,11 +48,11 @@ absl::StatusOr<v1::CheckReceiptResponse> CompareWithTombstone(const Store& store
                  "match {} was pruned, and its tombstone has the history that was signed", id);
 }
 
-absl::StatusOr<v1::CheckReceiptResponse> CompareWithLog(const Archive& archive,
+absl::StatusOr<v1::CheckReceiptResponse> CompareWithLog(const MatchRepository& repository,
                                                         const v1::SignedReceipt& receipt) {
   const std::string id = Quote(receipt.match());
-  const absl::StatusOr<MatchRecord> match = archive.Find(receipt.match());
-  if (IsPruned(match.status())) return CompareWithTombstone(archive.store(), receipt);
+  const absl::StatusOr<MatchRecord> match = repository.Find(receipt.match());
+  if (IsPruned(match.status())) return CompareWithTombstone(repository.store(), receipt);
   if (absl::IsNotFound(match.status())) {
     return Verdict(v1::RECEIPT_VERDICT_MISSING, "match {} was signed for, but is gone", id);
   }
@@ -62,7 +62,7 @@ absl::StatusOr<v1::CheckReceiptResponse> CompareWithLog(const Archive& archive,
                    "match {} was signed for up to event {}, but now stops at event {}", id,
                    receipt.events(), match->events);
   }
-  ASSIGN_OR_RETURN(const Bytes32 chain, RecomputeChain(archive, *match, receipt.events()));
+  ASSIGN_OR_RETURN(const Bytes32 chain, RecomputeChain(repository, *match, receipt.events()));
   if (AsBytes(ReceiptHash(chain)) != receipt.chain_hash()) {
     return Verdict(v1::RECEIPT_VERDICT_REWRITTEN,
                    "the history of match {} up to event {} is not the one that was signed", id,
@@ -75,10 +75,10 @@ absl::StatusOr<v1::CheckReceiptResponse> CompareWithLog(const Archive& archive,
 
 }  // namespace
 
-absl::StatusOr<Bytes32> RecomputeChain(const Archive& archive, const MatchRecord& match,
+absl::StatusOr<Bytes32> RecomputeChain(const MatchRepository& repository, const MatchRecord& match,
                                        uint32_t events) {
   Bytes32 chain = match.ComputeChainStart();
-  EventReader reader(archive.store(), match.id, 0);
+  EventReader reader(repository.store(), match.id, 0);
   for (uint32_t i = 0; i < events; ++i) {
     ASSIGN_OR_RETURN(const Event* event, reader.Next(events));
     chain = ExtendChain(chain, *event);
@@ -102,21 +102,22 @@ bool IsWellSigned(const v1::SignedReceipt& receipt) {
   return key && IsSignature(receipt.signature(), SignedText(receipt), *key);
 }
 
-absl::StatusOr<v1::SignReceiptResponse> Notary::SignReceipt(const v1::SignReceiptRequest& request) {
-  ASSIGN_OR_RETURN(const MatchRecord match, archive_.Find(request.match()));
+absl::StatusOr<v1::SignReceiptResponse> ReceiptService::SignReceipt(
+    const v1::SignReceiptRequest& request) {
+  ASSIGN_OR_RETURN(const MatchRecord match, repository_.Find(request.match()));
   const uint32_t events = request.has_events() ? request.events() : match.events;
   if (events > match.events) {
     return Refuse(v1::REASON_PAST_THE_END, "match {} has {} events, not {}", Quote(match.id),
                   match.events, events);
   }
-  ASSIGN_OR_RETURN(const Bytes32 chain, archive_.ChainAfter(match, events));
+  ASSIGN_OR_RETURN(const Bytes32 chain, repository_.ChainAfter(match, events));
   ASSIGN_OR_RETURN(const KeyPair key, signer_.Current());
   v1::SignReceiptResponse response;
   *response.mutable_receipt() = MakeReceipt(key, match.id, events, chain);
   return response;
 }
 
-absl::StatusOr<v1::CheckReceiptResponse> Notary::CheckReceipt(
+absl::StatusOr<v1::CheckReceiptResponse> ReceiptService::CheckReceipt(
     const v1::CheckReceiptRequest& request) {
   const v1::SignedReceipt& receipt = request.receipt();
   if (receipt.signature().empty()) return Invalid("receipt.signature: it is required");
@@ -132,23 +133,24 @@ absl::StatusOr<v1::CheckReceiptResponse> Notary::CheckReceipt(
     return Verdict(v1::RECEIPT_VERDICT_UNKNOWN_KEY,
                    "it is signed with key {}, which is not among this store's", KeyName(key));
   }
-  return CompareWithLog(archive_, receipt);
+  return CompareWithLog(repository_, receipt);
 }
 
-absl::StatusOr<v1::GetTombstoneResponse> Notary::GetTombstone(
+absl::StatusOr<v1::GetTombstoneResponse> ReceiptService::GetTombstone(
     const v1::GetTombstoneRequest& request) {
-  absl::Status found = archive_.Find(request.match()).status();
+  absl::Status found = repository_.Find(request.match()).status();
   if (found.ok()) {
     return Refuse(v1::REASON_UNKNOWN_NAME, "match {} has no tombstone: it was not pruned",
                   Quote(request.match()));
   }
   if (!IsPruned(found)) return found;
   v1::GetTombstoneResponse response;
-  ASSIGN_OR_RETURN(*response.mutable_tombstone(), ReadTombstone(archive_.store(), request.match()));
+  ASSIGN_OR_RETURN(*response.mutable_tombstone(),
+                   ReadTombstone(repository_.store(), request.match()));
   return response;
 }
 
-absl::StatusOr<v1::ListSigningKeysResponse> Notary::ListSigningKeys(
+absl::StatusOr<v1::ListSigningKeysResponse> ReceiptService::ListSigningKeys(
     const v1::ListSigningKeysRequest& /*request*/) {
   ASSIGN_OR_RETURN(const std::vector<PublishedKey> keys, signer_.Published());
   v1::ListSigningKeysResponse response;
@@ -162,7 +164,7 @@ absl::StatusOr<v1::ListSigningKeysResponse> Notary::ListSigningKeys(
   return response;
 }
 
-absl::StatusOr<v1::RotateSigningKeyResponse> Notary::RotateSigningKey(
+absl::StatusOr<v1::RotateSigningKeyResponse> ReceiptService::RotateSigningKey(
     const v1::RotateSigningKeyRequest& /*request*/) {
   ASSIGN_OR_RETURN(const PublicKey key, signer_.Rotate());
   v1::RotateSigningKeyResponse response;

@@ -13,7 +13,7 @@
 namespace scoresheet {
 
 // From the header and the events themselves: whoever edits those can leave the stored values be.
-absl::StatusOr<Bytes32> RecomputeChain(const Archive& archive, const MatchRecord& match,
+absl::StatusOr<Bytes32> RecomputeChain(const MatchRepository& repository, const MatchRecord& match,
                                        uint32_t events);
 
 v1::SignedReceipt MakeReceipt(const KeyPair& key, const std::string& match, uint32_t events,
@@ -23,9 +23,10 @@ v1::SignedReceipt MakeReceipt(const KeyPair& key, const std::string& match, uint
 bool IsWellSigned(const v1::SignedReceipt& receipt);
 
 // Thread-safe. The signer must outlive it.
-class Notary {
+class ReceiptService {
  public:
-  Notary(const Archive& archive, Signer& signer) : archive_(archive), signer_(signer) {}
+  ReceiptService(const MatchRepository& repository, Signer& signer)
+      : repository_(repository), signer_(signer) {}
 
   absl::StatusOr<v1::SignReceiptResponse> SignReceipt(const v1::SignReceiptRequest& request);
   absl::StatusOr<v1::CheckReceiptResponse> CheckReceipt(const v1::CheckReceiptRequest& request);
@@ -34,7 +35,7 @@ class Notary {
   absl::StatusOr<v1::RotateSigningKeyResponse> RotateSigningKey(const v1::RotateSigningKeyRequest&);
 
  private:
-  Archive archive_;
+  MatchRepository repository_;
   Signer& signer_;
 };
 

@@ -32,7 +32,7 @@ std::string PackedAsText(const Registry& registry, const v1::Attempt& attempt,
 
 }  // namespace
 
-Refusal::Refusal(Attempter who, const absl::Status& why, int64_t now_ms) {
+Refusal::Refusal(AttemptSource who, const absl::Status& why, int64_t now_ms) {
   attempt_.set_role(ToProto(who.role));
   if (who.seat && *who.seat < limits::kSeats) attempt_.set_seat(*who.seat);
   *attempt_.mutable_at() = ToTimestamp(now_ms);
@@ -40,8 +40,8 @@ Refusal::Refusal(Attempter who, const absl::Status& why, int64_t now_ms) {
   error.set_message(Clipped(error.message()));
 }
 
-Refusal::Refusal(Attempter who, const v1::AppendRequest& request, std::optional<Progress> progress,
-                 const absl::Status& why, int64_t now_ms)
+Refusal::Refusal(AttemptSource who, const v1::AppendRequest& request,
+                 std::optional<Progress> progress, const absl::Status& why, int64_t now_ms)
     : Refusal(who, why, now_ms) {
   attempt_.set_match(request.match());
   has_progress_ = progress.has_value();
@@ -52,7 +52,7 @@ Refusal::Refusal(Attempter who, const v1::AppendRequest& request, std::optional<
   if (index < request.events_size()) SetEvent(request.events(index));
 }
 
-Refusal::Refusal(Attempter who, const v1::ImportedMatch& upload, const absl::Status& why,
+Refusal::Refusal(AttemptSource who, const v1::ImportedMatch& upload, const absl::Status& why,
                  int64_t now_ms)
     : Refusal(who, why, now_ms) {
   attempt_.set_upload(true);
@@ -108,11 +108,11 @@ size_t Refusal::bytes() const {
   return kOverhead + attempt_.ByteSizeLong() + version_.size() + (packed_ ? packed_->size() : 0);
 }
 
-absl::StatusOr<v1::Attempt> Refusal::Complete(const Archive& archive) const {
+absl::StatusOr<v1::Attempt> Refusal::Complete(const MatchRepository& repository) const {
   v1::Attempt attempt = attempt_;
   std::string version = version_;
   if (!attempt.upload()) {
-    ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(attempt.match()));
+    ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(attempt.match()));
     attempt.set_game(match.header.game());
     version = match.header.version();
     if (!has_progress_) {
@@ -121,7 +121,8 @@ absl::StatusOr<v1::Attempt> Refusal::Complete(const Archive& archive) const {
     }
   }
   if (packed_) {
-    attempt.mutable_event()->set_body(PackedAsText(archive.registry(), attempt, version, *packed_));
+    attempt.mutable_event()->set_body(
+        PackedAsText(repository.registry(), attempt, version, *packed_));
   }
   return attempt;
 }

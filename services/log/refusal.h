@@ -15,8 +15,8 @@
 namespace scoresheet {
 
 // What an attempt keeps of a Caller. Every append carries it, so it is cheap to copy.
-struct Attempter {
-  explicit Attempter(const Caller& caller) : role(caller.role), seat(caller.seat) {}
+struct AttemptSource {
+  explicit AttemptSource(const Caller& caller) : role(caller.role), seat(caller.seat) {}
 
   Role role;
   std::optional<Seat> seat;
@@ -31,18 +31,19 @@ struct Progress {
 class Refusal {
  public:
   // Without `progress`, the attempt takes the match's when it is completed.
-  Refusal(Attempter who, const v1::AppendRequest& request, std::optional<Progress> progress,
+  Refusal(AttemptSource who, const v1::AppendRequest& request, std::optional<Progress> progress,
           const absl::Status& why, int64_t now_ms);
-  Refusal(Attempter who, const v1::ImportedMatch& upload, const absl::Status& why, int64_t now_ms);
+  Refusal(AttemptSource who, const v1::ImportedMatch& upload, const absl::Status& why,
+          int64_t now_ms);
 
   std::optional<Seat> seat() const;
   size_t bytes() const;
 
   // Fails if an append's match cannot be read.
-  absl::StatusOr<v1::Attempt> Complete(const Archive& archive) const;
+  absl::StatusOr<v1::Attempt> Complete(const MatchRepository& repository) const;
 
  private:
-  Refusal(Attempter who, const absl::Status& why, int64_t now_ms);
+  Refusal(AttemptSource who, const absl::Status& why, int64_t now_ms);
   void SetEvent(const v1::NewEvent& event);
   void SetPayload(const v1::Payload& payload);
 

@@ -12,8 +12,8 @@
 
 namespace scoresheet {
 
-struct Docket {
-  static absl::StatusOr<Docket> Read(const Store& store, std::string_view match);
+struct DisputeCounts {
+  static absl::StatusOr<DisputeCounts> Read(const Store& store, std::string_view match);
 
   // Whether a dispute about the match awaits its verdict. A transaction that relies on the answer,
   // such as one that removes the match, takes `as_read` as a condition.
@@ -23,13 +23,13 @@ struct Docket {
   void AddTo(Transaction& transaction) const;
 
   Row as_read{Table::kDisputes};
-  storage::v1::Docket counts;
+  storage::v1::DisputeCounts counts;
 };
 
 // Voids a match that is being imported, as a verdict did in the store that it comes from.
 absl::Status DraftImportedVoid(Draft& draft);
 
 // Fails as DAMAGED unless the match is marked as voided exactly if a verdict voided it.
-absl::Status CheckVoidMark(const Archive& archive, std::string_view match, bool marked);
+absl::Status CheckVoidMark(const MatchRepository& repository, std::string_view match, bool marked);
 
 }  // namespace scoresheet

@@ -22,15 +22,15 @@ v1::FeedItem& AddItem(const MatchRecord& match, v1::StreamFeedResponse& page) {
 
 class FeedPager : public Pager<v1::StreamFeedResponse> {
  public:
-  FeedPager(const Archive& archive, v1::StreamFeedRequest request)
-      : archive_(archive), request_(std::move(request)) {}
+  FeedPager(const MatchRepository& repository, v1::StreamFeedRequest request)
+      : repository_(repository), request_(std::move(request)) {}
 
   absl::StatusOr<Page<v1::StreamFeedResponse>> NextPage() override {
     if (request_.viewer().has_seat()) {
       return Invalid("viewer: a seat belongs to one match; read the feed as a spectator");
     }
     if (!walk_) {
-      ASSIGN_OR_RETURN(walk_, FeedWalk::Resume(archive_.store(), request_.cursor()));
+      ASSIGN_OR_RETURN(walk_, FeedWalk::Resume(repository_.store(), request_.cursor()));
     }
     v1::StreamFeedResponse page;
     missed_.clear();
@@ -55,7 +55,7 @@ class FeedPager : public Pager<v1::StreamFeedResponse> {
     v1::FeedItem item;
     item.set_match(span.match);
     if (span.notice == Notice::kRemoved) {
-      ASSIGN_OR_RETURN(*item.mutable_pruned(), ReadTombstone(archive_.store(), span.match));
+      ASSIGN_OR_RETURN(*item.mutable_pruned(), ReadTombstone(repository_.store(), span.match));
     } else {
       *item.mutable_missed() = ToError(MatchPruned(span.match));
     }
@@ -66,7 +66,7 @@ class FeedPager : public Pager<v1::StreamFeedResponse> {
   }
 
   absl::Status AddItems(const FeedWalk::Span& span, size_t& bytes, v1::StreamFeedResponse& page) {
-    ASSIGN_OR_RETURN(const MatchRecord match, archive_.Find(span.match));
+    ASSIGN_OR_RETURN(const MatchRecord match, repository_.Find(span.match));
     if (IsUnlisted(request_.viewer(), match)) {
       bytes += span.match.size();  // So that a page is bounded work.
       walk_->Consume(span.last + 1 - span.first);
@@ -75,13 +75,13 @@ class FeedPager : public Pager<v1::StreamFeedResponse> {
     const Viewer viewer =
         SeesSecrets(request_.viewer(), match) ? Viewer::Auditor() : Viewer::Spectator();
     if (span.notice == Notice::kVoided) {
-      ASSIGN_OR_RETURN(const Identities identities, archive_.IdentitiesOf(match));
+      ASSIGN_OR_RETURN(const Identities identities, repository_.IdentitiesOf(match));
       v1::FeedItem& item = AddItem(match, page);
       *item.mutable_voided() = PresentMatch(match, identities, request_.viewer());
       bytes += item.ByteSizeLong();
     }
-    const auto ruleset = archive_.registry().Find(match.header.game(), match.header.version());
-    EventReader reader(archive_.store(), match.id, std::max(span.first, 1U) - 1);
+    const auto ruleset = repository_.registry().Find(match.header.game(), match.header.version());
+    EventReader reader(repository_.store(), match.id, std::max(span.first, 1U) - 1);
     uint32_t sequence = span.first;
     for (; sequence <= span.last && bytes < kPageBytes; ++sequence) {
       if (sequence > 0 && ReasonOf(ruleset.status()) == v1::REASON_UNKNOWN_GAME) {
@@ -94,7 +94,7 @@ class FeedPager : public Pager<v1::StreamFeedResponse> {
       }
       v1::FeedItem& item = AddItem(match, page);
       if (sequence == 0) {
-        ASSIGN_OR_RETURN(const Identities identities, archive_.IdentitiesOf(match));
+        ASSIGN_OR_RETURN(const Identities identities, repository_.IdentitiesOf(match));
         *item.mutable_created() = PresentMatch(match, identities, request_.viewer());
       } else {
         RETURN_IF_ERROR(ruleset.status());
@@ -109,7 +109,7 @@ class FeedPager : public Pager<v1::StreamFeedResponse> {
     return absl::OkStatus();
   }
 
-  Archive archive_;
+  MatchRepository repository_;
   v1::StreamFeedRequest request_;
   std::optional<FeedWalk> walk_;
   std::set<std::string> missed_;  // In this page.
@@ -155,9 +155,9 @@ void FeedWalk::Consume(uint32_t count) {
   ahead_.pop_front();
 }
 
-std::unique_ptr<Pager<v1::StreamFeedResponse>> PageFeed(const Archive& archive,
+std::unique_ptr<Pager<v1::StreamFeedResponse>> PageFeed(const MatchRepository& repository,
                                                         v1::StreamFeedRequest request) {
-  return std::make_unique<FeedPager>(archive, std::move(request));
+  return std::make_unique<FeedPager>(repository, std::move(request));
 }
 
 }  // namespace scoresheet

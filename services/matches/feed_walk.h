@@ -47,7 +47,7 @@ class FeedWalk {
   std::deque<FeedEntry> ahead_;
 };
 
-std::unique_ptr<Pager<v1::StreamFeedResponse>> PageFeed(const Archive& archive,
+std::unique_ptr<Pager<v1::StreamFeedResponse>> PageFeed(const MatchRepository& repository,
                                                         v1::StreamFeedRequest request);
 
 }  // namespace scoresheet

@@ -18,18 +18,18 @@ absl::Status MatchRewound(std::string_view id) {
 
 }  // namespace
 
-absl::StatusOr<std::string> WriteMatchCursor(const Archive& archive, const MatchRecord& match,
-                                             uint32_t events) {
+absl::StatusOr<std::string> WriteMatchCursor(const MatchRepository& repository,
+                                             const MatchRecord& match, uint32_t events) {
   constexpr size_t kHashBytes = 8;
-  ASSIGN_OR_RETURN(const Bytes32 chain, archive.ChainAfter(match, events));
+  ASSIGN_OR_RETURN(const Bytes32 chain, repository.ChainAfter(match, events));
   const Bytes32 hash = ReceiptHash(chain);  // The chain itself would help to guess hidden events.
   return Cursor{absl::BytesToHexString(std::string(AsBytes(hash).substr(0, kHashBytes))), events}
       .ToText();
 }
 
-absl::StatusOr<MatchPlace> FindMatchPlace(const Archive& archive, std::string_view id,
+absl::StatusOr<MatchPlace> FindMatchPlace(const MatchRepository& repository, std::string_view id,
                                           std::string_view cursor, uint32_t after) {
-  absl::StatusOr<MatchRecord> match = archive.Find(id);
+  absl::StatusOr<MatchRecord> match = repository.Find(id);
   if (!cursor.empty() && ReasonOf(match.status()) == v1::REASON_UNKNOWN_MATCH) {
     return MatchRewound(id);
   }
@@ -38,7 +38,7 @@ absl::StatusOr<MatchPlace> FindMatchPlace(const Archive& archive, std::string_vi
 
   ASSIGN_OR_RETURN(const Cursor parsed, Cursor::Parse(cursor));
   if (parsed.done > match->events) return MatchRewound(id);
-  ASSIGN_OR_RETURN(const std::string stored, WriteMatchCursor(archive, *match, parsed.done));
+  ASSIGN_OR_RETURN(const std::string stored, WriteMatchCursor(repository, *match, parsed.done));
   if (stored != cursor) return MatchRewound(id);
   return MatchPlace{*std::move(match), parsed.done};
 }

@@ -11,8 +11,8 @@
 
 namespace scoresheet {
 
-absl::StatusOr<std::string> WriteMatchCursor(const Archive& archive, const MatchRecord& match,
-                                             uint32_t events);
+absl::StatusOr<std::string> WriteMatchCursor(const MatchRepository& repository,
+                                             const MatchRecord& match, uint32_t events);
 
 struct MatchPlace {
   MatchRecord match;
@@ -21,7 +21,7 @@ struct MatchPlace {
 
 // Finds the match, and the place that `cursor` names or, with no cursor, `after`. It fails as
 // INVALID_CURSOR unless the match still starts with the events that were read.
-absl::StatusOr<MatchPlace> FindMatchPlace(const Archive& archive, std::string_view id,
+absl::StatusOr<MatchPlace> FindMatchPlace(const MatchRepository& repository, std::string_view id,
                                           std::string_view cursor, uint32_t after);
 
 }  // namespace scoresheet

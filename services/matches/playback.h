@@ -26,15 +26,16 @@ std::string SnapshotKey(std::string_view match, uint32_t turn);
 // is passed over, and a missing one is made again.
 class Playback {
  public:
-  static absl::StatusOr<Playback> FromStart(const Archive& archive, const MatchRecord& match,
+  static absl::StatusOr<Playback> FromStart(const MatchRepository& repository,
+                                            const MatchRecord& match,
                                             std::vector<Effect>* effects = nullptr);
 
   // Right after that action.
-  static absl::StatusOr<Playback> AtTurn(const Archive& archive, const MatchRecord& match,
-                                         uint32_t turn);
+  static absl::StatusOr<Playback> AtTurn(const MatchRepository& repository,
+                                         const MatchRecord& match, uint32_t turn);
 
-  static absl::StatusOr<Playback> AfterEvents(const Archive& archive, const MatchRecord& match,
-                                              uint32_t events);
+  static absl::StatusOr<Playback> AfterEvents(const MatchRepository& repository,
+                                              const MatchRecord& match, uint32_t events);
 
   // The next event, not yet applied. The match must have reached `until`, which lies ahead.
   absl::StatusOr<const Event*> Peek(uint32_t until);
@@ -56,7 +57,7 @@ class Playback {
       : store_(&store), match_(match), fold_(std::move(fold)), reader_(store, match, after) {}
 
   // At the best snapshot up to `turn`, or at the start.
-  static absl::StatusOr<Playback> Near(const Archive& archive, const MatchRecord& match,
+  static absl::StatusOr<Playback> Near(const MatchRepository& repository, const MatchRecord& match,
                                        uint32_t turn);
 
   Store* store_;

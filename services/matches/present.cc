@@ -37,18 +37,18 @@ absl::Status PresentAnswer(const Event& event, v1::Answer& answer) {
   return absl::OkStatus();
 }
 
-absl::Status PresentBody(const Ruleset& ruleset, const Event& event, Sight sight,
+absl::Status PresentBody(const Ruleset& ruleset, const Event& event, ViewOptions options,
                          v1::Event& shown) {
   switch (event.kind) {
     case EventKind::kAction: {
       v1::Payload& payload = *shown.mutable_action();
       ASSIGN_OR_RETURN(const MessagePtr action,
-                       ruleset.ViewAction(event.seat, event.body, sight.viewer));
-      if (action != nullptr) payload = ToPayload(*action, sight.form);
+                       ruleset.ViewAction(event.seat, event.body, options.viewer));
+      if (action != nullptr) payload = ToPayload(*action, options.form);
       return absl::OkStatus();
     }
     case EventKind::kPropose:
-      return PresentBytes(*ruleset.info().default_profile, event.body, sight.form,
+      return PresentBytes(*ruleset.info().default_profile, event.body, options.form,
                           *shown.mutable_propose()->mutable_profile());
     case EventKind::kApprove:
       return PresentAnswer(event, *shown.mutable_approve());
@@ -123,16 +123,16 @@ v1::Match PresentMatch(const MatchRecord& match, const Identities& identities,
   return shown;
 }
 
-absl::Status PresentTerms(const Terms& terms, Sight sight, v1::Match& match) {
+absl::Status PresentTerms(const Terms& terms, ViewOptions options, v1::Match& match) {
   const RulesetInfo& info = terms.ruleset->info();
-  if (info.public_setup || sight.viewer.is_auditor()) {
-    RETURN_IF_ERROR(PresentBytes(*info.setup, terms.setup, sight.form, *match.mutable_setup()));
+  if (info.public_setup || options.viewer.is_auditor()) {
+    RETURN_IF_ERROR(PresentBytes(*info.setup, terms.setup, options.form, *match.mutable_setup()));
   }
-  return PresentBytes(*info.default_profile, terms.profile, sight.form, *match.mutable_profile());
+  return PresentBytes(*info.default_profile, terms.profile, options.form, *match.mutable_profile());
 }
 
-absl::StatusOr<v1::Event> PresentEvent(const Ruleset& ruleset, const Event& event, Sight sight,
-                                       OnScriptFault on_fault) {
+absl::StatusOr<v1::Event> PresentEvent(const Ruleset& ruleset, const Event& event,
+                                       ViewOptions options, OnScriptFault on_fault) {
   v1::Event shown;
   shown.set_sequence(event.sequence);
   shown.set_turn(event.turn);
@@ -142,11 +142,11 @@ absl::StatusOr<v1::Event> PresentEvent(const Ruleset& ruleset, const Event& even
                                                       : v1::SENDER_SERVER);
   shown.set_number(event.number);
   if (event.at_ms) *shown.mutable_at() = ToTimestamp(*event.at_ms);
-  if (sight.viewer.is_auditor()) {
+  if (options.viewer.is_auditor()) {
     shown.set_digest(DigestText(event.digest));
-    if (sight.form == v1::PAYLOAD_FORM_PROTO) shown.set_stored_body(event.body);
+    if (options.form == v1::PAYLOAD_FORM_PROTO) shown.set_stored_body(event.body);
   }
-  if (absl::Status status = PresentBody(ruleset, event, sight, shown); !status.ok()) {
+  if (absl::Status status = PresentBody(ruleset, event, options, shown); !status.ok()) {
     if (ReasonOf(status) != v1::REASON_SCRIPT_FAULT) {
       return Damaged("event {} does not decode: {}", event.sequence, MessageOf(status));
     }
@@ -206,15 +206,15 @@ absl::StatusOr<std::string> DrawState(const Fold& fold, Viewer viewer) {
   return fold.ruleset().Draw(*view);
 }
 
-absl::StatusOr<v1::GetStateResponse> PresentState(const Fold& fold, Sight sight) {
+absl::StatusOr<v1::GetStateResponse> PresentState(const Fold& fold, ViewOptions options) {
   const Tally& tally = fold.tally();
   v1::GetStateResponse state;
   state.set_turn(tally.turn());
   state.set_events(tally.events());
-  ASSIGN_OR_RETURN(const MessagePtr view, fold.game().View(sight.viewer));
-  *state.mutable_state() = ToPayload(*view, sight.form);
-  if (sight.viewer.is_auditor()) state.set_digest(DigestText(fold.digest()));
-  *state.mutable_profile() = ToPayload(fold.profile(), sight.form);
+  ASSIGN_OR_RETURN(const MessagePtr view, fold.game().View(options.viewer));
+  *state.mutable_state() = ToPayload(*view, options.form);
+  if (options.viewer.is_auditor()) state.set_digest(DigestText(fold.digest()));
+  *state.mutable_profile() = ToPayload(fold.profile(), options.form);
   if (fold.finished()) *state.mutable_outcome() = fold.outcome()->ToProto();
 
   if (const auto& open = fold.swaps().open(); open && !open->LapsedBy(tally.last_at_ms())) {
@@ -233,15 +233,16 @@ absl::StatusOr<v1::GetStateResponse> PresentState(const Fold& fold, Sight sight)
   return state;
 }
 
-absl::Status PresentLegalActions(const Fold& fold, Sight sight, v1::GetStateResponse& state) {
+absl::Status PresentLegalActions(const Fold& fold, ViewOptions options,
+                                 v1::GetStateResponse& state) {
   for (Seat seat = 0; seat < fold.terms().seats; ++seat) {
-    if (!sight.viewer.Knows(seat)) continue;
+    if (!options.viewer.Knows(seat)) continue;
     ASSIGN_OR_RETURN(const std::vector<MessagePtr> actions, fold.LegalActions(seat));
     for (const MessagePtr& action : actions) {
       ASSIGN_OR_RETURN(const std::string packed, fold.game().Resolve(seat, *action));
       v1::LegalAction& legal = *state.add_legal_actions();
       legal.set_seat(seat);
-      *legal.mutable_action() = ToPayload(*action, sight.form);
+      *legal.mutable_action() = ToPayload(*action, options.form);
       legal.set_description(fold.game().Describe(seat, packed));
     }
   }

@@ -14,7 +14,7 @@
 
 namespace scoresheet {
 
-struct Sight {
+struct ViewOptions {
   Viewer viewer;
   v1::PayloadForm form;
 };
@@ -22,14 +22,15 @@ struct Sight {
 // A match's header and progress, without the setup and profile, which PresentTerms adds.
 v1::Match PresentMatch(const MatchRecord& match, const Identities& identities,
                        const v1::Viewer& viewer);
-absl::Status PresentTerms(const Terms& terms, Sight sight, v1::Match& match);
+absl::Status PresentTerms(const Terms& terms, ViewOptions options, v1::Match& match);
 
 // What to do with an action when the script that should show it fails. A stream of many matches
 // hides it, or one faulty script would stop the stream there for good.
 enum class OnScriptFault { kFail, kHide };
 
 // What can be said of an event without folding.
-absl::StatusOr<v1::Event> PresentEvent(const Ruleset& ruleset, const Event& event, Sight sight,
+absl::StatusOr<v1::Event> PresentEvent(const Ruleset& ruleset, const Event& event,
+                                       ViewOptions options,
                                        OnScriptFault on_fault = OnScriptFault::kFail);
 
 // One line about an event, given the state before it.
@@ -40,10 +41,11 @@ void PresentEffects(const Ruleset& ruleset, std::span<const Effect> effects, Vie
                     google::protobuf::RepeatedPtrField<v1::Effect>& shown);
 
 absl::StatusOr<std::string> DrawState(const Fold& fold, Viewer viewer);
-absl::StatusOr<v1::GetStateResponse> PresentState(const Fold& fold, Sight sight);
+absl::StatusOr<v1::GetStateResponse> PresentState(const Fold& fold, ViewOptions options);
 
 // Adds the legal actions of each seat whose secrets the viewer knows.
-absl::Status PresentLegalActions(const Fold& fold, Sight sight, v1::GetStateResponse& state);
+absl::Status PresentLegalActions(const Fold& fold, ViewOptions options,
+                                 v1::GetStateResponse& state);
 
 google::protobuf::Timestamp ToTimestamp(int64_t ms);
 

@@ -50,13 +50,13 @@ absl::StatusOr<Terms> MatchRecord::TermsUnder(const Ruleset& rules) const {
       header.swaps(), header.solo()};
 }
 
-absl::StatusOr<MatchRecord> Archive::Find(std::string_view id) const {
+absl::StatusOr<MatchRecord> MatchRepository::Find(std::string_view id) const {
   if (id.empty()) return Invalid("match: an id is required");
   ASSIGN_OR_RETURN(const StoredMatch stored, store_->GetMatch(id));
   return Read(stored);
 }
 
-absl::StatusOr<MatchRecord> Archive::Read(const StoredMatch& stored) const {
+absl::StatusOr<MatchRecord> MatchRepository::Read(const StoredMatch& stored) const {
   ASSIGN_OR_RETURN(MatchRecord match, MatchRecord::Parse(stored));
   if (match.finished() && match.header.has_parent()) {
     // An ancestor that cannot be read keeps the secrets in, and does not fail this match's reads.
@@ -66,7 +66,8 @@ absl::StatusOr<MatchRecord> Archive::Read(const StoredMatch& stored) const {
   return match;
 }
 
-absl::StatusOr<std::vector<std::string>> Archive::OpenAncestors(const MatchRecord& match) const {
+absl::StatusOr<std::vector<std::string>> MatchRepository::OpenAncestors(
+    const MatchRecord& match) const {
   std::vector<std::string> open;
   for (const std::string& id : match.header.parent().open_ancestors()) {
     const absl::StatusOr<StoredMatch> stored = store_->GetMatch(id);
@@ -78,13 +79,13 @@ absl::StatusOr<std::vector<std::string>> Archive::OpenAncestors(const MatchRecor
   return open;
 }
 
-absl::StatusOr<Terms> Archive::TermsOf(const MatchRecord& match) const {
+absl::StatusOr<Terms> MatchRepository::TermsOf(const MatchRecord& match) const {
   ASSIGN_OR_RETURN(const Ruleset* rules,
                    registry_->Find(match.header.game(), match.header.version()));
   return match.TermsUnder(*rules);
 }
 
-absl::StatusOr<Identities> Archive::IdentitiesOf(const MatchRecord& match) const {
+absl::StatusOr<Identities> MatchRepository::IdentitiesOf(const MatchRecord& match) const {
   Identities identities;
   if (match.header.identities_hash().empty()) return identities;
   ASSIGN_OR_RETURN(const auto bytes, store_->Get(Table::kIdentities, match.id));
@@ -95,14 +96,14 @@ absl::StatusOr<Identities> Archive::IdentitiesOf(const MatchRecord& match) const
   return identities;
 }
 
-absl::Status Archive::CheckFilter(const v1::MatchFilter& filter) const {
+absl::Status MatchRepository::CheckFilter(const v1::MatchFilter& filter) const {
   RETURN_IF_ERROR(CheckFilterFields(filter));
   if (filter.game().empty()) return absl::OkStatus();
   return registry_->Find(filter.game(), filter.version()).status();
 }
 
-absl::StatusOr<bool> Archive::Passes(const MatchRecord& match,
-                                     const v1::MatchFilter& filter) const {
+absl::StatusOr<bool> MatchRepository::Passes(const MatchRecord& match,
+                                             const v1::MatchFilter& filter) const {
   if (!PassFilter(match.header, match.summary, filter)) return false;
   if (filter.player().empty() && filter.labels().empty()) return true;
   const absl::StatusOr<Identities> identities = IdentitiesOf(match);
@@ -111,13 +112,14 @@ absl::StatusOr<bool> Archive::Passes(const MatchRecord& match,
   return PassFilter(*identities, filter);
 }
 
-absl::StatusOr<Event> Archive::EventAt(const MatchRecord& match, uint32_t sequence) const {
+absl::StatusOr<Event> MatchRepository::EventAt(const MatchRecord& match, uint32_t sequence) const {
   EventReader reader(*store_, match.id, sequence - 1);
   ASSIGN_OR_RETURN(const Event* event, reader.Next(sequence));
   return *event;
 }
 
-absl::StatusOr<Bytes32> Archive::ChainAfter(const MatchRecord& match, uint32_t events) const {
+absl::StatusOr<Bytes32> MatchRepository::ChainAfter(const MatchRecord& match,
+                                                    uint32_t events) const {
   if (events == 0) return *ToBytes32(match.header.chain_start());
   ASSIGN_OR_RETURN(const Block block, BlockAt(match, BlockOf(events)));
   if (block.events.back().sequence == events) return block.chain;
@@ -134,8 +136,8 @@ absl::StatusOr<Bytes32> Archive::ChainAfter(const MatchRecord& match, uint32_t e
   return chain;
 }
 
-absl::StatusOr<Event> Archive::FindSent(const MatchRecord& match, Sender sender, Seat seat,
-                                        uint32_t number) const {
+absl::StatusOr<Event> MatchRepository::FindSent(const MatchRecord& match, Sender sender, Seat seat,
+                                                uint32_t number) const {
   // From the end, because a retry is nearly always of something recent.
   for (uint32_t index = BlockOf(match.events) + 1; index-- > 0;) {
     ASSIGN_OR_RETURN(const Block block, BlockAt(match, index));
@@ -147,7 +149,7 @@ absl::StatusOr<Event> Archive::FindSent(const MatchRecord& match, Sender sender,
   return Damaged("match {} has lost its sender's event number {}", Quote(match.id), number);
 }
 
-absl::StatusOr<Block> Archive::BlockAt(const MatchRecord& match, uint32_t index) const {
+absl::StatusOr<Block> MatchRepository::BlockAt(const MatchRecord& match, uint32_t index) const {
   ASSIGN_OR_RETURN(std::vector<Block> blocks, store_->ReadBlocks(match.id, index, 1));
   if (blocks.empty()) return MissingEvent(match.id, index * kBlockEvents + 1);
   return std::move(blocks.front());

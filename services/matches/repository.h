@@ -21,7 +21,8 @@ struct MatchRecord {
   storage::v1::MatchSummary summary;
   uint32_t events = 0;
   uint32_t turns = 0;
-  bool ancestors_ended = false;  // Of a fork. Only `Archive::Find` and `Archive::Read` look it up.
+  bool ancestors_ended =
+      false;  // Of a fork. Only `MatchRepository::Find` and `MatchRepository::Read` look it up.
 
   static absl::StatusOr<MatchRecord> Parse(const StoredMatch& stored);
 
@@ -41,9 +42,9 @@ struct MatchRecord {
 };
 
 // The store, read as matches. It is a cheap handle, and thread-safe.
-class Archive {
+class MatchRepository {
  public:
-  Archive(Store& store, const Registry& registry) : store_(&store), registry_(&registry) {}
+  MatchRepository(Store& store, const Registry& registry) : store_(&store), registry_(&registry) {}
 
   Store& store() const { return *store_; }
   const Registry& registry() const { return *registry_; }

@@ -26,9 +26,9 @@ struct Backend {
   Backend(Store& store, const Registry& registry, std::function<int64_t()> clock,
           size_t cached_matches, KeyFile signing_key)
       : games(store, registry),
-        archive(store, games),
+        repository(store, games),
         now_ms(std::move(clock)),
-        recorder(archive, writers, now_ms, cached_matches),
+        recorder(repository, writers, now_ms, cached_matches),
         signer(store, std::move(signing_key), now_ms) {}
 
   // Makes a service's own object, which outlives every call.
@@ -47,15 +47,15 @@ struct Backend {
   };
 
   ScriptRegistry games;
-  const Archive archive;
+  const MatchRepository repository;
   const std::function<int64_t()> now_ms;
   int64_t idle_ms = 0;            // As in Api::Options.
   BackupPlaces backups;           // Likewise.
   bool summarise_unasked = true;  // Likewise.
-  Gate gate;
+  AdmissionController admission;
   Watchers watchers;
   Recorder recorder;
-  Attempts attempts{archive, now_ms};
+  Attempts attempts{repository, now_ms};
   Signer signer;
   Summariser* summariser = nullptr;  // Set by RouteSummaries.
   std::vector<Chore> chores;

@@ -21,15 +21,15 @@ bool SameForBoth(const auto& view) {
 
 // Rules do not declare what their views hide, so this compares a spectator's view of the latest
 // events and states with an auditor's.
-absl::StatusOr<bool> HidesAnything(const Archive& archive, const MatchRecord& match) {
+absl::StatusOr<bool> HidesAnything(const MatchRepository& repository, const MatchRecord& match) {
   constexpr uint32_t kEventsCompared = 8;
-  ASSIGN_OR_RETURN(const Terms terms, archive.TermsOf(match));
+  ASSIGN_OR_RETURN(const Terms terms, repository.TermsOf(match));
   const Ruleset& rules = *terms.ruleset;
   const bool may_show_actions = rules.info().public_actions || rules.info().sandbox != 0;
   if (!rules.info().public_setup || !may_show_actions) return true;
 
   const uint32_t skipped = match.events - std::min(match.events, kEventsCompared);
-  ASSIGN_OR_RETURN(Playback playback, Playback::AfterEvents(archive, match, skipped));
+  ASSIGN_OR_RETURN(Playback playback, Playback::AfterEvents(repository, match, skipped));
   while (SameForBoth([&](Viewer viewer) { return playback.fold().game().View(viewer); })) {
     if (playback.events() == match.events) return false;
     std::vector<Effect> effects;
@@ -87,11 +87,11 @@ bool IsUnlisted(const v1::Viewer& viewer, const MatchRecord& match) {
          !match.revealed();
 }
 
-absl::StatusOr<Viewer> ViewerOf(const Archive& archive, const v1::Viewer& viewer,
+absl::StatusOr<Viewer> ViewerOf(const MatchRepository& repository, const v1::Viewer& viewer,
                                 const MatchRecord& match) {
   ASSIGN_OR_RETURN(const Viewer in_play, ReadViewer(viewer, match.header.seats()));
   if (IsUnnamed(viewer) && !match.play_is_over()) {
-    ASSIGN_OR_RETURN(const bool hides, HidesAnything(archive, match));
+    ASSIGN_OR_RETURN(const bool hides, HidesAnything(repository, match));
     if (hides) {
       return Invalid(
           R"(viewer: match {} has secrets that are still in play, so say whom this is for: )"

@@ -34,7 +34,7 @@ inline bool SeesPrivateLabels(const v1::Viewer& viewer) {
 
 // The viewer for a read of one match. A backend may forward the reply to a player, so a request
 // that names no viewer is refused if the match is open and hides anything.
-absl::StatusOr<Viewer> ViewerOf(const Archive& archive, const v1::Viewer& viewer,
+absl::StatusOr<Viewer> ViewerOf(const MatchRepository& repository, const v1::Viewer& viewer,
                                 const MatchRecord& match);
 
 }  // namespace scoresheet

@@ -9,13 +9,13 @@
 namespace scoresheet {
 namespace {
 
-absl::StatusOr<v1::ForkPoint> FindForkPoint(const Archive& archive, const MatchRecord& parent,
-                                            uint32_t turn) {
+absl::StatusOr<v1::ForkPoint> FindForkPoint(const MatchRepository& repository,
+                                            const MatchRecord& parent, uint32_t turn) {
   if (turn > parent.turns) {
     return Refuse(v1::REASON_PAST_THE_END, "match {} has turns 0 to {}, and no turn {}",
                   Quote(parent.id), parent.turns, turn);
   }
-  ASSIGN_OR_RETURN(std::vector<std::string> open, archive.OpenAncestors(parent));
+  ASSIGN_OR_RETURN(std::vector<std::string> open, repository.OpenAncestors(parent));
   if (!parent.finished()) open.push_back(parent.id);
   RETURN_IF_ERROR(
       CheckLimit("a fork", open.size(), limits::kOpenAncestors, "ancestors that are open"));
@@ -27,10 +27,10 @@ absl::StatusOr<v1::ForkPoint> FindForkPoint(const Archive& archive, const MatchR
 }
 
 // What starts a match on the parent's terms.
-absl::StatusOr<v1::MatchSpec> SpecLike(const Archive& archive, const MatchRecord& parent,
+absl::StatusOr<v1::MatchSpec> SpecLike(const MatchRepository& repository, const MatchRecord& parent,
                                        const Identities& identities) {
   v1::Match whole = PresentMatch(parent, identities, AuditorViewer());
-  ASSIGN_OR_RETURN(const Terms terms, archive.TermsOf(parent));
+  ASSIGN_OR_RETURN(const Terms terms, repository.TermsOf(parent));
   RETURN_IF_ERROR(PresentTerms(terms, {Viewer::Auditor(), v1::PAYLOAD_FORM_PROTO}, whole));
   v1::MatchSpec spec;
   spec.set_game(whole.game());
@@ -50,17 +50,17 @@ absl::StatusOr<v1::MatchSpec> SpecLike(const Archive& archive, const MatchRecord
 
 absl::Status CopyParent(Draft& draft, const MatchRecord& parent, const Identities& identities,
                         const v1::ForkMatchRequest& request) {
-  const Archive& archive = draft.archive();
+  const MatchRepository& repository = draft.repository();
   const uint32_t turn = request.has_turn() ? request.turn() : parent.turns;
-  ASSIGN_OR_RETURN(const v1::ForkPoint point, FindForkPoint(archive, parent, turn));
-  ASSIGN_OR_RETURN(const v1::MatchSpec spec, SpecLike(archive, parent, identities));
+  ASSIGN_OR_RETURN(const v1::ForkPoint point, FindForkPoint(repository, parent, turn));
+  ASSIGN_OR_RETURN(const v1::MatchSpec spec, SpecLike(repository, parent, identities));
   RETURN_IF_ERROR(draft.CreateFork(spec, point));
 
   const Fold& fold = draft.match()->fold;
   if (fold.digest() != parent.header.start_digest()) {
     return Damaged("match {}: turn 0 is not what was recorded at play time", Quote(parent.id));
   }
-  EventReader reader(archive.store(), parent.id, 0);
+  EventReader reader(repository.store(), parent.id, 0);
   while (fold.turn() < turn) {
     ASSIGN_OR_RETURN(const Event* event, reader.Next(parent.events));
     RETURN_IF_ERROR(Within("match " + Quote(parent.id), draft.Copy(*event)));
@@ -92,8 +92,8 @@ absl::Status ConfirmFork(const MatchRecord& fork, const v1::ForkMatchRequest& re
 }  // namespace
 
 absl::StatusOr<v1::ForkMatchResponse> DraftFork(Draft& draft, const v1::ForkMatchRequest& request) {
-  const Archive& archive = draft.archive();
-  ASSIGN_OR_RETURN(const MatchRecord parent, archive.Find(request.match()));
+  const MatchRepository& repository = draft.repository();
+  ASSIGN_OR_RETURN(const MatchRecord parent, repository.Find(request.match()));
   RETURN_IF_ERROR(ReadViewer(request.viewer(), parent.header.seats()).status());
   if (!SeesSecrets(request.viewer(), parent)) {
     return Refuse(
@@ -102,12 +102,12 @@ absl::StatusOr<v1::ForkMatchResponse> DraftFork(Draft& draft, const v1::ForkMatc
   }
 
   v1::ForkMatchResponse response;
-  const Sight sight{Viewer::Spectator(), request.form()};
+  const ViewOptions options{Viewer::Spectator(), request.form()};
   if (draft.match() != nullptr) {
-    ASSIGN_OR_RETURN(const MatchRecord fork, archive.Find(draft.id()));
+    ASSIGN_OR_RETURN(const MatchRecord fork, repository.Find(draft.id()));
     RETURN_IF_ERROR(ConfirmFork(fork, request));
     ASSIGN_OR_RETURN(*response.mutable_match(),
-                     WholeMatch(archive, fork, SpectatorViewer(), request.form()));
+                     WholeMatch(repository, fork, SpectatorViewer(), request.form()));
     response.set_duplicate(true);
     return response;
   }
@@ -115,13 +115,13 @@ absl::StatusOr<v1::ForkMatchResponse> DraftFork(Draft& draft, const v1::ForkMatc
   Identities identities;
   if (!request.anonymous()) {
     // Or a player who is erased meanwhile would live on in the fork.
-    ASSIGN_OR_RETURN(auto row, archive.store().Get(Table::kIdentities, parent.id));
+    ASSIGN_OR_RETURN(auto row, repository.store().Get(Table::kIdentities, parent.id));
     draft.Require({Table::kIdentities, parent.id, std::move(row)});
-    ASSIGN_OR_RETURN(identities, archive.IdentitiesOf(parent));
+    ASSIGN_OR_RETURN(identities, repository.IdentitiesOf(parent));
   }
   RETURN_IF_ERROR(CopyParent(draft, parent, identities, request));
   *response.mutable_match() = PresentMatch(draft.match()->record, identities, SpectatorViewer());
-  RETURN_IF_ERROR(PresentTerms(draft.match()->fold.terms(), sight, *response.mutable_match()));
+  RETURN_IF_ERROR(PresentTerms(draft.match()->fold.terms(), options, *response.mutable_match()));
   return response;
 }
 

@@ -11,20 +11,20 @@ namespace scoresheet {
 namespace {
 
 template <typename Request>
-absl::StatusOr<Playback> PlayToAskedTurn(const Archive& archive, const MatchRecord& match,
-                                         const Request& request) {
-  return request.has_turn() ? Playback::AtTurn(archive, match, request.turn())
-                            : Playback::AfterEvents(archive, match, match.events);
+absl::StatusOr<Playback> PlayToAskedTurn(const MatchRepository& repository,
+                                         const MatchRecord& match, const Request& request) {
+  return request.has_turn() ? Playback::AtTurn(repository, match, request.turn())
+                            : Playback::AfterEvents(repository, match, match.events);
 }
 
 }  // namespace
 
-absl::StatusOr<v1::ListMatchesResponse> ListMatches(const Archive& archive,
+absl::StatusOr<v1::ListMatchesResponse> ListMatches(const MatchRepository& repository,
                                                     const v1::ListMatchesRequest& request) {
   // A filter that few matches pass must not keep a thread for the length of the store.
   constexpr size_t kScannedPerPage = 16'384;
   constexpr size_t kReadAtOnce = 512;
-  RETURN_IF_ERROR(archive.CheckFilter(request.filter()));
+  RETURN_IF_ERROR(repository.CheckFilter(request.filter()));
   RETURN_IF_ERROR(ReadViewer(request.viewer()).status());
   // The index holds private labels too, and the cursors would tell which matches have them.
   v1::MatchFilter indexed = request.filter();
@@ -36,8 +36,8 @@ absl::StatusOr<v1::ListMatchesResponse> ListMatches(const Archive& archive,
   page.set_next_cursor(request.cursor());
   size_t bytes = 0;
   for (size_t scanned = 0; scanned < kScannedPerPage;) {
-    ASSIGN_OR_RETURN(const auto batch,
-                     FindMatches(archive.store(), indexed, page.next_cursor(), kReadAtOnce, order));
+    ASSIGN_OR_RETURN(const auto batch, FindMatches(repository.store(), indexed, page.next_cursor(),
+                                                   kReadAtOnce, order));
     if (batch.empty()) {
       page.clear_next_cursor();
       break;
@@ -48,10 +48,10 @@ absl::StatusOr<v1::ListMatchesResponse> ListMatches(const Archive& archive,
       if (full || bytes >= kPageBytes) return page;
       page.set_next_cursor(stored.cursor);
       ++scanned;
-      ASSIGN_OR_RETURN(const MatchRecord match, archive.Read(stored));
-      ASSIGN_OR_RETURN(const bool passes, archive.Passes(match, request.filter()));
+      ASSIGN_OR_RETURN(const MatchRecord match, repository.Read(stored));
+      ASSIGN_OR_RETURN(const bool passes, repository.Passes(match, request.filter()));
       if (!passes || IsUnlisted(request.viewer(), match)) continue;
-      const absl::StatusOr<Identities> identities = archive.IdentitiesOf(match);
+      const absl::StatusOr<Identities> identities = repository.IdentitiesOf(match);
       if (IsPruned(identities.status())) continue;
       RETURN_IF_ERROR(identities.status());
       v1::Match shown = PresentMatch(match, *identities, request.viewer());
@@ -63,31 +63,32 @@ absl::StatusOr<v1::ListMatchesResponse> ListMatches(const Archive& archive,
   return page;
 }
 
-absl::StatusOr<v1::Match> WholeMatch(const Archive& archive, const MatchRecord& match,
+absl::StatusOr<v1::Match> WholeMatch(const MatchRepository& repository, const MatchRecord& match,
                                      const v1::Viewer& viewer, v1::PayloadForm form) {
-  ASSIGN_OR_RETURN(const Identities identities, archive.IdentitiesOf(match));
-  ASSIGN_OR_RETURN(const Terms terms, archive.TermsOf(match));
+  ASSIGN_OR_RETURN(const Identities identities, repository.IdentitiesOf(match));
+  ASSIGN_OR_RETURN(const Terms terms, repository.TermsOf(match));
   v1::Match shown = PresentMatch(match, identities, viewer);
-  const Sight sight{SeesSecrets(viewer, match) ? Viewer::Auditor() : Viewer::Spectator(), form};
-  RETURN_IF_ERROR(PresentTerms(terms, sight, shown));
+  const ViewOptions options{SeesSecrets(viewer, match) ? Viewer::Auditor() : Viewer::Spectator(),
+                            form};
+  RETURN_IF_ERROR(PresentTerms(terms, options, shown));
   return shown;
 }
 
-absl::StatusOr<v1::GetMatchResponse> GetMatch(const Archive& archive,
+absl::StatusOr<v1::GetMatchResponse> GetMatch(const MatchRepository& repository,
                                               const v1::GetMatchRequest& request) {
-  ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
-  RETURN_IF_ERROR(ViewerOf(archive, request.viewer(), match).status());
+  ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(request.match()));
+  RETURN_IF_ERROR(ViewerOf(repository, request.viewer(), match).status());
   v1::GetMatchResponse response;
   ASSIGN_OR_RETURN(*response.mutable_match(),
-                   WholeMatch(archive, match, request.viewer(), request.form()));
+                   WholeMatch(repository, match, request.viewer(), request.form()));
   return response;
 }
 
-absl::StatusOr<v1::GetStateResponse> GetState(const Archive& archive,
+absl::StatusOr<v1::GetStateResponse> GetState(const MatchRepository& repository,
                                               const v1::GetStateRequest& request) {
-  ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
-  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
-  ASSIGN_OR_RETURN(const Playback playback, PlayToAskedTurn(archive, match, request));
+  ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(request.match()));
+  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository, request.viewer(), match));
+  ASSIGN_OR_RETURN(const Playback playback, PlayToAskedTurn(repository, match, request));
 
   ASSIGN_OR_RETURN(v1::GetStateResponse state,
                    PresentState(playback.fold(), {viewer, request.form()}));
@@ -103,11 +104,11 @@ absl::StatusOr<v1::GetStateResponse> GetState(const Archive& archive,
   return state;
 }
 
-absl::StatusOr<v1::InspectResponse> Inspect(const Archive& archive,
+absl::StatusOr<v1::InspectResponse> Inspect(const MatchRepository& repository,
                                             const v1::InspectRequest& request) {
-  ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
-  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
-  ASSIGN_OR_RETURN(const Playback playback, PlayToAskedTurn(archive, match, request));
+  ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(request.match()));
+  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository, request.viewer(), match));
+  ASSIGN_OR_RETURN(const Playback playback, PlayToAskedTurn(repository, match, request));
   ASSIGN_OR_RETURN(const auto attributes,
                    playback.fold().game().Inspect(request.subject(), viewer));
   v1::InspectResponse response;

@@ -11,17 +11,17 @@
 
 namespace scoresheet {
 
-absl::StatusOr<v1::ListMatchesResponse> ListMatches(const Archive& archive,
+absl::StatusOr<v1::ListMatchesResponse> ListMatches(const MatchRepository& repository,
                                                     const v1::ListMatchesRequest& request);
-absl::StatusOr<v1::GetMatchResponse> GetMatch(const Archive& archive,
+absl::StatusOr<v1::GetMatchResponse> GetMatch(const MatchRepository& repository,
                                               const v1::GetMatchRequest& request);
-absl::StatusOr<v1::GetStateResponse> GetState(const Archive& archive,
+absl::StatusOr<v1::GetStateResponse> GetState(const MatchRepository& repository,
                                               const v1::GetStateRequest& request);
-absl::StatusOr<v1::InspectResponse> Inspect(const Archive& archive,
+absl::StatusOr<v1::InspectResponse> Inspect(const MatchRepository& repository,
                                             const v1::InspectRequest& request);
 
 // A match's header and progress, with its setup and profile.
-absl::StatusOr<v1::Match> WholeMatch(const Archive& archive, const MatchRecord& match,
+absl::StatusOr<v1::Match> WholeMatch(const MatchRepository& repository, const MatchRecord& match,
                                      const v1::Viewer& viewer, v1::PayloadForm form);
 
 }  // namespace scoresheet

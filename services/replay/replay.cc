@@ -12,7 +12,7 @@ namespace scoresheet {
 namespace {
 
 struct Narration {
-  Sight sight;
+  ViewOptions options;
   bool bare = false;
   bool drawings = false;
 };
@@ -21,12 +21,12 @@ struct Narration {
 absl::Status Narrate(Playback& playback, const MatchRecord& match, Narration how, size_t bytes,
                      google::protobuf::RepeatedPtrField<v1::Event>& page) {
   const Fold& fold = playback.fold();
-  const Viewer viewer = how.sight.viewer;
+  const Viewer viewer = how.options.viewer;
   std::vector<Effect> effects;
   while (playback.events() < match.events && bytes < kPageBytes) {
     ASSIGN_OR_RETURN(const Event* event, playback.Peek(match.events));
     v1::Event& shown = *page.Add();
-    ASSIGN_OR_RETURN(shown, PresentEvent(fold.ruleset(), *event, how.sight));
+    ASSIGN_OR_RETURN(shown, PresentEvent(fold.ruleset(), *event, how.options));
     if (!how.bare) shown.set_description(DescribeEvent(fold, *event, viewer));
 
     effects.clear();
@@ -44,18 +44,18 @@ absl::Status Narrate(Playback& playback, const MatchRecord& match, Narration how
 
 class MatchPager : public Pager<v1::StreamMatchResponse> {
  public:
-  MatchPager(const Archive& archive, v1::StreamMatchRequest request)
-      : archive_(archive), request_(std::move(request)) {}
+  MatchPager(const MatchRepository& repository, v1::StreamMatchRequest request)
+      : repository_(repository), request_(std::move(request)) {}
 
   absl::StatusOr<Page<v1::StreamMatchResponse>> NextPage() override {
     // A reader that does not follow gets the match as its header describes it, and no more.
     if (!playback_ || request_.follow()) {
-      ASSIGN_OR_RETURN(MatchPlace place, FindMatchPlace(archive_, request_.match(),
+      ASSIGN_OR_RETURN(MatchPlace place, FindMatchPlace(repository_, request_.match(),
                                                         request_.cursor(), request_.after()));
       match_ = std::move(place.match);
       request_.set_after(place.events);
     }
-    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive_, request_.viewer(), match_));
+    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository_, request_.viewer(), match_));
     const Narration how{{viewer, request_.form()}, request_.bare(), request_.drawings()};
 
     v1::StreamMatchResponse page;
@@ -66,11 +66,11 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
         playback_->events() == match_.events && (match_.finished() || !request_.follow());
     if (last && match_.finished() && !opened_finished_) {
       ASSIGN_OR_RETURN(*page.mutable_match(),
-                       WholeMatch(archive_, match_, request_.viewer(), request_.form()));
+                       WholeMatch(repository_, match_, request_.viewer(), request_.form()));
     }
     if (page.events().empty() && !page.has_match()) return Page<v1::StreamMatchResponse>{{}, last};
     ASSIGN_OR_RETURN(*page.mutable_cursor(),
-                     WriteMatchCursor(archive_, match_, playback_->events()));
+                     WriteMatchCursor(repository_, match_, playback_->events()));
     request_.set_cursor(page.cursor());  // A shared store can be rewound under an open stream.
     return Page<v1::StreamMatchResponse>{std::move(page), last};
   }
@@ -79,23 +79,23 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
   absl::Status Open(Narration how, v1::StreamMatchResponse& page) {
     opened_finished_ = match_.finished();
     ASSIGN_OR_RETURN(*page.mutable_match(),
-                     WholeMatch(archive_, match_, request_.viewer(), request_.form()));
+                     WholeMatch(repository_, match_, request_.viewer(), request_.form()));
     if (request_.after() > 0) {
-      ASSIGN_OR_RETURN(playback_, Playback::AfterEvents(archive_, match_, request_.after()));
+      ASSIGN_OR_RETURN(playback_, Playback::AfterEvents(repository_, match_, request_.after()));
       return absl::OkStatus();
     }
     std::vector<Effect> effects;
     ASSIGN_OR_RETURN(playback_,
-                     Playback::FromStart(archive_, match_, how.bare ? nullptr : &effects));
+                     Playback::FromStart(repository_, match_, how.bare ? nullptr : &effects));
     const Fold& fold = playback_->fold();
-    PresentEffects(fold.ruleset(), effects, how.sight.viewer, *page.mutable_start_effects());
+    PresentEffects(fold.ruleset(), effects, how.options.viewer, *page.mutable_start_effects());
     if (how.drawings) {
-      ASSIGN_OR_RETURN(*page.mutable_start_drawing(), DrawState(fold, how.sight.viewer));
+      ASSIGN_OR_RETURN(*page.mutable_start_drawing(), DrawState(fold, how.options.viewer));
     }
     return absl::OkStatus();
   }
 
-  Archive archive_;
+  MatchRepository repository_;
   v1::StreamMatchRequest request_;
   MatchRecord match_;
   bool opened_finished_ = false;
@@ -104,42 +104,43 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
 
 class EventsPager : public Pager<v1::ListEventsResponse> {
  public:
-  EventsPager(const Archive& archive, v1::ListEventsRequest request)
-      : archive_(archive), request_(std::move(request)) {}
+  EventsPager(const MatchRepository& repository, v1::ListEventsRequest request)
+      : repository_(repository), request_(std::move(request)) {}
 
   absl::StatusOr<Page<v1::ListEventsResponse>> NextPage() override {
     RETURN_IF_ERROR(CheckLimit("a long poll", request_.wait_ms(), limits::kLongPollMs, "ms"));
-    ASSIGN_OR_RETURN(const MatchPlace place, FindMatchPlace(archive_, request_.match(),
+    ASSIGN_OR_RETURN(const MatchPlace place, FindMatchPlace(repository_, request_.match(),
                                                             request_.cursor(), request_.after()));
     const MatchRecord& match = place.match;
-    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive_, request_.viewer(), match));
+    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository_, request_.viewer(), match));
     if (place.events == match.events && request_.wait_ms() > 0 && !match.finished()) {
       return Page<v1::ListEventsResponse>{};
     }
-    ASSIGN_OR_RETURN(Playback playback, Playback::AfterEvents(archive_, match, place.events));
+    ASSIGN_OR_RETURN(Playback playback, Playback::AfterEvents(repository_, match, place.events));
     v1::ListEventsResponse page;
     RETURN_IF_ERROR(
         Narrate(playback, match, {{viewer, request_.form()}}, 0, *page.mutable_events()));
     page.set_finished(playback.fold().finished());
-    ASSIGN_OR_RETURN(*page.mutable_cursor(), WriteMatchCursor(archive_, match, playback.events()));
+    ASSIGN_OR_RETURN(*page.mutable_cursor(),
+                     WriteMatchCursor(repository_, match, playback.events()));
     return Page<v1::ListEventsResponse>{std::move(page), true};
   }
 
  private:
-  Archive archive_;
+  MatchRepository repository_;
   v1::ListEventsRequest request_;
 };
 
 }  // namespace
 
-std::unique_ptr<Pager<v1::StreamMatchResponse>> PageMatch(const Archive& archive,
+std::unique_ptr<Pager<v1::StreamMatchResponse>> PageMatch(const MatchRepository& repository,
                                                           v1::StreamMatchRequest request) {
-  return std::make_unique<MatchPager>(archive, std::move(request));
+  return std::make_unique<MatchPager>(repository, std::move(request));
 }
 
-std::unique_ptr<Pager<v1::ListEventsResponse>> PageEvents(const Archive& archive,
+std::unique_ptr<Pager<v1::ListEventsResponse>> PageEvents(const MatchRepository& repository,
                                                           v1::ListEventsRequest request) {
-  return std::make_unique<EventsPager>(archive, std::move(request));
+  return std::make_unique<EventsPager>(repository, std::move(request));
 }
 
 }  // namespace scoresheet

@@ -10,11 +10,11 @@
 
 namespace scoresheet {
 
-std::unique_ptr<Pager<v1::StreamMatchResponse>> PageMatch(const Archive& archive,
+std::unique_ptr<Pager<v1::StreamMatchResponse>> PageMatch(const MatchRepository& repository,
                                                           v1::StreamMatchRequest request);
 
 // It has one page, which it holds back while it would be empty if the request asks to wait.
-std::unique_ptr<Pager<v1::ListEventsResponse>> PageEvents(const Archive& archive,
+std::unique_ptr<Pager<v1::ListEventsResponse>> PageEvents(const MatchRepository& repository,
                                                           v1::ListEventsRequest request);
 
 }  // namespace scoresheet

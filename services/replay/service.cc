@@ -12,7 +12,7 @@ void LongPoll(Backend& backend, const Caller& /*caller*/,
   const auto deadline =
       std::chrono::steady_clock::now() + std::chrono::milliseconds(request->wait_ms());
   const auto stream = std::make_shared<PagedStream<v1::ListEventsResponse>>(
-      PageEvents(backend.archive, *request), backend.readers, backend.watchers, request->match(),
+      PageEvents(backend.repository, *request), backend.readers, backend.watchers, request->match(),
       deadline);
   stream->Next([request, reply = std::move(reply)](
                    absl::StatusOr<std::optional<v1::ListEventsResponse>> page) {
@@ -28,13 +28,13 @@ void LongPoll(Backend& backend, const Caller& /*caller*/,
 }  // namespace
 
 absl::Status RouteReplay(Backend& backend, Routes& routes) {
-  routes.Read<v1::ListMatchesRequest>(backend.archive, ListMatches);
-  routes.Read<v1::GetMatchRequest>(backend.archive, GetMatch);
-  routes.Read<v1::GetStateRequest>(backend.archive, GetState);
+  routes.Read<v1::ListMatchesRequest>(backend.repository, ListMatches);
+  routes.Read<v1::GetMatchRequest>(backend.repository, GetMatch);
+  routes.Read<v1::GetStateRequest>(backend.repository, GetState);
   routes.Call<v1::ListEventsRequest, v1::ListEventsResponse>(
       std::bind_front(LongPoll, std::ref(backend)));
-  routes.Pages<v1::StreamMatchRequest>(backend.archive, PageMatch);
-  routes.Pages<v1::StreamFeedRequest>(backend.archive, PageFeed);
+  routes.Pages<v1::StreamMatchRequest>(backend.repository, PageMatch);
+  routes.Pages<v1::StreamFeedRequest>(backend.repository, PageFeed);
   return absl::OkStatus();
 }
 

@@ -10,7 +10,7 @@ absl::Status RouteRules(Backend& backend, Routes& routes) {
   routes.Read<v1::GetScriptRequest>(backend.games, &ScriptRegistry::GetScript);
   routes.Read<v1::GetCatalogueRequest>(backend.games, GetCatalogue);
   routes.Read<v1::ValidateProfileRequest>(backend.games, ValidateProfile);
-  routes.Read<v1::InspectRequest>(backend.archive, Inspect);
+  routes.Read<v1::InspectRequest>(backend.repository, Inspect);
   return absl::OkStatus();
 }
 

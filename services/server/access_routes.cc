@@ -6,10 +6,10 @@
 namespace scoresheet {
 
 void RouteAccess(Backend& backend, const KeyRing* ring, Routes& routes) {
-  auto& desk = backend.Make<TokenDesk>(backend.archive, ring, backend.now_ms);
-  routes.Read<v1::GetCallerRequest>(desk, &TokenDesk::GetCaller);
-  routes.Read<v1::IssueTokenRequest>(desk, &TokenDesk::IssueToken);
-  routes.Read<v1::ListAccessLogRequest>(backend.archive.store(), ListAccessLog);
+  auto& desk = backend.Make<AccessService>(backend.repository, ring, backend.now_ms);
+  routes.Read<v1::GetCallerRequest>(desk, &AccessService::GetCaller);
+  routes.Read<v1::IssueTokenRequest>(desk, &AccessService::IssueToken);
+  routes.Read<v1::ListAccessLogRequest>(backend.repository.store(), ListAccessLog);
 }
 
 }  // namespace scoresheet

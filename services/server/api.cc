@@ -49,11 +49,11 @@ struct Api::Parts {
         backend(store, registry, options.now_ms, options.cached_matches, options.signing_key) {}
 
   absl::Status PostGuard(const Options& options) {
-    guard =
-        &backend.Make<Guard>(Visit::Surroundings{backend.archive, backend.readers, backend.now_ms,
-                                                 backend.Make<LabelNames>(options.analyst_labels)},
-                             options.token_keys, options.rates);
-    backend.chores.push_back({"read the token keys", std::bind_front(&Guard::Tick, guard)});
+    guard = &backend.Make<Authorizer>(
+        CallContext::Dependencies{backend.repository, backend.readers, backend.now_ms,
+                                  backend.Make<LabelNames>(options.analyst_labels)},
+        options.token_keys, options.rates);
+    backend.chores.push_back({"read the token keys", std::bind_front(&Authorizer::Tick, guard)});
     return Within("token keys", guard->Tick());
   }
 
@@ -69,7 +69,7 @@ struct Api::Parts {
     }
     failing_chores.Set(static_cast<double>(
         std::ranges::count_if(chore_results, [](const auto& result) { return !result.ok(); })));
-    admitted_bytes.Set(static_cast<double>(backend.gate.bytes()));
+    admitted_bytes.Set(static_cast<double>(backend.admission.bytes()));
   }
 
   // Without keys, being on this machine is all that vouches for a caller.
@@ -81,10 +81,10 @@ struct Api::Parts {
   }
 
   const bool trusts_everyone;
-  StreamRoom streams;
+  StreamLimit streams;
   std::vector<Method> methods;  // Before the backend, whose threads use them until they stop.
   Backend backend;
-  Guard* guard = nullptr;                   // Null without keys.
+  Authorizer* guard = nullptr;              // Null without keys.
   std::vector<absl::Status> chore_results;  // A failure that lasts is logged once.
   metrics::Gauge& failing_chores =
       metrics::GaugeOf("failing_chores", "Kinds of background work whose last run failed.");
@@ -114,7 +114,7 @@ absl::StatusOr<std::unique_ptr<Api>> Api::Open(Store& store, const Registry& reg
 
 Api::Api(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {
   Parts& p = *parts_;
-  p.backend.archive.store().SetListener(
+  p.backend.repository.store().SetListener(
       [&p](const auto& match_ids) { p.backend.watchers.Notify(match_ids); });
   p.Tick();  // What lapsed while no server ran is logged before anybody can read.
   p.ticker = std::thread([&p, stop = p.stop_ticking.get_future()] {
@@ -126,8 +126,8 @@ Api::~Api() {
   StopWaiting();
   parts_->stop_ticking.set_value();
   parts_->ticker.join();
-  parts_->backend.gate.WaitUntilEmpty();
-  parts_->backend.archive.store().SetListener([](const auto&) {});
+  parts_->backend.admission.WaitUntilEmpty();
+  parts_->backend.repository.store().SetListener([](const auto&) {});
 }
 
 void Api::StopWaiting() { parts_->backend.watchers.Stop(); }
@@ -143,20 +143,20 @@ const Method* Api::Find(std::string_view path) const {
 
 void Api::Call(const Method& method, Credentials credentials, AnyMessage request,
                Reply<AnyMessage> reply) {
-  auto admitted = parts_->backend.gate.Admit(*request, method.meter->Watch(std::move(reply)));
+  auto admitted = parts_->backend.admission.Admit(*request, method.meter->Watch(std::move(reply)));
   if (!admitted) return;
   if (absl::Status local = parts_->CheckLocal(credentials); !local.ok()) return (*admitted)(local);
   if (!has_keys()) return method.call(Caller{}, std::move(request), *std::move(admitted));
 
-  const auto visit = parts_->guard->Enter(method.descriptor->name(), credentials.token);
-  absl::StatusOr<MatchIds> named = visit.ok() ? (*visit)->Admit(*request) : visit.status();
+  const auto context = parts_->guard->Enter(method.descriptor->name(), credentials.token);
+  absl::StatusOr<MatchIds> named = context.ok() ? (*context)->Admit(*request) : context.status();
   if (!named.ok()) {
-    if (visit.ok())
-      parts_->backend.attempts.NoteBarred((*visit)->caller(), *request, named.status());
+    if (context.ok())
+      parts_->backend.attempts.RecordDenied((*context)->caller(), *request, named.status());
     return (*admitted)(named.status());
   }
-  method.call((*visit)->caller(), std::move(request),
-              (*visit)->Screen(*std::move(named), *std::move(admitted)));
+  method.call((*context)->caller(), std::move(request),
+              (*context)->FilterResponse(*std::move(named), *std::move(admitted)));
 }
 
 absl::StatusOr<AnyStream> Api::OpenStream(const Method& method, Credentials credentials,
@@ -169,14 +169,14 @@ absl::StatusOr<AnyStream> Api::GuardStream(const Method& method, Credentials cre
   RETURN_IF_ERROR(parts_->CheckLocal(credentials));
   if (!has_keys()) return method.stream(Caller{}, std::move(request));
 
-  ASSIGN_OR_RETURN(const auto visit,
+  ASSIGN_OR_RETURN(const auto context,
                    parts_->guard->Enter(method.descriptor->name(), credentials.token));
-  ASSIGN_OR_RETURN(MatchIds named, visit->Admit(*request));
-  AnyStream stream = method.stream(visit->caller(), std::move(request));
-  parts_->guard->EndWithToken(visit, [weak = std::weak_ptr(stream)](const absl::Status& /*why*/) {
+  ASSIGN_OR_RETURN(MatchIds named, context->Admit(*request));
+  AnyStream stream = method.stream(context->caller(), std::move(request));
+  parts_->guard->EndWithToken(context, [weak = std::weak_ptr(stream)](const absl::Status& /*why*/) {
     if (const AnyStream open = weak.lock()) open->Cancel();
   });
-  return std::make_shared<GuardedStream>(visit, std::move(named), std::move(stream));
+  return std::make_shared<AuthorizedStream>(context, std::move(named), std::move(stream));
 }
 
 absl::StatusOr<AnySession> Api::OpenSession(const Method& method, Credentials credentials,
@@ -189,10 +189,10 @@ absl::StatusOr<AnySession> Api::GuardSession(const Method& method, Credentials c
   RETURN_IF_ERROR(parts_->CheckLocal(credentials));
   if (!has_keys()) return method.session(Caller{});
 
-  ASSIGN_OR_RETURN(const auto visit,
+  ASSIGN_OR_RETURN(const auto context,
                    parts_->guard->Enter(method.descriptor->name(), credentials.token));
-  if (on_lapse) parts_->guard->EndWithToken(visit, std::move(on_lapse));
-  return std::make_unique<GuardedSession>(visit, method.session(visit->caller()));
+  if (on_lapse) parts_->guard->EndWithToken(context, std::move(on_lapse));
+  return std::make_unique<AuthorizedSession>(context, method.session(context->caller()));
 }
 
 Credentials Credentials::Read(absl::FunctionRef<std::string_view(const char*)> header) {

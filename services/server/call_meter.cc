@@ -23,7 +23,7 @@ class CallMeter::OpenStreamMark {
   }
 
  private:
-  StreamRoom& room_;
+  StreamLimit& room_;
   metrics::Gauge& gauge_;
 };
 

@@ -11,7 +11,7 @@
 namespace scoresheet {
 
 // The places that the streams of all methods share. Each stream holds a page, so this bounds them.
-struct StreamRoom {
+struct StreamLimit {
   size_t capacity = 0;
   std::atomic<size_t> taken = 0;
 };
@@ -20,7 +20,7 @@ struct StreamRoom {
 // carry or at a failure's message, so no token, seed or name can get out through it. Thread-safe.
 class CallMeter {
  public:
-  CallMeter(std::string method, StreamRoom& room) : method_(std::move(method)), room_(room) {}
+  CallMeter(std::string method, StreamLimit& room) : method_(std::move(method)), room_(room) {}
 
   // Each gives what to use in place of its argument. A stream counts once, when it ends; in a
   // session, each request is a call. Both are refused if there is no room.
@@ -41,7 +41,7 @@ class CallMeter {
   static constexpr size_t kCodes = static_cast<size_t>(absl::StatusCode::kUnauthenticated) + 1;
 
   const std::string method_;
-  StreamRoom& room_;
+  StreamLimit& room_;
 
   // Each is made at its first use, so that what never happens takes no room in a scrape.
   std::array<std::atomic<metrics::Counter*>, kCodes> by_code_{};

@@ -34,7 +34,7 @@ class IndexChore {
     Clock::time_point last_look;
     for (int i = 0; i < kSegmentsPerRound && more.value_or(false); ++i) {
       last_look = Clock::now();
-      more = IndexNextSegment(backend_.archive);
+      more = IndexNextSegment(backend_.repository);
     }
     const std::scoped_lock lock(mutex_);
     status_ = more.status();
@@ -52,7 +52,7 @@ class IndexChore {
 
 absl::StatusOr<v1::ErasePlayerResponse> AnswerErasure(Backend& backend,
                                                       const v1::ErasePlayerRequest& request) {
-  return ErasePlayer(backend.archive.store(), backend.erasers, request);
+  return ErasePlayer(backend.repository.store(), backend.erasers, request);
 }
 
 absl::StatusOr<v1::CompactResponse> AnswerCompaction(Store& store,
@@ -65,19 +65,19 @@ absl::StatusOr<v1::CompactResponse> AnswerCompaction(Store& store,
 
 absl::Status RouteEvidence(Backend& backend, Routes& routes) {
   RETURN_IF_ERROR(backend.signer.Prepare());
-  auto& notary = backend.Make<Notary>(backend.archive, backend.signer);
-  routes.Read<v1::SignReceiptRequest>(notary, &Notary::SignReceipt);
-  routes.Read<v1::CheckReceiptRequest>(notary, &Notary::CheckReceipt);
-  routes.Read<v1::GetTombstoneRequest>(notary, &Notary::GetTombstone);
-  routes.Read<v1::ListSigningKeysRequest>(notary, &Notary::ListSigningKeys);
-  routes.Read<v1::RotateSigningKeyRequest>(notary, &Notary::RotateSigningKey);
+  auto& notary = backend.Make<ReceiptService>(backend.repository, backend.signer);
+  routes.Read<v1::SignReceiptRequest>(notary, &ReceiptService::SignReceipt);
+  routes.Read<v1::CheckReceiptRequest>(notary, &ReceiptService::CheckReceipt);
+  routes.Read<v1::GetTombstoneRequest>(notary, &ReceiptService::GetTombstone);
+  routes.Read<v1::ListSigningKeysRequest>(notary, &ReceiptService::ListSigningKeys);
+  routes.Read<v1::RotateSigningKeyRequest>(notary, &ReceiptService::RotateSigningKey);
 
   const CaseSources& sources = backend.Make<CaseSources>(
-      CaseSources{backend.archive, backend.games, backend.signer, backend.now_ms});
+      CaseSources{backend.repository, backend.games, backend.signer, backend.now_ms});
   routes.Pages<v1::ExportCaseRequest>(sources, PageCase);
 
   routes.Read<v1::ErasePlayerRequest>(backend, AnswerErasure);
-  routes.Read<v1::CompactRequest>(backend.archive.store(), AnswerCompaction);
+  routes.Read<v1::CompactRequest>(backend.repository.store(), AnswerCompaction);
 
   auto& index = backend.Make<IndexChore>(backend);
   backend.chores.push_back({"index matches", [&index] { return index.Tick(); }});

@@ -5,7 +5,7 @@
 namespace scoresheet {
 
 absl::Status RouteLibrary(Backend& backend, Routes& routes) {
-  auto& library = backend.Make<Library>(backend.archive.store(), backend.games, backend.now_ms);
+  auto& library = backend.Make<Library>(backend.repository.store(), backend.games, backend.now_ms);
   routes.Read<v1::SaveProfileRequest>(library, &Library::SaveProfile);
   routes.Read<v1::ListProfilesRequest>(library, &Library::ListProfiles);
   routes.Read<v1::GetProfileRequest>(library, &Library::GetProfile);

@@ -6,7 +6,8 @@
 
 namespace scoresheet {
 
-absl::StatusOr<ListenAddress> Exposure::Address(std::string_view text, bool has_keys) const {
+absl::StatusOr<ListenAddress> ListenerSecurity::Address(std::string_view text,
+                                                        bool has_keys) const {
   ASSIGN_OR_RETURN(ListenAddress address, ParseListenAddress(text));
   if (IsLoopbackAddress(text)) return address;
   if (RestsOnLoopback(has_keys)) {

@@ -10,7 +10,7 @@
 namespace scoresheet {
 
 // How a server meets the network, over gRPC and HTTP alike.
-struct Exposure {
+struct ListenerSecurity {
   // Whether being on this machine is all that a caller needs, and so must be required of it.
   bool RestsOnLoopback(bool has_keys) const { return !has_keys && !trusts_everyone; }
 

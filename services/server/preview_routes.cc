@@ -22,10 +22,10 @@ void RecordFork(Backend& backend, const Caller& /*caller*/,
 absl::Status RoutePreview(Backend& backend, Routes& routes) {
   routes.Call<v1::ForkMatchRequest, v1::ForkMatchResponse>(
       std::bind_front(RecordFork, std::ref(backend)));
-  routes.Pages<v1::PreviewRequest>(backend.archive, PagePreview);
-  routes.Read<v1::ExplainTurnRequest>(backend.archive, ExplainTurn);
-  routes.Pages<v1::ExplainMatchRequest>(backend.archive, PageOutline);
-  routes.Read<v1::DiffStateRequest>(backend.archive, DiffState);
+  routes.Pages<v1::PreviewRequest>(backend.repository, PagePreview);
+  routes.Read<v1::ExplainTurnRequest>(backend.repository, ExplainTurn);
+  routes.Pages<v1::ExplainMatchRequest>(backend.repository, PageOutline);
+  routes.Read<v1::DiffStateRequest>(backend.repository, DiffState);
   return absl::OkStatus();
 }
 

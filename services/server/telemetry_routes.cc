@@ -4,8 +4,8 @@
 namespace scoresheet {
 
 absl::Status RouteTelemetry(Backend& backend, Routes& routes) {
-  routes.Read<v1::ListEffectsRequest>(backend.archive, ListEffects);
-  routes.Pages<v1::FollowEffectsRequest>(backend.archive, PageEffects);
+  routes.Read<v1::ListEffectsRequest>(backend.repository, ListEffects);
+  routes.Pages<v1::FollowEffectsRequest>(backend.repository, PageEffects);
   return absl::OkStatus();
 }
 

@@ -16,9 +16,9 @@ namespace {
 // Fills one page with the effects that pass a filter.
 class EffectPage {
  public:
-  EffectPage(const Archive& archive, const v1::EffectFilter& filter,
+  EffectPage(const MatchRepository& repository, const v1::EffectFilter& filter,
              google::protobuf::RepeatedPtrField<v1::MatchEffect>& page)
-      : archive_(archive), filter_(filter), page_(page) {}
+      : repository_(repository), filter_(filter), page_(page) {}
 
   // A filter that little passes must not keep a thread for the length of the store, so work fills a
   // page as bytes do.
@@ -32,7 +32,7 @@ class EffectPage {
 
   absl::StatusOr<bool> Wants(const MatchRecord& match) {
     if (!Names(match.id)) return false;
-    return archive_.Passes(match, filter_.matches());
+    return repository_.Passes(match, filter_.matches());
   }
 
   // Adds the effects of sequences `first` (0 is the start) to `last` until the page is full, and
@@ -41,11 +41,11 @@ class EffectPage {
                                std::unique_ptr<Playback>& playback) {
     std::vector<Effect> effects;
     if (first == 0) {
-      ASSIGN_OR_RETURN(Playback start, Playback::FromStart(archive_, match, &effects));
+      ASSIGN_OR_RETURN(Playback start, Playback::FromStart(repository_, match, &effects));
       playback = std::make_unique<Playback>(std::move(start));
       Collect(match, playback->fold(), effects);
     } else if (playback == nullptr || playback->events() != first - 1) {
-      ASSIGN_OR_RETURN(Playback resumed, Playback::AfterEvents(archive_, match, first - 1));
+      ASSIGN_OR_RETURN(Playback resumed, Playback::AfterEvents(repository_, match, first - 1));
       playback = std::make_unique<Playback>(std::move(resumed));
     }
     for (; playback->events() < last && !full(); ++work_) {
@@ -80,7 +80,7 @@ class EffectPage {
     }
   }
 
-  const Archive& archive_;
+  const MatchRepository& repository_;
   const v1::EffectFilter& filter_;
   google::protobuf::RepeatedPtrField<v1::MatchEffect>& page_;
   size_t bytes_ = 0;
@@ -103,13 +103,13 @@ absl::StatusOr<bool> AddMatch(EffectPage& page, const MatchRecord& match, Cursor
 
 class EffectsPager : public Pager<v1::FollowEffectsResponse> {
  public:
-  EffectsPager(const Archive& archive, v1::FollowEffectsRequest request)
-      : archive_(archive), request_(std::move(request)) {}
+  EffectsPager(const MatchRepository& repository, v1::FollowEffectsRequest request)
+      : repository_(repository), request_(std::move(request)) {}
 
   absl::StatusOr<Page<v1::FollowEffectsResponse>> NextPage() override {
     if (!walk_) RETURN_IF_ERROR(Open());
     v1::FollowEffectsResponse response;
-    EffectPage page(archive_, request_.filter(), *response.mutable_effects());
+    EffectPage page(repository_, request_.filter(), *response.mutable_effects());
     std::set<std::string> missed;
     while (!page.full()) {
       ASSIGN_OR_RETURN(const auto span, walk_->Peek());
@@ -133,11 +133,11 @@ class EffectsPager : public Pager<v1::FollowEffectsResponse> {
 
   // Returns the first sequence that it left.
   absl::StatusOr<uint32_t> AddSpan(const FeedWalk::Span& span, EffectPage& page) {
-    ASSIGN_OR_RETURN(const MatchRecord match, archive_.Find(span.match));
+    ASSIGN_OR_RETURN(const MatchRecord match, repository_.Find(span.match));
     ASSIGN_OR_RETURN(const bool wanted, page.Wants(match));
     if (!wanted || span.notice != Notice::kNone) return span.last + 1;
     if (!request_.filter().match().empty()) {
-      RETURN_IF_ERROR(ViewerOf(archive_, request_.viewer(), match).status());
+      RETURN_IF_ERROR(ViewerOf(repository_, request_.viewer(), match).status());
     }
     std::unique_ptr<Playback> playback = playbacks_.Take(match.id);
     ASSIGN_OR_RETURN(const uint32_t next, page.Add(match, span.first, span.last, playback));
@@ -148,17 +148,17 @@ class EffectsPager : public Pager<v1::FollowEffectsResponse> {
   absl::Status Open() {
     ASSIGN_OR_RETURN(const Viewer viewer, ReadViewer(request_.viewer()));
     if (!viewer.is_auditor()) return OnlyForAuditors();
-    RETURN_IF_ERROR(archive_.CheckFilter(request_.filter().matches()));
+    RETURN_IF_ERROR(repository_.CheckFilter(request_.filter().matches()));
     if (AsksAboutEnding(request_.filter().matches())) {
       return Invalid(
           "filter.matches: whether a match is finished or voided, and its outcome, change as it "
           "goes on, so they cannot be followed");
     }
-    ASSIGN_OR_RETURN(walk_, FeedWalk::Resume(archive_.store(), request_.cursor()));
+    ASSIGN_OR_RETURN(walk_, FeedWalk::Resume(repository_.store(), request_.cursor()));
     return absl::OkStatus();
   }
 
-  Archive archive_;
+  MatchRepository repository_;
   v1::FollowEffectsRequest request_;
   std::optional<FeedWalk> walk_;
   LruCache<Playback> playbacks_{kPlaybacksKept};  // Live matches interleave, an event at a time.
@@ -166,25 +166,25 @@ class EffectsPager : public Pager<v1::FollowEffectsResponse> {
 
 }  // namespace
 
-absl::StatusOr<v1::ListEffectsResponse> ListEffects(const Archive& archive,
+absl::StatusOr<v1::ListEffectsResponse> ListEffects(const MatchRepository& repository,
                                                     const v1::ListEffectsRequest& request) {
   constexpr size_t kReadAtOnce = 256;
   RETURN_IF_ERROR(ReadViewer(request.viewer()).status());
   ASSIGN_OR_RETURN(Cursor cursor, Cursor::Parse(request.cursor()));
-  RETURN_IF_ERROR(archive.CheckFilter(request.filter().matches()));
+  RETURN_IF_ERROR(repository.CheckFilter(request.filter().matches()));
   v1::ListEffectsResponse response;
-  EffectPage page(archive, request.filter(), *response.mutable_effects());
+  EffectPage page(repository, request.filter(), *response.mutable_effects());
 
   if (!request.filter().match().empty()) {
-    ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.filter().match()));
-    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
+    ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(request.filter().match()));
+    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository, request.viewer(), match));
     if (!viewer.is_auditor()) return OnlyForAuditors();
     ASSIGN_OR_RETURN(const bool whole, AddMatch(page, match, cursor));
     if (!whole) response.set_next_cursor(cursor.ToText());
     return response;
   }
 
-  const Store& store = archive.store();
+  const Store& store = repository.store();
   while (!page.full()) {
     // A match that is half done is the very next, whatever the index says of it by now.
     ASSIGN_OR_RETURN(const auto batch, cursor.done > 0
@@ -193,7 +193,7 @@ absl::StatusOr<v1::ListEffectsResponse> ListEffects(const Archive& archive,
                                                          cursor.store, kReadAtOnce));
     if (batch.empty()) return response;
     for (size_t i = 0; i < batch.size() && !page.full(); ++i) {
-      ASSIGN_OR_RETURN(const MatchRecord match, archive.Read(batch[i]));
+      ASSIGN_OR_RETURN(const MatchRecord match, repository.Read(batch[i]));
       if (SeesSecrets(request.viewer(), match)) {
         ASSIGN_OR_RETURN(const bool whole, AddMatch(page, match, cursor));
         if (!whole) {
@@ -209,9 +209,9 @@ absl::StatusOr<v1::ListEffectsResponse> ListEffects(const Archive& archive,
   return response;
 }
 
-std::unique_ptr<Pager<v1::FollowEffectsResponse>> PageEffects(const Archive& archive,
+std::unique_ptr<Pager<v1::FollowEffectsResponse>> PageEffects(const MatchRepository& repository,
                                                               v1::FollowEffectsRequest request) {
-  return std::make_unique<EffectsPager>(archive, std::move(request));
+  return std::make_unique<EffectsPager>(repository, std::move(request));
 }
 
 }  // namespace scoresheet

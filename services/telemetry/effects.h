@@ -12,10 +12,10 @@
 
 namespace scoresheet {
 
-absl::StatusOr<v1::ListEffectsResponse> ListEffects(const Archive& archive,
+absl::StatusOr<v1::ListEffectsResponse> ListEffects(const MatchRepository& repository,
                                                     const v1::ListEffectsRequest& request);
 
-std::unique_ptr<Pager<v1::FollowEffectsResponse>> PageEffects(const Archive& archive,
+std::unique_ptr<Pager<v1::FollowEffectsResponse>> PageEffects(const MatchRepository& repository,
                                                               v1::FollowEffectsRequest request);
 
 }  // namespace scoresheet

@@ -87,9 +87,9 @@ void CountCombat(const Effect& effect, CombatTable& fighters, CombatTable& sourc
 }  // namespace
 
 absl::StatusOr<v1::SummariseMatchResponse> SummariseMatch(
-    const Archive& archive, const v1::SummariseMatchRequest& request) {
-  ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
-  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
+    const MatchRepository& repository, const v1::SummariseMatchRequest& request) {
+  ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(request.match()));
+  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository, request.viewer(), match));
   if (!viewer.is_auditor() && !match.play_is_over()) {
     return Refuse(v1::REASON_NOT_ALLOWED,
                   "only an auditor gets the summary of a match in progress");
@@ -98,13 +98,14 @@ absl::StatusOr<v1::SummariseMatchResponse> SummariseMatch(
   v1::SummariseMatchResponse response;
   CombatTable fighters;
   CombatTable sources;
-  RETURN_IF_ERROR(WalkEffects(archive, match, [&](std::span<const Effect> effects, uint32_t, Seat) {
-    for (const Effect& effect : effects) {
-      if (!effect.audience.Includes(viewer)) continue;
-      CountCombat(effect, fighters, sources);
-      if (effect.reported) response.set_reported(true);
-    }
-  }));
+  RETURN_IF_ERROR(
+      WalkEffects(repository, match, [&](std::span<const Effect> effects, uint32_t, Seat) {
+        for (const Effect& effect : effects) {
+          if (!effect.audience.Includes(viewer)) continue;
+          CountCombat(effect, fighters, sources);
+          if (effect.reported) response.set_reported(true);
+        }
+      }));
   response.set_match(match.id);
   response.set_turn(match.turns);
   fighters.Present(*response.mutable_fighters());

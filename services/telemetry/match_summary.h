@@ -9,7 +9,7 @@
 
 namespace scoresheet {
 
-absl::StatusOr<v1::SummariseMatchResponse> SummariseMatch(const Archive& archive,
+absl::StatusOr<v1::SummariseMatchResponse> SummariseMatch(const MatchRepository& repository,
                                                           const v1::SummariseMatchRequest& request);
 
 }  // namespace scoresheet

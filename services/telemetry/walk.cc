@@ -5,10 +5,10 @@
 
 namespace scoresheet {
 
-absl::Status WalkEffects(const Archive& archive, const MatchRecord& match,
+absl::Status WalkEffects(const MatchRepository& repository, const MatchRecord& match,
                          const TakeEffects& take) {
   std::vector<Effect> effects;
-  ASSIGN_OR_RETURN(Playback playback, Playback::FromStart(archive, match, &effects));
+  ASSIGN_OR_RETURN(Playback playback, Playback::FromStart(repository, match, &effects));
   take(effects, 0, 0);
   while (playback.events() < match.events) {
     effects.clear();

@@ -14,6 +14,7 @@ namespace scoresheet {
 using TakeEffects = std::function<void(std::span<const Effect>, uint32_t turn, Seat actor)>;
 
 // Folds the whole match, and gives `take` the effects of its start and then of each event.
-absl::Status WalkEffects(const Archive& archive, const MatchRecord& match, const TakeEffects& take);
+absl::Status WalkEffects(const MatchRepository& repository, const MatchRecord& match,
+                         const TakeEffects& take);
 
 }  // namespace scoresheet

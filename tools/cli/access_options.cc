@@ -33,8 +33,8 @@ void AccessOptions::Declare(Arguments& arguments) {
 
 absl::Status AccessOptions::ApplyTo(Service::Options& options) const {
   options.token_keys = token_keys_;
-  options.exposure.trusts_everyone = trust_everyone_;
-  options.exposure.plaintext = plaintext_;
+  options.security.trusts_everyone = trust_everyone_;
+  options.security.plaintext = plaintext_;
   options.analyst_labels.insert(analyst_labels_.begin(), analyst_labels_.end());
   if (!rates_.empty() && token_keys_.empty()) return CouldNotRun("--rate needs --token-keys");
   for (const auto& [name, number] : rates_) {
@@ -52,7 +52,7 @@ absl::Status AccessOptions::ApplyTo(Service::Options& options) const {
   if (tls_cert_.empty()) return absl::OkStatus();
   absl::StatusOr<TlsIdentity> tls = TlsIdentity::Read(tls_cert_, tls_key_);
   if (!tls.ok()) return CouldNotRun(MessageOf(tls.status()));
-  options.exposure.tls = *std::move(tls);
+  options.security.tls = *std::move(tls);
   return absl::OkStatus();
 }
 

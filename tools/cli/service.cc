@@ -46,22 +46,22 @@ absl::Status Service::Open(const Options& options) {
   ASSIGN_OR_RETURN(store_, OpenStore(options));
   RETURN_IF_ERROR(CheckNoCopyUnderWay(*store_));
   const BackupPlaces backups{options.backups,
-                             options.exposure.RestsOnLoopback(!options.token_keys.empty())};
+                             options.security.RestsOnLoopback(!options.token_keys.empty())};
   ASSIGN_OR_RETURN(
       api_, Api::Open(*store_, games_,
                       {.cached_matches = options.cached_matches.value_or(kDefaultCachedMatches),
                        .idle_ms = options.idle_ms,
                        .token_keys = options.token_keys,
-                       .trusts_everyone = options.exposure.trusts_everyone,
+                       .trusts_everyone = options.security.trusts_everyone,
                        .rates = options.rates,
                        .analyst_labels = options.analyst_labels,
                        .signing_key = KeyFile::Choose(options.signing_key, options.data),
                        .backups = backups,
                        .max_streams = options.max_streams.value_or(kDefaultMaxStreams),
                        .summarise_unasked = !options.listen.empty()}));
-  ASSIGN_OR_RETURN(server_, RpcServer::Start(*api_, options.listen, options.exposure));
+  ASSIGN_OR_RETURN(server_, RpcServer::Start(*api_, options.listen, options.security));
   if (!options.http.listen.empty()) {
-    ASSIGN_OR_RETURN(http_, HttpServer::Start(*api_, options.http, options.exposure));
+    ASSIGN_OR_RETURN(http_, HttpServer::Start(*api_, options.http, options.security));
   }
   if (!options.metrics.empty()) {
     ASSIGN_OR_RETURN(metrics_, MetricsServer::Start(options.metrics));

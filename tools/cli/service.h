@@ -31,7 +31,7 @@ class Service {
     bool create = false;       // Makes the store if there is none.
     std::string listen;        // Empty, only this process reaches it.
     HttpServer::Options http;  // With no address, there is no HTTP.
-    Exposure exposure;
+    ListenerSecurity security;
     int64_t idle_ms = 0;     // As in Api::Options.
     std::string token_keys;  // With no folder, every caller may do everything.
     std::map<Role, uint32_t> rates;

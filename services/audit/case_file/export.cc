@@ -67,11 +67,11 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
     if (request_.anonymous() && request_.all_labels()) {
       return Invalid("give anonymous or all_labels, not both");
     }
-    const Archive& archive = sources_.archive;
-    ASSIGN_OR_RETURN(match_, archive.Find(request_.match()));
+    const MatchRepository& repository = sources_.repository;
+    ASSIGN_OR_RETURN(match_, repository.Find(request_.match()));
     RETURN_IF_ERROR(CheckPlayIsOver(match_));
-    ASSIGN_OR_RETURN(const StoredMatch stored, archive.store().GetMatch(match_.id));
-    if (const MatchVerdict verdict = CheckMatch(archive, stored); verdict.failure) {
+    ASSIGN_OR_RETURN(const StoredMatch stored, repository.store().GetMatch(match_.id));
+    if (const MatchVerdict verdict = CheckMatch(repository, stored); verdict.failure) {
       return Damaged("match {} fails verification at turn {}, so it is not signed: {}",
                      Quote(match_.id), verdict.failure->turn(), verdict.failure->reason());
     }
@@ -79,7 +79,7 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
     Write(kCaseFirstLine);
     Write(ToShortJson(opening) + '\n');
     chain_ = match_.ComputeChainStart();
-    reader_.emplace(archive.store(), match_.id, 0);
+    reader_.emplace(repository.store(), match_.id, 0);
     return absl::OkStatus();
   }
 
@@ -90,7 +90,7 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
     *opening.mutable_header() = header;
     opening.mutable_header()->clear_reveal();  // Access policy is no part of the record.
     opening.set_seed_commitment(std::string(AsBytes(SeedCommitment(header.salt(), header.seed()))));
-    ASSIGN_OR_RETURN(Identities identities, sources_.archive.IdentitiesOf(match_));
+    ASSIGN_OR_RETURN(Identities identities, sources_.repository.IdentitiesOf(match_));
     for (storage::v1::Identity& identity : *identities.mutable_entries()) {
       const bool wanted = identity.has_seat() || identity.is_public() || request_.all_labels();
       if (request_.anonymous() || !wanted) EraseIdentity(identity, /*with_name=*/true);

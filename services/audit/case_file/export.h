@@ -14,7 +14,7 @@ namespace scoresheet {
 
 // What a case file is made from. They must outlive its pager.
 struct CaseSources {
-  Archive archive;
+  MatchRepository repository;
   const ScriptRegistry& scripts;
   Signer& signer;
   std::function<int64_t()> now_ms;

@@ -89,7 +89,7 @@ struct Disputes::Edit {
   v1::DisputeEntry& Add(v1::DisputeEntryKind kind) { return file.Add(kind, now_ms, source); }
 
   DisputeFile file;
-  Docket docket;
+  DisputeCounts dispute_counts;
   storage::v1::EntrySource source;
   int64_t now_ms = 0;
   Transaction transaction;
@@ -99,13 +99,13 @@ template <typename Response, typename Request, typename Change>
 absl::StatusOr<Response> Disputes::Amend(const Caller& caller, const Request& request,
                                          Change change) const {
   constexpr int kMaxTries = 64;
-  Store& store = archive_.store();
+  Store& store = repository_.store();
   ASSIGN_OR_RETURN(const PersonRef author, ReferTo(store, StaffName(caller.subject)));
   for (int tries = 0; tries < kMaxTries; ++tries) {
     Edit edit{.now_ms = now_ms_()};
     edit.source.set_author(author);
     ASSIGN_OR_RETURN(edit.file, DisputeFile::Read(store, request.match(), request.ticket()));
-    ASSIGN_OR_RETURN(edit.docket, Docket::Read(store, request.match()));
+    ASSIGN_OR_RETURN(edit.dispute_counts, DisputeCounts::Read(store, request.match()));
     const int entries = edit.file.dispute().entries_size();
     const v1::DisputeState state = edit.file.dispute().state();
 
@@ -114,7 +114,7 @@ absl::StatusOr<Response> Disputes::Amend(const Caller& caller, const Request& re
     response.set_duplicate(edit.file.dispute().entries_size() == entries);
     if (!response.duplicate()) {
       edit.file.AddTo(edit.transaction);
-      if (edit.file.dispute().state() != state) edit.docket.AddTo(edit.transaction);
+      if (edit.file.dispute().state() != state) edit.dispute_counts.AddTo(edit.transaction);
       const absl::Status status = store.CommitAndWait(std::move(edit.transaction));
       if (absl::IsAborted(status)) continue;
       RETURN_IF_ERROR(status);
@@ -130,7 +130,7 @@ absl::StatusOr<v1::OpenDisputeResponse> Disputes::Open(
   RETURN_IF_ERROR(CheckNote(request.note()));
   return Amend<v1::OpenDisputeResponse>(caller, request, [&](Edit& edit, auto&) -> absl::Status {
     if (edit.file.exists()) return ConfirmOpening(edit.file, request);
-    ASSIGN_OR_RETURN(const StoredMatch match, archive_.store().GetMatch(request.match()));
+    ASSIGN_OR_RETURN(const StoredMatch match, repository_.store().GetMatch(request.match()));
     if (request.turn() > match.turns) {
       return Refuse(v1::REASON_PAST_THE_END, "match {} has no turn {}: its last is {}",
                     Quote(match.id), request.turn(), match.turns);
@@ -142,7 +142,7 @@ absl::StatusOr<v1::OpenDisputeResponse> Disputes::Open(
     if (request.has_turn()) dispute.set_turn(request.turn());
     dispute.set_state(v1::DISPUTE_STATE_OPEN);
     *dispute.mutable_opened_at() = opening.at();
-    edit.docket.counts.set_open(edit.docket.counts.open() + 1);
+    edit.dispute_counts.counts.set_open(edit.dispute_counts.counts.open() + 1);
     return absl::OkStatus();
   });
 }
@@ -186,7 +186,7 @@ absl::StatusOr<v1::RedactDisputeNoteResponse> Disputes::Redact(
   };
   ASSIGN_OR_RETURN(Response response, Amend<Response>(caller, request, redact));
   // For a duplicate too: the first call may have crashed just here.
-  RETURN_IF_ERROR(archive_.store().Compact());
+  RETURN_IF_ERROR(repository_.store().Compact());
   return response;
 }
 
@@ -205,25 +205,25 @@ absl::StatusOr<v1::ResolveDisputeResponse> Disputes::Resolve(
     dispute.mutable_verdict()->set_finding(finding);
     dispute.mutable_verdict()->set_void_match(request.verdict().void_match());
     dispute.set_state(v1::DISPUTE_STATE_RESOLVED);
-    edit.docket.counts.set_open(edit.docket.counts.open() - 1);
+    edit.dispute_counts.counts.set_open(edit.dispute_counts.counts.open() - 1);
     return request.verdict().void_match() ? Void(edit) : absl::OkStatus();
   });
 }
 
 absl::Status Disputes::Void(Edit& edit) const {
-  if (edit.docket.voided()) return absl::OkStatus();
+  if (edit.dispute_counts.voided()) return absl::OkStatus();
   const v1::Dispute& dispute = edit.file.dispute();
-  ASSIGN_OR_RETURN(MatchRecord match, archive_.Find(dispute.match()));
+  ASSIGN_OR_RETURN(MatchRecord match, repository_.Find(dispute.match()));
   if (!match.finished()) {
     v1::EndMatchRequest request;
     request.set_match(match.id);
     request.mutable_end()->set_reason(v1::END_REASON_DECLARED);
     const absl::Status ended = EndMatch(recorder_, request).status();
     if (ReasonOf(ended) != v1::REASON_MATCH_FINISHED) RETURN_IF_ERROR(ended);
-    ASSIGN_OR_RETURN(match, archive_.Find(dispute.match()));
+    ASSIGN_OR_RETURN(match, repository_.Find(dispute.match()));
   }
   match.summary.set_voided(true);
-  edit.docket.counts.set_voided_by(dispute.ticket());
+  edit.dispute_counts.counts.set_voided_by(dispute.ticket());
   edit.transaction.match = MatchWrite{.id = match.id,
                                       .expected_events = match.events,
                                       .summary = match.summary.SerializeAsString(),

@@ -13,8 +13,8 @@ namespace scoresheet {
 // repeat. None folds a finished match, so a damaged one can be disputed and voided too.
 class Disputes {
  public:
-  Disputes(const Archive& archive, Recorder& recorder, std::function<int64_t()> now_ms)
-      : archive_(archive), recorder_(recorder), now_ms_(std::move(now_ms)) {}
+  Disputes(const MatchRepository& repository, Recorder& recorder, std::function<int64_t()> now_ms)
+      : repository_(repository), recorder_(recorder), now_ms_(std::move(now_ms)) {}
 
   absl::StatusOr<v1::OpenDisputeResponse> Open(const Caller& caller,
                                                const v1::OpenDisputeRequest& request) const;
@@ -36,7 +36,7 @@ class Disputes {
   // The same transaction then voids the match, unless an earlier verdict has.
   absl::Status Void(Edit& edit) const;
 
-  Archive archive_;
+  MatchRepository repository_;
   Recorder& recorder_;
   std::function<int64_t()> now_ms_;
 };

@@ -12,13 +12,13 @@
 
 namespace scoresheet {
 
-absl::StatusOr<v1::ExplainTurnResponse> ExplainTurn(const Archive& archive,
+absl::StatusOr<v1::ExplainTurnResponse> ExplainTurn(const MatchRepository& repository,
                                                     const v1::ExplainTurnRequest& request);
 
-std::unique_ptr<Pager<v1::ExplainMatchResponse>> PageOutline(const Archive& archive,
+std::unique_ptr<Pager<v1::ExplainMatchResponse>> PageOutline(const MatchRepository& repository,
                                                              v1::ExplainMatchRequest request);
 
-absl::StatusOr<v1::DiffStateResponse> DiffState(const Archive& archive,
+absl::StatusOr<v1::DiffStateResponse> DiffState(const MatchRepository& repository,
                                                 const v1::DiffStateRequest& request);
 
 }  // namespace scoresheet

@@ -88,8 +88,8 @@ std::string DescribeRulesEnding(const Outcome& outcome, uint32_t seats) {
 
 class OutlinePager : public Pager<v1::ExplainMatchResponse> {
  public:
-  OutlinePager(const Archive& archive, v1::ExplainMatchRequest request)
-      : archive_(archive), request_(std::move(request)) {}
+  OutlinePager(const MatchRepository& repository, v1::ExplainMatchRequest request)
+      : repository_(repository), request_(std::move(request)) {}
 
   absl::StatusOr<Page<v1::ExplainMatchResponse>> NextPage() override {
     // A long, quiet match must not keep a thread from start to end.
@@ -105,11 +105,11 @@ class OutlinePager : public Pager<v1::ExplainMatchResponse> {
 
  private:
   absl::Status Open() {
-    ASSIGN_OR_RETURN(const MatchRecord match, archive_.Find(request_.match()));
-    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive_, request_.viewer(), match));
-    ASSIGN_OR_RETURN(const Identities identities, archive_.IdentitiesOf(match));
+    ASSIGN_OR_RETURN(const MatchRecord match, repository_.Find(request_.match()));
+    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository_, request_.viewer(), match));
+    ASSIGN_OR_RETURN(const Identities identities, repository_.IdentitiesOf(match));
     *page_.mutable_match() = PresentMatch(match, identities, request_.viewer());
-    ASSIGN_OR_RETURN(witness_, Witness::Start(archive_, match, viewer));
+    ASSIGN_OR_RETURN(witness_, Witness::Start(repository_, match, viewer));
     NoteRules();
     return absl::OkStatus();
   }
@@ -157,7 +157,7 @@ class OutlinePager : public Pager<v1::ExplainMatchResponse> {
     bytes_ += moment.ByteSizeLong();
   }
 
-  Archive archive_;
+  MatchRepository repository_;
   v1::ExplainMatchRequest request_;
   std::optional<Witness> witness_;
   RelicAccounts accounts_;
@@ -167,9 +167,9 @@ class OutlinePager : public Pager<v1::ExplainMatchResponse> {
 
 }  // namespace
 
-std::unique_ptr<Pager<v1::ExplainMatchResponse>> PageOutline(const Archive& archive,
+std::unique_ptr<Pager<v1::ExplainMatchResponse>> PageOutline(const MatchRepository& repository,
                                                              v1::ExplainMatchRequest request) {
-  return std::make_unique<OutlinePager>(archive, std::move(request));
+  return std::make_unique<OutlinePager>(repository, std::move(request));
 }
 
 }  // namespace scoresheet

@@ -128,36 +128,37 @@ class TurnTeller {
   v1::ExplainTurnResponse response_;
 };
 
-absl::StatusOr<MessagePtr> ViewAtTurn(const Archive& archive, const MatchRecord& match,
+absl::StatusOr<MessagePtr> ViewAtTurn(const MatchRepository& repository, const MatchRecord& match,
                                       uint32_t turn, Viewer viewer) {
-  ASSIGN_OR_RETURN(const Playback playback, Playback::AtTurn(archive, match, turn));
+  ASSIGN_OR_RETURN(const Playback playback, Playback::AtTurn(repository, match, turn));
   return playback.fold().game().View(viewer);
 }
 
 }  // namespace
 
-absl::StatusOr<v1::ExplainTurnResponse> ExplainTurn(const Archive& archive,
+absl::StatusOr<v1::ExplainTurnResponse> ExplainTurn(const MatchRepository& repository,
                                                     const v1::ExplainTurnRequest& request) {
-  ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
-  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
+  ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(request.match()));
+  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository, request.viewer(), match));
   if (request.turn() > match.turns) {
     return Refuse(v1::REASON_PAST_THE_END, "match {} has turns 0 to {}, and no turn {}",
                   Quote(match.id), match.turns, request.turn());
   }
-  ASSIGN_OR_RETURN(const Identities identities, archive.IdentitiesOf(match));
-  ASSIGN_OR_RETURN(Witness witness, Witness::Start(archive, match, viewer));
+  ASSIGN_OR_RETURN(const Identities identities, repository.IdentitiesOf(match));
+  ASSIGN_OR_RETURN(Witness witness, Witness::Start(repository, match, viewer));
   ASSIGN_OR_RETURN(v1::ExplainTurnResponse response,
                    TurnTeller(std::move(witness), request.form()).Tell(request.turn()));
   *response.mutable_match() = PresentMatch(match, identities, request.viewer());
   return response;
 }
 
-absl::StatusOr<v1::DiffStateResponse> DiffState(const Archive& archive,
+absl::StatusOr<v1::DiffStateResponse> DiffState(const MatchRepository& repository,
                                                 const v1::DiffStateRequest& request) {
-  ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
-  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
-  ASSIGN_OR_RETURN(const MessagePtr from, ViewAtTurn(archive, match, request.from_turn(), viewer));
-  ASSIGN_OR_RETURN(const MessagePtr to, ViewAtTurn(archive, match, request.to_turn(), viewer));
+  ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(request.match()));
+  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository, request.viewer(), match));
+  ASSIGN_OR_RETURN(const MessagePtr from,
+                   ViewAtTurn(repository, match, request.from_turn(), viewer));
+  ASSIGN_OR_RETURN(const MessagePtr to, ViewAtTurn(repository, match, request.to_turn(), viewer));
   const std::vector<v1::FieldChange> changes = DiffMessages(*from, *to);
   v1::DiffStateResponse response;
   size_t shown = 0;

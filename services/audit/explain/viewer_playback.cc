@@ -61,10 +61,10 @@ Witness::Witness(Playback playback, std::vector<Effect> effects, uint32_t events
   ForgetSecrets();
 }
 
-absl::StatusOr<Witness> Witness::Start(const Archive& archive, const MatchRecord& match,
+absl::StatusOr<Witness> Witness::Start(const MatchRepository& repository, const MatchRecord& match,
                                        Viewer viewer) {
   std::vector<Effect> effects;
-  ASSIGN_OR_RETURN(Playback playback, Playback::FromStart(archive, match, &effects));
+  ASSIGN_OR_RETURN(Playback playback, Playback::FromStart(repository, match, &effects));
   return Witness(std::move(playback), std::move(effects), match.events, viewer);
 }
 

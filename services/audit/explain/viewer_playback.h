@@ -14,7 +14,7 @@ namespace scoresheet {
 // that is worked out from them, not even a silence, can give a secret away.
 class Witness {
  public:
-  static absl::StatusOr<Witness> Start(const Archive& archive, const MatchRecord& match,
+  static absl::StatusOr<Witness> Start(const MatchRepository& repository, const MatchRecord& match,
                                        Viewer viewer);
 
   bool at_end() const { return playback_.events() == events_; }

@@ -55,7 +55,7 @@ absl::Status ForEachMatch(const Store& store, uint64_t segment, const Places& pl
 // The rows of one segment, in the making.
 class SegmentRows {
  public:
-  explicit SegmentRows(const Archive& archive) : archive_(archive) {}
+  explicit SegmentRows(const MatchRepository& repository) : repository_(repository) {}
 
   absl::Status Add(const StoredMatch& stored) {
     absl::StatusOr<std::vector<Term>> terms = Read(stored);
@@ -89,18 +89,19 @@ class SegmentRows {
     ASSIGN_OR_RETURN(const MatchRecord match, MatchRecord::Parse(stored));
     created_.first_ms = std::min(created_.first_ms, match.header.created_at_ms());
     created_.last_ms = std::max(created_.last_ms, match.header.created_at_ms());
-    ASSIGN_OR_RETURN(const Identities identities, archive_.IdentitiesOf(match));
+    ASSIGN_OR_RETURN(const Identities identities, repository_.IdentitiesOf(match));
     return MatchTerms(match, identities);
   }
 
-  const Archive& archive_;
+  const MatchRepository& repository_;
   std::vector<std::pair<Term, uint16_t>> entries_;
   TimeSpan created_{std::numeric_limits<int64_t>::max(), std::numeric_limits<int64_t>::min()};
 };
 
-absl::Status IndexSegment(const Archive& archive, uint64_t segment, Transaction& transaction) {
-  SegmentRows rows(archive);
-  RETURN_IF_ERROR(ForEachMatch(archive.store(), segment, Places().set(),
+absl::Status IndexSegment(const MatchRepository& repository, uint64_t segment,
+                          Transaction& transaction) {
+  SegmentRows rows(repository);
+  RETURN_IF_ERROR(ForEachMatch(repository.store(), segment, Places().set(),
                                std::bind_front(&SegmentRows::Add, &rows)));
   rows.WriteTo(segment, transaction);
   return absl::OkStatus();
@@ -119,23 +120,23 @@ absl::StatusOr<bool> IsOutdated(const Store& store, uint64_t segment) {
 }
 
 // Changing the erasure row fails any indexing under way, which may have read a removed match.
-absl::Status IndexAgain(const Archive& archive, uint64_t segment) {
-  Store& store = archive.store();
+absl::Status IndexAgain(const MatchRepository& repository, uint64_t segment) {
+  Store& store = repository.store();
   Transaction transaction{.writes = {{Table::kIndexes, kErasureKey, SecureRandomBytes(8)}}};
   for (const char* key : {kErasureKey, kSegmentCountKey}) {
     ASSIGN_OR_RETURN(auto value, store.Get(Table::kIndexes, key));
     transaction.conditions.push_back({Table::kIndexes, key, std::move(value)});
   }
   ASSIGN_OR_RETURN(const auto indexed, store.Get(Table::kIndexes, TimeKey(segment)));
-  if (indexed) RETURN_IF_ERROR(IndexSegment(archive, segment, transaction));
+  if (indexed) RETURN_IF_ERROR(IndexSegment(repository, segment, transaction));
   return store.CommitAndWait(std::move(transaction));
 }
 
 }  // namespace
 }  // namespace indexing
 
-absl::StatusOr<bool> IndexNextSegment(const Archive& archive) {
-  Store& store = archive.store();
+absl::StatusOr<bool> IndexNextSegment(const MatchRepository& repository) {
+  Store& store = repository.store();
   ASSIGN_OR_RETURN(const uint64_t next, indexing::SegmentCount(store));
   ASSIGN_OR_RETURN(const auto newest, store.ListNewestMatches("", 1));
   if (newest.empty() || (newest[0].number + 1) / indexing::kSegmentMatches <= next) return false;
@@ -146,11 +147,11 @@ absl::StatusOr<bool> IndexNextSegment(const Archive& archive) {
       .conditions = {{Table::kIndexes, indexing::kSegmentCountKey, count},
                      {Table::kIndexes, indexing::kErasureKey, erasure}},
       .writes = {{Table::kIndexes, indexing::kSegmentCountKey, Encode(next + 1)}}};
-  RETURN_IF_ERROR(indexing::IndexSegment(archive, next, transaction));
+  RETURN_IF_ERROR(indexing::IndexSegment(repository, next, transaction));
   // Open matches slow a search by outcome, so each segment is looked at again, ever more seldom.
   for (uint64_t age = 1; age <= next; age *= 8) {
     ASSIGN_OR_RETURN(const bool outdated, indexing::IsOutdated(store, next - age));
-    if (outdated) RETURN_IF_ERROR(indexing::IndexSegment(archive, next - age, transaction));
+    if (outdated) RETURN_IF_ERROR(indexing::IndexSegment(repository, next - age, transaction));
   }
   absl::Status status = store.CommitAndWait(std::move(transaction));
   if (!status.ok() && !absl::IsAborted(status)) return status;
@@ -162,13 +163,13 @@ absl::Status ResetIndex(Store& store) {
       {.writes = {{Table::kIndexes, indexing::kSegmentCountKey, std::nullopt}}});
 }
 
-absl::Status UnindexRemoved(const Archive& archive, std::span<const uint64_t> numbers) {
+absl::Status UnindexRemoved(const MatchRepository& repository, std::span<const uint64_t> numbers) {
   std::set<uint64_t> segments;
   for (const uint64_t number : numbers) segments.insert(number / indexing::kSegmentMatches);
   for (const uint64_t segment : segments) {
     absl::Status status;
     do {
-      status = indexing::IndexAgain(archive, segment);
+      status = indexing::IndexAgain(repository, segment);
     } while (absl::IsAborted(status));
     RETURN_IF_ERROR(status);
   }

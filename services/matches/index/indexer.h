@@ -12,13 +12,13 @@ namespace scoresheet {
 
 // Indexes the next segment if it is full, and returns whether to call again. Any number of servers
 // may call it: one of them wins.
-absl::StatusOr<bool> IndexNextSegment(const Archive& archive);
+absl::StatusOr<bool> IndexNextSegment(const MatchRepository& repository);
 
 // Has the index written again from its first segment. Meanwhile searches read what it lacks.
 absl::Status ResetIndex(Store& store);
 
 // Writes these matches' segments again without them, now that they are removed.
-absl::Status UnindexRemoved(const Archive& archive, std::span<const uint64_t> numbers);
+absl::Status UnindexRemoved(const MatchRepository& repository, std::span<const uint64_t> numbers);
 
 // The writes that take out of the index what the match with this number has lost to an erasure.
 // They also fail any indexing under way, which may have read the match before.

@@ -13,7 +13,7 @@ enum class MatchOrder { kOldestFirst, kNewestFirst };
 
 // As Store::ListMatches, with the same cursors, but it leaves out matches that the index rules out.
 // It never leaves out one that passes the filter. Some that it returns do not pass, such as those
-// too new to be indexed, so ask `Archive::Passes` about each.
+// too new to be indexed, so ask `MatchRepository::Passes` about each.
 absl::StatusOr<std::vector<StoredMatch>> FindMatches(const Store& store,
                                                      const v1::MatchFilter& filter,
                                                      std::string_view cursor, size_t limit,

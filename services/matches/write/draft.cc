@@ -19,13 +19,13 @@ std::string_view NamedVersion(const v1::MatchSpec& spec) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<LiveMatch>> LiveMatch::Load(const Archive& archive,
+absl::StatusOr<std::unique_ptr<LiveMatch>> LiveMatch::Load(const MatchRepository& repository,
                                                            const std::string& id) {
-  absl::StatusOr<MatchRecord> record = archive.Find(id);
+  absl::StatusOr<MatchRecord> record = repository.Find(id);
   if (absl::IsNotFound(record.status()) && !IsPruned(record.status())) return nullptr;
   RETURN_IF_ERROR(record.status());
-  ASSIGN_OR_RETURN(Playback playback, Playback::AfterEvents(archive, *record, record->events));
-  ASSIGN_OR_RETURN(const Bytes32 chain, archive.ChainAfter(*record, record->events));
+  ASSIGN_OR_RETURN(Playback playback, Playback::AfterEvents(repository, *record, record->events));
+  ASSIGN_OR_RETURN(const Bytes32 chain, repository.ChainAfter(*record, record->events));
   return std::make_unique<LiveMatch>(
       LiveMatch{*std::move(record), std::move(playback).TakeFold(), chain});
 }
@@ -37,9 +37,9 @@ storage::v1::MatchSummary Summarise(const Fold& fold) {
   return summary;
 }
 
-Draft::Draft(const Archive& archive, std::string id, std::unique_ptr<LiveMatch> match,
+Draft::Draft(const MatchRepository& repository, std::string id, std::unique_ptr<LiveMatch> match,
              int64_t now_ms)
-    : archive_(archive), id_(std::move(id)), match_(std::move(match)), now_ms_(now_ms) {}
+    : repository_(repository), id_(std::move(id)), match_(std::move(match)), now_ms_(now_ms) {}
 
 absl::Status Draft::CreateOrConfirm(const v1::MatchSpec& spec, v1::Origin origin) {
   if (spec.game().empty()) return Invalid("game: a name is required");
@@ -50,7 +50,7 @@ absl::Status Draft::Create(const v1::MatchSpec& spec, v1::Origin origin,
                            const v1::ForkPoint* parent) {
   RETURN_IF_ERROR(CheckMatchId(id_));
   ASSIGN_OR_RETURN(const Ruleset* ruleset,
-                   archive_.registry().Find(spec.game(), NamedVersion(spec)));
+                   repository_.registry().Find(spec.game(), NamedVersion(spec)));
   ASSIGN_OR_RETURN(Terms terms, ReadTerms(*ruleset, spec, *ToBytes32(SecureRandomBytes(32))));
   ASSIGN_OR_RETURN(const Identities identities, ReadIdentities(spec));
   ASSIGN_OR_RETURN(Fold fold, Fold::Start(terms));
@@ -109,7 +109,7 @@ absl::Status Draft::Confirm(const v1::MatchSpec& spec) const {
   if (spec.reveal() != header.reveal()) return conflict("another value of `reveal`");
 
   ASSIGN_OR_RETURN(const Identities identities, ReadIdentities(spec));
-  ASSIGN_OR_RETURN(const Identities stored_identities, archive_.IdentitiesOf(match_->record));
+  ASSIGN_OR_RETURN(const Identities stored_identities, repository_.IdentitiesOf(match_->record));
   return SameIdentities(identities, stored_identities) ? absl::OkStatus()
                                                        : conflict("other players or labels");
 }

@@ -22,7 +22,7 @@ struct LiveMatch {
   Bytes32 chain;
 
   // Null if there is no such match.
-  static absl::StatusOr<std::unique_ptr<LiveMatch>> Load(const Archive& archive,
+  static absl::StatusOr<std::unique_ptr<LiveMatch>> Load(const MatchRepository& repository,
                                                          const std::string& id);
 };
 
@@ -34,9 +34,10 @@ storage::v1::MatchSummary Summarise(const Fold& fold);
 class Draft {
  public:
   // `match` is null if it does not exist yet.
-  Draft(const Archive& archive, std::string id, std::unique_ptr<LiveMatch> match, int64_t now_ms);
+  Draft(const MatchRepository& repository, std::string id, std::unique_ptr<LiveMatch> match,
+        int64_t now_ms);
 
-  const Archive& archive() const { return archive_; }
+  const MatchRepository& repository() const { return repository_; }
   const std::string& id() const { return id_; }
   const LiveMatch* match() const { return match_.get(); }
 
@@ -81,7 +82,7 @@ class Draft {
   const Event* Keep(Event&& event);  // One that the fold has just taken.
   void UpdateSummary();
 
-  Archive archive_;
+  MatchRepository repository_;
   std::string id_;
   std::unique_ptr<LiveMatch> match_;
   int64_t now_ms_;

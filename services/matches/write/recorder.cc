@@ -16,9 +16,9 @@ uint32_t CacheWeight(const LiveMatch& match) {
 }
 
 // It names the match's whole history, where a count of events would not after a restore.
-absl::StatusOr<Bytes32> LastChain(const Archive& archive, const std::string& id) {
-  ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(id));
-  return archive.ChainAfter(match, match.events);
+absl::StatusOr<Bytes32> LastChain(const MatchRepository& repository, const std::string& id) {
+  ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(id));
+  return repository.ChainAfter(match, match.events);
 }
 
 constexpr size_t kHotGameBytes = 768;
@@ -53,9 +53,9 @@ class FunctionJob final : public Recorder::Job {
 
 }  // namespace
 
-Recorder::Recorder(const Archive& archive, Executor& executor, std::function<int64_t()> now_ms,
-                   size_t cached_matches)
-    : archive_(archive),
+Recorder::Recorder(const MatchRepository& repository, Executor& executor,
+                   std::function<int64_t()> now_ms, size_t cached_matches)
+    : repository_(repository),
       executor_(executor),
       now_ms_(std::move(now_ms)),
       capacity_(cached_matches) {}
@@ -82,7 +82,7 @@ void Recorder::Submit(std::span<Job* const> jobs) {
     if (const LiveMatch* match = cached(i + 1)) Prefetch(&match->fold.game(), kHotGameBytes);
     Run(*ready[i]);
   }
-  archive_.store().Flush();
+  repository_.store().Flush();
 }
 
 bool Recorder::Enter(Job& job) {
@@ -99,14 +99,14 @@ void Recorder::Run(Job& job) {
   Lane& lane = *job.lane_;
   const bool from_cache = lane.match != nullptr;
   const Bytes32 cached_chain = from_cache ? lane.match->chain : Bytes32{};
-  auto match = from_cache ? std::move(lane.match) : LiveMatch::Load(archive_, lane.id);
+  auto match = from_cache ? std::move(lane.match) : LiveMatch::Load(repository_, lane.id);
   if (!match.ok()) return Finish(job, match.status());
 
-  Draft draft(archive_, lane.id, *std::move(match), now_ms_());
+  Draft draft(repository_, lane.id, *std::move(match), now_ms_());
   const absl::Status verdict = job.Write(draft);
   if (from_cache && (!verdict.ok() || !draft.changed())) {
     // Nothing will test this state against the store, and another server may have moved it on.
-    const absl::StatusOr<Bytes32> stored = LastChain(archive_, lane.id);
+    const absl::StatusOr<Bytes32> stored = LastChain(repository_, lane.id);
     if (!stored.ok() || *stored != cached_chain) return Run(job);
   }
   if (verdict.ok() || !draft.changed()) lane.match = draft.TakeMatch();
@@ -116,7 +116,7 @@ void Recorder::Run(Job& job) {
   job.weight_ = lane.match != nullptr ? CacheWeight(*lane.match) : 0;
   if (!verdict.ok() || draft.empty()) return Finish(job, verdict);
 
-  archive_.store().Enqueue(draft.TakeTransaction(), [this, &job](const absl::Status& status) {
+  repository_.store().Enqueue(draft.TakeTransaction(), [this, &job](const absl::Status& status) {
     if (!status.ok()) job.lane_->match = nullptr;
     absl::IsAborted(status) ? Retry(job) : Finish(job, status);
   });
@@ -125,7 +125,7 @@ void Recorder::Run(Job& job) {
 void Recorder::RunLater(Job& job) {
   executor_.Post([this, &job] {
     Run(job);
-    archive_.store().Flush();
+    repository_.store().Flush();
   });
 }
 

@@ -46,7 +46,7 @@ class Recorder {
     int attempts_ = 0;
   };
 
-  Recorder(const Archive& archive, Executor& executor, std::function<int64_t()> now_ms,
+  Recorder(const MatchRepository& repository, Executor& executor, std::function<int64_t()> now_ms,
            size_t cached_matches);
 
   // A job whose match is idle is drafted at once on this thread, and these share a sync. Any other
@@ -82,7 +82,7 @@ class Recorder {
   void Drop(Lanes::iterator lane, Lanes& dropped);
   void DropIdlest(Lanes& dropped);
 
-  Archive archive_;
+  MatchRepository repository_;
   Executor& executor_;
   std::function<int64_t()> now_ms_;
   const size_t capacity_;

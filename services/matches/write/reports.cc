@@ -119,7 +119,7 @@ absl::Status ReportWriter::Merge(v1::ViewReport report) {
     return !first.empty() && !second.empty() && first != second;
   };
   if (clash(kept.hash(), report.hash()) || clash(kept.view(), report.view())) {
-    if (misfit_ == Misfit::kGiveWay) return absl::OkStatus();
+    if (on_conflict_ == OnConflict::kIgnore) return absl::OkStatus();
     return Refuse(v1::REASON_MATCH_CONFLICT, "another is stored already, and the first stands");
   }
 
@@ -128,7 +128,7 @@ absl::Status ReportWriter::Merge(v1::ViewReport report) {
     const absl::Status room = Charge(report);
     if (room.ok()) {
       kept.set_view(std::move(*report.mutable_view()));
-    } else if (misfit_ == Misfit::kRefuse || ReasonOf(room) != v1::REASON_LIMIT_EXCEEDED) {
+    } else if (on_conflict_ == OnConflict::kRefuse || ReasonOf(room) != v1::REASON_LIMIT_EXCEEDED) {
       return room;
     } else if (kept.hash().empty()) {
       kept.set_hash(ViewHash(report.view()));
@@ -155,7 +155,7 @@ absl::StatusOr<std::optional<std::string>*> ReportWriter::Touch(const std::strin
                                                                 bool may_exist) {
   const auto [row, is_new] = rows_.try_emplace(key);
   if (is_new && may_exist) {
-    ASSIGN_OR_RETURN(row->second.before, draft_.archive().store().Get(Table::kReports, key));
+    ASSIGN_OR_RETURN(row->second.before, draft_.repository().store().Get(Table::kReports, key));
     row->second.after = row->second.before;
     draft_.Require({Table::kReports, key, row->second.before});
   }
@@ -207,7 +207,7 @@ absl::StatusOr<v1::ReportViewsResponse> DraftReports(Draft& draft,
     return Refuse(v1::REASON_UNKNOWN_MATCH, "there is no match {}", Quote(draft.id()));
   }
   if (request.reports().empty()) return Invalid("reports: a call needs at least one");
-  ReportWriter writer(draft, ReportWriter::Misfit::kRefuse);
+  ReportWriter writer(draft, ReportWriter::OnConflict::kRefuse);
   for (const v1::ViewReport& report : request.reports()) RETURN_IF_ERROR(writer.Add(report));
   writer.Finish();
   v1::ReportViewsResponse response;
@@ -215,10 +215,10 @@ absl::StatusOr<v1::ReportViewsResponse> DraftReports(Draft& draft,
   return response;
 }
 
-absl::StatusOr<v1::ListReportsResponse> ListReports(const Archive& archive,
+absl::StatusOr<v1::ListReportsResponse> ListReports(const MatchRepository& repository,
                                                     const v1::ListReportsRequest& request) {
-  ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(request.match()));
-  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(archive, request.viewer(), match));
+  ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(request.match()));
+  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository, request.viewer(), match));
   uint32_t place = 0;
   if (!request.cursor().empty() &&
       (!absl::SimpleAtoi(request.cursor(), &place) || place > kLastPlace)) {
@@ -229,7 +229,7 @@ absl::StatusOr<v1::ListReportsResponse> ListReports(const Archive& archive,
   // A page is closed by what it shows, so its length tells nothing of the reports passed over.
   v1::ListReportsResponse page;
   if (!viewer.is_auditor() && !viewer.seat()) return page;
-  ReportReader reader(archive.store(), match.id, place / kReporters, place % kReporters);
+  ReportReader reader(repository.store(), match.id, place / kReporters, place % kReporters);
   for (size_t bytes = 0; bytes < kPageBytes;) {
     ASSIGN_OR_RETURN(const v1::ViewReport* next, reader.Peek());
     if (next == nullptr) return page;

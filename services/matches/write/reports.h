@@ -22,11 +22,11 @@ class ReportWriter {
  public:
   // What becomes of a report that contradicts an earlier one, or of a view with no room left.
   // Beside events it gives way, because a move must never be lost over a diagnosis.
-  enum class Misfit { kRefuse, kGiveWay };
+  enum class OnConflict { kRefuse, kIgnore };
 
   // Make it before the draft takes any event.
-  ReportWriter(Draft& draft, Misfit misfit)
-      : draft_(draft), misfit_(misfit), stored_turns_(draft.match()->record.turns) {}
+  ReportWriter(Draft& draft, OnConflict on_conflict)
+      : draft_(draft), on_conflict_(on_conflict), stored_turns_(draft.match()->record.turns) {}
 
   absl::Status Add(const v1::ViewReport& report);
 
@@ -47,7 +47,7 @@ class ReportWriter {
   absl::StatusOr<std::optional<std::string>*> Touch(const std::string& key, bool may_exist);
 
   Draft& draft_;
-  Misfit misfit_;
+  OnConflict on_conflict_;
   uint32_t stored_turns_;
   std::map<std::string, Touched> rows_;
 };
@@ -77,7 +77,7 @@ Viewer ViewerOf(const v1::ViewReport& report);
 absl::StatusOr<v1::ReportViewsResponse> DraftReports(Draft& draft,
                                                      const v1::ReportViewsRequest& request);
 
-absl::StatusOr<v1::ListReportsResponse> ListReports(const Archive& archive,
+absl::StatusOr<v1::ListReportsResponse> ListReports(const MatchRepository& repository,
                                                     const v1::ListReportsRequest& request);
 
 // Drops each view that names the player. Its hash stays, so that the report can still be judged.

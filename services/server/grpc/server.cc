@@ -24,10 +24,10 @@ namespace {
 
 constexpr std::chrono::seconds kShutdownGrace{1};
 
-std::shared_ptr<grpc::ServerCredentials> CredentialsFor(const Exposure& exposure) {
-  if (!exposure.tls) return grpc::InsecureServerCredentials();
+std::shared_ptr<grpc::ServerCredentials> CredentialsFor(const ListenerSecurity& security) {
+  if (!security.tls) return grpc::InsecureServerCredentials();
   grpc::SslServerCredentialsOptions options;
-  options.pem_key_cert_pairs.push_back({exposure.tls->key, exposure.tls->chain});
+  options.pem_key_cert_pairs.push_back({security.tls->key, security.tls->chain});
   return grpc::SslServerCredentials(options);
 }
 
@@ -44,7 +44,7 @@ struct RpcServer::Parts {
 };
 
 absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Api& api, const std::string& listen,
-                                                            const Exposure& exposure) {
+                                                            const ListenerSecurity& security) {
   auto parts = std::make_unique<Parts>(api);
   for (const Method& method : api.methods()) {
     const std::string& name = method.descriptor->service()->full_name();
@@ -63,11 +63,11 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Api& api, const std:
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
   for (auto& [name, service] : parts->services) builder.RegisterService(&service);
   if (!listen.empty()) {
-    ASSIGN_OR_RETURN(parts->address, exposure.Address(listen, api.has_keys()));
+    ASSIGN_OR_RETURN(parts->address, security.Address(listen, api.has_keys()));
     RETURN_IF_ERROR(CheckFree(*parts->address));
     // Or two servers could share a port, and each would get some of the calls.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-    builder.AddListeningPort(parts->address->ToString(), CredentialsFor(exposure),
+    builder.AddListeningPort(parts->address->ToString(), CredentialsFor(security),
                              &parts->address->port);
   }
 

@@ -20,7 +20,7 @@ class RpcServer {
   // `listen` is a HOST:PORT, where port 0 picks a free one. If it is empty, only
   // InProcessChannel reaches the server. The API must outlive the server.
   static absl::StatusOr<std::unique_ptr<RpcServer>> Start(Api& api, const std::string& listen,
-                                                          const Exposure& exposure = {});
+                                                          const ListenerSecurity& security = {});
 
   // Shuts down, if that has not been done.
   ~RpcServer();

@@ -33,45 +33,46 @@ absl::StatusOr<AnyMessage> TheOnly(std::vector<AnyMessage> requests) {
 
 }  // namespace
 
-Exchange::Exchange(Site& site, MHD_Connection* connection) : site_(site), connection_(connection) {
-  ++site_.exchanges;
+Exchange::Exchange(HttpContext& context, MHD_Connection* connection)
+    : context_(context), connection_(connection) {
+  ++context_.exchanges;
 }
 
 Exchange::~Exchange() {
   DropBody();
-  --site_.exchanges;
+  --context_.exchanges;
 }
 
 // A body that is refused is still read to its end, or its sender might never see the answer.
 void Exchange::Receive(std::string_view part_of_body) {
   if (!body_status_.ok()) return;
   body_.append(part_of_body);
-  site_.body_bytes += part_of_body.size();
-  if (site_.body_bytes > kAllBodiesBytes) {
+  context_.body_bytes += part_of_body.size();
+  if (context_.body_bytes > kAllBodiesBytes) {
     body_status_ = Refuse(v1::REASON_OVERLOADED, "too many uploads are under way; retry shortly");
   }
   body_status_.Update(CheckLimit("a request", body_.size(), limits::kRequestBytes, "bytes"));
   if (!body_status_.ok()) DropBody();
 }
 
-void Exchange::DropBody() { site_.body_bytes -= std::exchange(body_, {}).size(); }
+void Exchange::DropBody() { context_.body_bytes -= std::exchange(body_, {}).size(); }
 
 MHD_Result Exchange::Respond(std::string_view verb, std::string_view path) {
   if (reply_) {
     if (!reply_->ok()) return Fail(reply_->status());
     return Send(MHD_HTTP_OK, codec_.content_type(), Copy(**reply_));
   }
-  const absl::Status allowed = site_.origins.Check(Header("Host"), Header("Origin"));
+  const absl::Status allowed = context_.origins.Check(Header("Host"), Header("Origin"));
   if (!allowed.ok()) return Fail(allowed);
   origin_allowed_ = true;
 
   if (verb == "OPTIONS") return AnswerPreflight();
-  if (const Method* method = site_.api.Find(path)) {
+  if (const Method* method = context_.api.Find(path)) {
     if (verb == "POST") return ServeMethod(*method);
     return Fail(Invalid("a call is made with POST"), MHD_HTTP_METHOD_NOT_ALLOWED);
   }
   if (verb == "GET" && path == metrics::kPath) {
-    if (!site_.api.has_keys())
+    if (!context_.api.has_keys())
       return Send(MHD_HTTP_OK, metrics::kContentType, Copy(metrics::Text()));
     return Fail(Refuse(v1::REASON_NOT_ALLOWED,
                        "a server with keys shows its metrics only on the port given to --metrics"));
@@ -126,27 +127,27 @@ absl::StatusOr<std::vector<AnyMessage>> Exchange::TakeRequests(const Method& met
 MHD_Result Exchange::StartCall(const Method& method) {
   auto requests = TakeRequests(method);
   if (!requests.ok()) return Fail(requests.status());
-  if (!site_.parking.Park(connection_, nullptr)) return Fail(ShuttingDown());
-  site_.api.Call(method, ReadCredentials(), std::move(requests->front()),
-                 [this](const absl::StatusOr<AnyMessage>& response) {
-                   if (response.ok()) {
-                     reply_.emplace(codec_.Encode(**response));
-                   } else {
-                     reply_.emplace(response.status());
-                   }
-                   site_.parking.Resume(connection_);
-                 });
+  if (!context_.suspended.Suspend(connection_, nullptr)) return Fail(ShuttingDown());
+  context_.api.Call(method, ReadCredentials(), std::move(requests->front()),
+                    [this](const absl::StatusOr<AnyMessage>& response) {
+                      if (response.ok()) {
+                        reply_.emplace(codec_.Encode(**response));
+                      } else {
+                        reply_.emplace(response.status());
+                      }
+                      context_.suspended.Resume(connection_);
+                    });
   return MHD_YES;
 }
 
 absl::StatusOr<AnyStream> Exchange::OpenStream(const Method& method) {
   ASSIGN_OR_RETURN(std::vector<AnyMessage> requests, TakeRequests(method));
   if (method.session) {
-    ASSIGN_OR_RETURN(AnySession session, site_.api.OpenSession(method, ReadCredentials()));
+    ASSIGN_OR_RETURN(AnySession session, context_.api.OpenSession(method, ReadCredentials()));
     return std::make_shared<HalfDuplex>(std::move(session), std::move(requests));
   }
   ASSIGN_OR_RETURN(AnyMessage request, TheOnly(std::move(requests)));
-  return site_.api.OpenStream(method, ReadCredentials(), std::move(request));
+  return context_.api.OpenStream(method, ReadCredentials(), std::move(request));
 }
 
 MHD_Result Exchange::StartStream(const Method& method) {
@@ -173,7 +174,7 @@ ssize_t Exchange::ReadStream(char* buffer, size_t room) {
   if (!stream_) return MHD_CONTENT_READER_END_OF_STREAM;
   std::string().swap(page_);  // An idle follower holds no page.
   page_sent_ = 0;
-  if (!site_.parking.Park(connection_, stream_)) {
+  if (!context_.suspended.Suspend(connection_, stream_)) {
     EndStream(ShuttingDown());
     return ReadStream(buffer, room);
   }
@@ -183,7 +184,7 @@ ssize_t Exchange::ReadStream(char* buffer, size_t room) {
     } else {
       EndStream(page.status());
     }
-    site_.parking.Resume(connection_);
+    context_.suspended.Resume(connection_);
   });
   return 0;
 }

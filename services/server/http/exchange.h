@@ -15,21 +15,21 @@
 namespace scoresheet::http {
 
 // What all of a server's exchanges share.
-struct Site {
-  Site(Api& api, Origins origins) : api(api), origins(std::move(origins)) {}
+struct HttpContext {
+  HttpContext(Api& api, Origins origins) : api(api), origins(std::move(origins)) {}
 
   Api& api;
   Origins origins;
-  Parking parking;
+  SuspendedConnections suspended;
   std::atomic<size_t> body_bytes = 0;  // Of the requests still being read.
   std::atomic<size_t> exchanges = 0;
 };
 
 // One request and its response. The library calls it from one thread at a time, and never while
-// its connection is parked, which is the only time that the API's reply touches it.
+// its connection is suspended, which is the only time that the API's reply touches it.
 class Exchange {
  public:
-  Exchange(Site& site, MHD_Connection* connection);
+  Exchange(HttpContext& context, MHD_Connection* connection);
   ~Exchange();
 
   void Receive(std::string_view part_of_body);
@@ -54,7 +54,7 @@ class Exchange {
   MHD_Result Fail(const absl::Status& status, std::optional<unsigned> http_status = std::nullopt);
   MHD_Result Send(unsigned http_status, const char* content_type, MHD_Response* response);
 
-  Site& site_;
+  HttpContext& context_;
   MHD_Connection* const connection_;
   bool origin_allowed_ = false;
   std::string body_;

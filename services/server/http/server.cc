@@ -18,10 +18,10 @@ constexpr unsigned kSilenceSeconds = 60;  // Of a client that should speak or re
 constexpr std::chrono::seconds kHttpShutdownGrace{1};
 
 // It is called for a request's headers, for each part of its body, and then until it responds.
-MHD_Result OnRequest(void* site, MHD_Connection* connection, const char* path, const char* verb,
+MHD_Result OnRequest(void* context, MHD_Connection* connection, const char* path, const char* verb,
                      const char* /*version*/, const char* part, size_t* part_size, void** state) {
   if (*state == nullptr) {
-    *state = new http::Exchange(*static_cast<http::Site*>(site), connection);
+    *state = new http::Exchange(*static_cast<http::HttpContext*>(context), connection);
     return MHD_YES;
   }
   auto& exchange = *static_cast<http::Exchange*>(*state);
@@ -47,20 +47,20 @@ std::vector<MHD_OptionItem> TlsOptions(std::optional<TlsIdentity>& tls) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(Api& api, const Options& options,
-                                                              const Exposure& exposure) {
-  ASSIGN_OR_RETURN(ListenAddress address, exposure.Address(options.listen, api.has_keys()));
+                                                              const ListenerSecurity& security) {
+  ASSIGN_OR_RETURN(ListenAddress address, security.Address(options.listen, api.has_keys()));
   ASSIGN_OR_RETURN(http::Origins origins,
-                   http::Origins::Allow(options.origins, exposure.RestsOnLoopback(api.has_keys())));
+                   http::Origins::Allow(options.origins, security.RestsOnLoopback(api.has_keys())));
   ASSIGN_OR_RETURN(const int socket, Listen(address));
 
   std::unique_ptr<HttpServer> server(new HttpServer());
-  server->url_ = (exposure.tls ? "https://" : "http://") + address.ToString();
-  server->tls_ = exposure.tls;
+  server->url_ = (security.tls ? "https://" : "http://") + address.ToString();
+  server->tls_ = security.tls;
   const std::vector<MHD_OptionItem> tls_options = TlsOptions(server->tls_);
-  server->site_ = std::make_unique<http::Site>(api, std::move(origins));
+  server->context_ = std::make_unique<http::HttpContext>(api, std::move(origins));
   server->daemon_ = MHD_start_daemon(
-      MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (exposure.tls ? MHD_USE_TLS : 0),
-      0, nullptr, nullptr, OnRequest, server->site_.get(),              //
+      MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (security.tls ? MHD_USE_TLS : 0),
+      0, nullptr, nullptr, OnRequest, server->context_.get(),           //
       MHD_OPTION_NOTIFY_COMPLETED, OnCompleted, nullptr,                //
       MHD_OPTION_LISTEN_SOCKET, socket,                                 //
       MHD_OPTION_THREAD_POOL_SIZE, static_cast<unsigned>(CoreCount()),  //
@@ -75,12 +75,12 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(Api& api, const Op
 
 HttpServer::~HttpServer() {
   if (daemon_ == nullptr) return;
-  site_->api.StopWaiting();
+  context_->api.StopWaiting();
   const auto deadline = std::chrono::steady_clock::now() + kHttpShutdownGrace;
-  while (site_->exchanges > 0 && std::chrono::steady_clock::now() < deadline) {
+  while (context_->exchanges > 0 && std::chrono::steady_clock::now() < deadline) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
-  site_->parking.Close();
+  context_->suspended.Close();
   MHD_stop_daemon(daemon_);
 }
 

@@ -15,7 +15,7 @@ namespace scoresheet {
 class Api;
 
 namespace http {
-struct Site;
+struct HttpContext;
 }  // namespace http
 
 // Serves an Api in the Connect protocol, and the console's pages.
@@ -28,7 +28,7 @@ class HttpServer {
 
   // The API must outlive the server.
   static absl::StatusOr<std::unique_ptr<HttpServer>> Start(Api& api, const Options& options,
-                                                           const Exposure& exposure = {});
+                                                           const ListenerSecurity& security = {});
 
   // Ends the calls that wait for news, and gives the others a moment to finish.
   ~HttpServer();
@@ -39,7 +39,7 @@ class HttpServer {
  private:
   HttpServer() = default;
 
-  std::unique_ptr<http::Site> site_;
+  std::unique_ptr<http::HttpContext> context_;
   std::optional<TlsIdentity> tls_;  // The daemon does not copy it.
   MHD_Daemon* daemon_ = nullptr;
   std::string url_;

@@ -11,15 +11,15 @@ struct MHD_Connection;
 
 namespace scoresheet::http {
 
-// The connections that wait for the API. One that is parked costs no thread and no polling.
-class Parking {
+// The connections that wait for the API. One that is suspended costs no thread and no polling.
+class SuspendedConnections {
  public:
-  Parking();
-  ~Parking();
+  SuspendedConnections();
+  ~SuspendedConnections();
 
   // From the connection's own callback. `stream`, if any, is cancelled when the client leaves.
   // False once it is closed.
-  bool Park(MHD_Connection* connection, AnyStream stream);
+  bool Suspend(MHD_Connection* connection, AnyStream stream);
 
   // From any thread. The connection's callback then runs again.
   void Resume(MHD_Connection* connection);
@@ -28,7 +28,7 @@ class Parking {
   void Close();
 
  private:
-  struct Parked {
+  struct Suspended {
     int socket;
     AnyStream stream;
   };
@@ -37,7 +37,7 @@ class Parking {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::unordered_map<MHD_Connection*, Parked> parked_;
+  std::unordered_map<MHD_Connection*, Suspended> suspended_;
   bool closed_ = false;
   std::thread sweeper_;
 };

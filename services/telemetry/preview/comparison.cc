@@ -28,10 +28,10 @@ std::string OutcomeJson(const Fold& fold) {
 // The two folds, with the effects of their last step.
 class Twins {
  public:
-  static absl::StatusOr<Twins> Start(const Archive& archive, const MatchRecord& match,
+  static absl::StatusOr<Twins> Start(const MatchRepository& repository, const MatchRecord& match,
                                      const Patch& patch) {
     std::vector<Effect> effects;
-    ASSIGN_OR_RETURN(Playback recorded, Playback::FromStart(archive, match, &effects));
+    ASSIGN_OR_RETURN(Playback recorded, Playback::FromStart(repository, match, &effects));
     return Twins(match, patch, std::move(recorded), std::move(effects));
   }
 
@@ -110,11 +110,11 @@ class Twins {
 
 class Comparer {
  public:
-  Comparer(const Archive& archive, const MatchRecord& match, const Patch& patch)
-      : archive_(archive), match_(match), patch_(patch) {}
+  Comparer(const MatchRepository& repository, const MatchRecord& match, const Patch& patch)
+      : repository_(repository), match_(match), patch_(patch) {}
 
   absl::StatusOr<MatchComparison> Run() && {
-    ASSIGN_OR_RETURN(Twins twins, Twins::Start(archive_, match_, patch_));
+    ASSIGN_OR_RETURN(Twins twins, Twins::Start(repository_, match_, patch_));
     if (ReasonOf(twins.refusal()) == v1::REASON_INVALID_PROFILE) {
       RETURN_IF_ERROR(patch_.over_defaults());  // Then the mistake is the patch's own.
     }
@@ -154,7 +154,7 @@ class Comparer {
   // price list, say. A fold cannot step back, so this plays up to there again, once a match.
   absl::Status RemoveMirrors(uint32_t events, Changes& changes) const {
     if (events == 0 || changes.size() < 2) return absl::OkStatus();
-    ASSIGN_OR_RETURN(Twins earlier, Twins::Start(archive_, match_, patch_));
+    ASSIGN_OR_RETURN(Twins earlier, Twins::Start(repository_, match_, patch_));
     while (earlier.CanStep() && earlier.recorded().tally().events() + 1 < events) {
       RETURN_IF_ERROR(earlier.Step());
     }
@@ -199,7 +199,7 @@ class Comparer {
             : v1::PREVIEW_VERDICT_OUTCOME_CHANGED);
   }
 
-  const Archive& archive_;
+  const MatchRepository& repository_;
   const MatchRecord& match_;
   const Patch& patch_;
   MatchComparison result_;
@@ -207,9 +207,9 @@ class Comparer {
 
 }  // namespace
 
-absl::StatusOr<MatchComparison> CompareMatch(const Archive& archive, const MatchRecord& match,
-                                             const Patch& patch) {
-  return Comparer(archive, match, patch).Run();
+absl::StatusOr<MatchComparison> CompareMatch(const MatchRepository& repository,
+                                             const MatchRecord& match, const Patch& patch) {
+  return Comparer(repository, match, patch).Run();
 }
 
 }  // namespace scoresheet

@@ -17,7 +17,7 @@ struct MatchComparison {
 };
 
 // Fails if the recorded match does not fold, or if the patch would do for no match.
-absl::StatusOr<MatchComparison> CompareMatch(const Archive& archive, const MatchRecord& match,
-                                             const Patch& patch);
+absl::StatusOr<MatchComparison> CompareMatch(const MatchRepository& repository,
+                                             const MatchRecord& match, const Patch& patch);
 
 }  // namespace scoresheet

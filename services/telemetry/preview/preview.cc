@@ -79,8 +79,8 @@ MatchComparison DamagedComparison(const std::string& match, const absl::Status& 
 
 class PreviewPager : public Pager<v1::PreviewResponse> {
  public:
-  PreviewPager(const Archive& archive, v1::PreviewRequest request)
-      : archive_(archive), request_(std::move(request)) {}
+  PreviewPager(const MatchRepository& repository, v1::PreviewRequest request)
+      : repository_(repository), request_(std::move(request)) {}
 
   absl::StatusOr<Page<v1::PreviewResponse>> NextPage() override {
     if (!patch_) RETURN_IF_ERROR(Open());
@@ -107,14 +107,14 @@ class PreviewPager : public Pager<v1::PreviewResponse> {
     auditor_ = viewer.is_auditor();
     std::string game = request_.filter().game();
     if (!request_.match().empty()) {
-      ASSIGN_OR_RETURN(const MatchRecord match, archive_.Find(request_.match()));
-      RETURN_IF_ERROR(ViewerOf(archive_, request_.viewer(), match).status());
+      ASSIGN_OR_RETURN(const MatchRecord match, repository_.Find(request_.match()));
+      RETURN_IF_ERROR(ViewerOf(repository_, request_.viewer(), match).status());
       if (!SeesSecrets(request_.viewer(), match)) {
         return Refuse(v1::REASON_NOT_ALLOWED, "only an auditor may preview a match with secrets");
       }
       if (game.empty()) game = match.header.game();
     }
-    ASSIGN_OR_RETURN(patch_, Patch::Read(archive_.registry(), game, request_));
+    ASSIGN_OR_RETURN(patch_, Patch::Read(repository_.registry(), game, request_));
     request_.mutable_filter()->set_game(patch_->game());
     if (request_.match().empty() && !request_.filter().has_voided()) {
       request_.mutable_filter()->set_voided(false);
@@ -122,7 +122,7 @@ class PreviewPager : public Pager<v1::PreviewResponse> {
     if (request_.scope().stacks() != 0) {
       return Invalid("scope.stacks: a preview is of whole matches, in which stacks change");
     }
-    ASSIGN_OR_RETURN(selection_, Selection::Read(archive_, request_.filter(), request_.scope()));
+    ASSIGN_OR_RETURN(selection_, Selection::Read(repository_, request_.filter(), request_.scope()));
     return absl::OkStatus();
   }
 
@@ -131,11 +131,11 @@ class PreviewPager : public Pager<v1::PreviewResponse> {
     constexpr size_t kMatchesPerCore = 128;
     std::vector<StoredMatch> batch;
     if (request_.match().empty()) {
-      ASSIGN_OR_RETURN(batch, FindMatches(archive_.store(), request_.filter(), cursor_,
+      ASSIGN_OR_RETURN(batch, FindMatches(repository_.store(), request_.filter(), cursor_,
                                           kMatchesPerCore * CoreCount()));
       if (!batch.empty()) cursor_ = batch.back().cursor;
     } else if (!std::exchange(named_is_read_, true)) {
-      ASSIGN_OR_RETURN(batch.emplace_back(), archive_.store().GetMatch(request_.match()));
+      ASSIGN_OR_RETURN(batch.emplace_back(), repository_.store().GetMatch(request_.match()));
     }
     return batch;
   }
@@ -158,23 +158,23 @@ class PreviewPager : public Pager<v1::PreviewResponse> {
   }
 
   absl::StatusOr<std::optional<MatchComparison>> CompareIfChosen(const StoredMatch& stored) const {
-    ASSIGN_OR_RETURN(const MatchRecord match, archive_.Read(stored));
+    ASSIGN_OR_RETURN(const MatchRecord match, repository_.Read(stored));
     if (!SeesSecrets(request_.viewer(), match)) return std::nullopt;
-    ASSIGN_OR_RETURN(const bool passes, archive_.Passes(match, request_.filter()));
+    ASSIGN_OR_RETURN(const bool passes, repository_.Passes(match, request_.filter()));
     if (!passes) return std::nullopt;
     // A fork repeats its parent's turns, which would count twice.
     const bool wants_forks =
         !request_.match().empty() || request_.filter().origin() == v1::ORIGIN_FORKED;
     if (match.header.origin() == v1::ORIGIN_FORKED && !wants_forks) return std::nullopt;
     if (request_.scope().ByteSizeLong() > 0) {
-      ASSIGN_OR_RETURN(const Slice slice, SliceOf(archive_, match));
+      ASSIGN_OR_RETURN(const Slice slice, SliceOf(repository_, match));
       if (!selection_->Takes(slice)) return std::nullopt;
     }
-    ASSIGN_OR_RETURN(MatchComparison comparison, CompareMatch(archive_, match, *patch_));
+    ASSIGN_OR_RETURN(MatchComparison comparison, CompareMatch(repository_, match, *patch_));
     return std::optional(std::move(comparison));
   }
 
-  Archive archive_;
+  MatchRepository repository_;
   v1::PreviewRequest request_;
   bool auditor_ = false;
   std::optional<Patch> patch_;
@@ -187,9 +187,9 @@ class PreviewPager : public Pager<v1::PreviewResponse> {
 
 }  // namespace
 
-std::unique_ptr<Pager<v1::PreviewResponse>> PagePreview(const Archive& archive,
+std::unique_ptr<Pager<v1::PreviewResponse>> PagePreview(const MatchRepository& repository,
                                                         v1::PreviewRequest request) {
-  return std::make_unique<PreviewPager>(archive, std::move(request));
+  return std::make_unique<PreviewPager>(repository, std::move(request));
 }
 
 }  // namespace scoresheet

@@ -10,7 +10,7 @@
 
 namespace scoresheet {
 
-std::unique_ptr<Pager<v1::PreviewResponse>> PagePreview(const Archive& archive,
+std::unique_ptr<Pager<v1::PreviewResponse>> PagePreview(const MatchRepository& repository,
                                                         v1::PreviewRequest request);
 
 }  // namespace scoresheet

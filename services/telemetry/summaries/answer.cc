@@ -44,10 +44,10 @@ std::vector<v1::Dimension> MixedDimensions(const std::set<Slice>& slices) {
 
 }  // namespace
 
-absl::StatusOr<StatsAnswer> StatsAnswer::For(const Archive& archive,
+absl::StatusOr<StatsAnswer> StatsAnswer::For(const MatchRepository& repository,
                                              const v1::QueryStatsRequest& request) {
   ASSIGN_OR_RETURN(Selection selection,
-                   Selection::Read(archive, request.filter(), request.scope()));
+                   Selection::Read(repository, request.filter(), request.scope()));
   if (request.all_kinds() && !request.scope().kind().empty()) {
     return Invalid("all_kinds: it excludes scope.kind");
   }

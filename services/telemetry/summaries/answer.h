@@ -16,7 +16,7 @@ namespace scoresheet {
 // The figures that one query has gathered, from the summaries or from matches, in its groups.
 class StatsAnswer {
  public:
-  static absl::StatusOr<StatsAnswer> For(const Archive& archive,
+  static absl::StatusOr<StatsAnswer> For(const MatchRepository& repository,
                                          const v1::QueryStatsRequest& request);
 
   const Selection& selection() const { return selection_; }

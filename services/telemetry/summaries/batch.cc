@@ -25,16 +25,17 @@ struct Change {
   std::optional<DeferredMatch> deferred;
 };
 
-absl::Status ChangeStored(const Archive& archive, const MatchRecord& match, Change& change) {
+absl::Status ChangeStored(const MatchRepository& repository, const MatchRecord& match,
+                          Change& change) {
   const bool belongs = BelongsInSummaries(match);
   if (belongs && !match.finished()) {
     if (change.old_mark) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const Slice slice, CountedSliceOf(archive, match));
+    ASSIGN_OR_RETURN(const Slice slice, CountedSliceOf(repository, match));
     change.mark = kOpenMark + Encode(match.header.game(), slice);
     return absl::OkStatus();
   }
   if (belongs != (change.old_mark == kCountedMark)) {
-    ASSIGN_OR_RETURN(change.ended, ShareOf(archive, match));
+    ASSIGN_OR_RETURN(change.ended, ShareOf(repository, match));
     change.events = match.events;
   }
   change.mark = belongs ? std::optional<std::string>(kCountedMark) : std::nullopt;
@@ -49,18 +50,20 @@ absl::Status ChangePruned(const Store& store, const std::string& id, Change& cha
   return absl::OkStatus();
 }
 
-absl::StatusOr<Change> ChangeFor(const Archive& archive, const Keys& keys, const FeedEntry& entry) {
-  const absl::StatusOr<MatchRecord> match = archive.Find(entry.match);
+absl::StatusOr<Change> ChangeFor(const MatchRepository& repository, const Keys& keys,
+                                 const FeedEntry& entry) {
+  const absl::StatusOr<MatchRecord> match = repository.Find(entry.match);
   if (absl::IsNotFound(match.status()) && !IsPruned(match.status())) return Change{};
   const bool in_play = match.ok() && !match->finished() && BelongsInSummaries(*match);
   if (in_play && !entry.created) return Change{};
 
-  ASSIGN_OR_RETURN(const Row mark, ReadRow(archive.store(), keys.Mark(entry.match)));
+  ASSIGN_OR_RETURN(const Row mark, ReadRow(repository.store(), keys.Mark(entry.match)));
   Change change{.old_mark = mark.value, .mark = mark.value};
   if (mark.value == kUnreadableMark) return change;
-  const absl::Status status = match.ok() ? ChangeStored(archive, *match, change) : match.status();
+  const absl::Status status =
+      match.ok() ? ChangeStored(repository, *match, change) : match.status();
   if (IsPruned(status)) {
-    RETURN_IF_ERROR(ChangePruned(archive.store(), entry.match, change));
+    RETURN_IF_ERROR(ChangePruned(repository.store(), entry.match, change));
   } else if (ReasonOf(status) == v1::REASON_UNKNOWN_GAME) {
     change.deferred = {match->header.game(), match->header.version(), match->id};
   } else if (IsUnreadable(status)) {
@@ -73,12 +76,12 @@ absl::StatusOr<Change> ChangeFor(const Archive& archive, const Keys& keys, const
 
 class BatchMaker {
  public:
-  BatchMaker(const Archive& archive, const Checkpoint& before, const Effort& effort)
-      : archive_(archive), keys_(before), effort_(effort), batch_{.after = before} {}
+  BatchMaker(const MatchRepository& repository, const Checkpoint& before, const Effort& effort)
+      : repository_(repository), keys_(before), effort_(effort), batch_{.after = before} {}
 
   absl::StatusOr<Batch> Make(int64_t now_ms) && {
     ASSIGN_OR_RETURN(const std::vector<FeedEntry> entries, ReadAhead());
-    ASSIGN_OR_RETURN(const auto deferred, FindDeferred(archive_, batch_.after, kEntriesPerWave));
+    ASSIGN_OR_RETURN(const auto deferred, FindDeferred(repository_, batch_.after, kEntriesPerWave));
     RETURN_IF_ERROR(AddDeferred(deferred));
     std::span<const FeedEntry> left = entries;
     while (!left.empty() && events_ < kEventsPerBatch && changes_.rows() < kRowsPerStep) {
@@ -90,7 +93,7 @@ class BatchMaker {
     batch_.reached_end =
         left.empty() && entries.size() < kEntriesPerBatch && deferred.size() < kEntriesPerWave;
     if (batch_.reached_end) batch_.after.complete_at_ms = now_ms;
-    RETURN_IF_ERROR(changes_.Write(archive_.store(), batch_.after, batch_.writes));
+    RETURN_IF_ERROR(changes_.Write(repository_.store(), batch_.after, batch_.writes));
     return std::move(batch_);
   }
 
@@ -100,7 +103,7 @@ class BatchMaker {
     std::vector<FeedEntry> entries;
     while (entries.size() < kEntriesPerBatch) {
       std::string& cursor = entries.empty() ? batch_.after.cursor : entries.back().cursor;
-      auto more = archive_.store().SkimFeed(cursor, kEntriesPerBatch - entries.size());
+      auto more = repository_.store().SkimFeed(cursor, kEntriesPerBatch - entries.size());
       if (entries.empty() && !cursor.empty() &&
           ReasonOf(more.status()) == v1::REASON_INVALID_CURSOR) {
         cursor.clear();  // The store was restored or migrated.
@@ -125,7 +128,7 @@ class BatchMaker {
 
   absl::Status Defer(const DeferredMatch& match) {
     Row row = match.ToRow(keys_);
-    ASSIGN_OR_RETURN(const Row stored, ReadRow(archive_.store(), row.key));
+    ASSIGN_OR_RETURN(const Row stored, ReadRow(repository_.store(), row.key));
     if (stored.value) return absl::OkStatus();
     batch_.writes.push_back(std::move(row));
     ++batch_.after.unreadable;
@@ -140,7 +143,7 @@ class BatchMaker {
     }
     std::vector<absl::StatusOr<Change>> changes(unseen.size(), absl::CancelledError("given up"));
     effort_.ForEach(unseen.size(),
-                    [&](size_t i) { changes[i] = ChangeFor(archive_, keys_, *unseen[i]); });
+                    [&](size_t i) { changes[i] = ChangeFor(repository_, keys_, *unseen[i]); });
     for (size_t i = 0; i < unseen.size(); ++i) {
       RETURN_IF_ERROR(changes[i].status());
       RETURN_IF_ERROR(Apply(unseen[i]->match, *changes[i]));
@@ -157,7 +160,7 @@ class BatchMaker {
     return changes_.AddMarked(change.mark, change.ended, Sign::kAdd);
   }
 
-  const Archive& archive_;
+  const MatchRepository& repository_;
   const Keys keys_;
   const Effort& effort_;
   Batch batch_;
@@ -176,9 +179,9 @@ void Effort::ForEach(size_t count, const std::function<void(size_t)>& body) cons
   for (size_t i = 0; i < count; ++i) unless_given_up(i);
 }
 
-absl::StatusOr<Batch> NextBatch(const Archive& archive, const Checkpoint& before, int64_t now_ms,
-                                const Effort& effort) {
-  return BatchMaker(archive, before, effort).Make(now_ms);
+absl::StatusOr<Batch> NextBatch(const MatchRepository& repository, const Checkpoint& before,
+                                int64_t now_ms, const Effort& effort) {
+  return BatchMaker(repository, before, effort).Make(now_ms);
 }
 
 }  // namespace scoresheet::summaries

@@ -29,7 +29,7 @@ struct Effort {
 };
 
 // It reads the store, and changes nothing.
-absl::StatusOr<Batch> NextBatch(const Archive& archive, const Checkpoint& before, int64_t now_ms,
-                                const Effort& effort);
+absl::StatusOr<Batch> NextBatch(const MatchRepository& repository, const Checkpoint& before,
+                                int64_t now_ms, const Effort& effort);
 
 }  // namespace scoresheet::summaries

@@ -21,7 +21,7 @@ std::unique_ptr<Pager<v1::QueryStatsResponse>> PageStats(Summariser& summariser,
 std::unique_ptr<Pager<v1::RebuildResponse>> PageRebuild(Summariser& summariser,
                                                         const v1::RebuildRequest& request);
 
-absl::StatusOr<v1::ListFactsResponse> ListFacts(const Archive& archive,
+absl::StatusOr<v1::ListFactsResponse> ListFacts(const MatchRepository& repository,
                                                 const v1::ListFactsRequest& request);
 
 }  // namespace scoresheet

@@ -8,7 +8,7 @@ Row DeferredMatch::ToRow(const Keys& keys) const {
   return {Table::kSummaries, keys.Deferred() + Encode(game, version) + id, Encode(*this)};
 }
 
-absl::StatusOr<std::vector<DeferredMatch>> FindDeferred(const Archive& archive,
+absl::StatusOr<std::vector<DeferredMatch>> FindDeferred(const MatchRepository& repository,
                                                         const Checkpoint& checkpoint,
                                                         size_t limit) {
   std::vector<DeferredMatch> found;
@@ -17,10 +17,10 @@ absl::StatusOr<std::vector<DeferredMatch>> FindDeferred(const Archive& archive,
   std::string from = keys.Deferred();
   while (found.size() < limit) {
     ASSIGN_OR_RETURN(const std::vector<Row> rows,
-                     archive.store().Scan(Table::kSummaries, from, keys.Deferred() + '\xff', 1));
+                     repository.store().Scan(Table::kSummaries, from, keys.Deferred() + '\xff', 1));
     if (rows.empty()) break;
     ASSIGN_OR_RETURN(DeferredMatch match, DecodeRow<DeferredMatch>(rows[0]));
-    const auto rules = archive.registry().Find(match.game, match.version);
+    const auto rules = repository.registry().Find(match.game, match.version);
     if (ReasonOf(rules.status()) == v1::REASON_UNKNOWN_GAME) {
       from = keys.Deferred() + Encode(match.game, match.version) + '\xff';  // Past all like it.
     } else {

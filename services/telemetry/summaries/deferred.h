@@ -22,7 +22,7 @@ struct DeferredMatch {
 };
 
 // Up to `limit` of those whose rules this server has.
-absl::StatusOr<std::vector<DeferredMatch>> FindDeferred(const Archive& archive,
+absl::StatusOr<std::vector<DeferredMatch>> FindDeferred(const MatchRepository& repository,
                                                         const Checkpoint& checkpoint, size_t limit);
 
 }  // namespace scoresheet::summaries

@@ -48,10 +48,10 @@ class FactSieve {
   FactSieve(const v1::ListFactsRequest& request, const v1::StatsScope& scope, uint32_t skip)
       : request_(request), scope_(scope), skip_(skip) {}
 
-  absl::StatusOr<std::vector<v1::Fact>> Run(const Archive& archive, const MatchRecord& match,
-                                            SeatSet seats) && {
+  absl::StatusOr<std::vector<v1::Fact>> Run(const MatchRepository& repository,
+                                            const MatchRecord& match, SeatSet seats) && {
     FactFinder finder({match.header.seats(), seats}, [this](const Fact& fact) { Sift(fact); });
-    RETURN_IF_ERROR(WalkEffects(archive, match, std::bind_front(&FactFinder::Add, &finder)));
+    RETURN_IF_ERROR(WalkEffects(repository, match, std::bind_front(&FactFinder::Add, &finder)));
     finder.Finish(WinnersOf(match));
     for (v1::Fact& fact : kept_) fact.set_match(match.id);
     return std::move(kept_);
@@ -98,27 +98,27 @@ class FactSieve {
   std::vector<v1::Fact> kept_;
 };
 
-absl::StatusOr<std::vector<v1::Fact>> FactsOf(const Archive& archive, const StoredMatch& stored,
-                                              const Selection& selection, FactSieve sieve,
-                                              size_t& work) {
+absl::StatusOr<std::vector<v1::Fact>> FactsOf(const MatchRepository& repository,
+                                              const StoredMatch& stored, const Selection& selection,
+                                              FactSieve sieve, size_t& work) {
   constexpr size_t kWorkPerMatch = 2;
   work += kWorkPerMatch;
   ASSIGN_OR_RETURN(const MatchRecord match, MatchRecord::Parse(stored));
   if (!WasPlayedOut(match)) return std::vector<v1::Fact>();
-  ASSIGN_OR_RETURN(const SeatSet seats, selection.SeatsOf(archive, match));
+  ASSIGN_OR_RETURN(const SeatSet seats, selection.SeatsOf(repository, match));
   if (seats == 0) return std::vector<v1::Fact>();
   work += match.events;
-  return std::move(sieve).Run(archive, match, seats);
+  return std::move(sieve).Run(repository, match, seats);
 }
 
 }  // namespace
 
-absl::StatusOr<v1::ListFactsResponse> ListFacts(const Archive& archive,
+absl::StatusOr<v1::ListFactsResponse> ListFacts(const MatchRepository& repository,
                                                 const v1::ListFactsRequest& request) {
   constexpr size_t kReadAtOnce = 256;
   constexpr size_t kWorkPerPage = 50'000;  // In events.
   ASSIGN_OR_RETURN(const auto selection,
-                   Selection::Read(archive, request.filter(), request.scope()));
+                   Selection::Read(repository, request.filter(), request.scope()));
   RETURN_IF_ERROR(CheckFigure(request));
   ASSIGN_OR_RETURN(Cursor cursor, Cursor::Parse(request.cursor()));
 
@@ -126,11 +126,11 @@ absl::StatusOr<v1::ListFactsResponse> ListFacts(const Archive& archive,
   size_t work = 0;
   while (true) {
     ASSIGN_OR_RETURN(const auto batch,
-                     FindMatches(archive.store(), request.filter(), cursor.store, kReadAtOnce));
+                     FindMatches(repository.store(), request.filter(), cursor.store, kReadAtOnce));
     if (batch.empty()) return response;
     for (const StoredMatch& stored : batch) {
       auto facts =
-          FactsOf(archive, stored, selection, {request, selection.scope(), cursor.done}, work);
+          FactsOf(repository, stored, selection, {request, selection.scope(), cursor.done}, work);
       if (IsUnreadable(facts.status()) || IsPruned(facts.status())) facts.emplace();
       RETURN_IF_ERROR(facts.status());
       for (v1::Fact& fact : *facts) *response.add_facts() = std::move(fact);

@@ -45,8 +45,8 @@ bool PrunedRowDecodes(const Row& row) {
 
 }  // namespace
 
-absl::StatusOr<Row> PrunedMatchRow(const Archive& archive, const MatchRecord& match) {
-  absl::StatusOr<Share> share = ShareOf(archive, match);
+absl::StatusOr<Row> PrunedMatchRow(const MatchRepository& repository, const MatchRecord& match) {
+  absl::StatusOr<Share> share = ShareOf(repository, match);
   PrunedMatch pruned;
   if (!IsUnreadable(share.status())) {
     RETURN_IF_ERROR(share.status());

@@ -21,7 +21,7 @@ struct PrunedMatch {
 };
 
 // The row to write with the match's removal. The summaries must have caught up once before that.
-absl::StatusOr<Row> PrunedMatchRow(const Archive& archive, const MatchRecord& match);
+absl::StatusOr<Row> PrunedMatchRow(const MatchRepository& repository, const MatchRecord& match);
 
 // Empty once it is settled.
 absl::StatusOr<std::optional<PrunedMatch>> ReadPrunedMatch(const Store& store, std::string_view id);

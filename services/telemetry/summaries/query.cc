@@ -14,17 +14,17 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
  public:
   StatsPager(Summariser& summariser, v1::QueryStatsRequest request)
       : summariser_(summariser),
-        archive_(summariser.archive()),
+        repository_(summariser.repository()),
         request_(std::move(request)),
         began_ms_(summariser.now_ms()) {}
 
   absl::StatusOr<Page<v1::QueryStatsResponse>> NextPage() override {
     if (!answer_) {
-      ASSIGN_OR_RETURN(answer_, StatsAnswer::For(archive_, request_));
+      ASSIGN_OR_RETURN(answer_, StatsAnswer::For(repository_, request_));
     }
     if (pages_.empty()) {
       ASSIGN_OR_RETURN(const bool whole, answer_->selection().NeedsScan() ? Scan() : Consult());
-      if (whole) pages_ = answer_->Pages(archive_.registry());
+      if (whole) pages_ = answer_->Pages(repository_.registry());
     }
     v1::QueryStatsResponse response;
     if (!pages_.empty()) response = std::move(pages_[sent_++]);
@@ -37,10 +37,10 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
  private:
   // Takes one step towards an answer from the summaries, and returns whether that is whole.
   absl::StatusOr<bool> Consult() {
-    ASSIGN_OR_RETURN(const auto before, summaries::ReadCurrentCheckpoint(archive_.store()));
+    ASSIGN_OR_RETURN(const auto before, summaries::ReadCurrentCheckpoint(repository_.store()));
     Note(before, /*pruned=*/0);
     if (!progress_.caught_up()) {
-      ASSIGN_OR_RETURN(const bool caught_up, summaries::IsCaughtUp(archive_, before));
+      ASSIGN_OR_RETURN(const bool caught_up, summaries::IsCaughtUp(repository_, before));
       progress_.set_caught_up(caught_up);
     }
     // While sums are being inherited, they are wrong and not merely late.
@@ -59,10 +59,10 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
 
   // The store has no snapshots, so the checkpoint is read on both sides of the rows.
   absl::Status ReadSummaries() {
-    ASSIGN_OR_RETURN(const auto before, summaries::ReadCurrentCheckpoint(archive_.store()));
-    RETURN_IF_ERROR(answer_->ReadFrom(archive_.store(), before));
-    ASSIGN_OR_RETURN(const int64_t pruned, summaries::CountPruned(archive_.store()));
-    ASSIGN_OR_RETURN(const auto after, summaries::ReadCurrentCheckpoint(archive_.store()));
+    ASSIGN_OR_RETURN(const auto before, summaries::ReadCurrentCheckpoint(repository_.store()));
+    RETURN_IF_ERROR(answer_->ReadFrom(repository_.store(), before));
+    ASSIGN_OR_RETURN(const int64_t pruned, summaries::CountPruned(repository_.store()));
+    ASSIGN_OR_RETURN(const auto after, summaries::ReadCurrentCheckpoint(repository_.store()));
     consistent_ = before.generation == after.generation && before.revision == after.revision;
     Note(after, pruned);
     return absl::OkStatus();
@@ -81,8 +81,8 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
   absl::StatusOr<bool> Scan() {
     constexpr size_t kReadAtOnce = 256;
     progress_.set_scanned(true);
-    ASSIGN_OR_RETURN(const auto batch,
-                     FindMatches(archive_.store(), request_.filter(), scan_cursor_, kReadAtOnce));
+    ASSIGN_OR_RETURN(const auto batch, FindMatches(repository_.store(), request_.filter(),
+                                                   scan_cursor_, kReadAtOnce));
     progress_.set_caught_up(batch.empty());
     if (batch.empty()) return true;
     scan_cursor_ = batch.back().cursor;
@@ -105,16 +105,16 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
 
   absl::StatusOr<std::optional<Share>> ScanMatch(const StoredMatch& stored) const {
     ASSIGN_OR_RETURN(const MatchRecord match, MatchRecord::Parse(stored));
-    ASSIGN_OR_RETURN(const SeatSet seats, answer_->selection().SeatsOf(archive_, match));
+    ASSIGN_OR_RETURN(const SeatSet seats, answer_->selection().SeatsOf(repository_, match));
     if (seats == 0) return std::nullopt;
-    ASSIGN_OR_RETURN(Share share, ShareOf(archive_, match, seats));
+    ASSIGN_OR_RETURN(Share share, ShareOf(repository_, match, seats));
     return std::optional(std::move(share));
   }
 
   static constexpr int kMostTornReads = 10;
 
   Summariser& summariser_;
-  const Archive& archive_;
+  const MatchRepository& repository_;
   const v1::QueryStatsRequest request_;
   const int64_t began_ms_;
   std::optional<StatsAnswer> answer_;

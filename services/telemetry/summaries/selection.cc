@@ -25,13 +25,14 @@ absl::Status CheckProfileId(const std::string& id) {
 
 }  // namespace
 
-absl::StatusOr<Selection> Selection::Read(const Archive& archive, const v1::MatchFilter& filter,
+absl::StatusOr<Selection> Selection::Read(const MatchRepository& repository,
+                                          const v1::MatchFilter& filter,
                                           const v1::StatsScope& scope) {
   if (filter.game().empty()) return Invalid("filter.game: a name is required");
   if (filter.voided()) return Invalid("filter.voided: voided matches are left out of all figures");
-  RETURN_IF_ERROR(archive.CheckFilter(filter));
+  RETURN_IF_ERROR(repository.CheckFilter(filter));
   ASSIGN_OR_RETURN(const Ruleset* ruleset,
-                   archive.registry().Find(filter.game(), filter.version()));
+                   repository.registry().Find(filter.game(), filter.version()));
 
   Selection selection;
   selection.filter_ = filter;
@@ -81,16 +82,17 @@ bool Selection::Takes(std::string_view source, uint32_t stacks) const {
          (scope_.stacks() == kAnyStacks || scope_.stacks() == stacks);
 }
 
-absl::StatusOr<SeatSet> Selection::SeatsOf(const Archive& archive, const MatchRecord& match) const {
+absl::StatusOr<SeatSet> Selection::SeatsOf(const MatchRepository& repository,
+                                           const MatchRecord& match) const {
   SeatSet seats = 0;
   if (!BelongsInSummaries(match)) return seats;
-  ASSIGN_OR_RETURN(const bool passes, archive.Passes(match, filter_));
+  ASSIGN_OR_RETURN(const bool passes, repository.Passes(match, filter_));
   if (!passes) return seats;
-  ASSIGN_OR_RETURN(const Slice slice, CountedSliceOf(archive, match));
+  ASSIGN_OR_RETURN(const Slice slice, CountedSliceOf(repository, match));
   if (!Takes(slice)) return seats;
   if (filter_.player().empty()) return AllSeats(limits::kSeats);
 
-  ASSIGN_OR_RETURN(const Identities identities, archive.IdentitiesOf(match));
+  ASSIGN_OR_RETURN(const Identities identities, repository.IdentitiesOf(match));
   for (const storage::v1::Identity& identity : identities.entries()) {
     if (identity.has_seat() && identity.value() == filter_.player())
       seats |= SeatBit(identity.seat());

@@ -12,8 +12,8 @@ namespace scoresheet {
 // A request's filter and scope, checked and with their defaults filled in.
 class Selection {
  public:
-  static absl::StatusOr<Selection> Read(const Archive& archive, const v1::MatchFilter& filter,
-                                        const v1::StatsScope& scope);
+  static absl::StatusOr<Selection> Read(const MatchRepository& repository,
+                                        const v1::MatchFilter& filter, const v1::StatsScope& scope);
 
   const v1::MatchFilter& filter() const { return filter_; }
   const v1::StatsScope& scope() const { return scope_; }  // It has a kind and both days.
@@ -26,7 +26,8 @@ class Selection {
 
   // The seats of the match that count: the filter's player's, or else all. None if the match is not
   // selected.
-  absl::StatusOr<SeatSet> SeatsOf(const Archive& archive, const MatchRecord& match) const;
+  absl::StatusOr<SeatSet> SeatsOf(const MatchRepository& repository,
+                                  const MatchRecord& match) const;
 
  private:
   v1::MatchFilter filter_;

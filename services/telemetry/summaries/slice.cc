@@ -9,11 +9,11 @@ namespace scoresheet {
 namespace {
 
 // On the day of the event with this sequence, or with 0 or no time that of the match's storing.
-absl::StatusOr<Slice> SliceAt(const Archive& archive, const MatchRecord& match, uint32_t sequence,
-                              bool swapped) {
+absl::StatusOr<Slice> SliceAt(const MatchRepository& repository, const MatchRecord& match,
+                              uint32_t sequence, bool swapped) {
   int64_t at_ms = match.header.created_at_ms();
   if (sequence > 0) {
-    ASSIGN_OR_RETURN(const Event event, archive.EventAt(match, sequence));
+    ASSIGN_OR_RETURN(const Event event, repository.EventAt(match, sequence));
     at_ms = event.at_ms.value_or(at_ms);
   }
   const absl::CivilDay day = absl::ToCivilDay(absl::FromUnixMillis(at_ms), absl::UTCTimeZone());
@@ -38,31 +38,32 @@ bool BelongsInSummaries(const MatchRecord& match) {
 
 bool WasPlayedOut(const MatchRecord& match) { return match.finished() && match.turns > 0; }
 
-absl::StatusOr<Slice> SliceOf(const Archive& archive, const MatchRecord& match) {
-  return SliceAt(archive, match, match.events, match.summary.swapped());
+absl::StatusOr<Slice> SliceOf(const MatchRepository& repository, const MatchRecord& match) {
+  return SliceAt(repository, match, match.events, match.summary.swapped());
 }
 
-absl::StatusOr<Slice> CountedSliceOf(const Archive& archive, const MatchRecord& match) {
-  if (match.finished()) return SliceOf(archive, match);
+absl::StatusOr<Slice> CountedSliceOf(const MatchRepository& repository, const MatchRecord& match) {
+  if (match.finished()) return SliceOf(repository, match);
   const bool began_earlier = match.header.origin() == v1::ORIGIN_IMPORTED && match.events > 0;
-  return SliceAt(archive, match, began_earlier ? 1 : 0, /*swapped=*/false);
+  return SliceAt(repository, match, began_earlier ? 1 : 0, /*swapped=*/false);
 }
 
-absl::StatusOr<Figures> FiguresOf(const Archive& archive, const MatchRecord& match,
+absl::StatusOr<Figures> FiguresOf(const MatchRepository& repository, const MatchRecord& match,
                                   const Counting& counting) {
   MatchFigures figures(counting);
   RETURN_IF_ERROR(WalkEffects(
-      archive, match,
+      repository, match,
       [&](std::span<const Effect> effects, uint32_t, Seat actor) { figures.Add(effects, actor); }));
   return figures.Finish(WinnersOf(match));
 }
 
-absl::StatusOr<Share> ShareOf(const Archive& archive, const MatchRecord& match, SeatSet seats) {
+absl::StatusOr<Share> ShareOf(const MatchRepository& repository, const MatchRecord& match,
+                              SeatSet seats) {
   Share share{.game = match.header.game(), .figures = {.totals = {.open = 1}}};
-  ASSIGN_OR_RETURN(share.slice, CountedSliceOf(archive, match));
+  ASSIGN_OR_RETURN(share.slice, CountedSliceOf(repository, match));
   if (!match.finished()) return share;
   // Even with no action, because a match whose events are lost looks the same.
-  ASSIGN_OR_RETURN(share.figures, FiguresOf(archive, match, {match.header.seats(), seats}));
+  ASSIGN_OR_RETURN(share.figures, FiguresOf(repository, match, {match.header.seats(), seats}));
   if (!WasPlayedOut(match)) share.figures = {.totals = {.unplayed = 1}};
   return share;
 }

@@ -47,18 +47,18 @@ bool BelongsInSummaries(const MatchRecord& match);
 bool WasPlayedOut(const MatchRecord& match);
 
 // By its last event.
-absl::StatusOr<Slice> SliceOf(const Archive& archive, const MatchRecord& match);
+absl::StatusOr<Slice> SliceOf(const MatchRepository& repository, const MatchRecord& match);
 
 // Where the summaries count it. An open match's slice is that of its start, which play leaves as it
 // is.
-absl::StatusOr<Slice> CountedSliceOf(const Archive& archive, const MatchRecord& match);
+absl::StatusOr<Slice> CountedSliceOf(const MatchRepository& repository, const MatchRecord& match);
 
 // Folds a match that has ended.
-absl::StatusOr<Figures> FiguresOf(const Archive& archive, const MatchRecord& match,
+absl::StatusOr<Figures> FiguresOf(const MatchRepository& repository, const MatchRecord& match,
                                   const Counting& counting);
 
 // For these of its seats. A match that was not played out adds only to the count of such matches.
-absl::StatusOr<Share> ShareOf(const Archive& archive, const MatchRecord& match,
+absl::StatusOr<Share> ShareOf(const MatchRepository& repository, const MatchRecord& match,
                               SeatSet seats = AllSeats(limits::kSeats));
 
 std::vector<Seat> WinnersOf(const MatchRecord& match);

@@ -9,26 +9,28 @@
 namespace scoresheet::summaries {
 namespace {
 
-absl::StatusOr<bool> FollowFeed(const Archive& archive, int64_t now_ms, const Effort& effort) {
-  ASSIGN_OR_RETURN(const Row current, ReadRow(archive.store(), kCurrentKey));
+absl::StatusOr<bool> FollowFeed(const MatchRepository& repository, int64_t now_ms,
+                                const Effort& effort) {
+  ASSIGN_OR_RETURN(const Row current, ReadRow(repository.store(), kCurrentKey));
   ASSIGN_OR_RETURN(const auto before, DecodeCheckpoint(current));
-  ASSIGN_OR_RETURN(Batch batch, NextBatch(archive, before, now_ms, effort));
+  ASSIGN_OR_RETURN(Batch batch, NextBatch(repository, before, now_ms, effort));
   if (batch.writes.empty() && batch.after.cursor == before.cursor) return batch.reached_end;
 
   batch.writes.push_back({Table::kSummaries, kCurrentKey, Encode(batch.after)});
-  RETURN_IF_ERROR(
-      archive.store().CommitAndWait({.conditions = {current}, .writes = std::move(batch.writes)}));
+  RETURN_IF_ERROR(repository.store().CommitAndWait(
+      {.conditions = {current}, .writes = std::move(batch.writes)}));
   return batch.reached_end;
 }
 
 }  // namespace
 
-absl::StatusOr<bool> KeepUp(const Archive& archive, int64_t now_ms, const Effort& effort) {
-  ASSIGN_OR_RETURN(const bool followed, FollowFeed(archive, now_ms, effort));
+absl::StatusOr<bool> KeepUp(const MatchRepository& repository, int64_t now_ms,
+                            const Effort& effort) {
+  ASSIGN_OR_RETURN(const bool followed, FollowFeed(repository, now_ms, effort));
   if (!followed) return false;
-  ASSIGN_OR_RETURN(const bool inherited, InheritPrunedSums(archive, effort));
+  ASSIGN_OR_RETURN(const bool inherited, InheritPrunedSums(repository, effort));
   if (!inherited) return false;
-  return SettlePruned(archive.store());
+  return SettlePruned(repository.store());
 }
 
 absl::Status BeginRebuild(Store& store) {
@@ -48,19 +50,20 @@ absl::Status BeginRebuild(Store& store) {
       {.conditions = {rebuild}, .writes = {{Table::kSummaries, kRebuildKey, Encode(fresh)}}});
 }
 
-absl::StatusOr<bool> ContinueRebuild(const Archive& archive, int64_t now_ms, const Effort& effort) {
-  ASSIGN_OR_RETURN(const Row rebuild, ReadRow(archive.store(), kRebuildKey));
+absl::StatusOr<bool> ContinueRebuild(const MatchRepository& repository, int64_t now_ms,
+                                     const Effort& effort) {
+  ASSIGN_OR_RETURN(const Row rebuild, ReadRow(repository.store(), kRebuildKey));
   if (!rebuild.value) return true;
   ASSIGN_OR_RETURN(auto before, DecodeCheckpoint(rebuild));
   before.inherited.reset();  // A rebuild that release 0.1.0 began starts again.
   // Read before the feed is, so that the change-over never takes an answer back in time.
-  ASSIGN_OR_RETURN(const Row current, ReadRow(archive.store(), kCurrentKey));
+  ASSIGN_OR_RETURN(const Row current, ReadRow(repository.store(), kCurrentKey));
   if (DecodeCheckpoint(current).value_or(Checkpoint()).inherited) {
     RETURN_IF_ERROR(
-        InheritPrunedSums(archive, effort).status());  // The change-over would lose them.
+        InheritPrunedSums(repository, effort).status());  // The change-over would lose them.
     return false;
   }
-  ASSIGN_OR_RETURN(Batch batch, NextBatch(archive, before, now_ms, effort));
+  ASSIGN_OR_RETURN(Batch batch, NextBatch(repository, before, now_ms, effort));
 
   Transaction transaction{.conditions = {rebuild}, .writes = std::move(batch.writes)};
   if (batch.reached_end) {
@@ -69,7 +72,7 @@ absl::StatusOr<bool> ContinueRebuild(const Archive& archive, int64_t now_ms, con
   }
   transaction.writes.push_back(
       {Table::kSummaries, batch.reached_end ? kCurrentKey : kRebuildKey, Encode(batch.after)});
-  RETURN_IF_ERROR(archive.store().CommitAndWait(std::move(transaction)));
+  RETURN_IF_ERROR(repository.store().CommitAndWait(std::move(transaction)));
   return batch.reached_end;
 }
 
@@ -95,13 +98,13 @@ absl::StatusOr<bool> SweepLeftovers(Store& store) {
   return !checkpoint.has_leftovers;
 }
 
-absl::StatusOr<bool> IsCaughtUp(const Archive& archive, const Checkpoint& checkpoint) {
+absl::StatusOr<bool> IsCaughtUp(const MatchRepository& repository, const Checkpoint& checkpoint) {
   if (checkpoint.inherited) return false;
-  const auto ahead = archive.store().ReadFeed(checkpoint.cursor, 1);
+  const auto ahead = repository.store().ReadFeed(checkpoint.cursor, 1);
   if (ReasonOf(ahead.status()) == v1::REASON_INVALID_CURSOR) return false;
   RETURN_IF_ERROR(ahead.status());
   if (!ahead->empty()) return false;
-  ASSIGN_OR_RETURN(const auto deferred, FindDeferred(archive, checkpoint, 1));
+  ASSIGN_OR_RETURN(const auto deferred, FindDeferred(repository, checkpoint, 1));
   return deferred.empty();
 }
 

@@ -18,8 +18,8 @@ bool LostRace(const absl::Status& status) { return ReasonOf(status) == v1::REASO
 
 }  // namespace
 
-Summariser::Summariser(const Archive& archive, std::function<int64_t()> now_ms)
-    : archive_(archive), now_ms_(std::move(now_ms)), next_look_(Clock::now() + kRest) {}
+Summariser::Summariser(const MatchRepository& repository, std::function<int64_t()> now_ms)
+    : repository_(repository), now_ms_(std::move(now_ms)), next_look_(Clock::now() + kRest) {}
 
 Summariser::~Summariser() {
   stopping_ = true;
@@ -45,11 +45,11 @@ absl::Status Summariser::Tick() {
 }
 
 absl::StatusOr<bool> Summariser::HasWork() const {
-  const Store& store = archive_.store();
+  const Store& store = repository_.store();
   ASSIGN_OR_RETURN(const Row rebuild, summaries::ReadRow(store, summaries::kRebuildKey));
   if (rebuild.value) return true;
   ASSIGN_OR_RETURN(const auto checkpoint, summaries::ReadCurrentCheckpoint(store));
-  ASSIGN_OR_RETURN(const bool caught_up, summaries::IsCaughtUp(archive_, checkpoint));
+  ASSIGN_OR_RETURN(const bool caught_up, summaries::IsCaughtUp(repository_, checkpoint));
   if (!caught_up || checkpoint.has_leftovers) return true;
   return summaries::HasUnsettled(store);
 }
@@ -78,9 +78,9 @@ absl::Status Summariser::WorkInBackground() {
 }
 
 absl::StatusOr<bool> Summariser::Step(const Lane& lane, const summaries::Effort& effort) {
-  if (&lane == &current_) return summaries::KeepUp(archive_, now_ms_(), effort);
-  ASSIGN_OR_RETURN(const bool built, summaries::ContinueRebuild(archive_, now_ms_(), effort));
-  return built ? summaries::SweepLeftovers(archive_.store()) : false;
+  if (&lane == &current_) return summaries::KeepUp(repository_, now_ms_(), effort);
+  ASSIGN_OR_RETURN(const bool built, summaries::ContinueRebuild(repository_, now_ms_(), effort));
+  return built ? summaries::SweepLeftovers(repository_.store()) : false;
 }
 
 absl::StatusOr<bool> Summariser::StepForCaller(Lane& lane) {

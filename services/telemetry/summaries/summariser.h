@@ -18,7 +18,7 @@ namespace scoresheet {
 // Thread-safe, but for `Tick`.
 class Summariser {
  public:
-  Summariser(const Archive& archive, std::function<int64_t()> now_ms);
+  Summariser(const MatchRepository& repository, std::function<int64_t()> now_ms);
   ~Summariser();
 
   // A chore. If work is due, it starts a thread of the lowest priority for it. It returns how the
@@ -32,7 +32,7 @@ class Summariser {
   // Runs `read` while this server holds back its own upkeep.
   absl::Status WhilePaused(const std::function<absl::Status()>& read);
 
-  const Archive& archive() const { return archive_; }
+  const MatchRepository& repository() const { return repository_; }
   int64_t now_ms() const { return now_ms_(); }
 
  private:
@@ -51,7 +51,7 @@ class Summariser {
   absl::StatusOr<bool> HasWork() const;
   absl::Status WorkInBackground();
 
-  const Archive archive_;
+  const MatchRepository repository_;
   const std::function<int64_t()> now_ms_;
   Lane current_;
   Lane rebuild_;

@@ -65,12 +65,12 @@ std::optional<Share> DecodeOldRow(std::string_view key, std::string_view value) 
   return whole ? std::optional(std::move(share)) : std::nullopt;
 }
 
-absl::StatusOr<Share> OldShareOf(const Archive& archive, std::string_view id) {
-  ASSIGN_OR_RETURN(const MatchRecord match, archive.Find(id));
-  ASSIGN_OR_RETURN(Slice slice, SliceOf(archive, match));
+absl::StatusOr<Share> OldShareOf(const MatchRepository& repository, std::string_view id) {
+  ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(id));
+  ASSIGN_OR_RETURN(Slice slice, SliceOf(repository, match));
   ASSIGN_OR_RETURN(
       Figures figures,
-      FiguresOf(archive, match, {match.header.seats(), AllSeats(limits::kSeats), true}));
+      FiguresOf(repository, match, {match.header.seats(), AllSeats(limits::kSeats), true}));
   return Share{match.header.game(), std::move(slice), std::move(figures)};
 }
 
@@ -88,16 +88,17 @@ absl::StatusOr<std::vector<Row>> AddOldSums(const Store& store, const Keys& old,
   return rows;
 }
 
-absl::StatusOr<std::vector<Row>> TakeOutStoredMatches(const Archive& archive, const Keys& old,
-                                                      const Effort& effort, Changes& sums) {
+absl::StatusOr<std::vector<Row>> TakeOutStoredMatches(const MatchRepository& repository,
+                                                      const Keys& old, const Effort& effort,
+                                                      Changes& sums) {
   constexpr size_t kMatchesAtOnce = 256;
   const std::string first = old.Mark("");
-  ASSIGN_OR_RETURN(auto marks,
-                   archive.store().Scan(Table::kSummaries, first, first + '\xff', kMatchesAtOnce));
+  ASSIGN_OR_RETURN(auto marks, repository.store().Scan(Table::kSummaries, first, first + '\xff',
+                                                       kMatchesAtOnce));
   std::vector<absl::StatusOr<Share>> shares(marks.size(), absl::CancelledError("given up"));
   effort.ForEach(marks.size(), [&](size_t i) {
     if (marks[i].value != kCountedMark) return;
-    shares[i] = OldShareOf(archive, marks[i].key.substr(first.size()));
+    shares[i] = OldShareOf(repository, marks[i].key.substr(first.size()));
   });
   for (size_t i = 0; i < marks.size(); ++i) {
     const absl::Status& status = shares[i].status();
@@ -127,8 +128,8 @@ std::optional<Checkpoint> UpgradeCheckpoint(std::string_view bytes) {
   return fresh;
 }
 
-absl::StatusOr<bool> InheritPrunedSums(const Archive& archive, const Effort& effort) {
-  Store& store = archive.store();
+absl::StatusOr<bool> InheritPrunedSums(const MatchRepository& repository, const Effort& effort) {
+  Store& store = repository.store();
   ASSIGN_OR_RETURN(const Row current, ReadRow(store, kCurrentKey));
   ASSIGN_OR_RETURN(Checkpoint checkpoint, DecodeCheckpoint(current));
   if (!checkpoint.inherited) return true;
@@ -140,7 +141,7 @@ absl::StatusOr<bool> InheritPrunedSums(const Archive& archive, const Effort& eff
   if (!tombstones.empty()) {
     ASSIGN_OR_RETURN(writes, AddOldSums(store, old, sums));
     if (writes.empty()) {
-      ASSIGN_OR_RETURN(writes, TakeOutStoredMatches(archive, old, effort, sums));
+      ASSIGN_OR_RETURN(writes, TakeOutStoredMatches(repository, old, effort, sums));
     }
   }
   for (Row& row : writes) row.value.reset();

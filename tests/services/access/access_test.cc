@@ -41,23 +41,24 @@ TEST(RateLimitTest, AllowsFourSecondsWorthAtOnceAndThenItsRate) {
 }
 
 TEST(ExposureTest, OnlyKeysOrExpressTrustReachBeyondLoopback) {
-  EXPECT_OK(Exposure().Address("localhost:1", false));
-  EXPECT_REFUSED(Exposure().Address("0.0.0.0:1", false), INVALID_REQUEST, "--trust-everyone");
-  EXPECT_REFUSED(Exposure().Address("0.0.0.0:1", true), INVALID_REQUEST, "--plaintext");
-  EXPECT_OK(Exposure{.plaintext = true}.Address("0.0.0.0:1", true));
-  EXPECT_OK(Exposure{.trusts_everyone = true}.Address("[::]:1", false));
+  EXPECT_OK(ListenerSecurity().Address("localhost:1", false));
+  EXPECT_REFUSED(ListenerSecurity().Address("0.0.0.0:1", false), INVALID_REQUEST,
+                 "--trust-everyone");
+  EXPECT_REFUSED(ListenerSecurity().Address("0.0.0.0:1", true), INVALID_REQUEST, "--plaintext");
+  EXPECT_OK(ListenerSecurity{.plaintext = true}.Address("0.0.0.0:1", true));
+  EXPECT_OK(ListenerSecurity{.trusts_everyone = true}.Address("[::]:1", false));
 }
 
 TEST_F(AccessTest, AFullCacheForgetsTheIdlestToken) {
   KeyRing ring(keys_.path());
   ASSERT_OK(ring.Reload());
-  Badges badges(ring, {}, 8 * limits::kKiB);
+  TokenCache tokens(ring, {}, 8 * limits::kKiB);
   const std::string busy = Token(Role::kAnalyst);
-  const std::weak_ptr<Badge> kept = Must(badges.Find(busy));
-  const std::weak_ptr<Badge> idle = Must(badges.Find(Token(Role::kAnalyst)));
+  const std::weak_ptr<VerifiedToken> kept = Must(tokens.Find(busy));
+  const std::weak_ptr<VerifiedToken> idle = Must(tokens.Find(Token(Role::kAnalyst)));
   for (int i = 0; i < 100; ++i) {
-    ASSERT_OK(badges.Find(Token(Role::kAnalyst)));
-    ASSERT_EQ(Must(badges.Find(busy)), kept.lock());
+    ASSERT_OK(tokens.Find(Token(Role::kAnalyst)));
+    ASSERT_EQ(Must(tokens.Find(busy)), kept.lock());
   }
   EXPECT_TRUE(idle.expired());
 }
@@ -67,9 +68,9 @@ TEST_F(AccessTest, AMethodWithoutAnEntryIsRefusedEvenForAdmin) {
   Executor executor(1);
   const std::function<int64_t()> clock = [] { return 0; };
   const Registry games;
-  const Archive archive(service.store(), games);
+  const MatchRepository repository(service.store(), games);
   const LabelNames labels;
-  Guard guard({archive, executor, clock, labels}, keys_.path(), {});
+  Authorizer guard({repository, executor, clock, labels}, keys_.path(), {});
   ASSERT_OK(guard.Tick());
   EXPECT_OK(guard.Enter("GetMatch", Token(Role::kAdmin)));
   EXPECT_REFUSED(guard.Enter("DropAll", Token(Role::kAdmin)), NOT_ALLOWED, "no entry");

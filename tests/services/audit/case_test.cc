@@ -28,7 +28,8 @@ class Evidence : public testing::Test {
   std::string Export(Service& from) const {
     Signer signer = SignerOf(from);
     const ScriptRegistry scripts(from.store(), games);
-    const CaseSources sources{Archive(from.store(), scripts), scripts, signer, [] { return 1; }};
+    const CaseSources sources{MatchRepository(from.store(), scripts), scripts, signer,
+                              [] { return 1; }};
     const auto pager = PageCase(sources, FromJson<v1::ExportCaseRequest>(R"({"match":"m"})"));
     return Must(pager->NextPage()).response.value().data();
   }
@@ -53,14 +54,17 @@ class Evidence : public testing::Test {
     Signer signer = SignerOf(service);
     auto request = FromJson<v1::SignReceiptRequest>(R"({"match":"m"})");
     request.set_events(events);
-    return Must(Notary(Archive(service.store(), games), signer).SignReceipt(request)).receipt();
+    return Must(
+               ReceiptService(MatchRepository(service.store(), games), signer).SignReceipt(request))
+        .receipt();
   }
 
   v1::ReceiptVerdict Judge(Service& by, const v1::SignedReceipt& receipt) const {
     Signer signer = SignerOf(by);
     v1::CheckReceiptRequest request;
     *request.mutable_receipt() = receipt;
-    return Must(Notary(Archive(by.store(), games), signer).CheckReceipt(request)).verdict();
+    return Must(ReceiptService(MatchRepository(by.store(), games), signer).CheckReceipt(request))
+        .verdict();
   }
 
   // Starts `forged` with the very same header, salt and players, for another history to follow.

@@ -16,12 +16,12 @@ class Idle : public testing::Test {
  protected:
   struct Server {
     Server(Idle& test, int64_t idle_ms)
-        : archive(test.service.store(), test.games),
+        : repository(test.service.store(), test.games),
           recorder(
-              archive, executor, [&test] { return test.now_ms; }, 10),
-          watch(archive, recorder, idle_ms, test.now_ms) {}
+              repository, executor, [&test] { return test.now_ms; }, 10),
+          watch(repository, recorder, idle_ms, test.now_ms) {}
 
-    Archive archive;
+    MatchRepository repository;
     Recorder recorder;
     IdleWatch watch;
     Executor executor{2};
@@ -39,7 +39,7 @@ class Idle : public testing::Test {
   }
 
   bool Finished(std::string_view id) {
-    return Must(Archive(service.store(), games).Find(id)).finished();
+    return Must(MatchRepository(service.store(), games).Find(id)).finished();
   }
 
   size_t Rows() { return Must(service.store().Scan(Table::kDeadlines, "j", "", 1000)).size(); }

@@ -72,8 +72,8 @@ TEST_F(Verifying, CheckThatComparedNothingDoesNotPass) { EXPECT_FALSE(copy.Verif
 
 TEST_F(Verifying, MoveChangedToAnotherLegalOneIsPinnedToItsTurn) {
   const Registry games = BuiltinGames();
-  const Archive archive(sound.store(), games);
-  const Playback before = Must(Playback::AtTurn(archive, Must(archive.Find("m")), 36));
+  const MatchRepository repository(sound.store(), games);
+  const Playback before = Must(Playback::AtTurn(repository, Must(repository.Find("m")), 36));
   AtTurn(37).body = Must(before.fold().Resolve(Move(0, 0, "e4"))).body;
   ExpectFault(VerifyCopy(), 37, 37, "recorded at play time");
   EXPECT_OK(copy.State(R"({"match":"m","turn":36})"));

@@ -37,7 +37,7 @@ class Searching : public testing::Test {
     service.Wait(1000);
     Must(Exchange(service.Open<v1::ImportMatchesRequest>(), request));
     while (Must(indexing::SegmentCount(service.store())) < (count + 1) / kSegmentMatches) {
-      Must(IndexNextSegment(Archive(service.store(), games)));
+      Must(IndexNextSegment(MatchRepository(service.store(), games)));
     }
   }
 
@@ -134,8 +134,8 @@ TEST_F(Searching, ErasureLeavesNothingInTheIndexToTestAGuessAgainst) {
 
 TEST_F(Searching, ErasurePlannedBeforeItsMatchWasIndexedMustStartAgain) {
   Grow(1000);
-  const Archive archive(service.store(), games);
-  const Identities before = Must(archive.IdentitiesOf(Must(archive.Find("m23"))));
+  const MatchRepository repository(service.store(), games);
+  const Identities before = Must(repository.IdentitiesOf(Must(repository.Find("m23"))));
   const Transaction planned = Must(Unindex(service.store(), 23, before, Identities()));
   Grow(1023);
   EXPECT_REFUSED(service.store().CommitAndWait(planned), STALE_STATE, "");

@@ -30,11 +30,11 @@ class MissingRules : public testing::Test {
   // Runs the idle timer of a server with these games, long after the matches were made.
   void EndIdleMatches(const Registry& games, int runs) {
     const int64_t now_ms = created_ms + 2 * kIdleMs;
-    const Archive archive(service.store(), games);
+    const MatchRepository repository(service.store(), games);
     Executor executor(1);
     Recorder recorder(
-        archive, executor, [now_ms] { return now_ms; }, 10);
-    IdleWatch watch(archive, recorder, kIdleMs, created_ms);
+        repository, executor, [now_ms] { return now_ms; }, 10);
+    IdleWatch watch(repository, recorder, kIdleMs, created_ms);
     for (int i = 0; i < runs; ++i) ASSERT_OK(watch.Run(now_ms));
   }
 

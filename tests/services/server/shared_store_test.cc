@@ -51,7 +51,7 @@ TEST_F(SharedStore, RacingVerdictsEndAndVoidAMatchOnce) {
   for (int i = 0; i < kDisputes; ++i) {
     ASSERT_OK(service.Call(About<v1::OpenDisputeRequest>(std::to_string(i))));
   }
-  EXPECT_TRUE(Must(Docket::Read(service.store(), "m")).under_dispute());
+  EXPECT_TRUE(Must(DisputeCounts::Read(service.store(), "m")).under_dispute());
 
   std::vector<std::future<absl::StatusOr<v1::ResolveDisputeResponse>>> verdicts;
   verdicts.reserve(size_t{2} * kDisputes);
@@ -61,7 +61,7 @@ TEST_F(SharedStore, RacingVerdictsEndAndVoidAMatchOnce) {
   int fresh = 0;
   for (auto& verdict : verdicts) fresh += Must(verdict.get()).duplicate() ? 0 : 1;
   EXPECT_EQ(fresh, kDisputes);
-  EXPECT_FALSE(Must(Docket::Read(service.store(), "m")).under_dispute());
+  EXPECT_FALSE(Must(DisputeCounts::Read(service.store(), "m")).under_dispute());
 
   const std::vector<FeedEntry> feed = Must(service.store().ReadFeed("", 100));
   ASSERT_EQ(feed.size(), 3);  // Created, ended, voided.
@@ -69,10 +69,11 @@ TEST_F(SharedStore, RacingVerdictsEndAndVoidAMatchOnce) {
 }
 
 TEST_F(SharedStore, ADisputeOpenedSinceTheCheckStopsAWriteThatReliedOnIt) {
-  const Docket docket = Must(Docket::Read(service.store(), "m"));
-  EXPECT_FALSE(docket.under_dispute());
+  const DisputeCounts dispute_counts = Must(DisputeCounts::Read(service.store(), "m"));
+  EXPECT_FALSE(dispute_counts.under_dispute());
   ASSERT_OK(service.Call(About<v1::OpenDisputeRequest>("T")));
-  EXPECT_REFUSED(service.store().CommitAndWait({.conditions = {docket.as_read}}), STALE_STATE, "");
+  EXPECT_REFUSED(service.store().CommitAndWait({.conditions = {dispute_counts.as_read}}),
+                 STALE_STATE, "");
 }
 
 TEST_F(SharedStore, RacingNotesAreEachKeptOnce) {

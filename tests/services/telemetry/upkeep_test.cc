@@ -37,7 +37,7 @@ class Upkeep : public testing::Test {
     EXPECT_EQ(answer.sources(0).matches_triggered(), played_);
   }
 
-  Archive archive() { return {service_.store(), games_}; }
+  MatchRepository repository() { return {service_.store(), games_}; }
   Checkpoint Current() { return Must(ReadCurrentCheckpoint(service_.store())); }
   void Overwrite(const std::string& key, const std::string& value) {
     ASSERT_OK(service_.store().CommitAndWait({.writes = {{Table::kSummaries, key, value}}}));
@@ -47,10 +47,10 @@ class Upkeep : public testing::Test {
 
   // As prune removes a match, with no step of upkeep around it.
   void Remove(const std::string& id) {
-    const MatchRecord match = Must(archive().Find(id));
+    const MatchRecord match = Must(repository().Find(id));
     const MatchWrite removal{.id = id, .expected_events = match.events, .notice = Notice::kRemoved};
     ASSERT_OK(service_.store().CommitAndWait(
-        {.match = removal, .writes = {Must(PrunedMatchRow(archive(), match))}}));
+        {.match = removal, .writes = {Must(PrunedMatchRow(repository(), match))}}));
   }
 
   const Registry games_ = BuiltinGames();
@@ -65,7 +65,7 @@ TEST_F(Upkeep, TheLoserOfARaceStoresNothing) {
     if (!std::exchange(raced, true)) Ask(service_.api());
     return false;
   };
-  const absl::Status lost = KeepUp(archive(), 0, {.all_cores = false, .give_up = race}).status();
+  const absl::Status lost = KeepUp(repository(), 0, {.all_cores = false, .give_up = race}).status();
   // If it never looked, the server's own upkeep had already done the work.
   if (raced) {
     EXPECT_REFUSED(lost, STALE_STATE, "");
@@ -121,7 +121,7 @@ TEST_F(Upkeep, MatchesPrunedBeforeOrDuringARebuildCountOnce) {
   Rebuild();
   ExpectEachCountedOnce();
 
-  while (!KeepUp(archive(), 0, {}).value_or(false)) continue;
+  while (!KeepUp(repository(), 0, {}).value_or(false)) continue;
   EXPECT_FALSE(Must(HasUnsettled(service_.store())));
   Rebuild();
   ExpectEachCountedOnce();

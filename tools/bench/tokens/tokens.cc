@@ -31,11 +31,11 @@ void CheckAppend(benchmark::State& state, size_t cache_bytes) {
   request.set_match(player.match);
   request.add_events()->set_number(1);
 
-  Badges badges(ring, {}, cache_bytes);
+  TokenCache tokens(ring, {}, cache_bytes);
   while (state.KeepRunning()) {
-    const std::shared_ptr<Badge> badge = badges.Find(token).value();
-    if (!badge->CheckValid(0).ok() || !badge->limit.Spend(1, RateLimit::Clock::now()) ||
-        !FindAccessRule("Append")->Apply(badge->claims.caller, 0, request).ok()) {
+    const std::shared_ptr<VerifiedToken> verified = tokens.Find(token).value();
+    if (!verified->CheckValid(0).ok() || !verified->limit.Spend(1, RateLimit::Clock::now()) ||
+        !FindAccessRule("Append")->Apply(verified->claims.caller, 0, request).ok()) {
       std::abort();
     }
   }

@@ -75,7 +75,7 @@ class RestoreCommand final : public Command {
     const ScriptRegistry games(store, Games());
     v1::VerifyRequest request;
     request.set_all(true);
-    const auto pager = PageVerification(Archive(store, games), request);
+    const auto pager = PageVerification(MatchRepository(store, games), request);
     while (!totals_.done()) {
       ASSIGN_OR_RETURN(const auto page, pager->NextPage());
       if (page.response) totals_ = *page.response;
