@@ -42,7 +42,8 @@ function(_scoresheet_configure target)
   # Library headers cost far more than our code, so several files are compiled as one.
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${SCORESHEET_UNITY} UNITY_BUILD_BATCH_SIZE 8)
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Werror -Wnon-virtual-dtor -Wimplicit-fallthrough -Wno-missing-field-initializers)
+    -Wall -Wextra -Werror -Wnon-virtual-dtor -Wimplicit-fallthrough -Wno-missing-field-initializers
+    $<$<CXX_COMPILER_ID:Clang>:-Wthread-safety>)
 endfunction()
 
 # scoresheet_library(FOLDER DEPENDENCY...)

@@ -23,7 +23,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 TIDY = "clang-tidy-22"  # The first that does not search the libraries' headers too.
 CONFIG = ROOT / ".clang-tidy"
-LIBSTDCXX = "-Wno-deprecated-declarations"  # Its own stable_sort uses one.
+# libstdc++'s own stable_sort uses a deprecated declaration.
+WARNINGS = ["-Wthread-safety", "-Wno-deprecated-declarations"]
 SOURCE_FOLDERS = ["engine", "services", "tools", "tests"]
 
 
@@ -94,7 +95,7 @@ def tidy(unit: Unit, cache: Path) -> tuple[bool, str]:
         source.write(unit.text())
         source.flush()
         result = subprocess.run(
-            [TIDY, "--quiet", f"--config-file={CONFIG}", source.name, "--", *unit.flags, LIBSTDCXX],
+            [TIDY, "--quiet", f"--config-file={CONFIG}", source.name, "--", *unit.flags, *WARNINGS],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
