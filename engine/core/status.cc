@@ -1,10 +1,11 @@
 #include "engine/core/status.h"
 
+#include <unicode/utf8.h>
+
 #include <algorithm>
 
 #include "absl/strings/cord.h"
 #include "absl/strings/escaping.h"
-#include "google/protobuf/stubs/common.h"
 
 namespace scoresheet {
 namespace {
@@ -109,19 +110,28 @@ absl::Status Within(std::string_view place, const absl::Status& status) {
 }
 
 bool IsUtf8(std::string_view text) {
-  return google::protobuf::internal::IsStructurallyValidUTF8(text.data(),
-                                                             static_cast<int>(text.size()));
+  UChar32 code = 0;
+  for (size_t at = 0; at < text.size() && code >= 0;) U8_NEXT(text, at, text.size(), code);
+  return code >= 0;
+}
+
+std::string_view Utf8Prefix(std::string_view text, size_t max_bytes) {
+  if (text.size() <= max_bytes) return text;
+  while (max_bytes > 0 && U8_IS_TRAIL(text[max_bytes])) --max_bytes;
+  return text.substr(0, max_bytes);
+}
+
+std::string Truncate(std::string_view text, size_t max_bytes, std::string_view ellipsis) {
+  return std::string(Utf8Prefix(text, max_bytes)).append(text.size() > max_bytes ? ellipsis : "");
 }
 
 std::string Quote(std::string_view text) {
   constexpr size_t kShownBytes = 80;
-  size_t size = std::min(text.size(), kShownBytes);
-  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;  // Whole letters.
-  const std::string shown(text.substr(0, size));
+  const std::string shown(Utf8Prefix(text, kShownBytes));
   const bool letters_are_safe = IsUtf8(shown) && !HasWideControl(shown);
   return fmt::format("\"{}{}\"",
                      letters_are_safe ? absl::Utf8SafeCHexEscape(shown) : absl::CHexEscape(shown),
-                     size < text.size() ? "..." : "");
+                     shown.size() < text.size() ? "..." : "");
 }
 
 }  // namespace scoresheet

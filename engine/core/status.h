@@ -60,6 +60,12 @@ absl::Status Within(std::string_view place, const absl::Status& status);
 
 bool IsUtf8(std::string_view text);
 
+// The longest start of `text` that fits in `max_bytes` and does not end inside a character.
+std::string_view Utf8Prefix(std::string_view text, size_t max_bytes);
+
+// The same, followed by `ellipsis` if anything was cut.
+std::string Truncate(std::string_view text, size_t max_bytes, std::string_view ellipsis = "...");
+
 // A user's text, quoted, escaped and cut short, so that it is safe in a message or on a terminal.
 std::string Quote(std::string_view text);
 

@@ -28,15 +28,13 @@ void Raise(lua_State* lua, std::string_view message) {
 
 std::string Printable(std::string_view text) {
   constexpr size_t kShownBytes = 1'000;
-  size_t size = std::min(text.size(), kShownBytes);
-  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;  // Whole letters.
-  std::string shown(text.substr(0, size));
+  std::string shown(Utf8Prefix(text, kShownBytes));
   if (!IsUtf8(shown)) {
     shown = absl::CHexEscape(shown);
   } else if (std::ranges::any_of(shown, absl::ascii_iscntrl)) {
     shown = absl::Utf8SafeCHexEscape(shown);
   }
-  return size < text.size() ? shown + "..." : shown;
+  return text.size() > kShownBytes ? shown + "..." : shown;
 }
 
 void Replace(lua_State* lua, std::initializer_list<luaL_Reg> functions) {

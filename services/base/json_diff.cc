@@ -8,6 +8,7 @@
 
 #include "absl/strings/ascii.h"
 #include "engine/core/json.h"
+#include "engine/core/status.h"
 
 namespace scoresheet {
 namespace {
@@ -61,11 +62,7 @@ void CollectChanges(const std::string& path, const nlohmann::json* before,
 
 std::string ShortValue(const std::string& json) {
   constexpr size_t kShownBytes = 60;
-  if (json.empty()) return "(none)";
-  if (json.size() <= kShownBytes) return json;
-  size_t end = kShownBytes;
-  while ((json[end] & 0xC0) == 0x80) --end;  // Not inside a character.
-  return json.substr(0, end) + "...";
+  return json.empty() ? "(none)" : Truncate(json, kShownBytes);
 }
 
 }  // namespace

@@ -17,12 +17,7 @@ namespace {
 constexpr int kListedFields = 50;
 constexpr size_t kShownTextBytes = 256;
 
-std::string CutShort(std::string text) {
-  if (text.size() <= kShownTextBytes) return text;
-  size_t end = kShownTextBytes;
-  while ((static_cast<uint8_t>(text[end]) & 0xC0) == 0x80) --end;  // Not within a character.
-  return text.substr(0, end) + "...";
-}
+std::string CutShort(std::string_view text) { return Truncate(text, kShownTextBytes); }
 
 std::string MemberPath(const std::string& path, const std::string& key) {
   const auto is_plain = [](char c) { return absl::ascii_isalnum(c) || c == '_'; };

@@ -11,12 +11,8 @@
 namespace scoresheet {
 namespace {
 
-// Cuts between characters.
 std::string Clipped(std::string_view text) {
-  size_t size = limits::kAttemptTextBytes;
-  if (text.size() <= size) return std::string(text);
-  while (size > 0 && (static_cast<uint8_t>(text[size]) & 0xC0) == 0x80) --size;
-  return std::string(text.substr(0, size)) + "…";
+  return Truncate(text, limits::kAttemptTextBytes, "…");
 }
 
 std::string PackedAsText(const Registry& registry, const v1::Attempt& attempt,

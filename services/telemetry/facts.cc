@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/core/status.h"
+
 namespace scoresheet {
 namespace {
 
@@ -27,12 +29,7 @@ bool IsAmong(std::span<const Seat> seats, Seat seat) {
 
 }  // namespace
 
-std::string_view ShortName(std::string_view name) {
-  if (name.size() <= kNameBytes) return name;
-  size_t size = kNameBytes;
-  while (size > 0 && (static_cast<uint8_t>(name[size]) & 0xC0) == 0x80) --size;
-  return name.substr(0, size);
-}
+std::string_view ShortName(std::string_view name) { return Utf8Prefix(name, kNameBytes); }
 
 int64_t SeatOfEffect(const Effect& effect, Seat actor) {
   return NamesSeat(effect) ? effect.Number("seat") : actor;
