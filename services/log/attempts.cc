@@ -25,25 +25,28 @@ struct RingWrite {
 
 // Commits the writes side by side, and again those at which another server came first.
 absl::Status CommitToRings(Store& store, std::vector<RingWrite> writes) {
-  constexpr int kMaxRounds = 16;
   absl::Status first_failure;
-  for (int round = 0; round < kMaxRounds && !writes.empty(); ++round) {
+  RETURN_IF_ERROR(RetryOnConflict([&] {
     std::vector<FutureStatus> results(writes.size());
     for (size_t i = 0; i < writes.size(); ++i) {
       auto draft = DraftAttempts(store, writes[i].ring, writes[i].attempts, writes[i].count);
-      const auto done = results[i].Setter();
-      draft.ok() ? store.Commit(*std::move(draft), done) : done(draft.status());
+      if (draft.ok()) {
+        store.Commit(*std::move(draft), results[i].Setter());
+      } else {
+        results[i].Setter()(draft.status());
+      }
     }
     std::vector<RingWrite> again;
+    absl::Status conflict;
     for (size_t i = 0; i < writes.size(); ++i) {
       const absl::Status status = results[i].Wait();
-      absl::IsAborted(status) ? again.push_back(std::move(writes[i]))
-                              : first_failure.Update(status);
+      if (IsConflict(status)) again.push_back(std::move(writes[i]));
+      (IsConflict(status) ? conflict : first_failure).Update(status);
     }
     writes = std::move(again);
-  }
-  if (writes.empty()) return first_failure;
-  return Refuse(v1::REASON_OVERLOADED, "other servers keep writing first");
+    return conflict;
+  }));
+  return first_failure;
 }
 
 // Each player once, or the empty id if the upload names nobody.

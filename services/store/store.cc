@@ -1,10 +1,9 @@
 #include "services/store/store.h"
 
-#include <future>
-#include <memory>
 #include <utility>
 
 #include "engine/core/status.h"
+#include "services/base/future_status.h"
 
 namespace scoresheet {
 
@@ -17,13 +16,25 @@ bool IsPruned(const absl::Status& status) {
   return absl::IsNotFound(status) && ReasonOf(status) == v1::REASON_MATCH_PRUNED;
 }
 
+absl::Status TooManyConflicts() {
+  return Refuse(v1::REASON_OVERLOADED, "other writes keep coming first; retry shortly");
+}
+
 absl::Status Store::CommitAndWait(Transaction transaction) {
-  // Shared, because this thread may wake and return while the other is still inside set_value.
-  const auto promise = std::make_shared<std::promise<absl::Status>>();
-  std::future<absl::Status> outcome = promise->get_future();
-  Commit(std::move(transaction),
-         [promise](absl::Status status) { promise->set_value(std::move(status)); });
-  return outcome.get();
+  FutureStatus outcome;
+  Commit(std::move(transaction), outcome.Setter());
+  return outcome.Wait();
+}
+
+absl::Status Store::ForEachRow(Table table, std::string_view begin, std::string_view end,
+                               absl::FunctionRef<absl::Status(Row&&)> visit) const {
+  constexpr size_t kRowsAtOnce = 256;
+  for (std::string from(begin);;) {
+    ASSIGN_OR_RETURN(std::vector<Row> rows, Scan(table, from, end, kRowsAtOnce));
+    if (rows.empty()) return absl::OkStatus();
+    from = rows.back().key + '\0';
+    for (Row& row : rows) RETURN_IF_ERROR(visit(std::move(row)));
+  }
 }
 
 }  // namespace scoresheet

@@ -9,9 +9,11 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "engine/core/event.h"
 #include "engine/core/hash.h"
@@ -89,7 +91,7 @@ struct Row {
 // All of it happens, or none.
 struct Transaction {
   std::optional<MatchWrite> match;
-  std::vector<Row> conditions;  // Each row must be just so beforehand.
+  std::vector<Row> conditions;  // Preconditions: each row must have this value.
   std::vector<Row> writes;      // An absent value deletes the row.
 };
 
@@ -106,6 +108,28 @@ struct FeedEntry {
 // What a store says of a match that was removed.
 absl::Status MatchPruned(std::string_view id);
 bool IsPruned(const absl::Status& status);
+
+// Whether a transaction failed only because another write came first.
+inline bool IsConflict(const absl::Status& status) { return absl::IsAborted(status); }
+
+// How often a compare-and-set is tried, and how it then fails.
+inline constexpr int kMaxWriteAttempts = 64;
+absl::Status TooManyConflicts();
+
+// Optimistic concurrency: repeats `attempt`, which reads and then commits on condition of what it
+// read, until it returns anything but a conflict.
+template <typename Attempt>
+auto RetryOnConflict(const Attempt& attempt) -> decltype(attempt()) {
+  for (int attempts = 0; attempts < kMaxWriteAttempts; ++attempts) {
+    auto result = attempt();
+    if constexpr (std::is_same_v<decltype(result), absl::Status>) {
+      if (!IsConflict(result)) return result;
+    } else if (!IsConflict(result.status())) {
+      return result;
+    }
+  }
+  return TooManyConflicts();
+}
 
 // Thread-safe. A read sees every transaction acknowledged before it began, and none that is not yet
 // durable. Cursors are opaque, printable text; empty is the start. One that is malformed, from
@@ -187,6 +211,10 @@ class Store {
   // Up to `limit` rows with keys in [begin, end), in byte order. An empty `end` is the table's end.
   virtual absl::StatusOr<std::vector<Row>> Scan(Table table, std::string_view begin,
                                                 std::string_view end, size_t limit) const = 0;
+
+  // Visits every row in that range, reading a page at a time, until `visit` fails. It may write.
+  absl::Status ForEachRow(Table table, std::string_view begin, std::string_view end,
+                          absl::FunctionRef<absl::Status(Row&&)> visit) const;
 
   // Rewrites the store's files, so that they hold nothing that was deleted or overwritten before
   // the call. It blocks for as long as that takes, while reads and writes go on.

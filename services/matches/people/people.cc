@@ -14,8 +14,7 @@ constexpr char kStaffMark = '\xff';  // It is in no UTF-8 text.
 std::string KeyOfName(std::string_view name) { return std::string("n").append(name); }
 std::string KeyOfPerson(PersonRef person) { return "r" + Encode(person); }
 
-Transaction Introduce(std::string_view name) {
-  const PersonRef person = ByteReader(SecureRandomBytes(sizeof(PersonRef))).Fixed64() | 1;
+Transaction NewReference(std::string_view name, PersonRef person) {
   return {.conditions = {{Table::kPeople, KeyOfName(name), std::nullopt},
                          {Table::kPeople, KeyOfPerson(person), std::nullopt}},
           .writes = {{Table::kPeople, KeyOfName(name), Encode(person)},
@@ -35,20 +34,20 @@ absl::StatusOr<PersonRef> ReferTo(Store& store, std::string_view name) {
 
 absl::StatusOr<std::vector<PersonRef>> ReferToAll(Store& store,
                                                   const std::vector<std::string>& names) {
-  while (true) {
+  return RetryOnConflict([&]() -> absl::StatusOr<std::vector<PersonRef>> {
     std::vector<PersonRef> people;
-    std::vector<FutureStatus> introductions;
+    std::vector<FutureStatus> writes;
     for (const std::string& name : names) {
       ASSIGN_OR_RETURN(people.emplace_back(), FindPerson(store, name));
       if (people.back() != kNobody || name.empty()) continue;
-      store.Commit(Introduce(name), introductions.emplace_back().Setter());
+      people.back() = ByteReader(SecureRandomBytes(sizeof(PersonRef))).Fixed64() | 1;
+      store.Commit(NewReference(name, people.back()), writes.emplace_back().Setter());
     }
-    if (introductions.empty()) return people;
-    for (FutureStatus& introduction : introductions) {
-      absl::Status status = introduction.Wait();
-      if (!status.ok() && !absl::IsAborted(status)) return status;
-    }
-  }
+    absl::Status status;
+    for (FutureStatus& write : writes) status.Update(write.Wait());
+    RETURN_IF_ERROR(status);
+    return people;
+  });
 }
 
 absl::StatusOr<PersonRef> FindPerson(const Store& store, std::string_view name) {
@@ -67,15 +66,13 @@ absl::StatusOr<std::optional<std::string>> NameOf(const Store& store, PersonRef 
 }
 
 absl::Status ForgetPerson(Store& store, std::string_view name) {
-  while (true) {
+  return RetryOnConflict([&]() -> absl::Status {
     ASSIGN_OR_RETURN(const PersonRef person, FindPerson(store, name));
     if (person == kNobody) return absl::OkStatus();
-    absl::Status status =
-        store.CommitAndWait({.conditions = {{Table::kPeople, KeyOfName(name), Encode(person)}},
-                             .writes = {{Table::kPeople, KeyOfName(name), std::nullopt},
-                                        {Table::kPeople, KeyOfPerson(person), std::nullopt}}});
-    if (!absl::IsAborted(status)) return status;
-  }
+    return store.CommitAndWait({.conditions = {{Table::kPeople, KeyOfName(name), Encode(person)}},
+                                .writes = {{Table::kPeople, KeyOfName(name), std::nullopt},
+                                           {Table::kPeople, KeyOfPerson(person), std::nullopt}}});
+  });
 }
 
 }  // namespace scoresheet
