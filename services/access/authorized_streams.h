@@ -3,29 +3,25 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <utility>
 
 #include "services/access/call_context.h"
 
 namespace scoresheet {
 
-class AuthorizedStream final : public Stream<AnyMessage> {
+class AuthorizedStream final : public Stream {
  public:
   AuthorizedStream(std::shared_ptr<CallContext> context, MatchIds named,
                    std::shared_ptr<Stream> inner)
       : context_(std::move(context)), named_(std::move(named)), inner_(std::move(inner)) {}
 
-  void Next(Reply<std::optional<AnyMessage>> reply) override {
-    auto screened = context_->FilterResponse(
-        std::exchange(named_, {}), [reply](absl::StatusOr<AnyMessage> page) {
-          if (!page.ok()) return reply(page.status());
-          reply(*page == nullptr ? std::nullopt : std::optional(*std::move(page)));
-        });
-    inner_->Next([context = context_, screened](absl::StatusOr<std::optional<AnyMessage>> page) {
-      // This also gives the reason to a stream that was cancelled because its token lapsed.
-      if (absl::Status valid = context->CheckValid(); !valid.ok()) return screened(valid);
-      page.ok() ? screened(std::move(*page).value_or(nullptr)) : screened(page.status());
+  void Next(Reply reply) override {
+    inner_->Next([context = context_,
+                  reply = context_->FilterResponse(std::exchange(named_, {}), std::move(reply))](
+                     absl::StatusOr<AnyMessage> page) {
+      // This also gives the reason to a stream that was cancelled because its token expired.
+      if (absl::Status valid = context->CheckValid(); !valid.ok()) return reply(valid);
+      reply(std::move(page));
     });
   }
 
@@ -37,13 +33,13 @@ class AuthorizedStream final : public Stream<AnyMessage> {
   const std::shared_ptr<Stream> inner_;
 };
 
-class AuthorizedSession final : public Session<AnyMessage, AnyMessage> {
+class AuthorizedSession final : public Session {
  public:
   AuthorizedSession(std::shared_ptr<CallContext> context, std::unique_ptr<Session> inner)
       : context_(std::move(context)), inner_(std::move(inner)) {}
 
   // A refusal ends the stream, but more requests may be on their way. None of them is acted on.
-  void Handle(AnyMessage request, Reply<AnyMessage> reply) override {
+  void Handle(AnyMessage request, Reply reply) override {
     if (!refusal_.ok()) return reply(refusal_);
     absl::StatusOr<MatchIds> named = context_->Admit(*request);
     if (!named.ok()) return reply(refusal_ = named.status());

@@ -39,7 +39,7 @@ absl::StatusOr<MatchIds> CallContext::Admit(Message& request) {
   return named;
 }
 
-Reply<AnyMessage> CallContext::FilterResponse(MatchIds named, Reply<AnyMessage> reply) {
+Reply CallContext::FilterResponse(MatchIds named, Reply reply) {
   if (caller().role == Role::kAnalyst) {
     return [&labels = dependencies_.analyst_labels,
             reply = std::move(reply)](absl::StatusOr<AnyMessage> answer) {

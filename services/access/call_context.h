@@ -44,7 +44,7 @@ class CallContext : public std::enable_shared_from_this<CallContext> {
 
   // The reply to use in place of `reply`. It takes out what the caller may not see, and holds the
   // answer back until the access log has it. A null answer stands for the end of a stream.
-  Reply<AnyMessage> FilterResponse(MatchIds named, Reply<AnyMessage> reply);
+  Reply FilterResponse(MatchIds named, Reply reply);
 
  private:
   bool logged() const;

@@ -47,9 +47,9 @@ absl::StatusOr<v1::EndMatchResponse> EndMatch(Recorder& recorder,
   }
   v1::EndMatchResponse response;
   FutureStatus stored;
-  recorder.Submit(
-      request.match(), [&](Draft& draft) { return DraftEndMatch(draft, request.end(), response); },
-      stored.Setter());
+  recorder.Submit({request.match(),
+                   [&](Draft& draft) { return DraftEndMatch(draft, request.end(), response); },
+                   stored.Setter()});
   RETURN_IF_ERROR(stored.Wait());
   return response;
 }

@@ -102,9 +102,9 @@ absl::Status IdleWatch::EndIdleMatches(int64_t now_ms) {
     first_failure.Update(GiveUpIfDamaged(idle.status(), row.key, tidying));
     if (!idle.value_or(false)) continue;
     recorder_.Submit(
-        MatchInKey(row.key),
-        [&row, cutoff_ms](Draft& draft) { return DraftAbandonment(draft, row.key, cutoff_ms); },
-        endings.emplace_back(row.key, FutureStatus()).second.Setter());
+        {MatchInKey(row.key),
+         [&row, cutoff_ms](Draft& draft) { return DraftAbandonment(draft, row.key, cutoff_ms); },
+         endings.emplace_back(row.key, FutureStatus()).second.Setter()});
   }
   for (auto& [key, stored] : endings) {
     const absl::Status status = stored.Wait();

@@ -12,9 +12,6 @@ namespace scoresheet {
 
 class CallMeter;
 
-using AnyStream = std::shared_ptr<Stream<AnyMessage>>;
-using AnySession = std::unique_ptr<Session<AnyMessage, AnyMessage>>;
-
 // One call of the API with its types erased, so that transports and the access check treat all
 // calls alike. The descriptor gives its shape, and the handler of that shape is set.
 struct Method {
@@ -22,7 +19,7 @@ struct Method {
   const Message* request;  // A prototype.
   std::string path;        // Such as "/scoresheet.v1.LogService/Append".
 
-  std::function<void(const Caller&, AnyMessage, Reply<AnyMessage>)> call;
+  std::function<void(const Caller&, AnyMessage, Reply)> call;
   std::function<AnyStream(const Caller&, AnyMessage)> stream;
   std::function<AnySession(const Caller&)> session;
 

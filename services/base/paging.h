@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/core/limits.h"
+#include "services/base/stream.h"
 
 namespace scoresheet {
 
@@ -24,12 +25,25 @@ struct Page {
   bool last = false;
 };
 
+class AnyPager {
+ public:
+  virtual ~AnyPager() = default;
+  virtual absl::StatusOr<Page<AnyMessage>> NextAnyPage() = 0;
+};
+
 // Makes a stream's pages. Each call may read the store, but none waits.
 template <typename Response>
-class Pager {
+class Pager : public AnyPager {
  public:
-  virtual ~Pager() = default;
   virtual absl::StatusOr<Page<Response>> NextPage() = 0;
+
+ private:
+  absl::StatusOr<Page<AnyMessage>> NextAnyPage() final {
+    absl::StatusOr<Page<Response>> page = NextPage();
+    if (!page.ok()) return page.status();
+    if (!page->response) return Page<AnyMessage>{.last = page->last};
+    return Page<AnyMessage>{Box(*std::move(page->response)), page->last};
+  }
 };
 
 // A place within one of the store's sequences: the store's own cursor, and how many items of the

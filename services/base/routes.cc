@@ -22,8 +22,8 @@ Method& Routes::Add(const Message& request) {
 }
 
 decltype(Method::call) Routes::OnReaders(Answerer answer) {
-  return [&readers = backend_.readers, answer = std::move(answer)](
-             const Caller& caller, AnyMessage request, Reply<AnyMessage> reply) {
+  return [&readers = readers_, answer = std::move(answer)](const Caller& caller, AnyMessage request,
+                                                           Reply reply) {
     readers.Post([&answer, caller, request = std::move(request), reply = std::move(reply)] {
       reply(answer(caller, *request));
     });

@@ -7,25 +7,25 @@
 #include <utility>
 #include <vector>
 
-#include "services/base/erased.h"
+#include "engine/core/status.h"
 #include "services/base/method.h"
 #include "services/base/paged_stream.h"
-#include "services/matches/service_context.h"
 
 namespace scoresheet {
 
-// Binds calls to the code that answers them. A call is named by its request's type.
+// The route table: binds calls to the code that answers them. A call is named by its request's
+// type.
 class Routes {
  public:
-  explicit Routes(Backend& backend) : backend_(backend) {}
+  Routes(Executor& readers, Watchers& watchers) : readers_(readers), watchers_(watchers) {}
 
   // `handle(caller, request, reply)` runs on the transport's thread, and must not block. It gets
   // the request as a shared_ptr.
-  template <typename Request, typename Response, typename Handle>
+  template <typename Request, typename Handle>
   void Call(Handle handle) {
     Add(Request::default_instance()).call = [handle](const Caller& caller, AnyMessage request,
-                                                     Reply<AnyMessage> reply) {
-      handle(caller, Unbox<Request>(std::move(request)), Typed<Response>(std::move(reply)));
+                                                     Reply reply) {
+      handle(caller, Unbox<Request>(std::move(request)), std::move(reply));
     };
   }
 
@@ -44,24 +44,23 @@ class Routes {
   // waits for the request's `match`, or for any match if there is no such field.
   template <typename Request, typename Subject, typename Open>
   void Pages(Subject& subject, Open open) {
-    Add(Request::default_instance()).stream = [&backend = backend_, &subject, open](
-                                                  const Caller& caller, const AnyMessage& boxed) {
+    Add(Request::default_instance()).stream = [this, &subject, open](const Caller& caller,
+                                                                     const AnyMessage& boxed) {
       Request request = As<Request>(*boxed);
       std::string match;
       if constexpr (requires { request.match(); }) match = request.match();
-      return Drive(backend, Invoke(open, subject, caller, std::move(request)), match);
+      return StreamPages(Invoke(open, subject, caller, std::move(request)), readers_, watchers_,
+                         match);
     };
   }
 
-  // A two-way stream, served by `open(caller)`, a Session.
-  template <typename Request, typename Open>
-  void Sessions(Open open) {
-    Add(Request::default_instance()).session = [open](const Caller& caller) {
-      return Erase(open(caller));
-    };
+  // A two-way stream.
+  template <typename Request>
+  void Sessions(std::function<AnySession(const Caller&)> open) {
+    Add(Request::default_instance()).session = std::move(open);
   }
 
-  std::vector<Method> Take() && { return std::move(methods_); }
+  std::vector<Method>& methods() { return methods_; }
 
  private:
   using Answerer = std::function<absl::StatusOr<AnyMessage>(const Caller&, const Message&)>;
@@ -75,31 +74,12 @@ class Routes {
     }
   }
 
-  template <typename Response>
-  static AnyStream Drive(Backend& backend, std::unique_ptr<Pager<Response>> pager,
-                         const std::string& match) {
-    return std::make_shared<ErasedStream<Response>>(std::make_shared<PagedStream<Response>>(
-        std::move(pager), backend.readers, backend.watchers, match));
-  }
-
   Method& Add(const Message& request);
   decltype(Method::call) OnReaders(Answerer answer);
 
-  Backend& backend_;
+  Executor& readers_;
+  Watchers& watchers_;
   std::vector<Method> methods_;
 };
-
-// One for each group of calls, in a file of its own.
-absl::Status RouteLog(Backend& backend, Routes& routes);
-absl::Status RouteReplay(Backend& backend, Routes& routes);
-absl::Status RouteTelemetry(Backend& backend, Routes& routes);
-absl::Status RouteDeterminism(Backend& backend, Routes& routes);
-absl::Status RouteSummaries(Backend& backend, Routes& routes);
-absl::Status RoutePreview(Backend& backend, Routes& routes);
-absl::Status RouteSupport(Backend& backend, Routes& routes);
-absl::Status RouteEvidence(Backend& backend, Routes& routes);
-absl::Status RouteOperations(Backend& backend, Routes& routes);  // After RouteSummaries.
-absl::Status RouteRules(Backend& backend, Routes& routes);
-absl::Status RouteLibrary(Backend& backend, Routes& routes);
 
 }  // namespace scoresheet

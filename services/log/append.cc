@@ -141,14 +141,8 @@ absl::StatusOr<v1::CreateMatchResponse> DraftCreate(Draft& draft,
   return response;
 }
 
-absl::StatusOr<v1::AppendResponse> DraftAppend(Draft& draft, const v1::AppendRequest& request) {
-  v1::AppendResponse response;
-  RETURN_IF_ERROR(DraftAppendInto(draft, request, response));
-  return response;
-}
-
-absl::Status DraftAppendInto(Draft& draft, const v1::AppendRequest& request,
-                             v1::AppendResponse& response) {
+absl::Status DraftAppend(Draft& draft, const v1::AppendRequest& request,
+                         v1::AppendResponse& response) {
   if (draft.match() == nullptr) {
     return Refuse(v1::REASON_UNKNOWN_MATCH, "there is no match {}", Quote(draft.id()));
   }

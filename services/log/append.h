@@ -11,10 +11,8 @@ namespace scoresheet {
 absl::StatusOr<v1::CreateMatchResponse> DraftCreate(Draft& draft,
                                                     const v1::CreateMatchRequest& request);
 
-absl::StatusOr<v1::AppendResponse> DraftAppend(Draft& draft, const v1::AppendRequest& request);
-
-// The same, into a response that may lie on an arena.
-absl::Status DraftAppendInto(Draft& draft, const v1::AppendRequest& request,
-                             v1::AppendResponse& response);
+// `response` may lie on an arena.
+absl::Status DraftAppend(Draft& draft, const v1::AppendRequest& request,
+                         v1::AppendResponse& response);
 
 }  // namespace scoresheet

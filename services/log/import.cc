@@ -3,11 +3,38 @@
 #include "engine/core/status.h"
 #include "google/protobuf/util/time_util.h"
 #include "services/base/secrets.h"
+#include "services/matches/dispute_counts.h"
 #include "services/matches/playback.h"
 #include "services/matches/write/reports.h"
 
 namespace scoresheet {
 namespace {
+
+absl::Status CheckImportMayChange(const MatchRecord& match) {
+  const v1::Origin origin = match.header.origin();
+  const bool witnessed = origin == v1::ORIGIN_LIVE ||
+                         (origin == v1::ORIGIN_FORKED && !match.header.parent().imported());
+  if (!witnessed) return absl::OkStatus();
+  return Refuse(v1::REASON_MATCH_CONFLICT,
+                "match {} is live: an import cannot add what the server did not witness",
+                Quote(match.id));
+}
+
+// Voids a match that is being imported, as a verdict did in the store that it comes from.
+absl::Status DraftImportedVoid(Draft& draft) {
+  const MatchRecord& match = draft.match()->record;
+  if (match.summary.voided()) return absl::OkStatus();
+  if (!match.finished()) return Invalid("voided: the match has not ended");
+  RETURN_IF_ERROR(CheckImportMayChange(match));
+  ASSIGN_OR_RETURN(DisputeCounts dispute_counts,
+                   DisputeCounts::Read(draft.repository().store(), match.id));
+  dispute_counts.counts.set_voided_elsewhere(true);
+  draft.Require(dispute_counts.as_read);
+  draft.Write({dispute_counts.as_read.table, dispute_counts.as_read.key,
+               dispute_counts.counts.SerializeAsString()});
+  draft.MarkVoided();
+  return absl::OkStatus();
+}
 
 using google::protobuf::util::TimeUtil;
 
@@ -174,16 +201,6 @@ std::string ImportedId(const v1::ImportedMatch& match, std::string_view id_key) 
   return MatchIdFrom(AsBytes(HmacSha256(id_key, content.bytes())));
 }
 
-absl::Status CheckImportMayChange(const MatchRecord& match) {
-  const v1::Origin origin = match.header.origin();
-  const bool witnessed = origin == v1::ORIGIN_LIVE ||
-                         (origin == v1::ORIGIN_FORKED && !match.header.parent().imported());
-  if (!witnessed) return absl::OkStatus();
-  return Refuse(v1::REASON_MATCH_CONFLICT,
-                "match {} is live: an import cannot add what the server did not witness",
-                Quote(match.id));
-}
-
 absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const v1::ImportedMatch& match) {
   RETURN_IF_ERROR(draft.match() == nullptr ? CreateImported(draft, match)
                                            : ConfirmImported(draft, match));
@@ -201,6 +218,7 @@ absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const v1::ImportedMat
     *ending.mutable_end() = match.result();
     RETURN_IF_ERROR(Within("result", reconciler.Take(ending)));
   }
+  if (match.voided()) RETURN_IF_ERROR(DraftImportedVoid(draft));
 
   const MatchRecord& record = draft.match()->record;
   v1::ImportResult result;

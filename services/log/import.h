@@ -23,10 +23,6 @@ absl::StatusOr<std::string> LoadIdKey(Store& store);
 // at the players from the id.
 std::string ImportedId(const v1::ImportedMatch& match, std::string_view id_key);
 
-// Fails for a match that was played on this store.
-absl::Status CheckImportMayChange(const MatchRecord& match);
-
-// All but `voided`, which is kept with the disputes.
 absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const v1::ImportedMatch& match);
 
 // Puts the chunks of large matches together.

@@ -1,7 +1,6 @@
 #include "services/matches/dispute_counts.h"
 
 #include "engine/core/status.h"
-#include "services/log/import.h"
 
 namespace scoresheet {
 
@@ -19,21 +18,6 @@ absl::StatusOr<DisputeCounts> DisputeCounts::Read(const Store& store, std::strin
 void DisputeCounts::AddTo(Transaction& transaction) const {
   transaction.conditions.push_back(as_read);
   transaction.writes.push_back({as_read.table, as_read.key, counts.SerializeAsString()});
-}
-
-absl::Status DraftImportedVoid(Draft& draft) {
-  const MatchRecord& match = draft.match()->record;
-  if (match.summary.voided()) return absl::OkStatus();
-  if (!match.finished()) return Invalid("voided: the match has not ended");
-  RETURN_IF_ERROR(CheckImportMayChange(match));
-  ASSIGN_OR_RETURN(DisputeCounts dispute_counts,
-                   DisputeCounts::Read(draft.repository().store(), match.id));
-  dispute_counts.counts.set_voided_elsewhere(true);
-  draft.Require(dispute_counts.as_read);
-  draft.Write({dispute_counts.as_read.table, dispute_counts.as_read.key,
-               dispute_counts.counts.SerializeAsString()});
-  draft.MarkVoided();
-  return absl::OkStatus();
 }
 
 absl::Status CheckVoidMark(const MatchRepository& repository, std::string_view match, bool marked) {

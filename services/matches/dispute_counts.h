@@ -8,7 +8,6 @@
 #include "absl/status/statusor.h"
 #include "scoresheet/storage/v1/dispute.pb.h"
 #include "services/matches/repository.h"
-#include "services/matches/write/draft.h"
 
 namespace scoresheet {
 
@@ -25,9 +24,6 @@ struct DisputeCounts {
   Row as_read{Table::kDisputes};
   storage::v1::DisputeCounts counts;
 };
-
-// Voids a match that is being imported, as a verdict did in the store that it comes from.
-absl::Status DraftImportedVoid(Draft& draft);
 
 // Fails as DAMAGED unless the match is marked as voided exactly if a verdict voided it.
 absl::Status CheckVoidMark(const MatchRepository& repository, std::string_view match, bool marked);

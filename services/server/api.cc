@@ -141,8 +141,7 @@ const Method* Api::Find(std::string_view path) const {
   return found == parts_->methods.end() ? nullptr : &*found;
 }
 
-void Api::Call(const Method& method, Credentials credentials, AnyMessage request,
-               Reply<AnyMessage> reply) {
+void Api::Call(const Method& method, Credentials credentials, AnyMessage request, Reply reply) {
   auto admitted = parts_->backend.admission.Admit(*request, method.meter->Watch(std::move(reply)));
   if (!admitted) return;
   if (absl::Status local = parts_->CheckLocal(credentials); !local.ok()) return (*admitted)(local);

@@ -70,8 +70,7 @@ class Api {
   const Method* Find(std::string_view path) const;
 
   // The three ways in, one for each shape of method.
-  void Call(const Method& method, Credentials credentials, AnyMessage request,
-            Reply<AnyMessage> reply);
+  void Call(const Method& method, Credentials credentials, AnyMessage request, Reply reply);
   absl::StatusOr<AnyStream> OpenStream(const Method& method, Credentials credentials,
                                        AnyMessage request);
   // If the token lapses, later requests fail, and `on_lapse` is told on another thread, so that

@@ -27,7 +27,7 @@ class CallMeter::OpenStreamMark {
   metrics::Gauge& gauge_;
 };
 
-class CallMeter::MeteredStream final : public Stream<AnyMessage> {
+class CallMeter::MeteredStream final : public Stream {
  public:
   MeteredStream(CallMeter& meter, AnyStream inner)
       : meter_(meter), mark_(meter), inner_(std::move(inner)) {}
@@ -38,10 +38,10 @@ class CallMeter::MeteredStream final : public Stream<AnyMessage> {
     }
   }
 
-  void Next(Reply<std::optional<AnyMessage>> reply) override {
+  void Next(Reply reply) override {
     inner_->Next([&meter = meter_, progress = progress_,
-                  reply = std::move(reply)](absl::StatusOr<std::optional<AnyMessage>> page) {
-      const bool ends = !page.ok() || !page->has_value();
+                  reply = std::move(reply)](absl::StatusOr<AnyMessage> page) {
+      const bool ends = !page.ok() || *page == nullptr;
       if (ends && !progress->ended.exchange(true)) {
         meter.Count(page.status(), progress->watch.seconds());
       }
@@ -63,12 +63,12 @@ class CallMeter::MeteredStream final : public Stream<AnyMessage> {
   const std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
 };
 
-class CallMeter::MeteredSession final : public Session<AnyMessage, AnyMessage> {
+class CallMeter::MeteredSession final : public Session {
  public:
   MeteredSession(CallMeter& meter, AnySession inner)
       : meter_(meter), mark_(meter), inner_(std::move(inner)) {}
 
-  void Handle(AnyMessage request, Reply<AnyMessage> reply) override {
+  void Handle(AnyMessage request, Reply reply) override {
     inner_->Handle(std::move(request), meter_.Watch(std::move(reply)));
   }
 
@@ -80,7 +80,7 @@ class CallMeter::MeteredSession final : public Session<AnyMessage, AnyMessage> {
   const AnySession inner_;
 };
 
-Reply<AnyMessage> CallMeter::Watch(Reply<AnyMessage> reply) {
+Reply CallMeter::Watch(Reply reply) {
   return [this, watch = metrics::Stopwatch(),
           reply = std::move(reply)](absl::StatusOr<AnyMessage> response) {
     const double seconds = watch.seconds();

@@ -24,7 +24,7 @@ class CallMeter {
 
   // Each gives what to use in place of its argument. A stream counts once, when it ends; in a
   // session, each request is a call. Both are refused if there is no room.
-  Reply<AnyMessage> Watch(Reply<AnyMessage> reply);
+  Reply Watch(Reply reply);
   absl::StatusOr<AnyStream> Watch(absl::StatusOr<AnyStream> stream);
   absl::StatusOr<AnySession> Watch(absl::StatusOr<AnySession> session);
 

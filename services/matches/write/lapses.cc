@@ -41,9 +41,9 @@ absl::Status LapseWatch::Run(int64_t now_ms) {
   std::vector<FutureStatus> results(due.size());
   for (size_t i = 0; i < due.size(); ++i) {
     const std::string& key = due[i].key;
-    recorder_.Submit(
-        key.substr(std::min(kDeadlineDigits, key.size())),
-        [&key](Draft& draft) { return DraftLapse(draft, key); }, results[i].Setter());
+    recorder_.Submit({key.substr(std::min(kDeadlineDigits, key.size())),
+                      [&key](Draft& draft) { return DraftLapse(draft, key); },
+                      results[i].Setter()});
   }
 
   absl::Status first_failure;

@@ -1,6 +1,5 @@
 #include "services/matches/write/recorder.h"
 
-#include <algorithm>
 #include <iterator>
 #include <vector>
 
@@ -31,26 +30,6 @@ void Prefetch(const void* object, size_t bytes) {
   }
 }
 
-class FunctionJob final : public Recorder::Job {
- public:
-  FunctionJob(std::string match, std::function<absl::Status(Draft&)> write,
-              std::function<void(absl::Status)> done)
-      : match_(std::move(match)), write_(std::move(write)), done_(std::move(done)) {}
-
-  const std::string& match() const override { return match_; }
-  absl::Status Write(Draft& draft) override { return write_(draft); }
-
-  void Done(const absl::Status& status) override {
-    done_(status);
-    delete this;
-  }
-
- private:
-  std::string match_;
-  std::function<absl::Status(Draft&)> write_;
-  std::function<void(absl::Status)> done_;
-};
-
 }  // namespace
 
 Recorder::Recorder(const MatchRepository& repository, Executor& executor,
@@ -60,23 +39,17 @@ Recorder::Recorder(const MatchRepository& repository, Executor& executor,
       now_ms_(std::move(now_ms)),
       capacity_(cached_matches) {}
 
-void Recorder::Submit(const std::string& match, std::function<absl::Status(Draft&)> write,
-                      std::function<void(absl::Status)> done) {
-  Job* const job = new FunctionJob(match, std::move(write), std::move(done));
-  Submit({&job, 1});
-}
-
-void Recorder::Submit(std::span<Job* const> jobs) {
-  std::vector<Job*> ready;
+void Recorder::Submit(std::span<Job> jobs) {
+  std::vector<MatchQueue*> ready;
   ready.reserve(jobs.size());
   {
-    const std::lock_guard lock(mutex_);
-    std::ranges::copy_if(jobs, std::back_inserter(ready), [this](Job* job) { return Enter(*job); });
+    const MutexLock lock(mutex_);
+    for (Job& job : jobs) {
+      if (MatchQueue* queue = Enqueue(std::move(job))) ready.push_back(queue);
+    }
   }
   // A live match is cold by the time of its next move, and to fetch it costs more than its rules.
-  const auto cached = [&](size_t i) {
-    return i < ready.size() ? ready[i]->lane_->match.get() : nullptr;
-  };
+  const auto cached = [&](size_t i) { return i < ready.size() ? ready[i]->match.get() : nullptr; };
   for (size_t i = 0; i < ready.size(); ++i) {
     if (const LiveMatch* match = cached(i + 2)) Prefetch(match, sizeof(*match));
     if (const LiveMatch* match = cached(i + 1)) Prefetch(&match->fold.game(), kHotGameBytes);
@@ -85,89 +58,88 @@ void Recorder::Submit(std::span<Job* const> jobs) {
   repository_.store().Flush();
 }
 
-bool Recorder::Enter(Job& job) {
-  const auto [entry, is_new] = lanes_by_id_.try_emplace(job.match());
-  if (is_new) entry->second = lanes_.insert(lanes_.begin(), Lane{.id = job.match()});
-  lanes_.splice(lanes_.begin(), lanes_, entry->second);
-  job.lane_ = &lanes_.front();
-  if (!std::exchange(job.lane_->busy, true)) return true;
-  job.lane_->waiting.push_back(&job);
-  return false;
+Recorder::MatchQueue* Recorder::Enqueue(Job job) {
+  const auto [entry, is_new] = by_id_.try_emplace(job.match);
+  if (is_new) entry->second = queues_.insert(queues_.begin(), MatchQueue{.id = job.match});
+  queues_.splice(queues_.begin(), queues_, entry->second);
+  MatchQueue& queue = queues_.front();
+  if (queue.running != nullptr) {
+    queue.waiting.push_back(std::move(job));
+    return nullptr;
+  }
+  queue.running = std::make_unique<Job>(std::move(job));
+  return &queue;
 }
 
-void Recorder::Run(Job& job) {
-  Lane& lane = *job.lane_;
-  const bool from_cache = lane.match != nullptr;
-  const Bytes32 cached_chain = from_cache ? lane.match->chain : Bytes32{};
-  auto match = from_cache ? std::move(lane.match) : LiveMatch::Load(repository_, lane.id);
-  if (!match.ok()) return Finish(job, match.status());
+void Recorder::Run(MatchQueue& queue) {
+  const bool from_cache = queue.match != nullptr;
+  const Bytes32 cached_chain = from_cache ? queue.match->chain : Bytes32{};
+  auto match = from_cache ? std::move(queue.match) : LiveMatch::Load(repository_, queue.id);
+  if (!match.ok()) return Finish(queue, match.status());
 
-  Draft draft(repository_, lane.id, *std::move(match), now_ms_());
-  const absl::Status verdict = job.Write(draft);
+  Draft draft(repository_, queue.id, *std::move(match), now_ms_());
+  const absl::Status verdict = queue.running->write(draft);
   if (from_cache && (!verdict.ok() || !draft.changed())) {
     // Nothing will test this state against the store, and another server may have moved it on.
-    const absl::StatusOr<Bytes32> stored = LastChain(repository_, lane.id);
-    if (!stored.ok() || *stored != cached_chain) return Run(job);
+    const absl::StatusOr<Bytes32> stored = LastChain(repository_, queue.id);
+    if (!stored.ok() || *stored != cached_chain) return Run(queue);
   }
-  if (verdict.ok() || !draft.changed()) lane.match = draft.TakeMatch();
-  if (lane.match != nullptr && (lane.match->fold.spent() || lane.match->fold.finished())) {
-    lane.match = nullptr;
+  if (verdict.ok() || !draft.changed()) queue.match = draft.TakeMatch();
+  if (queue.match != nullptr && (queue.match->fold.spent() || queue.match->fold.finished())) {
+    queue.match = nullptr;
   }
-  job.weight_ = lane.match != nullptr ? CacheWeight(*lane.match) : 0;
-  if (!verdict.ok() || draft.empty()) return Finish(job, verdict);
+  queue.next_weight = queue.match != nullptr ? CacheWeight(*queue.match) : 0;
+  if (!verdict.ok() || draft.empty()) return Finish(queue, verdict);
 
-  repository_.store().Enqueue(draft.TakeTransaction(), [this, &job](const absl::Status& status) {
-    if (!status.ok()) job.lane_->match = nullptr;
-    absl::IsAborted(status) ? Retry(job) : Finish(job, status);
+  repository_.store().Enqueue(draft.TakeTransaction(), [this, &queue](const absl::Status& status) {
+    if (!status.ok()) queue.match = nullptr;
+    if (!IsConflict(status)) return Finish(queue, status);
+    if (++queue.attempts == kMaxWriteAttempts) return Finish(queue, TooManyConflicts());
+    RunLater(queue);
   });
 }
 
-void Recorder::RunLater(Job& job) {
-  executor_.Post([this, &job] {
-    Run(job);
+void Recorder::RunLater(MatchQueue& queue) {
+  executor_.Post([this, &queue] {
+    Run(queue);
     repository_.store().Flush();
   });
 }
 
-void Recorder::Retry(Job& job) {
-  constexpr int kMaxAttempts = 16;
-  if (++job.attempts_ < kMaxAttempts) return RunLater(job);
-  Finish(job, Refuse(v1::REASON_OVERLOADED, "other servers keep writing to this match first"));
-}
-
-void Recorder::Finish(Job& job, const absl::Status& status) {
-  Lanes dropped;
-  Job* next = nullptr;
-  {
-    const std::lock_guard lock(mutex_);
-    Lane& lane = *job.lane_;
-    weight_ -= std::exchange(lane.weight, job.weight_);
-    weight_ += lane.weight;
-    lane.busy = !lane.waiting.empty();
-    if (lane.busy) {
-      next = lane.waiting.front();
-      lane.waiting.pop_front();
-    } else if (lane.match == nullptr) {
-      Drop(lanes_by_id_.at(lane.id), dropped);
-    }
-    DropIdlest(dropped);
+void Recorder::Finish(MatchQueue& queue, const absl::Status& status) {
+  Queues dropped;
+  MutexLock lock(mutex_);
+  std::unique_ptr<Job> job = std::move(queue.running);
+  queue.attempts = 0;
+  weight_ -= std::exchange(queue.weight, queue.match != nullptr ? queue.next_weight : 0);
+  weight_ += queue.weight;
+  const bool has_next = !queue.waiting.empty();
+  if (has_next) {
+    queue.running = std::make_unique<Job>(std::move(queue.waiting.front()));
+    queue.waiting.pop_front();
+  } else if (queue.match == nullptr) {
+    Drop(by_id_.at(queue.id), dropped);
   }
-  job.Done(status);
-  if (next != nullptr) RunLater(*next);  // Only now, so that a match's jobs are done in order.
+  DropIdlest(dropped);
+  lock.Unlock();
+
+  job->done(status);
+  job.reset();
+  if (has_next) RunLater(queue);  // Only now, so that a match's jobs are done in order.
 }
 
-void Recorder::Drop(Lanes::iterator lane, Lanes& dropped) {
-  weight_ -= lane->weight;
-  lanes_by_id_.erase(lane->id);
-  dropped.splice(dropped.end(), lanes_, lane);
+void Recorder::Drop(Queues::iterator queue, Queues& dropped) {
+  weight_ -= queue->weight;
+  by_id_.erase(queue->id);
+  dropped.splice(dropped.end(), queues_, queue);
 }
 
-void Recorder::DropIdlest(Lanes& dropped) {
-  for (auto after = lanes_.end(); weight_ > capacity_ && after != lanes_.begin();) {
-    if (const auto lane = std::prev(after); lane->busy) {
-      after = lane;
+void Recorder::DropIdlest(Queues& dropped) {
+  for (auto after = queues_.end(); weight_ > capacity_ && after != queues_.begin();) {
+    if (const auto queue = std::prev(after); queue->running != nullptr) {
+      after = queue;
     } else {
-      Drop(lane, dropped);
+      Drop(queue, dropped);
     }
   }
 }

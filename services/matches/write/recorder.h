@@ -4,11 +4,11 @@
 #include <functional>
 #include <list>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
+#include "engine/core/mutex.h"
 #include "services/base/executor.h"
 #include "services/matches/write/draft.h"
 
@@ -23,27 +23,19 @@ namespace scoresheet {
 // Live matches are cached, but the store has the last word: a write drafted on a stale state fails
 // its condition, a refusal from one is noticed, and either is drafted again.
 class Recorder {
-  struct Lane;
-
  public:
-  // One write. It must stay where it is until it is done, and may delete itself then.
-  class Job {
-   public:
-    virtual ~Job() = default;
-
-    virtual const std::string& match() const = 0;
+  // One write.
+  struct Job {
+    std::string match;
 
     // Drafts the write. It may be called more than once, each time afresh.
-    virtual absl::Status Write(Draft& draft) = 0;
+    std::function<absl::Status(Draft&)> write;
 
     // Hears the result, once it is durable. It must not block.
-    virtual void Done(const absl::Status& status) = 0;
+    std::function<void(const absl::Status&)> done;
 
-   private:
-    friend Recorder;
-    Lane* lane_ = nullptr;
-    uint32_t weight_ = 0;  // Of the match that it leaves in the cache.
-    int attempts_ = 0;
+    // Released after `done`. The functions can point into it, and so stay too small to allocate.
+    std::shared_ptr<void> state;
   };
 
   Recorder(const MatchRepository& repository, Executor& executor, std::function<int64_t()> now_ms,
@@ -51,46 +43,45 @@ class Recorder {
 
   // A job whose match is idle is drafted at once on this thread, and these share a sync. Any other
   // is drafted on the executor, after the jobs submitted before it.
-  void Submit(std::span<Job* const> jobs);
-
-  // The same, for one job made of two functions.
-  void Submit(const std::string& match, std::function<absl::Status(Draft&)> write,
-              std::function<void(absl::Status)> done);
+  void Submit(std::span<Job> jobs);
+  void Submit(Job job) { Submit({&job, 1}); }
 
  private:
-  // A match that is being written, or is cached. While it is busy, `match` is its job's alone.
-  struct Lane {
-    const std::string id;
+  // A match that is being written, or is cached. While it has a job, the first three fields belong
+  // to whichever thread runs that; `mutex_` guards the rest.
+  struct MatchQueue {
     std::unique_ptr<LiveMatch> match;
+    uint32_t next_weight = 0;  // Of `match`, once the job is done.
+    int attempts = 0;
+    const std::string id;
     uint32_t weight = 0;
-    bool busy = false;
-    std::list<Job*> waiting;
+    std::unique_ptr<Job> running;
+    std::list<Job> waiting;
   };
-  using Lanes = std::list<Lane>;
+  using Queues = std::list<MatchQueue>;
 
-  // False if the job must wait its turn. It needs the mutex.
-  bool Enter(Job& job);
+  // Null if the job must wait its turn.
+  MatchQueue* Enqueue(Job job) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  void Run(Job& job);  // It leaves the store to be flushed.
-  void RunLater(Job& job);
-  void Retry(Job& job);
+  void Run(MatchQueue& queue);  // It leaves the store to be flushed.
+  void RunLater(MatchQueue& queue);
 
   // Replies, and starts the match's next job or caches the match.
-  void Finish(Job& job, const absl::Status& status);
+  void Finish(MatchQueue& queue, const absl::Status& status);
 
-  // Both need the mutex. What they drop goes to `dropped`, to be freed without it.
-  void Drop(Lanes::iterator lane, Lanes& dropped);
-  void DropIdlest(Lanes& dropped);
+  // What they drop goes to `dropped`, to be freed without the mutex.
+  void Drop(Queues::iterator queue, Queues& dropped) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void DropIdlest(Queues& dropped) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   MatchRepository repository_;
   Executor& executor_;
   std::function<int64_t()> now_ms_;
   const size_t capacity_;
 
-  std::mutex mutex_;
-  Lanes lanes_;  // The one used last comes first.
-  absl::flat_hash_map<std::string, Lanes::iterator> lanes_by_id_;
-  size_t weight_ = 0;
+  Mutex mutex_;
+  Queues queues_ ABSL_GUARDED_BY(mutex_);  // The one used last comes first.
+  absl::flat_hash_map<std::string, Queues::iterator> by_id_ ABSL_GUARDED_BY(mutex_);
+  size_t weight_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace scoresheet

@@ -78,9 +78,9 @@ class StreamReactor final : public WriteReactor {
       : context_(context), stream_(std::move(stream)) {}
 
   void Pull() {
-    stream_->Next([this](absl::StatusOr<std::optional<AnyMessage>> page) {
-      if (!page.ok() || !page->has_value()) return End(page.status());
-      absl::StatusOr<grpc::ByteBuffer> bytes = Encode(**std::move(page));
+    stream_->Next([this](absl::StatusOr<AnyMessage> page) {
+      if (!page.ok() || *page == nullptr) return End(page.status());
+      absl::StatusOr<grpc::ByteBuffer> bytes = Encode(page);
       if (!bytes.ok()) return End(bytes.status());
       page_.Swap(&*bytes);
       StartWrite(&page_);

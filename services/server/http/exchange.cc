@@ -178,9 +178,9 @@ ssize_t Exchange::ReadStream(char* buffer, size_t room) {
     EndStream(ShuttingDown());
     return ReadStream(buffer, room);
   }
-  AnyStream(stream_)->Next([this](const absl::StatusOr<std::optional<AnyMessage>>& page) {
-    if (page.ok() && page->has_value()) {
-      page_ = codec_.Encode(***page);
+  AnyStream(stream_)->Next([this](const absl::StatusOr<AnyMessage>& page) {
+    if (page.ok() && *page != nullptr) {
+      page_ = codec_.Encode(**page);
     } else {
       EndStream(page.status());
     }

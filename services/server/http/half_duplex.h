@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -9,19 +8,16 @@
 namespace scoresheet::http {
 
 // A two-way stream as HTTP/1.1 can carry it: all the requests come first, then each response.
-class HalfDuplex final : public Stream<AnyMessage> {
+class HalfDuplex final : public Stream {
  public:
   HalfDuplex(AnySession session, std::vector<AnyMessage> requests)
       : session_(std::move(session)), requests_(std::move(requests)) {}
 
-  void Next(Reply<std::optional<AnyMessage>> reply) override {
-    if (next_ == requests_.size()) {
-      const absl::Status closed = session_->Close();
-      return closed.ok() ? reply(std::optional<AnyMessage>()) : reply(closed);
-    }
-    session_->Handle(std::move(requests_[next_++]), [reply](absl::StatusOr<AnyMessage> response) {
-      response.ok() ? reply(std::optional(*std::move(response))) : reply(response.status());
-    });
+  void Next(Reply reply) override {
+    if (next_ < requests_.size())
+      return session_->Handle(std::move(requests_[next_++]), std::move(reply));
+    if (const absl::Status closed = session_->Close(); !closed.ok()) return reply(closed);
+    reply(AnyMessage());
   }
 
   void Cancel() override {}  // No reply waits for long.

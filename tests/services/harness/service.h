@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "scoresheet/v1/calls.h"
-#include "services/base/erased.h"
 #include "services/server/api.h"
 #include "tests/support/testing.h"
 
@@ -23,21 +22,17 @@ T FromJson(std::string_view json) {
   return message;
 }
 
-// The result that `start` is going to hand to its reply.
-template <typename Response>
-std::future<absl::StatusOr<Response>> Later(const std::function<void(Reply<Response>)>& start) {
-  const auto promise = std::make_shared<std::promise<absl::StatusOr<Response>>>();
+// The result that `start` is going to hand to its reply. A null response is a Result made of
+// nothing.
+template <typename Response, typename Result = Response>
+std::future<absl::StatusOr<Result>> Later(const std::function<void(Reply)>& start) {
+  const auto promise = std::make_shared<std::promise<absl::StatusOr<Result>>>();
   auto future = promise->get_future();
-  start([promise](absl::StatusOr<Response> response) { promise->set_value(std::move(response)); });
+  start([promise](absl::StatusOr<AnyMessage> response) {
+    if (!response.ok()) return promise->set_value(response.status());
+    promise->set_value(*response ? Result(As<Response>(**response)) : Result());
+  });
   return future;
-}
-
-// A reply that takes a method's untyped response for `reply`.
-template <typename Response>
-Reply<AnyMessage> Unboxing(Reply<Response> reply) {
-  return [reply = std::move(reply)](absl::StatusOr<AnyMessage> response) {
-    response.ok() ? reply(As<Response>(**response)) : reply(response.status());
-  };
 }
 
 template <typename Request>
@@ -49,7 +44,7 @@ const Method& MethodOf(const Api& api) {
 template <typename Request>
 auto Start(Api& api, const Request& request, std::string_view token = "") {
   return Later<ResponseTo<Request>>([&](auto reply) {
-    api.Call(MethodOf<Request>(api), {token}, Box(request), Unboxing(std::move(reply)));
+    api.Call(MethodOf<Request>(api), {token}, Box(request), std::move(reply));
   });
 }
 
@@ -57,7 +52,7 @@ auto Start(Api& api, const Request& request, std::string_view token = "") {
 template <typename Request>
 auto Exchange(const AnySession& session, const Request& request) {
   return Later<ResponseTo<Request>>(
-             [&](auto reply) { session->Handle(Box(request), Unboxing(std::move(reply))); })
+             [&](auto reply) { session->Handle(Box(request), std::move(reply)); })
       .get();
 }
 
@@ -71,12 +66,8 @@ class Pages {
       : stream_(Must(api.OpenStream(MethodOf<Request>(api), {token}, Box(request)))) {}
 
   auto Next() const {
-    return Later<std::optional<Response>>([&](const auto& reply) {
-      stream_->Next([reply](absl::StatusOr<std::optional<AnyMessage>> page) {
-        if (!page.ok()) return reply(page.status());
-        reply(*page ? std::optional(As<Response>(***page)) : std::nullopt);
-      });
-    });
+    return Later<Response, std::optional<Response>>(
+        [&](Reply reply) { stream_->Next(std::move(reply)); });
   }
 
   std::vector<Response> Drain() const {

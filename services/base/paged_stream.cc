@@ -1,0 +1,47 @@
+#include "services/base/paged_stream.h"
+
+#include <utility>
+
+namespace scoresheet {
+namespace {
+
+class PagedStream final : public Stream, public std::enable_shared_from_this<PagedStream> {
+ public:
+  PagedStream(std::unique_ptr<AnyPager> pager, Executor& executor, Watchers& watchers,
+              const std::string& match, std::optional<Watchers::Deadline> deadline)
+      : pager_(std::move(pager)), executor_(executor), watch_(watchers, match, deadline) {}
+
+  void Next(Reply reply) override {
+    if (ended_) return reply(AnyMessage());
+    executor_.Post([self = shared_from_this(), reply = std::move(reply)] { self->Poll(reply); });
+  }
+
+  void Cancel() override { watch_.Cancel(); }
+
+ private:
+  void Poll(const Reply& reply) {
+    if (watch_.cancelled()) return reply(absl::CancelledError("the reader has gone"));
+    absl::StatusOr<Page<AnyMessage>> page = pager_->NextAnyPage();
+    if (!page.ok()) return reply(page.status());
+    ended_ = page->last;
+    if (page->response || page->last) return reply(std::move(page->response).value_or(nullptr));
+    watch_.Wait([self = shared_from_this(), reply](const absl::Status& status) {
+      if (!status.ok()) return reply(status);
+      self->Next(reply);
+    });
+  }
+
+  const std::unique_ptr<AnyPager> pager_;
+  Executor& executor_;
+  Watchers::Watch watch_;
+  bool ended_ = false;
+};
+
+}  // namespace
+
+AnyStream StreamPages(std::unique_ptr<AnyPager> pager, Executor& executor, Watchers& watchers,
+                      const std::string& match, std::optional<Watchers::Deadline> deadline) {
+  return std::make_shared<PagedStream>(std::move(pager), executor, watchers, match, deadline);
+}
+
+}  // namespace scoresheet
