@@ -2,39 +2,54 @@
 
 #include <algorithm>
 
-#include "engine/core/status.h"
+#include "scoresheet/v1/access_service.pb.h"
 #include "services/access/table.h"
 #include "services/access/token.h"
 #include "services/base/roles.h"
 #include "services/matches/present.h"
 
 namespace scoresheet {
+namespace {
 
-absl::StatusOr<v1::GetCallerResponse> AccessService::GetCaller(
-    const Caller& caller, const v1::GetCallerRequest& /*request*/) const {
+struct Issuer {
+  const ServiceContext& context;
+  const KeyRing* ring;
+};
+
+// The shared secret whose file name sorts last. Null if there is none.
+std::shared_ptr<const TokenKey> SigningSecret(const KeyRing* ring) {
+  if (ring == nullptr) return nullptr;
+  const KeyRing::Keys keys = ring->keys();
+  const auto secret = std::ranges::find_if(keys, &TokenKey::is_secret);
+  return secret == keys.end() ? nullptr : *secret;
+}
+
+absl::StatusOr<v1::GetCallerResponse> GetCaller(const Issuer& issuer, const Caller& caller,
+                                                const v1::GetCallerRequest& /*request*/) {
   v1::GetCallerResponse response;
-  response.set_has_keys(ring_ != nullptr);
+  response.set_has_keys(issuer.ring != nullptr);
   response.set_role(ToProto(caller.role));
   response.set_subject(caller.subject);
   response.set_match(caller.match);
   response.mutable_games()->Add(caller.games.begin(), caller.games.end());
   if (caller.seat) response.set_seat(*caller.seat);
-  if (ring_ != nullptr) *response.mutable_expires_at() = ToTimestamp(caller.expires_ms);
+  if (issuer.ring != nullptr) *response.mutable_expires_at() = ToTimestamp(caller.expires_ms);
   for (const AccessRule& rule : AccessTable()) {
     if (rule.Admits(caller)) response.add_methods(std::string(rule.method));
   }
-  response.set_issues_tokens(FindAccessRule("IssueToken")->Admits(caller) && SigningSecret());
+  response.set_issues_tokens(FindAccessRule("IssueToken")->Admits(caller) &&
+                             SigningSecret(issuer.ring));
   return response;
 }
 
-absl::StatusOr<v1::IssueTokenResponse> AccessService::IssueToken(
-    const Caller& caller, const v1::IssueTokenRequest& request) const {
+absl::StatusOr<v1::IssueTokenResponse> IssueToken(const Issuer& issuer, const Caller& caller,
+                                                  const v1::IssueTokenRequest& request) {
   constexpr int64_t kDefaultLifetimeS = 3600;
-  const std::shared_ptr<const TokenKey> secret = SigningSecret();
+  const std::shared_ptr<const TokenKey> secret = SigningSecret(issuer.ring);
   if (secret == nullptr) {
     return Invalid("this server cannot sign tokens: it has no .secret among its --token-keys");
   }
-  ASSIGN_OR_RETURN(const MatchRecord match, repository_.Find(request.match()));
+  ASSIGN_OR_RETURN(const MatchRecord match, issuer.context.repository.Find(request.match()));
   Caller holder{.role = Role::kSpectator, .subject = request.subject(), .match = match.id};
   if (request.has_seat()) {
     if (request.seat() >= match.header.seats()) {
@@ -45,7 +60,8 @@ absl::StatusOr<v1::IssueTokenResponse> AccessService::IssueToken(
     holder.seat = request.seat();
   }
   const int64_t lifetime_s = request.lifetime_s() > 0 ? request.lifetime_s() : kDefaultLifetimeS;
-  holder.expires_ms = std::min(now_ms_() / 1000 + lifetime_s, caller.expires_ms / 1000) * 1000;
+  holder.expires_ms =
+      std::min(issuer.context.now_ms() / 1000 + lifetime_s, caller.expires_ms / 1000) * 1000;
 
   v1::IssueTokenResponse response;
   ASSIGN_OR_RETURN(*response.mutable_token(), SignToken({.caller = holder}, *secret));
@@ -53,11 +69,13 @@ absl::StatusOr<v1::IssueTokenResponse> AccessService::IssueToken(
   return response;
 }
 
-std::shared_ptr<const TokenKey> AccessService::SigningSecret() const {
-  if (ring_ == nullptr) return nullptr;
-  const KeyRing::Keys keys = ring_->keys();
-  const auto secret = std::ranges::find_if(keys, &TokenKey::is_secret);
-  return secret == keys.end() ? nullptr : *secret;
+}  // namespace
+
+void RegisterAccessService(ServiceContext& context, const KeyRing* ring) {
+  Routes& routes = context.routes;
+  const Issuer& issuer = context.Make<Issuer>(context, ring);
+  routes.Read<v1::GetCallerRequest>(issuer, GetCaller);
+  routes.Read<v1::IssueTokenRequest>(issuer, IssueToken);
 }
 
 }  // namespace scoresheet

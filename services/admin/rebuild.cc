@@ -1,6 +1,7 @@
+#include "services/admin/rebuild.h"
+
 #include "engine/core/status.h"
 #include "services/matches/index/indexer.h"
-#include "services/telemetry/summaries/calls.h"
 #include "services/telemetry/summaries/pruned.h"
 #include "services/telemetry/summaries/summariser.h"
 

@@ -1,33 +1,49 @@
+#include "services/audit/service.h"
+
+#include "services/access/access_log.h"
+#include "services/audit/case_file/export.h"
 #include "services/audit/disputes/dispute_file.h"
 #include "services/audit/disputes/disputes.h"
 #include "services/audit/end_match.h"
+#include "services/audit/erasure/erase.h"
+#include "services/audit/explain/explain.h"
 #include "services/audit/idle.h"
-#include "services/base/routes.h"
 
 namespace scoresheet {
 
-absl::Status RouteSupport(Backend& backend, Routes& routes) {
-  Store& store = backend.repository.store();
-  routes.Read<v1::ListAttemptsRequest>(backend.attempts, &Attempts::List);
-  backend.erasers.emplace_back(std::bind_front(&Attempts::Erase, &backend.attempts));
+void RegisterAuditService(ServiceContext& context, Attempts& attempts,
+                          const ScriptRegistry& scripts, int64_t idle_ms) {
+  Routes& routes = context.routes;
+  Store& store = context.repository.store();
+  routes.Read<v1::ListAccessLogRequest>(store, ListAccessLog);
+  routes.Read<v1::ListAttemptsRequest>(attempts, &Attempts::List);
 
-  auto& disputes = backend.Make<Disputes>(backend.repository, backend.recorder, backend.now_ms);
+  auto& disputes = context.Make<Disputes>(context.repository, context.recorder, context.now_ms);
   routes.Read<v1::OpenDisputeRequest>(disputes, &Disputes::Open);
   routes.Read<v1::AddDisputeNoteRequest>(disputes, &Disputes::AddNote);
   routes.Read<v1::RedactDisputeNoteRequest>(disputes, &Disputes::Redact);
   routes.Read<v1::ResolveDisputeRequest>(disputes, &Disputes::Resolve);
   routes.Read<v1::GetDisputeRequest>(store, GetDispute);
   routes.Read<v1::ListDisputesRequest>(store, ListDisputes);
-  backend.erasers.emplace_back(std::bind_front(EraseFromDisputes, std::ref(store)));
+  context.erasers.emplace_back(std::bind_front(EraseFromDisputes, std::ref(store)));
 
-  routes.Read<v1::EndMatchRequest>(backend.recorder, EndMatch);
-  if (backend.idle_ms > 0) {
-    auto& watch = backend.Make<IdleWatch>(backend.repository, backend.recorder, backend.idle_ms,
-                                          backend.now_ms());
-    backend.chores.push_back(
-        {"end idle matches", [&watch, &backend] { return watch.Run(backend.now_ms()); }});
+  routes.Read<v1::EndMatchRequest>(context.recorder, EndMatch);
+  if (idle_ms > 0) {
+    auto& watch =
+        context.Make<IdleWatch>(context.repository, context.recorder, idle_ms, context.now_ms());
+    context.Repeat("end idle matches", [&] { return watch.Run(context.now_ms()); });
   }
-  return absl::OkStatus();
+
+  routes.Read<v1::ExplainTurnRequest>(context.repository, ExplainTurn);
+  routes.Pages<v1::ExplainMatchRequest>(context.repository, PageOutline);
+  routes.Read<v1::DiffStateRequest>(context.repository, DiffState);
+  routes.Pages<v1::ExportCaseRequest>(
+      context.Make<CaseSources>(context.repository, scripts, context.signer, context.now_ms),
+      PageCase);
+  routes.Read<v1::ErasePlayerRequest>(
+      store, [&context](Store& store, const v1::ErasePlayerRequest& request) {
+        return ErasePlayer(store, context.erasers, request);
+      });
 }
 
 }  // namespace scoresheet

@@ -1,1 +1,1 @@
-scoresheet_library(. engine_core proto_api Threads::Threads PkgConfig::prometheus)
+scoresheet_library(. engine_core proto_api Threads::Threads PkgConfig::prometheus spdlog::spdlog)

@@ -2,7 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include <chrono>
 #include <set>
 #include <utility>
 #include <vector>
@@ -14,8 +13,6 @@
 
 namespace scoresheet {
 namespace {
-
-constexpr auto kFlushInterval = std::chrono::milliseconds(100);
 
 struct RingWrite {
   std::string ring;
@@ -63,17 +60,7 @@ std::set<std::string> PlayersOf(const v1::MatchSpec& spec) {
 }  // namespace
 
 Attempts::Attempts(const MatchRepository& repository, std::function<int64_t()> now_ms)
-    : repository_(repository), now_ms_(std::move(now_ms)), worker_([this] { Work(); }) {}
-
-Attempts::~Attempts() {
-  {
-    const std::scoped_lock lock(mutex_);
-    stopping_ = true;
-  }
-  wake_.notify_one();
-  worker_.join();
-  Flush();
-}
+    : repository_(repository), now_ms_(std::move(now_ms)) {}
 
 void Attempts::RecordAppend(AttemptSource who, const v1::AppendRequest& request,
                             std::optional<Progress> progress, const absl::Status& why) {
@@ -84,14 +71,14 @@ void Attempts::RecordAppend(AttemptSource who, const v1::AppendRequest& request,
   }
   Refusal refusal(who, request, progress, why, now_ms_());
   const std::string ring = RingOfSeat(request.match(), refusal.seat());
-  Push(appends_, ring, std::move(refusal));
+  Push(ring, std::move(refusal), /*upload=*/false);
 }
 
 void Attempts::RecordUpload(AttemptSource who, const v1::ImportedMatch& upload,
                             const absl::Status& why) {
   if (absl::IsUnavailable(why)) return;
   const Refusal refusal(who, upload, why, now_ms_());
-  for (const std::string& player : PlayersOf(upload.spec())) Push(uploads_, player, refusal);
+  for (const std::string& player : PlayersOf(upload.spec())) Push(player, refusal, /*upload=*/true);
 }
 
 void Attempts::RecordDenied(const Caller& caller, const Message& request, const absl::Status& why) {
@@ -103,14 +90,14 @@ void Attempts::RecordDenied(const Caller& caller, const Message& request, const 
   RecordAppend(AttemptSource(caller), append, std::nullopt, why);
 }
 
-void Attempts::Push(Queues& queues, const std::string& key, Refusal refusal) {
+void Attempts::Push(const std::string& key, Refusal refusal, bool upload) {
   const size_t bytes = refusal.bytes();
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   if (queued_bytes_ + bytes > limits::kQueuedAttemptBytes) {
     ++lost_;
     return;
   }
-  Queue& queue = queues[key];
+  Queue& queue = upload ? uploads_[key] : appends_[key];
   if (queue.newest.size() == limits::kAttemptsKept) {
     queued_bytes_ -= queue.newest.front().bytes();
     queue.newest.pop_front();
@@ -120,31 +107,17 @@ void Attempts::Push(Queues& queues, const std::string& key, Refusal refusal) {
   queued_bytes_ += bytes;
 }
 
-void Attempts::Work() {
-  std::unique_lock lock(mutex_);
-  while (!wake_.wait_for(lock, kFlushInterval, [this] { return stopping_; })) {
-    lock.unlock();
-    Flush();
-    lock.lock();
-  }
-}
-
-void Attempts::Flush() {
-  const std::scoped_lock flushing(flushing_);
-  std::unique_lock lock(mutex_);
+absl::Status Attempts::Flush() {
+  const MutexLock flushing(flushing_);
+  MutexLock lock(mutex_);
   const Queues appends = std::exchange(appends_, {});
   const Queues uploads = std::exchange(uploads_, {});
   const uint64_t lost = std::exchange(lost_, 0);
   queued_bytes_ = 0;
-  lock.unlock();
+  lock.Unlock();
 
   if (lost > 0) spdlog::warn("{} refused attempts came too fast to be kept", lost);
-  if (appends.empty() && uploads.empty()) return;
-  const absl::Status status = Save(appends, uploads);
-  if (!status.ok() && status != last_failure_) {
-    spdlog::error("cannot keep refused attempts: {}", MessageOf(status));
-  }
-  last_failure_ = status;
+  return Save(appends, uploads);
 }
 
 absl::Status Attempts::Save(const Queues& by_ring, const Queues& by_player) const {
@@ -174,12 +147,12 @@ absl::Status Attempts::Save(const Queues& by_ring, const Queues& by_player) cons
 }
 
 absl::StatusOr<v1::ListAttemptsResponse> Attempts::List(const v1::ListAttemptsRequest& request) {
-  Flush();
+  Flush().IgnoreError();  // What was stored before can still be read.
   return ReadAttempts(repository_.store(), request);
 }
 
 absl::StatusOr<uint64_t> Attempts::Erase(const Erasure& erasure) {
-  Flush();
+  Flush().IgnoreError();  // What it cannot store is dropped, so nothing is left to erase.
   return EraseFromAttempts(repository_.store(), erasure);
 }
 

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <string>
-#include <thread>
 
+#include "engine/core/mutex.h"
 #include "scoresheet/v1/audit_service.pb.h"
 #include "services/log/refusal.h"
 #include "services/matches/people/erasure.h"
@@ -17,14 +15,13 @@ namespace scoresheet {
 
 // Keeps refused attempts. Thread-safe.
 //
-// Play never waits for it: a refusal is only queued, and a thread of its own stores the queue ten
+// Play never waits for it: a refusal is only queued, and a periodic task stores the queue ten
 // times a second. The queue is bounded seat by seat, as the store is. A crash loses what is queued.
 class Attempts {
  public:
   Attempts(const MatchRepository& repository, std::function<int64_t()> now_ms);
 
-  // Stores what is queued.
-  ~Attempts();
+  ~Attempts() { Flush().IgnoreError(); }
 
   // None blocks or fails.
   void RecordAppend(AttemptSource who, const v1::AppendRequest& request,
@@ -32,6 +29,9 @@ class Attempts {
   void RecordUpload(AttemptSource who, const v1::ImportedMatch& upload, const absl::Status& why);
   // Any request that the access check turned away from a good token. Only an append is kept.
   void RecordDenied(const Caller& caller, const Message& request, const absl::Status& why);
+
+  // Stores what is queued, and waits until it is on disk.
+  absl::Status Flush();
 
   // Both block, and take in all that this server has refused so far.
   absl::StatusOr<v1::ListAttemptsResponse> List(const v1::ListAttemptsRequest& request);
@@ -44,26 +44,18 @@ class Attempts {
   };
   using Queues = std::map<std::string, Queue>;
 
-  void Push(Queues& queues, const std::string& key, Refusal refusal);
-  void Work();
-  void Flush();
+  void Push(const std::string& key, Refusal refusal, bool upload);
   absl::Status Save(const Queues& by_ring, const Queues& by_player) const;
 
   const MatchRepository repository_;
   const std::function<int64_t()> now_ms_;
 
-  std::mutex flushing_;  // Held from taking the queues until they are stored.
-  absl::Status last_failure_;
-
-  std::mutex mutex_;
-  std::condition_variable wake_;
-  Queues appends_;  // By ring.
-  Queues uploads_;  // By player, whose reference cannot be looked up without blocking.
-  size_t queued_bytes_ = 0;
-  uint64_t lost_ = 0;
-  bool stopping_ = false;
-
-  std::thread worker_;
+  Mutex flushing_;  // Held from taking the queues until they are stored.
+  Mutex mutex_ ABSL_ACQUIRED_AFTER(flushing_);
+  Queues appends_ ABSL_GUARDED_BY(mutex_);  // By ring.
+  Queues uploads_ ABSL_GUARDED_BY(mutex_);  // By player: to look up their reference would block.
+  size_t queued_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint64_t lost_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace scoresheet

@@ -164,12 +164,4 @@ absl::StatusOr<v1::ListSigningKeysResponse> ReceiptService::ListSigningKeys(
   return response;
 }
 
-absl::StatusOr<v1::RotateSigningKeyResponse> ReceiptService::RotateSigningKey(
-    const v1::RotateSigningKeyRequest& /*request*/) {
-  ASSIGN_OR_RETURN(const PublicKey key, signer_.Rotate());
-  v1::RotateSigningKeyResponse response;
-  response.set_pem(PublicPem(key));
-  return response;
-}
-
 }  // namespace scoresheet

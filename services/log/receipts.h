@@ -5,7 +5,6 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "scoresheet/v1/admin_service.pb.h"
 #include "scoresheet/v1/log_service.pb.h"
 #include "services/matches/repository.h"
 #include "services/signing/signer.h"
@@ -32,7 +31,6 @@ class ReceiptService {
   absl::StatusOr<v1::CheckReceiptResponse> CheckReceipt(const v1::CheckReceiptRequest& request);
   absl::StatusOr<v1::GetTombstoneResponse> GetTombstone(const v1::GetTombstoneRequest& request);
   absl::StatusOr<v1::ListSigningKeysResponse> ListSigningKeys(const v1::ListSigningKeysRequest&);
-  absl::StatusOr<v1::RotateSigningKeyResponse> RotateSigningKey(const v1::RotateSigningKeyRequest&);
 
  private:
   MatchRepository repository_;

@@ -1,20 +1,46 @@
-#include "services/base/routes.h"
+#include "services/log/service.h"
+
+#include "services/base/secrets.h"
+#include "services/log/append.h"
 #include "services/log/import.h"
-#include "services/log/log.h"
+#include "services/log/receipts.h"
+#include "services/log/sessions.h"
 #include "services/matches/write/lapses.h"
+#include "services/matches/write/record.h"
 
 namespace scoresheet {
+namespace {
 
-absl::Status RouteLog(Backend& backend, Routes& routes) {
-  ASSIGN_OR_RETURN(std::string id_key, LoadIdKey(backend.repository.store()));
-  Log& log = backend.Make<Log>(backend.recorder, backend.writers, backend.admission,
-                               backend.attempts, std::move(id_key));
-  routes.Call<v1::CreateMatchRequest, v1::CreateMatchResponse>(std::bind_front(&Log::Create, &log));
-  routes.Call<v1::AppendRequest, v1::AppendResponse>(std::bind_front(&Log::Append, &log));
-  routes.Sessions<v1::AppendStreamRequest>(std::bind_front(&Log::OpenAppendStream, &log));
-  routes.Sessions<v1::ImportMatchesRequest>(std::bind_front(&Log::OpenImport, &log));
-  auto& lapses = backend.Make<LapseWatch>(backend.repository.store(), backend.recorder);
-  backend.chores.push_back({"log lapses", [&] { return lapses.Run(backend.now_ms()); }});
+void CreateMatch(ServiceContext& context, const Caller& /*caller*/,
+                 std::shared_ptr<v1::CreateMatchRequest> request, Reply reply) {
+  context.writers.Post([&context, request = std::move(request), reply = std::move(reply)] {
+    const std::string& chosen = request->spec().match();
+    const std::string id = chosen.empty() ? MatchIdFrom(SecureRandomBytes(32)) : chosen;
+    Record(context.recorder, id, request, DraftCreate, reply);
+  });
+}
+
+}  // namespace
+
+absl::Status RegisterLogService(ServiceContext& context, Attempts& attempts) {
+  Routes& routes = context.routes;
+  ASSIGN_OR_RETURN(std::string id_key, LoadIdKey(context.repository.store()));
+  auto& log = context.Make<LogContext>(context, attempts, std::move(id_key));
+  routes.Call<v1::CreateMatchRequest>(std::bind_front(CreateMatch, std::ref(context)));
+  routes.Call<v1::AppendRequest>(std::bind_front(Append, std::ref(log)));
+  routes.Sessions<v1::AppendStreamRequest>(std::bind_front(OpenAppendStream, std::ref(log)));
+  routes.Sessions<v1::ImportMatchesRequest>(std::bind_front(OpenImport, std::ref(log)));
+
+  auto& receipts = context.Make<ReceiptService>(context.repository, context.signer);
+  routes.Read<v1::SignReceiptRequest>(receipts, &ReceiptService::SignReceipt);
+  routes.Read<v1::CheckReceiptRequest>(receipts, &ReceiptService::CheckReceipt);
+  routes.Read<v1::GetTombstoneRequest>(receipts, &ReceiptService::GetTombstone);
+  routes.Read<v1::ListSigningKeysRequest>(receipts, &ReceiptService::ListSigningKeys);
+
+  auto& lapses = context.Make<LapseWatch>(context.repository.store(), context.recorder);
+  context.Repeat("log lapses", [&] { return lapses.Run(context.now_ms()); });
+  context.Repeat("keep refused attempts", [&] { return attempts.Flush(); });
+  context.erasers.emplace_back(std::bind_front(&Attempts::Erase, &attempts));
   return absl::OkStatus();
 }
 

@@ -1,16 +1,12 @@
-// The events of all matches, in the order of their commits.
-
 #pragma once
 
 #include <cstdint>
 #include <deque>
-#include <memory>
 #include <optional>
 #include <string>
 
-#include "scoresheet/v1/replay_service.pb.h"
 #include "services/base/paging.h"
-#include "services/matches/repository.h"
+#include "services/store/store.h"
 
 namespace scoresheet {
 
@@ -46,8 +42,5 @@ class FeedWalk {
   std::string begun_;  // The cursor of the entry that is partly done, which a rewind may replace.
   std::deque<FeedEntry> ahead_;
 };
-
-std::unique_ptr<Pager<v1::StreamFeedResponse>> PageFeed(const MatchRepository& repository,
-                                                        v1::StreamFeedRequest request);
 
 }  // namespace scoresheet

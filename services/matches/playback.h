@@ -37,6 +37,13 @@ class Playback {
   static absl::StatusOr<Playback> AfterEvents(const MatchRepository& repository,
                                               const MatchRecord& match, uint32_t events);
 
+  // At the request's `turn`, or after the last event if it has none.
+  static absl::StatusOr<Playback> AtRequestedTurn(const MatchRepository& repository,
+                                                  const MatchRecord& match, const auto& request) {
+    if (request.has_turn()) return AtTurn(repository, match, request.turn());
+    return AfterEvents(repository, match, match.events);
+  }
+
   // The next event, not yet applied. The match must have reached `until`, which lies ahead.
   absl::StatusOr<const Event*> Peek(uint32_t until);
 

@@ -8,16 +8,6 @@
 #include "services/matches/playback.h"
 
 namespace scoresheet {
-namespace {
-
-template <typename Request>
-absl::StatusOr<Playback> PlayToAskedTurn(const MatchRepository& repository,
-                                         const MatchRecord& match, const Request& request) {
-  return request.has_turn() ? Playback::AtTurn(repository, match, request.turn())
-                            : Playback::AfterEvents(repository, match, match.events);
-}
-
-}  // namespace
 
 absl::StatusOr<v1::ListMatchesResponse> ListMatches(const MatchRepository& repository,
                                                     const v1::ListMatchesRequest& request) {
@@ -88,7 +78,7 @@ absl::StatusOr<v1::GetStateResponse> GetState(const MatchRepository& repository,
                                               const v1::GetStateRequest& request) {
   ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(request.match()));
   ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository, request.viewer(), match));
-  ASSIGN_OR_RETURN(const Playback playback, PlayToAskedTurn(repository, match, request));
+  ASSIGN_OR_RETURN(const Playback playback, Playback::AtRequestedTurn(repository, match, request));
 
   ASSIGN_OR_RETURN(v1::GetStateResponse state,
                    PresentState(playback.fold(), {viewer, request.form()}));
@@ -102,18 +92,6 @@ absl::StatusOr<v1::GetStateResponse> GetState(const MatchRepository& repository,
     RETURN_IF_ERROR(PresentLegalActions(playback.fold(), {named, request.form()}, state));
   }
   return state;
-}
-
-absl::StatusOr<v1::InspectResponse> Inspect(const MatchRepository& repository,
-                                            const v1::InspectRequest& request) {
-  ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(request.match()));
-  ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository, request.viewer(), match));
-  ASSIGN_OR_RETURN(const Playback playback, PlayToAskedTurn(repository, match, request));
-  ASSIGN_OR_RETURN(const auto attributes,
-                   playback.fold().game().Inspect(request.subject(), viewer));
-  v1::InspectResponse response;
-  response.mutable_attributes()->Add(attributes.begin(), attributes.end());
-  return response;
 }
 
 }  // namespace scoresheet

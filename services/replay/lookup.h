@@ -5,7 +5,6 @@
 
 #include "absl/status/statusor.h"
 #include "scoresheet/v1/replay_service.pb.h"
-#include "scoresheet/v1/rules_service.pb.h"
 #include "services/matches/present.h"
 #include "services/matches/repository.h"
 
@@ -17,8 +16,6 @@ absl::StatusOr<v1::GetMatchResponse> GetMatch(const MatchRepository& repository,
                                               const v1::GetMatchRequest& request);
 absl::StatusOr<v1::GetStateResponse> GetState(const MatchRepository& repository,
                                               const v1::GetStateRequest& request);
-absl::StatusOr<v1::InspectResponse> Inspect(const MatchRepository& repository,
-                                            const v1::InspectRequest& request);
 
 // A match's header and progress, with its setup and profile.
 absl::StatusOr<v1::Match> WholeMatch(const MatchRepository& repository, const MatchRecord& match,

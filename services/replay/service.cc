@@ -1,41 +1,53 @@
-#include "services/base/routes.h"
-#include "services/matches/feed_walk.h"
+#include "services/replay/service.h"
+
+#include "services/base/secrets.h"
+#include "services/matches/index/indexer.h"
+#include "services/matches/write/record.h"
+#include "services/replay/feed.h"
+#include "services/replay/fork.h"
 #include "services/replay/lookup.h"
 #include "services/replay/replay.h"
 
 namespace scoresheet {
 namespace {
 
-void LongPoll(Backend& backend, const Caller& /*caller*/,
-              const std::shared_ptr<v1::ListEventsRequest>& request,
-              Reply<v1::ListEventsResponse> reply) {
+// A long poll.
+void ListEvents(ServiceContext& context, const Caller& /*caller*/,
+                const std::shared_ptr<v1::ListEventsRequest>& request, Reply reply) {
   const auto deadline =
       std::chrono::steady_clock::now() + std::chrono::milliseconds(request->wait_ms());
-  const auto stream = std::make_shared<PagedStream<v1::ListEventsResponse>>(
-      PageEvents(backend.repository, *request), backend.readers, backend.watchers, request->match(),
-      deadline);
-  stream->Next([request, reply = std::move(reply)](
-                   absl::StatusOr<std::optional<v1::ListEventsResponse>> page) {
-    if (absl::IsDeadlineExceeded(page.status())) {
-      v1::ListEventsResponse no_news;
-      no_news.set_cursor(request->cursor());
-      return reply(std::move(no_news));
-    }
-    page.ok() ? reply(**std::move(page)) : reply(page.status());
+  const AnyStream stream = StreamPages(PageEvents(context.repository, *request), context.readers,
+                                       context.watchers, request->match(), deadline);
+  stream->Next([request, reply = std::move(reply)](absl::StatusOr<AnyMessage> page) {
+    if (!absl::IsDeadlineExceeded(page.status())) return reply(std::move(page));
+    v1::ListEventsResponse no_news;
+    no_news.set_cursor(request->cursor());
+    reply(Box(std::move(no_news)));
+  });
+}
+
+// On a reader's thread, because copying a long match must not delay play.
+void ForkMatch(ServiceContext& context, const Caller& /*caller*/,
+               std::shared_ptr<v1::ForkMatchRequest> request, Reply reply) {
+  if (request->fork().empty()) request->set_fork(MatchIdFrom(SecureRandomBytes(32)));
+  context.readers.Post([&context, request = std::move(request), reply = std::move(reply)] {
+    Record(context.recorder, request->fork(), request, DraftFork, reply);
   });
 }
 
 }  // namespace
 
-absl::Status RouteReplay(Backend& backend, Routes& routes) {
-  routes.Read<v1::ListMatchesRequest>(backend.repository, ListMatches);
-  routes.Read<v1::GetMatchRequest>(backend.repository, GetMatch);
-  routes.Read<v1::GetStateRequest>(backend.repository, GetState);
-  routes.Call<v1::ListEventsRequest, v1::ListEventsResponse>(
-      std::bind_front(LongPoll, std::ref(backend)));
-  routes.Pages<v1::StreamMatchRequest>(backend.repository, PageMatch);
-  routes.Pages<v1::StreamFeedRequest>(backend.repository, PageFeed);
-  return absl::OkStatus();
+void RegisterReplayService(ServiceContext& context) {
+  Routes& routes = context.routes;
+  routes.Read<v1::ListMatchesRequest>(context.repository, ListMatches);
+  routes.Read<v1::GetMatchRequest>(context.repository, GetMatch);
+  routes.Read<v1::GetStateRequest>(context.repository, GetState);
+  routes.Call<v1::ListEventsRequest>(std::bind_front(ListEvents, std::ref(context)));
+  routes.Pages<v1::StreamMatchRequest>(context.repository, PageMatch);
+  routes.Pages<v1::StreamFeedRequest>(context.repository, PageFeed);
+  routes.Call<v1::ForkMatchRequest>(std::bind_front(ForkMatch, std::ref(context)));
+  context.tasks.emplace_back("index matches", PeriodicTask::Schedule{.run_first = false},
+                             IndexUpkeep(context.repository));
 }
 
 }  // namespace scoresheet

@@ -1,39 +1,24 @@
 #include "services/server/api.h"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <future>
-#include <thread>
 
 #include "absl/strings/ascii.h"
 #include "services/access/authorized_streams.h"
 #include "services/access/authorizer.h"
-#include "services/base/routes.h"
-#include "services/matches/service_context.h"
-#include "services/server/access_routes.h"
+#include "services/access/service.h"
+#include "services/admin/service.h"
+#include "services/audit/service.h"
+#include "services/determinism/service.h"
+#include "services/log/service.h"
+#include "services/replay/service.h"
+#include "services/rules/service.h"
 #include "services/server/call_meter.h"
+#include "services/telemetry/service.h"
 
 namespace scoresheet {
 namespace {
-
-constexpr auto kTickInterval = std::chrono::milliseconds(100);
-
-constexpr std::array kServices = {
-    RouteLog,          //
-    RouteReplay,       //
-    RouteTelemetry,    //
-    RouteDeterminism,  //
-    RouteSummaries,    //
-    RoutePreview,      //
-    RouteSupport,      //
-    RouteEvidence,     //
-    RouteOperations,   //
-    RouteRules,        //
-    RouteLibrary,      //
-};
 
 int64_t SystemNowMs() {
   const auto since_1970 = std::chrono::system_clock::now().time_since_epoch();
@@ -46,35 +31,48 @@ struct Api::Parts {
   Parts(Store& store, const Registry& registry, const Options& options)
       : trusts_everyone(options.trusts_everyone),
         streams{options.max_streams},
-        backend(store, registry, options.now_ms, options.cached_matches, options.signing_key) {}
-
-  absl::Status PostGuard(const Options& options) {
-    guard = &backend.Make<Authorizer>(
-        CallContext::Dependencies{backend.repository, backend.readers, backend.now_ms,
-                                  backend.Make<LabelNames>(options.analyst_labels)},
-        options.token_keys, options.rates);
-    backend.chores.push_back({"read the token keys", std::bind_front(&Authorizer::Tick, guard)});
-    return Within("token keys", guard->Tick());
+        games(store, registry),
+        context(store, games, options.now_ms, options.cached_matches, options.signing_key),
+        attempts(context.Make<Attempts>(context.repository, context.now_ms)) {
+    store.SetListener([this](const auto& match_ids) { context.watchers.Notify(match_ids); });
   }
 
-  void Tick() {
-    backend.watchers.Expire();
-    chore_results.resize(backend.chores.size());
-    for (size_t i = 0; i < backend.chores.size(); ++i) {
-      const absl::Status status = backend.chores[i].run();
-      if (!status.ok() && status != chore_results[i]) {
-        spdlog::error("cannot {}: {}", backend.chores[i].what, MessageOf(status));
-      }
-      chore_results[i] = status;
-    }
-    failing_chores.Set(static_cast<double>(
-        std::ranges::count_if(chore_results, [](const auto& result) { return !result.ok(); })));
-    admitted_bytes.Set(static_cast<double>(backend.admission.bytes()));
+  ~Parts() {
+    context.watchers.Stop();
+    context.tasks.clear();
+    context.admission.WaitUntilEmpty();
+    context.repository.store().SetListener([](const auto&) {});
+  }
+
+  absl::Status RequireTokens(const Options& options) {
+    const CallContext::Dependencies dependencies{context.repository, context.readers,
+                                                 context.now_ms,
+                                                 context.Make<LabelNames>(options.analyst_labels)};
+    authorizer = &context.Make<Authorizer>(dependencies, options.token_keys, options.rates);
+    RETURN_IF_ERROR(Within("token keys", authorizer->Tick()));
+    context.Repeat("read the token keys", std::bind_front(&Authorizer::Tick, authorizer));
+    return absl::OkStatus();
+  }
+
+  // The one place that hands each service its dependencies.
+  absl::Status RegisterServices(const Options& options) {
+    RETURN_IF_ERROR(context.signer.Prepare());
+    auto& summariser = context.Make<Summariser>(context.repository, context.now_ms);
+    RegisterAccessService(context, authorizer == nullptr ? nullptr : &authorizer->ring());
+    RETURN_IF_ERROR(RegisterLogService(context, attempts));
+    RegisterReplayService(context);
+    RegisterTelemetryService(context, summariser, options.summarise_in_background);
+    RegisterDeterminismService(context);
+    RegisterAuditService(context, attempts, games, options.idle_ms);
+    RegisterAdminService(context, summariser, options.backups);
+    RegisterRulesService(context, games);
+    RegisterLibraryService(context);
+    return absl::OkStatus();
   }
 
   // Without keys, being on this machine is all that vouches for a caller.
   absl::Status CheckLocal(Credentials credentials) const {
-    if (guard != nullptr || trusts_everyone || !credentials.forwarded) return absl::OkStatus();
+    if (authorizer != nullptr || trusts_everyone || !credentials.forwarded) return absl::OkStatus();
     return Refuse(v1::REASON_NOT_ALLOWED,
                   "a server without keys refuses calls that a proxy forwards: give it "
                   "--token-keys, or say --trust-everyone");
@@ -82,76 +80,58 @@ struct Api::Parts {
 
   const bool trusts_everyone;
   StreamLimit streams;
-  std::vector<Method> methods;  // Before the backend, whose threads use them until they stop.
-  Backend backend;
-  Authorizer* guard = nullptr;              // Null without keys.
-  std::vector<absl::Status> chore_results;  // A failure that lasts is logged once.
-  metrics::Gauge& failing_chores =
-      metrics::GaugeOf("failing_chores", "Kinds of background work whose last run failed.");
-  metrics::Gauge& admitted_bytes =
-      metrics::GaugeOf("admitted_bytes", "The size of the calls that await a reply.");
-  std::promise<void> stop_ticking;
-  std::thread ticker;
+  ScriptRegistry games;
+  ServiceContext context;
+  Attempts& attempts;
+  Authorizer* authorizer = nullptr;  // Null without keys.
 };
 
 absl::StatusOr<std::unique_ptr<Api>> Api::Open(Store& store, const Registry& registry,
                                                Options options) {
   if (!options.now_ms) options.now_ms = SystemNowMs;
   auto parts = std::make_unique<Parts>(store, registry, options);
-  if (!options.token_keys.empty()) RETURN_IF_ERROR(parts->PostGuard(options));
-  parts->backend.idle_ms = options.idle_ms;
-  parts->backend.backups = options.backups;
-  parts->backend.summarise_unasked = options.summarise_unasked;
-  Routes routes(parts->backend);
-  RouteAccess(parts->backend, parts->guard == nullptr ? nullptr : &parts->guard->ring(), routes);
-  for (const auto route : kServices) RETURN_IF_ERROR(route(parts->backend, routes));
-  parts->methods = std::move(routes).Take();
-  for (Method& method : parts->methods) {
+  if (!options.token_keys.empty()) RETURN_IF_ERROR(parts->RequireTokens(options));
+  RETURN_IF_ERROR(parts->RegisterServices(options));
+
+  ServiceContext& context = parts->context;
+  for (Method& method : context.routes.methods()) {
     method.meter = std::make_shared<CallMeter>(method.descriptor->name(), parts->streams);
   }
+  metrics::Gauge& admitted_bytes =
+      metrics::GaugeOf("admitted_bytes", "The size of the calls that await a reply.");
+  context.Repeat("end long polls", [&] {
+    context.watchers.Expire();
+    admitted_bytes.Set(static_cast<double>(context.admission.bytes()));
+    return absl::OkStatus();
+  });
   return std::unique_ptr<Api>(new Api(std::move(parts)));
 }
 
-Api::Api(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {
-  Parts& p = *parts_;
-  p.backend.repository.store().SetListener(
-      [&p](const auto& match_ids) { p.backend.watchers.Notify(match_ids); });
-  p.Tick();  // What lapsed while no server ran is logged before anybody can read.
-  p.ticker = std::thread([&p, stop = p.stop_ticking.get_future()] {
-    while (stop.wait_for(kTickInterval) == std::future_status::timeout) p.Tick();
-  });
-}
+Api::Api(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 
-Api::~Api() {
-  StopWaiting();
-  parts_->stop_ticking.set_value();
-  parts_->ticker.join();
-  parts_->backend.admission.WaitUntilEmpty();
-  parts_->backend.repository.store().SetListener([](const auto&) {});
-}
+Api::~Api() = default;
 
-void Api::StopWaiting() { parts_->backend.watchers.Stop(); }
+void Api::StopWaiting() { parts_->context.watchers.Stop(); }
 
-bool Api::has_keys() const { return parts_->guard != nullptr; }
+bool Api::has_keys() const { return parts_->authorizer != nullptr; }
 
-const std::vector<Method>& Api::methods() const { return parts_->methods; }
+const std::vector<Method>& Api::methods() const { return parts_->context.routes.methods(); }
 
 const Method* Api::Find(std::string_view path) const {
-  const auto found = std::ranges::find(parts_->methods, path, &Method::path);
-  return found == parts_->methods.end() ? nullptr : &*found;
+  const auto found = std::ranges::find(methods(), path, &Method::path);
+  return found == methods().end() ? nullptr : &*found;
 }
 
 void Api::Call(const Method& method, Credentials credentials, AnyMessage request, Reply reply) {
-  auto admitted = parts_->backend.admission.Admit(*request, method.meter->Watch(std::move(reply)));
+  auto admitted = parts_->context.admission.Admit(*request, method.meter->Watch(std::move(reply)));
   if (!admitted) return;
   if (absl::Status local = parts_->CheckLocal(credentials); !local.ok()) return (*admitted)(local);
   if (!has_keys()) return method.call(Caller{}, std::move(request), *std::move(admitted));
 
-  const auto context = parts_->guard->Enter(method.descriptor->name(), credentials.token);
+  const auto context = parts_->authorizer->Enter(method.descriptor->name(), credentials.token);
   absl::StatusOr<MatchIds> named = context.ok() ? (*context)->Admit(*request) : context.status();
   if (!named.ok()) {
-    if (context.ok())
-      parts_->backend.attempts.RecordDenied((*context)->caller(), *request, named.status());
+    if (context.ok()) parts_->attempts.RecordDenied((*context)->caller(), *request, named.status());
     return (*admitted)(named.status());
   }
   method.call((*context)->caller(), std::move(request),
@@ -160,37 +140,38 @@ void Api::Call(const Method& method, Credentials credentials, AnyMessage request
 
 absl::StatusOr<AnyStream> Api::OpenStream(const Method& method, Credentials credentials,
                                           AnyMessage request) {
-  return method.meter->Watch(GuardStream(method, credentials, std::move(request)));
+  return method.meter->Watch(AuthorizeStream(method, credentials, std::move(request)));
 }
 
-absl::StatusOr<AnyStream> Api::GuardStream(const Method& method, Credentials credentials,
-                                           AnyMessage request) {
+absl::StatusOr<AnyStream> Api::AuthorizeStream(const Method& method, Credentials credentials,
+                                               AnyMessage request) {
   RETURN_IF_ERROR(parts_->CheckLocal(credentials));
   if (!has_keys()) return method.stream(Caller{}, std::move(request));
 
   ASSIGN_OR_RETURN(const auto context,
-                   parts_->guard->Enter(method.descriptor->name(), credentials.token));
+                   parts_->authorizer->Enter(method.descriptor->name(), credentials.token));
   ASSIGN_OR_RETURN(MatchIds named, context->Admit(*request));
   AnyStream stream = method.stream(context->caller(), std::move(request));
-  parts_->guard->EndWithToken(context, [weak = std::weak_ptr(stream)](const absl::Status& /*why*/) {
-    if (const AnyStream open = weak.lock()) open->Cancel();
-  });
+  parts_->authorizer->EndWithToken(context,
+                                   [weak = std::weak_ptr(stream)](const absl::Status& /*why*/) {
+                                     if (const AnyStream open = weak.lock()) open->Cancel();
+                                   });
   return std::make_shared<AuthorizedStream>(context, std::move(named), std::move(stream));
 }
 
 absl::StatusOr<AnySession> Api::OpenSession(const Method& method, Credentials credentials,
                                             std::function<void(absl::Status)> on_lapse) {
-  return method.meter->Watch(GuardSession(method, credentials, std::move(on_lapse)));
+  return method.meter->Watch(AuthorizeSession(method, credentials, std::move(on_lapse)));
 }
 
-absl::StatusOr<AnySession> Api::GuardSession(const Method& method, Credentials credentials,
-                                             std::function<void(absl::Status)> on_lapse) {
+absl::StatusOr<AnySession> Api::AuthorizeSession(const Method& method, Credentials credentials,
+                                                 std::function<void(absl::Status)> on_lapse) {
   RETURN_IF_ERROR(parts_->CheckLocal(credentials));
   if (!has_keys()) return method.session(Caller{});
 
   ASSIGN_OR_RETURN(const auto context,
-                   parts_->guard->Enter(method.descriptor->name(), credentials.token));
-  if (on_lapse) parts_->guard->EndWithToken(context, std::move(on_lapse));
+                   parts_->authorizer->Enter(method.descriptor->name(), credentials.token));
+  if (on_lapse) parts_->authorizer->EndWithToken(context, std::move(on_lapse));
   return std::make_unique<AuthorizedSession>(context, method.session(context->caller()));
 }
 

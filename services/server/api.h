@@ -46,7 +46,8 @@ class Api {
     KeyFile signing_key;
     BackupPlaces backups;
     size_t max_streams = kDefaultMaxStreams;
-    bool summarise_unasked = true;  // Otherwise the summaries catch up only when a call says so.
+    bool summarise_in_background =
+        true;  // Otherwise the summaries catch up only when a call says so.
   };
 
   // The games are those of `registry` and the scripts in `store`. The store must outlive the API,
@@ -82,10 +83,10 @@ class Api {
   struct Parts;
   explicit Api(std::unique_ptr<Parts> parts);
 
-  absl::StatusOr<AnyStream> GuardStream(const Method& method, Credentials credentials,
-                                        AnyMessage request);
-  absl::StatusOr<AnySession> GuardSession(const Method& method, Credentials credentials,
-                                          std::function<void(absl::Status)> on_lapse);
+  absl::StatusOr<AnyStream> AuthorizeStream(const Method& method, Credentials credentials,
+                                            AnyMessage request);
+  absl::StatusOr<AnySession> AuthorizeSession(const Method& method, Credentials credentials,
+                                              std::function<void(absl::Status)> on_lapse);
 
   std::unique_ptr<Parts> parts_;
 };

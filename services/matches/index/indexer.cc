@@ -201,4 +201,20 @@ absl::StatusOr<Transaction> Unindex(const Store& store, uint64_t match, const Id
   return transaction;
 }
 
+PeriodicTask::Work IndexUpkeep(const MatchRepository& repository) {
+  using Clock = std::chrono::steady_clock;
+  return [repository,
+          rest_until = Clock::time_point()](const std::stop_token& stop) mutable -> absl::Status {
+    while (!stop.stop_requested() && Clock::now() >= rest_until) {
+      const Clock::time_point began = Clock::now();
+      ASSIGN_OR_RETURN(const bool more, IndexNextSegment(repository));
+      if (more) continue;
+      // To find that there is no work takes long if the newest matches are all pruned.
+      rest_until = Clock::now() + 20 * (Clock::now() - began);
+      break;
+    }
+    return absl::OkStatus();
+  };
+}
+
 }  // namespace scoresheet

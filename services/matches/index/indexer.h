@@ -6,6 +6,7 @@
 #include <span>
 
 #include "absl/status/statusor.h"
+#include "services/base/periodic_task.h"
 #include "services/matches/repository.h"
 
 namespace scoresheet {
@@ -24,5 +25,8 @@ absl::Status UnindexRemoved(const MatchRepository& repository, std::span<const u
 // They also fail any indexing under way, which may have read the match before.
 absl::StatusOr<Transaction> Unindex(const Store& store, uint64_t match, const Identities& before,
                                     const Identities& after);
+
+// The work of a periodic task that keeps the index up to date.
+PeriodicTask::Work IndexUpkeep(const MatchRepository& repository);
 
 }  // namespace scoresheet

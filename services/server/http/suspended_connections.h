@@ -1,11 +1,11 @@
 #pragma once
 
 #include <condition_variable>
-#include <mutex>
-#include <thread>
 #include <unordered_map>
 
-#include "services/base/method.h"
+#include "engine/core/mutex.h"
+#include "services/base/periodic_task.h"
+#include "services/base/stream.h"
 
 struct MHD_Connection;
 
@@ -33,13 +33,13 @@ class SuspendedConnections {
     AnyStream stream;
   };
 
-  void CancelAbandonedStreams();
+  void CancelStreams(bool only_abandoned);
 
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::unordered_map<MHD_Connection*, Suspended> suspended_;
-  bool closed_ = false;
-  std::thread sweeper_;
+  Mutex mutex_;
+  std::condition_variable resumed_;
+  std::unordered_map<MHD_Connection*, Suspended> suspended_ ABSL_GUARDED_BY(mutex_);
+  bool closed_ ABSL_GUARDED_BY(mutex_) = false;
+  PeriodicTask sweeper_;
 };
 
 }  // namespace scoresheet::http

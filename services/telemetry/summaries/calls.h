@@ -6,7 +6,6 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
-#include "scoresheet/v1/admin_service.pb.h"
 #include "scoresheet/v1/telemetry_service.pb.h"
 #include "services/base/paging.h"
 #include "services/matches/repository.h"
@@ -17,9 +16,6 @@ class Summariser;
 
 std::unique_ptr<Pager<v1::QueryStatsResponse>> PageStats(Summariser& summariser,
                                                          v1::QueryStatsRequest request);
-
-std::unique_ptr<Pager<v1::RebuildResponse>> PageRebuild(Summariser& summariser,
-                                                        const v1::RebuildRequest& request);
 
 absl::StatusOr<v1::ListFactsResponse> ListFacts(const MatchRepository& repository,
                                                 const v1::ListFactsRequest& request);

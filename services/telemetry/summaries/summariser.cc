@@ -7,42 +7,6 @@
 #include "services/telemetry/summaries/pruned.h"
 
 namespace scoresheet {
-namespace {
-
-constexpr auto kRest = std::chrono::seconds(1);
-
-// After losing a race: another server is doing the work.
-constexpr auto kRestForOthers = std::chrono::seconds(10);
-
-bool LostRace(const absl::Status& status) { return ReasonOf(status) == v1::REASON_STALE_STATE; }
-
-}  // namespace
-
-Summariser::Summariser(const MatchRepository& repository, std::function<int64_t()> now_ms)
-    : repository_(repository), now_ms_(std::move(now_ms)), next_look_(Clock::now() + kRest) {}
-
-Summariser::~Summariser() {
-  stopping_ = true;
-  if (background_.valid()) background_.wait();
-}
-
-absl::Status Summariser::Tick() {
-  if (background_.valid()) {
-    if (background_.wait_for(Clock::duration::zero()) != std::future_status::ready) {
-      return last_result_;
-    }
-    const absl::Status result = background_.get();
-    next_look_ = Clock::now() + (LostRace(result) ? kRestForOthers : kRest);
-    last_result_ = LostRace(result) ? absl::OkStatus() : result;
-  }
-  if (Clock::now() < next_look_) return last_result_;
-
-  next_look_ = Clock::now() + kRest;
-  const absl::StatusOr<bool> has_work = HasWork();
-  if (!has_work.ok() || !*has_work) return last_result_ = has_work.status();
-  background_ = std::async(std::launch::async, [this] { return WorkInBackground(); });
-  return last_result_;
-}
 
 absl::StatusOr<bool> Summariser::HasWork() const {
   const Store& store = repository_.store();
@@ -54,22 +18,29 @@ absl::StatusOr<bool> Summariser::HasWork() const {
   return summaries::HasUnsettled(store);
 }
 
-absl::Status Summariser::WorkInBackground() {
+absl::Status Summariser::WorkInBackground(const std::stop_token& stop) {
+  if (Clock::now() < rest_until_) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const bool has_work, HasWork());
+  if (!has_work) return absl::OkStatus();
+
   // Linux takes a core that runs only such threads for a free one. If this fails, upkeep merely
   // competes as an equal.
   const sched_param no_priority{};
   pthread_setschedparam(pthread_self(), SCHED_IDLE, &no_priority);
 
-  // One lane's failure does not stop the other: a rebuild is the cure for damaged summaries.
+  // One checkpoint's failure does not stop the other: a rebuild is the cure for damaged summaries.
   absl::Status failure;
-  for (bool more = true; more && !stopping_;) {
+  for (bool more = true; more && !stop.stop_requested();) {
     more = false;
     failure = absl::OkStatus();
-    for (const Lane* lane : {&current_, &rebuild_}) {
-      const auto give_up = [this, lane] { return stopping_ || lane->callers > 0; };
+    for (const CheckpointLock* lock : {&current_, &rebuild_}) {
+      const auto give_up = [&stop, lock] { return stop.stop_requested() || lock->callers > 0; };
       if (give_up()) continue;
-      const absl::StatusOr<bool> done = Step(*lane, {.all_cores = false, .give_up = give_up});
-      if (LostRace(done.status())) return done.status();
+      const absl::StatusOr<bool> done = Step(*lock, {.all_cores = false, .give_up = give_up});
+      if (IsConflict(done.status())) {  // Another server is doing the work.
+        rest_until_ = Clock::now() + std::chrono::seconds(10);
+        return absl::OkStatus();
+      }
       if (!absl::IsCancelled(done.status())) failure.Update(done.status());
       more = more || !done.value_or(true);
     }
@@ -77,19 +48,19 @@ absl::Status Summariser::WorkInBackground() {
   return failure;
 }
 
-absl::StatusOr<bool> Summariser::Step(const Lane& lane, const summaries::Effort& effort) {
-  if (&lane == &current_) return summaries::KeepUp(repository_, now_ms_(), effort);
+absl::StatusOr<bool> Summariser::Step(const CheckpointLock& lock, const summaries::Effort& effort) {
+  if (&lock == &current_) return summaries::KeepUp(repository_, now_ms_(), effort);
   ASSIGN_OR_RETURN(const bool built, summaries::ContinueRebuild(repository_, now_ms_(), effort));
   return built ? summaries::SweepLeftovers(repository_.store()) : false;
 }
 
-absl::StatusOr<bool> Summariser::StepForCaller(Lane& lane) {
+absl::StatusOr<bool> Summariser::StepForCaller(CheckpointLock& lock) {
   bool done = false;
-  absl::Status status = lane.Run([&]() -> absl::Status {
-    ASSIGN_OR_RETURN(done, Step(lane, {}));
+  absl::Status status = lock.Run([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(done, Step(lock, {}));
     return absl::OkStatus();
   });
-  if (!status.ok() && !LostRace(status)) return status;
+  if (!status.ok() && !IsConflict(status)) return status;
   return done;
 }
 
@@ -101,9 +72,9 @@ absl::Status Summariser::WhilePaused(const std::function<absl::Status()>& read) 
   return current_.Run(read);
 }
 
-absl::Status Summariser::Lane::Run(const std::function<absl::Status()>& work) {
+absl::Status Summariser::CheckpointLock::Run(const std::function<absl::Status()>& work) {
   ++callers;
-  const std::scoped_lock lock(turn);
+  const MutexLock hold(turn);
   absl::Status status = work();
   --callers;
   return status;

@@ -7,23 +7,23 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
-#include <future>
-#include <mutex>
+#include <stop_token>
+#include <utility>
 
 #include "absl/status/statusor.h"
+#include "engine/core/mutex.h"
 #include "services/telemetry/summaries/steps.h"
 
 namespace scoresheet {
 
-// Thread-safe, but for `Tick`.
+// Thread-safe.
 class Summariser {
  public:
-  Summariser(const MatchRepository& repository, std::function<int64_t()> now_ms);
-  ~Summariser();
+  Summariser(const MatchRepository& repository, std::function<int64_t()> now_ms)
+      : repository_(repository), now_ms_(std::move(now_ms)) {}
 
-  // A chore. If work is due, it starts a thread of the lowest priority for it. It returns how the
-  // last such work ended.
-  absl::Status Tick();
+  // The work of a periodic task: does all that is due, and gives its thread the lowest priority.
+  absl::Status WorkInBackground(const std::stop_token& stop);
 
   // For a caller who waits: one step, now, on all cores. They return whether all is done.
   absl::StatusOr<bool> CatchUp();
@@ -39,26 +39,22 @@ class Summariser {
   using Clock = std::chrono::steady_clock;
 
   // The work on one checkpoint. Callers take turns, and the background gives way to them.
-  struct Lane {
+  struct CheckpointLock {
     absl::Status Run(const std::function<absl::Status()>& work);
 
-    std::mutex turn;
+    Mutex turn;
     std::atomic<int> callers = 0;
   };
 
-  absl::StatusOr<bool> StepForCaller(Lane& lane);
-  absl::StatusOr<bool> Step(const Lane& lane, const summaries::Effort& effort);
+  absl::StatusOr<bool> StepForCaller(CheckpointLock& lock);
+  absl::StatusOr<bool> Step(const CheckpointLock& lock, const summaries::Effort& effort);
   absl::StatusOr<bool> HasWork() const;
-  absl::Status WorkInBackground();
 
   const MatchRepository repository_;
   const std::function<int64_t()> now_ms_;
-  Lane current_;
-  Lane rebuild_;
-  std::atomic<bool> stopping_ = false;
-  Clock::time_point next_look_;
-  absl::Status last_result_;
-  std::future<absl::Status> background_;
+  CheckpointLock current_;
+  CheckpointLock rebuild_;
+  Clock::time_point rest_until_;  // Of the background task.
 };
 
 }  // namespace scoresheet

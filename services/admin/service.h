@@ -1,0 +1,12 @@
+#pragma once
+
+#include "services/admin/backup_places.h"
+#include "services/matches/service_context.h"
+#include "services/telemetry/summaries/summariser.h"
+
+namespace scoresheet {
+
+void RegisterAdminService(ServiceContext& context, Summariser& summariser,
+                          const BackupPlaces& places);
+
+}  // namespace scoresheet

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <thread>
+
+#include "absl/status/status.h"
+
+namespace scoresheet {
+
+// The one way to do background work: on a thread of its own, again and again, until it is
+// destroyed. A failure is logged as "cannot <what>", once for as long as it lasts, and counted in a
+// metric.
+class PeriodicTask {
+ public:
+  // Long work should return soon after its token asks it to stop.
+  using Work = std::function<absl::Status(const std::stop_token&)>;
+
+  struct Schedule {
+    std::chrono::milliseconds pause{100};  // Between two runs.
+    bool run_first = true;                 // The constructor makes the first run itself.
+  };
+
+  PeriodicTask(std::string what, Schedule schedule, Work work);
+  ~PeriodicTask();
+
+ private:
+  void Report(const absl::Status& result);
+
+  const std::string what_;
+  absl::Status last_result_;
+  std::jthread thread_;
+};
+
+}  // namespace scoresheet
