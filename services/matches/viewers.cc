@@ -19,16 +19,18 @@ bool SameForBoth(const auto& view) {
          CanonicalBytes(**whole) == CanonicalBytes(**shown);
 }
 
-// Rules do not declare what their views hide, so this compares a spectator's view of the latest
-// events and states with an auditor's.
+// Rules do not declare what their views hide, so this compares a spectator's view of the match with
+// an auditor's. A script declares nothing about its actions either, so all of its match is
+// compared, and one too long for that counts as hiding.
 absl::StatusOr<bool> HidesAnything(const MatchRepository& repository, const MatchRecord& match) {
-  constexpr uint32_t kEventsCompared = 8;
   ASSIGN_OR_RETURN(const Terms terms, repository.TermsOf(match));
   const Ruleset& rules = *terms.ruleset;
-  const bool may_show_actions = rules.info().public_actions || rules.info().sandbox != 0;
-  if (!rules.info().public_setup || !may_show_actions) return true;
+  const bool is_script = rules.info().sandbox != 0;
+  const uint32_t compared = is_script ? 256 : 8;
+  if (!rules.info().public_setup) return true;
+  if (is_script ? match.events > compared : !rules.info().public_actions) return true;
 
-  const uint32_t skipped = match.events - std::min(match.events, kEventsCompared);
+  const uint32_t skipped = match.events - std::min(match.events, compared);
   ASSIGN_OR_RETURN(Playback playback, Playback::AfterEvents(repository, match, skipped));
   while (SameForBoth([&](Viewer viewer) { return playback.fold().game().View(viewer); })) {
     if (playback.events() == match.events) return false;

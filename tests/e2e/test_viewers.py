@@ -148,6 +148,26 @@ def test_a_read_of_an_open_match_with_secrets_must_name_its_viewer(client, game)
     assert client.GetState(match="m").digest
 
 
+SEALED_BID = b"""
+return {
+  name = "auction",
+  seats = 1,
+  public_setup = true,
+  init = function() return {} end,
+  apply = function() end,
+  view = function(state) return state end,
+  view_action = function(action) return not action.bid and action or nil end,
+}
+"""
+
+
+def test_a_secret_long_past_still_needs_a_viewer(client):
+    client.AddRuleset(source=SEALED_BID)
+    client.create("m", "auction")
+    client.append("m", act(0, 1, {"bid": 7}), *(act(0, n, {"wait": 1}) for n in range(2, 20)))
+    refusal("INVALID_ARGUMENT", "INVALID_REQUEST", lambda: client.ListEvents(match="m"))
+
+
 def test_rules_that_hide_nothing_need_no_viewer_but_keep_their_seed(client):
     add_script(client, "nim")
     client.create("nim", "nim")
