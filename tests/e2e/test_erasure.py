@@ -171,10 +171,23 @@ def test_a_match_played_alone_loses_all_but_its_public_labels(client, spec):
     assert client.ListMatches().matches[0].labels == {"mode": "daily"}
 
 
+def test_a_word_that_is_nobodys_id_leaves_notes_alone(studio):
+    studio.store(chess("m", [], players=["ann", "bo"]))
+    studio("dispute", "open", "m", "T-1", "--note", "She will appeal")
+    studio("erase", "will", status=1)
+    assert "She will appeal" in studio("dispute", "show", "m", "T-1").stdout
+
+
+def test_private_labels_go_with_the_last_of_a_matchs_players(client):
+    labels = {"email": "zq@example.com", "whitelist": "yes"}
+    client.create("m", players=["ivy", "jon"], labels=labels)
+    assert [client.ErasePlayer(player=player).labels for player in ("ivy", "jon")] == [0, 2]
+
+
 def test_finding_nobody_is_a_finding(studio):
     for options in ([], ["--dry-run"]):
         done = studio("erase", NAME[:-1], *options, status=1)
-        assert (done.stdout, "Nothing in the store names" in done.stderr) == ("", True)
+        assert (done.stdout, "No player in the store" in done.stderr) == ("", True)
     studio("profile", "save", "chess", "-", "--name", "mine", "--owner", "eve", input="{}")
     assert studio.json("erase", "eve")[0]["other_records"] == 1
 

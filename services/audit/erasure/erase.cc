@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
@@ -14,11 +15,14 @@ namespace {
 
 using storage::v1::Identity;
 
-// Whether a label describes whoever is in a seat: `seat0.rating`, or PGN's `WhiteFideId`.
+// Whether a label describes whoever is in a seat: `seat0.rating`, or PGN's `WhiteFideId`, but
+// not `whitelist`.
 bool DescribesSeat(const std::string& label, uint32_t seat) {
   constexpr std::array kPgnSides = {"White", "Black"};
-  return label.starts_with(fmt::format("seat{}.", seat)) ||
-         (seat < kPgnSides.size() && absl::StartsWithIgnoreCase(label, kPgnSides[seat]));
+  if (label.starts_with(fmt::format("seat{}.", seat))) return true;
+  if (seat >= kPgnSides.size()) return false;
+  const std::string side = kPgnSides[seat];
+  return absl::StartsWithIgnoreCase(label, side) && !absl::ascii_islower(label[side.size()]);
 }
 
 // Erases the player from matches' players and labels.
@@ -33,31 +37,23 @@ class MatchEraser {
   };
 
   absl::StatusOr<Survey> FindMatches() const {
-    constexpr size_t kRowsAtOnce = 512;
     Survey survey;
-    for (std::string from;;) {
-      ASSIGN_OR_RETURN(const std::vector<Row> rows,
-                       store_.Scan(Table::kIdentities, from, "", kRowsAtOnce));
-      if (rows.empty()) return survey;
-      from = rows.back().key + '\0';
-      for (const Row& row : rows) {
-        ASSIGN_OR_RETURN(const Identities identities, Parse(row));
-        const bool played = !SeatsIn(identities).empty();
-        if (played) survey.played.insert(row.key);
-        if (played || std::ranges::any_of(identities.entries(),
-                                          [&](const Identity& one) { return IsTheId(one); })) {
-          survey.matches.push_back(row.key);
-        }
+    RETURN_IF_ERROR(store_.ForEachRow(Table::kIdentities, "", "", [&](Row row) -> absl::Status {
+      ASSIGN_OR_RETURN(const Identities identities, Parse(row));
+      const bool played = !SeatsIn(identities).empty();
+      if (played) survey.played.insert(row.key);
+      const auto is_the_id = [&](const Identity& one) { return IsTheId(one); };
+      if (played || std::ranges::any_of(identities.entries(), is_the_id)) {
+        survey.matches.push_back(std::move(row.key));
       }
-    }
+      return absl::OkStatus();
+    }));
+    return survey;
   }
 
   absl::Status EraseIn(const std::string& match, v1::ErasePlayerResponse& totals) const {
-    while (true) {
-      const absl::Status status = TryToEraseIn(match, totals);
-      if (IsPruned(status)) return absl::OkStatus();
-      if (!absl::IsAborted(status)) return status;
-    }
+    const absl::Status status = RetryOnConflict([&] { return TryToEraseIn(match, totals); });
+    return IsPruned(status) ? absl::OkStatus() : status;
   }
 
  private:
@@ -100,9 +96,14 @@ class MatchEraser {
     ASSIGN_OR_RETURN(const StoredMatch match, store_.GetMatch(id));
     ASSIGN_OR_RETURN(const Identities before, Parse(row));
     const std::vector<uint32_t> seats = SeatsIn(before);
+    // With nobody else left in it, no later erasure could find this match's labels.
+    const auto leaves_its_seat = [&](const Identity& one) {
+      return one.has_seat() && (IsErased(one) || one.value() == erasure_.player);
+    };
     storage::v1::MatchHeader header;
-    const bool alone =
-        header.ParseFromString(match.header) && (header.solo() || seats.size() == header.seats());
+    const bool alone = header.ParseFromString(match.header) &&
+                       (header.solo() ||
+                        std::ranges::count_if(before.entries(), leaves_its_seat) == header.seats());
 
     Identities after = before;
     size_t labels = 0;
@@ -165,6 +166,10 @@ absl::StatusOr<v1::ErasePlayerResponse> ErasePlayer(Store& store, std::span<cons
   const MatchEraser matches(store, erasure, request);
   ASSIGN_OR_RETURN(MatchEraser::Survey survey, matches.FindMatches());
   erasure.matches = std::move(survey.played);
+  ASSIGN_OR_RETURN(const PersonRef uploader, FindPerson(store, erasure.player));
+  ASSIGN_OR_RETURN(const PersonRef staff, FindPerson(store, StaffName(erasure.player)));
+  erasure.is_known =
+      !erasure.matches.empty() || uploader != kNobody || (erasure.staff && staff != kNobody);
 
   v1::ErasePlayerResponse totals;
   const auto count = [&totals](const absl::StatusOr<uint64_t>& records) {

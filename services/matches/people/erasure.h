@@ -20,13 +20,17 @@ struct Erasure {
   bool dry_run = false;           // Only count.
   std::set<std::string> matches;  // Those they played in.
 
+  // The id is a person's, in a seat, an upload or the access log. Otherwise it may be a mistyped
+  // one, and an ordinary word of other people's notes.
+  bool is_known = false;
+
   // An id such as "7" or "2018" is also an amount or a year, which other people's records must
   // keep.
   bool IsDistinctive() const;
 
   // Whether text about this match may be scrubbed.
   bool Reaches(const std::string& match) const {
-    return IsDistinctive() || matches.contains(match);
+    return (is_known && IsDistinctive()) || matches.contains(match);
   }
 
   bool IsNamedIn(std::string_view text) const { return HoldsName(text, player); }

@@ -258,7 +258,7 @@ absl::StatusOr<uint64_t> EraseFromReports(Store& store, const Erasure& erasure) 
     const bool own = erasure.matches.contains(match);
     const bool in_hash = own && erasure.Scrub(hash);
     const bool in_view =
-        own ? erasure.IsNamedIn(view) : erasure.IsDistinctive() && is_whole_value(view);
+        own ? erasure.IsNamedIn(view) : erasure.Reaches(match) && is_whole_value(view);
     if (!in_hash && !in_view) return false;
     row.value = Encode(hash.empty() ? ViewHash(view) : hash, in_view ? "" : view);
     return true;

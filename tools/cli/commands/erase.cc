@@ -36,7 +36,10 @@ class EraseCommand final : public ClientCommand {
           Count(erased.labels(), "label"), Count(erased.other_records(), "other record"));
     }
     if (!found) {
-      Remark("Nothing in the store names {}. An id must be spelt exactly.", Quote(player_));
+      Remark(
+          "No player in the store has the id {}. It must be spelt exactly; for a member of staff, "
+          "add --staff.",
+          Quote(player_));
       return Exit::kFinding;
     }
     if (erased.matches_named_after_player() > 0) {
