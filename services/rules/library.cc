@@ -9,6 +9,8 @@
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
 #include "google/protobuf/util/time_util.h"
+#include "services/matches/index/search.h"
+#include "services/matches/repository.h"
 #include "services/rules/named_profile.h"
 
 namespace scoresheet {
@@ -144,35 +146,52 @@ class Shelf {
   std::vector<Row> writes_;
 };
 
-// Nothing says whose a library of format 1 is. It goes to the first holder of that name who opens
-// it with their own token, and until then a backend or an admin finds it as either's.
-template <typename Request>
-absl::StatusOr<Shelf> OpenShelf(Store& store, const Caller& caller, const Request& request) {
-  RETURN_IF_ERROR(CheckName("owner", request.owner()));
-  const std::string name = request.owner().empty() ? "local" : request.owner();
-  const std::string owner = OwnerKey(name, request.staff());
-  while (true) {
-    ASSIGN_OR_RETURN(Shelf unclaimed, Shelf::Read(store, name));
-    ASSIGN_OR_RETURN(Shelf shelf, Shelf::Read(store, owner));
-    if (shelf.stored() || !unclaimed.stored()) return shelf;
-    if (caller.subject != name || (caller.role == Role::kPlayer) == request.staff())
-      return unclaimed;
-    ASSIGN_OR_RETURN(Transaction move, std::move(unclaimed).ToMove(store, owner));
-    const absl::Status status = store.CommitAndWait(std::move(move));
-    if (!status.ok() && ReasonOf(status) != v1::REASON_STALE_STATE) return status;
+absl::StatusOr<bool> HoldsASeat(const MatchRepository& repository, const std::string& name) {
+  v1::MatchFilter filter;
+  filter.set_player(name);
+  for (std::string cursor;;) {
+    ASSIGN_OR_RETURN(const auto batch, FindMatches(repository.store(), filter, cursor, 512));
+    if (batch.empty()) return false;
+    cursor = batch.back().cursor;
+    for (const StoredMatch& stored : batch) {
+      const absl::StatusOr<MatchRecord> match = MatchRecord::Parse(stored);
+      if (match.ok() && repository.Passes(*match, filter).value_or(false)) return true;
+    }
   }
 }
 
-// Starts again whenever another change came first, which means that somebody made progress.
+// Format 1 does not say whose a library is. It is taken for a player's if the name holds a seat,
+// and otherwise for a member of staff's, and moves when that owner opens it. Until then, a caller
+// who may name other owners finds it as either's.
 template <typename Request>
-absl::Status ChangeShelf(Store& store, const Caller& caller, const Request& request,
+absl::StatusOr<Shelf> OpenShelf(const MatchRepository& repository, const Caller& caller,
+                                const Request& request) {
+  RETURN_IF_ERROR(CheckName("owner", request.owner()));
+  Store& store = repository.store();
+  const std::string name = request.owner().empty() ? "local" : request.owner();
+  const std::string owner = OwnerKey(name, request.staff());
+  return RetryOnConflict([&]() -> absl::StatusOr<Shelf> {
+    ASSIGN_OR_RETURN(Shelf old, Shelf::Read(store, name));
+    ASSIGN_OR_RETURN(Shelf shelf, Shelf::Read(store, owner));
+    if (shelf.stored() || !old.stored()) return shelf;
+    if (caller.subject != name || (caller.role == Role::kPlayer) == request.staff()) return old;
+    ASSIGN_OR_RETURN(const bool is_players, HoldsASeat(repository, name));
+    if (is_players == request.staff()) return shelf;
+    ASSIGN_OR_RETURN(Transaction move, std::move(old).ToMove(store, owner));
+    RETURN_IF_ERROR(store.CommitAndWait(std::move(move)));
+    return Shelf::Read(store, owner);
+  });
+}
+
+template <typename Request>
+absl::Status ChangeShelf(const MatchRepository& repository, const Caller& caller,
+                         const Request& request,
                          const std::function<absl::Status(Shelf&)>& change) {
-  while (true) {
-    ASSIGN_OR_RETURN(Shelf shelf, OpenShelf(store, caller, request));
+  return RetryOnConflict([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(Shelf shelf, OpenShelf(repository, caller, request));
     RETURN_IF_ERROR(change(shelf));
-    absl::Status status = store.CommitAndWait(std::move(shelf).ToTransaction());
-    if (ReasonOf(status) != v1::REASON_STALE_STATE) return status;
-  }
+    return repository.store().CommitAndWait(std::move(shelf).ToTransaction());
+  });
 }
 
 }  // namespace
@@ -193,13 +212,14 @@ absl::StatusOr<v1::SaveProfileResponse> Library::SaveProfile(
     *response.mutable_profile() = shelf.Add(named, starred, now_ms_()).ToProto();
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(ChangeShelf(store_, caller, request, save));
+  RETURN_IF_ERROR(ChangeShelf(MatchRepository(store_, registry_), caller, request, save));
   return response;
 }
 
 absl::StatusOr<v1::ListProfilesResponse> Library::ListProfiles(
     const Caller& caller, const v1::ListProfilesRequest& request) {
-  ASSIGN_OR_RETURN(const Shelf shelf, OpenShelf(store_, caller, request));
+  ASSIGN_OR_RETURN(const Shelf shelf,
+                   OpenShelf(MatchRepository(store_, registry_), caller, request));
   v1::ListProfilesResponse response;
   for (const Card& card : shelf.cards()) *response.add_profiles() = card.ToProto();
   return response;
@@ -208,7 +228,7 @@ absl::StatusOr<v1::ListProfilesResponse> Library::ListProfiles(
 absl::StatusOr<v1::GetProfileResponse> Library::GetProfile(const Caller& caller,
                                                            const v1::GetProfileRequest& request) {
   for (uint64_t missed_serial = 0;;) {
-    ASSIGN_OR_RETURN(Shelf shelf, OpenShelf(store_, caller, request));
+    ASSIGN_OR_RETURN(Shelf shelf, OpenShelf(MatchRepository(store_, registry_), caller, request));
     ASSIGN_OR_RETURN(const auto card, shelf.Find(request.name()));
     ASSIGN_OR_RETURN(const auto content, store_.Get(Table::kLibrary, shelf.ContentKey(*card)));
     // It may have been replaced between the two reads.
@@ -232,7 +252,7 @@ absl::StatusOr<v1::StarProfileResponse> Library::StarProfile(
     card->starred = request.starred();
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(ChangeShelf(store_, caller, request, star));
+  RETURN_IF_ERROR(ChangeShelf(MatchRepository(store_, registry_), caller, request, star));
   return v1::StarProfileResponse();
 }
 
@@ -243,23 +263,23 @@ absl::StatusOr<v1::DeleteProfileResponse> Library::DeleteProfile(
     shelf.Remove(card);
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(ChangeShelf(store_, caller, request, remove));
+  RETURN_IF_ERROR(ChangeShelf(MatchRepository(store_, registry_), caller, request, remove));
   return v1::DeleteProfileResponse();
 }
 
 absl::StatusOr<uint64_t> Library::Erase(const Erasure& erasure) {
-  std::vector<std::string> owners = {erasure.player, OwnerKey(erasure.player, /*staff=*/false)};
+  std::vector<std::string> owners = {OwnerKey(erasure.player, /*staff=*/false)};
   if (erasure.staff) owners.push_back(OwnerKey(erasure.player, /*staff=*/true));
+  if (erasure.staff || !erasure.matches.empty()) owners.push_back(erasure.player);  // Format 1.
   uint64_t libraries = 0;
   for (const std::string& owner : owners) {
-    absl::Status status;
-    do {
+    RETURN_IF_ERROR(RetryOnConflict([&]() -> absl::Status {
       ASSIGN_OR_RETURN(Shelf shelf, Shelf::Read(store_, owner));
-      if (!shelf.stored()) break;
-      if (!erasure.dry_run) status = store_.CommitAndWait(std::move(shelf).ToDeletion());
-      if (status.ok()) ++libraries;
-      if (!status.ok() && ReasonOf(status) != v1::REASON_STALE_STATE) return status;
-    } while (!status.ok());
+      if (!shelf.stored()) return absl::OkStatus();
+      if (!erasure.dry_run) RETURN_IF_ERROR(store_.CommitAndWait(std::move(shelf).ToDeletion()));
+      ++libraries;
+      return absl::OkStatus();
+    }));
   }
   return libraries;
 }

@@ -146,7 +146,7 @@ TEST_F(LibraryTest, RacingSavesNeverPassTheLimit) {
   EXPECT_EQ(Names().size(), 20);
 }
 
-TEST_F(LibraryTest, AFormat1LibraryGoesToTheFirstNamesakeWhoOpensIt) {
+TEST_F(LibraryTest, AFormat1LibraryOfANameWithNoSeatIsNoPlayers) {
   // Format 1 kept it under the bare name.
   Must(Save("old", /*starred=*/true, 15, "sam"));
   Transaction rename;
@@ -160,11 +160,13 @@ TEST_F(LibraryTest, AFormat1LibraryGoesToTheFirstNamesakeWhoOpensIt) {
 
   auto request = Naming<v1::GetProfileRequest>("old");
   request.set_owner("sam");
-  request.set_staff(true);
-  EXPECT_OK(library.GetProfile({.role = Role::kAnalyst, .subject = "sam"}, request));
-  request.set_staff(false);
   EXPECT_REFUSED(library.GetProfile({.role = Role::kPlayer, .subject = "sam"}, request),
                  UNKNOWN_NAME, "no profile");
+  EXPECT_EQ(Must(library.Erase({.player = "sam"})), 0);
+  EXPECT_EQ(Must(library.Erase({.player = "sam", .dry_run = true, .matches = {"m"}})), 1);
+  request.set_staff(true);
+  EXPECT_OK(library.GetProfile({.role = Role::kAnalyst, .subject = "sam"}, request));
+  EXPECT_THAT(Names("sam"), ElementsAre());
   EXPECT_EQ(Must(store->Scan(Table::kLibrary, "", "", 10)).size(), 2);
 }
 
