@@ -177,8 +177,15 @@ absl::StatusOr<AnySession> Api::AuthorizeSession(const Method& method, Credentia
 
 Credentials Credentials::Read(absl::FunctionRef<std::string_view(const char*)> header) {
   constexpr std::string_view kScheme = "bearer ";
-  constexpr std::array kProxyHeaders = {
-      "forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"};
+  constexpr std::array kProxyHeaders = {"forwarded",
+                                        "via",
+                                        "x-forwarded-for",
+                                        "x-forwarded-host",
+                                        "x-forwarded-proto",
+                                        "x-real-ip",
+                                        "cf-connecting-ip",
+                                        "true-client-ip",
+                                        "x-envoy-external-address"};
   Credentials credentials;
   const std::string_view authorization = header("authorization");
   if (absl::AsciiStrToLower(std::string(authorization.substr(0, kScheme.size()))) == kScheme) {

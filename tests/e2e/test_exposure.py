@@ -88,7 +88,7 @@ def erase_over_http(server, header):
         return failure.code
 
 
-@pytest.mark.parametrize("header", ["X-Forwarded-For", "Forwarded", "X-Real-IP", "Via"])
+@pytest.mark.parametrize("header", ["X-Forwarded-For", "Forwarded", "CF-Connecting-IP", "Via"])
 def test_a_server_without_keys_refuses_a_forwarded_call(server, client, header):
     client.create("m", players=["ann"])
     assert erase_over_http(server, header) == 403
