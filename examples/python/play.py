@@ -37,8 +37,15 @@ def roll_again(events: Iterable[Event], seed: bytes) -> list[tuple[int, int]]:
     return [(roll.value, streams[roll.source].between(1, roll.details[0].number)) for roll in rolls]
 
 
+def connect(address: str) -> grpc.Channel:
+    """A token must not cross the network unencrypted, so any other machine is reached over TLS."""
+    if address.rpartition(":")[0] in ("127.0.0.1", "[::1]", "localhost"):
+        return grpc.insecure_channel(address)
+    return grpc.secure_channel(address, grpc.ssl_channel_credentials())
+
+
 def main(address: str, match_id: str) -> int:
-    with grpc.insecure_channel(address) as channel:
+    with connect(address) as channel:
         spec = MatchSpec(match=match_id, game="riposte", reveal=True)
         match = MatchClient(channel, spec, os.environ.get("SCORESHEET_TOKEN", ""))
         play(match)
