@@ -20,16 +20,6 @@ absl::StatusOr<Bytes32> LastChain(const MatchRepository& repository, const std::
   return repository.ChainAfter(match, match.events);
 }
 
-constexpr size_t kHotGameBytes = 768;
-
-// Only a hint, so it may reach past the object's end.
-void Prefetch(const void* object, size_t bytes) {
-  constexpr size_t kCacheLineBytes = 64;
-  for (size_t offset = 0; offset < bytes; offset += kCacheLineBytes) {
-    __builtin_prefetch(static_cast<const char*>(object) + offset);
-  }
-}
-
 }  // namespace
 
 Recorder::Recorder(const MatchRepository& repository, Executor& executor,
@@ -48,13 +38,7 @@ void Recorder::Submit(std::span<Job> jobs) {
       if (MatchQueue* queue = Enqueue(std::move(job))) ready.push_back(queue);
     }
   }
-  // A live match is cold by the time of its next move, and to fetch it costs more than its rules.
-  const auto cached = [&](size_t i) { return i < ready.size() ? ready[i]->match.get() : nullptr; };
-  for (size_t i = 0; i < ready.size(); ++i) {
-    if (const LiveMatch* match = cached(i + 2)) Prefetch(match, sizeof(*match));
-    if (const LiveMatch* match = cached(i + 1)) Prefetch(&match->fold.game(), kHotGameBytes);
-    Run(*ready[i]);
-  }
+  for (MatchQueue* queue : ready) Run(*queue);
   repository_.store().Flush();
 }
 
