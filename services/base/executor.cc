@@ -1,72 +1,56 @@
 #include "services/base/executor.h"
 
 #include <algorithm>
+#include <asio/post.hpp>
+#include <asio/strand.hpp>
+#include <asio/thread_pool.hpp>
 #include <atomic>
+#include <latch>
+#include <thread>
 #include <utility>
 
 namespace scoresheet {
 
-Executor::Executor(size_t threads) {
-  while (threads_.size() < threads) threads_.emplace_back([this] { Work(); });
-}
+struct Executor::Pool : asio::thread_pool {
+  using thread_pool::thread_pool;
+};
 
-Executor::~Executor() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  wake_.notify_all();
-  for (std::thread& thread : threads_) thread.join();
-}
+Executor::Executor(size_t threads) : pool_(std::make_shared<Pool>(threads)) {}
+
+Executor::~Executor() { pool_->join(); }
 
 void Executor::Post(Task task) {
-  // Notified under the lock: once the task can run, the executor may be destroyed.
-  const std::lock_guard lock(mutex_);
-  tasks_.push_back(std::move(task));
-  wake_.notify_one();
+  // Once the task can run, the executor may be destroyed while this thread is still in the pool.
+  const std::shared_ptr<Pool> pool = pool_;
+  asio::post(pool->get_executor(), std::move(task));
 }
 
-void Executor::Work() {
-  while (true) {
-    std::unique_lock lock(mutex_);
-    wake_.wait(lock, [this] { return stopping_ || !tasks_.empty(); });
-    if (tasks_.empty()) return;
-    const Task task = std::move(tasks_.front());
-    tasks_.pop_front();
-    lock.unlock();
-    task();
-  }
-}
-
-void Strand::Post(Task task) {
-  const std::lock_guard lock(queue_->mutex);
-  queue_->tasks.push_back(std::move(task));
-  if (std::exchange(queue_->running, true)) return;
-  queue_->executor.Post([queue = queue_] { RunNext(queue); });
-}
-
-void Strand::RunNext(const std::shared_ptr<Queue>& queue) {
-  std::unique_lock lock(queue->mutex);
-  const Task task = std::move(queue->tasks.front());
-  queue->tasks.pop_front();
-  lock.unlock();
-  task();
-  lock.lock();
-  queue->running = !queue->tasks.empty();
-  // To the back of the pool's queue, so that a busy strand cannot keep a thread to itself.
-  if (queue->running) queue->executor.Post([queue] { RunNext(queue); });
+std::function<void(Task)> Executor::MakeStrand() {
+  return [pool = pool_, strand = asio::make_strand(pool_->get_executor())](Task task) {
+    asio::post(strand, std::move(task));
+  };
 }
 
 size_t CoreCount() { return std::max(2U, std::thread::hardware_concurrency()); }
 
 void ParallelFor(size_t count, const std::function<void(size_t)>& body) {
-  std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    for (size_t index = next++; index < count; index = next++) body(index);
+  struct Progress {
+    explicit Progress(size_t count) : left(static_cast<ptrdiff_t>(count)) {}
+    std::atomic<size_t> next = 0;
+    std::latch left;
   };
-  std::vector<std::jthread> helpers;
-  while (helpers.size() + 1 < std::min(count, CoreCount())) helpers.emplace_back(work);
+  // A helper that starts late finds no index left, and does not touch `body`.
+  const auto progress = std::make_shared<Progress>(count);
+  const auto work = [progress, count, &body] {
+    for (size_t index = progress->next++; index < count; index = progress->next++) {
+      body(index);
+      progress->left.count_down();
+    }
+  };
+  static auto& helpers = *new Executor(CoreCount() - 1);
+  for (size_t helper = 1; helper < std::min(count, CoreCount()); ++helper) helpers.Post(work);
   work();
+  progress->left.wait();
 }
 
 }  // namespace scoresheet

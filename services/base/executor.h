@@ -1,18 +1,15 @@
 #pragma once
 
-#include <condition_variable>
-#include <deque>
+#include <cstddef>
 #include <functional>
 #include <memory>
-#include <mutex>
-#include <thread>
-#include <vector>
 
 namespace scoresheet {
 
 using Task = std::function<void()>;
 
-// A pool of threads. Its queue is as long as its callers let it get: the API bounds what it admits.
+// An Asio thread pool, whose headers are slow to compile and stay behind this one. Its queue is as
+// long as its callers let it get: the API bounds what it admits.
 class Executor {
  public:
   explicit Executor(size_t threads);
@@ -22,36 +19,12 @@ class Executor {
 
   void Post(Task task);
 
- private:
-  void Work();
-
-  std::mutex mutex_;
-  std::condition_variable wake_;
-  std::deque<Task> tasks_;
-  bool stopping_ = false;
-  std::vector<std::thread> threads_;
-};
-
-// Runs tasks on an executor one at a time, in the order posted. They outlive it.
-class Strand {
- public:
-  explicit Strand(Executor& executor) : queue_(std::make_shared<Queue>(executor)) {}
-
-  void Post(Task task);
+  // Something to post tasks to, which run here one at a time, in the order posted. They outlive it.
+  std::function<void(Task)> MakeStrand();
 
  private:
-  struct Queue {
-    explicit Queue(Executor& executor) : executor(executor) {}
-
-    Executor& executor;
-    std::mutex mutex;
-    std::deque<Task> tasks;
-    bool running = false;
-  };
-
-  static void RunNext(const std::shared_ptr<Queue>& queue);
-
-  std::shared_ptr<Queue> queue_;
+  struct Pool;
+  const std::shared_ptr<Pool> pool_;
 };
 
 // At least 2.

@@ -63,13 +63,13 @@ struct Batch {
 class AppendSession final : public Session {
  public:
   AppendSession(LogContext& log, AttemptSource source)
-      : log_(log), source_(source), strand_(log.services.writers) {}
+      : log_(log), source_(source), strand_(log.services.writers.MakeStrand()) {}
 
   void Handle(AnyMessage request, Reply reply) override {
     std::optional<Reply> admitted = log_.services.admission.Admit(*request, std::move(reply));
     if (!admitted) return;
-    strand_.Post([&log = log_, source = source_, request = std::move(request),
-                  reply = *std::move(admitted)]() mutable {
+    strand_([&log = log_, source = source_, request = std::move(request),
+             reply = *std::move(admitted)]() mutable {
       const auto& appends = As<v1::AppendStreamRequest>(*request).appends();
       const auto batch = std::make_shared<Batch<v1::AppendStreamResponse>>(
           std::move(request), appends.size(), std::move(reply));
@@ -87,7 +87,7 @@ class AppendSession final : public Session {
  private:
   LogContext& log_;
   const AttemptSource source_;
-  Strand strand_;
+  const std::function<void(Task)> strand_;
 };
 
 void RecordImports(LogContext& log, AttemptSource source,
@@ -120,7 +120,10 @@ void RecordImports(LogContext& log, AttemptSource source,
 class ImportSession final : public Session {
  public:
   ImportSession(LogContext& log, AttemptSource source)
-      : log_(log), source_(source), strand_(log.services.writers), joiner_(log.chunk_bytes) {}
+      : log_(log),
+        source_(source),
+        strand_(log.services.writers.MakeStrand()),
+        joiner_(log.chunk_bytes) {}
 
   void Handle(AnyMessage request, Reply reply) override {
     std::optional<Reply> admitted = log_.services.admission.Admit(*request, std::move(reply));
@@ -137,8 +140,8 @@ class ImportSession final : public Session {
     for (const v1::ImportedMatch& chunk : As<v1::ImportMatchesRequest>(*request).matches()) {
       if (auto whole = joiner_.Add({request, &chunk})) matches.push_back(*std::move(whole));
     }
-    strand_.Post([&log = log_, source = source_, matches = std::move(matches),
-                  reply = *std::move(admitted)]() mutable {
+    strand_([&log = log_, source = source_, matches = std::move(matches),
+             reply = *std::move(admitted)]() mutable {
       RecordImports(log, source, matches, std::move(reply));
     });
   }
@@ -151,7 +154,7 @@ class ImportSession final : public Session {
  private:
   LogContext& log_;
   const AttemptSource source_;
-  Strand strand_;
+  const std::function<void(Task)> strand_;
   ChunkJoiner joiner_;
   bool refused_ = false;
 };

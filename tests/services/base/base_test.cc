@@ -13,8 +13,8 @@ TEST(Strand, RunsTasksInOrderEvenAfterItIsGone) {
   std::vector<int> order;
   {
     Executor executor(4);
-    Strand strand(executor);
-    for (int i = 0; i < 1000; ++i) strand.Post([&order, i] { order.push_back(i); });
+    const auto strand = executor.MakeStrand();
+    for (int i = 0; i < 1000; ++i) strand([&order, i] { order.push_back(i); });
   }
   std::vector<int> expected(1000);
   std::iota(expected.begin(), expected.end(), 0);
