@@ -1,7 +1,7 @@
 # One folder makes one target, from every .cc file in it and in its subfolders, but for those with a
 # CMakeLists.txt of their own. A target is named for its folder: engine/core is engine_core.
 
-option(SCORESHEET_UNITY "Compile up to 8 files of a folder as one. Off suits clangd." ON)
+option(SCORESHEET_UNITY "Compile up to 16 files of a target as one. Off suits clangd." ON)
 
 set(SCORESHEET_GENERATED ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${SCORESHEET_GENERATED})
@@ -40,7 +40,7 @@ function(_scoresheet_configure target)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(${target} PUBLIC ${ARGN})
   # Library headers cost far more than our code, so several files are compiled as one.
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SCORESHEET_UNITY} UNITY_BUILD_BATCH_SIZE 8)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SCORESHEET_UNITY} UNITY_BUILD_BATCH_SIZE 16)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Werror -Wnon-virtual-dtor -Wimplicit-fallthrough -Wno-missing-field-initializers
     $<$<CXX_COMPILER_ID:Clang>:-Wthread-safety>)
