@@ -66,7 +66,7 @@ install(FILES cmake/Dependencies.cmake ${PROJECT_BINARY_DIR}/ScoresheetConfig.cm
 add_custom_target(installable)
 add_dependencies(installable tools_cli tools_client_offline)
 
-# The notices of what the console bundles. docs/console.md lists it.
+# The notices of what the console bundles. docs/reference/console.md lists it.
 foreach(notice IN ITEMS preact/LICENSE chart.js/LICENSE.md @kurkle/color/LICENSE
     @fontsource-variable/inter/LICENSE @bufbuild/protobuf/dist/esm/wire/varint.js)
   string(REGEX MATCH "^(@[^/]+/)?[^/]+" package ${notice})

@@ -1,4 +1,4 @@
-# Two servers on three database nodes. docs/postgres.md says which secrets it needs.
+# Two servers on three database nodes. docs/guides/postgres.md says which secrets it needs.
 name: scoresheet-cluster
 
 x-database-image: &database-image

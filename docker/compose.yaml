@@ -1,4 +1,4 @@
-# One node. Put a token key in docker/secrets/keys first: docs/install.md has the steps.
+# One node. Put a token key in docker/secrets/keys first: docs/guides/install.md has the steps.
 name: scoresheet
 
 services:

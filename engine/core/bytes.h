@@ -1,5 +1,5 @@
 // The canonical encoding that digests, snapshots and the hash chain are made of. It depends on no
-// library, compiler or platform; docs/determinism.md gives it byte for byte.
+// library, compiler or platform; docs/reference/determinism.md gives it byte for byte.
 //
 // A struct joins in by listing its fields once, for writing and reading alike:
 //

@@ -1,4 +1,5 @@
-// The hash chain that binds a match's header and events. docs/format.md gives it byte for byte.
+// The hash chain that binds a match's header and events. docs/internals/format.md gives it byte for
+// byte.
 
 #pragma once
 

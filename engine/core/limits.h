@@ -1,4 +1,4 @@
-// Every fixed limit. docs/api.md has the same table for users.
+// Every fixed limit. docs/reference/api.md has the same table for users.
 
 #pragma once
 

@@ -13,7 +13,7 @@ namespace scoresheet {
 
 // A match's dice. Each purpose draws from a ChaCha20 stream of its own, keyed by the seed and the
 // stream's name, so one roll neither predicts nor shifts another. The only state is how many words
-// each stream has given. docs/determinism.md has the algorithm and test vectors.
+// each stream has given. docs/reference/determinism.md has the algorithm and test vectors.
 class Random {
  public:
   explicit Random(const Bytes32& seed) : seed_(seed) {}

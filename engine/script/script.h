@@ -1,4 +1,4 @@
-// Rulesets written in Lua 5.4. docs/lua.md has the API, the sandbox and its budgets.
+// Rulesets written in Lua 5.4. docs/reference/lua.md has the API, the sandbox and its budgets.
 
 #pragma once
 

@@ -1,4 +1,4 @@
-"""Checks a case file by docs/evidence.md alone: its signatures, commitment and chain.
+"""Checks a case file by docs/reference/evidence.md alone: its signatures, commitment and chain.
 
     python3 check_case.py CASE_FILE PUBLIC_KEY.pem
 

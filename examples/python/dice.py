@@ -1,4 +1,4 @@
-"""Scoresheet's random streams, as docs/determinism.md gives them."""
+"""Scoresheet's random streams, as docs/reference/determinism.md gives them."""
 
 import hashlib
 

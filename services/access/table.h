@@ -1,4 +1,5 @@
-// The one table that decides every call that brings a token. docs/access.md has it for users.
+// The one table that decides every call that brings a token. docs/reference/access.md has it for
+// users.
 
 #pragma once
 

@@ -1,4 +1,4 @@
-// Tokens are JWTs. docs/access.md lists their claims.
+// Tokens are JWTs. docs/reference/access.md lists their claims.
 
 #pragma once
 

@@ -10,7 +10,7 @@
 namespace scoresheet {
 namespace {
 
-// docs/evidence.md describes the rows.
+// docs/reference/evidence.md describes the rows.
 constexpr std::string_view kKeyPrefix = "signing-key/";
 constexpr std::string_view kPastKeys = "signing-key0";  // '0' follows '/'.
 

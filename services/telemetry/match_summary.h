@@ -1,5 +1,5 @@
 // One match's damage and healing. It knows no game: it reads the kinds and details that
-// docs/telemetry.md asks of any that has fighters.
+// docs/reference/telemetry.md asks of any that has fighters.
 
 #pragma once
 

@@ -10,7 +10,7 @@ from harness import PATIENCE_S, PROGRAM
 FOOLS_MATE = ["f3", "e5", "g4", "Qh4#"]
 FOOLS_MATE_BOARD = "rnb1kbnr/pppp1ppp/8/4p3/6Pq/5P2/PPPPP2P/RNBQKBNR"
 
-# The worked case in docs/games/relics.md. The Prism fires on the match's turn 5.
+# The worked case in docs/reference/games/relics.md. The Prism fires on the match's turn 5.
 DUEL = [
     {
         "game": "relics",

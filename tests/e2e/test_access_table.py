@@ -1,4 +1,4 @@
-"""Every method, as every role. What is expected is the table in docs/access.md."""
+"""Every method, as every role. What is expected is the table in docs/reference/access.md."""
 
 import json
 import re
@@ -15,7 +15,12 @@ NAMES = {"players": ["ann-4417", "bo-9203"], "labels": {"email": "ann@example.co
 
 def documented():
     """Each call's roles, and what it is open to for a token that names a match."""
-    page = (ROOT / "docs/access.md").read_text().split("## Who may call what")[1].split("\n#")[0]
+    page = (
+        (ROOT / "docs/reference/access.md")
+        .read_text()
+        .split("## Who may call what")[1]
+        .split("\n#")[0]
+    )
     table = {}
     for row in re.findall(r"^\| `.*", page, re.MULTILINE):
         calls, *marks, confined = (cell.strip() for cell in row.strip("|").split("|"))

@@ -1,4 +1,4 @@
-"""docs/api.md says what the server does."""
+"""docs/reference/api.md says what the server does."""
 
 import os
 import re
@@ -8,7 +8,7 @@ import sys
 from harness import PATIENCE_S, ROOT
 from scoresheet.v1.error_pb2 import Reason
 
-PAGE = (ROOT / "docs/api.md").read_text()
+PAGE = (ROOT / "docs/reference/api.md").read_text()
 
 
 def block(language):
@@ -30,6 +30,6 @@ def test_the_walk_through_prints_what_the_page_shows(server, tmp_path):
 
 
 def test_the_docs_name_every_call_and_reason(client):
-    docs = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    docs = "".join(page.read_text() for page in (ROOT / "docs").rglob("*.md"))
     reasons = [name.removeprefix("REASON_") for name, number in Reason.items() if number]
     assert [name for name in [*vars(client), *reasons] if f"`{name}`" not in docs] == []

@@ -9,7 +9,7 @@ from cli import DUEL, Cli, chess
 from client import AUDITOR, Client, act, move, payload, refusal, resign
 from harness import ROOT
 
-PAGE = (ROOT / "docs/desync.md").read_text()
+PAGE = (ROOT / "docs/guides/desync.md").read_text()
 VECTORS = re.findall(r"^view +(.*)\ncanonical +(.*)\nhash +(.*)", PAGE, re.MULTILINE)
 RECIPE = {}
 exec(re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1], RECIPE)

@@ -1,6 +1,6 @@
 """Plants a marker in each kind of secret, and looks for it in every answer of every method.
 
-What is expected is the table in docs/access.md.
+What is expected is the table in docs/reference/access.md.
 """
 
 import base64
@@ -48,7 +48,9 @@ WHEN = {
 
 
 def documented(role, phase):
-    page = (ROOT / "docs/access.md").read_text().split("## Who sees what")[1].split("\n#")[0]
+    page = (
+        (ROOT / "docs/reference/access.md").read_text().split("## Who sees what")[1].split("\n#")[0]
+    )
     rows = [[cell.strip() for cell in row.split("|")[1:-1]] for row in re.findall(r"\|.*\|", page)]
     column = rows[0].index(role)
     assert sorted(row[0] for row in rows[2:]) == sorted(MARKERS)

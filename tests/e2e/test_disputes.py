@@ -238,4 +238,4 @@ def test_erasure_reaches_notes_and_authors(tmp_path):
 
 
 def test_the_walk_from_a_complaint_to_a_case_file_prints_what_its_page_shows(tmp_path):
-    follow_page("support.md", tmp_path)
+    follow_page("guides/support.md", tmp_path)

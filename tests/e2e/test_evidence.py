@@ -13,7 +13,7 @@ from cli import FOOLS_MATE, Cli, chess, run
 from client import act, move, refusal, resign
 from harness import ROOT, Server
 
-PAGE = (ROOT / "docs/evidence.md").read_text()
+PAGE = (ROOT / "docs/reference/evidence.md").read_text()
 
 
 @pytest.fixture

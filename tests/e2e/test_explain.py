@@ -143,4 +143,4 @@ def test_a_players_name_cannot_steer_the_terminal(cli):
 
 
 def test_explain_prints_what_its_page_shows(tmp_path):
-    follow_page("explain.md", tmp_path)
+    follow_page("reference/explain.md", tmp_path)

@@ -1,4 +1,4 @@
-"""The hashes of docs/format.md, computed from that page alone, against a running server."""
+"""The hashes of docs/internals/format.md, computed from that page alone, against a server."""
 
 import hashlib
 

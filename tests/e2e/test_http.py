@@ -69,7 +69,7 @@ def follow(server, match):
 
 
 def test_the_curl_session_prints_what_the_page_shows(server):
-    page = (ROOT / "docs/http.md").read_text()
+    page = (ROOT / "docs/reference/http.md").read_text()
     (script,), (shown,) = (
         re.findall(rf"^```{kind}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
         for kind in ["sh", "text"]

@@ -15,7 +15,7 @@ def cli(server):
 
 
 def test_the_pages_match_is_stored_verified_and_exported(cli, tmp_path):
-    page = (ROOT / "docs/games/log-only.md").read_text()
+    page = (ROOT / "docs/reference/games/log-only.md").read_text()
     (line,) = cli.json("import", "-", input=re.search(r"```jsonl\n(.*?)```", page, re.DOTALL)[1])
     assert (line["turns"], line["outcome"]["winners"]) == (2, [1])
     assert "only the record was checked" in cli("verify", "duel").stdout

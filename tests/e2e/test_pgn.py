@@ -143,7 +143,9 @@ def test_every_game_keeps_its_digests_in_another_store(server, other_server, tmp
 
 def test_the_documented_match_file_imports_with_its_swap(server, other_server, tmp_path):
     path = tmp_path / "example.jsonl"
-    path.write_text(re.search(r"```json\n(.*?)```", (ROOT / "docs/files.md").read_text(), re.S)[1])
+    path.write_text(
+        re.search(r"```json\n(.*?)```", (ROOT / "docs/reference/files.md").read_text(), re.S)[1]
+    )
     assert [(row["match"], row["turns"]) for row in rows(server, "import", path)] == [("m1", 2)]
 
     rows(other_server, "import", export(server, ["m1"], "jsonl", tmp_path))

@@ -275,4 +275,4 @@ def test_a_trial_in_which_nobody_can_play_says_why(cli):
 
 
 def test_the_balance_question_prints_what_its_page_shows(tmp_path):
-    follow_page("balance.md", tmp_path)
+    follow_page("guides/balance.md", tmp_path)

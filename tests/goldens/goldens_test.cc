@@ -22,7 +22,7 @@ TEST(Goldens, AllAgreeWithTheRulesAndEveryVersionHasOneWithASwap) {
   for (const auto& ruleset : games.all()) {
     EXPECT_TRUE(covered.contains(ruleset.get()))
         << ruleset->info().name << " version " << ruleset->info().version
-        << " has no passing golden with a profile swap: see docs/goldens.md";
+        << " has no passing golden with a profile swap: see docs/internals/goldens.md";
   }
 }
 

@@ -1,5 +1,5 @@
 // A golden is a frozen, readable playthrough that pins what one version of a ruleset does.
-// docs/goldens.md describes the files.
+// docs/internals/goldens.md describes the files.
 
 #pragma once
 

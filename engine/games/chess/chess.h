@@ -1,4 +1,4 @@
-// Chess and Chess960, with modifier profiles. docs/games/chess.md has the rules.
+// Chess and Chess960, with modifier profiles. docs/reference/games/chess.md has the rules.
 
 #pragma once
 

@@ -1,4 +1,5 @@
-// `constructs`: a duel of crafted skills, for two seats. docs/games/constructs.md has the rules.
+// `constructs`: a duel of crafted skills, for two seats. docs/reference/games/constructs.md has the
+// rules.
 
 #pragma once
 

@@ -1,5 +1,5 @@
 // A game without rules, for studios that keep theirs to themselves. It stores any action, and
-// repeats the effects that the action reports. docs/games/log-only.md has the details.
+// repeats the effects that the action reports. docs/reference/games/log-only.md has the details.
 
 #pragma once
 

@@ -1,4 +1,4 @@
-// Party battles with stacking relics, for one seat. docs/games/relics.md has the rules.
+// Party battles with stacking relics, for one seat. docs/reference/games/relics.md has the rules.
 
 #pragma once
 

@@ -1,5 +1,5 @@
 // The fighters of a run whose setup leaves them to the seed. Their ids never clash with those of
-// the opponents passed in. docs/games/relics.md gives the reasons for their numbers.
+// the opponents passed in. docs/reference/games/relics.md gives the reasons for their numbers.
 
 #pragma once
 

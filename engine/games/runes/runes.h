@@ -1,4 +1,4 @@
-// A minesweeper dungeon for one seat. docs/games/runes.md has the rules.
+// A minesweeper dungeon for one seat. docs/reference/games/runes.md has the rules.
 
 #pragma once
 

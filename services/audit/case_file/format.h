@@ -1,5 +1,5 @@
-// What the writer and the checker of case files agree on. The format is frozen: docs/evidence.md
-// gives it to outsiders.
+// What the writer and the checker of case files agree on. The format is frozen:
+// docs/reference/evidence.md gives it to outsiders.
 
 #pragma once
 

@@ -13,8 +13,8 @@
 namespace scoresheet {
 namespace {
 
-// docs/disputes.md describes the rows. `Encode` puts a text's length first, so no list's prefix
-// starts another's.
+// docs/reference/disputes.md describes the rows. `Encode` puts a text's length first, so no list's
+// prefix starts another's.
 std::string RecordKey(std::string_view match, std::string_view ticket) {
   return "d" + Encode(match, ticket);
 }

@@ -1,4 +1,4 @@
-// The Store on RocksDB, in one folder. docs/storage.md describes what it writes there.
+// The Store on RocksDB, in one folder. docs/internals/storage.md describes what it writes there.
 
 #pragma once
 

@@ -1,4 +1,4 @@
-// How summaries lie in Table::kSummaries. docs/telemetry.md lists the keys.
+// How summaries lie in Table::kSummaries. docs/reference/telemetry.md lists the keys.
 //
 // A generation is one whole set of summaries of the stored matches. A rebuild fills a new one
 // beside the one in use, and one write of a checkpoint changes over.

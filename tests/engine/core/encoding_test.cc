@@ -1,5 +1,5 @@
-// The byte formats and dice of docs/determinism.md. Expected bytes are worked out from that page,
-// and the dice were rolled with Python's hashlib and `openssl enc -chacha20`.
+// The byte formats and dice of docs/reference/determinism.md. Expected bytes are worked out from
+// that page, and the dice were rolled with Python's hashlib and `openssl enc -chacha20`.
 
 #include <limits>
 

@@ -46,7 +46,7 @@ TEST(Rulesets, AreFoundByNameAndVersion) {
   EXPECT_REFUSED(registry.Find("go"), UNKNOWN_GAME, "the games are race");
 }
 
-// Worked out from docs/determinism.md, with Python and libxxhash.
+// Worked out from docs/reference/determinism.md, with Python and libxxhash.
 TEST(Folding, DigestsAreTheDocumentedOnes) {
   RaceTable table;
   EXPECT_EQ(DigestText(table.fold().digest()), "4bc5acc4c6138be5");

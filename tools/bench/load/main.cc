@@ -1,5 +1,5 @@
 // Puts one kind of load on one database, and prints what it measured as JSON. `tools/run bench`
-// runs it; see docs/performance.md.
+// runs it; see docs/reference/performance.md.
 
 #include <algorithm>
 #include <barrier>
@@ -183,7 +183,7 @@ int main(int argc, char** argv) try {
   namespace load = scoresheet::load;
   absl::ParseCommandLine(argc, argv);
   absl::SetMutexDeadlockDetectionMode(
-      absl::OnDeadlockCycle::kIgnore);  // As docs/client.md advises.
+      absl::OnDeadlockCycle::kIgnore);  // As docs/reference/client.md advises.
   const std::string work = absl::GetFlag(FLAGS_work);
   if (work == "reads") {
     load::RunReads();

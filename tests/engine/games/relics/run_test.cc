@@ -233,7 +233,7 @@ TEST(Runs, Conform) {
 
 constexpr int kBalanceRuns = 1000;
 
-// Also prints the figure, for the table in docs/games/relics.md.
+// Also prints the figure, for the table in docs/reference/games/relics.md.
 int Wins(const std::string& setup, Playout::Style style = Playout::Style::kSensible) {
   int wins = 0;
   for (int seed = 0; seed < kBalanceRuns; ++seed) {

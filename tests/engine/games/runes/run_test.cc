@@ -40,7 +40,7 @@ TEST(Floors, ARunStartsWithThreeLivesNoGoldAndNothingOpen) {
   EXPECT_THAT(state.board(), Each("#########"));
 }
 
-// Dealt with Python and the openssl command, following docs/games/runes.md.
+// Dealt with Python and the openssl command, following docs/reference/games/runes.md.
 TEST(Floors, TheSeedDealsTheDocumentedLayout) {
   EXPECT_THAT(MonstersOf(Delve("{}").View<v1::State>()),
               ElementsAre("1,3:1", "3,4:1", "3,5:1", "4,6:1", "5,8:1", "6,4:1", "7,7:1"));
@@ -151,7 +151,7 @@ std::vector<std::string> Offers(const Delve& run) {
   return offers;
 }
 
-// Drawn with Python and the openssl command, following docs/games/runes.md.
+// Drawn with Python and the openssl command, following docs/reference/games/runes.md.
 TEST(Shopping, ThreeOffersComeFromTheSeedAndARerollDrawsAgain) {
   Delve run = InShop(50, "");
   EXPECT_THAT(Offers(run), ElementsAre("hardy 35", "iron-skin 55", "second-chance 125"));
