@@ -1,4 +1,4 @@
-// The process's Prometheus metrics. docs/guides/operations.md lists them.
+// The process's Prometheus metrics. docs/reference/server.md lists them.
 //
 // Looking one up takes a lock, so keep the reference, which is good for ever. The same name and
 // labels give the same metric. No label may hold a user's text: the metrics are not secret, and

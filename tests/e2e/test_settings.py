@@ -53,7 +53,7 @@ def test_a_mistake_in_the_environment_names_its_variable(tmp_path):
 
 
 def test_the_pages_example_is_read_to_its_end(tmp_path):
-    page = (ROOT / "docs/guides/operations.md").read_text()
+    page = (ROOT / "docs/reference/server.md").read_text()
     example = re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]
     (tmp_path / "serve.toml").write_text(example)
     # The certificate is the first thing that it opens.

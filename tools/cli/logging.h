@@ -1,4 +1,4 @@
-// The service's log, on standard error. docs/guides/operations.md says what may be in it.
+// The service's log, on standard error. docs/reference/server.md says what may be in it.
 //
 // A message may end in fields, as in "call method=Append ms=0.4", which JSON gives as members.
 
