@@ -14,7 +14,7 @@ namespace {
 // The ring for attempts with no seat comes after those of the seats.
 constexpr Seat kNoSeat = limits::kSeats;
 
-// docs/reference/disputes.md describes the rows. No ring's key starts another's.
+// docs/internals/tables.md describes the rows. No ring's key starts another's.
 std::string CountKey(const std::string& ring) { return "c" + ring; }
 std::string SlotKey(const std::string& ring, size_t slot) { return "s" + ring + Encode(slot); }
 

@@ -1,5 +1,5 @@
-// The index of matches: what is looked up, and the rows that hold it. docs/reference/finding.md has
-// the design.
+// The index of matches: what is looked up, and the rows that hold it.
+// docs/internals/search-index.md has the design.
 
 #pragma once
 

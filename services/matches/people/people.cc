@@ -10,7 +10,7 @@ namespace {
 
 constexpr char kStaffMark = '\xff';  // It is in no UTF-8 text.
 
-// docs/reference/erasure.md describes the rows.
+// docs/internals/tables.md describes the rows.
 std::string KeyOfName(std::string_view name) { return std::string("n").append(name); }
 std::string KeyOfPerson(PersonRef person) { return "r" + Encode(person); }
 

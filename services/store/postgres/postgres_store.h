@@ -1,5 +1,5 @@
-// The Store on PostgreSQL, which any number of servers may share. docs/guides/postgres.md describes
-// it.
+// The Store on PostgreSQL, which any number of servers may share. docs/internals/postgres.md
+// describes it.
 
 #pragma once
 

@@ -1,4 +1,4 @@
-// A backup's files. docs/guides/operations.md describes them.
+// A backup's files. docs/internals/storage.md describes them.
 
 #pragma once
 

@@ -137,7 +137,7 @@ absl::StatusOr<v1::OpenShareLinkResponse> OpenLink(const std::string& link) {
   return OpenShareLink(Games(), request);
 }
 
-// Writes a link as docs/internals/storage.md says to.
+// Writes a link as docs/internals/format.md says to.
 std::string LinkOf(std::string bytes) {
   ByteWriter checksum;
   checksum.Fixed64(Xxh3(bytes));
