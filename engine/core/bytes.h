@@ -1,7 +1,7 @@
 // The canonical encoding that digests, snapshots and the hash chain are made of. It depends on no
 // library, compiler or platform; docs/reference/determinism.md gives it byte for byte.
 //
-// A struct joins in by listing its fields once, for writing and reading alike:
+// A struct opts in by listing its fields once, for writing and reading alike:
 //
 //   struct Fighter {
 //     int64_t hp = 0;
@@ -53,7 +53,7 @@ class ByteWriter {
     Raw(AsBytes(bytes));
   }
 
-  // Good until the next write.
+  // Valid until the next write.
   std::string_view bytes() const { return {buffer_.data(), size_}; }
 
   std::string Take() {
@@ -126,7 +126,7 @@ class ByteWriter {
   size_t size_ = 0;  // How much of it is written.
 };
 
-// Reads what a ByteWriter wrote. A failure sticks and later reads give zeros, so a caller reads
+// Reads what a ByteWriter wrote. A failure is sticky and later reads give zeros, so a caller reads
 // everything and then checks `done()` once. The bytes must outlive the reader.
 class ByteReader {
  public:

@@ -13,8 +13,8 @@
 namespace scoresheet {
 namespace {
 
-absl::Status Require(bool kept, std::string_view broken_promise) {
-  return kept ? absl::OkStatus() : absl::InternalError(std::string(broken_promise));
+absl::Status Require(bool holds, std::string_view violation) {
+  return holds ? absl::OkStatus() : absl::InternalError(std::string(violation));
 }
 
 v1::NewEvent ActionEvent(Seat seat, v1::Payload action) {
@@ -58,11 +58,11 @@ absl::StatusOr<std::string> Observed(const Fold& fold) {
 }
 
 absl::Status RequireAlike(const Fold& fold, std::initializer_list<const Fold*> others,
-                          std::string_view broken_promise) {
+                          std::string_view violation) {
   ASSIGN_OR_RETURN(const std::string expected, Observed(fold));
   for (const Fold* other : others) {
     ASSIGN_OR_RETURN(const std::string observed, Observed(*other));
-    RETURN_IF_ERROR(Require(observed == expected, broken_promise));
+    RETURN_IF_ERROR(Require(observed == expected, violation));
   }
   return absl::OkStatus();
 }
@@ -73,22 +73,23 @@ class Trial {
  public:
   static absl::StatusOr<Trial> Start(const Terms& terms) {
     std::vector<Effect> effects;
-    ASSIGN_OR_RETURN(Fold loud, Fold::Start(terms, &effects));
-    ASSIGN_OR_RETURN(Fold quiet, Fold::Start(terms));
-    RETURN_IF_ERROR(Require(loud.digest() == quiet.digest(), "effects change the first digest"));
-    return Trial(std::move(loud), std::move(quiet));
+    ASSIGN_OR_RETURN(Fold traced, Fold::Start(terms, &effects));
+    ASSIGN_OR_RETURN(Fold untraced, Fold::Start(terms));
+    RETURN_IF_ERROR(
+        Require(traced.digest() == untraced.digest(), "effects change the first digest"));
+    return Trial(std::move(traced), std::move(untraced));
   }
 
-  const Fold& fold() const { return loud_; }
+  const Fold& fold() const { return traced_; }
 
   absl::Status CheckState() {
-    const std::string snapshot = loud_.Snapshot();
+    const std::string snapshot = traced_.Snapshot();
     RETURN_IF_ERROR(CheckLimit("a state", snapshot.size(), limits::kStateBytes, "bytes"));
-    ASSIGN_OR_RETURN(const MessagePtr view, loud_.game().View(Viewer::Auditor()));
-    RETURN_IF_ERROR(Require(!loud_.ruleset().Draw(*view).empty(), "the drawing is empty"));
+    ASSIGN_OR_RETURN(const MessagePtr view, traced_.game().View(Viewer::Auditor()));
+    RETURN_IF_ERROR(Require(!traced_.ruleset().Draw(*view).empty(), "the drawing is empty"));
     RETURN_IF_ERROR(CheckRefusals(snapshot));
-    for (Seat seat = 0; seat < loud_.terms().seats; ++seat) {
-      ASSIGN_OR_RETURN(const std::vector<MessagePtr> legal, loud_.LegalActions(seat));
+    for (Seat seat = 0; seat < traced_.terms().seats; ++seat) {
+      ASSIGN_OR_RETURN(const std::vector<MessagePtr> legal, traced_.LegalActions(seat));
       for (const MessagePtr& action : legal) {
         if (absl::Status status = CheckLegal(snapshot, seat, *action); !status.ok()) {
           return Within(fmt::format("seat {}'s legal action {}", seat, ToJson(*action)), status);
@@ -99,27 +100,27 @@ class Trial {
   }
 
   absl::Status Play(const v1::NewEvent& request) {
-    ASSIGN_OR_RETURN(Fold restored, Fold::Restore(loud_.terms(), loud_.Snapshot()));
-    RETURN_IF_ERROR(RequireAlike(loud_, {&restored}, "a restored state differs"));
+    ASSIGN_OR_RETURN(Fold restored, Fold::Restore(traced_.terms(), traced_.Snapshot()));
+    RETURN_IF_ERROR(RequireAlike(traced_, {&restored}, "a restored state differs"));
 
     std::vector<Effect> effects;
     std::vector<Effect> restored_effects;
-    ASSIGN_OR_RETURN(const Event event, Submit(loud_, request, &effects));
-    RETURN_IF_ERROR(Within("with effects off, after refusals", quiet_.Replay(event)));
+    ASSIGN_OR_RETURN(const Event event, Submit(traced_, request, &effects));
+    RETURN_IF_ERROR(Within("with effects off, after refusals", untraced_.Replay(event)));
     RETURN_IF_ERROR(Within("after a restore", restored.Replay(event, &restored_effects)));
     RETURN_IF_ERROR(Require(Listed(effects) == Listed(restored_effects),
                             "a restored state emits other effects"));
-    RETURN_IF_ERROR(RequireAlike(loud_, {&restored, &quiet_},
+    RETURN_IF_ERROR(RequireAlike(traced_, {&restored, &untraced_},
                                  "the states differ although their digests agree"));
     for (const Effect& effect : effects) {
       RETURN_IF_ERROR(Require(effect.kind != effect_kind::kEffectsCut, effect.Text("reason")));
-      RETURN_IF_ERROR(Require(!effect.kind.empty() && !loud_.ruleset().Describe(effect).empty(),
+      RETURN_IF_ERROR(Require(!effect.kind.empty() && !traced_.ruleset().Describe(effect).empty(),
                               "an effect has no kind or no description"));
     }
 
     if (request.has_action()) {
-      for (const Viewer viewer : EveryViewer(loud_)) {
-        RETURN_IF_ERROR(loud_.ruleset().ViewAction(event.seat, event.body, viewer).status());
+      for (const Viewer viewer : EveryViewer(traced_)) {
+        RETURN_IF_ERROR(traced_.ruleset().ViewAction(event.seat, event.body, viewer).status());
       }
       constexpr size_t kRemembered = 6;
       earlier_.push_back(request.action());
@@ -129,16 +130,16 @@ class Trial {
   }
 
  private:
-  Trial(Fold loud, Fold quiet) : loud_(std::move(loud)), quiet_(std::move(quiet)) {}
+  Trial(Fold traced, Fold untraced) : traced_(std::move(traced)), untraced_(std::move(untraced)) {}
 
   absl::Status CheckLegal(const std::string& snapshot, Seat seat, const Message& action) {
-    ASSIGN_OR_RETURN(Event event, loud_.Resolve(ActionEvent(seat, ToPayload(action))));
-    RETURN_IF_ERROR(Require(!loud_.game().Describe(seat, event.body).empty(), "no description"));
-    ASSIGN_OR_RETURN(const MessagePtr unpacked, loud_.ruleset().Unpack(event.body));
-    ASSIGN_OR_RETURN(const Event again,
-                     loud_.Resolve(ActionEvent(seat, ToPayload(*unpacked, v1::PAYLOAD_FORM_JSON))));
+    ASSIGN_OR_RETURN(Event event, traced_.Resolve(ActionEvent(seat, ToPayload(action))));
+    RETURN_IF_ERROR(Require(!traced_.game().Describe(seat, event.body).empty(), "no description"));
+    ASSIGN_OR_RETURN(const MessagePtr unpacked, traced_.ruleset().Unpack(event.body));
+    ASSIGN_OR_RETURN(const Event again, traced_.Resolve(ActionEvent(
+                                            seat, ToPayload(*unpacked, v1::PAYLOAD_FORM_JSON))));
     RETURN_IF_ERROR(Require(again.body == event.body, "unpacked, it resolves to other bytes"));
-    ASSIGN_OR_RETURN(Fold copy, Fold::Restore(loud_.terms(), snapshot));
+    ASSIGN_OR_RETURN(Fold copy, Fold::Restore(traced_.terms(), snapshot));
     RETURN_IF_ERROR(copy.Apply(event));
 
     ByteWriter saved;
@@ -151,18 +152,18 @@ class Trial {
   // Recent actions sent again by every seat, and bytes that are no action, are mostly refused.
   absl::Status CheckRefusals(const std::string& snapshot) {
     std::vector<Event> attempts;
-    for (Seat seat = 0; seat < loud_.terms().seats; ++seat) {
+    for (Seat seat = 0; seat < traced_.terms().seats; ++seat) {
       for (const char* bytes : {"", "\x01", "\xff\xff", "\x08\xff\xff\xff\x7f"}) {
         attempts.push_back({.seat = seat, .body = bytes});
       }
       for (const v1::Payload& action : earlier_) {
-        if (auto event = loud_.Resolve(ActionEvent(seat, action)); event.ok()) {
+        if (auto event = traced_.Resolve(ActionEvent(seat, action)); event.ok()) {
           attempts.push_back(*std::move(event));
         }
       }
     }
     for (Event& attempt : attempts) {
-      ASSIGN_OR_RETURN(Fold copy, Fold::Restore(loud_.terms(), snapshot));
+      ASSIGN_OR_RETURN(Fold copy, Fold::Restore(traced_.terms(), snapshot));
       copy.game().Describe(attempt.seat, attempt.body);  // A damaged log must not crash a replay.
       const absl::Status status = copy.Apply(attempt);
       if (status.ok()) continue;
@@ -170,13 +171,13 @@ class Trial {
       RETURN_IF_ERROR(Require(copy.Snapshot() == snapshot,
                               fmt::format("a refusal changed the state: {}", MessageOf(status))));
       // A change to something that is not saved shows only in what happens later.
-      RETURN_IF_ERROR(Require(!quiet_.Apply(attempt).ok(), "a restored state refuses more"));
+      RETURN_IF_ERROR(Require(!untraced_.Apply(attempt).ok(), "a restored state refuses more"));
     }
     return absl::OkStatus();
   }
 
-  Fold loud_;
-  Fold quiet_;
+  Fold traced_;
+  Fold untraced_;
   std::deque<v1::Payload> earlier_;
   std::map<uint64_t, uint64_t> state_by_digest_;  // The hash of what each state saved.
 };
@@ -220,6 +221,7 @@ absl::Status CheckConformance(const Ruleset& ruleset, const ConformanceOptions& 
           fmt::format("seed \"{}\", turn {}", spec.seed(), trial.fold().turn());
       RETURN_IF_ERROR(Within(place, PlayTurn(trial, playout, options)));
       ++turns_played;
+      if (options.on_turn) options.on_turn();
     }
     RETURN_IF_ERROR(
         Within(fmt::format("seed \"{}\", at the end", spec.seed()), trial.CheckState()));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -22,10 +23,13 @@ struct ConformanceOptions {
 
   uint32_t matches = 6;
   uint32_t max_turns = 200;
+
+  // Called after each turn that passes.
+  std::function<void()> on_turn;
 };
 
 // Plays seeded matches, at random and with the ruleset's bots in turn, and checks at every turn
-// what the rest of Scoresheet takes for granted:
+// the invariants that the rest of Scoresheet relies on:
 //
 //   - a match that goes on has a legal action, and every listed action is accepted;
 //   - a stored action unpacks, in either form, to one that resolves to the same bytes;
@@ -34,7 +38,7 @@ struct ConformanceOptions {
 //   - effects on and off give the same digests, and so does a replay of the log;
 //   - states and effects keep within their limits, and can be drawn and described.
 //
-// A failure names the seed, the turn and the promise that was broken.
+// A failure names the seed, the turn and the invariant that was violated.
 absl::Status CheckConformance(const Ruleset& ruleset, const ConformanceOptions& options = {});
 
 }  // namespace scoresheet

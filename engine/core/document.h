@@ -26,7 +26,7 @@ absl::StatusOr<nlohmann::json> ReadDocument(const Message& document);
 // sorted and 5.0 written as 5.
 void WriteDocument(nlohmann::json object, Message& document);
 
-// Objects are laid over each other by key, null changes nothing, and all else replaces.
+// Objects are merged by key, null changes nothing, and any other value replaces the base's.
 void OverlayDocument(const Message& patch, Message& base);
 
 }  // namespace scoresheet

@@ -15,7 +15,7 @@ namespace v1 {
 class Detail;
 }
 
-// One named fact about an effect: {"stacks", 2}, {"reason", "cooldown"}, {"crit", true}.
+// One named attribute of an effect: {"stacks", 2}, {"reason", "cooldown"}, {"crit", true}.
 struct Detail {
   Detail(std::string_view name, std::integral auto number)
       : name(name), value(static_cast<int64_t>(number)) {}
@@ -44,7 +44,7 @@ struct Effect {
   std::string_view Text(std::string_view name) const;
   bool Flag(std::string_view name) const;
 
-  // The bare facts on one line: `damage ogre -> ada 250 raw=250 absorbed=0`.
+  // Its fields on one line: `damage ogre -> ada 250 raw=250 absorbed=0`.
   std::string ToString() const;
 
   // What it counts for against the limit: at least its size as text, or in the API.

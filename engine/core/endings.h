@@ -25,8 +25,7 @@ struct Outcome {
 // The body of the event for `ending`: checked, with its winners sorted and filled in.
 absl::StatusOr<std::string> ResolveEnding(const v1::Ending& ending, Seat seat, uint32_t seats);
 
-// The same for a whole request, in which the referee may name the seat that ran out of time or
-// left.
+// The same for a whole request, which may name the seat that timed out or left.
 absl::StatusOr<std::string> ResolveEnding(const v1::NewEvent& request, uint32_t seats);
 
 // Takes an ending event. The outcome is empty for a draw offer that others have yet to match;

@@ -23,7 +23,7 @@ enum class EventKind : uint8_t {
 
 enum class Sender : uint8_t { kSeat = 0, kReferee = 1, kServer = 2 };
 
-// An event as the fold, the chain and the store know it; v1::Event is its face in the API.
+// An event as the fold, the chain and the store know it; v1::Event is its API form.
 struct Event {
   uint32_t sequence = 0;  // Its place in the match, from 1.
   uint32_t turn = 0;      // Actions so far, this one included.
@@ -41,7 +41,7 @@ struct Event {
 
   bool operator==(const Event&) const = default;
 
-  // Whether the two are the same deed by the same sender, whenever each was sent.
+  // Whether the two are the same event from the same sender, whenever each was sent.
   bool SameContent(const Event& other) const {
     return kind == other.kind && seat == other.seat && sender == other.sender && body == other.body;
   }

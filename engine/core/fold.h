@@ -33,7 +33,7 @@ class Fold {
   static absl::StatusOr<Fold> Restore(Terms terms, std::string_view snapshot);
   std::string Snapshot() const;
 
-  // Reads a request in the light of the present state: the event's kind, seat, sender and body.
+  // Reads a request against the current state: the event's kind, seat, sender and body.
   absl::StatusOr<Event> Resolve(const v1::NewEvent& request) const;
 
   // Applies a resolved event, and fills in its sequence, turn, number and digest.

@@ -30,8 +30,8 @@ std::string CanonicalBytes(const Message& message);
 // since dropping it would silently change what the sender meant.
 absl::StatusOr<MessagePtr> ParseMessage(const Message& prototype, std::string_view bytes);
 
-// Lays `patch` over `base`, which has the same type. A field that is present replaces the base's,
-// a list as a whole; messages, and maps by key, are laid over each other in turn.
+// Merges `patch` into `base`, which has the same type. A field that is present replaces the base's,
+// a list as a whole; messages, and maps by key, are merged recursively.
 void Overlay(const Message& patch, Message& base);
 
 }  // namespace scoresheet

@@ -14,7 +14,7 @@
 
 namespace scoresheet {
 
-// The game's default profile with `patch` laid over it. It may still have errors.
+// The game's default profile with `patch` merged in. It may still have errors.
 absl::StatusOr<MessagePtr> WholeProfile(const Ruleset& ruleset, const v1::Payload& patch);
 
 // Fails, listing the errors, unless `profile` may be played with this setup.
@@ -23,7 +23,7 @@ absl::Status CheckProfile(const Ruleset& ruleset, const Message& profile, const 
 // Collects what `Ruleset::Validate` returns.
 class ProblemList {
  public:
-  // Mends one problem in a copy of the profile.
+  // Fixes one problem in a copy of the profile.
   using Mend = std::function<void(Message& profile)>;
 
   explicit ProblemList(const Message& profile) : profile_(profile) {}

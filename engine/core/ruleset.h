@@ -52,7 +52,7 @@ class Context {
 // How the rules ended a match.
 struct GameResult {
   std::vector<Seat> winners;  // None is a draw, or a loss in a one-seat game.
-  std::string detail;         // The game's own word for it, such as "checkmate".
+  std::string detail;         // The game's own name for it, such as "checkmate".
 };
 
 // Used by one thread at a time. Seats passed in are always in range.
