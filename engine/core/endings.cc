@@ -60,8 +60,7 @@ absl::StatusOr<std::string> ResolveEnding(const v1::NewEvent& request, uint32_t 
   v1::Ending ending = request.end();
   const bool forfeit =
       ending.reason() == v1::END_REASON_TIMEOUT || ending.reason() == v1::END_REASON_ABANDONED;
-  if (forfeit && request.sender() == v1::SENDER_REFEREE && request.has_seat() &&
-      ending.winners().empty() && !ending.no_winner()) {
+  if (forfeit && request.has_seat() && ending.winners().empty() && !ending.no_winner()) {
     for (const Seat other : SeatsOtherThan(request.seat(), seats)) ending.add_winners(other);
   }
   return ResolveEnding(ending, request.seat(), seats);

@@ -91,6 +91,8 @@ ENDINGS = [
     ({"end": {"reason": "TIMEOUT"}}, []),
     ({"seat": 1, "end": {"reason": "TIMEOUT", "winners": []}}, []),
     ({"seat": 1, "end": {"reason": "TIMEOUT", "winners": [1]}}, [1]),
+    ({"seat": 1, "sender": "SERVER", "end": {"reason": "TIMEOUT"}}, [0]),
+    ({"seat": 0, "sender": "SERVER", "end": {"reason": "ABANDONED", "winners": []}}, []),
 ]
 
 
