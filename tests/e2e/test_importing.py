@@ -68,10 +68,24 @@ def test_a_clock_is_read_as_the_time_control_shows(cli):
     assert clock('[Event "?"]') is None
 
 
-def test_a_double_forfeit_is_not_castling(cli):
+def test_a_double_forfeit_is_neither_castling_nor_a_draw(cli, elsewhere):
     game = '[Result "0-0"]\n\n1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 0-0\n'
     [stored] = cli.json("import", "-", input=game)
     assert (stored["turns"], stored["outcome"]["winners"]) == (6, [])
+    assert "no winner (abandoned)" in cli("matches").stdout
+    export = cli("export", stored["match"], "--format", "pgn").stdout
+    assert ('[Result "0-0"]' in export, "1/2" in export) == (True, False)
+    assert elsewhere.json("import", "-", input=export)[0]["outcome"] == stored["outcome"]
+
+
+@pytest.mark.parametrize(
+    ("tag", "moves", "winners"),
+    [("+/-", "+/-", [0]), ("-/+", "1. e4 -/+", [1]), ("+:-", "1-0", [0]), ("-:-", "*", [])],
+)
+def test_a_forfeit_ends_the_game(cli, tag, moves, winners):
+    [stored] = cli.json("import", "-", input=f'[Result "{tag}"]\n\n{moves}\n')
+    outcome = stored["outcome"]
+    assert (outcome["reason"], outcome["winners"]) == ("END_REASON_ABANDONED", winners)
 
 
 @pytest.mark.parametrize(
@@ -79,6 +93,8 @@ def test_a_double_forfeit_is_not_castling(cli):
     [
         ('[Result "1-0"]\n[PlyCount "40"]\n\n1. e4 e5 2. Nf3 Nc6', "cut short"),
         ('[Result "1-0"]\n\n1. e4 e5 0-1', "the Result tag says 1-0"),
+        ('[Result "+/-"]\n\n-/+', "the Result tag says +/-"),
+        ('[Result "2-0"]\n\n1. e4', '"2-0" is not a result'),
     ],
 )
 def test_a_game_whose_end_is_in_doubt_is_refused(cli, game, cause):

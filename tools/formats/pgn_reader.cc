@@ -14,8 +14,6 @@
 namespace scoresheet::formats {
 namespace {
 
-constexpr std::string_view kDoubleForfeit = "0-0";
-
 // The number that `text` starts with, or 0.
 uint64_t LeadingNumber(std::string_view text) {
   uint64_t number = 0;
@@ -60,6 +58,8 @@ class PgnGame {
     start_offset_ = token_.offset;
     ReadTags();
     tags_.FillHeader(*read_.match);
+    std::string scratch;
+    result_tag_ = PlainWord(tags_.Value("Result"), scratch);
     first_ = Ply::First(tags_.Value("FEN"));
     while (ReadMovetext()) lexer_.Advance();
     TakeDoubleForfeit();
@@ -124,6 +124,14 @@ class PgnGame {
   }
 
   bool ReadMainLine() {
+    // "+/-" is an evaluation, unless the Result tag shows that the game was forfeited.
+    if ((token_.kind == PgnToken::kAnnotation || token_.kind == PgnToken::kJunk) && forfeited()) {
+      result_ = ForfeitResult(token_.text);
+      if (!result_.empty()) {
+        lexer_.Advance();
+        return false;
+      }
+    }
     switch (token_.kind) {
       case PgnToken::kResult:
         result_ = token_.text;
@@ -216,8 +224,7 @@ class PgnGame {
       return;
     }
     const uint64_t line = read_.event_lines.back();
-    std::string scratch;
-    if (PlainWord(tags_.Value("Result"), scratch) == kDoubleForfeit) {
+    if (ForfeitResult(result_tag_) == kDoubleForfeit) {
       read_.event_lines.pop_back();
       result_ = kDoubleForfeit;
     } else if (has_numbers_ && next().seat() == 1) {
@@ -231,18 +238,22 @@ class PgnGame {
     if (depth_ > 0) {
       FailAtMove(Invalid("the variation that starts here is never closed"), variation_line_);
     }
+    const std::string_view tagged =
+        forfeited() ? ForfeitResult(result_tag_) : StandardResult(result_tag_);
     if (result_.empty()) CheckNotCutShort();
-    std::string scratch;
-    const std::string_view tagged = StandardResult(PlainWord(tags_.Value("Result"), scratch));
+    if (result_.empty() && tagged.empty() && !result_tag_.empty() && result_tag_ != "?") {
+      FailAtMove(Invalid("the Result tag {} is not a result", Quote(result_tag_)), last_line());
+    }
+    if (forfeited() && result_ == "*") result_ = tagged;  // The standard cannot spell a forfeit.
     if (!result_.empty() && !tagged.empty() && tagged != result_) {
       // A "*" only says less, and after a mate the rules decide.
       if (tagged != "*" && result_ != "*" && !move_.move().ends_with('#')) {
-        FailAtMove(Invalid("the moves end in {}, but the Result tag says {}", result_, tagged),
+        FailAtMove(Invalid("the moves end in {}, but the Result tag says {}", result_, result_tag_),
                    last_line());
       }
       Note(read_, "a Result tag that the end of the moves contradicts");
     }
-    if (auto ending = tags_.ToEnding(result_.empty() ? tagged : result_)) {
+    if (auto ending = tags_.ToEnding(result_.empty() ? tagged : result_, forfeited())) {
       *read_.match->mutable_result() = *std::move(ending);
     }
   }
@@ -296,6 +307,7 @@ class PgnGame {
                           cause);
   }
 
+  bool forfeited() const { return !ForfeitResult(result_tag_).empty(); }
   size_t moves() const { return read_.event_lines.size(); }
   uint64_t last_line() const { return moves() > 0 ? read_.event_lines.back() : read_.line; }
   Ply next() const { return first_ + moves(); }
@@ -309,7 +321,8 @@ class PgnGame {
   PgnTags tags_;
   PgnClocks clocks_;
   Ply first_ = Ply::First("");
-  chess::v1::Action move_;         // The last one read.
+  chess::v1::Action move_;  // The last one read.
+  std::string result_tag_;
   std::string result_;             // As it stands after the moves.
   uint64_t depth_ = 0;             // Of variations.
   uint64_t variation_line_ = 0;    // Where the outermost open one starts.

@@ -10,6 +10,7 @@
 #include "engine/core/limits.h"
 #include "engine/core/payload.h"
 #include "engine/core/status.h"
+#include "tools/formats/pgn_words.h"
 
 namespace scoresheet::formats {
 namespace {
@@ -84,10 +85,15 @@ std::string FreeName(std::string_view name, const std::predicate<std::string> au
   return free;
 }
 
-std::string ResultOf(const v1::Match& match) {
+std::string_view ResultOf(const v1::Match& match) {
   if (!match.finished()) return "*";
-  if (match.outcome().winners_size() != 1) return "1/2-1/2";
-  return match.outcome().winners(0) == 0 ? "1-0" : "0-1";
+  const v1::Outcome& outcome = match.outcome();
+  if (outcome.winners_size() == 1) return outcome.winners(0) == 0 ? "1-0" : "0-1";
+  if (outcome.reason() != v1::END_REASON_ABANDONED || !outcome.winners().empty()) return "1/2-1/2";
+  // An abandoned game is a draw only if its file said so.
+  const auto tagged = match.labels().find("Result");
+  const bool drawn = tagged != match.labels().end() && StandardResult(tagged->second) == "1/2-1/2";
+  return drawn ? "1/2-1/2" : kDoubleForfeit;
 }
 
 }  // namespace
@@ -165,10 +171,10 @@ void PgnTags::FillHeader(v1::ImportedMatch& match) const {
   *spec.mutable_setup() = ToPayload(setup);
 }
 
-std::optional<v1::Ending> PgnTags::ToEnding(std::string_view result) const {
+std::optional<v1::Ending> PgnTags::ToEnding(std::string_view result, bool forfeit) const {
   if (result.empty() || result == "*") return std::nullopt;
   v1::Ending ending;
-  ending.set_reason(TerminationOf(Value("Termination")));
+  ending.set_reason(forfeit ? v1::END_REASON_ABANDONED : TerminationOf(Value("Termination")));
   if (result == "1-0" || result == "0-1") ending.add_winners(result == "1-0" ? 0 : 1);
   return ending;
 }
@@ -190,7 +196,7 @@ PgnTags PgnTags::Of(const v1::Match& match, const chess::v1::Setup& start) {
                 {"Round", label_or("Round", "?")},
                 {"White", player(0)},
                 {"Black", player(1)},
-                {"Result", ResultOf(match)}};
+                {"Result", std::string(ResultOf(match))}};
   if (start.chess960()) tags.tags_.push_back({"Variant", "Chess960"});
   if (!start.fen().empty()) {
     tags.tags_.push_back({"SetUp", "1"});

@@ -38,8 +38,8 @@ class PgnTags {
   // Sets the match's spec and marks.
   void FillHeader(v1::ImportedMatch& match) const;
 
-  // `result` is in its standard spelling, or "0-0" for a double forfeit. "*" is no ending.
-  std::optional<v1::Ending> ToEnding(std::string_view result) const;
+  // `result` is in its standard spelling, or kDoubleForfeit. "*" is no ending.
+  std::optional<v1::Ending> ToEnding(std::string_view result, bool forfeit) const;
 
  private:
   const PgnTag* Find(std::string_view name) const;

@@ -80,6 +80,12 @@ std::string_view StandardResult(std::string_view word) {
   return word == "*" ? "*" : "";
 }
 
+std::string_view ForfeitResult(std::string_view word) {
+  if (IsAmong(word, {"+/-", "+:-", "+-"})) return "1-0";
+  if (IsAmong(word, {"-/+", "-:+", "-+"})) return "0-1";
+  return IsAmong(word, {"0-0", "0:0", "-/-", "-:-"}) ? kDoubleForfeit : "";
+}
+
 Ply Ply::First(std::string_view fen) {
   const std::vector<std::string> fields =
       absl::StrSplit(std::string(fen), absl::ByAnyChar(" \t"), absl::SkipEmpty());

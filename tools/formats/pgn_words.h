@@ -10,6 +10,8 @@
 
 namespace scoresheet::formats {
 
+inline constexpr std::string_view kDoubleForfeit = "0-0";
+
 inline constexpr std::string_view kGameTooLong = "a PGN game may have at most 16 MiB";
 static_assert(limits::kPgnGameBytes == 16 * limits::kMiB);
 
@@ -26,6 +28,9 @@ bool IsPartOfMove(std::string_view word);
 
 // "1-0", "0-1", "1/2-1/2" or "*". Empty if `word` is no result.
 std::string_view StandardResult(std::string_view word);
+
+// "1-0", "0-1" or kDoubleForfeit. Empty if `word` is no way to write a forfeit.
+std::string_view ForfeitResult(std::string_view word);
 
 // Counts half-moves from White's first, as 0.
 class Ply {

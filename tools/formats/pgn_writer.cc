@@ -124,7 +124,8 @@ absl::Status WritePgn(const v1::Match& match, std::span<const v1::Event> events,
   ASSIGN_OR_RETURN(const chess::v1::Setup start, StartOf(match));
   ASSIGN_OR_RETURN(Paragraph moves, Movetext(formats::Ply::First(start.fen()), events));
   const auto tags = formats::PgnTags::Of(match, start);
-  moves.Add(tags.Value("Result"));
+  // After the moves, other programs would read "0-0" as castling.
+  moves.Add(tags.Value("Result") == formats::kDoubleForfeit ? "*" : tags.Value("Result"));
 
   for (const formats::PgnTag& tag : tags.all()) out << TagLine(tag);
   out << '\n' << moves.text() << "\n\n";

@@ -57,7 +57,8 @@ std::string WinnersText(const Seats& winners, uint32_t seats, const Players& pla
 
 std::string OutcomeText(const v1::Outcome& outcome, uint32_t seats, const Players& players) {
   if (outcome.reason() == v1::END_REASON_UNSPECIFIED) return "open";
-  const std::string winners = WinnersText(outcome.winners(), seats, players);
+  std::string winners = WinnersText(outcome.winners(), seats, players);
+  if (outcome.reason() == v1::END_REASON_ABANDONED && winners == "drawn") winners = "no winner";
   const std::string cause = CauseText(outcome);
   return cause == winners ? cause : fmt::format("{} ({})", winners, cause);
 }
