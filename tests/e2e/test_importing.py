@@ -92,6 +92,7 @@ def test_a_forfeit_ends_the_game(cli, tag, moves, winners):
     ("game", "cause"),
     [
         ('[Result "1-0"]\n[PlyCount "40"]\n\n1. e4 e5 2. Nf3 Nc6', "cut short"),
+        ('[Result "1-0"]\n\n1. e4 e5 2. Nf3 Nc6\n', "the file ends before its result, 1-0"),
         ('[Result "1-0"]\n\n1. e4 e5 0-1', "the Result tag says 1-0"),
         ('[Result "+/-"]\n\n-/+', "the Result tag says +/-"),
         ('[Result "2-0"]\n\n1. e4', '"2-0" is not a result'),

@@ -240,7 +240,7 @@ class PgnGame {
     }
     const std::string_view tagged =
         forfeited() ? ForfeitResult(result_tag_) : StandardResult(result_tag_);
-    if (result_.empty()) CheckNotCutShort();
+    if (result_.empty()) CheckNotCutShort(/*decided=*/!tagged.empty() && tagged != "*");
     if (result_.empty() && tagged.empty() && !result_tag_.empty() && result_tag_ != "?") {
       FailAtMove(Invalid("the Result tag {} is not a result", Quote(result_tag_)), last_line());
     }
@@ -258,12 +258,16 @@ class PgnGame {
     }
   }
 
-  void CheckNotCutShort() {
+  void CheckNotCutShort(bool decided) {
     if (open_number_line_ != 0) {
       FailAtMove(Invalid("the game is cut short after this move's number"), open_number_line_);
     }
-    // Whole games are often off by one.
-    if (const uint64_t counted = LeadingNumber(tags_.Value("PlyCount")); counted > moves() + 1) {
+    const uint64_t counted = LeadingNumber(tags_.Value("PlyCount"));
+    if (decided && counted == 0 && token_.kind == PgnToken::kEnd && !move_.move().ends_with('#')) {
+      FailAtMove(Invalid("the game is cut short: the file ends before its result, {}", result_tag_),
+                 last_line());
+    }
+    if (counted > moves() + 1) {  // Whole games are often off by one.
       FailAtMove(Invalid("the game is cut short: no result closes it, and it has {} of the {} "
                          "half-moves in its PlyCount",
                          moves(), counted),

@@ -144,8 +144,8 @@ TEST(PgnReader, LooseSpellingsOfMovesAreLeftToTheRules) {
 TEST(PgnReader, ALastZeroZeroIsAResultOnlyWhereTheTagSaysSo) {
   EXPECT_THAT(Games("[Result \"0-0\"] 1. e4 e5 0-0 {both absent}"), ElementsAre("e4 e5"));
   EXPECT_THAT(Games("[Result \"0-0\"] 1. e4 0-0 0-0"), ElementsAre("e4 0-0"));
-  EXPECT_THAT(Games("[Result \"0-0\"] 1. e4 e5 2. 0-0"), ElementsAre("e4 e5 0-0"));
-  EXPECT_THAT(Games("[Result \"1-0\"] 1. e4 0-0"), ElementsAre("e4 0-0"));
+  EXPECT_THAT(Games("[Result \"0-0\"] [PlyCount \"3\"] 1. e4 e5 2. 0-0"), ElementsAre("e4 e5 0-0"));
+  EXPECT_THAT(Games("[Result \"1-0\"] 1. e4 0-0 [Event \"b\"] *"), ElementsAre("e4 0-0", ""));
 }
 
 TEST(PgnReader, APlyCountMattersOnlyIfItIsFarOffAndNoResultClosesTheGame) {
@@ -240,7 +240,7 @@ TEST(PgnReader, ANoBreakSpaceIsNoPartOfATagsName) {
 TEST(PgnReader, TheResultAndTerminationGiveTheEnding) {
   const std::pair<const char*, const char*> cases[] = {
       {"1. e4 1-0", "reason: END_REASON_DECLARED winners: 0"},
-      {"[Result \"0-1\"] 1. e4", "reason: END_REASON_DECLARED winners: 1"},
+      {"[Result \"0-1\"] [PlyCount \"1\"] 1. e4", "reason: END_REASON_DECLARED winners: 1"},
       {"[Termination \"Time forfeit\"] 0-1", "reason: END_REASON_TIMEOUT winners: 1"},
       {"[Termination \"bo won on time\"] 0-1", "reason: END_REASON_TIMEOUT winners: 1"},
       {"[Termination \"timeout won by resignation\"] 1-0",
