@@ -58,6 +58,14 @@ def test_a_script_may_have_stray_bytes_in_a_comment_but_not_in_a_string(cli, tmp
     cli("rules", "add", path)
 
 
+def test_a_byte_that_the_named_encoding_lacks_is_shown_as_it_is(cli, tmp_path):
+    path = tmp_path / "club.pgn"
+    path.write_bytes(b'[White "\x81\xe9"]\n\n1. e4 *\n')
+    [refused] = cli.json("import", path, "--encoding", "windows-1252", status=1)
+    assert '"<0x81>é" is not valid windows-1252' in refused["error"]
+    assert "--encoding" not in refused["error"]
+
+
 def test_a_clock_is_read_as_the_time_control_shows(cli):
     def clock(tags):
         [stored] = cli.json("import", "-", input=tags + "\n1. e4 {[%clk 1:30]} *\n")

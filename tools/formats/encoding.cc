@@ -5,10 +5,14 @@
 #include <cstdint>
 #include <utility>
 
+#include "absl/strings/escaping.h"
 #include "engine/core/status.h"
 
 namespace scoresheet::formats {
 namespace {
+
+// Never part of UTF-8. It precedes the hex of bytes that could not be decoded.
+constexpr char kUndecodable = '\xFF';
 
 struct Signature {
   std::string_view magic;
@@ -106,14 +110,28 @@ std::string Decoder::Decode(std::string& bytes, bool last) {
     const int error = convert(&in, &left);
     if (error == EINVAL && !last) break;  // The rest of the character is still to come.
     if (error == 0 || error == E2BIG) continue;
-    text += '\xFF';
     const size_t skipped = std::min(left, unit_bytes_);
+    text += kUndecodable;
+    text += "<0x" + absl::BytesToHexString({in, skipped}) + ">";
     in += skipped;
     left -= skipped;
   }
   if (last) convert(nullptr, nullptr);
   bytes.erase(0, bytes.size() - left);
   return text;
+}
+
+absl::Status Decoder::Check(std::string_view text) const {
+  if (IsUtf8(text)) return absl::OkStatus();
+  if (converter_ == nullptr) {
+    return Invalid(
+        "{} is not valid UTF-8; name the file's encoding with --encoding, such as windows-1252",
+        Quote(text));
+  }
+  std::string shown(text);
+  std::erase(shown, kUndecodable);
+  return Invalid("{} is not valid {}; the file is damaged, or in another encoding", Quote(shown),
+                 encoding_);
 }
 
 }  // namespace scoresheet::formats

@@ -26,7 +26,8 @@ class Decoder {
   // not valid comes out as invalid UTF-8, so that a reader can refuse just the text that it keeps.
   std::string Decode(std::string& bytes, bool last);
 
-  const std::string& encoding() const { return encoding_; }
+  // Fails if a part of the decoded text was not valid in the file's encoding.
+  absl::Status Check(std::string_view text) const;
 
  private:
   struct Closer {

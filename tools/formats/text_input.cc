@@ -62,13 +62,6 @@ bool TextInput::NextLine() {
   return true;
 }
 
-absl::Status TextInput::Check(std::string_view text) const {
-  if (IsUtf8(text)) return absl::OkStatus();
-  return Invalid(
-      "{} is not valid {}; name the file's encoding with --encoding, such as windows-1252",
-      Quote(text), decoder_.encoding());
-}
-
 std::string_view TextInput::Peek(size_t bytes) {
   while (unread().size() < bytes && Fill()) continue;
   return unread().substr(0, bytes);

@@ -36,7 +36,7 @@ class TextInput {
   bool too_long() const { return too_long_; }            // Past kLineBytes, and given as empty.
 
   // Fails if a part of a line was not valid in the file's encoding.
-  absl::Status Check(std::string_view text) const;
+  absl::Status Check(std::string_view text) const { return decoder_.Check(text); }
 
   // Up to `bytes` of what follows the present line, valid until the next call.
   std::string_view Peek(size_t bytes);
