@@ -1,5 +1,6 @@
 #include "engine/script/census.h"
 
+#include "engine/script/assignments.h"
 #include "engine/script/library.h"
 #include "engine/script/meter.h"
 
@@ -11,7 +12,7 @@ constexpr char kCheck[] = "census";  // Its key in the registry.
 // Returns the function that checks. It holds on to what it needs, as the script may replace
 // globals.
 constexpr char kCensus[] = R"lua(
-local ruleset, next_field, upvalue, type, error, rawget, rawequal = ...
+local ruleset, next_field, upvalue, type, error, rawget, rawequal, check_assignments = ...
 local watched, seen = {}, {}
 
 local function name_of(owner, key)
@@ -39,6 +40,7 @@ while done < #watched do
       watch(value, name_of(it, key))
     end
   else
+    if not rawget(ruleset, "legal_actions") then check_assignments(it.value) end
     for index, name, value in upvalue, it.value, 0 do
       it.before[index] = value
       watch(value, "the local " .. name)
@@ -107,7 +109,8 @@ void TakeCensus(lua_State* lua) {
   lua_sethook(lua, nullptr, 0, 0);
   PushOwnChunk(lua, kCensus);
   lua_pushvalue(lua, -2);
-  const auto helpers = {NextField, NextUpvalue, TypeName, Throw, RawGet, RawEqual};
+  const auto helpers = {NextField, NextUpvalue, TypeName,        Throw,
+                        RawGet,    RawEqual,    CheckAssignments};
   for (const lua_CFunction helper : helpers) lua_pushcfunction(lua, helper);
   lua_call(lua, 1 + static_cast<int>(helpers.size()), 1);
   lua_setfield(lua, LUA_REGISTRYINDEX, kCheck);

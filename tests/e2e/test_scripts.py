@@ -168,6 +168,39 @@ def test_a_script_that_fails_the_check_goes_live_only_on_request(cli, client):
     assert client.AddRuleset(source=slip.encode()).duplicate
 
 
+def unplayable(body):
+    """A script with no `legal_actions`, whose `apply` is on line 4."""
+    return f"""local calls, cards = 0, {{}}
+local function define(name) cards[name] = {{ cost = 1.5 }} end
+define("ace") return {{ name = "trial", init = function() return {{}} end,
+  apply = function(state, seat, action) if action.rare then {body} end end }}
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "name"),
+    [
+        ("pot = state.pot + 1", "the global pot"),
+        ("calls = calls + 1", "the local calls"),
+        ("local card = cards[action.card] card.cost = 0", "the local cards"),
+        ("table.insert(cards, action)", "the local cards"),
+        ("pcall(function() cards.last = seat end)", "the local cards.last"),
+    ],
+)
+def test_state_outside_state_is_found_without_legal_actions(cli, client, body, name):
+    slip = unplayable(body)
+    assert f"line 4 changes {name}," in cli("rules", "add", "-", input=slip, status=1).stderr
+    refusal("FAILED_PRECONDITION", "SCRIPT_FAULT", lambda: client.AddRuleset(source=slip.encode()))
+
+
+def test_a_correct_script_needs_no_legal_actions(cli):
+    body = """local sum = 0
+      local function count(card) sum = sum + card.cost end
+      for name, card in pairs(cards) do count(card) state[name] = { card.cost } end
+      table.insert(state.ace, cards.ace.cost)"""
+    assert add(cli, unplayable(body))["name"] == "trial"
+
+
 def test_cards_stay_hidden_until_they_are_turned_over(cli, client):
     add(cli, RIPOSTE)
     client.create("m", "riposte")

@@ -86,14 +86,14 @@ class RulesAddCommand final : public ClientCommand {
 
  private:
   bool Passes(const Ruleset& script, const ConformanceOptions& options) const {
-    if (!ListsLegalActions(script)) {
-      Remark("{} has no `legal_actions`, so only its start can be checked.", path_);
-      return true;
-    }
-    const absl::Status verdict = CheckScript(script, options);
+    const bool playable = ListsLegalActions(script);
+    if (!playable)
+      Remark("{} has no `legal_actions`, so the check reads it without playing it.", path_);
+    const absl::Status verdict =
+        playable ? CheckScript(script, options) : CheckSilentFaults(script);
     if (verdict.ok()) return true;
     Report(Within(path_, verdict));
-    Remark("It was not added. Mend it, give the check a --setup, or pass --no-check.");
+    Remark("It was not added. Fix it, give the check a --setup, or pass --no-check.");
     return false;
   }
 
