@@ -1,4 +1,4 @@
-"""The hash of a view, as docs/guides/desync.md gives it, for views without fractions."""
+"""The hash of a view, as docs/reference/reports.md gives it, for views without fractions."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""docs/reference/api.md says what the server does."""
+"""The docs of the API say what the server does."""
 
 import os
 import re
@@ -8,7 +8,7 @@ import sys
 from harness import PATIENCE_S, ROOT
 from scoresheet.v1.error_pb2 import Reason
 
-PAGE = (ROOT / "docs/reference/api.md").read_text()
+PAGE = (ROOT / "docs/guides/live-match.md").read_text()
 
 
 def block(language):

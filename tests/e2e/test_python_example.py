@@ -75,7 +75,7 @@ def test_the_dice_give_the_documented_vectors():
 
 
 def test_the_hash_gives_the_documented_vectors():
-    page = (ROOT / "docs/guides/desync.md").read_text()
+    page = (ROOT / "docs/reference/reports.md").read_text()
     vectors = re.findall(r"^view +(.*)\ncanonical .*\nhash +(\w+)", page, re.MULTILINE)
     whole = [(view, expected) for view, expected in vectors if "." not in view]
     assert len(whole) >= 6
