@@ -1,10 +1,9 @@
 #include "services/base/canonical_json.h"
 
-#include <fmt/core.h>
+#include <double-conversion/double-to-string.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <nlohmann/json.hpp>
 #include <vector>
 
@@ -15,31 +14,19 @@
 namespace scoresheet {
 namespace {
 
-// UTF-16 sorts as UTF-8 does, but that U+E000 to U+FFFF come after the surrogate pairs. Those
+// UTF-16 sorts as UTF-8 does, except that U+E000 to U+FFFF come after the surrogate pairs. Those
 // characters, and no others, have a byte EE or EF.
 int Utf16Rank(char c) {
   const auto byte = static_cast<uint8_t>(c);
   return byte == 0xEE || byte == 0xEF ? byte + 0x100 : byte;
 }
 
-// As ECMAScript writes it: the fewest digits that read back, with an exponent only when far from 1.
+// RFC 8785 writes numbers as ECMAScript does.
 std::string NumberText(double number) {
-  if (number == 0) return "0";
-  if (number < 0) return "-" + NumberText(-number);
   std::array<char, 32> buffer{};
-  const std::string scientific(
-      buffer.data(),
-      std::to_chars(buffer.begin(), buffer.end(), number, std::chars_format::scientific).ptr);
-  const size_t e = scientific.find('e');
-  const int exponent = std::stoi(scientific.substr(e + 1));
-  std::string digits = scientific.substr(0, e);
-  if (exponent < -6 || exponent > 20) return fmt::format("{}e{:+}", digits, exponent);
-
-  std::erase(digits, '.');
-  if (exponent < 0) return "0." + std::string(-exponent - 1, '0') + digits;
-  const size_t whole_digits = exponent + 1;
-  if (digits.size() > whole_digits) return digits.insert(whole_digits, ".");
-  return digits.append(whole_digits - digits.size(), '0');
+  double_conversion::StringBuilder text(buffer.data(), buffer.size());
+  double_conversion::DoubleToStringConverter::EcmaScriptConverter().ToShortest(number, &text);
+  return text.Finalize();
 }
 
 void AppendCanonical(const nlohmann::json& json, std::string& text) {
