@@ -18,45 +18,48 @@ std::string JsonText(const nlohmann::json* value) {
   return value->dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-// A key that could be misread as a path is quoted: `hands["a.b"]`.
-std::string MemberPath(const std::string& path, const std::string& key) {
-  const auto plain = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; };
-  if (!key.empty() && std::ranges::all_of(key, plain)) return path.empty() ? key : path + "." + key;
-  const nlohmann::json quoted = key;
-  return fmt::format("{}[{}]", path, JsonText(&quoted));
-}
-
 const nlohmann::json* Member(const nlohmann::json& object, const std::string& key) {
   const auto found = object.find(key);
   return found == object.end() ? nullptr : &*found;
 }
 
-const nlohmann::json* Element(const nlohmann::json& list, size_t place) {
-  return place < list.size() ? &list[place] : nullptr;
+const nlohmann::json* Element(const nlohmann::json& list, size_t index) {
+  return index < list.size() ? &list[index] : nullptr;
 }
 
-// A side is null where it has no such field.
-void CollectChanges(const std::string& path, const nlohmann::json* before,
-                    const nlohmann::json* after, std::vector<v1::FieldChange>& changes) {
-  const bool both = before != nullptr && after != nullptr;
-  if (both && *before == *after) return;
-  if (both && before->is_object() && after->is_object()) {
+void AppendKey(const std::string& key, std::string_view unquoted, std::string& path) {
+  const auto plain = [&](char c) {
+    return absl::ascii_isalnum(c) || unquoted.find(c) != std::string_view::npos;
+  };
+  if (key.empty() || !std::ranges::all_of(key, plain)) {
+    const nlohmann::json quoted = key;
+    path += fmt::format("[{}]", JsonText(&quoted));
+  } else {
+    path += path.empty() ? key : "." + key;
+  }
+}
+
+void VisitDifferences(const nlohmann::json* before, const nlohmann::json* after,
+                      std::string_view unquoted, std::string& path, DifferenceVisitor visit) {
+  const bool same_type = before != nullptr && after != nullptr && before->type() == after->type();
+  const size_t length = path.size();
+  if (same_type && before->is_object()) {
     std::set<std::string> keys;
     for (const auto& member : before->items()) keys.insert(member.key());
     for (const auto& member : after->items()) keys.insert(member.key());
     for (const std::string& key : keys) {
-      CollectChanges(MemberPath(path, key), Member(*before, key), Member(*after, key), changes);
+      AppendKey(key, unquoted, path);
+      VisitDifferences(Member(*before, key), Member(*after, key), unquoted, path, visit);
+      path.resize(length);
     }
-  } else if (both && before->is_array() && after->is_array()) {
+  } else if (same_type && before->is_array()) {
     for (size_t i = 0; i < std::max(before->size(), after->size()); ++i) {
-      CollectChanges(fmt::format("{}[{}]", path, i), Element(*before, i), Element(*after, i),
-                     changes);
+      path += fmt::format("[{}]", i);
+      VisitDifferences(Element(*before, i), Element(*after, i), unquoted, path, visit);
+      path.resize(length);
     }
-  } else {
-    v1::FieldChange& change = changes.emplace_back();
-    change.set_path(path);
-    change.set_before(JsonText(before));
-    change.set_after(JsonText(after));
+  } else if (!same_type || *before != *after) {
+    visit(path, before, after);
   }
 }
 
@@ -67,9 +70,20 @@ std::string ShortValue(const std::string& json) {
 
 }  // namespace
 
+void ForEachDifference(const nlohmann::json& before, const nlohmann::json& after,
+                       std::string_view unquoted, DifferenceVisitor visit) {
+  std::string path;
+  VisitDifferences(&before, &after, unquoted, path, visit);
+}
+
 std::vector<v1::FieldChange> DiffJson(const nlohmann::json& before, const nlohmann::json& after) {
   std::vector<v1::FieldChange> changes;
-  CollectChanges("", &before, &after, changes);
+  ForEachDifference(before, after, "_-", [&](const auto& path, const auto* from, const auto* to) {
+    v1::FieldChange& change = changes.emplace_back();
+    change.set_path(path);
+    change.set_before(JsonText(from));
+    change.set_after(JsonText(to));
+  });
   return changes;
 }
 

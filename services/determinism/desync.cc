@@ -10,7 +10,7 @@
 #include "engine/core/json.h"
 #include "engine/core/status.h"
 #include "services/base/canonical_json.h"
-#include "services/determinism/view_difference.h"
+#include "services/base/json_diff.h"
 #include "services/matches/playback.h"
 #include "services/matches/present.h"
 #include "services/matches/write/reports.h"
@@ -26,6 +26,27 @@ using Reports = std::vector<v1::ViewReport>;
 
 std::string HashOf(const v1::ViewReport& report) {
   return report.hash().empty() ? ViewHash(report.view()) : report.hash();
+}
+
+// Lists in `desync` the fields in which two views differ.
+absl::Status CompareViews(std::string_view reported, std::string_view expected,
+                          v1::Desync& desync) {
+  // With these limits, the differences of every seat fit one reply.
+  constexpr int kMaxFields = 50;
+  constexpr size_t kMaxTextBytes = 256;
+  const absl::StatusOr<nlohmann::json> one = ParseJson(reported);
+  const absl::StatusOr<nlohmann::json> other = ParseJson(expected);
+  if (!one.ok() || !other.ok()) return Damaged("a view of turn {} is not JSON", desync.turn());
+  desync.set_views_compared(true);
+  ForEachDifference(*one, *other, "_", [&](const auto& path, const auto* got, const auto* want) {
+    desync.set_differing_fields(desync.differing_fields() + 1);
+    if (desync.fields_size() == kMaxFields) return;
+    v1::FieldDifference& field = *desync.add_fields();
+    field.set_path(Truncate(path, kMaxTextBytes));
+    if (got != nullptr) field.set_reported(Truncate(CanonicalJson(*got), kMaxTextBytes));
+    if (want != nullptr) field.set_expected(Truncate(CanonicalJson(*want), kMaxTextBytes));
+  });
+  return absl::OkStatus();
 }
 
 // Reports of one turn that agree with each other.
