@@ -151,7 +151,7 @@ class PrunePager : public Pager<v1::PruneResponse> {
       if (status.ok()) {
         Count(chosen[i].match);
         pruned_.Increment();
-      } else if (absl::IsAborted(status)) {
+      } else if (IsConflict(status)) {
         totals_.set_disputed(totals_.disputed() + 1);
       } else if (!IsPruned(status)) {
         failure.Update(status);

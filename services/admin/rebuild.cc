@@ -17,7 +17,7 @@ class RebuildPager : public Pager<v1::RebuildResponse> {
     if (!std::exchange(begun_, true)) {
       RETURN_IF_ERROR(ResetIndex(store));
       const absl::Status status = summaries::BeginRebuild(store);
-      if (ReasonOf(status) != v1::REASON_STALE_STATE) RETURN_IF_ERROR(status);  // Else join that.
+      if (!IsConflict(status)) RETURN_IF_ERROR(status);  // On a conflict, join the other rebuild.
     }
     ASSIGN_OR_RETURN(const bool done, summariser_.Rebuild());
 

@@ -86,7 +86,7 @@ absl::Status IdleWatch::WatchNewMatches() {
         {Table::kDeadlines, ActiveAtKey(match->header.created_at_ms(), match->id), ""});
   }
   const absl::Status status = store.CommitAndWait(std::move(transaction));
-  return absl::IsAborted(status) ? absl::OkStatus() : status;  // Another server has done it.
+  return IsConflict(status) ? absl::OkStatus() : status;  // Another server has done it.
 }
 
 absl::Status IdleWatch::EndIdleMatches(int64_t now_ms) {

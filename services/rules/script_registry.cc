@@ -84,14 +84,11 @@ absl::StatusOr<v1::AddRulesetResponse> ScriptRegistry::AddRuleset(
   ASSIGN_OR_RETURN(const Ruleset* known, Lookup(info.name, info.version));
   if (known == nullptr && !request.no_check()) RETURN_IF_ERROR(CheckSilentFaults(*script));
 
-  absl::StatusOr<v1::AddRulesetResponse> response;
-  do {
-    response = MakeNewest(store_, info, request.source());
-  } while (ReasonOf(response.status()) == v1::REASON_STALE_STATE);
-  RETURN_IF_ERROR(response.status());
+  const auto add = [&] { return MakeNewest(store_, info, request.source()); };
+  ASSIGN_OR_RETURN(v1::AddRulesetResponse response, RetryOnConflict(add));
 
   ASSIGN_OR_RETURN(const Ruleset* stored, Load(info.name, info.version));
-  *response->mutable_ruleset() = PresentRuleset(stored->info(), request.form());
+  *response.mutable_ruleset() = PresentRuleset(stored->info(), request.form());
   return response;
 }
 

@@ -98,10 +98,9 @@ struct Disputes::Edit {
 template <typename Response, typename Request, typename Change>
 absl::StatusOr<Response> Disputes::Amend(const Caller& caller, const Request& request,
                                          Change change) const {
-  constexpr int kMaxTries = 64;
   Store& store = repository_.store();
   ASSIGN_OR_RETURN(const PersonRef author, ReferTo(store, StaffName(caller.subject)));
-  for (int tries = 0; tries < kMaxTries; ++tries) {
+  return RetryOnConflict([&]() -> absl::StatusOr<Response> {
     Edit edit{.now_ms = now_ms_()};
     edit.source.set_author(author);
     ASSIGN_OR_RETURN(edit.file, DisputeFile::Read(store, request.match(), request.ticket()));
@@ -115,14 +114,11 @@ absl::StatusOr<Response> Disputes::Amend(const Caller& caller, const Request& re
     if (!response.duplicate()) {
       edit.file.AddTo(edit.transaction);
       if (edit.file.dispute().state() != state) edit.dispute_counts.AddTo(edit.transaction);
-      const absl::Status status = store.CommitAndWait(std::move(edit.transaction));
-      if (absl::IsAborted(status)) continue;
-      RETURN_IF_ERROR(status);
+      RETURN_IF_ERROR(store.CommitAndWait(std::move(edit.transaction)));
     }
     ASSIGN_OR_RETURN(*response.mutable_dispute(), edit.file.Present(store));
     return response;
-  }
-  return Refuse(v1::REASON_OVERLOADED, "others keep writing to this match's disputes first");
+  });
 }
 
 absl::StatusOr<v1::OpenDisputeResponse> Disputes::Open(
