@@ -17,21 +17,15 @@ class Broom {
  public:
   explicit Broom(Store& store) : store_(store) {}
 
-  absl::Status Delete(Row row) {
+  absl::Status Delete(const Row& row) {
     constexpr size_t kRowsPerCommit = 8192;
-    row.value.reset();
-    rows_.push_back(std::move(row));
+    rows_.push_back({row.table, row.key});
     return rows_.size() < kRowsPerCommit ? absl::OkStatus() : Flush();
   }
 
   absl::Status DeleteUnder(Table table, const std::string& prefix) {
-    constexpr size_t kRowsAtOnce = 64;  // Each may hold a whole state.
-    for (std::string from = prefix;;) {
-      ASSIGN_OR_RETURN(auto rows, store_.Scan(table, from, prefix + '\xff', kRowsAtOnce));
-      if (rows.empty()) return absl::OkStatus();
-      from = rows.back().key + '\0';
-      for (Row& row : rows) RETURN_IF_ERROR(Delete(std::move(row)));
-    }
+    return store_.ForEachRow(table, prefix, prefix + '\xff',
+                             [this](const Row& row) { return Delete(row); });
   }
 
   absl::Status Flush() { return store_.CommitAndWait({.writes = std::exchange(rows_, {})}); }

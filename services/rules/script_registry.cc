@@ -107,21 +107,16 @@ absl::StatusOr<v1::GetScriptResponse> ScriptRegistry::GetScript(
 }
 
 absl::StatusOr<std::vector<const Ruleset*>> ScriptRegistry::List() const {
-  constexpr size_t kGamesAtOnce = 64;
   std::vector<const Ruleset*> list;
-  for (std::string from(kGamePrefix);;) {
-    ASSIGN_OR_RETURN(const std::vector<Row> rows,
-                     store_.Scan(Table::kScripts, from, kPastGames, kGamesAtOnce));
-    if (rows.empty()) break;
-    for (const Row& row : rows) {
-      const std::string name = row.key.substr(kGamePrefix.size());
-      ASSIGN_OR_RETURN(const auto versions, DecodeVersions(name, row.value));
-      for (const std::string& version : versions) {
-        ASSIGN_OR_RETURN(list.emplace_back(), Load(name, version));
-      }
+  const auto add_game = [&](const Row& row) -> absl::Status {
+    const std::string name = row.key.substr(kGamePrefix.size());
+    ASSIGN_OR_RETURN(const auto versions, DecodeVersions(name, row.value));
+    for (const std::string& version : versions) {
+      ASSIGN_OR_RETURN(list.emplace_back(), Load(name, version));
     }
-    from = rows.back().key + '\0';
-  }
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(store_.ForEachRow(Table::kScripts, kGamePrefix, kPastGames, add_game));
   for (const auto& built_in : all()) list.push_back(built_in.get());
   std::stable_sort(list.begin(), list.end(), [](const Ruleset* a, const Ruleset* b) {
     return a->info().name < b->info().name;

@@ -17,7 +17,7 @@ absl::Status ScanSlices(const Store& store, const std::string& prefix, const Sel
                         auto&... rest) {
   const std::string begin = prefix + Encode(selection.scope().first_day());
   const std::string end = prefix + Encode(selection.scope().last_day()) + '\xff';
-  return summaries::ScanRows(store, begin, end, [&](const Row& row) -> absl::Status {
+  return store.ForEachRow(Table::kSummaries, begin, end, [&](const Row& row) -> absl::Status {
     Slice slice;
     if (!Decode(std::string_view(row.key).substr(prefix.size()), slice, rest...)) {
       return summaries::DamagedSummaries();

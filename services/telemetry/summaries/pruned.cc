@@ -111,11 +111,12 @@ absl::StatusOr<int64_t> CountPruned(const Store& store) {
 }
 
 absl::Status DropDamagedPrunedSums(Store& store) {
-  return ScanRows(store, Keys::OfPruned().prefix(), kUnsettledEnd, [&store](const Row& row) {
-    if (PrunedRowDecodes(row)) return absl::OkStatus();
-    spdlog::error("dropping a damaged row of the sums of pruned matches");
-    return store.CommitAndWait({.conditions = {row}, .writes = {{row.table, row.key}}});
-  });
+  return store.ForEachRow(
+      Table::kSummaries, Keys::OfPruned().prefix(), kUnsettledEnd, [&store](const Row& row) {
+        if (PrunedRowDecodes(row)) return absl::OkStatus();
+        spdlog::error("dropping a damaged row of the sums of pruned matches");
+        return store.CommitAndWait({.conditions = {row}, .writes = {{row.table, row.key}}});
+      });
 }
 
 }  // namespace scoresheet::summaries

@@ -10,17 +10,6 @@ absl::StatusOr<Row> ReadRow(const Store& store, std::string key) {
   return Row{Table::kSummaries, std::move(key), std::move(value)};
 }
 
-absl::Status ScanRows(const Store& store, std::string begin, const std::string& end,
-                      const std::function<absl::Status(const Row&)>& visit) {
-  constexpr size_t kRowsAtOnce = 1024;
-  while (true) {
-    ASSIGN_OR_RETURN(const auto rows, store.Scan(Table::kSummaries, begin, end, kRowsAtOnce));
-    if (rows.empty()) return absl::OkStatus();
-    for (const Row& row : rows) RETURN_IF_ERROR(visit(row));
-    begin = rows.back().key + '\0';
-  }
-}
-
 absl::StatusOr<Checkpoint> DecodeCheckpoint(const Row& row) {
   if (!row.value) return Checkpoint();
   if (std::optional<Checkpoint> upgraded = UpgradeCheckpoint(*row.value)) return *upgraded;

@@ -6,7 +6,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -62,10 +61,6 @@ struct KindCount {
 };
 
 absl::StatusOr<Row> ReadRow(const Store& store, std::string key);
-
-// Visits the rows with keys in [begin, end), a page at a time.
-absl::Status ScanRows(const Store& store, std::string begin, const std::string& end,
-                      const std::function<absl::Status(const Row&)>& visit);
 
 // The failure for a row that does not decode.
 absl::Status DamagedSummaries();
