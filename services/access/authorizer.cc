@@ -31,16 +31,7 @@ void Authorizer::EndWithToken(const std::shared_ptr<CallContext>& context,
   leases_.push_back({context, std::move(end)});
 }
 
-absl::Status Authorizer::Tick() {
-  if (const auto now = std::chrono::steady_clock::now(); now >= next_reload_) {
-    next_reload_ = now + std::chrono::seconds(1);
-    last_reload_ = ring_.Reload();
-  }
-  EndExpiredCalls();
-  return last_reload_;
-}
-
-void Authorizer::EndExpiredCalls() {
+absl::Status Authorizer::EndExpiredCalls() {
   std::vector<std::function<void()>> due;
   {
     const std::scoped_lock lock(mutex_);
@@ -53,6 +44,7 @@ void Authorizer::EndExpiredCalls() {
     });
   }
   for (const auto& end : due) end();
+  return absl::OkStatus();
 }
 
 }  // namespace scoresheet

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -33,8 +32,8 @@ class Authorizer {
   void EndWithToken(const std::shared_ptr<CallContext>& context,
                     std::function<void(absl::Status)> end);
 
-  // Ends such open_calls, and reads the keys again once a second. Call it often, from one thread.
-  absl::Status Tick();
+  // Ends those of them whose token is no longer valid. For a periodic task; it never fails.
+  absl::Status EndExpiredCalls();
 
  private:
   struct Lease {
@@ -42,14 +41,9 @@ class Authorizer {
     std::function<void(absl::Status)> end;
   };
 
-  void EndExpiredCalls();
-
   const CallContext::Dependencies dependencies_;
   KeyRing ring_;
   TokenCache tokens_;
-
-  std::chrono::steady_clock::time_point next_reload_;
-  absl::Status last_reload_;
 
   std::mutex mutex_;
   std::vector<Lease> leases_;

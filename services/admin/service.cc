@@ -34,8 +34,10 @@ void RegisterAdminService(ServiceContext& context, Summariser& summariser,
                                  &Backups::Write);
   routes.Pages<v1::PruneRequest>(context.Make<PruneTools>(context.signer, summariser), PagePrune);
 
-  auto& sweep = context.Make<CrashSweep>(context.repository);
-  context.Repeat("finish a prune", [&] { return sweep.Tick(context.now_ms()); });
+  // Finishes what a crash interrupted, on this server or another.
+  context.tasks.emplace_back(
+      "finish a prune", PeriodicTask::Schedule{.pause = std::chrono::minutes(1)},
+      [&context](const std::stop_token&) { return SweepPruned(context.repository); });
 }
 
 }  // namespace scoresheet

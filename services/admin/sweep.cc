@@ -72,12 +72,4 @@ absl::Status SweepPruned(const MatchRepository& repository) {
   }
 }
 
-absl::Status CrashSweep::Tick(int64_t now_ms) {
-  constexpr int64_t kIntervalMs = 60'000;
-  if (now_ms < due_ms_) return absl::OkStatus();
-  RETURN_IF_ERROR(SweepPruned(repository_));
-  due_ms_ = now_ms + kIntervalMs;
-  return absl::OkStatus();
-}
-
 }  // namespace scoresheet

@@ -49,8 +49,12 @@ struct Api::Parts {
                                                  context.now_ms,
                                                  context.Make<LabelNames>(options.analyst_labels)};
     authorizer = &context.Make<Authorizer>(dependencies, options.token_keys, options.rates);
-    RETURN_IF_ERROR(Within("token keys", authorizer->Tick()));
-    context.Repeat("read the token keys", std::bind_front(&Authorizer::Tick, authorizer));
+    RETURN_IF_ERROR(Within("token keys", authorizer->ring().Reload()));
+    context.tasks.emplace_back(
+        "read the token keys",
+        PeriodicTask::Schedule{.pause = std::chrono::seconds(1), .run_first = false},
+        [this](const std::stop_token&) { return authorizer->ring().Reload(); });
+    context.Repeat("end expired calls", std::bind_front(&Authorizer::EndExpiredCalls, authorizer));
     return absl::OkStatus();
   }
 

@@ -71,7 +71,7 @@ TEST_F(AccessTest, AMethodWithoutAnEntryIsRefusedEvenForAdmin) {
   const MatchRepository repository(service.store(), games);
   const LabelNames labels;
   Authorizer guard({repository, executor, clock, labels}, keys_.path(), {});
-  ASSERT_OK(guard.Tick());
+  ASSERT_OK(guard.ring().Reload());
   EXPECT_OK(guard.Enter("GetMatch", Token(Role::kAdmin)));
   EXPECT_REFUSED(guard.Enter("DropAll", Token(Role::kAdmin)), NOT_ALLOWED, "no entry");
 }
