@@ -27,14 +27,14 @@ absl::StatusOr<std::shared_ptr<CallContext>> Authorizer::Enter(std::string_view 
 
 void Authorizer::EndWithToken(const std::shared_ptr<CallContext>& context,
                               std::function<void(absl::Status)> end) {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   leases_.push_back({context, std::move(end)});
 }
 
 absl::Status Authorizer::EndExpiredCalls() {
   std::vector<std::function<void()>> due;
   {
-    const std::scoped_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     std::erase_if(leases_, [&due](const Lease& lease) {
       const std::shared_ptr<CallContext> context = lease.context.lock();
       if (context == nullptr) return true;

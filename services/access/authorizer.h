@@ -2,12 +2,12 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/core/mutex.h"
 #include "services/access/call_context.h"
 #include "services/access/key_ring.h"
 #include "services/access/token_cache.h"
@@ -45,8 +45,8 @@ class Authorizer {
   KeyRing ring_;
   TokenCache tokens_;
 
-  std::mutex mutex_;
-  std::vector<Lease> leases_;
+  Mutex mutex_;
+  std::vector<Lease> leases_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace scoresheet

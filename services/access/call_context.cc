@@ -95,8 +95,10 @@ absl::Status CallContext::Log(MatchIds matches, const absl::StatusOr<AnyMessage>
   });
   if (answer.ok() && *answer != nullptr) CollectMatchIds(**answer, matches);
 
-  const std::scoped_lock lock(log_mutex_);
-  std::erase_if(matches, [this](const std::string& id) { return matches_in_log_.contains(id); });
+  const MutexLock lock(log_mutex_);
+  for (auto id = matches.begin(); id != matches.end();) {
+    id = matches_in_log_.contains(*id) ? matches.erase(id) : std::next(id);
+  }
   if (in_log_ && matches.empty()) return absl::OkStatus();
   Look look{dependencies_.now_ms(), rule_.method, std::move(matches), !answer.ok()};
   if (const absl::Status status = LogLook(dependencies_.repository.store(), caller(), look);

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <mutex>
 
+#include "engine/core/mutex.h"
 #include "services/access/checks.h"
 #include "services/access/fields.h"
 #include "services/access/table.h"
@@ -56,9 +56,9 @@ class CallContext : public std::enable_shared_from_this<CallContext> {
   const AccessRule& rule_;
   const std::shared_ptr<VerifiedToken> token_;
 
-  std::mutex log_mutex_;
-  bool in_log_ = false;
-  MatchIds matches_in_log_;  // A follower's later pages about these need no entry.
+  Mutex log_mutex_;
+  bool in_log_ ABSL_GUARDED_BY(log_mutex_) = false;
+  MatchIds matches_in_log_ ABSL_GUARDED_BY(log_mutex_);  // A stream logs each match once.
 };
 
 }  // namespace scoresheet

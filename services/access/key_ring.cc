@@ -59,13 +59,13 @@ absl::Status KeyRing::Reload() {
     after.push_back(kept != before.end() ? *kept : std::make_shared<TokenKey>(*key));
   }
   if (after != before) spdlog::info("token keys in force: {}", after.size());
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   keys_ = std::move(after);
   return status;
 }
 
 KeyRing::Keys KeyRing::keys() const {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   return keys_;
 }
 

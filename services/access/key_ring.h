@@ -1,12 +1,12 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "engine/core/mutex.h"
 #include "services/access/token_key.h"
 
 namespace scoresheet {
@@ -29,8 +29,8 @@ class KeyRing {
 
  private:
   const std::string folder_;
-  mutable std::mutex mutex_;
-  Keys keys_;
+  mutable Mutex mutex_;
+  Keys keys_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace scoresheet

@@ -41,29 +41,30 @@ absl::Status VerifiedToken::CheckValid(int64_t now_ms) const {
 absl::StatusOr<std::shared_ptr<VerifiedToken>> TokenCache::Find(std::string_view token) {
   const std::string_view signed_part = token.substr(0, token.rfind('.'));
   const std::string_view signature = token.substr(signed_part.size());
-  const auto keep = [&](std::unique_ptr<Entry> entry) {
-    const size_t bytes = 2 * signed_part.size() + entry->signature.size() + kEntryOverheadBytes;
-    cache_.Put(signed_part, std::move(entry), bytes);
-  };
-  const auto take = [&] {
-    std::unique_ptr<Entry> entry = cache_.Take(signed_part);
-    if (entry != nullptr && entry->verified->key.expired()) entry.reset();
-    return entry;
-  };
-
-  std::unique_lock lock(mutex_);
-  if (std::unique_ptr<Entry> entry = take()) {
-    std::shared_ptr<VerifiedToken> verified =
-        SameSecret(entry->signature, signature) ? entry->verified : nullptr;
-    keep(std::move(entry));
-    if (verified != nullptr) return verified;
+  MutexLock lock(mutex_);
+  if (std::unique_ptr<Entry> entry = Take(signed_part)) {
+    const bool same = SameSecret(entry->signature, signature);
+    std::shared_ptr<VerifiedToken> verified = entry->verified;
+    Put(signed_part, std::move(entry));
+    if (same) return verified;
   }
-  lock.unlock();
+  lock.Unlock();
   ASSIGN_OR_RETURN(std::shared_ptr<VerifiedToken> verified, Verify(token));
-  lock.lock();
-  if (const std::unique_ptr<Entry> entry = take()) verified = entry->verified;
-  keep(std::make_unique<Entry>(Entry{std::string(signature), verified}));
+  lock.Lock();
+  if (const std::unique_ptr<Entry> entry = Take(signed_part)) verified = entry->verified;
+  Put(signed_part, std::make_unique<Entry>(Entry{std::string(signature), verified}));
   return verified;
+}
+
+std::unique_ptr<TokenCache::Entry> TokenCache::Take(std::string_view signed_part) {
+  std::unique_ptr<Entry> entry = cache_.Take(signed_part);
+  if (entry != nullptr && entry->verified->key.expired()) entry.reset();
+  return entry;
+}
+
+void TokenCache::Put(std::string_view signed_part, std::unique_ptr<Entry> entry) {
+  const size_t bytes = 2 * signed_part.size() + entry->signature.size() + kEntryOverheadBytes;
+  cache_.Put(signed_part, std::move(entry), bytes);
 }
 
 // No message quotes the token, so none can carry it into a log.

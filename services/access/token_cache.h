@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
 #include "engine/core/limits.h"
+#include "engine/core/mutex.h"
 #include "services/access/key_ring.h"
 #include "services/access/rate_limit.h"
 #include "services/access/token.h"
@@ -52,13 +52,16 @@ class TokenCache {
 
   absl::StatusOr<std::shared_ptr<VerifiedToken>> Verify(std::string_view token) const;
   uint32_t RateOf(Role role) const;
+  std::unique_ptr<Entry> Take(std::string_view signed_part) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Put(std::string_view signed_part, std::unique_ptr<Entry> entry)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const KeyRing& ring_;
   const RoleRates rates_;
-  std::mutex mutex_;
+  Mutex mutex_;
   // By what was signed. A holder can spell a signature in several ways, and must not get a fresh
   // rate limit with each.
-  LruCache<Entry> cache_;
+  LruCache<Entry> cache_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace scoresheet

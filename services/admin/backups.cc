@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "absl/cleanup/cleanup.h"
 #include "engine/core/status.h"
 #include "services/base/metrics.h"
 #include "services/signing/ed25519.h"
@@ -56,8 +57,9 @@ uint64_t BytesUnder(const fs::path& folder) {
 
 absl::StatusOr<v1::BackupResponse> Backups::Write(const v1::BackupRequest& request) {
   ASSIGN_OR_RETURN(const fs::path folder, Place(request.folder()));
-  const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock) return Refuse(v1::REASON_OVERLOADED, "another backup is being written");
+  if (writing_.exchange(true))
+    return Refuse(v1::REASON_OVERLOADED, "another backup is being written");
+  const absl::Cleanup done = [this] { writing_ = false; };
   ASSIGN_OR_RETURN(const bool is_new, Claim(folder));
   absl::StatusOr<v1::BackupResponse> response = Fill(folder);
   if (!response.ok()) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
-#include <mutex>
 #include <string>
 #include <utility>
 
@@ -28,7 +28,7 @@ class Backups {
   Store& store_;
   const KeyFile key_;
   const BackupPlaces places_;
-  std::mutex mutex_;
+  std::atomic<bool> writing_ = false;
 };
 
 }  // namespace scoresheet

@@ -158,12 +158,12 @@ absl::StatusOr<const Ruleset*> ScriptRegistry::Load(std::string_view name,
   if ((*script)->info().version != version || (*script)->info().name != name) {
     return Damaged("script {} of {} is not as it was added", Quote(version), Quote(name));
   }
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return loaded_.emplace(version, *std::move(script)).first->second.get();
 }
 
 const Ruleset* ScriptRegistry::Cached(std::string_view name, std::string_view version) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto found = loaded_.find(version);
   if (found == loaded_.end() || found->second->info().name != name) return nullptr;
   return found->second.get();

@@ -3,12 +3,12 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/core/mutex.h"
 #include "engine/core/registry.h"
 #include "scoresheet/v1/rules_service.pb.h"
 #include "services/store/store.h"
@@ -39,10 +39,11 @@ class ScriptRegistry final : public Registry {
   const Ruleset* Cached(std::string_view name, std::string_view version) const;
 
   Store& store_;
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
 
   // By version. Nothing is dropped, because matches point into it.
-  mutable std::map<std::string, std::shared_ptr<const Ruleset>, std::less<>> loaded_;
+  mutable std::map<std::string, std::shared_ptr<const Ruleset>, std::less<>> loaded_
+      ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace scoresheet
