@@ -10,7 +10,6 @@
 #include "engine/core/status.h"
 #include "google/protobuf/util/time_util.h"
 #include "services/matches/index/search.h"
-#include "services/matches/repository.h"
 #include "services/rules/named_profile.h"
 
 namespace scoresheet {
@@ -199,8 +198,9 @@ absl::Status ChangeShelf(const MatchRepository& repository, const Caller& caller
 absl::StatusOr<v1::SaveProfileResponse> Library::SaveProfile(
     const Caller& caller, const v1::SaveProfileRequest& request) {
   if (request.name().empty()) return Invalid("name: a saved profile needs one");
-  ASSIGN_OR_RETURN(const NamedProfile named, NamedProfile::Make(registry_, request.game(),
-                                                                request.name(), request.profile()));
+  ASSIGN_OR_RETURN(const NamedProfile named,
+                   NamedProfile::Make(repository_.registry(), request.game(), request.name(),
+                                      request.profile()));
   v1::SaveProfileResponse response;
   const auto save = [&](Shelf& shelf) -> absl::Status {
     bool starred = request.starred();
@@ -212,14 +212,13 @@ absl::StatusOr<v1::SaveProfileResponse> Library::SaveProfile(
     *response.mutable_profile() = shelf.Add(named, starred, now_ms_()).ToProto();
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(ChangeShelf(MatchRepository(store_, registry_), caller, request, save));
+  RETURN_IF_ERROR(ChangeShelf(repository_, caller, request, save));
   return response;
 }
 
 absl::StatusOr<v1::ListProfilesResponse> Library::ListProfiles(
     const Caller& caller, const v1::ListProfilesRequest& request) {
-  ASSIGN_OR_RETURN(const Shelf shelf,
-                   OpenShelf(MatchRepository(store_, registry_), caller, request));
+  ASSIGN_OR_RETURN(const Shelf shelf, OpenShelf(repository_, caller, request));
   v1::ListProfilesResponse response;
   for (const Card& card : shelf.cards()) *response.add_profiles() = card.ToProto();
   return response;
@@ -228,9 +227,10 @@ absl::StatusOr<v1::ListProfilesResponse> Library::ListProfiles(
 absl::StatusOr<v1::GetProfileResponse> Library::GetProfile(const Caller& caller,
                                                            const v1::GetProfileRequest& request) {
   for (uint64_t missed_serial = 0;;) {
-    ASSIGN_OR_RETURN(Shelf shelf, OpenShelf(MatchRepository(store_, registry_), caller, request));
+    ASSIGN_OR_RETURN(Shelf shelf, OpenShelf(repository_, caller, request));
     ASSIGN_OR_RETURN(const auto card, shelf.Find(request.name()));
-    ASSIGN_OR_RETURN(const auto content, store_.Get(Table::kLibrary, shelf.ContentKey(*card)));
+    ASSIGN_OR_RETURN(const auto content,
+                     repository_.store().Get(Table::kLibrary, shelf.ContentKey(*card)));
     // It may have been replaced between the two reads.
     if (!content && std::exchange(missed_serial, card->serial) != card->serial) continue;
 
@@ -240,7 +240,8 @@ absl::StatusOr<v1::GetProfileResponse> Library::GetProfile(const Caller& caller,
     }
     v1::GetProfileResponse response;
     v1::SavedProfile& saved = *response.mutable_profile() = card->ToProto();
-    ASSIGN_OR_RETURN(*saved.mutable_profile(), named.Unpack(registry_, request.form()));
+    ASSIGN_OR_RETURN(*saved.mutable_profile(),
+                     named.Unpack(repository_.registry(), request.form()));
     return response;
   }
 }
@@ -252,7 +253,7 @@ absl::StatusOr<v1::StarProfileResponse> Library::StarProfile(
     card->starred = request.starred();
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(ChangeShelf(MatchRepository(store_, registry_), caller, request, star));
+  RETURN_IF_ERROR(ChangeShelf(repository_, caller, request, star));
   return v1::StarProfileResponse();
 }
 
@@ -263,7 +264,7 @@ absl::StatusOr<v1::DeleteProfileResponse> Library::DeleteProfile(
     shelf.Remove(card);
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(ChangeShelf(MatchRepository(store_, registry_), caller, request, remove));
+  RETURN_IF_ERROR(ChangeShelf(repository_, caller, request, remove));
   return v1::DeleteProfileResponse();
 }
 
@@ -274,9 +275,10 @@ absl::StatusOr<uint64_t> Library::Erase(const Erasure& erasure) {
   uint64_t libraries = 0;
   for (const std::string& owner : owners) {
     RETURN_IF_ERROR(RetryOnConflict([&]() -> absl::Status {
-      ASSIGN_OR_RETURN(Shelf shelf, Shelf::Read(store_, owner));
+      ASSIGN_OR_RETURN(Shelf shelf, Shelf::Read(repository_.store(), owner));
       if (!shelf.stored()) return absl::OkStatus();
-      if (!erasure.dry_run) RETURN_IF_ERROR(store_.CommitAndWait(std::move(shelf).ToDeletion()));
+      if (!erasure.dry_run)
+        RETURN_IF_ERROR(repository_.store().CommitAndWait(std::move(shelf).ToDeletion()));
       ++libraries;
       return absl::OkStatus();
     }));

@@ -5,11 +5,10 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "engine/core/registry.h"
 #include "scoresheet/v1/library_service.pb.h"
 #include "services/base/caller.h"
 #include "services/matches/people/erasure.h"
-#include "services/store/store.h"
+#include "services/matches/repository.h"
 
 namespace scoresheet {
 
@@ -18,7 +17,7 @@ namespace scoresheet {
 class Library {
  public:
   Library(Store& store, const Registry& registry, std::function<int64_t()> now_ms)
-      : store_(store), registry_(registry), now_ms_(std::move(now_ms)) {}
+      : repository_(store, registry), now_ms_(std::move(now_ms)) {}
 
   absl::StatusOr<v1::SaveProfileResponse> SaveProfile(const Caller& caller,
                                                       const v1::SaveProfileRequest& request);
@@ -35,8 +34,7 @@ class Library {
   absl::StatusOr<uint64_t> Erase(const Erasure& erasure);
 
  private:
-  Store& store_;
-  const Registry& registry_;
+  const MatchRepository repository_;
   const std::function<int64_t()> now_ms_;
 };
 
