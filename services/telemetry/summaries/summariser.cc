@@ -55,29 +55,9 @@ absl::StatusOr<bool> Summariser::Step(const CheckpointLock& lock, const summarie
 }
 
 absl::StatusOr<bool> Summariser::StepForCaller(CheckpointLock& lock) {
-  bool done = false;
-  absl::Status status = lock.Run([&]() -> absl::Status {
-    ASSIGN_OR_RETURN(done, Step(lock, {}));
-    return absl::OkStatus();
-  });
-  if (!status.ok() && !IsConflict(status)) return status;
+  absl::StatusOr<bool> done = lock.Run([&] { return Step(lock, {}); });
+  if (IsConflict(done.status())) return false;
   return done;
-}
-
-absl::StatusOr<bool> Summariser::CatchUp() { return StepForCaller(current_); }
-
-absl::StatusOr<bool> Summariser::Rebuild() { return StepForCaller(rebuild_); }
-
-absl::Status Summariser::WhilePaused(const std::function<absl::Status()>& read) {
-  return current_.Run(read);
-}
-
-absl::Status Summariser::CheckpointLock::Run(const std::function<absl::Status()>& work) {
-  ++callers;
-  const MutexLock hold(turn);
-  absl::Status status = work();
-  --callers;
-  return status;
 }
 
 }  // namespace scoresheet

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <functional>
 #include <stop_token>
+#include <type_traits>
 #include <utility>
 
 #include "absl/status/statusor.h"
@@ -26,11 +27,11 @@ class Summariser {
   absl::Status WorkInBackground(const std::stop_token& stop);
 
   // For a caller who waits: one step, now, on all cores. They return whether all is done.
-  absl::StatusOr<bool> CatchUp();
-  absl::StatusOr<bool> Rebuild();  // After summaries::BeginRebuild.
+  absl::StatusOr<bool> CatchUp() { return StepForCaller(current_); }
+  absl::StatusOr<bool> Rebuild() { return StepForCaller(rebuild_); }  // After BeginRebuild.
 
   // Runs `read` while this server holds back its own upkeep.
-  absl::Status WhilePaused(const std::function<absl::Status()>& read);
+  absl::Status WhilePaused(const std::function<absl::Status()>& read) { return current_.Run(read); }
 
   const MatchRepository& repository() const { return repository_; }
   int64_t now_ms() const { return now_ms_(); }
@@ -40,9 +41,16 @@ class Summariser {
 
   // The work on one checkpoint. Callers take turns, and the background gives way to them.
   struct CheckpointLock {
-    absl::Status Run(const std::function<absl::Status()>& work);
+    template <typename Work>
+    std::invoke_result_t<Work> Run(const Work& work) {
+      ++callers;
+      const MutexLock lock(mutex);
+      auto result = work();
+      --callers;
+      return result;
+    }
 
-    Mutex turn;
+    Mutex mutex;  // Guards no data: it serialises the callers' work.
     std::atomic<int> callers = 0;
   };
 
