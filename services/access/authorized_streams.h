@@ -42,7 +42,8 @@ class AuthorizedSession final : public Session {
   void Handle(AnyMessage request, Reply reply) override {
     if (!refusal_.ok()) return reply(refusal_);
     absl::StatusOr<MatchIds> named = context_->Admit(*request);
-    if (!named.ok()) return reply(refusal_ = named.status());
+    refusal_ = named.status();
+    if (!refusal_.ok()) return reply(refusal_);
     inner_->Handle(std::move(request),
                    context_->FilterResponse(*std::move(named), std::move(reply)));
   }

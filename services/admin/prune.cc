@@ -110,8 +110,8 @@ class PrunePager : public Pager<v1::PruneResponse> {
     }
     ASSIGN_OR_RETURN(DisputeCounts dispute_counts,
                      DisputeCounts::Read(repository_.store(), match.id));
-    match.summary.set_voided(
-        dispute_counts.voided());  // The verdict may have come since the listing.
+    // The match may have been voided since it was listed.
+    match.summary.set_voided(dispute_counts.voided());
     ASSIGN_OR_RETURN(const bool passes, repository_.Passes(match, request_.filter()));
     if (!passes) return absl::OkStatus();
     if (dispute_counts.under_dispute()) {

@@ -151,9 +151,9 @@ class DesyncSearch {
   absl::Status CompareWithEachOther(const Reports& reports) {
     const std::vector<Camp> camps = SplitIntoCamps(reports);
     const Camp& first = camps.front();
-    const v1::Basis basis = first.has_referee                         ? v1::BASIS_REFEREE
-                            : 2 * first.seats.size() > reports.size() ? v1::BASIS_MAJORITY
-                                                                      : v1::BASIS_UNDECIDED;
+    v1::Basis basis = v1::BASIS_UNDECIDED;
+    if (2 * first.seats.size() > reports.size()) basis = v1::BASIS_MAJORITY;
+    if (first.has_referee) basis = v1::BASIS_REFEREE;
     // With no majority, the largest camp is in doubt like the rest.
     const Camp* against_first = basis == v1::BASIS_UNDECIDED ? &camps[1] : nullptr;
     for (const v1::ViewReport& report : reports) {

@@ -47,7 +47,8 @@ absl::StatusOr<v1::ListMatchesResponse> ListMatches(const MatchRepository& repos
       v1::Match shown = PresentMatch(match, *identities, request.viewer());
       const auto is_shown = [&](const auto& label) { return shown.labels().contains(label.first); };
       if (!std::ranges::all_of(request.filter().labels(), is_shown)) continue;
-      bytes += (*page.add_matches() = std::move(shown)).ByteSizeLong();
+      bytes += shown.ByteSizeLong();
+      *page.add_matches() = std::move(shown);
     }
   }
   return page;

@@ -239,7 +239,8 @@ absl::StatusOr<v1::GetProfileResponse> Library::GetProfile(const Caller& caller,
       return Damaged("the profile {} is missing or does not decode", Quote(request.name()));
     }
     v1::GetProfileResponse response;
-    v1::SavedProfile& saved = *response.mutable_profile() = card->ToProto();
+    v1::SavedProfile& saved = *response.mutable_profile();
+    saved = card->ToProto();
     ASSIGN_OR_RETURN(*saved.mutable_profile(),
                      named.Unpack(repository_.registry(), request.form()));
     return response;

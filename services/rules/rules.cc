@@ -86,8 +86,8 @@ absl::StatusOr<v1::ListRulesetsResponse> ListRulesets(const Registry& registry,
   v1::ListRulesetsResponse response;
   size_t profile_bytes = 0;
   for (const Ruleset* ruleset : rulesets) {
-    v1::Ruleset& listed = *response.add_rulesets() =
-        PresentRuleset(ruleset->info(), request.form());
+    v1::Ruleset& listed = *response.add_rulesets();
+    listed = PresentRuleset(ruleset->info(), request.form());
     const size_t bytes = listed.default_profile().ByteSizeLong();
     if (profile_bytes + bytes > kReplyProfileBytes) {
       listed.clear_default_profile();

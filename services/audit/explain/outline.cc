@@ -39,7 +39,9 @@ class RelicAccounts {
       if (!account.has_gained_at_turn() && account.triggers() == 0 && account.excuses().empty())
         continue;
       if (page.relics_size() == kMostRelics) return page.set_relics_cut(true);
-      (*page.add_relics() = account).set_source(source);
+      v1::RelicAccount& shown = *page.add_relics();
+      shown = account;
+      shown.set_source(source);
     }
   }
 

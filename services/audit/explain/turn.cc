@@ -163,7 +163,8 @@ absl::StatusOr<v1::DiffStateResponse> DiffState(const MatchRepository& repositor
   v1::DiffStateResponse response;
   size_t shown = 0;
   for (size_t bytes = 0; shown < changes.size() && bytes < kPageBytes; ++shown) {
-    bytes += (*response.add_changes() = changes[shown]).ByteSizeLong();
+    bytes += changes[shown].ByteSizeLong();
+    *response.add_changes() = changes[shown];
   }
   response.set_omitted(changes.size() - shown);
   return response;

@@ -178,7 +178,8 @@ class Comparer {
     size_t bytes = 0;
     for (const v1::FieldChange& change : changes) {
       if (divergence.changes_size() == kChangesShown || bytes > kBytesShown) break;
-      bytes += (*divergence.add_changes() = change).ByteSizeLong();
+      bytes += change.ByteSizeLong();
+      *divergence.add_changes() = change;
     }
   }
 

@@ -93,7 +93,9 @@ class PreviewPager : public Pager<v1::PreviewResponse> {
     for (size_t bytes = 0; !compared_.empty() && bytes < kPageBytes; compared_.pop_front()) {
       const MatchComparison& next = compared_.front();
       totals_.Add(next, request_.scope());
-      if (next.divergence) bytes += (*page.add_divergences() = *next.divergence).ByteSizeLong();
+      if (!next.divergence) continue;
+      bytes += next.divergence->ByteSizeLong();
+      *page.add_divergences() = *next.divergence;
     }
     totals_.ShowCounts(page);
     const bool last = page.done();

@@ -73,13 +73,12 @@ class FactSieve {
   }
 
   void Keep(const Fact& fact) {
-    if ((request_.has_won() && fact.won != request_.won()) ||
-        (request_.has_stage() && fact.stage != request_.stage()) ||
-        (request_.has_min_value() && fact.value < request_.min_value()) ||
-        (request_.has_max_value() && fact.value > request_.max_value()) || ++found_ <= skip_ ||
-        kept_.size() == kFactsPerPage) {
-      return;
-    }
+    if (request_.has_won() && fact.won != request_.won()) return;
+    if (request_.has_stage() && fact.stage != request_.stage()) return;
+    if (request_.has_min_value() && fact.value < request_.min_value()) return;
+    if (request_.has_max_value() && fact.value > request_.max_value()) return;
+    ++found_;
+    if (found_ <= skip_ || kept_.size() == kFactsPerPage) return;
     v1::Fact& shown = kept_.emplace_back();
     shown.set_turn(fact.turn);
     if (fact.seat) {

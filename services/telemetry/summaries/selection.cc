@@ -36,7 +36,8 @@ absl::StatusOr<Selection> Selection::Read(const MatchRepository& repository,
 
   Selection selection;
   selection.filter_ = filter;
-  v1::StatsScope& whole = selection.scope_ = scope;
+  selection.scope_ = scope;
+  v1::StatsScope& whole = selection.scope_;
   whole.set_kind(scope.kind().empty() ? effect_kind::kRelic : std::string(ShortName(scope.kind())));
   whole.set_source(std::string(ShortName(scope.source())));
   if (scope.stacks() > kMostStacks) {

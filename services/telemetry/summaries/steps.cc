@@ -59,8 +59,8 @@ absl::StatusOr<bool> ContinueRebuild(const MatchRepository& repository, int64_t 
   // Read before the feed is, so that the change-over never takes an answer back in time.
   ASSIGN_OR_RETURN(const Row current, ReadRow(repository.store(), kCurrentKey));
   if (DecodeCheckpoint(current).value_or(Checkpoint()).inherited) {
-    RETURN_IF_ERROR(
-        InheritPrunedSums(repository, effort).status());  // The change-over would lose them.
+    // Switching generations now would lose the inherited sums.
+    RETURN_IF_ERROR(InheritPrunedSums(repository, effort).status());
     return false;
   }
   ASSIGN_OR_RETURN(Batch batch, NextBatch(repository, before, now_ms, effort));

@@ -67,11 +67,11 @@ std::optional<Share> DecodeOldRow(std::string_view key, std::string_view value) 
 
 absl::StatusOr<Share> OldShareOf(const MatchRepository& repository, std::string_view id) {
   ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(id));
-  ASSIGN_OR_RETURN(Slice slice, SliceOf(repository, match));
-  ASSIGN_OR_RETURN(
-      Figures figures,
-      FiguresOf(repository, match, {match.header.seats(), AllSeats(limits::kSeats), true}));
-  return Share{match.header.game(), std::move(slice), std::move(figures)};
+  const Counting counting{.seats = match.header.seats(), .first_format = true};
+  Share share{.game = match.header.game()};
+  ASSIGN_OR_RETURN(share.slice, SliceOf(repository, match));
+  ASSIGN_OR_RETURN(share.figures, FiguresOf(repository, match, counting));
+  return share;
 }
 
 // Both return the rows that they have dealt with.
