@@ -9,6 +9,12 @@ std::string SnapshotKey(std::string_view match, uint32_t turn) {
   return fmt::format("{}/{:06x}", match, turn);
 }
 
+absl::Status CheckHasTurn(const MatchRecord& match, uint32_t turn) {
+  if (turn <= match.turns) return absl::OkStatus();
+  return Refuse(v1::REASON_PAST_THE_END, "match {} has turns 0 to {}, and no turn {}",
+                Quote(match.id), match.turns, turn);
+}
+
 absl::StatusOr<Playback> Playback::FromStart(const MatchRepository& repository,
                                              const MatchRecord& match,
                                              std::vector<Effect>* effects) {
@@ -22,10 +28,7 @@ absl::StatusOr<Playback> Playback::FromStart(const MatchRepository& repository,
 
 absl::StatusOr<Playback> Playback::AtTurn(const MatchRepository& repository,
                                           const MatchRecord& match, uint32_t turn) {
-  if (turn > match.turns) {
-    return Refuse(v1::REASON_PAST_THE_END, "match {} has turns 0 to {}, and no turn {}",
-                  Quote(match.id), match.turns, turn);
-  }
+  RETURN_IF_ERROR(CheckHasTurn(match, turn));
   ASSIGN_OR_RETURN(Playback playback, Near(repository, match, turn));
   while (playback.fold().turn() < turn) {
     const uint32_t at_least = playback.events() + turn - playback.fold().turn();

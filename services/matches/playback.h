@@ -11,6 +11,9 @@
 
 namespace scoresheet {
 
+// Fails as PAST_THE_END.
+absl::Status CheckHasTurn(const MatchRecord& match, uint32_t turn);
+
 // A snapshot is taken right after every action whose turn is a multiple of this, so reaching any
 // turn of any match folds fewer actions than this.
 inline constexpr uint32_t kTurnsPerSnapshot = 256;

@@ -2,6 +2,7 @@
 
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
+#include "services/matches/playback.h"
 #include "services/matches/present.h"
 #include "services/matches/write/lapses.h"
 #include "services/replay/lookup.h"
@@ -11,10 +12,7 @@ namespace {
 
 absl::StatusOr<v1::ForkPoint> FindForkPoint(const MatchRepository& repository,
                                             const MatchRecord& parent, uint32_t turn) {
-  if (turn > parent.turns) {
-    return Refuse(v1::REASON_PAST_THE_END, "match {} has turns 0 to {}, and no turn {}",
-                  Quote(parent.id), parent.turns, turn);
-  }
+  RETURN_IF_ERROR(CheckHasTurn(parent, turn));
   ASSIGN_OR_RETURN(std::vector<std::string> open, repository.OpenAncestors(parent));
   if (!parent.finished()) open.push_back(parent.id);
   RETURN_IF_ERROR(

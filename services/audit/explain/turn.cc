@@ -140,10 +140,7 @@ absl::StatusOr<v1::ExplainTurnResponse> ExplainTurn(const MatchRepository& repos
                                                     const v1::ExplainTurnRequest& request) {
   ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(request.match()));
   ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository, request.viewer(), match));
-  if (request.turn() > match.turns) {
-    return Refuse(v1::REASON_PAST_THE_END, "match {} has turns 0 to {}, and no turn {}",
-                  Quote(match.id), match.turns, request.turn());
-  }
+  RETURN_IF_ERROR(CheckHasTurn(match, request.turn()));
   ASSIGN_OR_RETURN(const Identities identities, repository.IdentitiesOf(match));
   ASSIGN_OR_RETURN(Witness witness, Witness::Start(repository, match, viewer));
   ASSIGN_OR_RETURN(v1::ExplainTurnResponse response,
