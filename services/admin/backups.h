@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "scoresheet/v1/admin_service.pb.h"
-#include "services/admin/backup_places.h"
+#include "services/admin/backup_policy.h"
 #include "services/signing/key_file.h"
 #include "services/store/store.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "services/admin/backup_places.h"
+#include "services/admin/backup_policy.h"
 #include "services/matches/service_context.h"
 #include "services/telemetry/summaries/summariser.h"
 

@@ -2,8 +2,8 @@
 
 #include "services/access/access_log.h"
 #include "services/audit/case_file/export.h"
-#include "services/audit/disputes/dispute_file.h"
 #include "services/audit/disputes/disputes.h"
+#include "services/audit/disputes/stored_dispute.h"
 #include "services/audit/end_match.h"
 #include "services/audit/erasure/erase.h"
 #include "services/audit/explain/explain.h"

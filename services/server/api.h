@@ -12,7 +12,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "engine/core/registry.h"
-#include "services/admin/backup_places.h"
+#include "services/admin/backup_policy.h"
 #include "services/base/method.h"
 #include "services/signing/key_file.h"
 #include "services/store/store.h"

@@ -13,7 +13,7 @@
 
 #include "absl/numeric/int128.h"
 #include "services/telemetry/facts.h"
-#include "services/telemetry/win_table.h"
+#include "services/telemetry/win_counts.h"
 
 namespace scoresheet {
 

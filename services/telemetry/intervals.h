@@ -10,7 +10,7 @@
 #include <span>
 
 #include "scoresheet/v1/stats.pb.h"
-#include "services/telemetry/win_table.h"
+#include "services/telemetry/win_counts.h"
 
 namespace scoresheet {
 

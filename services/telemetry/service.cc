@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "services/base/metrics.h"
+#include "services/telemetry/combat_totals.h"
 #include "services/telemetry/effects.h"
-#include "services/telemetry/match_summary.h"
 #include "services/telemetry/preview/preview.h"
 #include "services/telemetry/summaries/calls.h"
 

@@ -5,7 +5,7 @@
 #include "engine/core/bytes.h"
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
-#include "services/audit/disputes/dispute_file.h"
+#include "services/audit/disputes/stored_dispute.h"
 #include "services/audit/end_match.h"
 #include "services/matches/dispute_counts.h"
 #include "services/matches/tombstones.h"

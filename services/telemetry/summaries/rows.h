@@ -12,7 +12,7 @@
 
 #include "absl/status/statusor.h"
 #include "services/store/store.h"
-#include "services/telemetry/summaries/slice.h"
+#include "services/telemetry/summaries/partition.h"
 
 namespace scoresheet::summaries {
 

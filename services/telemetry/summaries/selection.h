@@ -5,7 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "scoresheet/v1/stats.pb.h"
-#include "services/telemetry/summaries/slice.h"
+#include "services/telemetry/summaries/partition.h"
 
 namespace scoresheet {
 

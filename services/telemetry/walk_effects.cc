@@ -1,4 +1,4 @@
-#include "services/telemetry/walk.h"
+#include "services/telemetry/walk_effects.h"
 
 #include "engine/core/status.h"
 #include "services/matches/playback.h"

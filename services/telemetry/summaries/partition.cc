@@ -1,9 +1,9 @@
-#include "services/telemetry/summaries/slice.h"
+#include "services/telemetry/summaries/partition.h"
 
 #include "absl/strings/escaping.h"
 #include "absl/time/time.h"
 #include "engine/core/status.h"
-#include "services/telemetry/walk.h"
+#include "services/telemetry/walk_effects.h"
 
 namespace scoresheet {
 namespace {

@@ -2,7 +2,7 @@
 #include "services/matches/index/search.h"
 #include "services/telemetry/summaries/calls.h"
 #include "services/telemetry/summaries/selection.h"
-#include "services/telemetry/walk.h"
+#include "services/telemetry/walk_effects.h"
 
 namespace scoresheet {
 namespace {

@@ -1,4 +1,4 @@
-#include "services/audit/disputes/dispute_file.h"
+#include "services/audit/disputes/stored_dispute.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "services/telemetry/match_summary.h"
+#include "services/telemetry/combat_totals.h"
 
 #include <map>
 
@@ -6,7 +6,7 @@
 #include "services/matches/present.h"
 #include "services/telemetry/exact_total.h"
 #include "services/telemetry/facts.h"
-#include "services/telemetry/walk.h"
+#include "services/telemetry/walk_effects.h"
 
 namespace scoresheet {
 namespace {

@@ -1,4 +1,4 @@
-#include "services/telemetry/win_table.h"
+#include "services/telemetry/win_counts.h"
 
 namespace scoresheet {
 
