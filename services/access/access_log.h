@@ -13,7 +13,7 @@
 
 namespace scoresheet {
 
-struct Look {
+struct AccessLogEntry {
   int64_t at_ms;
   std::string_view method;
   MatchIds matches;
@@ -21,7 +21,7 @@ struct Look {
 };
 
 // Blocks until the entry is on disk.
-absl::Status LogLook(Store& store, const Caller& caller, const Look& look);
+absl::Status AppendToAccessLog(Store& store, const Caller& caller, const AccessLogEntry& entry);
 
 absl::StatusOr<v1::ListAccessLogResponse> ListAccessLog(const Store& store,
                                                         const v1::ListAccessLogRequest& request);

@@ -17,10 +17,10 @@ absl::StatusOr<std::shared_ptr<CallContext>> Authorizer::Enter(std::string_view 
   }
   if (!rule->Admits(verified->claims.caller)) return rule->Refusal(verified->claims.caller);
   // A rate alone would let one token open streams for as long as it lasts.
-  constexpr uint32_t kLeastStreams = 100;
-  const uint32_t most = std::max(kLeastStreams, verified->limit.per_second());
-  if (verified->open_calls >= most) {
-    return Refuse(v1::REASON_OVERLOADED, "the token has {} streams open; close some", most);
+  constexpr uint32_t kMinStreamLimit = 100;
+  const uint32_t limit = std::max(kMinStreamLimit, verified->limit.per_second());
+  if (verified->open_calls >= limit) {
+    return Refuse(v1::REASON_OVERLOADED, "the token has {} streams open; close some", limit);
   }
   return std::make_shared<CallContext>(dependencies_, *rule, std::move(verified));
 }
@@ -28,22 +28,22 @@ absl::StatusOr<std::shared_ptr<CallContext>> Authorizer::Enter(std::string_view 
 void Authorizer::EndWithToken(const std::shared_ptr<CallContext>& context,
                               std::function<void(absl::Status)> end) {
   const MutexLock lock(mutex_);
-  leases_.push_back({context, std::move(end)});
+  open_calls_.push_back({context, std::move(end)});
 }
 
 absl::Status Authorizer::EndExpiredCalls() {
-  std::vector<std::function<void()>> due;
+  std::vector<std::function<void()>> expired;
   {
     const MutexLock lock(mutex_);
-    std::erase_if(leases_, [&due](const Lease& lease) {
-      const std::shared_ptr<CallContext> context = lease.context.lock();
+    std::erase_if(open_calls_, [&expired](const OpenCall& call) {
+      const std::shared_ptr<CallContext> context = call.context.lock();
       if (context == nullptr) return true;
       const absl::Status valid = context->CheckValid();
-      if (!valid.ok()) due.emplace_back([end = lease.end, valid] { end(valid); });
+      if (!valid.ok()) expired.emplace_back([end = call.end, valid] { end(valid); });
       return !valid.ok();
     });
   }
-  for (const auto& end : due) end();
+  for (const auto& end : expired) end();
   return absl::OkStatus();
 }
 

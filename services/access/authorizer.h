@@ -36,7 +36,7 @@ class Authorizer {
   absl::Status EndExpiredCalls();
 
  private:
-  struct Lease {
+  struct OpenCall {
     std::weak_ptr<CallContext> context;
     std::function<void(absl::Status)> end;
   };
@@ -46,7 +46,7 @@ class Authorizer {
   TokenCache tokens_;
 
   Mutex mutex_;
-  std::vector<Lease> leases_ ABSL_GUARDED_BY(mutex_);
+  std::vector<OpenCall> open_calls_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace scoresheet

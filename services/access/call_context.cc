@@ -13,7 +13,7 @@
 namespace scoresheet {
 namespace {
 
-constexpr size_t kMatchesRemembered = 10'000;  // Past it, a stream logs its matches again.
+constexpr size_t kMaxLoggedMatches = 10'000;  // Past it, a stream logs its matches again.
 
 // Batching appends must not be a way dependencies the rate limit.
 uint32_t CallsIn(const Message& request) {
@@ -26,13 +26,13 @@ uint32_t CallsIn(const Message& request) {
 absl::StatusOr<MatchIds> CallContext::Admit(Message& request) {
   const int64_t now_ms = dependencies_.now_ms();
   RETURN_IF_ERROR(token_->CheckValid(now_ms));
-  if (!token_->limit.Spend(CallsIn(request), RateLimit::Clock::now())) {
+  if (!token_->limit.TryAcquire(CallsIn(request), RateLimit::Clock::now())) {
     return Refuse(v1::REASON_OVERLOADED, "the token is past its {} calls a second; retry shortly",
                   token_->limit.per_second());
   }
   RETURN_IF_ERROR(rule_.Apply(caller(), now_ms, request));
   if (caller().role == Role::kAnalyst) {
-    RETURN_IF_ERROR(CheckFiltersNameNobody(dependencies_.analyst_labels, request));
+    RETURN_IF_ERROR(CheckFiltersAreAnonymous(dependencies_.analyst_labels, request));
   }
   MatchIds named;
   if (logged() || confined_to_games()) CollectMatchIds(request, named);
@@ -100,16 +100,17 @@ absl::Status CallContext::Log(MatchIds matches, const absl::StatusOr<AnyMessage>
     id = matches_in_log_.contains(*id) ? matches.erase(id) : std::next(id);
   }
   if (in_log_ && matches.empty()) return absl::OkStatus();
-  Look look{dependencies_.now_ms(), rule_.method, std::move(matches), !answer.ok()};
-  if (const absl::Status status = LogLook(dependencies_.repository.store(), caller(), look);
+  AccessLogEntry entry{dependencies_.now_ms(), rule_.method, std::move(matches), !answer.ok()};
+  if (const absl::Status status =
+          AppendToAccessLog(dependencies_.repository.store(), caller(), entry);
       !status.ok()) {
     // The call itself may have written something.
     return Refuse(v1::REASON_OUTCOME_UNKNOWN, "no answer without an entry in the access log: {}",
                   MessageOf(status));
   }
   in_log_ = true;
-  if (matches_in_log_.size() >= kMatchesRemembered) matches_in_log_.clear();
-  matches_in_log_.merge(look.matches);
+  if (matches_in_log_.size() >= kMaxLoggedMatches) matches_in_log_.clear();
+  matches_in_log_.merge(entry.matches);
   return absl::OkStatus();
 }
 

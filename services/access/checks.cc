@@ -15,7 +15,7 @@ namespace {
 
 // Null if `message` is of another type.
 template <typename T>
-T* IfOfType(Message& message) {
+T* DowncastOrNull(Message& message) {
   return message.GetDescriptor() == T::descriptor() ? static_cast<T*>(&message) : nullptr;
 }
 
@@ -39,7 +39,8 @@ absl::Status CheckEventSeats(Seat own, const v1::AppendRequest& append) {
 absl::Status NarrowViewer(const Caller& caller, Message& request) {
   const auto* field = request.GetDescriptor()->FindFieldByName("viewer");
   if (field == nullptr) return absl::OkStatus();
-  auto& viewer = *IfOfType<v1::Viewer>(*request.GetReflection()->MutableMessage(&request, field));
+  auto& viewer =
+      *DowncastOrNull<v1::Viewer>(*request.GetReflection()->MutableMessage(&request, field));
   if (viewer.has_seat() && viewer.seat() != caller.seat) {
     return Refuse(v1::REASON_NOT_ALLOWED, "viewer: the token is not for seat {}", viewer.seat());
   }
@@ -54,10 +55,10 @@ absl::Status NarrowViewer(const Caller& caller, Message& request) {
   return absl::OkStatus();
 }
 
-absl::Status CheckFiltersNameNobody(const LabelNames& allowed, Message& request) {
+absl::Status CheckFiltersAreAnonymous(const LabelNames& allowed, Message& request) {
   bool names = false;
   ForEachMessage(request, [&](Message& part) {
-    const auto* filter = IfOfType<v1::MatchFilter>(part);
+    const auto* filter = DowncastOrNull<v1::MatchFilter>(part);
     if (filter == nullptr) return;
     names |= !filter->player().empty();
     for (const auto& label : filter->labels()) names |= !allowed.contains(label.first);
@@ -70,7 +71,7 @@ absl::Status CheckFiltersNameNobody(const LabelNames& allowed, Message& request)
 
 void HideIdentities(const LabelNames& allowed, Message& response) {
   ForEachMessage(response, [&](Message& part) {
-    auto* match = IfOfType<v1::Match>(part);
+    auto* match = DowncastOrNull<v1::Match>(part);
     if (match == nullptr) return;
     match->clear_players();
     auto& labels = *match->mutable_labels();
@@ -87,8 +88,10 @@ void HideOtherGames(const Caller& caller, Message& response) {
     const auto is_other = [&](const auto& item) { return !caller.Covers(item.game()); };
     list.erase(std::remove_if(list.begin(), list.end(), is_other), list.end());
   };
-  if (auto* page = IfOfType<v1::ListMatchesResponse>(response)) keep_own(*page->mutable_matches());
-  if (auto* page = IfOfType<v1::StreamFeedResponse>(response)) keep_own(*page->mutable_items());
+  if (auto* page = DowncastOrNull<v1::ListMatchesResponse>(response))
+    keep_own(*page->mutable_matches());
+  if (auto* page = DowncastOrNull<v1::StreamFeedResponse>(response))
+    keep_own(*page->mutable_items());
 }
 
 absl::Status CheckAppendSeats(const Caller& caller, int64_t /*now_ms*/, Message& request) {
@@ -112,7 +115,7 @@ absl::Status CheckReportSeats(const Caller& caller, int64_t /*now_ms*/, Message&
   return absl::OkStatus();
 }
 
-absl::Status EndWaitWithToken(const Caller& caller, int64_t now_ms, Message& request) {
+absl::Status CapWaitAtTokenExpiry(const Caller& caller, int64_t now_ms, Message& request) {
   auto& poll = static_cast<v1::ListEventsRequest&>(request);
   const int64_t left_ms = caller.expires_ms - now_ms;
   if (std::cmp_less(left_ms, poll.wait_ms())) poll.set_wait_ms(static_cast<uint32_t>(left_ms));

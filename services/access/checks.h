@@ -21,7 +21,7 @@ absl::Status NarrowViewer(const Caller& caller, Message& request);
 using LabelNames = std::set<std::string, std::less<>>;
 
 // A filter by player or label would tell who played, however little the answer shows.
-absl::Status CheckFiltersNameNobody(const LabelNames& allowed, Message& request);
+absl::Status CheckFiltersAreAnonymous(const LabelNames& allowed, Message& request);
 
 // Takes the players and the other private labels out of a reply.
 void HideIdentities(const LabelNames& allowed, Message& response);
@@ -35,7 +35,7 @@ absl::Status CheckStreamSeats(const Caller& caller, int64_t now_ms, Message& req
 absl::Status CheckReportSeats(const Caller& caller, int64_t now_ms, Message& request);
 
 // A long poll waits no longer than its token lasts.
-absl::Status EndWaitWithToken(const Caller& caller, int64_t now_ms, Message& request);
+absl::Status CapWaitAtTokenExpiry(const Caller& caller, int64_t now_ms, Message& request);
 
 // A library is its token's subject's. Only a backend or an admin may name another, which is a
 // player's unless the request says `staff`.

@@ -10,7 +10,8 @@ namespace {
 
 using Field = google::protobuf::FieldDescriptor;
 
-void AddTextsAt(const Message& message, std::string_view path, std::vector<std::string>& texts) {
+void AddStringsAt(const Message& message, std::string_view path,
+                  std::vector<std::string>& strings) {
   const size_t dot = path.find('.');
   const Field* field = message.GetDescriptor()->FindFieldByName(std::string(path.substr(0, dot)));
   const bool last = dot == std::string_view::npos;
@@ -22,22 +23,22 @@ void AddTextsAt(const Message& message, std::string_view path, std::vector<std::
   const int count = list ? reflection.FieldSize(message, field) : 1;
   for (int i = 0; i < count; ++i) {
     if (last) {
-      texts.push_back(list ? reflection.GetRepeatedString(message, field, i)
-                           : reflection.GetString(message, field));
+      strings.push_back(list ? reflection.GetRepeatedString(message, field, i)
+                             : reflection.GetString(message, field));
     } else {
-      AddTextsAt(list ? reflection.GetRepeatedMessage(message, field, i)
-                      : reflection.GetMessage(message, field),
-                 path.substr(dot + 1), texts);
+      AddStringsAt(list ? reflection.GetRepeatedMessage(message, field, i)
+                        : reflection.GetMessage(message, field),
+                   path.substr(dot + 1), strings);
     }
   }
 }
 
 }  // namespace
 
-std::vector<std::string> TextsAt(const Message& message, std::string_view path) {
-  std::vector<std::string> texts;
-  AddTextsAt(message, path, texts);
-  return texts;
+std::vector<std::string> StringsAt(const Message& message, std::string_view path) {
+  std::vector<std::string> strings;
+  AddStringsAt(message, path, strings);
+  return strings;
 }
 
 void ForEachMessage(Message& message, const std::function<void(Message&)>& visit) {
@@ -60,7 +61,7 @@ void ForEachMessage(Message& message, const std::function<void(Message&)>& visit
 void CollectMatchIds(Message& message, MatchIds& ids) {
   ForEachMessage(message, [&ids](const Message& part) {
     for (const char* name : {"match", "matches"}) {
-      for (std::string& id : TextsAt(part, name)) {
+      for (std::string& id : StringsAt(part, name)) {
         if (!id.empty() && CheckMatchId(id).ok()) ids.insert(std::move(id));
       }
     }

@@ -14,7 +14,7 @@ namespace scoresheet {
 
 // The texts at a path of field names, such as "appends.match": one for each element of each list on
 // the way. None if there is no such path.
-std::vector<std::string> TextsAt(const Message& message, std::string_view path);
+std::vector<std::string> StringsAt(const Message& message, std::string_view path);
 
 // Visits `message`, and every message that is set within it.
 void ForEachMessage(Message& message, const std::function<void(Message&)>& visit);

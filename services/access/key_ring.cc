@@ -41,10 +41,10 @@ absl::Status KeyRing::Reload() {
   std::error_code error;
   const std::vector<std::string> paths = KeyPaths(folder_, error);
   // A server that is short of file descriptors for a moment has not been told to drop its keys.
-  const auto starved = [](int code) { return code == EMFILE || code == ENFILE; };
+  const auto out_of_descriptors = [](int code) { return code == EMFILE || code == ENFILE; };
   absl::Status status;
   if (error) status = Invalid("cannot read the folder {}: {}", Quote(folder_), error.message());
-  if (starved(error.value())) return status;
+  if (out_of_descriptors(error.value())) return status;
   if (paths.empty()) status.Update(Invalid("{} holds no .pem or .secret file", Quote(folder_)));
 
   const Keys before = keys();
@@ -53,7 +53,7 @@ absl::Status KeyRing::Reload() {
     errno = 0;
     const absl::StatusOr<TokenKey> key = ReadTrustedKey(path);
     status.Update(key.status());
-    if (!key.ok() && starved(errno)) return status;
+    if (!key.ok() && out_of_descriptors(errno)) return status;
     if (!key.ok()) continue;
     const auto kept = std::ranges::find_if(before, [&](const auto& old) { return *old == *key; });
     after.push_back(kept != before.end() ? *kept : std::make_shared<TokenKey>(*key));

@@ -20,7 +20,7 @@ class RateLimit {
   uint32_t per_second() const { return per_second_; }
 
   // Any batch fits while there is room at all. Those after it wait for the excess to drain.
-  bool Spend(uint32_t calls, Clock::time_point now) {
+  bool TryAcquire(uint32_t calls, Clock::time_point now) {
     const Clock::duration cost = Clock::duration(std::chrono::seconds(calls)) / per_second_;
     Clock::time_point empty_at = empty_at_.load();
     do {

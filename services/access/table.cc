@@ -47,7 +47,7 @@ constexpr auto kAccessTable = std::to_array<AccessRule>({
     {"ListMatches", kStudio | kSpectator, kManyMatches},
     {"GetMatch", kAnyone, kOneMatch},
     {"GetState", kAnyone, kOneMatch},
-    {"ListEvents", kAnyone, kOneMatch, EndWaitWithToken},
+    {"ListEvents", kAnyone, kOneMatch, CapWaitAtTokenExpiry},
     {"StreamMatch", kAnyone, kOneMatch},
     {"StreamFeed", kStudio | kSpectator, kManyMatches},
     {"ForkMatch", kAuditors, kManyMatches},
@@ -103,7 +103,7 @@ constexpr auto kAccessTable = std::to_array<AccessRule>({
 
 bool StaysWithin(const std::string& match, const AccessScope& scope, const Message& request) {
   if (scope.kind != AccessScope::kNamed) return scope.kind == AccessScope::kNoMatch;
-  const std::vector<std::string> named = TextsAt(request, scope.path);
+  const std::vector<std::string> named = StringsAt(request, scope.path);
   return !named.empty() && std::ranges::count(named, match) == std::ssize(named);
 }
 

@@ -59,11 +59,11 @@ absl::StatusOr<std::vector<std::string>> GamesClaim(const nlohmann::json& json) 
 }
 
 absl::StatusOr<std::optional<uint32_t>> NumberClaim(const nlohmann::json& json, const char* name,
-                                                    uint32_t least, uint32_t most) {
+                                                    uint32_t min, uint32_t max) {
   const auto claim = json.find(name);
   if (claim == json.end()) return std::nullopt;
-  if (!claim->is_number_unsigned() || *claim < least || *claim > most) {
-    return BadClaim(name, fmt::format("must be a whole number from {} to {}", least, most));
+  if (!claim->is_number_unsigned() || *claim < min || *claim > max) {
+    return BadClaim(name, fmt::format("must be a whole number from {} to {}", min, max));
   }
   return claim->get<uint32_t>();
 }
@@ -85,7 +85,7 @@ absl::Status CheckAudience(const nlohmann::json& json) {
   return BadClaim("aud", fmt::format("must be \"{}\"", kAudience));
 }
 
-absl::Status CheckFitsRole(const Caller& caller) {
+absl::Status CheckClaimsForRole(const Caller& caller) {
   const bool plays = caller.role == Role::kPlayer;
   if (plays && caller.match.empty()) return BadClaim("match", "is required of a player");
   if (plays != caller.seat.has_value()) {
@@ -144,7 +144,7 @@ absl::StatusOr<std::string> SignToken(const Claims& claims, const TokenKey& key)
   return token.get();
 }
 
-std::optional<std::string> OpenToken(const std::string& token, const TokenKey& key) {
+std::optional<std::string> VerifyToken(const std::string& token, const TokenKey& key) {
   jwt_t* decoded = nullptr;
   const int failed =
       jwt_decode(&decoded, token.c_str(), KeyData(key), static_cast<int>(key.bytes.size()));
@@ -177,7 +177,7 @@ absl::StatusOr<Claims> ParseClaims(const std::string& json) {
   if (parsed->contains("nbf")) {
     ASSIGN_OR_RETURN(claims.not_before_ms, TimeClaimMs(*parsed, "nbf"));
   }
-  RETURN_IF_ERROR(CheckFitsRole(claims.caller));
+  RETURN_IF_ERROR(CheckClaimsForRole(claims.caller));
   return claims;
 }
 

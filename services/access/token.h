@@ -22,7 +22,7 @@ struct Claims {
 absl::StatusOr<std::string> SignToken(const Claims& claims, const TokenKey& key);
 
 // The claims, as JSON, if `key` signed the token.
-std::optional<std::string> OpenToken(const std::string& token, const TokenKey& key);
+std::optional<std::string> VerifyToken(const std::string& token, const TokenKey& key);
 
 // Fails as BAD_TOKEN, naming the claim. It does not look at the clock.
 absl::StatusOr<Claims> ParseClaims(const std::string& json);

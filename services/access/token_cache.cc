@@ -75,7 +75,7 @@ absl::StatusOr<std::shared_ptr<VerifiedToken>> TokenCache::Verify(std::string_vi
   if (!LooksLikeJwt(token)) return bad("the token is not a JWT");
   if (token.ends_with('.')) return bad("the token is not signed");
   for (const auto& key : ring_.keys()) {
-    const std::optional<std::string> json = OpenToken(std::string(token), *key);
+    const std::optional<std::string> json = VerifyToken(std::string(token), *key);
     if (!json) continue;
     ASSIGN_OR_RETURN(Claims claims, ParseClaims(*json));
     const uint32_t rate = claims.rate.value_or(RateOf(claims.caller.role));

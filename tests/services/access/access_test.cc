@@ -32,7 +32,7 @@ TEST(RateLimitTest, AllowsFourSecondsWorthAtOnceAndThenItsRate) {
   const RateLimit::Clock::time_point start(1h);
   const auto allowed_at = [&](auto later) {
     int calls = 0;
-    while (calls < 1000 && limit.Spend(1, start + later)) ++calls;
+    while (calls < 1000 && limit.TryAcquire(1, start + later)) ++calls;
     return calls;
   };
   EXPECT_EQ(allowed_at(0s), 200);
@@ -84,21 +84,21 @@ TEST_F(AccessTest, ALookIsAnsweredOnlyOnceItsEntryIsOnDisk) {
   const auto api = Must(Api::Open(*store, games, {.token_keys = keys_.path()}));
   const auto create = FromJson<v1::CreateMatchRequest>(R"({"spec":{"game":"chess","match":"m"}})");
   ASSERT_OK(Start(*api, create, Token(Role::kBackend)).get());
-  const auto look = [&](Role role) {
+  const auto entry = [&](Role role) {
     return Start(*api, FromJson<v1::GetMatchRequest>(R"({"match":"m"})"), Token(role));
   };
-  ASSERT_OK(look(Role::kSupport).get());
+  ASSERT_OK(entry(Role::kSupport).get());
 
   disk.HoldSyncs(true);
-  auto held = look(Role::kSupport);
+  auto held = entry(Role::kSupport);
   EXPECT_TRUE(disk.AwaitHeldSync());
-  EXPECT_OK(look(Role::kAnalyst).get());
+  EXPECT_OK(entry(Role::kAnalyst).get());
   EXPECT_EQ(held.wait_for(50ms), std::future_status::timeout);
   disk.HoldSyncs(false);
   EXPECT_OK(held.get());
 
   disk.SetOutcome(rocksdb::IOStatus::IOError("the disk is gone"));
-  EXPECT_REFUSED(look(Role::kSupport).get(), OUTCOME_UNKNOWN, "access log");
+  EXPECT_REFUSED(entry(Role::kSupport).get(), OUTCOME_UNKNOWN, "access log");
 }
 
 }  // namespace

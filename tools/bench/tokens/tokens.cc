@@ -34,7 +34,7 @@ void CheckAppend(benchmark::State& state, size_t cache_bytes) {
   TokenCache tokens(ring, {}, cache_bytes);
   while (state.KeepRunning()) {
     const std::shared_ptr<VerifiedToken> verified = tokens.Find(token).value();
-    if (!verified->CheckValid(0).ok() || !verified->limit.Spend(1, RateLimit::Clock::now()) ||
+    if (!verified->CheckValid(0).ok() || !verified->limit.TryAcquire(1, RateLimit::Clock::now()) ||
         !FindAccessRule("Append")->Apply(verified->claims.caller, 0, request).ok()) {
       std::abort();
     }
