@@ -22,7 +22,7 @@ absl::Status CannotBackUp(const fs::path& folder, std::string_view why) {
 }
 
 // Leaves an empty folder that only its owner can open, and returns whether it is new.
-absl::StatusOr<bool> Claim(const fs::path& folder) {
+absl::StatusOr<bool> PrepareFolder(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder.parent_path(), error);
   if (error) return CannotBackUp(folder, error.message());
@@ -36,7 +36,7 @@ absl::StatusOr<bool> Claim(const fs::path& folder) {
   return false;
 }
 
-void Vacate(const fs::path& folder, bool was_new) {
+void CleanUpFolder(const fs::path& folder, bool was_new) {
   std::error_code ignored;
   for (fs::directory_iterator it(folder, ignored), end; it != end; it.increment(ignored)) {
     fs::remove_all(it->path(), ignored);
@@ -56,14 +56,14 @@ uint64_t BytesUnder(const fs::path& folder) {
 }  // namespace
 
 absl::StatusOr<v1::BackupResponse> Backups::Write(const v1::BackupRequest& request) {
-  ASSIGN_OR_RETURN(const fs::path folder, Place(request.folder()));
+  ASSIGN_OR_RETURN(const fs::path folder, ResolveFolder(request.folder()));
   if (writing_.exchange(true))
     return Refuse(v1::REASON_OVERLOADED, "another backup is being written");
   const absl::Cleanup done = [this] { writing_ = false; };
-  ASSIGN_OR_RETURN(const bool is_new, Claim(folder));
-  absl::StatusOr<v1::BackupResponse> response = Fill(folder);
+  ASSIGN_OR_RETURN(const bool is_new, PrepareFolder(folder));
+  absl::StatusOr<v1::BackupResponse> response = WriteFiles(folder);
   if (!response.ok()) {
-    Vacate(folder, is_new);
+    CleanUpFolder(folder, is_new);
     if (absl::IsDataLoss(response.status())) return Within("no backup was made", response.status());
     return CannotBackUp(folder, MessageOf(response.status()));
   }
@@ -73,8 +73,8 @@ absl::StatusOr<v1::BackupResponse> Backups::Write(const v1::BackupRequest& reque
   return response;
 }
 
-absl::StatusOr<fs::path> Backups::Place(const std::string& folder) const {
-  if (places_.folder.empty() && !places_.anywhere) {
+absl::StatusOr<fs::path> Backups::ResolveFolder(const std::string& folder) const {
+  if (policy_.folder.empty() && !policy_.anywhere) {
     return Refuse(v1::REASON_NOT_ALLOWED,
                   "this server has no place for backups: start it with --backups DIR");
   }
@@ -84,15 +84,15 @@ absl::StatusOr<fs::path> Backups::Place(const std::string& folder) const {
   std::error_code error;
   fs::path path = fs::weakly_canonical(folder, error);  // So that no link or ".." leads out.
   if (!path.has_filename()) path = path.parent_path();
-  if (!places_.folder.empty() && !fs::equivalent(path.parent_path(), places_.folder, error)) {
+  if (!policy_.folder.empty() && !fs::equivalent(path.parent_path(), policy_.folder, error)) {
     return Refuse(v1::REASON_NOT_ALLOWED, "this server writes backups only directly inside {}",
-                  places_.folder);
+                  policy_.folder);
   }
   if (error) return CannotBackUp(folder, error.message());
   return path;
 }
 
-absl::StatusOr<v1::BackupResponse> Backups::Fill(const fs::path& folder) {
+absl::StatusOr<v1::BackupResponse> Backups::WriteFiles(const fs::path& folder) {
   v1::BackupResponse response;
   response.set_has_signing_key(key_.own && !key_.path.empty());
   if (response.has_signing_key()) {

@@ -16,18 +16,18 @@ namespace scoresheet {
 // Thread-safe. It writes one backup at a time.
 class Backups {
  public:
-  Backups(Store& store, KeyFile key, BackupPlaces places)
-      : store_(store), key_(std::move(key)), places_(std::move(places)) {}
+  Backups(Store& store, KeyFile key, BackupPolicy policy)
+      : store_(store), key_(std::move(key)), policy_(std::move(policy)) {}
 
   absl::StatusOr<v1::BackupResponse> Write(const v1::BackupRequest& request);
 
  private:
-  absl::StatusOr<std::filesystem::path> Place(const std::string& folder) const;
-  absl::StatusOr<v1::BackupResponse> Fill(const std::filesystem::path& folder);
+  absl::StatusOr<std::filesystem::path> ResolveFolder(const std::string& folder) const;
+  absl::StatusOr<v1::BackupResponse> WriteFiles(const std::filesystem::path& folder);
 
   Store& store_;
   const KeyFile key_;
-  const BackupPlaces places_;
+  const BackupPolicy policy_;
   std::atomic<bool> writing_ = false;
 };
 

@@ -20,7 +20,7 @@ namespace {
 using google::protobuf::util::TimeUtil;
 
 // A match that is to go, as it was when that was decided.
-struct Doomed {
+struct PruneCandidate {
   StoredMatch stored;
   MatchRecord match;
   DisputeCounts dispute_counts;
@@ -35,22 +35,25 @@ absl::StatusOr<Bytes32> CheckedChain(const MatchRepository& repository, const Ma
   return stored;
 }
 
-Transaction Removal(const Doomed& doomed, Row sums, const KeyPair& key, int64_t now_ms) {
-  const MatchRecord& match = doomed.match;
+Transaction RemovalTransaction(const PruneCandidate& candidate, Row sums, const KeyPair& key,
+                               int64_t now_ms) {
+  const MatchRecord& match = candidate.match;
   return {
       .match =
           MatchWrite{.id = match.id, .expected_events = match.events, .notice = Notice::kRemoved},
-      .conditions = {doomed.dispute_counts.as_read},
-      .writes = {MakeTombstone(key, match, doomed.chain, now_ms),
+      .conditions = {candidate.dispute_counts.as_read},
+      .writes = {MakeTombstone(key, match, candidate.chain, now_ms),
                  {Table::kIdentities, match.id},
-                 SweepNote(doomed.stored),
+                 PendingSweepRow(candidate.stored),
                  std::move(sums)}};
 }
 
 class PrunePager : public Pager<v1::PruneResponse> {
  public:
-  PrunePager(const PruneTools& tools, v1::PruneRequest request)
-      : tools_(tools), repository_(tools.summariser.repository()), request_(std::move(request)) {}
+  PrunePager(const PruneDependencies& dependencies, v1::PruneRequest request)
+      : dependencies_(dependencies),
+        repository_(dependencies.summariser.repository()),
+        request_(std::move(request)) {}
 
   absl::StatusOr<Page<v1::PruneResponse>> NextPage() override {
     constexpr size_t kMatchesAtOnce = 512;
@@ -58,10 +61,10 @@ class PrunePager : public Pager<v1::PruneResponse> {
     ASSIGN_OR_RETURN(const std::vector<StoredMatch> batch,
                      FindMatches(repository_.store(), search_, cursor_, kMatchesAtOnce));
     totals_.clear_matches();
-    std::vector<Doomed> chosen;
+    std::vector<PruneCandidate> candidates;
     for (const StoredMatch& stored : batch) {
       cursor_ = stored.cursor;
-      const absl::Status status = Consider(stored, chosen);
+      const absl::Status status = AddIfEligible(stored, candidates);
       if (absl::IsDataLoss(status) || ReasonOf(status) == v1::REASON_UNKNOWN_GAME) {
         totals_.set_damaged(totals_.damaged() + 1);
       } else if (!IsPruned(status)) {
@@ -70,9 +73,9 @@ class PrunePager : public Pager<v1::PruneResponse> {
     }
 
     if (request_.dry_run()) {
-      for (const Doomed& doomed : chosen) Count(doomed.match);
+      for (const PruneCandidate& candidate : candidates) Count(candidate.match);
     } else {
-      RETURN_IF_ERROR(Remove(chosen));
+      RETURN_IF_ERROR(Remove(candidates));
       RETURN_IF_ERROR(SweepPruned(repository_));
       if (!totals_.matches().empty()) spdlog::info("pruned matches={}", totals_.matches_size());
     }
@@ -86,7 +89,7 @@ class PrunePager : public Pager<v1::PruneResponse> {
     constexpr int64_t kClockSlackSeconds = 60;
     if (!request_.has_before()) return Invalid("before: a time is required");
     const int64_t seconds = request_.before().seconds();
-    if (seconds < 0 || seconds > tools_.summariser.now_ms() / 1000 + kClockSlackSeconds) {
+    if (seconds < 0 || seconds > dependencies_.summariser.now_ms() / 1000 + kClockSlackSeconds) {
       return Invalid("before: it must lie between 1970 and now");
     }
     RETURN_IF_ERROR(repository_.CheckFilter(request_.filter()));
@@ -99,14 +102,14 @@ class PrunePager : public Pager<v1::PruneResponse> {
     return absl::OkStatus();
   }
 
-  absl::Status Consider(const StoredMatch& stored, std::vector<Doomed>& chosen) {
+  absl::Status AddIfEligible(const StoredMatch& stored, std::vector<PruneCandidate>& candidates) {
     ASSIGN_OR_RETURN(MatchRecord match, MatchRecord::Parse(stored));
     if (!match.finished() || match.header.created_at_ms() >= before_ms_) return absl::OkStatus();
     if (match.events > 0) {
       ASSIGN_OR_RETURN(const Event last, repository_.EventAt(match, match.events));
       // A stored time that cannot be true must not keep its match for ever.
-      const bool credible = last.at_ms <= tools_.summariser.now_ms() + limits::kClockSkewMs;
-      if (credible && last.at_ms >= before_ms_) return absl::OkStatus();
+      const bool plausible = last.at_ms <= dependencies_.summariser.now_ms() + limits::kClockSkewMs;
+      if (plausible && last.at_ms >= before_ms_) return absl::OkStatus();
     }
     ASSIGN_OR_RETURN(DisputeCounts dispute_counts,
                      DisputeCounts::Read(repository_.store(), match.id));
@@ -122,34 +125,34 @@ class PrunePager : public Pager<v1::PruneResponse> {
     const absl::StatusOr<Terms> terms = repository_.TermsOf(match);
     if (ReasonOf(terms.status()) == v1::REASON_UNKNOWN_GAME) return terms.status();
     ASSIGN_OR_RETURN(const Bytes32 chain, CheckedChain(repository_, match));
-    chosen.push_back({stored, std::move(match), std::move(dispute_counts), chain});
+    candidates.push_back({stored, std::move(match), std::move(dispute_counts), chain});
     return absl::OkStatus();
   }
 
-  absl::Status Remove(const std::vector<Doomed>& chosen) {
-    if (chosen.empty()) return absl::OkStatus();
+  absl::Status Remove(const std::vector<PruneCandidate>& candidates) {
+    if (candidates.empty()) return absl::OkStatus();
     RETURN_IF_ERROR(CatchUpSummaries());
     // A verdict that these do not show changes the dispute_counts, and so fails the removal.
-    std::vector<absl::StatusOr<Row>> sums(chosen.size());
-    ParallelFor(chosen.size(), [&](size_t i) {
-      sums[i] = summaries::PrunedMatchRow(repository_, chosen[i].match);
+    std::vector<absl::StatusOr<Row>> sums(candidates.size());
+    ParallelFor(candidates.size(), [&](size_t i) {
+      sums[i] = summaries::PrunedMatchRow(repository_, candidates[i].match);
     });
-    ASSIGN_OR_RETURN(const KeyPair key, tools_.signer.Current());
-    std::vector<FutureStatus> results(chosen.size());
-    for (size_t i = 0; i < chosen.size(); ++i) {
+    ASSIGN_OR_RETURN(const KeyPair key, dependencies_.signer.Current());
+    std::vector<FutureStatus> results(candidates.size());
+    for (size_t i = 0; i < candidates.size(); ++i) {
       if (!sums[i].ok()) {
         results[i].Setter()(sums[i].status());
         continue;
       }
-      repository_.store().Commit(
-          Removal(chosen[i], *std::move(sums[i]), key, tools_.summariser.now_ms()),
-          results[i].Setter());
+      repository_.store().Commit(RemovalTransaction(candidates[i], *std::move(sums[i]), key,
+                                                    dependencies_.summariser.now_ms()),
+                                 results[i].Setter());
     }
     absl::Status failure;
-    for (size_t i = 0; i < chosen.size(); ++i) {
+    for (size_t i = 0; i < candidates.size(); ++i) {
       const absl::Status status = results[i].Wait();
       if (status.ok()) {
-        Count(chosen[i].match);
+        Count(candidates[i].match);
         pruned_.Increment();
       } else if (IsConflict(status)) {
         totals_.set_disputed(totals_.disputed() + 1);
@@ -163,7 +166,7 @@ class PrunePager : public Pager<v1::PruneResponse> {
 
   absl::Status CatchUpSummaries() const {
     for (bool caught_up = false; !caught_up;) {
-      ASSIGN_OR_RETURN(caught_up, tools_.summariser.CatchUp());
+      ASSIGN_OR_RETURN(caught_up, dependencies_.summariser.CatchUp());
     }
     return absl::OkStatus();
   }
@@ -174,7 +177,7 @@ class PrunePager : public Pager<v1::PruneResponse> {
     totals_.set_events(totals_.events() + match.events);
   }
 
-  const PruneTools tools_;
+  const PruneDependencies dependencies_;
   const MatchRepository repository_;
   const v1::PruneRequest request_;
   metrics::Counter& pruned_ = metrics::CounterOf("pruned_matches_total", "Matches pruned.");
@@ -186,9 +189,9 @@ class PrunePager : public Pager<v1::PruneResponse> {
 
 }  // namespace
 
-std::unique_ptr<Pager<v1::PruneResponse>> PagePrune(const PruneTools& tools,
+std::unique_ptr<Pager<v1::PruneResponse>> PagePrune(const PruneDependencies& dependencies,
                                                     v1::PruneRequest request) {
-  return std::make_unique<PrunePager>(tools, std::move(request));
+  return std::make_unique<PrunePager>(dependencies, std::move(request));
 }
 
 }  // namespace scoresheet

@@ -12,12 +12,12 @@
 
 namespace scoresheet {
 
-struct PruneTools {
+struct PruneDependencies {
   Signer& signer;
   Summariser& summariser;  // It also has the repository and the clock.
 };
 
-std::unique_ptr<Pager<v1::PruneResponse>> PagePrune(const PruneTools& tools,
+std::unique_ptr<Pager<v1::PruneResponse>> PagePrune(const PruneDependencies& dependencies,
                                                     v1::PruneRequest request);
 
 }  // namespace scoresheet

@@ -7,6 +7,6 @@
 namespace scoresheet {
 
 void RegisterAdminService(ServiceContext& context, Summariser& summariser,
-                          const BackupPlaces& places);
+                          const BackupPolicy& policy);
 
 }  // namespace scoresheet

@@ -9,13 +9,13 @@
 namespace scoresheet {
 namespace {
 
-constexpr char kNoteMark = '!';  // No id has it.
-static_assert(kNoteMark < kFirstTombstoneKey[0]);
+constexpr char kPendingPrefix = '!';  // No id has it.
+static_assert(kPendingPrefix < kFirstTombstoneKey[0]);
 
 // Gathers deletions into few transactions, which keep their order.
-class Broom {
+class BatchDeleter {
  public:
-  explicit Broom(Store& store) : store_(store) {}
+  explicit BatchDeleter(Store& store) : store_(store) {}
 
   absl::Status Delete(const Row& row) {
     constexpr size_t kRowsPerCommit = 8192;
@@ -23,7 +23,7 @@ class Broom {
     return rows_.size() < kRowsPerCommit ? absl::OkStatus() : Flush();
   }
 
-  absl::Status DeleteUnder(Table table, const std::string& prefix) {
+  absl::Status DeletePrefix(Table table, const std::string& prefix) {
     return store_.ForEachRow(table, prefix, prefix + '\xff',
                              [this](const Row& row) { return Delete(row); });
   }
@@ -35,40 +35,40 @@ class Broom {
   std::vector<Row> rows_;
 };
 
-absl::Status SweepMatch(Broom& broom, const std::string& id) {
-  RETURN_IF_ERROR(broom.DeleteUnder(Table::kSnapshots, id + '/'));
-  RETURN_IF_ERROR(broom.DeleteUnder(Table::kReports, id + '/'));
+absl::Status SweepMatch(BatchDeleter& deleter, const std::string& id) {
+  RETURN_IF_ERROR(deleter.DeletePrefix(Table::kSnapshots, id + '/'));
+  RETURN_IF_ERROR(deleter.DeletePrefix(Table::kReports, id + '/'));
   for (const std::string& prefix : AttemptPrefixes(id)) {
-    RETURN_IF_ERROR(broom.DeleteUnder(Table::kAttempts, prefix));
+    RETURN_IF_ERROR(deleter.DeletePrefix(Table::kAttempts, prefix));
   }
   return absl::OkStatus();
 }
 
 }  // namespace
 
-Row SweepNote(const StoredMatch& match) {
-  return {Table::kTombstones, kNoteMark + match.id, Encode(match.number)};
+Row PendingSweepRow(const StoredMatch& match) {
+  return {Table::kTombstones, kPendingPrefix + match.id, Encode(match.number)};
 }
 
 absl::Status SweepPruned(const MatchRepository& repository) {
-  constexpr size_t kNotesAtOnce = 1024;
+  constexpr size_t kMatchesPerBatch = 1024;
   Store& store = repository.store();
   while (true) {
-    ASSIGN_OR_RETURN(const std::vector<Row> notes,
-                     store.Scan(Table::kTombstones, "", kFirstTombstoneKey, kNotesAtOnce));
-    if (notes.empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const std::vector<Row> pending,
+                     store.Scan(Table::kTombstones, "", kFirstTombstoneKey, kMatchesPerBatch));
+    if (pending.empty()) return absl::OkStatus();
     std::vector<uint64_t> numbers;
-    for (const Row& note : notes) {
-      if (uint64_t number = 0; Decode(*note.value, number)) numbers.push_back(number);
+    for (const Row& row : pending) {
+      if (uint64_t number = 0; Decode(*row.value, number)) numbers.push_back(number);
     }
     RETURN_IF_ERROR(UnindexRemoved(repository, numbers));
 
-    Broom broom(store);
-    for (const Row& note : notes) {
-      RETURN_IF_ERROR(SweepMatch(broom, note.key.substr(1)));
-      RETURN_IF_ERROR(broom.Delete(note));
+    BatchDeleter deleter(store);
+    for (const Row& row : pending) {
+      RETURN_IF_ERROR(SweepMatch(deleter, row.key.substr(1)));
+      RETURN_IF_ERROR(deleter.Delete(row));
     }
-    RETURN_IF_ERROR(broom.Flush());
+    RETURN_IF_ERROR(deleter.Flush());
   }
 }
 

@@ -7,7 +7,7 @@
 namespace scoresheet {
 
 // Written with a match's removal, so that a crash cannot make its rows be forgotten.
-Row SweepNote(const StoredMatch& match);
+Row PendingSweepRow(const StoredMatch& match);
 
 // Acts on every such note, and then deletes it. Any number of servers may call it.
 absl::Status SweepPruned(const MatchRepository& repository);

@@ -44,7 +44,7 @@ class Api {
     std::map<Role, uint32_t> rates;  // Calls a second for each token, in place of the defaults.
     std::set<std::string, std::less<>> analyst_labels;  // The private ones that they may see.
     KeyFile signing_key;
-    BackupPlaces backups;
+    BackupPolicy backups;
     size_t max_streams = kDefaultMaxStreams;
     bool summarise_in_background =
         true;  // Otherwise the summaries catch up only when a call says so.

@@ -45,7 +45,7 @@ Service::~Service() {
 absl::Status Service::Open(const Options& options) {
   ASSIGN_OR_RETURN(store_, OpenStore(options));
   RETURN_IF_ERROR(CheckNoCopyUnderWay(*store_));
-  const BackupPlaces backups{options.backups,
+  const BackupPolicy backups{options.backups,
                              options.security.RestsOnLoopback(!options.token_keys.empty())};
   ASSIGN_OR_RETURN(
       api_, Api::Open(*store_, games_,
