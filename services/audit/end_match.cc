@@ -8,7 +8,7 @@
 namespace scoresheet {
 namespace {
 
-absl::StatusOr<bool> ServerEndedItSo(const Draft& draft, const v1::Ending& ending) {
+absl::StatusOr<bool> IsDuplicateEnding(const Draft& draft, const v1::Ending& ending) {
   const MatchRecord& match = draft.match()->record;
   if (!match.finished() || match.events == 0) return false;
   ASSIGN_OR_RETURN(const Event last, draft.repository().EventAt(match, match.events));
@@ -20,7 +20,7 @@ absl::Status DraftEndMatch(Draft& draft, const v1::Ending& ending, v1::EndMatchR
   if (draft.match() == nullptr) {
     return Refuse(v1::REASON_UNKNOWN_MATCH, "there is no match {}", Quote(draft.id()));
   }
-  ASSIGN_OR_RETURN(const bool duplicate, ServerEndedItSo(draft, ending));
+  ASSIGN_OR_RETURN(const bool duplicate, IsDuplicateEnding(draft, ending));
   if (!duplicate) RETURN_IF_ERROR(DraftServerEnding(draft, ending));
   const MatchRecord& match = draft.match()->record;
   ASSIGN_OR_RETURN(const Identities identities, draft.repository().IdentitiesOf(match));

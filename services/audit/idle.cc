@@ -12,7 +12,7 @@ namespace scoresheet {
 namespace {
 
 // Nobody can move while the service is down, so after a start players get this long to come back.
-constexpr int64_t kLongestGraceMs = int64_t{10} * 60 * 1000;
+constexpr int64_t kMaxGraceMs = int64_t{10} * 60 * 1000;
 
 // The proposals' deadlines in the same table start with a hex digit, so they sort before these.
 constexpr char kWatchedUpToKey[] = "i";
@@ -41,33 +41,33 @@ absl::Status DraftAbandonment(Draft& draft, const std::string& key, int64_t cuto
 }
 
 // Trying again at a match that does not fold would only hold up those behind it.
-absl::Status GiveUpIfDamaged(const absl::Status& status, const std::string& key,
-                             Transaction& tidying) {
+absl::Status SkipIfDamaged(const absl::Status& status, const std::string& key,
+                           Transaction& cleanup) {
   if (!absl::IsDataLoss(status) && !absl::IsNotFound(status)) return status;
   if (!IsPruned(status)) {
     spdlog::error("cannot end idle match {}: {}", Quote(MatchInKey(key)), MessageOf(status));
   }
-  tidying.writes.push_back({Table::kDeadlines, key, std::nullopt});
+  cleanup.writes.push_back({Table::kDeadlines, key, std::nullopt});
   return absl::OkStatus();
 }
 
 }  // namespace
 
-IdleWatch::IdleWatch(const MatchRepository& repository, Recorder& recorder, int64_t idle_ms,
-                     int64_t now_ms)
+IdleMonitor::IdleMonitor(const MatchRepository& repository, Recorder& recorder, int64_t idle_ms,
+                         int64_t now_ms)
     : repository_(repository),
       recorder_(recorder),
       idle_ms_(idle_ms),
-      grace_until_ms_(now_ms + std::min(idle_ms, kLongestGraceMs)),
+      grace_until_ms_(now_ms + std::min(idle_ms, kMaxGraceMs)),
       scan_(ActiveAtKey(0)) {}
 
-absl::Status IdleWatch::Run(int64_t now_ms) {
+absl::Status IdleMonitor::Run(int64_t now_ms) {
   absl::Status status = WatchNewMatches();
   if (now_ms >= grace_until_ms_) status.Update(EndIdleMatches(now_ms));
   return status;
 }
 
-absl::Status IdleWatch::WatchNewMatches() {
+absl::Status IdleMonitor::WatchNewMatches() {
   constexpr size_t kListedAtOnce = 2048;
   Store& store = repository_.store();
   ASSIGN_OR_RETURN(const auto cursor, store.Get(Table::kDeadlines, kWatchedUpToKey));
@@ -89,17 +89,17 @@ absl::Status IdleWatch::WatchNewMatches() {
   return IsConflict(status) ? absl::OkStatus() : status;  // Another server has done it.
 }
 
-absl::Status IdleWatch::EndIdleMatches(int64_t now_ms) {
+absl::Status IdleMonitor::EndIdleMatches(int64_t now_ms) {
   const int64_t cutoff_ms = now_ms - idle_ms_;
   Store& store = repository_.store();
   ASSIGN_OR_RETURN(const std::vector<Row> due,
                    scan_.Next(store, ActiveAtKey(cutoff_ms + 1), now_ms));
   absl::Status first_failure;
-  Transaction tidying;
+  Transaction cleanup;
   std::vector<std::pair<std::string, FutureStatus>> endings;
   for (const Row& row : due) {
-    const absl::StatusOr<bool> idle = Inspect(row.key, cutoff_ms, tidying);
-    first_failure.Update(GiveUpIfDamaged(idle.status(), row.key, tidying));
+    const absl::StatusOr<bool> idle = IsIdle(row.key, cutoff_ms, cleanup);
+    first_failure.Update(SkipIfDamaged(idle.status(), row.key, cleanup));
     if (!idle.value_or(false)) continue;
     recorder_.Submit(
         {MatchInKey(row.key),
@@ -109,21 +109,21 @@ absl::Status IdleWatch::EndIdleMatches(int64_t now_ms) {
   for (auto& [key, stored] : endings) {
     const absl::Status status = stored.Wait();
     if (scan_.LeaveToOthers(key, status)) continue;
-    first_failure.Update(GiveUpIfDamaged(status, key, tidying));
+    first_failure.Update(SkipIfDamaged(status, key, cleanup));
   }
-  if (!tidying.writes.empty()) first_failure.Update(store.CommitAndWait(std::move(tidying)));
+  if (!cleanup.writes.empty()) first_failure.Update(store.CommitAndWait(std::move(cleanup)));
   return first_failure;
 }
 
-absl::StatusOr<bool> IdleWatch::Inspect(const std::string& key, int64_t cutoff_ms,
-                                        Transaction& tidying) const {
+absl::StatusOr<bool> IdleMonitor::IsIdle(const std::string& key, int64_t cutoff_ms,
+                                         Transaction& cleanup) const {
   ASSIGN_OR_RETURN(const MatchRecord match, repository_.Find(MatchInKey(key)));
   if (!match.finished()) {
     ASSIGN_OR_RETURN(const int64_t active_ms, LastActiveMs(repository_, match));
     if (active_ms <= cutoff_ms) return true;
-    tidying.writes.push_back({Table::kDeadlines, ActiveAtKey(active_ms, match.id), ""});
+    cleanup.writes.push_back({Table::kDeadlines, ActiveAtKey(active_ms, match.id), ""});
   }
-  tidying.writes.push_back({Table::kDeadlines, key, std::nullopt});
+  cleanup.writes.push_back({Table::kDeadlines, key, std::nullopt});
   return false;
 }
 

@@ -16,9 +16,10 @@
 namespace scoresheet {
 
 // For one thread. Several servers may each run one: the store lets only one ending through.
-class IdleWatch {
+class IdleMonitor {
  public:
-  IdleWatch(const MatchRepository& repository, Recorder& recorder, int64_t idle_ms, int64_t now_ms);
+  IdleMonitor(const MatchRepository& repository, Recorder& recorder, int64_t idle_ms,
+              int64_t now_ms);
 
   // Does a bounded share of what is due, and waits until that is on disk.
   absl::Status Run(int64_t now_ms);
@@ -27,9 +28,9 @@ class IdleWatch {
   absl::Status WatchNewMatches();
   absl::Status EndIdleMatches(int64_t now_ms);
 
-  // Whether the match must be ended. If not, `tidying` moves or deletes its row.
-  absl::StatusOr<bool> Inspect(const std::string& key, int64_t cutoff_ms,
-                               Transaction& tidying) const;
+  // Whether the match must be ended. If not, `cleanup` moves or deletes its row.
+  absl::StatusOr<bool> IsIdle(const std::string& key, int64_t cutoff_ms,
+                              Transaction& cleanup) const;
 
   MatchRepository repository_;
   Recorder& recorder_;

@@ -30,7 +30,7 @@ void RegisterAuditService(ServiceContext& context, Attempts& attempts,
   routes.Read<v1::EndMatchRequest>(context.recorder, EndMatch);
   if (idle_ms > 0) {
     auto& watch =
-        context.Make<IdleWatch>(context.repository, context.recorder, idle_ms, context.now_ms());
+        context.Make<IdleMonitor>(context.repository, context.recorder, idle_ms, context.now_ms());
     context.Repeat("end idle matches", [&] { return watch.Run(context.now_ms()); });
   }
 
@@ -38,7 +38,7 @@ void RegisterAuditService(ServiceContext& context, Attempts& attempts,
   routes.Pages<v1::ExplainMatchRequest>(context.repository, PageOutline);
   routes.Read<v1::DiffStateRequest>(context.repository, DiffState);
   routes.Pages<v1::ExportCaseRequest>(
-      context.Make<CaseSources>(context.repository, scripts, context.signer, context.now_ms),
+      context.Make<CaseDependencies>(context.repository, scripts, context.signer, context.now_ms),
       PageCase);
   routes.Read<v1::ErasePlayerRequest>(
       store, [&context](Store& store, const v1::ErasePlayerRequest& request) {

@@ -55,7 +55,7 @@ absl::Status CheckFirstLine(std::string_view file) {
 }
 
 // Takes the seal off `file`, and returns who made it.
-absl::StatusOr<PublicKey> OpenSeal(std::string_view& file, std::span<const PublicKey> trusted) {
+absl::StatusOr<PublicKey> VerifySeal(std::string_view& file, std::span<const PublicKey> trusted) {
   RETURN_IF_ERROR(CheckFirstLine(file));
   const std::string_view line = TakeLastLine(file);
   const auto seal = ParseLine<storage::v1::CaseSeal>(line);
@@ -123,7 +123,8 @@ class CaseChecker {
     if (!IsWellSigned(closing.head()) || closing.head().public_key() != AsBytes(signer)) {
       return Damaged("the head is not signed with the seal's key");
     }
-    if (!Pins(closing.head())) return Damaged("the chain of the events does not end at the head");
+    if (!MatchesChain(closing.head()))
+      return Damaged("the chain of the events does not end at the head");
     match_.summary = Summarise(*fold_);
     if (!match_.finished() ||
         CanonicalBytes(closing.outcome()) != CanonicalBytes(match_.summary.outcome())) {
@@ -172,7 +173,7 @@ class CaseChecker {
     return script_.get();
   }
 
-  bool Pins(const v1::SignedReceipt& receipt) const {
+  bool MatchesChain(const v1::SignedReceipt& receipt) const {
     return receipt.match() == match_.id && receipt.events() == match_.events &&
            receipt.chain_hash() == AsBytes(ReceiptHash(chain_));
   }
@@ -182,7 +183,7 @@ class CaseChecker {
     if (receipt_->match() != match_.id) {
       return Damaged("the receipt is for another match, {}", Quote(receipt_->match()));
     }
-    if (receipt_->events() != match_.events || Pins(*receipt_)) return absl::OkStatus();
+    if (receipt_->events() != match_.events || MatchesChain(*receipt_)) return absl::OkStatus();
     return Damaged("the history up to event {} was rewritten: the receipt pins another",
                    match_.events);
   }
@@ -211,7 +212,7 @@ absl::Status CheckReceiptKey(const v1::SignedReceipt& receipt, std::span<const P
 absl::StatusOr<ProvenCase> CheckCase(std::string_view file, std::span<const PublicKey> trusted,
                                      const Registry& games,
                                      const std::optional<v1::SignedReceipt>& receipt) {
-  ASSIGN_OR_RETURN(const PublicKey signer, OpenSeal(file, trusted));
+  ASSIGN_OR_RETURN(const PublicKey signer, VerifySeal(file, trusted));
   if (receipt) RETURN_IF_ERROR(CheckReceiptKey(*receipt, trusted));
   TakeFirstLine(file);
   const std::string_view closing = TakeLastLine(file);

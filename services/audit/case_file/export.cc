@@ -47,8 +47,8 @@ absl::Status CheckPlayIsOver(const MatchRecord& match) {
 
 class CasePager : public Pager<v1::ExportCaseResponse> {
  public:
-  CasePager(const CaseSources& sources, v1::ExportCaseRequest request)
-      : sources_(sources), request_(std::move(request)) {}
+  CasePager(const CaseDependencies& dependencies, v1::ExportCaseRequest request)
+      : dependencies_(dependencies), request_(std::move(request)) {}
 
   absl::StatusOr<Page<v1::ExportCaseResponse>> NextPage() override {
     if (!reader_) RETURN_IF_ERROR(Open());
@@ -67,7 +67,7 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
     if (request_.anonymous() && request_.all_labels()) {
       return Invalid("give anonymous or all_labels, not both");
     }
-    const MatchRepository& repository = sources_.repository;
+    const MatchRepository& repository = dependencies_.repository;
     ASSIGN_OR_RETURN(match_, repository.Find(request_.match()));
     RETURN_IF_ERROR(CheckPlayIsOver(match_));
     ASSIGN_OR_RETURN(const StoredMatch stored, repository.store().GetMatch(match_.id));
@@ -90,7 +90,7 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
     *opening.mutable_header() = header;
     opening.mutable_header()->clear_reveal();  // Access policy is no part of the record.
     opening.set_seed_commitment(std::string(AsBytes(SeedCommitment(header.salt(), header.seed()))));
-    ASSIGN_OR_RETURN(Identities identities, sources_.repository.IdentitiesOf(match_));
+    ASSIGN_OR_RETURN(Identities identities, dependencies_.repository.IdentitiesOf(match_));
     for (storage::v1::Identity& identity : *identities.mutable_entries()) {
       const bool wanted = identity.has_seat() || identity.is_public() || request_.all_labels();
       if (request_.anonymous() || !wanted) EraseIdentity(identity, /*with_name=*/true);
@@ -101,7 +101,7 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
       v1::GetScriptRequest wanted;
       wanted.set_game(header.game());
       wanted.set_version(header.version());
-      ASSIGN_OR_RETURN(const v1::GetScriptResponse script, sources_.scripts.GetScript(wanted));
+      ASSIGN_OR_RETURN(const v1::GetScriptResponse script, dependencies_.scripts.GetScript(wanted));
       opening.set_script(script.source());
     }
     return opening;
@@ -116,11 +116,11 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
   }
 
   absl::Status Close() {
-    ASSIGN_OR_RETURN(const KeyPair key, sources_.signer.Current());
+    ASSIGN_OR_RETURN(const KeyPair key, dependencies_.signer.Current());
     storage::v1::CaseClosing closing;
     *closing.mutable_outcome() = match_.summary.outcome();
     closing.set_voided(match_.summary.voided());
-    closing.set_exported_at_ms(sources_.now_ms());
+    closing.set_exported_at_ms(dependencies_.now_ms());
     *closing.mutable_head() = MakeReceipt(key, match_.id, events_, chain_);
     Write(ToShortJson(closing) + '\n');
 
@@ -137,7 +137,7 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
     unsent_ += line;
   }
 
-  const CaseSources& sources_;
+  const CaseDependencies& dependencies_;
   v1::ExportCaseRequest request_;
   MatchRecord match_;
   std::optional<EventReader> reader_;
@@ -150,9 +150,9 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
 
 }  // namespace
 
-std::unique_ptr<Pager<v1::ExportCaseResponse>> PageCase(const CaseSources& sources,
+std::unique_ptr<Pager<v1::ExportCaseResponse>> PageCase(const CaseDependencies& dependencies,
                                                         v1::ExportCaseRequest request) {
-  return std::make_unique<CasePager>(sources, std::move(request));
+  return std::make_unique<CasePager>(dependencies, std::move(request));
 }
 
 }  // namespace scoresheet

@@ -13,7 +13,7 @@
 namespace scoresheet {
 
 // What a case file is made from. They must outlive its pager.
-struct CaseSources {
+struct CaseDependencies {
   MatchRepository repository;
   const ScriptRegistry& scripts;
   Signer& signer;
@@ -21,7 +21,7 @@ struct CaseSources {
 };
 
 // A match's case file, a page at a time. It signs no match that fails verification.
-std::unique_ptr<Pager<v1::ExportCaseResponse>> PageCase(const CaseSources& sources,
+std::unique_ptr<Pager<v1::ExportCaseResponse>> PageCase(const CaseDependencies& dependencies,
                                                         v1::ExportCaseRequest request);
 
 }  // namespace scoresheet

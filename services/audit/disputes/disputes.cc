@@ -43,40 +43,41 @@ std::optional<int> LastEntry(const v1::Dispute& dispute, const std::function<boo
 }
 
 // The index of the entry that an earlier try of this request added.
-absl::StatusOr<std::optional<int>> FindFirstTry(const DisputeFile& file,
-                                                const storage::v1::EntrySource& source,
-                                                const v1::AddDisputeNoteRequest& request) {
-  const v1::Dispute& dispute = file.dispute();
+absl::StatusOr<std::optional<int>> FindDuplicateNote(const StoredDispute& stored,
+                                                     const storage::v1::EntrySource& source,
+                                                     const v1::AddDisputeNoteRequest& request) {
+  const v1::Dispute& dispute = stored.dispute();
   if (request.note_id().empty()) {
     const std::optional<int> last = LastEntry(dispute, [&](int index) {
       return dispute.entries(index).kind() == v1::DISPUTE_ENTRY_KIND_NOTE &&
-             file.source(index).author() == source.author();
+             stored.source(index).author() == source.author();
     });
     return last && dispute.entries(*last).note() == request.note() ? last : std::nullopt;
   }
   const std::optional<int> same_id = LastEntry(dispute, [&](int index) {
-    return file.source(index).note_id_hash() == source.note_id_hash();
+    return stored.source(index).note_id_hash() == source.note_id_hash();
   });
-  if (!same_id || file.HasNote(*same_id, request.note())) return same_id;
+  if (!same_id || stored.HasNote(*same_id, request.note())) return same_id;
   return DisputeConflict(dispute,
                          "already has another note with the id " + Quote(request.note_id()));
 }
 
-absl::Status ConfirmOpening(const DisputeFile& file, const v1::OpenDisputeRequest& request) {
-  const v1::Dispute& dispute = file.dispute();
+absl::Status CheckSameOpening(const StoredDispute& stored, const v1::OpenDisputeRequest& request) {
+  const v1::Dispute& dispute = stored.dispute();
   if (dispute.has_turn() != request.has_turn() || dispute.turn() != request.turn()) {
     return DisputeConflict(dispute, "was already opened, on another turn");
   }
-  if (file.HasNote(0, request.note())) return absl::OkStatus();
+  if (stored.HasNote(0, request.note())) return absl::OkStatus();
   return DisputeConflict(dispute, "was already opened, with another note");
 }
 
-absl::Status ConfirmVerdict(const DisputeFile& file, const v1::ResolveDisputeRequest& request) {
-  const v1::Dispute& dispute = file.dispute();
+absl::Status CheckSameVerdict(const StoredDispute& stored,
+                              const v1::ResolveDisputeRequest& request) {
+  const v1::Dispute& dispute = stored.dispute();
   const std::optional<int> verdict = LastEntry(dispute, [&](int index) {
     return dispute.entries(index).kind() == v1::DISPUTE_ENTRY_KIND_VERDICT;
   });
-  if (verdict && file.HasNote(*verdict, request.note()) &&
+  if (verdict && stored.HasNote(*verdict, request.note()) &&
       CanonicalBytes(dispute.verdict()) == CanonicalBytes(request.verdict())) {
     return absl::OkStatus();
   }
@@ -86,9 +87,9 @@ absl::Status ConfirmVerdict(const DisputeFile& file, const v1::ResolveDisputeReq
 }  // namespace
 
 struct Disputes::Edit {
-  v1::DisputeEntry& Add(v1::DisputeEntryKind kind) { return file.Add(kind, now_ms, source); }
+  v1::DisputeEntry& Add(v1::DisputeEntryKind kind) { return stored.Add(kind, now_ms, source); }
 
-  DisputeFile file;
+  StoredDispute stored;
   DisputeCounts dispute_counts;
   storage::v1::EntrySource source;
   int64_t now_ms = 0;
@@ -96,27 +97,27 @@ struct Disputes::Edit {
 };
 
 template <typename Response, typename Request, typename Change>
-absl::StatusOr<Response> Disputes::Amend(const Caller& caller, const Request& request,
-                                         Change change) const {
+absl::StatusOr<Response> Disputes::Update(const Caller& caller, const Request& request,
+                                          Change change) const {
   Store& store = repository_.store();
   ASSIGN_OR_RETURN(const PersonRef author, ReferTo(store, StaffName(caller.subject)));
   return RetryOnConflict([&]() -> absl::StatusOr<Response> {
     Edit edit{.now_ms = now_ms_()};
     edit.source.set_author(author);
-    ASSIGN_OR_RETURN(edit.file, DisputeFile::Read(store, request.match(), request.ticket()));
+    ASSIGN_OR_RETURN(edit.stored, StoredDispute::Read(store, request.match(), request.ticket()));
     ASSIGN_OR_RETURN(edit.dispute_counts, DisputeCounts::Read(store, request.match()));
-    const int entries = edit.file.dispute().entries_size();
-    const v1::DisputeState state = edit.file.dispute().state();
+    const int entries = edit.stored.dispute().entries_size();
+    const v1::DisputeState state = edit.stored.dispute().state();
 
     Response response;
     RETURN_IF_ERROR(change(edit, response));
-    response.set_duplicate(edit.file.dispute().entries_size() == entries);
+    response.set_duplicate(edit.stored.dispute().entries_size() == entries);
     if (!response.duplicate()) {
-      edit.file.AddTo(edit.transaction);
-      if (edit.file.dispute().state() != state) edit.dispute_counts.AddTo(edit.transaction);
+      edit.stored.AddTo(edit.transaction);
+      if (edit.stored.dispute().state() != state) edit.dispute_counts.AddTo(edit.transaction);
       RETURN_IF_ERROR(store.CommitAndWait(std::move(edit.transaction)));
     }
-    ASSIGN_OR_RETURN(*response.mutable_dispute(), edit.file.Present(store));
+    ASSIGN_OR_RETURN(*response.mutable_dispute(), edit.stored.Present(store));
     return response;
   });
 }
@@ -124,8 +125,8 @@ absl::StatusOr<Response> Disputes::Amend(const Caller& caller, const Request& re
 absl::StatusOr<v1::OpenDisputeResponse> Disputes::Open(
     const Caller& caller, const v1::OpenDisputeRequest& request) const {
   RETURN_IF_ERROR(CheckNote(request.note()));
-  return Amend<v1::OpenDisputeResponse>(caller, request, [&](Edit& edit, auto&) -> absl::Status {
-    if (edit.file.exists()) return ConfirmOpening(edit.file, request);
+  return Update<v1::OpenDisputeResponse>(caller, request, [&](Edit& edit, auto&) -> absl::Status {
+    if (edit.stored.exists()) return CheckSameOpening(edit.stored, request);
     ASSIGN_OR_RETURN(const StoredMatch match, repository_.store().GetMatch(request.match()));
     if (request.turn() > match.turns) {
       return Refuse(v1::REASON_PAST_THE_END, "match {} has no turn {}: its last is {}",
@@ -134,7 +135,7 @@ absl::StatusOr<v1::OpenDisputeResponse> Disputes::Open(
     edit.transaction.conditions.push_back(NotPruned(match.id));
     v1::DisputeEntry& opening = edit.Add(v1::DISPUTE_ENTRY_KIND_OPENING);
     opening.set_note(request.note());
-    v1::Dispute& dispute = edit.file.dispute();
+    v1::Dispute& dispute = edit.stored.dispute();
     if (request.has_turn()) dispute.set_turn(request.turn());
     dispute.set_state(v1::DISPUTE_STATE_OPEN);
     *dispute.mutable_opened_at() = opening.at();
@@ -148,17 +149,17 @@ absl::StatusOr<v1::AddDisputeNoteResponse> Disputes::AddNote(
   if (request.note().empty()) return Invalid("note: it is empty");
   RETURN_IF_ERROR(CheckNote(request.note()));
   using Response = v1::AddDisputeNoteResponse;
-  return Amend<Response>(caller, request, [&](Edit& edit, Response& response) -> absl::Status {
-    RETURN_IF_ERROR(edit.file.CheckExists());
+  return Update<Response>(caller, request, [&](Edit& edit, Response& response) -> absl::Status {
+    RETURN_IF_ERROR(edit.stored.CheckExists());
     if (!request.note_id().empty()) {
       edit.source.set_note_id_hash(std::string(AsBytes(Sha256({request.note_id()}))));
     }
-    ASSIGN_OR_RETURN(const auto first_try, FindFirstTry(edit.file, edit.source, request));
-    if (!first_try) {
-      RETURN_IF_ERROR(CheckRoomForNote(edit.file.dispute(), request.note()));
+    ASSIGN_OR_RETURN(const auto duplicate, FindDuplicateNote(edit.stored, edit.source, request));
+    if (!duplicate) {
+      RETURN_IF_ERROR(CheckRoomForNote(edit.stored.dispute(), request.note()));
       edit.Add(v1::DISPUTE_ENTRY_KIND_NOTE).set_note(request.note());
     }
-    response.set_entry(first_try ? *first_try + 1 : edit.file.dispute().entries_size());
+    response.set_entry(duplicate ? *duplicate + 1 : edit.stored.dispute().entries_size());
     return absl::OkStatus();
   });
 }
@@ -167,8 +168,8 @@ absl::StatusOr<v1::RedactDisputeNoteResponse> Disputes::Redact(
     const Caller& caller, const v1::RedactDisputeNoteRequest& request) const {
   using Response = v1::RedactDisputeNoteResponse;
   const auto redact = [&](Edit& edit, Response&) -> absl::Status {
-    RETURN_IF_ERROR(edit.file.CheckExists());
-    const auto& entries = edit.file.dispute().entries();
+    RETURN_IF_ERROR(edit.stored.CheckExists());
+    const auto& entries = edit.stored.dispute().entries();
     if (request.entry() == 0 || std::cmp_greater(request.entry(), entries.size())) {
       return Invalid("entry: there is no entry {}: this dispute has {}, from 1", request.entry(),
                      entries.size());
@@ -176,11 +177,11 @@ absl::StatusOr<v1::RedactDisputeNoteResponse> Disputes::Redact(
     const int index = static_cast<int>(request.entry()) - 1;
     if (entries[index].redacted()) return absl::OkStatus();
     if (entries[index].note().empty()) return Invalid("entry: entry {} has no note", index + 1);
-    edit.file.Redact(index);
+    edit.stored.Redact(index);
     edit.Add(v1::DISPUTE_ENTRY_KIND_REDACTION).set_redacts(request.entry());
     return absl::OkStatus();
   };
-  ASSIGN_OR_RETURN(Response response, Amend<Response>(caller, request, redact));
+  ASSIGN_OR_RETURN(Response response, Update<Response>(caller, request, redact));
   // For a duplicate too: the first call may have crashed just here.
   RETURN_IF_ERROR(repository_.store().Compact());
   return response;
@@ -193,22 +194,23 @@ absl::StatusOr<v1::ResolveDisputeResponse> Disputes::Resolve(
     return Invalid("verdict.finding: expected UPHELD, REJECTED or INCONCLUSIVE");
   }
   RETURN_IF_ERROR(CheckNote(request.note()));
-  return Amend<v1::ResolveDisputeResponse>(caller, request, [&](Edit& edit, auto&) -> absl::Status {
-    RETURN_IF_ERROR(edit.file.CheckExists());
-    v1::Dispute& dispute = edit.file.dispute();
-    if (dispute.has_verdict()) return ConfirmVerdict(edit.file, request);
-    edit.Add(v1::DISPUTE_ENTRY_KIND_VERDICT).set_note(request.note());
-    dispute.mutable_verdict()->set_finding(finding);
-    dispute.mutable_verdict()->set_void_match(request.verdict().void_match());
-    dispute.set_state(v1::DISPUTE_STATE_RESOLVED);
-    edit.dispute_counts.counts.set_open(edit.dispute_counts.counts.open() - 1);
-    return request.verdict().void_match() ? Void(edit) : absl::OkStatus();
-  });
+  return Update<v1::ResolveDisputeResponse>(
+      caller, request, [&](Edit& edit, auto&) -> absl::Status {
+        RETURN_IF_ERROR(edit.stored.CheckExists());
+        v1::Dispute& dispute = edit.stored.dispute();
+        if (dispute.has_verdict()) return CheckSameVerdict(edit.stored, request);
+        edit.Add(v1::DISPUTE_ENTRY_KIND_VERDICT).set_note(request.note());
+        dispute.mutable_verdict()->set_finding(finding);
+        dispute.mutable_verdict()->set_void_match(request.verdict().void_match());
+        dispute.set_state(v1::DISPUTE_STATE_RESOLVED);
+        edit.dispute_counts.counts.set_open(edit.dispute_counts.counts.open() - 1);
+        return request.verdict().void_match() ? Void(edit) : absl::OkStatus();
+      });
 }
 
 absl::Status Disputes::Void(Edit& edit) const {
   if (edit.dispute_counts.voided()) return absl::OkStatus();
-  const v1::Dispute& dispute = edit.file.dispute();
+  const v1::Dispute& dispute = edit.stored.dispute();
   ASSIGN_OR_RETURN(MatchRecord match, repository_.Find(dispute.match()));
   if (!match.finished()) {
     v1::EndMatchRequest request;

@@ -31,7 +31,8 @@ class Disputes {
   // Reads the request's dispute, and stores what `change(edit, response)` makes of it; again, if
   // another write came first. A change that adds no entry is a duplicate.
   template <typename Response, typename Request, typename Change>
-  absl::StatusOr<Response> Amend(const Caller& caller, const Request& request, Change change) const;
+  absl::StatusOr<Response> Update(const Caller& caller, const Request& request,
+                                  Change change) const;
 
   // The same transaction then voids the match, unless an earlier verdict has.
   absl::Status Void(Edit& edit) const;

@@ -18,31 +18,31 @@ namespace {
 std::string RecordKey(std::string_view match, std::string_view ticket) {
   return "d" + Encode(match, ticket);
 }
-std::string ListOfAll() { return "a"; }
-std::string ListOfMatch(std::string_view match) { return "m" + Encode(match); }
-std::string ListOfState(v1::DisputeState state) { return "s" + Encode(state); }
-std::string ListOfTicket(std::string_view ticket) { return "t" + Encode(ticket); }
+std::string AllIndex() { return "a"; }
+std::string MatchIndex(std::string_view match) { return "m" + Encode(match); }
+std::string StateIndex(v1::DisputeState state) { return "s" + Encode(state); }
+std::string TicketIndex(std::string_view ticket) { return "t" + Encode(ticket); }
 
-constexpr size_t kPlaceDigits = 32;
+constexpr size_t kSortKeyDigits = 32;
 
 // Where a dispute stands in every list: by the time of its opening. It is also a cursor.
-std::string PlaceOf(const v1::Dispute& dispute) {
+std::string SortKeyOf(const v1::Dispute& dispute) {
   const int64_t ms = google::protobuf::util::TimeUtil::TimestampToMilliseconds(dispute.opened_at());
   return fmt::format("{:016x}{:016x}", std::max<int64_t>(ms, 0),
                      Xxh3(RecordKey(dispute.match(), dispute.ticket())));
 }
 
-std::string NarrowestList(const v1::ListDisputesRequest& request) {
-  if (!request.ticket().empty()) return ListOfTicket(request.ticket());
-  if (!request.match().empty()) return ListOfMatch(request.match());
-  return request.state() == v1::DISPUTE_STATE_UNSPECIFIED ? ListOfAll()
-                                                          : ListOfState(request.state());
+std::string NarrowestIndex(const v1::ListDisputesRequest& request) {
+  if (!request.ticket().empty()) return TicketIndex(request.ticket());
+  if (!request.match().empty()) return MatchIndex(request.match());
+  return request.state() == v1::DISPUTE_STATE_UNSPECIFIED ? AllIndex()
+                                                          : StateIndex(request.state());
 }
 
 absl::Status CheckListing(const Store& store, const v1::ListDisputesRequest& request) {
   const std::string& cursor = request.cursor();
   if (!cursor.empty() &&
-      (cursor.size() != kPlaceDigits || !std::ranges::all_of(cursor, absl::ascii_isxdigit))) {
+      (cursor.size() != kSortKeyDigits || !std::ranges::all_of(cursor, absl::ascii_isxdigit))) {
     return Refuse(v1::REASON_INVALID_CURSOR, "{} is not a cursor that this call gave out",
                   Quote(cursor));
   }
@@ -51,12 +51,12 @@ absl::Status CheckListing(const Store& store, const v1::ListDisputesRequest& req
   return request.match().empty() ? absl::OkStatus() : store.GetMatch(request.match()).status();
 }
 
-absl::StatusOr<DisputeFile> ReadListed(const Store& store, const Row& row) {
+absl::StatusOr<StoredDispute> ReadListed(const Store& store, const Row& row) {
   std::string match;
   std::string ticket;
   if (Decode(*row.value, match, ticket)) {
-    ASSIGN_OR_RETURN(DisputeFile file, DisputeFile::Read(store, match, ticket));
-    if (file.exists()) return file;
+    ASSIGN_OR_RETURN(StoredDispute stored, StoredDispute::Read(store, match, ticket));
+    if (stored.exists()) return stored;
   }
   return Damaged("a dispute is listed, but it is missing");
 }
@@ -80,34 +80,34 @@ bool ParseRecord(const std::string& bytes, storage::v1::DisputeRecord& record) {
 
 }  // namespace
 
-absl::StatusOr<DisputeFile> DisputeFile::Read(const Store& store, const std::string& match,
-                                              const std::string& ticket) {
+absl::StatusOr<StoredDispute> StoredDispute::Read(const Store& store, const std::string& match,
+                                                  const std::string& ticket) {
   if (match.empty()) return Invalid("match: an id is required");
   RETURN_IF_ERROR(CheckTicket(ticket));
-  DisputeFile file;
-  file.as_read_.key = RecordKey(match, ticket);
-  ASSIGN_OR_RETURN(file.as_read_.value, store.Get(Table::kDisputes, file.as_read_.key));
-  if (file.exists() && !ParseRecord(*file.as_read_.value, file.record_)) {
+  StoredDispute stored;
+  stored.as_read_.key = RecordKey(match, ticket);
+  ASSIGN_OR_RETURN(stored.as_read_.value, store.Get(Table::kDisputes, stored.as_read_.key));
+  if (stored.exists() && !ParseRecord(*stored.as_read_.value, stored.record_)) {
     return Damaged("dispute {} about match {} does not decode", Quote(ticket), Quote(match));
   }
-  file.state_as_read_ = file.dispute().state();
-  file.dispute().set_match(match);
-  file.dispute().set_ticket(ticket);
-  return file;
+  stored.state_as_read_ = stored.dispute().state();
+  stored.dispute().set_match(match);
+  stored.dispute().set_ticket(ticket);
+  return stored;
 }
 
-absl::Status DisputeFile::CheckExists() const {
+absl::Status StoredDispute::CheckExists() const {
   if (exists()) return absl::OkStatus();
   return Refuse(v1::REASON_UNKNOWN_NAME, "there is no dispute {} about match {}",
                 Quote(dispute().ticket()), Quote(dispute().match()));
 }
 
-bool DisputeFile::HasNote(int index, std::string_view note) const {
+bool StoredDispute::HasNote(int index, std::string_view note) const {
   return source(index).changed() || dispute().entries(index).note() == note;
 }
 
-v1::DisputeEntry& DisputeFile::Add(v1::DisputeEntryKind kind, int64_t now_ms,
-                                   storage::v1::EntrySource source) {
+v1::DisputeEntry& StoredDispute::Add(v1::DisputeEntryKind kind, int64_t now_ms,
+                                     storage::v1::EntrySource source) {
   *record_.add_sources() = std::move(source);
   v1::DisputeEntry& entry = *dispute().add_entries();
   entry.set_entry(dispute().entries_size());
@@ -116,33 +116,33 @@ v1::DisputeEntry& DisputeFile::Add(v1::DisputeEntryKind kind, int64_t now_ms,
   return entry;
 }
 
-void DisputeFile::Redact(int index) {
+void StoredDispute::Redact(int index) {
   dispute().mutable_entries(index)->clear_note();
   dispute().mutable_entries(index)->set_redacted(true);
   record_.mutable_sources(index)->set_changed(true);
 }
 
-void DisputeFile::AddTo(Transaction& transaction) const {
+void StoredDispute::AddTo(Transaction& transaction) const {
   transaction.conditions.push_back(as_read_);
   transaction.writes.push_back({Table::kDisputes, as_read_.key, record_.SerializeAsString()});
   if (dispute().state() == state_as_read_) return;
 
-  const std::string place = PlaceOf(dispute());
-  const auto enter = [&](const std::string& list) {
+  const std::string sort_key = SortKeyOf(dispute());
+  const auto add_to_index = [&](const std::string& index) {
     transaction.writes.push_back(
-        {Table::kDisputes, list + place, Encode(dispute().match(), dispute().ticket())});
+        {Table::kDisputes, index + sort_key, Encode(dispute().match(), dispute().ticket())});
   };
-  enter(ListOfState(dispute().state()));
+  add_to_index(StateIndex(dispute().state()));
   if (exists()) {
-    transaction.writes.push_back({Table::kDisputes, ListOfState(state_as_read_) + place, {}});
+    transaction.writes.push_back({Table::kDisputes, StateIndex(state_as_read_) + sort_key, {}});
   } else {
-    enter(ListOfAll());
-    enter(ListOfMatch(dispute().match()));
-    enter(ListOfTicket(dispute().ticket()));
+    add_to_index(AllIndex());
+    add_to_index(MatchIndex(dispute().match()));
+    add_to_index(TicketIndex(dispute().ticket()));
   }
 }
 
-absl::StatusOr<v1::Dispute> DisputeFile::Present(const Store& store) const {
+absl::StatusOr<v1::Dispute> StoredDispute::Present(const Store& store) const {
   v1::Dispute shown = dispute();
   for (int i = 0; i < shown.entries_size(); ++i) {
     ASSIGN_OR_RETURN(const auto name, NameOf(store, source(i).author()));
@@ -153,11 +153,11 @@ absl::StatusOr<v1::Dispute> DisputeFile::Present(const Store& store) const {
 
 absl::StatusOr<v1::GetDisputeResponse> GetDispute(const Store& store,
                                                   const v1::GetDisputeRequest& request) {
-  ASSIGN_OR_RETURN(const DisputeFile file,
-                   DisputeFile::Read(store, request.match(), request.ticket()));
-  RETURN_IF_ERROR(file.CheckExists());
+  ASSIGN_OR_RETURN(const StoredDispute stored,
+                   StoredDispute::Read(store, request.match(), request.ticket()));
+  RETURN_IF_ERROR(stored.CheckExists());
   v1::GetDisputeResponse response;
-  ASSIGN_OR_RETURN(*response.mutable_dispute(), file.Present(store));
+  ASSIGN_OR_RETURN(*response.mutable_dispute(), stored.Present(store));
   return response;
 }
 
@@ -165,21 +165,22 @@ absl::StatusOr<v1::ListDisputesResponse> ListDisputes(const Store& store,
                                                       const v1::ListDisputesRequest& request) {
   constexpr size_t kScannedPerPage = 1024;
   RETURN_IF_ERROR(CheckListing(store, request));
-  const std::string list = NarrowestList(request);
+  const std::string index = NarrowestIndex(request);
   ASSIGN_OR_RETURN(const std::vector<Row> rows,
-                   store.Scan(Table::kDisputes, list + request.cursor() + '\0', list + '~',
+                   store.Scan(Table::kDisputes, index + request.cursor() + '\0', index + '~',
                               kScannedPerPage + 1));
-  const size_t most = request.page_size() == 0 ? kScannedPerPage : request.page_size();
+  const size_t limit = request.page_size() == 0 ? kScannedPerPage : request.page_size();
   v1::ListDisputesResponse page;
   size_t bytes = 0;
   for (size_t i = 0; i < rows.size(); ++i) {
-    if (i == kScannedPerPage || bytes >= kPageBytes || std::cmp_equal(page.disputes_size(), most)) {
-      page.set_next_cursor(rows[i - 1].key.substr(list.size()));
+    if (i == kScannedPerPage || bytes >= kPageBytes ||
+        std::cmp_equal(page.disputes_size(), limit)) {
+      page.set_next_cursor(rows[i - 1].key.substr(index.size()));
       break;
     }
-    ASSIGN_OR_RETURN(const DisputeFile file, ReadListed(store, rows[i]));
-    if (!IsWanted(file.dispute(), request)) continue;
-    ASSIGN_OR_RETURN(*page.add_disputes(), file.Present(store));
+    ASSIGN_OR_RETURN(const StoredDispute stored, ReadListed(store, rows[i]));
+    if (!IsWanted(stored.dispute(), request)) continue;
+    ASSIGN_OR_RETURN(*page.add_disputes(), stored.Present(store));
     bytes += page.disputes().rbegin()->ByteSizeLong();
   }
   return page;

@@ -15,11 +15,11 @@
 namespace scoresheet {
 
 // A dispute as it was read, and the changes to it since.
-class DisputeFile {
+class StoredDispute {
  public:
   // If there is no such dispute, the file has only its match and ticket.
-  static absl::StatusOr<DisputeFile> Read(const Store& store, const std::string& match,
-                                          const std::string& ticket);
+  static absl::StatusOr<StoredDispute> Read(const Store& store, const std::string& match,
+                                            const std::string& ticket);
 
   // Fails with UNKNOWN_NAME unless it was there to be read.
   absl::Status CheckExists() const;

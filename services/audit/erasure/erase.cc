@@ -31,24 +31,24 @@ class MatchEraser {
   MatchEraser(Store& store, const Erasure& erasure, const v1::ErasePlayerRequest& request)
       : store_(store), erasure_(erasure), request_(request) {}
 
-  struct Survey {
+  struct SearchResult {
     std::vector<std::string> matches;  // Those that would change.
     std::set<std::string> played;
   };
 
-  absl::StatusOr<Survey> FindMatches() const {
-    Survey survey;
+  absl::StatusOr<SearchResult> FindMatches() const {
+    SearchResult found;
     RETURN_IF_ERROR(store_.ForEachRow(Table::kIdentities, "", "", [&](Row row) -> absl::Status {
       ASSIGN_OR_RETURN(const Identities identities, Parse(row));
       const bool played = !SeatsIn(identities).empty();
-      if (played) survey.played.insert(row.key);
-      const auto is_the_id = [&](const Identity& one) { return IsTheId(one); };
-      if (played || std::ranges::any_of(identities.entries(), is_the_id)) {
-        survey.matches.push_back(std::move(row.key));
+      if (played) found.played.insert(row.key);
+      const auto is_player_id = [&](const Identity& one) { return IsPlayerId(one); };
+      if (played || std::ranges::any_of(identities.entries(), is_player_id)) {
+        found.matches.push_back(std::move(row.key));
       }
       return absl::OkStatus();
     }));
-    return survey;
+    return found;
   }
 
   absl::Status EraseIn(const std::string& match, v1::ErasePlayerResponse& totals) const {
@@ -77,12 +77,12 @@ class MatchEraser {
   }
 
   // All that goes from other people's matches. An id can be an ordinary word, such as "blitz".
-  bool IsTheId(const Identity& label) const {
+  bool IsPlayerId(const Identity& label) const {
     return label.value() == erasure_.player && erasure_.IsDistinctive();
   }
 
-  bool MustGo(const Identity& label, const std::vector<uint32_t>& seats, bool alone) const {
-    if (seats.empty()) return IsTheId(label);
+  bool ShouldErase(const Identity& label, const std::vector<uint32_t>& seats, bool alone) const {
+    if (seats.empty()) return IsPlayerId(label);
     return (alone && !label.is_public()) || erasure_.IsNamedIn(label.label()) ||
            erasure_.IsNamedIn(label.value()) ||
            std::ranges::count(request_.labels(), label.label()) > 0 ||
@@ -110,7 +110,8 @@ class MatchEraser {
     for (Identity& identity : *after.mutable_entries()) {
       if (identity.has_seat() && identity.value() == erasure_.player) {
         EraseIdentity(identity, /*with_name=*/false);
-      } else if (identity.has_label() && !IsErased(identity) && MustGo(identity, seats, alone)) {
+      } else if (identity.has_label() && !IsErased(identity) &&
+                 ShouldErase(identity, seats, alone)) {
         ++labels;
         EraseIdentity(identity, /*with_name=*/erasure_.IsNamedIn(identity.label()));
       }
@@ -136,13 +137,13 @@ class MatchEraser {
 };
 
 // A fork can copy the name to a key that a survey has passed, so this goes on until one finds none.
-absl::Status EraseFromMatches(const MatchEraser& eraser, MatchEraser::Survey survey, bool dry_run,
-                              v1::ErasePlayerResponse& totals) {
+absl::Status EraseFromMatches(const MatchEraser& eraser, MatchEraser::SearchResult found,
+                              bool dry_run, v1::ErasePlayerResponse& totals) {
   constexpr int kMostPasses = 32;
   for (int pass = 0; pass < kMostPasses; ++pass) {
-    for (const std::string& match : survey.matches) RETURN_IF_ERROR(eraser.EraseIn(match, totals));
-    if (dry_run || survey.matches.empty()) return absl::OkStatus();
-    ASSIGN_OR_RETURN(survey, eraser.FindMatches());
+    for (const std::string& match : found.matches) RETURN_IF_ERROR(eraser.EraseIn(match, totals));
+    if (dry_run || found.matches.empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(found, eraser.FindMatches());
   }
   return Refuse(v1::REASON_OVERLOADED,
                 "new matches keep naming the player: close their account, and erase again");
@@ -164,8 +165,8 @@ absl::StatusOr<v1::ErasePlayerResponse> ErasePlayer(Store& store, std::span<cons
   Erasure erasure{
       .player = request.player(), .staff = request.staff(), .dry_run = request.dry_run()};
   const MatchEraser matches(store, erasure, request);
-  ASSIGN_OR_RETURN(MatchEraser::Survey survey, matches.FindMatches());
-  erasure.matches = std::move(survey.played);
+  ASSIGN_OR_RETURN(MatchEraser::SearchResult found, matches.FindMatches());
+  erasure.matches = std::move(found.played);
   ASSIGN_OR_RETURN(const PersonRef uploader, FindPerson(store, erasure.player));
   ASSIGN_OR_RETURN(const PersonRef staff, FindPerson(store, StaffName(erasure.player)));
   erasure.is_known =
@@ -178,7 +179,7 @@ absl::StatusOr<v1::ErasePlayerResponse> ErasePlayer(Store& store, std::span<cons
   };
   // The matches and the reference go last, so that a repeat after a crash can still find them.
   for (const Eraser& eraser : erasers) RETURN_IF_ERROR(count(eraser(erasure)));
-  RETURN_IF_ERROR(EraseFromMatches(matches, std::move(survey), erasure.dry_run, totals));
+  RETURN_IF_ERROR(EraseFromMatches(matches, std::move(found), erasure.dry_run, totals));
   RETURN_IF_ERROR(count(EraseReference(store, erasure.player, erasure.dry_run)));
   if (erasure.staff) {
     RETURN_IF_ERROR(count(EraseReference(store, StaffName(erasure.player), erasure.dry_run)));

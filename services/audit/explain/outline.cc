@@ -13,7 +13,7 @@ namespace {
 // What each source has done so far. Any may yet turn out to be a relic or the like.
 class RelicAccounts {
  public:
-  void Note(const Effect& effect, uint32_t turn) {
+  void Record(const Effect& effect, uint32_t turn) {
     if (effect.kind == effect_kind::kOffered || effect.kind == effect_kind::kLost) return;
     const bool of_relic = effect.kind == effect_kind::kGained ||
                           effect.kind == effect_kind::kRelic ||
@@ -24,9 +24,9 @@ class RelicAccounts {
     } else if (effect.kind == effect_kind::kGained) {
       if (!account->has_gained_at_turn()) account->set_gained_at_turn(turn);
     } else if (effect.kind == effect_kind::kRelic) {
-      NoteTrigger(turn, *account);
+      AddTrigger(turn, *account);
     } else if (effect.kind == effect_kind::kRelicBlocked) {
-      NoteExcuse(effect.Text("reason"), turn, *account);
+      AddExcuse(effect.Text("reason"), turn, *account);
     } else {
       account->set_other_effects(account->other_effects() + 1);
       if (!account->has_first_other_turn()) account->set_first_other_turn(turn);
@@ -48,7 +48,7 @@ class RelicAccounts {
  private:
   static constexpr size_t kMostSources = 20'000;
   static constexpr int kMostRelics = 1000;  // What fits one page.
-  static constexpr int kMostOfEach = 10;    // Turns, and excuses.
+  static constexpr int kMaxPerRelic = 10;   // Turns, and excuses.
   static constexpr size_t kReasonBytes = 100;
 
   // Null if there is no room for it.
@@ -57,18 +57,18 @@ class RelicAccounts {
     return fits || accounts_.contains(source) ? &accounts_[source] : nullptr;
   }
 
-  static void NoteTrigger(uint32_t turn, v1::RelicAccount& account) {
+  static void AddTrigger(uint32_t turn, v1::RelicAccount& account) {
     account.set_triggers(account.triggers() + 1);
     const bool listed = !account.turns().empty() && *account.turns().rbegin() == turn;
-    if (!listed && account.turns_size() < kMostOfEach) account.add_turns(turn);
+    if (!listed && account.turns_size() < kMaxPerRelic) account.add_turns(turn);
   }
 
-  static void NoteExcuse(std::string_view reason, uint32_t turn, v1::RelicAccount& account) {
+  static void AddExcuse(std::string_view reason, uint32_t turn, v1::RelicAccount& account) {
     auto& excuses = *account.mutable_excuses();
     auto excuse = std::find_if(excuses.begin(), excuses.end(),
                                [&](const auto& known) { return known.reason() == reason; });
     if (excuse == excuses.end()) {
-      if (excuses.size() == kMostOfEach || reason.size() > kReasonBytes) return;
+      if (excuses.size() == kMaxPerRelic || reason.size() > kReasonBytes) return;
       excuses.Add()->set_reason(std::string(reason));
       excuse = excuses.end() - 1;
     }
@@ -97,12 +97,12 @@ class OutlinePager : public Pager<v1::ExplainMatchResponse> {
     // A long, quiet match must not keep a thread from start to end.
     constexpr size_t kEventsPerPage = 100'000;
     bytes_ = 0;
-    if (!witness_) RETURN_IF_ERROR(Open());
-    for (size_t i = 0; i < kEventsPerPage && bytes_ < kPageBytes && !witness_->at_end(); ++i) {
+    if (!playback_) RETURN_IF_ERROR(Open());
+    for (size_t i = 0; i < kEventsPerPage && bytes_ < kPageBytes && !playback_->at_end(); ++i) {
       RETURN_IF_ERROR(Step());
     }
-    if (witness_->at_end()) accounts_.Show(page_);
-    return Page<v1::ExplainMatchResponse>{std::exchange(page_, {}), witness_->at_end()};
+    if (playback_->at_end()) accounts_.Show(page_);
+    return Page<v1::ExplainMatchResponse>{std::exchange(page_, {}), playback_->at_end()};
   }
 
  private:
@@ -111,39 +111,39 @@ class OutlinePager : public Pager<v1::ExplainMatchResponse> {
     ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository_, request_.viewer(), match));
     ASSIGN_OR_RETURN(const Identities identities, repository_.IdentitiesOf(match));
     *page_.mutable_match() = PresentMatch(match, identities, request_.viewer());
-    ASSIGN_OR_RETURN(witness_, Witness::Start(repository_, match, viewer));
-    NoteRules();
+    ASSIGN_OR_RETURN(playback_, ViewerPlayback::Start(repository_, match, viewer));
+    RecordEffects();
     return absl::OkStatus();
   }
 
   absl::Status Step() {
-    ASSIGN_OR_RETURN(const Event* event, witness_->Peek());
+    ASSIGN_OR_RETURN(const Event* event, playback_->Peek());
     const EventKind kind = event->kind;
     std::string description;
     if (kind != EventKind::kAction) {
-      description = DescribeEvent(witness_->fold(), *event, witness_->viewer());
+      description = DescribeEvent(playback_->fold(), *event, playback_->viewer());
     }
-    RETURN_IF_ERROR(witness_->Step());
+    RETURN_IF_ERROR(playback_->Step());
     if (kind == EventKind::kAction) {
-      NoteRules();
+      RecordEffects();
     } else if (kind != EventKind::kEnd) {
       Add(v1::Moment::KIND_SWAP, description);
-    } else if (witness_->fold().finished()) {
+    } else if (playback_->fold().finished()) {
       Add(v1::Moment::KIND_ENDING, description);
     }
     return absl::OkStatus();
   }
 
   // Takes in what the rules did in the last action, or at the start.
-  void NoteRules() {
-    const Fold& fold = witness_->fold();
-    for (const Effect& effect : witness_->effects()) {
-      accounts_.Note(effect, fold.turn());
+  void RecordEffects() {
+    const Fold& fold = playback_->fold();
+    for (const Effect& effect : playback_->effects()) {
+      accounts_.Record(effect, fold.turn());
       if (effect.kind == fold.ruleset().info().death_kind) {
-        Add(v1::Moment::KIND_DEATH, witness_->Tell(effect).description());
+        Add(v1::Moment::KIND_DEATH, playback_->Describe(effect).description());
       } else if (effect.kind == effect_kind::kSwapApplied ||
                  effect.kind == effect_kind::kSwapDropped) {
-        Add(v1::Moment::KIND_SWAP, witness_->Tell(effect).description());
+        Add(v1::Moment::KIND_SWAP, playback_->Describe(effect).description());
       }
     }
     if (fold.finished()) {
@@ -153,7 +153,7 @@ class OutlinePager : public Pager<v1::ExplainMatchResponse> {
 
   void Add(v1::Moment::Kind kind, const std::string& description) {
     v1::Moment& moment = *page_.add_moments();
-    moment.set_turn(witness_->fold().turn());
+    moment.set_turn(playback_->fold().turn());
     moment.set_kind(kind);
     moment.set_description(description);
     bytes_ += moment.ByteSizeLong();
@@ -161,7 +161,7 @@ class OutlinePager : public Pager<v1::ExplainMatchResponse> {
 
   MatchRepository repository_;
   v1::ExplainMatchRequest request_;
-  std::optional<Witness> witness_;
+  std::optional<ViewerPlayback> playback_;
   RelicAccounts accounts_;
   v1::ExplainMatchResponse page_;
   size_t bytes_ = 0;

@@ -11,12 +11,12 @@
 namespace scoresheet {
 namespace {
 
-constexpr int kListedAtMost = 100;
+constexpr int kMaxListed = 100;
 
 // Who holds how many of what, by the `gained` and `lost` effects.
 class HeldRelics {
  public:
-  void Note(const std::vector<Effect>& effects, Seat actor) {
+  void Record(const std::vector<Effect>& effects, Seat actor) {
     for (const Effect& effect : effects) {
       const bool gained = effect.kind == effect_kind::kGained;
       if (!gained && effect.kind != effect_kind::kLost) continue;
@@ -32,7 +32,7 @@ class HeldRelics {
                 v1::ExplainTurnResponse& response) const {
     for (const auto& [key, stacks] : stacks_) {
       if (std::ranges::find(effects, key.first, &Effect::source) != effects.end()) continue;
-      if (response.idle_size() == kListedAtMost) {
+      if (response.idle_size() == kMaxListed) {
         response.set_idle_omitted(response.idle_omitted() + 1);
         continue;
       }
@@ -53,13 +53,14 @@ class HeldRelics {
   std::map<Key, int64_t> stacks_;
 };
 
-class TurnTeller {
+class TurnExplainer {
  public:
-  TurnTeller(Witness witness, v1::PayloadForm form) : witness_(std::move(witness)), form_(form) {}
+  TurnExplainer(ViewerPlayback playback, v1::PayloadForm form)
+      : playback_(std::move(playback)), form_(form) {}
 
-  absl::StatusOr<v1::ExplainTurnResponse> Tell(uint32_t turn) && {
+  absl::StatusOr<v1::ExplainTurnResponse> Explain(uint32_t turn) && {
     response_.set_turn(turn);
-    if (turn > 0) RETURN_IF_ERROR(Approach(turn));
+    if (turn > 0) RETURN_IF_ERROR(AdvanceTo(turn));
 
     // A swap applies after the action, so the profile is taken before it.
     const MessagePtr profile(fold().profile().New());
@@ -67,33 +68,32 @@ class TurnTeller {
     if (turn > 0) {
       ASSIGN_OR_RETURN(*response_.mutable_event(), TakeEvent());
     }
-    TellProfile(*profile);
-    for (const Effect& effect : witness_.effects())
-      *response_.add_effects() = witness_.Tell(effect);
-    held_.ListIdle(fold().ruleset(), *profile, witness_.effects(), response_);
+    AddProfileChanges(*profile);
+    for (const Effect& effect : playback_.effects())
+      *response_.add_effects() = playback_.Describe(effect);
+    held_.ListIdle(fold().ruleset(), *profile, playback_.effects(), response_);
     if (fold().finished()) *response_.mutable_outcome() = fold().outcome()->ToProto();
     return std::move(response_);
   }
 
  private:
-  const Fold& fold() const { return witness_.fold(); }
+  const Fold& fold() const { return playback_.fold(); }
 
   // Plays on until that turn's action is next.
-  absl::Status Approach(uint32_t turn) {
+  absl::Status AdvanceTo(uint32_t turn) {
     while (true) {
-      held_.Note(witness_.effects(), witness_.actor());
-      const auto& effects = witness_.effects();
+      held_.Record(playback_.effects(), playback_.actor());
+      const auto& effects = playback_.effects();
       if (std::ranges::find(effects, effect_kind::kSwapApplied, &Effect::kind) != effects.end()) {
         response_.set_swapped_at_turn(fold().turn());
       }
-      ASSIGN_OR_RETURN(const Event* next, witness_.Peek());
+      ASSIGN_OR_RETURN(const Event* next, playback_.Peek());
       if (next->turn == turn) return absl::OkStatus();
       if (next->turn + 1 < turn || next->kind == EventKind::kAction) {
-        RETURN_IF_ERROR(witness_.Step());
+        RETURN_IF_ERROR(playback_.Step());
         continue;
       }
-      if (response_.before_size() == kListedAtMost)
-        response_.mutable_before()->DeleteSubrange(0, 1);
+      if (response_.before_size() == kMaxListed) response_.mutable_before()->DeleteSubrange(0, 1);
       ASSIGN_OR_RETURN(v1::Event before, TakeEvent());
       // A hundred whole profiles would not fit a reply.
       if (before.has_propose()) before.mutable_propose()->clear_profile();
@@ -103,18 +103,18 @@ class TurnTeller {
   }
 
   absl::StatusOr<v1::Event> TakeEvent() {
-    ASSIGN_OR_RETURN(const Event* event, witness_.Peek());
+    ASSIGN_OR_RETURN(const Event* event, playback_.Peek());
     ASSIGN_OR_RETURN(v1::Event shown,
-                     PresentEvent(fold().ruleset(), *event, {witness_.viewer(), form_}));
-    shown.set_description(DescribeEvent(fold(), *event, witness_.viewer()));
-    RETURN_IF_ERROR(witness_.Step());
+                     PresentEvent(fold().ruleset(), *event, {playback_.viewer(), form_}));
+    shown.set_description(DescribeEvent(fold(), *event, playback_.viewer()));
+    RETURN_IF_ERROR(playback_.Step());
     return shown;
   }
 
-  void TellProfile(const Message& profile) {
+  void AddProfileChanges(const Message& profile) {
     for (v1::FieldChange& change :
          DiffMessages(*fold().ruleset().info().default_profile, profile)) {
-      if (response_.profile_changes_size() < kListedAtMost) {
+      if (response_.profile_changes_size() < kMaxListed) {
         *response_.add_profile_changes() = std::move(change);
       } else {
         response_.set_profile_changes_omitted(response_.profile_changes_omitted() + 1);
@@ -122,7 +122,7 @@ class TurnTeller {
     }
   }
 
-  Witness witness_;
+  ViewerPlayback playback_;
   v1::PayloadForm form_;
   HeldRelics held_;
   v1::ExplainTurnResponse response_;
@@ -142,9 +142,9 @@ absl::StatusOr<v1::ExplainTurnResponse> ExplainTurn(const MatchRepository& repos
   ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository, request.viewer(), match));
   RETURN_IF_ERROR(CheckHasTurn(match, request.turn()));
   ASSIGN_OR_RETURN(const Identities identities, repository.IdentitiesOf(match));
-  ASSIGN_OR_RETURN(Witness witness, Witness::Start(repository, match, viewer));
+  ASSIGN_OR_RETURN(ViewerPlayback playback, ViewerPlayback::Start(repository, match, viewer));
   ASSIGN_OR_RETURN(v1::ExplainTurnResponse response,
-                   TurnTeller(std::move(witness), request.form()).Tell(request.turn()));
+                   TurnExplainer(std::move(playback), request.form()).Explain(request.turn()));
   *response.mutable_match() = PresentMatch(match, identities, request.viewer());
   return response;
 }

@@ -28,7 +28,7 @@ constexpr std::array kPhrases = {
     Phrase{effect_kind::kLost, "{1} loses {0}"},
 };
 
-std::string BareClause(const Effect& effect) {
+std::string GenericClause(const Effect& effect) {
   const auto phrase = std::ranges::find(kPhrases, effect.kind, &Phrase::kind);
   if (phrase != kPhrases.end() && !effect.source.empty() && !effect.target.empty()) {
     return fmt::format(fmt::runtime(phrase->words), effect.source, effect.target, effect.value);
@@ -40,51 +40,52 @@ std::string BareClause(const Effect& effect) {
   return clause;
 }
 
-std::string BareSentence(const Effect& effect) {
+std::string GenericSentence(const Effect& effect) {
   std::vector<std::string> details;
   details.reserve(effect.details.size());
   for (const Detail& detail : effect.details) {
     const auto say = [&](const auto& value) { return fmt::format("{}: {}", detail.name, value); };
     details.push_back(std::visit(say, detail.value));
   }
-  if (details.empty()) return BareClause(effect) + ".";
-  return fmt::format("{} ({}).", BareClause(effect), fmt::join(details, ", "));
+  if (details.empty()) return GenericClause(effect) + ".";
+  return fmt::format("{} ({}).", GenericClause(effect), fmt::join(details, ", "));
 }
 
 }  // namespace
 
-Witness::Witness(Playback playback, std::vector<Effect> effects, uint32_t events, Viewer viewer)
+ViewerPlayback::ViewerPlayback(Playback playback, std::vector<Effect> effects, uint32_t events,
+                               Viewer viewer)
     : playback_(std::move(playback)),
       effects_(std::move(effects)),
       events_(events),
       viewer_(viewer) {
-  ForgetSecrets();
+  DropHiddenEffects();
 }
 
-absl::StatusOr<Witness> Witness::Start(const MatchRepository& repository, const MatchRecord& match,
-                                       Viewer viewer) {
+absl::StatusOr<ViewerPlayback> ViewerPlayback::Start(const MatchRepository& repository,
+                                                     const MatchRecord& match, Viewer viewer) {
   std::vector<Effect> effects;
   ASSIGN_OR_RETURN(Playback playback, Playback::FromStart(repository, match, &effects));
-  return Witness(std::move(playback), std::move(effects), match.events, viewer);
+  return ViewerPlayback(std::move(playback), std::move(effects), match.events, viewer);
 }
 
-absl::Status Witness::Step() {
+absl::Status ViewerPlayback::Step() {
   effects_.clear();
   const absl::StatusOr<const Event*> event = playback_.Advance(events_, &effects_);
   if (event.ok()) actor_ = (*event)->seat;
-  ForgetSecrets();
+  DropHiddenEffects();
   return event.status();
 }
 
-void Witness::ForgetSecrets() {
+void ViewerPlayback::DropHiddenEffects() {
   std::erase_if(effects_, [this](const Effect& e) { return !e.audience.Includes(viewer_); });
 }
 
-v1::Effect Witness::Tell(const Effect& effect) const {
-  v1::Effect told = PresentEffect(fold().ruleset(), effect);
-  if (told.description() == effect.ToString()) told.set_description(BareSentence(effect));
-  if (!told.description().ends_with('.')) told.mutable_description()->append(".");
-  return told;
+v1::Effect ViewerPlayback::Describe(const Effect& effect) const {
+  v1::Effect shown = PresentEffect(fold().ruleset(), effect);
+  if (shown.description() == effect.ToString()) shown.set_description(GenericSentence(effect));
+  if (!shown.description().ends_with('.')) shown.mutable_description()->append(".");
+  return shown;
 }
 
 }  // namespace scoresheet

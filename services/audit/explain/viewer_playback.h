@@ -12,10 +12,10 @@ namespace scoresheet {
 
 // Follows a match from its start, and knows only the effects that one viewer may see. So nothing
 // that is worked out from them, not even a silence, can give a secret away.
-class Witness {
+class ViewerPlayback {
  public:
-  static absl::StatusOr<Witness> Start(const MatchRepository& repository, const MatchRecord& match,
-                                       Viewer viewer);
+  static absl::StatusOr<ViewerPlayback> Start(const MatchRepository& repository,
+                                              const MatchRecord& match, Viewer viewer);
 
   bool at_end() const { return playback_.events() == events_; }
   absl::StatusOr<const Event*> Peek() { return playback_.Peek(events_); }
@@ -29,11 +29,11 @@ class Witness {
   Seat actor() const { return actor_; }
 
   // As PresentEffect, with a sentence even where the ruleset has none of its own.
-  v1::Effect Tell(const Effect& effect) const;
+  v1::Effect Describe(const Effect& effect) const;
 
  private:
-  Witness(Playback playback, std::vector<Effect> effects, uint32_t events, Viewer viewer);
-  void ForgetSecrets();
+  ViewerPlayback(Playback playback, std::vector<Effect> effects, uint32_t events, Viewer viewer);
+  void DropHiddenEffects();
 
   Playback playback_;
   std::vector<Effect> effects_;

@@ -28,8 +28,8 @@ class Evidence : public testing::Test {
   std::string Export(Service& from) const {
     Signer signer = SignerOf(from);
     const ScriptRegistry scripts(from.store(), games);
-    const CaseSources sources{MatchRepository(from.store(), scripts), scripts, signer,
-                              [] { return 1; }};
+    const CaseDependencies sources{MatchRepository(from.store(), scripts), scripts, signer,
+                                   [] { return 1; }};
     const auto pager = PageCase(sources, FromJson<v1::ExportCaseRequest>(R"({"match":"m"})"));
     return Must(pager->NextPage()).response.value().data();
   }

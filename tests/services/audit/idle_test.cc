@@ -23,7 +23,7 @@ class Idle : public testing::Test {
 
     MatchRepository repository;
     Recorder recorder;
-    IdleWatch watch;
+    IdleMonitor watch;
     Executor executor{2};
   };
 

@@ -34,7 +34,7 @@ class MissingRules : public testing::Test {
     Executor executor(1);
     Recorder recorder(
         repository, executor, [now_ms] { return now_ms; }, 10);
-    IdleWatch watch(repository, recorder, kIdleMs, created_ms);
+    IdleMonitor watch(repository, recorder, kIdleMs, created_ms);
     for (int i = 0; i < runs; ++i) ASSERT_OK(watch.Run(now_ms));
   }
 
