@@ -17,7 +17,7 @@ class MatchChecker {
     RETURN_IF_ERROR(CheckHeader());
     constexpr uint32_t kBlocksAtOnce = 64;
     while (events() < match_.events) {
-      Suspect(fold_->turn() + 1, fold_->turn() + kBlockEvents);
+      SetFaultRange(fold_->turn() + 1, fold_->turn() + kBlockEvents);
       const uint32_t first = events() / kBlockEvents;
       const uint32_t wanted = std::min(kBlocksAtOnce, BlockOf(match_.events) - first + 1);
       ASSIGN_OR_RETURN(const auto blocks, repository_.store().ReadBlocks(match_.id, first, wanted));
@@ -31,14 +31,14 @@ class MatchChecker {
   bool log_only() const { return fold_ && fold_->ruleset().info().log_only; }
   bool swapped() const { return match_.summary.swapped(); }
   bool voided() const { return match_.summary.voided(); }
-  uint32_t first_suspect() const { return first_suspect_; }
-  uint32_t last_suspect() const { return last_suspect_; }
+  uint32_t fault_first_turn() const { return fault_first_turn_; }
+  uint32_t fault_last_turn() const { return fault_last_turn_; }
 
  private:
   // Says which turns a failure would lie in, before each comparison.
-  void Suspect(uint32_t first, uint32_t last) {
-    first_suspect_ = first;
-    last_suspect_ = last;
+  void SetFaultRange(uint32_t first, uint32_t last) {
+    fault_first_turn_ = first;
+    fault_last_turn_ = last;
   }
 
   absl::Status CheckHeader() {
@@ -56,7 +56,7 @@ class MatchChecker {
       return Damaged("the start folds to digest {}, but {} was recorded at play time",
                      DigestText(fold_->digest()), DigestText(match_.header.start_digest()));
     }
-    return match_.events == 0 ? CheckSummary() : absl::OkStatus();
+    return match_.events == 0 ? CheckOutcome() : absl::OkStatus();
   }
 
   absl::Status CheckBlock(const Block& block) {
@@ -65,7 +65,7 @@ class MatchChecker {
     for (const Event& event : block.events) RETURN_IF_ERROR(CheckEvent(event));
     // A block that lost its last event has the fault just after the events that are left.
     const bool whole = block.events.size() == kBlockEvents || fold_->finished();
-    Suspect(first_turn, fold_->turn() + (whole ? 0 : 1));
+    SetFaultRange(first_turn, fold_->turn() + (whole ? 0 : 1));
     if (chain_ != block.chain) {
       return Damaged(
           "the hash chain breaks: one of events {} to {} was changed, or the next dropped",
@@ -76,7 +76,7 @@ class MatchChecker {
   }
 
   absl::Status CheckEvent(const Event& event) {
-    Suspect(TurnOf(event), TurnOf(event));
+    SetFaultRange(TurnOf(event), TurnOf(event));
     RETURN_IF_ERROR(fold_->Replay(event));
     chain_ = ExtendChain(chain_, event);
     if (IsSnapshotPoint(event)) {
@@ -88,15 +88,15 @@ class MatchChecker {
       }
     }
     // A block can run past the record, if the match is being played as it is checked.
-    return event.sequence == match_.events ? CheckSummary() : absl::OkStatus();
+    return event.sequence == match_.events ? CheckOutcome() : absl::OkStatus();
   }
 
-  absl::Status CheckSummary() {
+  absl::Status CheckOutcome() {
     storage::v1::MatchSummary folded = Summarise(*fold_);
     folded.set_voided(voided() && fold_->finished());
     if (CanonicalBytes(folded) == CanonicalBytes(match_.summary)) return absl::OkStatus();
     if (match_.finished() && !fold_->finished()) {
-      Suspect(fold_->turn(), fold_->turn() + 1);
+      SetFaultRange(fold_->turn(), fold_->turn() + 1);
       return Damaged("the match is recorded as finished, but the event that ended it is missing");
     }
     return Damaged("the recorded outcome or swap mark is not the one that the events fold to");
@@ -111,27 +111,27 @@ class MatchChecker {
   MatchRecord match_;
   std::optional<Fold> fold_;
   Bytes32 chain_{};
-  uint32_t first_suspect_ = 0;
-  uint32_t last_suspect_ = 0;
+  uint32_t fault_first_turn_ = 0;
+  uint32_t fault_last_turn_ = 0;
 };
 
 }  // namespace
 
-MatchVerdict CheckMatch(const MatchRepository& repository, const StoredMatch& stored) {
+MatchCheckResult CheckMatch(const MatchRepository& repository, const StoredMatch& stored) {
   MatchChecker checker(repository);
   const absl::Status status = checker.Check(stored);
-  MatchVerdict verdict{.events = checker.events(),
-                       .swapped = checker.swapped(),
-                       .voided = checker.voided(),
-                       .log_only = checker.log_only()};
+  MatchCheckResult result{.events = checker.events(),
+                          .swapped = checker.swapped(),
+                          .voided = checker.voided(),
+                          .log_only = checker.log_only()};
   if (!status.ok()) {
-    v1::VerifyFailure& failure = verdict.failure.emplace();
+    v1::VerifyFailure& failure = result.failure.emplace();
     failure.set_match(stored.id);
-    failure.set_turn(checker.first_suspect());
-    failure.set_last_turn(checker.last_suspect());
+    failure.set_turn(checker.fault_first_turn());
+    failure.set_last_turn(checker.fault_last_turn());
     failure.set_reason(ToError(status).message());
   }
-  return verdict;
+  return result;
 }
 
 }  // namespace scoresheet

@@ -8,7 +8,7 @@
 
 namespace scoresheet {
 
-struct MatchVerdict {
+struct MatchCheckResult {
   uint32_t events = 0;  // How many were compared.
   bool swapped = false;
   bool voided = false;
@@ -20,6 +20,6 @@ struct MatchVerdict {
 // play time: the header's hashes, each event's digest, each block's chain value, each snapshot, and
 // the outcome. A digest pins a fault to its turn. What changes no state, such as an event's time,
 // only the chain notices, and that pins it to a block.
-MatchVerdict CheckMatch(const MatchRepository& repository, const StoredMatch& stored);
+MatchCheckResult CheckMatch(const MatchRepository& repository, const StoredMatch& stored);
 
 }  // namespace scoresheet

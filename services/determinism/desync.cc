@@ -50,7 +50,7 @@ absl::Status CompareViews(std::string_view reported, std::string_view expected,
 }
 
 // Reports of one turn that agree with each other.
-struct Camp {
+struct ReportGroup {
   std::string hash;
   std::string_view view;  // Any member's. Empty if none sent one.
   std::vector<Seat> seats;
@@ -58,20 +58,20 @@ struct Camp {
 };
 
 // The referee's camp first, then by size, then by lowest seat.
-std::vector<Camp> SplitIntoCamps(const Reports& reports) {
-  std::vector<Camp> camps;
+std::vector<ReportGroup> GroupByHash(const Reports& reports) {
+  std::vector<ReportGroup> groups;
   for (const v1::ViewReport& report : reports) {
     const std::string hash = HashOf(report);
-    auto camp = std::ranges::find(camps, hash, &Camp::hash);
-    if (camp == camps.end()) camp = camps.insert(camp, {.hash = hash});
-    if (!report.view().empty()) camp->view = report.view();
-    camp->has_referee = camp->has_referee || report.referee();
-    if (!report.referee()) camp->seats.push_back(report.seat());
+    auto group = std::ranges::find(groups, hash, &ReportGroup::hash);
+    if (group == groups.end()) group = groups.insert(group, {.hash = hash});
+    if (!report.view().empty()) group->view = report.view();
+    group->has_referee = group->has_referee || report.referee();
+    if (!report.referee()) group->seats.push_back(report.seat());
   }
-  std::ranges::sort(camps, {}, [](const Camp& camp) {
-    return std::tuple(!camp.has_referee, -std::ssize(camp.seats), camp.seats);
+  std::ranges::sort(groups, {}, [](const ReportGroup& group) {
+    return std::tuple(!group.has_referee, -std::ssize(group.seats), group.seats);
   });
-  return camps;
+  return groups;
 }
 
 class DesyncSearch {
@@ -140,30 +140,32 @@ class DesyncSearch {
       ASSIGN_OR_RETURN(const MessagePtr view, playback_->fold().game().View(ViewerOf(report)));
       ASSIGN_OR_RETURN(const nlohmann::json json, ParseJson(ToJson(*view)));
       const std::string text = CanonicalJson(json);
-      const Camp rules{.hash = ViewHash(text), .view = text};
+      const ReportGroup rules{.hash = ViewHash(text), .view = text};
       const bool right =
           HashOf(report) == rules.hash && (report.view().empty() || report.view() == text);
-      RETURN_IF_ERROR(Judge(report, right ? nullptr : &rules, v1::BASIS_RULES));
+      RETURN_IF_ERROR(RecordComparison(report, right ? nullptr : &rules, v1::BASIS_RULES));
     }
     return absl::OkStatus();
   }
 
   absl::Status CompareWithEachOther(const Reports& reports) {
-    const std::vector<Camp> camps = SplitIntoCamps(reports);
-    const Camp& first = camps.front();
+    const std::vector<ReportGroup> groups = GroupByHash(reports);
+    const ReportGroup& first = groups.front();
     v1::Basis basis = v1::BASIS_UNDECIDED;
     if (2 * first.seats.size() > reports.size()) basis = v1::BASIS_MAJORITY;
     if (first.has_referee) basis = v1::BASIS_REFEREE;
     // With no majority, the largest camp is in doubt like the rest.
-    const Camp* against_first = basis == v1::BASIS_UNDECIDED ? &camps[1] : nullptr;
+    const ReportGroup* against_first = basis == v1::BASIS_UNDECIDED ? &groups[1] : nullptr;
     for (const v1::ViewReport& report : reports) {
-      RETURN_IF_ERROR(Judge(report, HashOf(report) == first.hash ? against_first : &first, basis));
+      RETURN_IF_ERROR(
+          RecordComparison(report, HashOf(report) == first.hash ? against_first : &first, basis));
     }
     return absl::OkStatus();
   }
 
   // `against` is what the report differs from, or null if it is right.
-  absl::Status Judge(const v1::ViewReport& report, const Camp* against, v1::Basis basis) {
+  absl::Status RecordComparison(const v1::ViewReport& report, const ReportGroup* against,
+                                v1::Basis basis) {
     found_.set_compared(found_.compared() + 1);
     std::optional<uint32_t>& last_agreed = last_agreed_turns_[ReporterOf(report)];
     if (against == nullptr) {

@@ -13,17 +13,17 @@ namespace {
 constexpr size_t kMatchesPerPage = 1024;
 
 // Whether a match is voided follows from no event, so it is checked against the verdicts.
-MatchVerdict CheckMatchAndMark(const MatchRepository& repository, const StoredMatch& stored) {
-  MatchVerdict verdict = CheckMatch(repository, stored);
-  if (verdict.failure) return verdict;
-  if (const absl::Status mark = CheckVoidMark(repository, stored.id, verdict.voided); !mark.ok()) {
-    v1::VerifyFailure& failure = verdict.failure.emplace();
+MatchCheckResult CheckMatchAndMark(const MatchRepository& repository, const StoredMatch& stored) {
+  MatchCheckResult result = CheckMatch(repository, stored);
+  if (result.failure) return result;
+  if (const absl::Status mark = CheckVoidMark(repository, stored.id, result.voided); !mark.ok()) {
+    v1::VerifyFailure& failure = result.failure.emplace();
     failure.set_match(stored.id);
     failure.set_turn(stored.turns);
     failure.set_last_turn(stored.turns);
     failure.set_reason(ToError(mark).message());
   }
-  return verdict;
+  return result;
 }
 
 class VerifyPager : public Pager<v1::VerifyResponse> {
@@ -45,24 +45,24 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
       done = none_left && none_removed_left;
     }
 
-    std::vector<std::optional<MatchVerdict>> verdicts(batch.size());
+    std::vector<std::optional<MatchCheckResult>> results(batch.size());
     ParallelFor(batch.empty() ? 0 : batch.size() + 1, [&](size_t task) {
       if (task == 0) return ReadAhead();  // So that no core waits for the list.
       const size_t i = task - 1;
-      if (Chosen(batch[i])) verdicts[i] = CheckMatchAndMark(repository_, batch[i]);
-      const bool failed = verdicts[i] && verdicts[i]->failure;
+      if (PassesFilter(batch[i])) results[i] = CheckMatchAndMark(repository_, batch[i]);
+      const bool failed = results[i] && results[i]->failure;
       if (failed && IsPruned(repository_.store().GetMatch(batch[i].id).status()))
-        verdicts[i].reset();
+        results[i].reset();
     });
 
-    for (const std::optional<MatchVerdict>& verdict : verdicts) {
-      if (!verdict) continue;
+    for (const std::optional<MatchCheckResult>& result : results) {
+      if (!result) continue;
       totals_.set_matches(totals_.matches() + 1);
-      totals_.set_events(totals_.events() + verdict->events);
-      totals_.set_swapped(totals_.swapped() + (verdict->swapped ? 1 : 0));
-      totals_.set_voided(totals_.voided() + (verdict->voided ? 1 : 0));
-      totals_.set_log_only(totals_.log_only() + (verdict->log_only ? 1 : 0));
-      if (verdict->failure) *totals_.add_failures() = *verdict->failure;
+      totals_.set_events(totals_.events() + result->events);
+      totals_.set_swapped(totals_.swapped() + (result->swapped ? 1 : 0));
+      totals_.set_voided(totals_.voided() + (result->voided ? 1 : 0));
+      totals_.set_log_only(totals_.log_only() + (result->log_only ? 1 : 0));
+      if (result->failure) *totals_.add_failures() = *result->failure;
     }
     totals_.set_failed(totals_.failed() + totals_.failures_size());
     totals_.set_done(done);
@@ -126,7 +126,7 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
   }
 
   // A match too damaged to be filtered is checked, so that the damage is reported.
-  bool Chosen(const StoredMatch& stored) const {
+  bool PassesFilter(const StoredMatch& stored) const {
     if (!request_.all() || !request_.has_filter()) return true;
     const absl::StatusOr<MatchRecord> match = MatchRecord::Parse(stored);
     return !match.ok() || repository_.Passes(*match, request_.filter()).value_or(true);

@@ -25,8 +25,8 @@ absl::StatusOr<v1::ForkPoint> FindForkPoint(const MatchRepository& repository,
 }
 
 // What starts a match on the parent's terms.
-absl::StatusOr<v1::MatchSpec> SpecLike(const MatchRepository& repository, const MatchRecord& parent,
-                                       const Identities& identities) {
+absl::StatusOr<v1::MatchSpec> SpecOf(const MatchRepository& repository, const MatchRecord& parent,
+                                     const Identities& identities) {
   v1::Match whole = PresentMatch(parent, identities, AuditorViewer());
   ASSIGN_OR_RETURN(const Terms terms, repository.TermsOf(parent));
   RETURN_IF_ERROR(PresentTerms(terms, {Viewer::Auditor(), v1::PAYLOAD_FORM_PROTO}, whole));
@@ -51,7 +51,7 @@ absl::Status CopyParent(Draft& draft, const MatchRecord& parent, const Identitie
   const MatchRepository& repository = draft.repository();
   const uint32_t turn = request.has_turn() ? request.turn() : parent.turns;
   ASSIGN_OR_RETURN(const v1::ForkPoint point, FindForkPoint(repository, parent, turn));
-  ASSIGN_OR_RETURN(const v1::MatchSpec spec, SpecLike(repository, parent, identities));
+  ASSIGN_OR_RETURN(const v1::MatchSpec spec, SpecOf(repository, parent, identities));
   RETURN_IF_ERROR(draft.CreateFork(spec, point));
 
   const Fold& fold = draft.match()->fold;
@@ -73,7 +73,7 @@ absl::Status CopyParent(Draft& draft, const MatchRecord& parent, const Identitie
   return absl::OkStatus();
 }
 
-absl::Status ConfirmFork(const MatchRecord& fork, const v1::ForkMatchRequest& request) {
+absl::Status CheckSameFork(const MatchRecord& fork, const v1::ForkMatchRequest& request) {
   const v1::ForkPoint& point = fork.header.parent();
   // What the request leaves to the server is taken as the server chose it the first time.
   if (point.match() != request.match() || (request.has_turn() && point.turn() != request.turn())) {
@@ -103,9 +103,9 @@ absl::StatusOr<v1::ForkMatchResponse> DraftFork(Draft& draft, const v1::ForkMatc
   const ViewOptions options{Viewer::Spectator(), request.form()};
   if (draft.match() != nullptr) {
     ASSIGN_OR_RETURN(const MatchRecord fork, repository.Find(draft.id()));
-    RETURN_IF_ERROR(ConfirmFork(fork, request));
+    RETURN_IF_ERROR(CheckSameFork(fork, request));
     ASSIGN_OR_RETURN(*response.mutable_match(),
-                     WholeMatch(repository, fork, SpectatorViewer(), request.form()));
+                     PresentMatchWithTerms(repository, fork, SpectatorViewer(), request.form()));
     response.set_duplicate(true);
     return response;
   }

@@ -11,29 +11,29 @@
 namespace scoresheet {
 namespace {
 
-struct Narration {
-  ViewOptions options;
+struct EventOptions {
+  ViewOptions view;
   bool bare = false;
   bool drawings = false;
 };
 
 // Plays on, adding events to a page that holds `bytes`, until it is full or the match has no more.
-absl::Status Narrate(Playback& playback, const MatchRecord& match, Narration how, size_t bytes,
-                     google::protobuf::RepeatedPtrField<v1::Event>& page) {
+absl::Status AppendEvents(Playback& playback, const MatchRecord& match, EventOptions options,
+                          size_t bytes, google::protobuf::RepeatedPtrField<v1::Event>& page) {
   const Fold& fold = playback.fold();
-  const Viewer viewer = how.options.viewer;
+  const Viewer viewer = options.view.viewer;
   std::vector<Effect> effects;
   while (playback.events() < match.events && bytes < kPageBytes) {
     ASSIGN_OR_RETURN(const Event* event, playback.Peek(match.events));
     v1::Event& shown = *page.Add();
-    ASSIGN_OR_RETURN(shown, PresentEvent(fold.ruleset(), *event, how.options));
-    if (!how.bare) shown.set_description(DescribeEvent(fold, *event, viewer));
+    ASSIGN_OR_RETURN(shown, PresentEvent(fold.ruleset(), *event, options.view));
+    if (!options.bare) shown.set_description(DescribeEvent(fold, *event, viewer));
 
     effects.clear();
-    RETURN_IF_ERROR(playback.Advance(match.events, how.bare ? nullptr : &effects).status());
+    RETURN_IF_ERROR(playback.Advance(match.events, options.bare ? nullptr : &effects).status());
     PresentEffects(fold.ruleset(), effects, viewer, *shown.mutable_effects());
     if (shown.has_propose()) shown.set_proposal(fold.swaps().proposals());
-    if (shown.has_action() && how.drawings) {
+    if (shown.has_action() && options.drawings) {
       ASSIGN_OR_RETURN(*shown.mutable_drawing(), DrawState(fold, viewer));
     }
     bytes += shown.ByteSizeLong();
@@ -56,17 +56,19 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
       request_.set_after(place.events);
     }
     ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository_, request_.viewer(), match_));
-    const Narration how{{viewer, request_.form()}, request_.bare(), request_.drawings()};
+    const EventOptions options{{viewer, request_.form()}, request_.bare(), request_.drawings()};
 
     v1::StreamMatchResponse page;
-    if (!playback_) RETURN_IF_ERROR(Open(how, page));
-    RETURN_IF_ERROR(Narrate(*playback_, match_, how, page.ByteSizeLong(), *page.mutable_events()));
+    if (!playback_) RETURN_IF_ERROR(Open(options, page));
+    RETURN_IF_ERROR(
+        AppendEvents(*playback_, match_, options, page.ByteSizeLong(), *page.mutable_events()));
 
     const bool last =
         playback_->events() == match_.events && (match_.finished() || !request_.follow());
     if (last && match_.finished() && !opened_finished_) {
-      ASSIGN_OR_RETURN(*page.mutable_match(),
-                       WholeMatch(repository_, match_, request_.viewer(), request_.form()));
+      ASSIGN_OR_RETURN(
+          *page.mutable_match(),
+          PresentMatchWithTerms(repository_, match_, request_.viewer(), request_.form()));
     }
     if (page.events().empty() && !page.has_match()) return Page<v1::StreamMatchResponse>{{}, last};
     ASSIGN_OR_RETURN(*page.mutable_cursor(),
@@ -76,21 +78,22 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
   }
 
  private:
-  absl::Status Open(Narration how, v1::StreamMatchResponse& page) {
+  absl::Status Open(EventOptions options, v1::StreamMatchResponse& page) {
     opened_finished_ = match_.finished();
-    ASSIGN_OR_RETURN(*page.mutable_match(),
-                     WholeMatch(repository_, match_, request_.viewer(), request_.form()));
+    ASSIGN_OR_RETURN(
+        *page.mutable_match(),
+        PresentMatchWithTerms(repository_, match_, request_.viewer(), request_.form()));
     if (request_.after() > 0) {
       ASSIGN_OR_RETURN(playback_, Playback::AfterEvents(repository_, match_, request_.after()));
       return absl::OkStatus();
     }
     std::vector<Effect> effects;
     ASSIGN_OR_RETURN(playback_,
-                     Playback::FromStart(repository_, match_, how.bare ? nullptr : &effects));
+                     Playback::FromStart(repository_, match_, options.bare ? nullptr : &effects));
     const Fold& fold = playback_->fold();
-    PresentEffects(fold.ruleset(), effects, how.options.viewer, *page.mutable_start_effects());
-    if (how.drawings) {
-      ASSIGN_OR_RETURN(*page.mutable_start_drawing(), DrawState(fold, how.options.viewer));
+    PresentEffects(fold.ruleset(), effects, options.view.viewer, *page.mutable_start_effects());
+    if (options.drawings) {
+      ASSIGN_OR_RETURN(*page.mutable_start_drawing(), DrawState(fold, options.view.viewer));
     }
     return absl::OkStatus();
   }
@@ -119,7 +122,7 @@ class EventsPager : public Pager<v1::ListEventsResponse> {
     ASSIGN_OR_RETURN(Playback playback, Playback::AfterEvents(repository_, match, place.events));
     v1::ListEventsResponse page;
     RETURN_IF_ERROR(
-        Narrate(playback, match, {{viewer, request_.form()}}, 0, *page.mutable_events()));
+        AppendEvents(playback, match, {{viewer, request_.form()}}, 0, *page.mutable_events()));
     page.set_finished(playback.fold().finished());
     ASSIGN_OR_RETURN(*page.mutable_cursor(),
                      WriteMatchCursor(repository_, match, playback.events()));

@@ -20,9 +20,9 @@ void ListEvents(ServiceContext& context, const Caller& /*caller*/,
                                        context.watchers, request->match(), deadline);
   stream->Next([request, reply = std::move(reply)](absl::StatusOr<AnyMessage> page) {
     if (!absl::IsDeadlineExceeded(page.status())) return reply(std::move(page));
-    v1::ListEventsResponse no_news;
-    no_news.set_cursor(request->cursor());
-    reply(Box(std::move(no_news)));
+    v1::ListEventsResponse empty;
+    empty.set_cursor(request->cursor());
+    reply(Box(std::move(empty)));
   });
 }
 

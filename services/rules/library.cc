@@ -16,7 +16,7 @@ namespace scoresheet {
 namespace {
 
 // A profile without its content.
-struct Card {
+struct ProfileEntry {
   uint64_t serial = 0;  // Names the row with the content, which never changes.
   std::string name;
   std::string game;
@@ -40,62 +40,63 @@ struct Card {
 
 // An owner in keys is a name after one of these bytes, which no UTF-8 text holds. In format 1 it is
 // the bare name, for a player and a member of staff alike.
-constexpr char kPlayerMark = '\xfe';
-constexpr char kStaffOwnerMark = '\xff';
+constexpr char kPlayerPrefix = '\xfe';
+constexpr char kStaffOwnerPrefix = '\xff';
 
 std::string OwnerKey(const std::string& name, bool staff) {
-  return (staff ? kStaffOwnerMark : kPlayerMark) + name;
+  return (staff ? kStaffOwnerPrefix : kPlayerPrefix) + name;
 }
 
 // One owner's library as it was read, and the changes to it since. All its cards are in one row,
 // so one condition keeps writers who race from passing the limit or evicting a starred profile.
-class Shelf {
+class OwnerProfiles {
  public:
-  using Cards = std::vector<Card>;
+  using Entries = std::vector<ProfileEntry>;
 
-  static absl::StatusOr<Shelf> Read(const Store& store, const std::string& owner) {
-    Shelf shelf;
-    shelf.owner_ = owner;
-    ASSIGN_OR_RETURN(shelf.as_read_, store.Get(Table::kLibrary, Encode(shelf.owner_)));
-    if (shelf.as_read_ && !Decode(*shelf.as_read_, shelf.last_serial_, shelf.cards_)) {
-      return Damaged("the library of {} does not decode", shelf.QuotedOwner());
+  static absl::StatusOr<OwnerProfiles> Read(const Store& store, const std::string& owner) {
+    OwnerProfiles profiles;
+    profiles.owner_ = owner;
+    ASSIGN_OR_RETURN(profiles.as_read_, store.Get(Table::kLibrary, Encode(profiles.owner_)));
+    if (profiles.as_read_ &&
+        !Decode(*profiles.as_read_, profiles.last_serial_, profiles.entries_)) {
+      return Damaged("the library of {} does not decode", profiles.QuotedOwner());
     }
-    return shelf;
+    return profiles;
   }
 
   bool stored() const { return as_read_.has_value(); }
-  const Cards& cards() const { return cards_; }  // Oldest first.
-  std::string ContentKey(const Card& card) const { return Encode(owner_, card.serial); }
+  const Entries& entries() const { return entries_; }  // Oldest first.
+  std::string ContentKey(const ProfileEntry& entry) const { return Encode(owner_, entry.serial); }
 
-  absl::StatusOr<Cards::iterator> Find(std::string_view name) {
-    const auto card = std::find_if(cards_.begin(), cards_.end(),
-                                   [&](const Card& other) { return other.name == name; });
-    if (card != cards_.end()) return card;
+  absl::StatusOr<Entries::iterator> Find(std::string_view name) {
+    const auto entry = std::find_if(entries_.begin(), entries_.end(),
+                                    [&](const ProfileEntry& other) { return other.name == name; });
+    if (entry != entries_.end()) return entry;
     return Refuse(v1::REASON_UNKNOWN_NAME, "the library of {} has no profile {}", QuotedOwner(),
                   Quote(name));
   }
 
-  const Card& Add(const NamedProfile& named, bool starred, int64_t now_ms) {
-    cards_.push_back({++last_serial_, named.name, named.game, starred, now_ms});
-    writes_.push_back({Table::kLibrary, ContentKey(cards_.back()), Encode(named)});
-    return cards_.back();
+  const ProfileEntry& Add(const NamedProfile& named, bool starred, int64_t now_ms) {
+    entries_.push_back({++last_serial_, named.name, named.game, starred, now_ms});
+    writes_.push_back({Table::kLibrary, ContentKey(entries_.back()), Encode(named)});
+    return entries_.back();
   }
 
-  void Remove(Cards::const_iterator card) {
-    writes_.push_back({Table::kLibrary, ContentKey(*card), std::nullopt});
-    cards_.erase(card);
+  void Remove(Entries::const_iterator entry) {
+    writes_.push_back({Table::kLibrary, ContentKey(*entry), std::nullopt});
+    entries_.erase(entry);
   }
 
   // Returns the name of the profile that had to go, if one did.
   absl::StatusOr<std::string> MakeRoom(bool evict) {
-    if (cards_.size() < limits::kProfilesPerOwner) return "";
+    if (entries_.size() < limits::kProfilesPerOwner) return "";
     if (!evict) {
       return Refuse(v1::REASON_LIMIT_EXCEEDED, "a library holds at most {} profiles; delete one",
                     limits::kProfilesPerOwner);
     }
-    const auto oldest =
-        std::find_if(cards_.begin(), cards_.end(), [](const Card& card) { return !card.starred; });
-    if (oldest == cards_.end()) {
+    const auto oldest = std::find_if(entries_.begin(), entries_.end(),
+                                     [](const ProfileEntry& entry) { return !entry.starred; });
+    if (oldest == entries_.end()) {
       return Refuse(v1::REASON_LIMIT_EXCEEDED,
                     "a library holds at most {} profiles, and all of these are starred; "
                     "unstar or delete one",
@@ -108,12 +109,12 @@ class Shelf {
 
   // Moves it to an owner who has no library.
   absl::StatusOr<Transaction> ToMove(const Store& store, const std::string& owner) && {
-    Shelf moved = *this;
+    OwnerProfiles moved = *this;
     moved.owner_ = owner;
     moved.as_read_.reset();
-    for (const Card& card : cards_) {
-      ASSIGN_OR_RETURN(auto content, store.Get(Table::kLibrary, ContentKey(card)));
-      moved.writes_.push_back({Table::kLibrary, moved.ContentKey(card), std::move(content)});
+    for (const ProfileEntry& entry : entries_) {
+      ASSIGN_OR_RETURN(auto content, store.Get(Table::kLibrary, ContentKey(entry)));
+      moved.writes_.push_back({Table::kLibrary, moved.ContentKey(entry), std::move(content)});
     }
     Transaction both = std::move(moved).ToTransaction();
     Transaction deletion = std::move(*this).ToDeletion();
@@ -123,14 +124,14 @@ class Shelf {
   }
 
   Transaction ToDeletion() && {
-    while (!cards_.empty()) Remove(cards_.begin());
+    while (!entries_.empty()) Remove(entries_.begin());
     Transaction transaction = std::move(*this).ToTransaction();
     transaction.writes.back().value.reset();
     return transaction;
   }
 
   Transaction ToTransaction() && {
-    writes_.push_back({Table::kLibrary, Encode(owner_), Encode(last_serial_, cards_)});
+    writes_.push_back({Table::kLibrary, Encode(owner_), Encode(last_serial_, entries_)});
     return {.conditions = {{Table::kLibrary, Encode(owner_), std::move(as_read_)}},
             .writes = std::move(writes_)};
   }
@@ -141,7 +142,7 @@ class Shelf {
   std::string owner_;
   std::optional<std::string> as_read_;
   uint64_t last_serial_ = 0;
-  Cards cards_;
+  Entries entries_;
   std::vector<Row> writes_;
 };
 
@@ -163,33 +164,33 @@ absl::StatusOr<bool> HoldsASeat(const MatchRepository& repository, const std::st
 // and otherwise for a member of staff's, and moves when that owner opens it. Until then, a caller
 // who may name other owners finds it as either's.
 template <typename Request>
-absl::StatusOr<Shelf> OpenShelf(const MatchRepository& repository, const Caller& caller,
-                                const Request& request) {
+absl::StatusOr<OwnerProfiles> ReadProfiles(const MatchRepository& repository, const Caller& caller,
+                                           const Request& request) {
   RETURN_IF_ERROR(CheckName("owner", request.owner()));
   Store& store = repository.store();
   const std::string name = request.owner().empty() ? "local" : request.owner();
   const std::string owner = OwnerKey(name, request.staff());
-  return RetryOnConflict([&]() -> absl::StatusOr<Shelf> {
-    ASSIGN_OR_RETURN(Shelf old, Shelf::Read(store, name));
-    ASSIGN_OR_RETURN(Shelf shelf, Shelf::Read(store, owner));
-    if (shelf.stored() || !old.stored()) return shelf;
+  return RetryOnConflict([&]() -> absl::StatusOr<OwnerProfiles> {
+    ASSIGN_OR_RETURN(OwnerProfiles old, OwnerProfiles::Read(store, name));
+    ASSIGN_OR_RETURN(OwnerProfiles profiles, OwnerProfiles::Read(store, owner));
+    if (profiles.stored() || !old.stored()) return profiles;
     if (caller.subject != name || (caller.role == Role::kPlayer) == request.staff()) return old;
     ASSIGN_OR_RETURN(const bool is_players, HoldsASeat(repository, name));
-    if (is_players == request.staff()) return shelf;
+    if (is_players == request.staff()) return profiles;
     ASSIGN_OR_RETURN(Transaction move, std::move(old).ToMove(store, owner));
     RETURN_IF_ERROR(store.CommitAndWait(std::move(move)));
-    return Shelf::Read(store, owner);
+    return OwnerProfiles::Read(store, owner);
   });
 }
 
 template <typename Request>
-absl::Status ChangeShelf(const MatchRepository& repository, const Caller& caller,
-                         const Request& request,
-                         const std::function<absl::Status(Shelf&)>& change) {
+absl::Status UpdateProfiles(const MatchRepository& repository, const Caller& caller,
+                            const Request& request,
+                            const std::function<absl::Status(OwnerProfiles&)>& change) {
   return RetryOnConflict([&]() -> absl::Status {
-    ASSIGN_OR_RETURN(Shelf shelf, OpenShelf(repository, caller, request));
-    RETURN_IF_ERROR(change(shelf));
-    return repository.store().CommitAndWait(std::move(shelf).ToTransaction());
+    ASSIGN_OR_RETURN(OwnerProfiles profiles, ReadProfiles(repository, caller, request));
+    RETURN_IF_ERROR(change(profiles));
+    return repository.store().CommitAndWait(std::move(profiles).ToTransaction());
   });
 }
 
@@ -202,37 +203,37 @@ absl::StatusOr<v1::SaveProfileResponse> Library::SaveProfile(
                    NamedProfile::Make(repository_.registry(), request.game(), request.name(),
                                       request.profile()));
   v1::SaveProfileResponse response;
-  const auto save = [&](Shelf& shelf) -> absl::Status {
+  const auto save = [&](OwnerProfiles& profiles) -> absl::Status {
     bool starred = request.starred();
-    if (const auto replaced = shelf.Find(named.name); replaced.ok()) {
+    if (const auto replaced = profiles.Find(named.name); replaced.ok()) {
       starred = starred || (*replaced)->starred;
-      shelf.Remove(*replaced);
+      profiles.Remove(*replaced);
     }
-    ASSIGN_OR_RETURN(*response.mutable_evicted(), shelf.MakeRoom(request.evict()));
-    *response.mutable_profile() = shelf.Add(named, starred, now_ms_()).ToProto();
+    ASSIGN_OR_RETURN(*response.mutable_evicted(), profiles.MakeRoom(request.evict()));
+    *response.mutable_profile() = profiles.Add(named, starred, now_ms_()).ToProto();
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(ChangeShelf(repository_, caller, request, save));
+  RETURN_IF_ERROR(UpdateProfiles(repository_, caller, request, save));
   return response;
 }
 
 absl::StatusOr<v1::ListProfilesResponse> Library::ListProfiles(
     const Caller& caller, const v1::ListProfilesRequest& request) {
-  ASSIGN_OR_RETURN(const Shelf shelf, OpenShelf(repository_, caller, request));
+  ASSIGN_OR_RETURN(const OwnerProfiles profiles, ReadProfiles(repository_, caller, request));
   v1::ListProfilesResponse response;
-  for (const Card& card : shelf.cards()) *response.add_profiles() = card.ToProto();
+  for (const ProfileEntry& entry : profiles.entries()) *response.add_profiles() = entry.ToProto();
   return response;
 }
 
 absl::StatusOr<v1::GetProfileResponse> Library::GetProfile(const Caller& caller,
                                                            const v1::GetProfileRequest& request) {
   for (uint64_t missed_serial = 0;;) {
-    ASSIGN_OR_RETURN(Shelf shelf, OpenShelf(repository_, caller, request));
-    ASSIGN_OR_RETURN(const auto card, shelf.Find(request.name()));
+    ASSIGN_OR_RETURN(OwnerProfiles profiles, ReadProfiles(repository_, caller, request));
+    ASSIGN_OR_RETURN(const auto entry, profiles.Find(request.name()));
     ASSIGN_OR_RETURN(const auto content,
-                     repository_.store().Get(Table::kLibrary, shelf.ContentKey(*card)));
+                     repository_.store().Get(Table::kLibrary, profiles.ContentKey(*entry)));
     // It may have been replaced between the two reads.
-    if (!content && std::exchange(missed_serial, card->serial) != card->serial) continue;
+    if (!content && std::exchange(missed_serial, entry->serial) != entry->serial) continue;
 
     NamedProfile named;
     if (!content || !Decode(*content, named)) {
@@ -240,7 +241,7 @@ absl::StatusOr<v1::GetProfileResponse> Library::GetProfile(const Caller& caller,
     }
     v1::GetProfileResponse response;
     v1::SavedProfile& saved = *response.mutable_profile();
-    saved = card->ToProto();
+    saved = entry->ToProto();
     ASSIGN_OR_RETURN(*saved.mutable_profile(),
                      named.Unpack(repository_.registry(), request.form()));
     return response;
@@ -249,23 +250,23 @@ absl::StatusOr<v1::GetProfileResponse> Library::GetProfile(const Caller& caller,
 
 absl::StatusOr<v1::StarProfileResponse> Library::StarProfile(
     const Caller& caller, const v1::StarProfileRequest& request) {
-  const auto star = [&](Shelf& shelf) -> absl::Status {
-    ASSIGN_OR_RETURN(const auto card, shelf.Find(request.name()));
-    card->starred = request.starred();
+  const auto star = [&](OwnerProfiles& profiles) -> absl::Status {
+    ASSIGN_OR_RETURN(const auto entry, profiles.Find(request.name()));
+    entry->starred = request.starred();
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(ChangeShelf(repository_, caller, request, star));
+  RETURN_IF_ERROR(UpdateProfiles(repository_, caller, request, star));
   return v1::StarProfileResponse();
 }
 
 absl::StatusOr<v1::DeleteProfileResponse> Library::DeleteProfile(
     const Caller& caller, const v1::DeleteProfileRequest& request) {
-  const auto remove = [&](Shelf& shelf) -> absl::Status {
-    ASSIGN_OR_RETURN(const auto card, shelf.Find(request.name()));
-    shelf.Remove(card);
+  const auto remove = [&](OwnerProfiles& profiles) -> absl::Status {
+    ASSIGN_OR_RETURN(const auto entry, profiles.Find(request.name()));
+    profiles.Remove(entry);
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(ChangeShelf(repository_, caller, request, remove));
+  RETURN_IF_ERROR(UpdateProfiles(repository_, caller, request, remove));
   return v1::DeleteProfileResponse();
 }
 
@@ -276,10 +277,10 @@ absl::StatusOr<uint64_t> Library::Erase(const Erasure& erasure) {
   uint64_t libraries = 0;
   for (const std::string& owner : owners) {
     RETURN_IF_ERROR(RetryOnConflict([&]() -> absl::Status {
-      ASSIGN_OR_RETURN(Shelf shelf, Shelf::Read(repository_.store(), owner));
-      if (!shelf.stored()) return absl::OkStatus();
+      ASSIGN_OR_RETURN(OwnerProfiles profiles, OwnerProfiles::Read(repository_.store(), owner));
+      if (!profiles.stored()) return absl::OkStatus();
       if (!erasure.dry_run)
-        RETURN_IF_ERROR(repository_.store().CommitAndWait(std::move(shelf).ToDeletion()));
+        RETURN_IF_ERROR(repository_.store().CommitAndWait(std::move(profiles).ToDeletion()));
       ++libraries;
       return absl::OkStatus();
     }));

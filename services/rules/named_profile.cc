@@ -9,8 +9,8 @@ namespace scoresheet {
 
 absl::StatusOr<MessagePtr> ValidProfile(const Ruleset& ruleset, const v1::Payload& patch) {
   ASSIGN_OR_RETURN(MessagePtr profile, WholeProfile(ruleset, patch));
-  const MessagePtr usual_setup(ruleset.info().setup->New());
-  RETURN_IF_ERROR(CheckProfile(ruleset, *profile, *usual_setup));
+  const MessagePtr default_setup(ruleset.info().setup->New());
+  RETURN_IF_ERROR(CheckProfile(ruleset, *profile, *default_setup));
   return profile;
 }
 

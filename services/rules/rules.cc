@@ -40,9 +40,9 @@ absl::Status ConvertFixes(const Message& prototype, v1::PayloadForm form,
   size_t bytes = 0;
   for (v1::Problem& problem : *response.mutable_problems()) {
     if (problem.has_fix() && bytes <= kReplyFixBytes) {
-      ASSIGN_OR_RETURN(const MessagePtr mended,
+      ASSIGN_OR_RETURN(const MessagePtr fixed,
                        ParseMessage(prototype, problem.fix().profile().proto()));
-      *problem.mutable_fix()->mutable_profile() = ToPayload(*mended, form);
+      *problem.mutable_fix()->mutable_profile() = ToPayload(*fixed, form);
       bytes += problem.fix().ByteSizeLong();
     }
     if (bytes > kReplyFixBytes) problem.clear_fix();

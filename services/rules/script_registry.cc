@@ -75,8 +75,8 @@ absl::StatusOr<v1::AddRulesetResponse> ScriptRegistry::AddRuleset(
   RETURN_IF_ERROR(CheckLimit("a script", request.source().size(), limits::kScriptBytes, "bytes"));
   ASSIGN_OR_RETURN(const auto script, LoadScript(request.source()));
   const RulesetInfo& info = script->info();
-  ASSIGN_OR_RETURN(const Ruleset* namesake, Registry::Lookup(info.name, ""));
-  if (namesake != nullptr) {
+  ASSIGN_OR_RETURN(const Ruleset* built_in, Registry::Lookup(info.name, ""));
+  if (built_in != nullptr) {
     return Invalid("name: {} is a built-in game; give the script another name", Quote(info.name));
   }
 

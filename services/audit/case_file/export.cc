@@ -71,9 +71,9 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
     ASSIGN_OR_RETURN(match_, repository.Find(request_.match()));
     RETURN_IF_ERROR(CheckPlayIsOver(match_));
     ASSIGN_OR_RETURN(const StoredMatch stored, repository.store().GetMatch(match_.id));
-    if (const MatchVerdict verdict = CheckMatch(repository, stored); verdict.failure) {
+    if (const MatchCheckResult result = CheckMatch(repository, stored); result.failure) {
       return Damaged("match {} fails verification at turn {}, so it is not signed: {}",
-                     Quote(match_.id), verdict.failure->turn(), verdict.failure->reason());
+                     Quote(match_.id), result.failure->turn(), result.failure->reason());
     }
     ASSIGN_OR_RETURN(const storage::v1::CaseOpening opening, Opening());
     Write(kCaseFirstLine);
