@@ -30,7 +30,7 @@ struct Combat {
 };
 
 // Totals by name, few enough for one reply.
-class CombatTable {
+class CombatByName {
  public:
   Combat& operator[](std::string_view name) {
     name = ShortName(name);
@@ -42,12 +42,12 @@ class CombatTable {
     for (const auto& [name, row] : rows_) {
       v1::CombatTotals& shown = *list.Add();
       shown.set_name(name);
-      shown.set_dealt(FitTotal(row.dealt, "dealt", shown));
-      shown.set_taken(FitTotal(row.taken, "taken", shown));
-      shown.set_absorbed(FitTotal(row.absorbed, "absorbed", shown));
-      shown.set_healed(FitTotal(row.healed, "healed", shown));
+      shown.set_dealt(SaturateTotal(row.dealt, "dealt", shown));
+      shown.set_taken(SaturateTotal(row.taken, "taken", shown));
+      shown.set_absorbed(SaturateTotal(row.absorbed, "absorbed", shown));
+      shown.set_healed(SaturateTotal(row.healed, "healed", shown));
       shown.set_triggers(row.triggers);
-      shown.set_total_value(FitTotal(row.total_value, "total_value", shown));
+      shown.set_total_value(SaturateTotal(row.total_value, "total_value", shown));
     }
   }
 
@@ -55,7 +55,7 @@ class CombatTable {
   std::map<std::string, Combat, std::less<>> rows_;
 };
 
-void CountCombat(const Effect& effect, CombatTable& fighters, CombatTable& sources) {
+void CountCombat(const Effect& effect, CombatByName& fighters, CombatByName& sources) {
   const int64_t lost = AmountOf(effect, "hp_lost", "damage");
   const int64_t absorbed = AmountOf(effect, "absorbed", "absorb");
   const int64_t healed = AmountOf(effect, "healed", "heal");
@@ -96,8 +96,8 @@ absl::StatusOr<v1::SummariseMatchResponse> SummariseMatch(
   }
 
   v1::SummariseMatchResponse response;
-  CombatTable fighters;
-  CombatTable sources;
+  CombatByName fighters;
+  CombatByName sources;
   RETURN_IF_ERROR(
       WalkEffects(repository, match, [&](std::span<const Effect> effects, uint32_t, Seat) {
         for (const Effect& effect : effects) {

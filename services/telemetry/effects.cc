@@ -25,13 +25,13 @@ class EffectPage {
   bool full() const { return bytes_ >= kPageBytes || work_ >= kWorkPerPage; }
   bool idle() const { return work_ == 0; }
 
-  bool Names(const std::string& id) {
+  bool MatchesId(const std::string& id) {
     work_ += kWorkPerMatch;
     return filter_.match().empty() || filter_.match() == id;
   }
 
-  absl::StatusOr<bool> Wants(const MatchRecord& match) {
-    if (!Names(match.id)) return false;
+  absl::StatusOr<bool> MatchesFilter(const MatchRecord& match) {
+    if (!MatchesId(match.id)) return false;
     return repository_.Passes(match, filter_.matches());
   }
 
@@ -87,14 +87,14 @@ class EffectPage {
   size_t work_ = 0;
 };
 
-absl::Status OnlyForAuditors() {
+absl::Status AuditorRequired() {
   return Refuse(v1::REASON_NOT_ALLOWED,
                 "only an auditor gets the telemetry of a match that is not revealed");
 }
 
 // Adds what is left of one match. Returns whether all of it fitted, and moves `cursor` on if not.
 absl::StatusOr<bool> AddMatch(EffectPage& page, const MatchRecord& match, Cursor& cursor) {
-  ASSIGN_OR_RETURN(const bool wanted, page.Wants(match));
+  ASSIGN_OR_RETURN(const bool wanted, page.MatchesFilter(match));
   if (!wanted) return true;
   std::unique_ptr<Playback> playback;
   ASSIGN_OR_RETURN(cursor.done, page.Add(match, cursor.done, match.events, playback));
@@ -116,7 +116,8 @@ class EffectsPager : public Pager<v1::FollowEffectsResponse> {
       if (!span) break;
       absl::StatusOr<uint32_t> next = AddSpan(*span, page);
       if (IsPruned(next.status()) || ReasonOf(next.status()) == v1::REASON_UNKNOWN_GAME) {
-        if (page.Names(span->match) && span->notice == Notice::kNone) missed.insert(span->match);
+        if (page.MatchesId(span->match) && span->notice == Notice::kNone)
+          missed.insert(span->match);
         next = span->last + 1;
       }
       RETURN_IF_ERROR(next.status());
@@ -134,7 +135,7 @@ class EffectsPager : public Pager<v1::FollowEffectsResponse> {
   // Returns the first sequence that it left.
   absl::StatusOr<uint32_t> AddSpan(const FeedWalk::Span& span, EffectPage& page) {
     ASSIGN_OR_RETURN(const MatchRecord match, repository_.Find(span.match));
-    ASSIGN_OR_RETURN(const bool wanted, page.Wants(match));
+    ASSIGN_OR_RETURN(const bool wanted, page.MatchesFilter(match));
     if (!wanted || span.notice != Notice::kNone) return span.last + 1;
     if (!request_.filter().match().empty()) {
       RETURN_IF_ERROR(ViewerOf(repository_, request_.viewer(), match).status());
@@ -147,7 +148,7 @@ class EffectsPager : public Pager<v1::FollowEffectsResponse> {
 
   absl::Status Open() {
     ASSIGN_OR_RETURN(const Viewer viewer, ReadViewer(request_.viewer()));
-    if (!viewer.is_auditor()) return OnlyForAuditors();
+    if (!viewer.is_auditor()) return AuditorRequired();
     RETURN_IF_ERROR(repository_.CheckFilter(request_.filter().matches()));
     if (AsksAboutEnding(request_.filter().matches())) {
       return Invalid(
@@ -178,7 +179,7 @@ absl::StatusOr<v1::ListEffectsResponse> ListEffects(const MatchRepository& repos
   if (!request.filter().match().empty()) {
     ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(request.filter().match()));
     ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository, request.viewer(), match));
-    if (!viewer.is_auditor()) return OnlyForAuditors();
+    if (!viewer.is_auditor()) return AuditorRequired();
     ASSIGN_OR_RETURN(const bool whole, AddMatch(page, match, cursor));
     if (!whole) response.set_next_cursor(cursor.ToText());
     return response;

@@ -12,7 +12,7 @@ namespace scoresheet {
 
 // What the 64-bit field `name` of `message` can hold of `total`. If that is not all of it, the true
 // value goes in the message's `exact_totals`.
-int64_t FitTotal(absl::int128 total, const char* name, auto& message) {
+int64_t SaturateTotal(absl::int128 total, const char* name, auto& message) {
   using Limits = std::numeric_limits<int64_t>;
   const absl::int128 held = std::clamp<absl::int128>(total, Limits::min(), Limits::max());
   if (held != total) {

@@ -8,7 +8,7 @@ namespace scoresheet {
 namespace {
 
 uint32_t StacksIn(const Effect& effect) {
-  return static_cast<uint32_t>(std::clamp<int64_t>(effect.Number("stacks"), 0, kMostStacks));
+  return static_cast<uint32_t>(std::clamp<int64_t>(effect.Number("stacks"), 0, kMaxCountedStacks));
 }
 
 bool IsHolding(const Effect& effect) {
@@ -35,9 +35,9 @@ int64_t SeatOfEffect(const Effect& effect, Seat actor) {
   return NamesSeat(effect) ? effect.Number("seat") : actor;
 }
 
-void FactFinder::Add(std::span<const Effect> effects, uint32_t turn, Seat actor) {
+void FactExtractor::Add(std::span<const Effect> effects, uint32_t turn, Seat actor) {
   turn_ = turn;
-  actor_ = counting_.first_format ? 0 : actor;
+  actor_ = counting_.legacy ? 0 : actor;
   for (const Effect& effect : effects) {
     Names::value_type& source = Entry(effect.source);
     if (IsHolding(effect)) AddHolding(effect, source.second);
@@ -45,15 +45,15 @@ void FactFinder::Add(std::span<const Effect> effects, uint32_t turn, Seat actor)
   }
 }
 
-FactFinder::Names::value_type& FactFinder::Entry(std::string_view name) {
+FactExtractor::Names::value_type& FactExtractor::Entry(std::string_view name) {
   name = ShortName(name);
   if (const auto found = names_.find(name); found != names_.end()) return *found;
-  const size_t most = counting_.first_format ? 500 : kNamesPerMatch;
-  return *names_.try_emplace(std::string(names_.size() < most ? name : kOtherName)).first;
+  const size_t limit = counting_.legacy ? 500 : kNamesPerMatch;
+  return *names_.try_emplace(std::string(names_.size() < limit ? name : kOtherName)).first;
 }
 
 // An effect that names a seat which the match lacks is nobody's, and counts only with all seats.
-bool FactFinder::Counts(int64_t seat) const {
+bool FactExtractor::Counts(int64_t seat) const {
   const SeatSet all = AllSeats(counting_.seats);
   if (seat < 0 || std::cmp_greater_equal(seat, counting_.seats)) {
     return (counting_.counted & all) == all;
@@ -62,7 +62,7 @@ bool FactFinder::Counts(int64_t seat) const {
 }
 
 // A relic may act on an opponent's turn, so its only holder comes before the seat that acted.
-int64_t FactFinder::OwnerOf(const Effect& effect, const Source& source) const {
+int64_t FactExtractor::OwnerOf(const Effect& effect, const Source& source) const {
   const auto holds = [](const auto& entry) { return entry.second.stacks > 0; };
   if (NamesSeat(effect) || IsHolding(effect) || std::ranges::count_if(source.holders, holds) != 1) {
     return SeatOfEffect(effect, actor_);
@@ -70,39 +70,39 @@ int64_t FactFinder::OwnerOf(const Effect& effect, const Source& source) const {
   return std::ranges::find_if(source.holders, holds)->first;
 }
 
-void FactFinder::AddTrigger(const Effect& effect, Names::value_type& source) {
+void FactExtractor::AddTrigger(const Effect& effect, Names::value_type& source) {
   const std::string& kind = Entry(effect.kind).first;
   const int64_t owner = OwnerOf(effect, source.second);
   if (!Counts(owner)) return;
-  const auto tell = [&](uint32_t stacks) {
+  const auto emit = [&](uint32_t stacks) {
     Fact fact{.figure = v1::FIGURE_TRIGGERS,
               .kind = kind,
               .source = source.first,
               .stacks = stacks,
               .turn = turn_,
               .value = effect.value};
-    tell_(fact);
+    emit_(fact);
     fact.figure = v1::FIGURE_MATCHES_TRIGGERED;
-    if (source.second.triggered.insert({&kind, stacks}).second) tell_(fact);
+    if (source.second.triggered.insert({&kind, stacks}).second) emit_(fact);
   };
-  tell(kAnyStacks);
+  emit(kAnyStacks);
 
   uint32_t stacks = StacksIn(effect);
   if (stacks == 0) {
     for (const auto& [seat, holder] : source.second.holders) {
-      if (seat == owner || counting_.first_format) stacks = std::max(stacks, holder.stacks);
+      if (seat == owner || counting_.legacy) stacks = std::max(stacks, holder.stacks);
     }
   }
-  if (stacks > 0) tell(stacks);
+  if (stacks > 0) emit(stacks);
 }
 
-void FactFinder::AddHolding(const Effect& effect, Source& source) const {
+void FactExtractor::AddHolding(const Effect& effect, Source& source) const {
   const int64_t seat = SeatOfEffect(effect, actor_);
   if (seat < 0 || std::cmp_greater_equal(seat, counting_.seats)) return;
   Holder& holder = source.holders[static_cast<Seat>(seat)];
-  const int64_t stage = std::clamp<int64_t>(effect.Number("stage"), 0, kLastStage);
+  const int64_t stage = std::clamp<int64_t>(effect.Number("stage"), 0, kMaxStage);
   if (effect.kind == effect_kind::kOffered) {
-    holder.offers.try_emplace(stage, Offer{std::min(holder.stacks + 1, kMostStacks), turn_});
+    holder.offers.try_emplace(stage, Offer{std::min(holder.stacks + 1, kMaxCountedStacks), turn_});
     return;
   }
 
@@ -121,17 +121,17 @@ void FactFinder::AddHolding(const Effect& effect, Source& source) const {
   }
 }
 
-void FactFinder::Finish(std::span<const Seat> winners) {
-  for (const Names::value_type& source : names_) TellHoldings(source, winners);
-  tell_({.figure = v1::FIGURE_MATCHES, .turn = turn_});
+void FactExtractor::Finish(std::span<const Seat> winners) {
+  for (const Names::value_type& source : names_) EmitHoldings(source, winners);
+  emit_({.figure = v1::FIGURE_MATCHES, .turn = turn_});
   for (Seat seat = 0; seat < counting_.seats; ++seat) {
     if (!Counts(seat)) continue;
-    tell_({.figure = v1::FIGURE_SEATS, .turn = turn_, .seat = seat, .won = IsAmong(winners, seat)});
+    emit_({.figure = v1::FIGURE_SEATS, .turn = turn_, .seat = seat, .won = IsAmong(winners, seat)});
   }
 }
 
-void FactFinder::TellHoldings(const Names::value_type& source,
-                              std::span<const Seat> winners) const {
+void FactExtractor::EmitHoldings(const Names::value_type& source,
+                                 std::span<const Seat> winners) const {
   std::map<uint32_t, uint32_t> first_turns;  // Of any seat, by stacks.
   for (const auto& [seat, holder] : source.second.holders) {
     if (!Counts(seat)) continue;
@@ -145,32 +145,32 @@ void FactFinder::TellHoldings(const Names::value_type& source,
     for (const auto& [stacks, turn] : holder.first_turns) {
       Fact held = fact_of(v1::FIGURE_HELD, turn);
       held.stacks = stacks;
-      tell_(held);
+      emit_(held);
       uint32_t& first = first_turns.try_emplace(stacks, turn).first->second;
       first = std::min(first, turn);
     }
     for (const auto& [stage, offer] : holder.offers) {
       Fact answered = fact_of(offer.picked ? v1::FIGURE_PICKED : v1::FIGURE_PASSED, offer.turn);
       answered.stage = stage;
-      TellWithStacks(answered, offer.stacks);
+      EmitWithStacks(answered, offer.stacks);
     }
     if (holder.starting_stacks > 0) {
-      TellWithStacks(fact_of(v1::FIGURE_STARTED_WITH, holder.starting_turn),
+      EmitWithStacks(fact_of(v1::FIGURE_STARTED_WITH, holder.starting_turn),
                      holder.starting_stacks);
     }
   }
   for (const auto& [stacks, turn] : first_turns) {
-    tell_({.figure = v1::FIGURE_MATCHES_HELD,
+    emit_({.figure = v1::FIGURE_MATCHES_HELD,
            .source = source.first,
            .stacks = stacks,
            .turn = turn});
   }
 }
 
-void FactFinder::TellWithStacks(Fact fact, uint32_t stacks) const {
-  tell_(fact);
+void FactExtractor::EmitWithStacks(Fact fact, uint32_t stacks) const {
+  emit_(fact);
   fact.stacks = stacks;
-  tell_(fact);
+  emit_(fact);
 }
 
 }  // namespace scoresheet

@@ -23,9 +23,9 @@ namespace scoresheet {
 inline constexpr uint32_t kAnyStacks = 0;
 
 // Scripts and clients choose what effects say, so these bound what one match adds to a summary.
-inline constexpr uint32_t kMostStacks = 1000;   // More count as this many.
-inline constexpr int64_t kLastStage = 1000;     // Later ones count as this one.
-inline constexpr size_t kNameBytes = 200;       // A longer kind or source is cut.
+inline constexpr uint32_t kMaxCountedStacks = 1000;  // More count as this many.
+inline constexpr int64_t kMaxStage = 1000;           // Later ones count as this one.
+inline constexpr size_t kNameBytes = 200;            // A longer kind or source is cut.
 inline constexpr size_t kNamesPerMatch = 4096;  // Further kinds and sources count as `kOtherName`.
 inline constexpr std::string_view kOtherName = "(other)";
 
@@ -50,21 +50,22 @@ struct Fact {
 int64_t SeatOfEffect(const Effect& effect, Seat actor);
 
 // How one match is counted.
-struct Counting {
+struct CountingOptions {
   uint32_t seats = 0;
   SeatSet counted = AllSeats(limits::kSeats);  // Only these seats' facts are told.
 
   // As the summaries of release 0.1.0 counted it, so that it can be taken out of those: 500 names,
   // seat 0 for an effect that names none, and the most stacks of any seat.
-  bool first_format = false;
+  bool legacy = false;
 };
 
 // Finds the facts in one match's effects. It tells all but STARTED_WITHOUT, which is an absence.
-class FactFinder {
+class FactExtractor {
  public:
-  using Tell = std::function<void(const Fact&)>;
+  using Emit = std::function<void(const Fact&)>;
 
-  FactFinder(const Counting& counting, Tell tell) : counting_(counting), tell_(std::move(tell)) {}
+  FactExtractor(const CountingOptions& counting, Emit emit)
+      : counting_(counting), emit_(std::move(emit)) {}
 
   // Takes effects in order, from those of turn 0, and tells their triggers.
   void Add(std::span<const Effect> effects, uint32_t turn, Seat actor);
@@ -100,11 +101,11 @@ class FactFinder {
   int64_t OwnerOf(const Effect& effect, const Source& source) const;
   void AddTrigger(const Effect& effect, Names::value_type& source);
   void AddHolding(const Effect& effect, Source& source) const;
-  void TellHoldings(const Names::value_type& source, std::span<const Seat> winners) const;
-  void TellWithStacks(Fact fact, uint32_t stacks) const;
+  void EmitHoldings(const Names::value_type& source, std::span<const Seat> winners) const;
+  void EmitWithStacks(Fact fact, uint32_t stacks) const;
 
-  Counting counting_;
-  Tell tell_;
+  CountingOptions counting_;
+  Emit emit_;
   uint32_t turn_ = 0;
   Seat actor_ = 0;
   Names names_;

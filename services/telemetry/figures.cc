@@ -9,7 +9,7 @@ namespace {
 
 void Accumulate(int64_t& sum, int64_t more, Sign sign) { sum += sign == Sign::kAdd ? more : -more; }
 
-void Accumulate(WinTable& sum, const WinTable& more, Sign sign) { sum.Merge(more, sign); }
+void Accumulate(WinCounts& sum, const WinCounts& more, Sign sign) { sum.Merge(more, sign); }
 
 void Accumulate(WideSum& sum, absl::int128 more, Sign sign) {
   const absl::int128 whole = sum.value() + (sign == Sign::kAdd ? more : -more);
@@ -64,25 +64,25 @@ void Figures::Merge(const Figures& other, Sign sign) {
   }
 }
 
-MatchFigures::MatchFigures(const Counting& counting)
-    : with_pairs_(!counting.first_format),
-      finder_(counting, [this](const Fact& fact) { Count(fact); }) {}
+MatchFigures::MatchFigures(const CountingOptions& counting)
+    : with_pairs_(!counting.legacy),
+      extractor_(counting, [this](const Fact& fact) { Count(fact); }) {}
 
 void MatchFigures::Add(std::span<const Effect> effects, Seat actor) {
   if (std::any_of(effects.begin(), effects.end(), std::mem_fn(&Effect::reported))) {
     figures_.totals.reported = 1;
   }
-  finder_.Add(effects, /*turn=*/0, actor);
+  extractor_.Add(effects, /*turn=*/0, actor);
 }
 
 Figures MatchFigures::Finish(std::span<const Seat> winners) {
-  finder_.Finish(winners);
+  extractor_.Finish(winners);
   if (with_pairs_) CountPairs();
   return std::move(figures_);
 }
 
 void MatchFigures::CountPairs() {
-  WinTable& seats = figures_.totals.seats;
+  WinCounts& seats = figures_.totals.seats;
   seats.CountPairs(seats);
   for (auto& [key, source] : figures_.sources) {
     if (!std::get<0>(key).empty()) continue;
@@ -92,7 +92,7 @@ void MatchFigures::CountPairs() {
     source.started.CountPairs(source.started);
     source.started.Merge(seats, Sign::kRemove);
 
-    WinTable offers;
+    WinCounts offers;
     for (const auto& stage : source.stages) offers.Merge(stage.count);
     for (auto& stage : source.stages) stage.count.CountPairs(offers);
   }
@@ -100,9 +100,9 @@ void MatchFigures::CountPairs() {
 
 void MatchFigures::Count(const Fact& fact) {
   const auto one = [&fact](bool with) {
-    WinTable table;
-    table.cells[WinTable::Cell(with, fact.won)] = 1;
-    return table;
+    WinCounts counts;
+    counts.cells[WinCounts::Cell(with, fact.won)] = 1;
+    return counts;
   };
   if (fact.figure == v1::FIGURE_SEATS) return figures_.totals.seats.Merge(one(false));
   if (fact.figure == v1::FIGURE_MATCHES) return Accumulate(figures_.totals.matches, 1, Sign::kAdd);

@@ -53,11 +53,11 @@ struct SourceFigures {
   int64_t triggers = 0;
   WideSum total_value;
   std::vector<Keyed<int64_t, int64_t>> values;  // By the least value of a ValueRange.
-  WinTable held;                                // Only the seats that did.
+  WinCounts held;                               // Only the seats that did.
   // Added to `MatchTotals::seats`, it moves the seats that started with the source to their cells.
   // So a match in which none did needs no entry here.
-  WinTable started;
-  std::vector<Keyed<int64_t, WinTable>> stages;  // The offers. Those with the source took it.
+  WinCounts started;
+  std::vector<Keyed<int64_t, WinCounts>> stages;  // The offers. Those with the source took it.
 
   void Merge(const SourceFigures& other, Sign sign = Sign::kAdd);
 
@@ -71,7 +71,7 @@ struct SourceFigures {
 struct MatchTotals {
   int64_t matches = 0;
   int64_t reported = 0;  // Matches with effects that no rule derived.
-  WinTable seats;        // All as without a source.
+  WinCounts seats;       // All as without a source.
   int64_t open = 0;      // These two are not among `matches`, and add to no other figure.
   int64_t unplayed = 0;
 
@@ -103,7 +103,7 @@ struct Figures {
 // Makes the figures of one match.
 class MatchFigures {
  public:
-  explicit MatchFigures(const Counting& counting);
+  explicit MatchFigures(const CountingOptions& counting);
   MatchFigures(const MatchFigures&) = delete;
   MatchFigures& operator=(const MatchFigures&) = delete;
 
@@ -119,7 +119,7 @@ class MatchFigures {
 
   bool with_pairs_;
   Figures figures_;
-  FactFinder finder_;
+  FactExtractor extractor_;
 };
 
 }  // namespace scoresheet

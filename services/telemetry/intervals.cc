@@ -11,17 +11,17 @@ namespace {
 constexpr double kZ95 = 1.959963984540054;
 
 // What a member of each cell adds to a test's statistic.
-using Residuals = std::array<double, WinTable::kCells>;
+using Residuals = std::array<double, WinCounts::kCells>;
 
 // How many times as large a sum of residuals' variance is for those of one match going together.
 class DesignEffect {
  public:
   // `others` are the residuals of the members that the table's are paired with.
-  void Add(const WinTable& table, const Residuals& own, const Residuals& others) {
-    for (size_t a = 0; a < WinTable::kCells; ++a) {
-      squares_ += static_cast<double>(table.cells[a]) * own[a] * own[a];
-      for (size_t b = 0; b < WinTable::kCells; ++b) {
-        products_ += static_cast<double>(table.pairs[a][b]) * own[a] * others[b];
+  void Add(const WinCounts& counts, const Residuals& own, const Residuals& others) {
+    for (size_t a = 0; a < WinCounts::kCells; ++a) {
+      squares_ += static_cast<double>(counts.cells[a]) * own[a] * own[a];
+      for (size_t b = 0; b < WinCounts::kCells; ++b) {
+        products_ += static_cast<double>(counts.pairs[a][b]) * own[a] * others[b];
       }
     }
   }
@@ -50,7 +50,7 @@ double IntervalEnd(double estimate, double limit, const auto& variance_at) {
   return accepted;
 }
 
-v1::Rate RateOf(int64_t count, int64_t sample, const WinTable& table, const auto& residuals_at) {
+v1::Rate RateOf(int64_t count, int64_t sample, const WinCounts& counts, const auto& residuals_at) {
   v1::Rate rate;
   rate.set_count(count);
   rate.set_sample(sample);
@@ -60,7 +60,7 @@ v1::Rate RateOf(int64_t count, int64_t sample, const WinTable& table, const auto
   const auto variance_at = [&](double p) {
     const Residuals residuals = residuals_at(p);
     DesignEffect effect;
-    effect.Add(table, residuals, residuals);
+    effect.Add(counts, residuals, residuals);
     return p * (1 - p) / static_cast<double>(sample) * effect.value();
   };
   rate.set_rate(static_cast<double>(count) / static_cast<double>(sample));
@@ -72,14 +72,14 @@ v1::Rate RateOf(int64_t count, int64_t sample, const WinTable& table, const auto
 // A table that has both samples.
 class Stratum {
  public:
-  explicit Stratum(const WinTable& table)
-      : table_(&table),
-        with_(static_cast<double>(table.size(true))),
-        without_(static_cast<double>(table.size(false))),
-        rate_with_(static_cast<double>(table.wins(true)) / with_),
-        rate_without_(static_cast<double>(table.wins(false)) / without_) {}
+  explicit Stratum(const WinCounts& counts)
+      : counts_(&counts),
+        with_(static_cast<double>(counts.size(true))),
+        without_(static_cast<double>(counts.size(false))),
+        rate_with_(static_cast<double>(counts.wins(true)) / with_),
+        rate_without_(static_cast<double>(counts.wins(false)) / without_) {}
 
-  const WinTable& table() const { return *table_; }
+  const WinCounts& counts() const { return *counts_; }
   double weight() const { return with_ * without_ / (with_ + without_); }
   double difference() const { return rate_with_ - rate_without_; }
 
@@ -108,7 +108,7 @@ class Stratum {
   }
 
  private:
-  const WinTable* table_;
+  const WinCounts* counts_;
   double with_;
   double without_;
   double rate_with_;
@@ -117,27 +117,27 @@ class Stratum {
 
 }  // namespace
 
-v1::Rate WinRate(const WinTable& table, bool with) {
-  return RateOf(table.wins(with), table.size(with), table, [with](double p) {
+v1::Rate WinRate(const WinCounts& counts, bool with) {
+  return RateOf(counts.wins(with), counts.size(with), counts, [with](double p) {
     return with ? Residuals{0, 0, -p, 1 - p} : Residuals{-p, 1 - p, 0, 0};
   });
 }
 
-v1::Rate ShareWith(const WinTable& table) {
-  return RateOf(table.size(true), table.size(true) + table.size(false), table, [](double p) {
+v1::Rate RateWithSource(const WinCounts& counts) {
+  return RateOf(counts.size(true), counts.size(true) + counts.size(false), counts, [](double p) {
     return Residuals{-p, -p, 1 - p, 1 - p};
   });
 }
 
-std::optional<v1::RateDifference> DifferenceOf(std::span<const WinTable> strata) {
+std::optional<v1::RateDifference> DifferenceOf(std::span<const WinCounts> strata) {
   std::vector<Stratum> compared;
-  WinTable all;
+  WinCounts all;
   double weights = 0;
   double sum = 0;
-  for (const WinTable& table : strata) {
-    if (table.size(true) <= 0 || table.size(false) <= 0) continue;
-    const Stratum& stratum = compared.emplace_back(table);
-    all.Merge(table);
+  for (const WinCounts& counts : strata) {
+    if (counts.size(true) <= 0 || counts.size(false) <= 0) continue;
+    const Stratum& stratum = compared.emplace_back(counts);
+    all.Merge(counts);
     weights += stratum.weight();
     sum += stratum.weight() * stratum.difference();
   }
@@ -155,7 +155,7 @@ std::optional<v1::RateDifference> DifferenceOf(std::span<const WinTable> strata)
       const double p = stratum.LikeliestRate(delta);
       const double q = std::clamp(p - delta, 0.0, 1.0);
       variance += stratum.weight() * stratum.weight() * stratum.Variance(p, q);
-      effect.Add(stratum.table(), stratum.ResidualsAt(p, q), others);
+      effect.Add(stratum.counts(), stratum.ResidualsAt(p, q), others);
     }
     return variance / (weights * weights) * effect.value();
   };

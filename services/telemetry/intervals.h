@@ -16,12 +16,12 @@ namespace scoresheet {
 
 // With Wilson's interval: the share that won, of those with the source or of those without it; and
 // the share that has the source.
-v1::Rate WinRate(const WinTable& table, bool with);
-v1::Rate ShareWith(const WinTable& table);
+v1::Rate WinRate(const WinCounts& counts, bool with);
+v1::Rate RateWithSource(const WinCounts& counts);
 
 // The win rate with the source less that without, taken within each stratum and averaged with
 // Mantel-Haenszel weights. The interval is Miettinen and Nurminen's stratified one (Statistics in
 // Medicine 4, 1985). Empty if no stratum has both samples.
-std::optional<v1::RateDifference> DifferenceOf(std::span<const WinTable> strata);
+std::optional<v1::RateDifference> DifferenceOf(std::span<const WinCounts> strata);
 
 }  // namespace scoresheet

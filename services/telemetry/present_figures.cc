@@ -21,7 +21,7 @@ int64_t Percentile(const SourceFigures& source, int64_t percent) {
 void PresentTriggers(const SourceFigures& source, v1::SourceStats& shown) {
   shown.set_triggers(source.triggers);
   shown.set_matches_triggered(source.matches);
-  shown.set_total_value(FitTotal(source.total_value.value(), "total_value", shown));
+  shown.set_total_value(SaturateTotal(source.total_value.value(), "total_value", shown));
   shown.set_p50(Percentile(source, 50));
   shown.set_p90(Percentile(source, 90));
   shown.set_p99(Percentile(source, 99));
@@ -34,24 +34,24 @@ void PresentTriggers(const SourceFigures& source, v1::SourceStats& shown) {
 }
 
 void PresentOffers(const SourceFigures& source, v1::SourceStats& shown) {
-  WinTable all;
-  std::vector<WinTable> strata;
+  WinCounts all;
+  std::vector<WinCounts> strata;
   for (const auto& [stage, offers] : source.stages) {
     all.Merge(offers);
     strata.push_back(offers);
-    const WinTable alone{.cells = offers.cells};  // Its pairs reach into other stages.
+    const WinCounts alone{.cells = offers.cells};  // Its pairs reach into other stages.
     v1::StageStats& row = *shown.add_stages();
     row.set_stage(stage);
     *row.mutable_picked() = WinRate(alone, true);
     *row.mutable_passed() = WinRate(alone, false);
   }
-  *shown.mutable_pick_rate() = ShareWith(all);
+  *shown.mutable_pick_rate() = RateWithSource(all);
   *shown.mutable_picked() = WinRate(all, true);
   *shown.mutable_passed() = WinRate(all, false);
   if (const auto advantage = DifferenceOf(strata)) *shown.mutable_pick_advantage() = *advantage;
 }
 
-void PresentHoldings(const SourceFigures& source, WinTable seats, v1::SourceStats& shown) {
+void PresentHoldings(const SourceFigures& source, WinCounts seats, v1::SourceStats& shown) {
   shown.set_matches_held(source.matches);
   *shown.mutable_held() = WinRate(source.held, true);
   PresentOffers(source, shown);

@@ -6,14 +6,14 @@
 namespace scoresheet {
 
 absl::Status WalkEffects(const MatchRepository& repository, const MatchRecord& match,
-                         const TakeEffects& take) {
+                         const EffectVisitor& visit) {
   std::vector<Effect> effects;
   ASSIGN_OR_RETURN(Playback playback, Playback::FromStart(repository, match, &effects));
-  take(effects, 0, 0);
+  visit(effects, 0, 0);
   while (playback.events() < match.events) {
     effects.clear();
     ASSIGN_OR_RETURN(const Event* event, playback.Advance(match.events, &effects));
-    take(effects, playback.fold().turn(), event->seat);
+    visit(effects, playback.fold().turn(), event->seat);
   }
   if (playback.fold().finished() != match.finished()) {
     return Damaged("match {} does not end where its record says", Quote(match.id));

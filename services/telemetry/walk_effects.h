@@ -11,10 +11,10 @@
 namespace scoresheet {
 
 // `actor` is the seat of the event that set the effects off, and 0 at the start.
-using TakeEffects = std::function<void(std::span<const Effect>, uint32_t turn, Seat actor)>;
+using EffectVisitor = std::function<void(std::span<const Effect>, uint32_t turn, Seat actor)>;
 
-// Folds the whole match, and gives `take` the effects of its start and then of each event.
+// Folds the whole match, and gives `visit` the effects of its start and then of each event.
 absl::Status WalkEffects(const MatchRepository& repository, const MatchRecord& match,
-                         const TakeEffects& take);
+                         const EffectVisitor& visit);
 
 }  // namespace scoresheet

@@ -2,7 +2,7 @@
 
 namespace scoresheet {
 
-void WinTable::Merge(const WinTable& other, Sign sign) {
+void WinCounts::Merge(const WinCounts& other, Sign sign) {
   const int64_t factor = sign == Sign::kAdd ? 1 : -1;
   for (size_t own = 0; own < kCells; ++own) {
     cells[own] += factor * other.cells[own];
@@ -12,7 +12,7 @@ void WinTable::Merge(const WinTable& other, Sign sign) {
   }
 }
 
-void WinTable::CountPairs(const WinTable& whole) {
+void WinCounts::CountPairs(const WinCounts& whole) {
   for (size_t own = 0; own < kCells; ++own) {
     for (size_t theirs = 0; theirs < kCells; ++theirs) {
       pairs[own][theirs] = cells[own] * (whole.cells[theirs] - (own == theirs ? 1 : 0));

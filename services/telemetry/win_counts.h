@@ -11,7 +11,7 @@ namespace scoresheet {
 enum class Sign : int8_t { kAdd = 1, kRemove = -1 };
 
 // Seats or offers in a 2x2 table: with the source or without it, and won or not.
-struct WinTable {
+struct WinCounts {
   static constexpr size_t kCells = 4;
   static constexpr size_t Cell(bool with, bool won) { return (with ? 2 : 0) + (won ? 1 : 0); }
 
@@ -22,12 +22,12 @@ struct WinTable {
   int64_t wins(bool with) const { return cells[Cell(with, true)]; }
   int64_t size(bool with) const { return cells[Cell(with, false)] + wins(with); }
 
-  void Merge(const WinTable& other, Sign sign = Sign::kAdd);
+  void Merge(const WinCounts& other, Sign sign = Sign::kAdd);
 
   // For a table that is part of one match's, `whole`, or all of it.
-  void CountPairs(const WinTable& whole);
+  void CountPairs(const WinCounts& whole);
 
-  bool operator==(const WinTable&) const = default;
+  bool operator==(const WinCounts&) const = default;
   static void Fields(auto& self, auto& visit) { visit(self.cells, self.pairs); }
 
   std::array<int64_t, kCells> cells{};

@@ -26,13 +26,13 @@ std::string OutcomeJson(const Fold& fold) {
 }
 
 // The two folds, with the effects of their last step.
-class Twins {
+class FoldPair {
  public:
-  static absl::StatusOr<Twins> Start(const MatchRepository& repository, const MatchRecord& match,
-                                     const Patch& patch) {
+  static absl::StatusOr<FoldPair> Start(const MatchRepository& repository, const MatchRecord& match,
+                                        const Patch& patch) {
     std::vector<Effect> effects;
     ASSIGN_OR_RETURN(Playback recorded, Playback::FromStart(repository, match, &effects));
-    return Twins(match, patch, std::move(recorded), std::move(effects));
+    return FoldPair(match, patch, std::move(recorded), std::move(effects));
   }
 
   const Fold& recorded() const { return recorded_.fold(); }
@@ -92,8 +92,8 @@ class Twins {
   }
 
  private:
-  Twins(const MatchRecord& match, const Patch& patch, Playback recorded,
-        std::vector<Effect> effects)
+  FoldPair(const MatchRecord& match, const Patch& patch, Playback recorded,
+           std::vector<Effect> effects)
       : patch_(patch),
         events_(match.events),
         recorded_(std::move(recorded)),
@@ -108,72 +108,74 @@ class Twins {
   absl::StatusOr<Fold> patched_;
 };
 
-class Comparer {
+class MatchComparer {
  public:
-  Comparer(const MatchRepository& repository, const MatchRecord& match, const Patch& patch)
+  MatchComparer(const MatchRepository& repository, const MatchRecord& match, const Patch& patch)
       : repository_(repository), match_(match), patch_(patch) {}
 
   absl::StatusOr<MatchComparison> Run() && {
-    ASSIGN_OR_RETURN(Twins twins, Twins::Start(repository_, match_, patch_));
-    if (ReasonOf(twins.refusal()) == v1::REASON_INVALID_PROFILE) {
-      RETURN_IF_ERROR(patch_.over_defaults());  // Then the mistake is the patch's own.
+    ASSIGN_OR_RETURN(FoldPair folds, FoldPair::Start(repository_, match_, patch_));
+    if (ReasonOf(folds.refusal()) == v1::REASON_INVALID_PROFILE) {
+      RETURN_IF_ERROR(patch_.status_on_defaults());  // Then the mistake is the patch's own.
     }
-    while (twins.refusal().ok()) {
-      twins.CountEffects(result_.shifts);
-      if (!result_.divergence) RETURN_IF_ERROR(LookForDifference(twins));
-      if (!twins.CanStep()) break;
-      RETURN_IF_ERROR(twins.Step());
+    while (folds.refusal().ok()) {
+      folds.CountEffects(result_.shifts);
+      if (!result_.divergence) RETURN_IF_ERROR(LookForDifference(folds));
+      if (!folds.CanStep()) break;
+      RETURN_IF_ERROR(folds.Step());
     }
-    if (!twins.refusal().ok() && !result_.divergence) Diverge(twins, {});
-    if (result_.divergence) Judge(twins, *result_.divergence);
+    if (!folds.refusal().ok() && !result_.divergence) RecordDivergence(folds, {});
+    if (result_.divergence) SetVerdict(folds, *result_.divergence);
     return std::move(result_);
   }
 
  private:
-  absl::Status LookForDifference(const Twins& twins) {
+  absl::Status LookForDifference(const FoldPair& folds) {
     const auto ignored = [this](const v1::FieldChange& c) { return patch_.Ignores(c.path()); };
-    if (!twins.SameState()) {
-      ASSIGN_OR_RETURN(Changes changes, twins.ViewChanges());
+    if (!folds.SameState()) {
+      ASSIGN_OR_RETURN(Changes changes, folds.ViewChanges());
       // Another version may encode the same state otherwise.
       const bool unseen =
-          changes.empty() && &twins.recorded().ruleset() == &twins.patched().ruleset();
+          changes.empty() && &folds.recorded().ruleset() == &folds.patched().ruleset();
       std::erase_if(changes, ignored);
       if (unseen || !changes.empty()) {
-        RETURN_IF_ERROR(RemoveMirrors(twins.recorded().tally().events(), changes));
-        Diverge(twins, changes);
+        RETURN_IF_ERROR(RemoveProfileFields(folds.recorded().tally().events(), changes));
+        RecordDivergence(folds, changes);
         return absl::OkStatus();
       }
     }
-    Changes others = twins.OtherChanges();
+    Changes others = folds.OtherChanges();
     std::erase_if(others, ignored);
-    if (!others.empty()) Diverge(twins, others);
+    if (!others.empty()) RecordDivergence(folds, others);
     return absl::OkStatus();
   }
 
   // Fields that differed a step earlier, while the states were the same, only show the profile: a
   // price list, say. A fold cannot step back, so this plays up to there again, once a match.
-  absl::Status RemoveMirrors(uint32_t events, Changes& changes) const {
+  absl::Status RemoveProfileFields(uint32_t events, Changes& changes) const {
     if (events == 0 || changes.size() < 2) return absl::OkStatus();
-    ASSIGN_OR_RETURN(Twins earlier, Twins::Start(repository_, match_, patch_));
+    ASSIGN_OR_RETURN(FoldPair earlier, FoldPair::Start(repository_, match_, patch_));
     while (earlier.CanStep() && earlier.recorded().tally().events() + 1 < events) {
       RETURN_IF_ERROR(earlier.Step());
     }
     RETURN_IF_ERROR(earlier.refusal());
-    ASSIGN_OR_RETURN(const Changes mirrors, earlier.ViewChanges());
+    ASSIGN_OR_RETURN(const Changes earlier_changes, earlier.ViewChanges());
     std::set<std::string_view> paths;
-    for (const v1::FieldChange& mirror : mirrors) paths.insert(mirror.path());
-    const auto mirrored = [&](const v1::FieldChange& c) { return paths.contains(c.path()); };
-    if (!std::ranges::all_of(changes, mirrored)) std::erase_if(changes, mirrored);
+    for (const v1::FieldChange& change : earlier_changes) paths.insert(change.path());
+    const auto differed_earlier = [&](const v1::FieldChange& c) {
+      return paths.contains(c.path());
+    };
+    if (!std::ranges::all_of(changes, differed_earlier)) std::erase_if(changes, differed_earlier);
     return absl::OkStatus();
   }
 
-  void Diverge(const Twins& twins, const Changes& changes) {
+  void RecordDivergence(const FoldPair& folds, const Changes& changes) {
     constexpr int kChangesShown = 8;
     constexpr size_t kBytesShown = 4 * limits::kKiB;
     v1::Divergence& divergence = result_.divergence.emplace();
     divergence.set_match(match_.id);
     divergence.set_seats(match_.header.seats());
-    divergence.set_turn(twins.recorded().turn());
+    divergence.set_turn(folds.recorded().turn());
     if (!changes.empty()) divergence.set_field(changes.front().path());
     size_t bytes = 0;
     for (const v1::FieldChange& change : changes) {
@@ -183,14 +185,14 @@ class Comparer {
     }
   }
 
-  void Judge(const Twins& twins, v1::Divergence& divergence) const {
-    divergence.set_last_turn(twins.recorded().turn());
+  void SetVerdict(const FoldPair& folds, v1::Divergence& divergence) const {
+    divergence.set_last_turn(folds.recorded().turn());
     if (match_.finished()) *divergence.mutable_outcome() = match_.summary.outcome();
-    if (!twins.refusal().ok()) {
-      divergence.set_reason(std::string(MessageOf(twins.refusal())));
+    if (!folds.refusal().ok()) {
+      divergence.set_reason(std::string(MessageOf(folds.refusal())));
       return divergence.set_verdict(v1::PREVIEW_VERDICT_ILLEGAL);
     }
-    const std::optional<Outcome>& patched = twins.patched().outcome();
+    const std::optional<Outcome>& patched = folds.patched().outcome();
     if (patched) *divergence.mutable_patched_outcome() = patched->ToProto();
     if (!patched || !match_.finished())
       return divergence.set_verdict(v1::PREVIEW_VERDICT_LOG_ENDED);
@@ -210,7 +212,7 @@ class Comparer {
 
 absl::StatusOr<MatchComparison> CompareMatch(const MatchRepository& repository,
                                              const MatchRecord& match, const Patch& patch) {
-  return Comparer(repository, match, patch).Run();
+  return MatchComparer(repository, match, patch).Run();
 }
 
 }  // namespace scoresheet

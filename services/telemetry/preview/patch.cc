@@ -30,8 +30,8 @@ void RemoveDefaults(const nlohmann::json& defaults, nlohmann::json& profile) {
 
 // A whole profile, moved to other rules. A script's defaults are part of its source, so a number
 // that the match left at the old default follows the new one.
-absl::StatusOr<MessagePtr> CarryOver(const Ruleset& from, const Ruleset& to,
-                                     std::string_view recorded) {
+absl::StatusOr<MessagePtr> MigrateProfile(const Ruleset& from, const Ruleset& to,
+                                          std::string_view recorded) {
   ASSIGN_OR_RETURN(MessagePtr profile, ParseMessage(*to.info().default_profile, recorded));
   if (&from == &to) return profile;
   if (IsDocument(*profile)) {
@@ -43,7 +43,7 @@ absl::StatusOr<MessagePtr> CarryOver(const Ruleset& from, const Ruleset& to,
   return WholeProfile(to, ToPayload(*profile));
 }
 
-bool LiesWithin(std::string_view path, std::string_view field) {
+bool IsWithin(std::string_view path, std::string_view field) {
   if (!path.starts_with(field)) return false;
   return path.size() == field.size() || path[field.size()] == '.' || path[field.size()] == '[';
 }
@@ -68,7 +68,7 @@ absl::StatusOr<Patch> Patch::Read(const Registry& registry, std::string game,
   }
   const Ruleset& rules = *patch.RulesFor(newest);
   ASSIGN_OR_RETURN(const MessagePtr whole, WholeProfile(rules, patch.profile_));
-  patch.over_defaults_ = CheckProfile(rules, *whole, *rules.info().setup);
+  patch.status_on_defaults_ = CheckProfile(rules, *whole, *rules.info().setup);
   return patch;
 }
 
@@ -96,7 +96,8 @@ const Ruleset* Patch::RulesFor(const Ruleset* played_under) const {
 
 absl::StatusOr<MessagePtr> Patch::PatchProfile(const Ruleset& played_under,
                                                std::string_view recorded) const {
-  ASSIGN_OR_RETURN(MessagePtr profile, CarryOver(played_under, *RulesFor(&played_under), recorded));
+  ASSIGN_OR_RETURN(MessagePtr profile,
+                   MigrateProfile(played_under, *RulesFor(&played_under), recorded));
   ASSIGN_OR_RETURN(const MessagePtr changes,
                    ReadPayload(profile_, *profile, "profile", limits::kProfileBytes));
   Overlay(*changes, *profile);
@@ -128,13 +129,13 @@ absl::Status Patch::Apply(const Ruleset& played_under, Event event, Fold& fold,
 
 bool Patch::Ignores(std::string_view path) const {
   if (ignored_.empty()) return false;
-  const std::string general = WithoutPlaces(path);
+  const std::string general = WithoutIndexes(path);
   return std::ranges::any_of(ignored_, [&](const std::string& field) {
-    return LiesWithin(path, field) || LiesWithin(general, field);
+    return IsWithin(path, field) || IsWithin(general, field);
   });
 }
 
-std::string WithoutPlaces(std::string_view path) {
+std::string WithoutIndexes(std::string_view path) {
   std::string general;
   for (size_t i = 0; i < path.size(); ++i) {
     general += path[i];

@@ -23,7 +23,7 @@ class Patch {
   const std::string& game() const { return game_; }
 
   // Why the patch would not do even over the default profile, if it would not.
-  const absl::Status& over_defaults() const { return over_defaults_; }
+  const absl::Status& status_on_defaults() const { return status_on_defaults_; }
 
   // Turn 0 of a match that was played on these terms.
   absl::StatusOr<Fold> Start(const Terms& recorded, std::vector<Effect>* effects) const;
@@ -46,10 +46,10 @@ class Patch {
   std::shared_ptr<const Ruleset> script_;
   const Ruleset* rules_ = nullptr;  // Null if each match keeps its own.
   std::vector<std::string> ignored_;
-  absl::Status over_defaults_;
+  absl::Status status_on_defaults_;
 };
 
 // `party[2].hp` as `party[].hp`.
-std::string WithoutPlaces(std::string_view path);
+std::string WithoutIndexes(std::string_view path);
 
 }  // namespace scoresheet

@@ -26,7 +26,7 @@ class PreviewTotals {
     if (!divergence) return;
     ++diverged_;
     if (!divergence->field().empty() && divergence->field().size() <= limits::kNameBytes) {
-      ++first_fields_[WithoutPlaces(divergence->field())];
+      ++first_fields_[WithoutIndexes(divergence->field())];
     }
   }
 
@@ -40,7 +40,7 @@ class PreviewTotals {
     page.set_damaged(verdicts_[v1::PREVIEW_VERDICT_DAMAGED]);
   }
 
-  void ShowTables(v1::PreviewResponse& page) const {
+  void ShowRankings(v1::PreviewResponse& page) const {
     constexpr size_t kFieldsShown = 100;
     constexpr size_t kSourcesShown = 1000;
     std::vector<std::pair<std::string, uint64_t>> fields(first_fields_.begin(),
@@ -99,7 +99,7 @@ class PreviewPager : public Pager<v1::PreviewResponse> {
     }
     totals_.ShowCounts(page);
     const bool last = page.done();
-    if (last) totals_.ShowTables(page);
+    if (last) totals_.ShowRankings(page);
     return Page<v1::PreviewResponse>{std::move(page), last};
   }
 
@@ -169,8 +169,8 @@ class PreviewPager : public Pager<v1::PreviewResponse> {
         !request_.match().empty() || request_.filter().origin() == v1::ORIGIN_FORKED;
     if (match.header.origin() == v1::ORIGIN_FORKED && !wants_forks) return std::nullopt;
     if (request_.scope().ByteSizeLong() > 0) {
-      ASSIGN_OR_RETURN(const Slice slice, SliceOf(repository_, match));
-      if (!selection_->Takes(slice)) return std::nullopt;
+      ASSIGN_OR_RETURN(const Partition partition, PartitionOf(repository_, match));
+      if (!selection_->Includes(partition)) return std::nullopt;
     }
     ASSIGN_OR_RETURN(MatchComparison comparison, CompareMatch(repository_, match, *patch_));
     return std::optional(std::move(comparison));

@@ -18,16 +18,16 @@ double Distance(const v1::SourceShift& shift) {
 
 }  // namespace
 
-void SourceShifts::Figures::Add(const Figures& other) {
+void SourceShifts::Totals::Add(const Totals& other) {
   triggers += other.triggers;
   total_value += other.total_value;
   matches += other.matches;
 }
 
-v1::SourceShift::Figures SourceShifts::Figures::ToProto() const {
+v1::SourceShift::Figures SourceShifts::Totals::ToProto() const {
   v1::SourceShift::Figures figures;
   figures.set_triggers(triggers);
-  figures.set_total_value(FitTotal(total_value, "total_value", figures));
+  figures.set_total_value(SaturateTotal(total_value, "total_value", figures));
   figures.set_matches_triggered(matches);
   return figures;
 }
@@ -38,9 +38,9 @@ SourceShifts::Sides& SourceShifts::Find(const Key& key) {
   return sources_[Key(kOtherName, kOtherName)];
 }
 
-void SourceShifts::CountSide(std::span<const Effect> effects, Figures Sides::*side) {
+void SourceShifts::CountSide(std::span<const Effect> effects, Totals Sides::*side) {
   for (const Effect& effect : effects) {
-    Figures& figures = Find(Key(ShortName(effect.source), ShortName(effect.kind))).*side;
+    Totals& figures = Find(Key(ShortName(effect.source), ShortName(effect.kind))).*side;
     figures.Add({.triggers = 1, .total_value = effect.value});
     figures.matches = 1;
   }

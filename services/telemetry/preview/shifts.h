@@ -26,24 +26,24 @@ class SourceShifts {
   std::vector<v1::SourceShift> Moved() const;
 
  private:
-  struct Figures {
+  struct Totals {
     uint64_t triggers = 0;
     absl::int128 total_value = 0;
     uint64_t matches = 0;
 
-    void Add(const Figures& other);
+    void Add(const Totals& other);
     v1::SourceShift::Figures ToProto() const;
-    bool operator==(const Figures&) const = default;
+    bool operator==(const Totals&) const = default;
   };
   struct Sides {
-    Figures before;
-    Figures after;
+    Totals before;
+    Totals after;
   };
   using Key = std::pair<std::string, std::string>;  // The source and the kind.
 
   // Those past a limit count as `kOtherName`: a script can make up a source for every effect.
   Sides& Find(const Key& key);
-  void CountSide(std::span<const Effect> effects, Figures Sides::*side);
+  void CountSide(std::span<const Effect> effects, Totals Sides::*side);
 
   std::map<Key, Sides> sources_;
 };

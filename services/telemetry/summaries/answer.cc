@@ -12,33 +12,34 @@ namespace {
 // Visits the rows under `prefix` that the selection takes, each with its slice and its value. The
 // rest of its key is first decoded into `rest`.
 template <typename Value>
-absl::Status ScanSlices(const Store& store, const std::string& prefix, const Selection& selection,
-                        const std::function<void(const Slice&, const Value&)>& visit,
-                        auto&... rest) {
+absl::Status ScanPartitions(const Store& store, const std::string& prefix,
+                            const Selection& selection,
+                            const std::function<void(const Partition&, const Value&)>& visit,
+                            auto&... rest) {
   const std::string begin = prefix + Encode(selection.scope().first_day());
   const std::string end = prefix + Encode(selection.scope().last_day()) + '\xff';
   return store.ForEachRow(Table::kSummaries, begin, end, [&](const Row& row) -> absl::Status {
-    Slice slice;
-    if (!Decode(std::string_view(row.key).substr(prefix.size()), slice, rest...)) {
+    Partition partition;
+    if (!Decode(std::string_view(row.key).substr(prefix.size()), partition, rest...)) {
       return summaries::DamagedSummaries();
     }
-    if (!selection.Takes(slice)) return absl::OkStatus();
+    if (!selection.Includes(partition)) return absl::OkStatus();
     ASSIGN_OR_RETURN(const Value value, summaries::DecodeRow<Value>(row));
-    visit(slice, value);
+    visit(partition, value);
     return absl::OkStatus();
   });
 }
 
 // Those of version, profile and bots in which the slices differ. Figures that blend them mislead.
-std::vector<v1::Dimension> MixedDimensions(const std::set<Slice>& slices) {
+std::vector<v1::Dimension> MixedDimensions(const std::set<Partition>& partitions) {
   std::vector<v1::Dimension> mixed;
   const auto check = [&](v1::Dimension dimension, const auto& value_of) {
-    const auto other = std::ranges::adjacent_find(slices, std::not_equal_to(), value_of);
-    if (other != slices.end()) mixed.push_back(dimension);
+    const auto other = std::ranges::adjacent_find(partitions, std::not_equal_to(), value_of);
+    if (other != partitions.end()) mixed.push_back(dimension);
   };
-  check(v1::DIMENSION_VERSION, &Slice::version);
-  check(v1::DIMENSION_PROFILE, &Slice::profile_id);
-  check(v1::DIMENSION_BOTS, &Slice::bots);
+  check(v1::DIMENSION_VERSION, &Partition::version);
+  check(v1::DIMENSION_PROFILE, &Partition::profile_id);
+  check(v1::DIMENSION_BOTS, &Partition::bots);
   return mixed;
 }
 
@@ -70,22 +71,24 @@ bool StatsAnswer::by_stacks() const {
   return by_.contains(v1::DIMENSION_STACKS) || selection_.scope().stacks() != kAnyStacks;
 }
 
-StatsAnswer::Group& StatsAnswer::GroupOf(const Slice& slice) {
-  Slice key;
-  if (by_.contains(v1::DIMENSION_DAY)) key.day = slice.day;
-  if (by_.contains(v1::DIMENSION_ORIGIN) || (by_.contains(v1::DIMENSION_BOTS) && slice.bots())) {
-    key.origin = slice.origin;
+StatsAnswer::Group& StatsAnswer::GroupOf(const Partition& partition) {
+  Partition key;
+  if (by_.contains(v1::DIMENSION_DAY)) key.day = partition.day;
+  if (by_.contains(v1::DIMENSION_ORIGIN) ||
+      (by_.contains(v1::DIMENSION_BOTS) && partition.bots())) {
+    key.origin = partition.origin;
   }
-  if (by_.contains(v1::DIMENSION_VERSION)) key.version = slice.version;
-  if (by_.contains(v1::DIMENSION_PROFILE)) key.profile_id = slice.profile_id;
+  if (by_.contains(v1::DIMENSION_VERSION)) key.version = partition.version;
+  if (by_.contains(v1::DIMENSION_PROFILE)) key.profile_id = partition.profile_id;
   return groups_[key];
 }
 
-void StatsAnswer::AddTotals(const Slice& slice, MatchTotals totals) {
+void StatsAnswer::AddTotals(const Partition& partition, MatchTotals totals) {
   if (selection_.filter().finished()) totals.open = 0;
-  Group& group = GroupOf(slice);
+  Group& group = GroupOf(partition);
   group.figures.totals.Merge(totals);
-  if (totals.matches > 0) group.slices.insert({"", slice.origin, slice.version, slice.profile_id});
+  if (totals.matches > 0)
+    group.partitions.insert({"", partition.origin, partition.version, partition.profile_id});
 }
 
 absl::Status StatsAnswer::ReadFrom(const Store& store, const summaries::Checkpoint& checkpoint) {
@@ -97,17 +100,17 @@ absl::Status StatsAnswer::ReadFrom(const Store& store, const summaries::Checkpoi
 
 absl::Status StatsAnswer::ReadSums(const Store& store, const summaries::Keys& keys) {
   const std::string& game = selection_.filter().game();
-  RETURN_IF_ERROR(ScanSlices<MatchTotals>(store, keys.Totals(game), selection_,
-                                          std::bind_front(&StatsAnswer::AddTotals, this)));
+  RETURN_IF_ERROR(ScanPartitions<MatchTotals>(store, keys.Totals(game), selection_,
+                                              std::bind_front(&StatsAnswer::AddTotals, this)));
 
   std::set<std::string> wanted = {"", selection_.scope().kind()};
   std::string kind;
-  const auto add_kind = [&](const Slice& slice, const summaries::KindCount& /*count*/) {
-    GroupOf(slice).kinds.insert(kind);
+  const auto add_kind = [&](const Partition& partition, const summaries::KindCount& /*count*/) {
+    GroupOf(partition).kinds.insert(kind);
     if (all_kinds_) wanted.insert(kind);
   };
   RETURN_IF_ERROR(
-      ScanSlices<summaries::KindCount>(store, keys.Kinds(game), selection_, add_kind, kind));
+      ScanPartitions<summaries::KindCount>(store, keys.Kinds(game), selection_, add_kind, kind));
   for (const std::string& each : wanted) RETURN_IF_ERROR(ReadSources(store, keys, each));
   return absl::OkStatus();
 }
@@ -116,37 +119,38 @@ absl::Status StatsAnswer::ReadSources(const Store& store, const summaries::Keys&
                                       const std::string& kind) {
   std::string source;
   uint32_t stacks = 0;
-  const auto add = [&](const Slice& slice, const SourceFigures& counts) {
-    if (!selection_.Takes(source, stacks)) return;
-    GroupOf(slice).figures.sources[{kind, source, stacks}].Merge(counts);
+  const auto add = [&](const Partition& partition, const SourceFigures& counts) {
+    if (!selection_.Includes(source, stacks)) return;
+    GroupOf(partition).figures.sources[{kind, source, stacks}].Merge(counts);
   };
   const std::string prefix = keys.Sources(selection_.filter().game(), kind, by_stacks());
-  return ScanSlices<SourceFigures>(store, prefix, selection_, add, source, stacks);
+  return ScanPartitions<SourceFigures>(store, prefix, selection_, add, source, stacks);
 }
 
-void StatsAnswer::Add(const Slice& slice, const Figures& figures) {
-  AddTotals(slice, figures.totals);
-  Group& group = GroupOf(slice);
+void StatsAnswer::Add(const Partition& partition, const Figures& figures) {
+  AddTotals(partition, figures.totals);
+  Group& group = GroupOf(partition);
   for (const auto& [key, counts] : figures.sources) {
     const auto& [kind, source, stacks] = key;
     if (counts.triggers > 0) group.kinds.insert(kind);
     const bool wanted = all_kinds_ || kind.empty() || kind == selection_.scope().kind();
-    if (wanted && selection_.Takes(source, stacks)) group.figures.sources[key].Merge(counts);
+    if (wanted && selection_.Includes(source, stacks)) group.figures.sources[key].Merge(counts);
   }
 }
 
 StatsAnswer::Dimensions StatsAnswer::ShownDimensions() const {
-  std::set<Slice> slices;
-  for (const auto& [key, group] : groups_) slices.insert(group.slices.begin(), group.slices.end());
+  std::set<Partition> partitions;
+  for (const auto& [key, group] : groups_)
+    partitions.insert(group.partitions.begin(), group.partitions.end());
   Dimensions shown = asked_;
-  for (const v1::Dimension dimension : MixedDimensions(slices)) {
+  for (const v1::Dimension dimension : MixedDimensions(partitions)) {
     if (by_.contains(dimension)) shown.insert(dimension);
   }
   return shown;
 }
 
-v1::GroupStats StatsAnswer::Present(const Slice& key, const Group& group, const Dimensions& shown,
-                                    const Registry& games) const {
+v1::GroupStats StatsAnswer::Present(const Partition& key, const Group& group,
+                                    const Dimensions& shown, const Registry& games) const {
   constexpr int kKindsListed = 2000;
   v1::GroupStats totals = PresentTotals(group.figures.totals);
   v1::StatsGroup& name = *totals.mutable_group();
@@ -157,11 +161,11 @@ v1::GroupStats StatsAnswer::Present(const Slice& key, const Group& group, const 
   if (shown.contains(v1::DIMENSION_BOTS)) name.set_bots(key.bots());
 
   totals.set_matches_pruned(group.pruned);
-  for (const v1::Dimension mixed : MixedDimensions(group.slices)) totals.add_blended(mixed);
-  totals.set_default_profile(std::ranges::all_of(group.slices, [&](const Slice& slice) {
-    const auto rules = games.Find(selection_.filter().game(), slice.version);
+  for (const v1::Dimension mixed : MixedDimensions(group.partitions)) totals.add_blended(mixed);
+  totals.set_default_profile(std::ranges::all_of(group.partitions, [&](const Partition& partition) {
+    const auto rules = games.Find(selection_.filter().game(), partition.version);
     return rules.ok() &&
-           slice.profile_id == ProfileId(CanonicalBytes(*(*rules)->info().default_profile));
+           partition.profile_id == ProfileId(CanonicalBytes(*(*rules)->info().default_profile));
   }));
   for (const std::string& kind : group.kinds) {
     if (totals.kinds_size() < kKindsListed) totals.add_kinds(kind);
@@ -185,7 +189,7 @@ std::vector<v1::QueryStatsResponse> StatsAnswer::Pages(const Registry& games) co
   MatchTotals all;
   for (const auto& [key, group] : groups_) {
     all.Merge(group.figures.totals);
-    if (group.slices.empty()) continue;
+    if (group.partitions.empty()) continue;
     const v1::GroupStats totals = Present(key, group, shown, games);
     *page_for(totals).add_groups() = totals;
     for (const std::string& kind : all_kinds_ ? group.kinds : one_kind) {

@@ -25,7 +25,7 @@ class StatsAnswer {
   // if its checkpoint's revision is the same afterwards.
   absl::Status ReadFrom(const Store& store, const summaries::Checkpoint& checkpoint);
 
-  void Add(const Slice& slice, const Figures& figures);
+  void Add(const Partition& partition, const Figures& figures);
 
   // At least one, and the last is `done`.
   std::vector<v1::QueryStatsResponse> Pages(const Registry& games) const;
@@ -36,29 +36,29 @@ class StatsAnswer {
   struct Group {
     Figures figures;
     std::set<std::string> kinds;
-    std::set<Slice> slices;  // Of the matches that it counts, without their days.
+    std::set<Partition> partitions;  // Of the matches that it counts, without their days.
     int64_t pruned = 0;
   };
 
   explicit StatsAnswer(Selection selection) : selection_(std::move(selection)) {}
 
   bool by_stacks() const;
-  Group& GroupOf(const Slice& slice);
-  void AddTotals(const Slice& slice, MatchTotals totals);
+  Group& GroupOf(const Partition& partition);
+  void AddTotals(const Partition& partition, MatchTotals totals);
 
   absl::Status ReadSums(const Store& store, const summaries::Keys& keys);
   absl::Status ReadSources(const Store& store, const summaries::Keys& keys,
                            const std::string& kind);
 
   Dimensions ShownDimensions() const;
-  v1::GroupStats Present(const Slice& key, const Group& group, const Dimensions& shown,
+  v1::GroupStats Present(const Partition& key, const Group& group, const Dimensions& shown,
                          const Registry& games) const;
 
   Selection selection_;
   Dimensions asked_;
   Dimensions by_;  // Also those that `split` adds.
   bool all_kinds_ = false;
-  std::map<Slice, Group> groups_;  // A dimension that is not in `by_` is left empty.
+  std::map<Partition, Group> groups_;  // A dimension that is not in `by_` is left empty.
 };
 
 }  // namespace scoresheet

@@ -14,13 +14,13 @@ namespace {
 // A batch ends at the first of these and `kRowsPerStep`, which bounds its time and its transaction.
 constexpr size_t kEntriesPerBatch = 4096;
 constexpr size_t kEventsPerBatch = 50'000;
-constexpr size_t kEntriesPerWave = 128;  // Folded side by side.
+constexpr size_t kEntriesPerChunk = 128;  // Folded side by side.
 
 // What to do about one match: nothing, if the marks are the same.
 struct Change {
   std::optional<std::string> old_mark;
   std::optional<std::string> mark;
-  Share ended;  // For whichever of them is `kCountedMark`.
+  Contribution ended;  // For whichever of them is `kCountedMark`.
   uint32_t events = 0;
   std::optional<DeferredMatch> deferred;
 };
@@ -30,12 +30,12 @@ absl::Status ChangeStored(const MatchRepository& repository, const MatchRecord& 
   const bool belongs = BelongsInSummaries(match);
   if (belongs && !match.finished()) {
     if (change.old_mark) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const Slice slice, CountedSliceOf(repository, match));
-    change.mark = kOpenMark + Encode(match.header.game(), slice);
+    ASSIGN_OR_RETURN(const Partition partition, CountedPartitionOf(repository, match));
+    change.mark = kOpenMark + Encode(match.header.game(), partition);
     return absl::OkStatus();
   }
   if (belongs != (change.old_mark == kCountedMark)) {
-    ASSIGN_OR_RETURN(change.ended, ShareOf(repository, match));
+    ASSIGN_OR_RETURN(change.ended, ContributionOf(repository, match));
     change.events = match.events;
   }
   change.mark = belongs ? std::optional<std::string>(kCountedMark) : std::nullopt;
@@ -45,7 +45,7 @@ absl::Status ChangeStored(const MatchRepository& repository, const MatchRecord& 
 absl::Status ChangePruned(const Store& store, const std::string& id, Change& change) {
   ASSIGN_OR_RETURN(std::optional<PrunedMatch> pruned, ReadPrunedMatch(store, id));
   if (!pruned) return absl::OkStatus();
-  change.ended = std::move(pruned->share);
+  change.ended = std::move(pruned->contribution);
   change.mark = pruned->belongs ? std::optional<std::string>(kCountedMark) : std::nullopt;
   return absl::OkStatus();
 }
@@ -74,24 +74,26 @@ absl::StatusOr<Change> ChangeFor(const MatchRepository& repository, const Keys& 
   return change;
 }
 
-class BatchMaker {
+class BatchBuilder {
  public:
-  BatchMaker(const MatchRepository& repository, const Checkpoint& before, const Effort& effort)
-      : repository_(repository), keys_(before), effort_(effort), batch_{.after = before} {}
+  BatchBuilder(const MatchRepository& repository, const Checkpoint& before,
+               const ExecutionPolicy& policy)
+      : repository_(repository), keys_(before), policy_(policy), batch_{.after = before} {}
 
-  absl::StatusOr<Batch> Make(int64_t now_ms) && {
+  absl::StatusOr<Batch> Build(int64_t now_ms) && {
     ASSIGN_OR_RETURN(const std::vector<FeedEntry> entries, ReadAhead());
-    ASSIGN_OR_RETURN(const auto deferred, FindDeferred(repository_, batch_.after, kEntriesPerWave));
+    ASSIGN_OR_RETURN(const auto deferred,
+                     FindDeferred(repository_, batch_.after, kEntriesPerChunk));
     RETURN_IF_ERROR(AddDeferred(deferred));
     std::span<const FeedEntry> left = entries;
     while (!left.empty() && events_ < kEventsPerBatch && changes_.rows() < kRowsPerStep) {
-      const std::span<const FeedEntry> wave = left.first(std::min(left.size(), kEntriesPerWave));
-      RETURN_IF_ERROR(AddWave(wave));
-      batch_.after.cursor = wave.back().cursor;
-      left = left.subspan(wave.size());
+      const std::span<const FeedEntry> chunk = left.first(std::min(left.size(), kEntriesPerChunk));
+      RETURN_IF_ERROR(AddChunk(chunk));
+      batch_.after.cursor = chunk.back().cursor;
+      left = left.subspan(chunk.size());
     }
     batch_.reached_end =
-        left.empty() && entries.size() < kEntriesPerBatch && deferred.size() < kEntriesPerWave;
+        left.empty() && entries.size() < kEntriesPerBatch && deferred.size() < kEntriesPerChunk;
     if (batch_.reached_end) batch_.after.complete_at_ms = now_ms;
     RETURN_IF_ERROR(changes_.Write(repository_.store(), batch_.after, batch_.writes));
     return std::move(batch_);
@@ -117,13 +119,13 @@ class BatchMaker {
   }
 
   absl::Status AddDeferred(std::span<const DeferredMatch> matches) {
-    std::vector<FeedEntry> wave;
+    std::vector<FeedEntry> chunk;
     for (const DeferredMatch& match : matches) {
-      wave.push_back({.match = match.id, .created = true});
+      chunk.push_back({.match = match.id, .created = true});
       batch_.writes.push_back({Table::kSummaries, match.ToRow(keys_).key});
       --batch_.after.unreadable;
     }
-    return AddWave(wave);
+    return AddChunk(chunk);
   }
 
   absl::Status Defer(const DeferredMatch& match) {
@@ -135,14 +137,14 @@ class BatchMaker {
     return absl::OkStatus();
   }
 
-  absl::Status AddWave(std::span<const FeedEntry> wave) {
+  absl::Status AddChunk(std::span<const FeedEntry> chunk) {
     // One look is enough for a batch, because it comes after all of the batch's entries were read.
     std::vector<const FeedEntry*> unseen;
-    for (const FeedEntry& entry : wave) {
+    for (const FeedEntry& entry : chunk) {
       if (seen_.insert(entry.match).second) unseen.push_back(&entry);
     }
-    std::vector<absl::StatusOr<Change>> changes(unseen.size(), absl::CancelledError("given up"));
-    effort_.ForEach(unseen.size(),
+    std::vector<absl::StatusOr<Change>> changes(unseen.size(), absl::CancelledError("cancelled"));
+    policy_.ForEach(unseen.size(),
                     [&](size_t i) { changes[i] = ChangeFor(repository_, keys_, *unseen[i]); });
     for (size_t i = 0; i < unseen.size(); ++i) {
       RETURN_IF_ERROR(changes[i].status());
@@ -162,7 +164,7 @@ class BatchMaker {
 
   const MatchRepository& repository_;
   const Keys keys_;
-  const Effort& effort_;
+  const ExecutionPolicy& policy_;
   Batch batch_;
   std::set<std::string> seen_;
   Changes changes_;
@@ -171,17 +173,17 @@ class BatchMaker {
 
 }  // namespace
 
-void Effort::ForEach(size_t count, const std::function<void(size_t)>& body) const {
-  const auto unless_given_up = [&](size_t i) {
-    if (!give_up()) body(i);
+void ExecutionPolicy::ForEach(size_t count, const std::function<void(size_t)>& body) const {
+  const auto unless_cancelled = [&](size_t i) {
+    if (!cancelled()) body(i);
   };
-  if (all_cores) return ParallelFor(count, unless_given_up);
-  for (size_t i = 0; i < count; ++i) unless_given_up(i);
+  if (all_cores) return ParallelFor(count, unless_cancelled);
+  for (size_t i = 0; i < count; ++i) unless_cancelled(i);
 }
 
 absl::StatusOr<Batch> NextBatch(const MatchRepository& repository, const Checkpoint& before,
-                                int64_t now_ms, const Effort& effort) {
-  return BatchMaker(repository, before, effort).Make(now_ms);
+                                int64_t now_ms, const ExecutionPolicy& policy) {
+  return BatchBuilder(repository, before, policy).Build(now_ms);
 }
 
 }  // namespace scoresheet::summaries

@@ -20,16 +20,16 @@ struct Batch {
   bool reached_end = false;
 };
 
-struct Effort {
+struct ExecutionPolicy {
   // Calls `body` with each index below `count`, until it gives up.
   void ForEach(size_t count, const std::function<void(size_t)>& body) const;
 
   bool all_cores = true;
-  std::function<bool()> give_up = [] { return false; };  // Then the result is CANCELLED.
+  std::function<bool()> cancelled = [] { return false; };  // Then the result is CANCELLED.
 };
 
 // It reads the store, and changes nothing.
 absl::StatusOr<Batch> NextBatch(const MatchRepository& repository, const Checkpoint& before,
-                                int64_t now_ms, const Effort& effort);
+                                int64_t now_ms, const ExecutionPolicy& policy);
 
 }  // namespace scoresheet::summaries

@@ -4,16 +4,16 @@
 
 namespace scoresheet::summaries {
 
-void Changes::Add(const Share& share, Sign sign) {
-  Figures& figures = figures_[{share.game, share.slice}];
+void Changes::Add(const Contribution& contribution, Sign sign) {
+  Figures& figures = figures_[{contribution.game, contribution.partition}];
   rows_ -= figures.sources.size();
-  figures.Merge(share.figures, sign);
+  figures.Merge(contribution.figures, sign);
   rows_ += figures.sources.size();
-  matches_ += static_cast<int>(sign) * share.figures.totals.matches;
+  matches_ += static_cast<int>(sign) * contribution.figures.totals.matches;
   adds_ = adds_ || sign == Sign::kAdd;
 }
 
-absl::Status Changes::AddMarked(const std::optional<std::string>& mark, const Share& ended,
+absl::Status Changes::AddMarked(const std::optional<std::string>& mark, const Contribution& ended,
                                 Sign sign) {
   if (!mark) return absl::OkStatus();
   if (mark == kUnreadableMark) {
@@ -21,8 +21,8 @@ absl::Status Changes::AddMarked(const std::optional<std::string>& mark, const Sh
   } else if (mark == kCountedMark) {
     Add(ended, sign);
   } else {
-    Share open{.figures = {.totals = {.open = 1}}};
-    if (!mark->starts_with(kOpenMark) || !Decode(mark->substr(1), open.game, open.slice)) {
+    Contribution open{.figures = {.totals = {.open = 1}}};
+    if (!mark->starts_with(kOpenMark) || !Decode(mark->substr(1), open.game, open.partition)) {
       return DamagedSummaries();
     }
     Add(open, sign);
@@ -45,17 +45,17 @@ absl::Status Changes::AddToRow(const Store& store, std::string key, const Value&
 
 absl::Status Changes::Write(const Store& store, const Keys& keys, std::vector<Row>& writes) const {
   for (const auto& [place, change] : figures_) {
-    const auto& [game, slice] = place;
-    RETURN_IF_ERROR(AddToRow(store, keys.Totals(game) + Encode(slice), change.totals, writes));
+    const auto& [game, partition] = place;
+    RETURN_IF_ERROR(AddToRow(store, keys.Totals(game) + Encode(partition), change.totals, writes));
     std::map<std::string, KindCount> kinds;
     for (const auto& [key, counts] : change.sources) {
       const auto& [kind, source, stacks] = key;
       const std::string prefix = keys.Sources(game, kind, stacks != kAnyStacks);
-      RETURN_IF_ERROR(AddToRow(store, prefix + Encode(slice, source, stacks), counts, writes));
+      RETURN_IF_ERROR(AddToRow(store, prefix + Encode(partition, source, stacks), counts, writes));
       if (stacks == kAnyStacks) kinds[kind].effects += counts.triggers;
     }
     for (const auto& [kind, count] : kinds) {
-      RETURN_IF_ERROR(AddToRow(store, keys.Kinds(game) + Encode(slice, kind), count, writes));
+      RETURN_IF_ERROR(AddToRow(store, keys.Kinds(game) + Encode(partition, kind), count, writes));
     }
   }
   return absl::OkStatus();

@@ -15,10 +15,11 @@ namespace scoresheet::summaries {
 // What one transaction adds to a set of sums, and takes out of it.
 class Changes {
  public:
-  void Add(const Share& share, Sign sign);
+  void Add(const Contribution& contribution, Sign sign);
 
   // Adds or takes out what a match's mark stands for. `ended` is its share, for `kCountedMark`.
-  absl::Status AddMarked(const std::optional<std::string>& mark, const Share& ended, Sign sign);
+  absl::Status AddMarked(const std::optional<std::string>& mark, const Contribution& ended,
+                         Sign sign);
 
   size_t rows() const { return rows_; }
   int64_t matches() const { return matches_; }
@@ -34,7 +35,7 @@ class Changes {
   absl::Status AddToRow(const Store& store, std::string key, const Value& change,
                         std::vector<Row>& writes) const;
 
-  std::map<std::pair<std::string, Slice>, Figures> figures_;  // By game and slice.
+  std::map<std::pair<std::string, Partition>, Figures> figures_;  // By game and slice.
   size_t rows_ = 0;
   int64_t matches_ = 0;
   int64_t unreadable_ = 0;

@@ -43,22 +43,24 @@ absl::Status CheckFigure(const v1::ListFactsRequest& request) {
 }
 
 // Keeps the facts of one match that a request asks for, less the first `skip`, up to a page.
-class FactSieve {
+class FactFilter {
  public:
-  FactSieve(const v1::ListFactsRequest& request, const v1::StatsScope& scope, uint32_t skip)
+  FactFilter(const v1::ListFactsRequest& request, const v1::StatsScope& scope, uint32_t skip)
       : request_(request), scope_(scope), skip_(skip) {}
 
   absl::StatusOr<std::vector<v1::Fact>> Run(const MatchRepository& repository,
                                             const MatchRecord& match, SeatSet seats) && {
-    FactFinder finder({match.header.seats(), seats}, [this](const Fact& fact) { Sift(fact); });
-    RETURN_IF_ERROR(WalkEffects(repository, match, std::bind_front(&FactFinder::Add, &finder)));
-    finder.Finish(WinnersOf(match));
+    FactExtractor extractor({match.header.seats(), seats},
+                            [this](const Fact& fact) { Visit(fact); });
+    RETURN_IF_ERROR(
+        WalkEffects(repository, match, std::bind_front(&FactExtractor::Add, &extractor)));
+    extractor.Finish(WinnersOf(match));
     for (v1::Fact& fact : kept_) fact.set_match(match.id);
     return std::move(kept_);
   }
 
  private:
-  void Sift(const Fact& fact) {
+  void Visit(const Fact& fact) {
     const bool in_scope = fact.source == scope_.source() && fact.stacks == scope_.stacks() &&
                           (!CountsTriggers(fact.figure) || fact.kind == scope_.kind());
     if (HasSource(fact.figure) && !in_scope) return;
@@ -99,7 +101,7 @@ class FactSieve {
 
 absl::StatusOr<std::vector<v1::Fact>> FactsOf(const MatchRepository& repository,
                                               const StoredMatch& stored, const Selection& selection,
-                                              FactSieve sieve, size_t& work) {
+                                              FactFilter filter, size_t& work) {
   constexpr size_t kWorkPerMatch = 2;
   work += kWorkPerMatch;
   ASSIGN_OR_RETURN(const MatchRecord match, MatchRecord::Parse(stored));
@@ -107,7 +109,7 @@ absl::StatusOr<std::vector<v1::Fact>> FactsOf(const MatchRepository& repository,
   ASSIGN_OR_RETURN(const SeatSet seats, selection.SeatsOf(repository, match));
   if (seats == 0) return std::vector<v1::Fact>();
   work += match.events;
-  return std::move(sieve).Run(repository, match, seats);
+  return std::move(filter).Run(repository, match, seats);
 }
 
 }  // namespace

@@ -9,15 +9,15 @@ namespace scoresheet {
 namespace {
 
 // On the day of the event with this sequence, or with 0 or no time that of the match's storing.
-absl::StatusOr<Slice> SliceAt(const MatchRepository& repository, const MatchRecord& match,
-                              uint32_t sequence, bool swapped) {
+absl::StatusOr<Partition> PartitionAt(const MatchRepository& repository, const MatchRecord& match,
+                                      uint32_t sequence, bool swapped) {
   int64_t at_ms = match.header.created_at_ms();
   if (sequence > 0) {
     ASSIGN_OR_RETURN(const Event event, repository.EventAt(match, sequence));
     at_ms = event.at_ms.value_or(at_ms);
   }
   const absl::CivilDay day = absl::ToCivilDay(absl::FromUnixMillis(at_ms), absl::UTCTimeZone());
-  return Slice{
+  return Partition{
       .day = fmt::format("{:04}-{:02}-{:02}", day.year(), day.month(), day.day()),
       .origin = match.header.origin(),
       .version = match.header.version(),
@@ -38,18 +38,19 @@ bool BelongsInSummaries(const MatchRecord& match) {
 
 bool WasPlayedOut(const MatchRecord& match) { return match.finished() && match.turns > 0; }
 
-absl::StatusOr<Slice> SliceOf(const MatchRepository& repository, const MatchRecord& match) {
-  return SliceAt(repository, match, match.events, match.summary.swapped());
+absl::StatusOr<Partition> PartitionOf(const MatchRepository& repository, const MatchRecord& match) {
+  return PartitionAt(repository, match, match.events, match.summary.swapped());
 }
 
-absl::StatusOr<Slice> CountedSliceOf(const MatchRepository& repository, const MatchRecord& match) {
-  if (match.finished()) return SliceOf(repository, match);
+absl::StatusOr<Partition> CountedPartitionOf(const MatchRepository& repository,
+                                             const MatchRecord& match) {
+  if (match.finished()) return PartitionOf(repository, match);
   const bool began_earlier = match.header.origin() == v1::ORIGIN_IMPORTED && match.events > 0;
-  return SliceAt(repository, match, began_earlier ? 1 : 0, /*swapped=*/false);
+  return PartitionAt(repository, match, began_earlier ? 1 : 0, /*swapped=*/false);
 }
 
 absl::StatusOr<Figures> FiguresOf(const MatchRepository& repository, const MatchRecord& match,
-                                  const Counting& counting) {
+                                  const CountingOptions& counting) {
   MatchFigures figures(counting);
   RETURN_IF_ERROR(WalkEffects(
       repository, match,
@@ -57,15 +58,16 @@ absl::StatusOr<Figures> FiguresOf(const MatchRepository& repository, const Match
   return figures.Finish(WinnersOf(match));
 }
 
-absl::StatusOr<Share> ShareOf(const MatchRepository& repository, const MatchRecord& match,
-                              SeatSet seats) {
-  Share share{.game = match.header.game(), .figures = {.totals = {.open = 1}}};
-  ASSIGN_OR_RETURN(share.slice, CountedSliceOf(repository, match));
-  if (!match.finished()) return share;
+absl::StatusOr<Contribution> ContributionOf(const MatchRepository& repository,
+                                            const MatchRecord& match, SeatSet seats) {
+  Contribution contribution{.game = match.header.game(), .figures = {.totals = {.open = 1}}};
+  ASSIGN_OR_RETURN(contribution.partition, CountedPartitionOf(repository, match));
+  if (!match.finished()) return contribution;
   // Even with no action, because a match whose events are lost looks the same.
-  ASSIGN_OR_RETURN(share.figures, FiguresOf(repository, match, {match.header.seats(), seats}));
-  if (!WasPlayedOut(match)) share.figures = {.totals = {.unplayed = 1}};
-  return share;
+  ASSIGN_OR_RETURN(contribution.figures,
+                   FiguresOf(repository, match, {match.header.seats(), seats}));
+  if (!WasPlayedOut(match)) contribution.figures = {.totals = {.unplayed = 1}};
+  return contribution;
 }
 
 std::vector<Seat> WinnersOf(const MatchRecord& match) {

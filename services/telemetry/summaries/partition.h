@@ -14,7 +14,7 @@
 namespace scoresheet {
 
 // The matches of one game that are counted together.
-struct Slice {
+struct Partition {
   std::string day;  // YYYY-MM-DD. It comes first, so that a range of days is a range of keys.
   v1::Origin origin = v1::ORIGIN_UNSPECIFIED;
   std::string version;
@@ -22,16 +22,16 @@ struct Slice {
 
   bool bots() const { return origin == v1::ORIGIN_SIMULATED; }
 
-  auto operator<=>(const Slice&) const = default;
+  auto operator<=>(const Partition&) const = default;
   static void Fields(auto& self, auto& visit) {
     visit(self.day, self.origin, self.version, self.profile_id);
   }
 };
 
 // What a match adds to the sums of its game and slice.
-struct Share {
+struct Contribution {
   std::string game;
-  Slice slice;
+  Partition partition;
   Figures figures;
 };
 
@@ -47,19 +47,21 @@ bool BelongsInSummaries(const MatchRecord& match);
 bool WasPlayedOut(const MatchRecord& match);
 
 // By its last event.
-absl::StatusOr<Slice> SliceOf(const MatchRepository& repository, const MatchRecord& match);
+absl::StatusOr<Partition> PartitionOf(const MatchRepository& repository, const MatchRecord& match);
 
 // Where the summaries count it. An open match's slice is that of its start, which play leaves as it
 // is.
-absl::StatusOr<Slice> CountedSliceOf(const MatchRepository& repository, const MatchRecord& match);
+absl::StatusOr<Partition> CountedPartitionOf(const MatchRepository& repository,
+                                             const MatchRecord& match);
 
 // Folds a match that has ended.
 absl::StatusOr<Figures> FiguresOf(const MatchRepository& repository, const MatchRecord& match,
-                                  const Counting& counting);
+                                  const CountingOptions& counting);
 
 // For these of its seats. A match that was not played out adds only to the count of such matches.
-absl::StatusOr<Share> ShareOf(const MatchRepository& repository, const MatchRecord& match,
-                              SeatSet seats = AllSeats(limits::kSeats));
+absl::StatusOr<Contribution> ContributionOf(const MatchRepository& repository,
+                                            const MatchRecord& match,
+                                            SeatSet seats = AllSeats(limits::kSeats));
 
 std::vector<Seat> WinnersOf(const MatchRecord& match);
 

@@ -12,9 +12,9 @@ constexpr char kUnsettledBegin[] = "q";  // The match's id follows.
 constexpr char kUnsettledEnd[] = "q\xff";
 
 std::string EncodePrunedMatch(const PrunedMatch& match) {
-  const auto& [game, slice, figures] = match.share;
+  const auto& [game, partition, figures] = match.contribution;
   ByteWriter out;
-  out(match.belongs, game, slice, figures.totals);
+  out(match.belongs, game, partition, figures.totals);
   for (const auto& [key, counts] : figures.sources) {
     out(std::get<0>(key), std::get<1>(key), std::get<2>(key), counts);
   }
@@ -23,9 +23,9 @@ std::string EncodePrunedMatch(const PrunedMatch& match) {
 
 absl::StatusOr<PrunedMatch> DecodePrunedMatch(std::string_view bytes) {
   PrunedMatch match;
-  auto& [game, slice, figures] = match.share;
+  auto& [game, partition, figures] = match.contribution;
   ByteReader in(bytes);
-  in(match.belongs, game, slice, figures.totals);
+  in(match.belongs, game, partition, figures.totals);
   while (!in.empty()) {
     Figures::Key key;
     std::apply(in, key);
@@ -46,11 +46,11 @@ bool PrunedRowDecodes(const Row& row) {
 }  // namespace
 
 absl::StatusOr<Row> PrunedMatchRow(const MatchRepository& repository, const MatchRecord& match) {
-  absl::StatusOr<Share> share = ShareOf(repository, match);
+  absl::StatusOr<Contribution> contribution = ContributionOf(repository, match);
   PrunedMatch pruned;
-  if (!IsUnreadable(share.status())) {
-    RETURN_IF_ERROR(share.status());
-    pruned = {BelongsInSummaries(match), *std::move(share)};
+  if (!IsUnreadable(contribution.status())) {
+    RETURN_IF_ERROR(contribution.status());
+    pruned = {BelongsInSummaries(match), *std::move(contribution)};
   }
   return Row{Table::kSummaries, kUnsettledBegin + match.id, EncodePrunedMatch(pruned)};
 }
@@ -86,8 +86,8 @@ absl::StatusOr<bool> SettlePruned(Store& store) {
     if (generation.rows() + sums.rows() >= kRowsPerStep) break;
     ASSIGN_OR_RETURN(const PrunedMatch match, DecodePrunedMatch(*row.value));
     ASSIGN_OR_RETURN(const Row mark, ReadRow(store, Keys(checkpoint).Mark(row.key.substr(1))));
-    RETURN_IF_ERROR(generation.AddMarked(mark.value, match.share, Sign::kRemove));
-    if (match.belongs) sums.Add(match.share, Sign::kAdd);
+    RETURN_IF_ERROR(generation.AddMarked(mark.value, match.contribution, Sign::kRemove));
+    if (match.belongs) sums.Add(match.contribution, Sign::kAdd);
     transaction.writes.push_back({Table::kSummaries, mark.key});
     transaction.writes.push_back({Table::kSummaries, row.key});
   }

@@ -17,7 +17,7 @@ namespace scoresheet::summaries {
 
 struct PrunedMatch {
   bool belongs = false;  // It is neither a fork nor void.
-  Share share;
+  Contribution contribution;
 };
 
 // The row to write with the match's removal. The summaries must have caught up once before that.

@@ -23,7 +23,8 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
       ASSIGN_OR_RETURN(answer_, StatsAnswer::For(repository_, request_));
     }
     if (pages_.empty()) {
-      ASSIGN_OR_RETURN(const bool whole, answer_->selection().NeedsScan() ? Scan() : Consult());
+      ASSIGN_OR_RETURN(const bool whole,
+                       answer_->selection().NeedsScan() ? Scan() : QuerySummaries());
       if (whole) pages_ = answer_->Pages(repository_.registry());
     }
     v1::QueryStatsResponse response;
@@ -36,9 +37,9 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
 
  private:
   // Takes one step towards an answer from the summaries, and returns whether that is whole.
-  absl::StatusOr<bool> Consult() {
+  absl::StatusOr<bool> QuerySummaries() {
     ASSIGN_OR_RETURN(const auto before, summaries::ReadCurrentCheckpoint(repository_.store()));
-    Note(before, /*pruned=*/0);
+    SetProgress(before, /*pruned=*/0);
     if (!progress_.caught_up()) {
       ASSIGN_OR_RETURN(const bool caught_up, summaries::IsCaughtUp(repository_, before));
       progress_.set_caught_up(caught_up);
@@ -64,11 +65,11 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
     ASSIGN_OR_RETURN(const int64_t pruned, summaries::CountPruned(repository_.store()));
     ASSIGN_OR_RETURN(const auto after, summaries::ReadCurrentCheckpoint(repository_.store()));
     consistent_ = before.generation == after.generation && before.revision == after.revision;
-    Note(after, pruned);
+    SetProgress(after, pruned);
     return absl::OkStatus();
   }
 
-  void Note(const summaries::Checkpoint& checkpoint, int64_t pruned) {
+  void SetProgress(const summaries::Checkpoint& checkpoint, int64_t pruned) {
     progress_.set_feed_cursor(Cursor{checkpoint.cursor}.ToText());
     progress_.set_matches(checkpoint.matches + pruned);
     progress_.set_matches_unreadable(checkpoint.unreadable);
@@ -87,7 +88,7 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
     if (batch.empty()) return true;
     scan_cursor_ = batch.back().cursor;
 
-    std::vector<absl::StatusOr<std::optional<Share>>> results(batch.size());
+    std::vector<absl::StatusOr<std::optional<Contribution>>> results(batch.size());
     ParallelFor(batch.size(), [&](size_t i) { results[i] = ScanMatch(batch[i]); });
     for (const auto& result : results) {
       if (IsPruned(result.status())) continue;
@@ -97,18 +98,18 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
       }
       RETURN_IF_ERROR(result.status());
       if (!*result) continue;
-      answer_->Add((*result)->slice, (*result)->figures);
+      answer_->Add((*result)->partition, (*result)->figures);
       progress_.set_matches(progress_.matches() + (*result)->figures.totals.matches);
     }
     return false;
   }
 
-  absl::StatusOr<std::optional<Share>> ScanMatch(const StoredMatch& stored) const {
+  absl::StatusOr<std::optional<Contribution>> ScanMatch(const StoredMatch& stored) const {
     ASSIGN_OR_RETURN(const MatchRecord match, MatchRecord::Parse(stored));
     ASSIGN_OR_RETURN(const SeatSet seats, answer_->selection().SeatsOf(repository_, match));
     if (seats == 0) return std::nullopt;
-    ASSIGN_OR_RETURN(Share share, ShareOf(repository_, match, seats));
-    return std::optional(std::move(share));
+    ASSIGN_OR_RETURN(Contribution contribution, ContributionOf(repository_, match, seats));
+    return std::optional(std::move(contribution));
   }
 
   static constexpr int kMostTornReads = 10;

@@ -41,12 +41,12 @@ struct Checkpoint {
   uint64_t revision = 0;  // Rises when figures change.
   int64_t matches = 0;
   int64_t unreadable = 0;
-  bool has_leftovers = false;            // Rows of an older generation may remain.
+  bool has_old_generations = false;      // Rows of an older generation may remain.
   std::optional<std::string> inherited;  // A generation of release 0.1.0: see upgrade.h.
 
   static void Fields(auto& self, auto& visit) {
     visit(self.generation, self.cursor, self.complete_at_ms, self.revision, self.matches,
-          self.unreadable, self.has_leftovers, self.inherited);
+          self.unreadable, self.has_old_generations, self.inherited);
   }
 };
 

@@ -40,8 +40,9 @@ absl::StatusOr<Selection> Selection::Read(const MatchRepository& repository,
   v1::StatsScope& whole = selection.scope_;
   whole.set_kind(scope.kind().empty() ? effect_kind::kRelic : std::string(ShortName(scope.kind())));
   whole.set_source(std::string(ShortName(scope.source())));
-  if (scope.stacks() > kMostStacks) {
-    return Invalid("scope.stacks: summaries count up to {}, not {}", kMostStacks, scope.stacks());
+  if (scope.stacks() > kMaxCountedStacks) {
+    return Invalid("scope.stacks: summaries count up to {}, not {}", kMaxCountedStacks,
+                   scope.stacks());
   }
 
   if (scope.first_day().empty()) whole.set_first_day("0000-01-01");
@@ -70,15 +71,15 @@ bool Selection::NeedsScan() const {
   return rest.ByteSizeLong() > 0;
 }
 
-bool Selection::Takes(const Slice& slice) const {
-  return slice.day >= scope_.first_day() && slice.day <= scope_.last_day() &&
-         (filter_.origin() == v1::ORIGIN_UNSPECIFIED || filter_.origin() == slice.origin) &&
-         (!scope_.has_bots() || scope_.bots() == slice.bots()) &&
-         (filter_.version().empty() || filter_.version() == slice.version) &&
-         (!scope_.has_profile_id() || scope_.profile_id() == slice.profile_id);
+bool Selection::Includes(const Partition& partition) const {
+  return partition.day >= scope_.first_day() && partition.day <= scope_.last_day() &&
+         (filter_.origin() == v1::ORIGIN_UNSPECIFIED || filter_.origin() == partition.origin) &&
+         (!scope_.has_bots() || scope_.bots() == partition.bots()) &&
+         (filter_.version().empty() || filter_.version() == partition.version) &&
+         (!scope_.has_profile_id() || scope_.profile_id() == partition.profile_id);
 }
 
-bool Selection::Takes(std::string_view source, uint32_t stacks) const {
+bool Selection::Includes(std::string_view source, uint32_t stacks) const {
   return (scope_.source().empty() || scope_.source() == source) &&
          (scope_.stacks() == kAnyStacks || scope_.stacks() == stacks);
 }
@@ -89,8 +90,8 @@ absl::StatusOr<SeatSet> Selection::SeatsOf(const MatchRepository& repository,
   if (!BelongsInSummaries(match)) return seats;
   ASSIGN_OR_RETURN(const bool passes, repository.Passes(match, filter_));
   if (!passes) return seats;
-  ASSIGN_OR_RETURN(const Slice slice, CountedSliceOf(repository, match));
-  if (!Takes(slice)) return seats;
+  ASSIGN_OR_RETURN(const Partition partition, CountedPartitionOf(repository, match));
+  if (!Includes(partition)) return seats;
   if (filter_.player().empty()) return AllSeats(limits::kSeats);
 
   ASSIGN_OR_RETURN(const Identities identities, repository.IdentitiesOf(match));

@@ -21,8 +21,8 @@ class Selection {
   // Whether it asks for something that summaries are not kept by.
   bool NeedsScan() const;
 
-  bool Takes(const Slice& slice) const;
-  bool Takes(std::string_view source, uint32_t stacks) const;
+  bool Includes(const Partition& partition) const;
+  bool Includes(std::string_view source, uint32_t stacks) const;
 
   // The seats of the match that count: the filter's player's, or else all. None if the match is not
   // selected.

@@ -10,10 +10,10 @@ namespace scoresheet::summaries {
 namespace {
 
 absl::StatusOr<bool> FollowFeed(const MatchRepository& repository, int64_t now_ms,
-                                const Effort& effort) {
+                                const ExecutionPolicy& policy) {
   ASSIGN_OR_RETURN(const Row current, ReadRow(repository.store(), kCurrentKey));
   ASSIGN_OR_RETURN(const auto before, DecodeCheckpoint(current));
-  ASSIGN_OR_RETURN(Batch batch, NextBatch(repository, before, now_ms, effort));
+  ASSIGN_OR_RETURN(Batch batch, NextBatch(repository, before, now_ms, policy));
   if (batch.writes.empty() && batch.after.cursor == before.cursor) return batch.reached_end;
 
   batch.writes.push_back({Table::kSummaries, kCurrentKey, Encode(batch.after)});
@@ -24,11 +24,11 @@ absl::StatusOr<bool> FollowFeed(const MatchRepository& repository, int64_t now_m
 
 }  // namespace
 
-absl::StatusOr<bool> KeepUp(const MatchRepository& repository, int64_t now_ms,
-                            const Effort& effort) {
-  ASSIGN_OR_RETURN(const bool followed, FollowFeed(repository, now_ms, effort));
+absl::StatusOr<bool> ContinueCatchUp(const MatchRepository& repository, int64_t now_ms,
+                                     const ExecutionPolicy& policy) {
+  ASSIGN_OR_RETURN(const bool followed, FollowFeed(repository, now_ms, policy));
   if (!followed) return false;
-  ASSIGN_OR_RETURN(const bool inherited, InheritPrunedSums(repository, effort));
+  ASSIGN_OR_RETURN(const bool inherited, InheritPrunedSums(repository, policy));
   if (!inherited) return false;
   return SettlePruned(repository.store());
 }
@@ -39,7 +39,7 @@ absl::Status BeginRebuild(Store& store) {
   if (rebuild.value && DecodeCheckpoint(rebuild).ok()) return absl::OkStatus();
 
   // Drawn and not counted, because the checkpoint in use may be what is damaged.
-  Checkpoint fresh{.has_leftovers = true};
+  Checkpoint fresh{.has_old_generations = true};
   for (bool used = true; used;) {
     fresh.generation = SecureRandomBytes(kGenerationBytes);
     const std::string prefix = Keys(fresh).prefix();
@@ -51,7 +51,7 @@ absl::Status BeginRebuild(Store& store) {
 }
 
 absl::StatusOr<bool> ContinueRebuild(const MatchRepository& repository, int64_t now_ms,
-                                     const Effort& effort) {
+                                     const ExecutionPolicy& policy) {
   ASSIGN_OR_RETURN(const Row rebuild, ReadRow(repository.store(), kRebuildKey));
   if (!rebuild.value) return true;
   ASSIGN_OR_RETURN(auto before, DecodeCheckpoint(rebuild));
@@ -60,10 +60,10 @@ absl::StatusOr<bool> ContinueRebuild(const MatchRepository& repository, int64_t 
   ASSIGN_OR_RETURN(const Row current, ReadRow(repository.store(), kCurrentKey));
   if (DecodeCheckpoint(current).value_or(Checkpoint()).inherited) {
     // Switching generations now would lose the inherited sums.
-    RETURN_IF_ERROR(InheritPrunedSums(repository, effort).status());
+    RETURN_IF_ERROR(InheritPrunedSums(repository, policy).status());
     return false;
   }
-  ASSIGN_OR_RETURN(Batch batch, NextBatch(repository, before, now_ms, effort));
+  ASSIGN_OR_RETURN(Batch batch, NextBatch(repository, before, now_ms, policy));
 
   Transaction transaction{.conditions = {rebuild}, .writes = std::move(batch.writes)};
   if (batch.reached_end) {
@@ -76,12 +76,12 @@ absl::StatusOr<bool> ContinueRebuild(const MatchRepository& repository, int64_t 
   return batch.reached_end;
 }
 
-absl::StatusOr<bool> SweepLeftovers(Store& store) {
+absl::StatusOr<bool> DeleteOldGenerations(Store& store) {
   constexpr size_t kRowsAtOnce = 16'384;
   ASSIGN_OR_RETURN(const Row current, ReadRow(store, kCurrentKey));
   ASSIGN_OR_RETURN(const Row rebuild, ReadRow(store, kRebuildKey));
   ASSIGN_OR_RETURN(auto checkpoint, DecodeCheckpoint(current));
-  if (!checkpoint.has_leftovers || checkpoint.inherited) return true;
+  if (!checkpoint.has_old_generations || checkpoint.inherited) return true;
   if (rebuild.value) return true;  // A rebuild ends with a sweep.
 
   const std::string kept = Keys(checkpoint).prefix();
@@ -91,11 +91,11 @@ absl::StatusOr<bool> SweepLeftovers(Store& store) {
                      store.Scan(Table::kSummaries, kept + '\xff', kGenerationsEnd, kRowsAtOnce));
   }
   for (Row& row : rows) row.value.reset();
-  checkpoint.has_leftovers = !rows.empty();
+  checkpoint.has_old_generations = !rows.empty();
   if (rows.empty()) rows.push_back({Table::kSummaries, kCurrentKey, Encode(checkpoint)});
   RETURN_IF_ERROR(
       store.CommitAndWait({.conditions = {current, rebuild}, .writes = std::move(rows)}));
-  return !checkpoint.has_leftovers;
+  return !checkpoint.has_old_generations;
 }
 
 absl::StatusOr<bool> IsCaughtUp(const MatchRepository& repository, const Checkpoint& checkpoint) {

@@ -12,18 +12,18 @@
 namespace scoresheet::summaries {
 
 // Moves the generation in use along the feed. At its end, it sees to the sums of pruned matches.
-absl::StatusOr<bool> KeepUp(const MatchRepository& repository, int64_t now_ms,
-                            const Effort& effort);
+absl::StatusOr<bool> ContinueCatchUp(const MatchRepository& repository, int64_t now_ms,
+                                     const ExecutionPolicy& policy);
 
 // Begins a new generation, unless one is being built.
 absl::Status BeginRebuild(Store& store);
 
 // Moves the new generation along the feed, and puts it in use when it reaches the end.
 absl::StatusOr<bool> ContinueRebuild(const MatchRepository& repository, int64_t now_ms,
-                                     const Effort& effort);
+                                     const ExecutionPolicy& policy);
 
 // Deletes rows of generations that are out of use.
-absl::StatusOr<bool> SweepLeftovers(Store& store);
+absl::StatusOr<bool> DeleteOldGenerations(Store& store);
 
 // Whether the checkpoint has no work left that this server can do.
 absl::StatusOr<bool> IsCaughtUp(const MatchRepository& repository, const Checkpoint& checkpoint);

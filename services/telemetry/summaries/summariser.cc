@@ -14,12 +14,12 @@ absl::StatusOr<bool> Summariser::HasWork() const {
   if (rebuild.value) return true;
   ASSIGN_OR_RETURN(const auto checkpoint, summaries::ReadCurrentCheckpoint(store));
   ASSIGN_OR_RETURN(const bool caught_up, summaries::IsCaughtUp(repository_, checkpoint));
-  if (!caught_up || checkpoint.has_leftovers) return true;
+  if (!caught_up || checkpoint.has_old_generations) return true;
   return summaries::HasUnsettled(store);
 }
 
 absl::Status Summariser::WorkInBackground(const std::stop_token& stop) {
-  if (Clock::now() < rest_until_) return absl::OkStatus();
+  if (Clock::now() < back_off_until_) return absl::OkStatus();
   ASSIGN_OR_RETURN(const bool has_work, HasWork());
   if (!has_work) return absl::OkStatus();
 
@@ -34,11 +34,11 @@ absl::Status Summariser::WorkInBackground(const std::stop_token& stop) {
     more = false;
     failure = absl::OkStatus();
     for (const CheckpointLock* lock : {&current_, &rebuild_}) {
-      const auto give_up = [&stop, lock] { return stop.stop_requested() || lock->callers > 0; };
-      if (give_up()) continue;
-      const absl::StatusOr<bool> done = Step(*lock, {.all_cores = false, .give_up = give_up});
+      const auto cancelled = [&stop, lock] { return stop.stop_requested() || lock->callers > 0; };
+      if (cancelled()) continue;
+      const absl::StatusOr<bool> done = Step(*lock, {.all_cores = false, .cancelled = cancelled});
       if (IsConflict(done.status())) {  // Another server is doing the work.
-        rest_until_ = Clock::now() + std::chrono::seconds(10);
+        back_off_until_ = Clock::now() + std::chrono::seconds(10);
         return absl::OkStatus();
       }
       if (!absl::IsCancelled(done.status())) failure.Update(done.status());
@@ -48,10 +48,11 @@ absl::Status Summariser::WorkInBackground(const std::stop_token& stop) {
   return failure;
 }
 
-absl::StatusOr<bool> Summariser::Step(const CheckpointLock& lock, const summaries::Effort& effort) {
-  if (&lock == &current_) return summaries::KeepUp(repository_, now_ms_(), effort);
-  ASSIGN_OR_RETURN(const bool built, summaries::ContinueRebuild(repository_, now_ms_(), effort));
-  return built ? summaries::SweepLeftovers(repository_.store()) : false;
+absl::StatusOr<bool> Summariser::Step(const CheckpointLock& lock,
+                                      const summaries::ExecutionPolicy& policy) {
+  if (&lock == &current_) return summaries::ContinueCatchUp(repository_, now_ms_(), policy);
+  ASSIGN_OR_RETURN(const bool built, summaries::ContinueRebuild(repository_, now_ms_(), policy));
+  return built ? summaries::DeleteOldGenerations(repository_.store()) : false;
 }
 
 absl::StatusOr<bool> Summariser::StepForCaller(CheckpointLock& lock) {

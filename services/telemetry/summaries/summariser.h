@@ -55,14 +55,14 @@ class Summariser {
   };
 
   absl::StatusOr<bool> StepForCaller(CheckpointLock& lock);
-  absl::StatusOr<bool> Step(const CheckpointLock& lock, const summaries::Effort& effort);
+  absl::StatusOr<bool> Step(const CheckpointLock& lock, const summaries::ExecutionPolicy& policy);
   absl::StatusOr<bool> HasWork() const;
 
   const MatchRepository repository_;
   const std::function<int64_t()> now_ms_;
   CheckpointLock current_;
   CheckpointLock rebuild_;
-  Clock::time_point rest_until_;  // Of the background task.
+  Clock::time_point back_off_until_;  // Of the background task.
 };
 
 }  // namespace scoresheet

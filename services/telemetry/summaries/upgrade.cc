@@ -22,7 +22,7 @@ struct OldOffers {
   static void Fields(auto& self, auto& visit) { visit(self.picked, self.passed); }
 };
 
-WinTable TableOf(const OldWins& with, const OldWins& without) {
+WinCounts WinCountsOf(const OldWins& with, const OldWins& without) {
   return {.cells = {without.seats - without.wins, without.wins, with.seats - with.wins, with.wins}};
 }
 
@@ -30,7 +30,7 @@ bool DecodeOldTotals(std::string_view bytes, MatchTotals& totals) {
   OldWins seats;
   std::vector<Keyed<std::string, int64_t>> kinds;
   const bool whole = Decode(bytes, totals.matches, totals.reported, seats, kinds);
-  totals.seats = TableOf({}, seats);
+  totals.seats = WinCountsOf({}, seats);
   return whole;
 }
 
@@ -40,38 +40,40 @@ bool DecodeOldSource(std::string_view bytes, SourceFigures& source) {
   std::vector<Keyed<int64_t, OldOffers>> stages;
   const bool whole = Decode(bytes, source.matches, source.triggers, source.total_value,
                             source.values, held, started, stages);
-  source.held = TableOf(held, {});
-  source.started = TableOf(started, {-started.seats, -started.wins});
+  source.held = WinCountsOf(held, {});
+  source.started = WinCountsOf(started, {-started.seats, -started.wins});
   for (const auto& [stage, offers] : stages) {
-    source.stages.push_back({stage, TableOf(offers.picked, offers.passed)});
+    source.stages.push_back({stage, WinCountsOf(offers.picked, offers.passed)});
   }
   return whole;
 }
 
 // `key` is what follows the generation. Empty if the row is damaged, and its sums lost.
-std::optional<Share> DecodeOldRow(std::string_view key, std::string_view value) {
-  Share share;
+std::optional<Contribution> DecodeOldRow(std::string_view key, std::string_view value) {
+  Contribution contribution;
   bool whole = false;
   if (key.front() == Keys::kTotals) {
-    whole = Decode(key.substr(1), share.game, share.slice) &&
-            DecodeOldTotals(value, share.figures.totals);
+    whole = Decode(key.substr(1), contribution.game, contribution.partition) &&
+            DecodeOldTotals(value, contribution.figures.totals);
   } else {
     Figures::Key source;
     auto& [kind, name, stacks] = source;
     bool by_stacks = false;
-    whole = Decode(key.substr(1), share.game, kind, by_stacks, share.slice, name, stacks) &&
-            DecodeOldSource(value, share.figures.sources[source]);
+    whole = Decode(key.substr(1), contribution.game, kind, by_stacks, contribution.partition, name,
+                   stacks) &&
+            DecodeOldSource(value, contribution.figures.sources[source]);
   }
-  return whole ? std::optional(std::move(share)) : std::nullopt;
+  return whole ? std::optional(std::move(contribution)) : std::nullopt;
 }
 
-absl::StatusOr<Share> OldShareOf(const MatchRepository& repository, std::string_view id) {
+absl::StatusOr<Contribution> OldContributionOf(const MatchRepository& repository,
+                                               std::string_view id) {
   ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(id));
-  const Counting counting{.seats = match.header.seats(), .first_format = true};
-  Share share{.game = match.header.game()};
-  ASSIGN_OR_RETURN(share.slice, SliceOf(repository, match));
-  ASSIGN_OR_RETURN(share.figures, FiguresOf(repository, match, counting));
-  return share;
+  const CountingOptions counting{.seats = match.header.seats(), .legacy = true};
+  Contribution contribution{.game = match.header.game()};
+  ASSIGN_OR_RETURN(contribution.partition, PartitionOf(repository, match));
+  ASSIGN_OR_RETURN(contribution.figures, FiguresOf(repository, match, counting));
+  return contribution;
 }
 
 // Both return the rows that they have dealt with.
@@ -81,34 +83,36 @@ absl::StatusOr<std::vector<Row>> AddOldSums(const Store& store, const Keys& old,
   ASSIGN_OR_RETURN(auto rows, store.Scan(Table::kSummaries, old.prefix() + Keys::kSources,
                                          old.prefix() + '\xff', kRowsAtOnce));
   for (const Row& row : rows) {
-    const std::optional<Share> share =
+    const std::optional<Contribution> contribution =
         DecodeOldRow(row.key.substr(old.prefix().size()), *row.value);
-    if (share) sums.Add(*share, Sign::kAdd);
+    if (contribution) sums.Add(*contribution, Sign::kAdd);
   }
   return rows;
 }
 
-absl::StatusOr<std::vector<Row>> TakeOutStoredMatches(const MatchRepository& repository,
-                                                      const Keys& old, const Effort& effort,
-                                                      Changes& sums) {
+absl::StatusOr<std::vector<Row>> SubtractStoredMatches(const MatchRepository& repository,
+                                                       const Keys& old,
+                                                       const ExecutionPolicy& policy,
+                                                       Changes& sums) {
   constexpr size_t kMatchesAtOnce = 256;
   const std::string first = old.Mark("");
   ASSIGN_OR_RETURN(auto marks, repository.store().Scan(Table::kSummaries, first, first + '\xff',
                                                        kMatchesAtOnce));
-  std::vector<absl::StatusOr<Share>> shares(marks.size(), absl::CancelledError("given up"));
-  effort.ForEach(marks.size(), [&](size_t i) {
+  std::vector<absl::StatusOr<Contribution>> contributions(marks.size(),
+                                                          absl::CancelledError("cancelled"));
+  policy.ForEach(marks.size(), [&](size_t i) {
     if (marks[i].value != kCountedMark) return;
-    shares[i] = OldShareOf(repository, marks[i].key.substr(first.size()));
+    contributions[i] = OldContributionOf(repository, marks[i].key.substr(first.size()));
   });
   for (size_t i = 0; i < marks.size(); ++i) {
-    const absl::Status& status = shares[i].status();
+    const absl::Status& status = contributions[i].status();
     // Left in, it would count twice once a server that has its rules came to it.
     if (ReasonOf(status) == v1::REASON_UNKNOWN_GAME)
       return Within("cannot upgrade the summaries", status);
     // The sums are also all that is left of a match that no longer folds.
     if (marks[i].value != kCountedMark || IsPruned(status) || IsUnreadable(status)) continue;
     RETURN_IF_ERROR(status);
-    sums.Add(*shares[i], Sign::kRemove);
+    sums.Add(*contributions[i], Sign::kRemove);
   }
   return marks;
 }
@@ -118,17 +122,18 @@ absl::StatusOr<std::vector<Row>> TakeOutStoredMatches(const MatchRepository& rep
 std::optional<Checkpoint> UpgradeCheckpoint(std::string_view bytes) {
   Checkpoint old;
   if (!Decode(bytes, old.generation, old.cursor, old.complete_at_ms, old.revision, old.matches,
-              old.unreadable, old.has_leftovers)) {
+              old.unreadable, old.has_old_generations)) {
     return std::nullopt;
   }
   // Every server must choose the same new generation, with no write.
   Checkpoint fresh{
-      .generation = old.generation, .has_leftovers = true, .inherited = old.generation};
+      .generation = old.generation, .has_old_generations = true, .inherited = old.generation};
   for (char& byte : fresh.generation) byte = static_cast<char>(~byte);
   return fresh;
 }
 
-absl::StatusOr<bool> InheritPrunedSums(const MatchRepository& repository, const Effort& effort) {
+absl::StatusOr<bool> InheritPrunedSums(const MatchRepository& repository,
+                                       const ExecutionPolicy& policy) {
   Store& store = repository.store();
   ASSIGN_OR_RETURN(const Row current, ReadRow(store, kCurrentKey));
   ASSIGN_OR_RETURN(Checkpoint checkpoint, DecodeCheckpoint(current));
@@ -141,7 +146,7 @@ absl::StatusOr<bool> InheritPrunedSums(const MatchRepository& repository, const 
   if (!tombstones.empty()) {
     ASSIGN_OR_RETURN(writes, AddOldSums(store, old, sums));
     if (writes.empty()) {
-      ASSIGN_OR_RETURN(writes, TakeOutStoredMatches(repository, old, effort, sums));
+      ASSIGN_OR_RETURN(writes, SubtractStoredMatches(repository, old, policy, sums));
     }
   }
   for (Row& row : writes) row.value.reset();

@@ -18,6 +18,7 @@ std::optional<Checkpoint> UpgradeCheckpoint(std::string_view bytes);
 
 // A step, as in steps.h. It moves inherited rows to the sums of pruned matches, and then takes each
 // marked match out of those.
-absl::StatusOr<bool> InheritPrunedSums(const MatchRepository& repository, const Effort& effort);
+absl::StatusOr<bool> InheritPrunedSums(const MatchRepository& repository,
+                                       const ExecutionPolicy& policy);
 
 }  // namespace scoresheet::summaries

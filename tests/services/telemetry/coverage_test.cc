@@ -45,7 +45,7 @@ void AddOffer(std::vector<Effect>& effects, int64_t stage, bool picked) {
   if (picked) effects.push_back(Gain(0, stage));
 }
 
-WinTable Times(WinTable table, int64_t times) {
+WinCounts Times(WinCounts table, int64_t times) {
   for (int64_t& count : table.cells) count *= times;
   for (auto& row : table.pairs) {
     for (int64_t& count : row) count *= times;
@@ -70,8 +70,8 @@ class UselessRelics : public testing::TestWithParam<int> {
   }
 
   // The tables of so many matches from each of the populations: one for each stage, or the start's.
-  std::vector<WinTable> Play(const std::vector<Ways>& populations) {
-    std::map<int64_t, WinTable> tables;
+  std::vector<WinCounts> Play(const std::vector<Ways>& populations) {
+    std::map<int64_t, WinCounts> tables;
     for (const Ways& ways : populations) {
       std::vector<double> chances;
       chances.reserve(ways.size());
@@ -81,13 +81,13 @@ class UselessRelics : public testing::TestWithParam<int> {
         if (counts[i] > 0) AddTables(ways[i].figures, counts[i], tables);
       }
     }
-    std::vector<WinTable> strata;
+    std::vector<WinCounts> strata;
     strata.reserve(tables.size());
     for (const auto& [stage, table] : tables) strata.push_back(table);
     return strata;
   }
 
-  static void AddTables(const Figures& match, int64_t times, std::map<int64_t, WinTable>& tables) {
+  static void AddTables(const Figures& match, int64_t times, std::map<int64_t, WinCounts>& tables) {
     const auto found = match.sources.find(Figures::KeyView("", "orb", kAnyStacks));
     const SourceFigures orb = found == match.sources.end() ? SourceFigures() : found->second;
     for (const auto& [stage, offers] : orb.stages) tables[stage].Merge(Times(offers, times));

@@ -25,32 +25,32 @@ Figures OneMatch(const std::vector<Effect>& effects, const std::vector<Seat>& wi
   return figures.Finish(winners);
 }
 
-WinTable TableOf(int64_t wins_with, int64_t with, int64_t wins_without, int64_t without) {
+WinCounts WinCountsOf(int64_t wins_with, int64_t with, int64_t wins_without, int64_t without) {
   return {.cells = {without - wins_without, wins_without, with - wins_with, wins_with}};
 }
 
 // The worked examples in Newcombe's two papers in Statistics in Medicine 17 (1998).
 TEST(Intervals, AgreeWithPublishedExamples) {
-  const WinTable rates = TableOf(81, 263, 0, 20);
+  const WinCounts rates = WinCountsOf(81, 263, 0, 20);
   EXPECT_NEAR(WinRate(rates, true).low(), 0.2553, 5e-5);
   EXPECT_NEAR(WinRate(rates, true).high(), 0.3662, 5e-5);
   EXPECT_EQ(WinRate(rates, false).low(), 0);
   EXPECT_NEAR(WinRate(rates, false).high(), 0.1611, 5e-5);
 
-  const auto expect = [](const WinTable& table, double difference, double low, double high) {
+  const auto expect = [](const WinCounts& table, double difference, double low, double high) {
     const auto gap = DifferenceOf({&table, 1});
     ASSERT_TRUE(gap);
     EXPECT_NEAR(gap->difference(), difference, 1e-12);
     EXPECT_NEAR(gap->low(), low, 5e-5);
     EXPECT_NEAR(gap->high(), high, 5e-5);
   };
-  expect(TableOf(56, 70, 48, 80), 0.2, 0.0528, 0.3382);
-  expect(TableOf(0, 10, 0, 20), 0, -0.1658, 0.2844);
-  expect(TableOf(10, 10, 0, 10), 1, 0.6636, 1);
+  expect(WinCountsOf(56, 70, 48, 80), 0.2, 0.0528, 0.3382);
+  expect(WinCountsOf(0, 10, 0, 20), 0, -0.1658, 0.2844);
+  expect(WinCountsOf(10, 10, 0, 10), 1, 0.6636, 1);
 }
 
 TEST(Intervals, NothingIsComparedWithAnEmptySample) {
-  const WinTable lopsided = TableOf(3, 4, 0, 0);
+  const WinCounts lopsided = WinCountsOf(3, 4, 0, 0);
   EXPECT_FALSE(DifferenceOf({&lopsided, 1}));
 }
 

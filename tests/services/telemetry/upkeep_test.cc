@@ -65,7 +65,8 @@ TEST_F(Upkeep, TheLoserOfARaceStoresNothing) {
     if (!std::exchange(raced, true)) Ask(service_.api());
     return false;
   };
-  const absl::Status lost = KeepUp(repository(), 0, {.all_cores = false, .give_up = race}).status();
+  const absl::Status lost =
+      ContinueCatchUp(repository(), 0, {.all_cores = false, .cancelled = race}).status();
   // If it never looked, the server's own upkeep had already done the work.
   if (raced) {
     EXPECT_REFUSED(lost, STALE_STATE, "");
@@ -121,7 +122,7 @@ TEST_F(Upkeep, MatchesPrunedBeforeOrDuringARebuildCountOnce) {
   Rebuild();
   ExpectEachCountedOnce();
 
-  while (!KeepUp(repository(), 0, {}).value_or(false)) continue;
+  while (!ContinueCatchUp(repository(), 0, {}).value_or(false)) continue;
   EXPECT_FALSE(Must(HasUnsettled(service_.store())));
   Rebuild();
   ExpectEachCountedOnce();
