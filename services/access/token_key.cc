@@ -15,11 +15,11 @@ namespace scoresheet {
 namespace {
 
 // RFC 7518, sections 3.2 and 3.3.
-constexpr size_t kLeastSecretBytes = 32;
-constexpr int kLeastRsaBits = 2048;
+constexpr size_t kMinSecretBytes = 32;
+constexpr int kMinRsaBits = 2048;
 
 absl::StatusOr<TokenKey::Algorithm> AlgorithmOf(const EVP_PKEY& key) {
-  if (EVP_PKEY_is_a(&key, "RSA") == 1 && EVP_PKEY_get_bits(&key) >= kLeastRsaBits) {
+  if (EVP_PKEY_is_a(&key, "RSA") == 1 && EVP_PKEY_get_bits(&key) >= kMinRsaBits) {
     return TokenKey::Algorithm::kRs256;
   }
   std::array<char, 64> curve{};
@@ -27,7 +27,7 @@ absl::StatusOr<TokenKey::Algorithm> AlgorithmOf(const EVP_PKEY& key) {
       std::string_view(curve.data()) == SN_X9_62_prime256v1) {
     return TokenKey::Algorithm::kEs256;
   }
-  return Invalid("expected a P-256 key, or an RSA key of at least {} bits", kLeastRsaBits);
+  return Invalid("expected a P-256 key, or an RSA key of at least {} bits", kMinRsaBits);
 }
 
 absl::StatusOr<TokenKey> PemTokenKey(std::string pem) {
@@ -41,9 +41,9 @@ absl::StatusOr<TokenKey> PemTokenKey(std::string pem) {
 
 absl::StatusOr<TokenKey> SecretTokenKey(std::string text) {
   text.erase(text.find_last_not_of(" \t\r\n") + 1);
-  if (text.size() < kLeastSecretBytes) {
+  if (text.size() < kMinSecretBytes) {
     return Invalid("a secret needs at least {} bytes; make one with `openssl rand -hex 32`",
-                   kLeastSecretBytes);
+                   kMinSecretBytes);
   }
   if (std::ranges::any_of(text, [](char c) { return c <= ' ' || c > '~'; })) {
     return Invalid("a secret is one line of ASCII without spaces, as `openssl rand -hex 32` gives");

@@ -56,10 +56,10 @@ class PrunePager : public Pager<v1::PruneResponse> {
         request_(std::move(request)) {}
 
   absl::StatusOr<Page<v1::PruneResponse>> NextPage() override {
-    constexpr size_t kMatchesAtOnce = 512;
+    constexpr size_t kMatchesPerBatch = 512;
     if (cursor_.empty()) RETURN_IF_ERROR(Begin());
     ASSIGN_OR_RETURN(const std::vector<StoredMatch> batch,
-                     FindMatches(repository_.store(), search_, cursor_, kMatchesAtOnce));
+                     FindMatches(repository_.store(), search_, cursor_, kMatchesPerBatch));
     totals_.clear_matches();
     std::vector<PruneCandidate> candidates;
     for (const StoredMatch& stored : batch) {

@@ -68,12 +68,12 @@ absl::Status IdleMonitor::Run(int64_t now_ms) {
 }
 
 absl::Status IdleMonitor::WatchNewMatches() {
-  constexpr size_t kListedAtOnce = 2048;
+  constexpr size_t kMatchesPerRead = 2048;
   Store& store = repository_.store();
   ASSIGN_OR_RETURN(const auto cursor, store.Get(Table::kDeadlines, kWatchedUpToKey));
-  auto matches = store.ListMatches(cursor.value_or(""), kListedAtOnce);
+  auto matches = store.ListMatches(cursor.value_or(""), kMatchesPerRead);
   if (ReasonOf(matches.status()) == v1::REASON_INVALID_CURSOR) {
-    matches = store.ListMatches("", kListedAtOnce);  // The store was restored or migrated.
+    matches = store.ListMatches("", kMatchesPerRead);  // The store was restored or migrated.
   }
   if (!matches.ok() || matches->empty()) return matches.status();
 

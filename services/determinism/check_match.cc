@@ -15,11 +15,11 @@ class MatchChecker {
   absl::Status Check(const StoredMatch& stored) {
     ASSIGN_OR_RETURN(match_, MatchRecord::Parse(stored));
     RETURN_IF_ERROR(CheckHeader());
-    constexpr uint32_t kBlocksAtOnce = 64;
+    constexpr uint32_t kBlocksPerBatch = 64;
     while (events() < match_.events) {
       SetFaultRange(fold_->turn() + 1, fold_->turn() + kBlockEvents);
       const uint32_t first = events() / kBlockEvents;
-      const uint32_t wanted = std::min(kBlocksAtOnce, BlockOf(match_.events) - first + 1);
+      const uint32_t wanted = std::min(kBlocksPerBatch, BlockOf(match_.events) - first + 1);
       ASSIGN_OR_RETURN(const auto blocks, repository_.store().ReadBlocks(match_.id, first, wanted));
       if (blocks.empty()) return Damaged("the events after event {} are missing", events());
       for (const Block& block : blocks) RETURN_IF_ERROR(CheckBlock(block));

@@ -13,7 +13,7 @@ absl::StatusOr<v1::ListMatchesResponse> ListMatches(const MatchRepository& repos
                                                     const v1::ListMatchesRequest& request) {
   // A filter that few matches pass must not keep a thread for the length of the store.
   constexpr size_t kScannedPerPage = 16'384;
-  constexpr size_t kReadAtOnce = 512;
+  constexpr size_t kMatchesPerRead = 512;
   RETURN_IF_ERROR(repository.CheckFilter(request.filter()));
   RETURN_IF_ERROR(ReadViewer(request.viewer()).status());
   // The index holds private labels too, and the cursors would tell which matches have them.
@@ -27,7 +27,7 @@ absl::StatusOr<v1::ListMatchesResponse> ListMatches(const MatchRepository& repos
   size_t bytes = 0;
   for (size_t scanned = 0; scanned < kScannedPerPage;) {
     ASSIGN_OR_RETURN(const auto batch, FindMatches(repository.store(), indexed, page.next_cursor(),
-                                                   kReadAtOnce, order));
+                                                   kMatchesPerRead, order));
     if (batch.empty()) {
       page.clear_next_cursor();
       break;

@@ -169,7 +169,7 @@ class EffectsPager : public Pager<v1::FollowEffectsResponse> {
 
 absl::StatusOr<v1::ListEffectsResponse> ListEffects(const MatchRepository& repository,
                                                     const v1::ListEffectsRequest& request) {
-  constexpr size_t kReadAtOnce = 256;
+  constexpr size_t kMatchesPerRead = 256;
   RETURN_IF_ERROR(ReadViewer(request.viewer()).status());
   ASSIGN_OR_RETURN(Cursor cursor, Cursor::Parse(request.cursor()));
   RETURN_IF_ERROR(repository.CheckFilter(request.filter().matches()));
@@ -191,7 +191,7 @@ absl::StatusOr<v1::ListEffectsResponse> ListEffects(const MatchRepository& repos
     ASSIGN_OR_RETURN(const auto batch, cursor.done > 0
                                            ? store.ListMatches(cursor.store, 1)
                                            : FindMatches(store, request.filter().matches(),
-                                                         cursor.store, kReadAtOnce));
+                                                         cursor.store, kMatchesPerRead));
     if (batch.empty()) return response;
     for (size_t i = 0; i < batch.size() && !page.full(); ++i) {
       ASSIGN_OR_RETURN(const MatchRecord match, repository.Read(batch[i]));

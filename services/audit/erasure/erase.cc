@@ -139,8 +139,8 @@ class MatchEraser {
 // A fork can copy the name to a key that a survey has passed, so this goes on until one finds none.
 absl::Status EraseFromMatches(const MatchEraser& eraser, MatchEraser::SearchResult found,
                               bool dry_run, v1::ErasePlayerResponse& totals) {
-  constexpr int kMostPasses = 32;
-  for (int pass = 0; pass < kMostPasses; ++pass) {
+  constexpr int kMaxPasses = 32;
+  for (int pass = 0; pass < kMaxPasses; ++pass) {
     for (const std::string& match : found.matches) RETURN_IF_ERROR(eraser.EraseIn(match, totals));
     if (dry_run || found.matches.empty()) return absl::OkStatus();
     ASSIGN_OR_RETURN(found, eraser.FindMatches());

@@ -38,7 +38,7 @@ class RelicAccounts {
     for (const auto& [source, account] : accounts_) {
       if (!account.has_gained_at_turn() && account.triggers() == 0 && account.excuses().empty())
         continue;
-      if (page.relics_size() == kMostRelics) return page.set_relics_cut(true);
+      if (page.relics_size() == kMaxRelics) return page.set_relics_cut(true);
       v1::RelicAccount& shown = *page.add_relics();
       shown = account;
       shown.set_source(source);
@@ -46,14 +46,14 @@ class RelicAccounts {
   }
 
  private:
-  static constexpr size_t kMostSources = 20'000;
-  static constexpr int kMostRelics = 1000;  // What fits one page.
-  static constexpr int kMaxPerRelic = 10;   // Turns, and excuses.
+  static constexpr size_t kMaxSources = 20'000;
+  static constexpr int kMaxRelics = 1000;  // What fits one page.
+  static constexpr int kMaxPerRelic = 10;  // Turns, and excuses.
   static constexpr size_t kReasonBytes = 100;
 
   // Null if there is no room for it.
   v1::RelicAccount* Find(const std::string& source) {
-    const bool fits = accounts_.size() < kMostSources && source.size() <= limits::kNameBytes;
+    const bool fits = accounts_.size() < kMaxSources && source.size() <= limits::kNameBytes;
     return fits || accounts_.contains(source) ? &accounts_[source] : nullptr;
   }
 

@@ -40,8 +40,8 @@ class HeldRelics {
       idle.set_source(key.first);
       idle.set_seat(key.second);
       idle.set_stacks(stacks);
-      constexpr int64_t kMostStacksDescribed = 1000;
-      if (stacks > kMostStacksDescribed) continue;
+      constexpr int64_t kMaxStacksDescribed = 1000;
+      if (stacks > kMaxStacksDescribed) continue;
       for (const v1::CatalogueEntry& entry : ruleset.Catalogue(profile, stacks)) {
         if (entry.id() == key.first) idle.set_rule(entry.description());
       }

@@ -33,8 +33,8 @@ v1::SourceShift::Figures SourceShifts::Totals::ToProto() const {
 }
 
 SourceShifts::Sides& SourceShifts::Find(const Key& key) {
-  constexpr size_t kMostSources = 10'000;
-  if (sources_.size() < kMostSources || sources_.contains(key)) return sources_[key];
+  constexpr size_t kMaxSources = 10'000;
+  if (sources_.size() < kMaxSources || sources_.contains(key)) return sources_[key];
   return sources_[Key(kOtherName, kOtherName)];
 }
 

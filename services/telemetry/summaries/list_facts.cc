@@ -116,7 +116,7 @@ absl::StatusOr<std::vector<v1::Fact>> FactsOf(const MatchRepository& repository,
 
 absl::StatusOr<v1::ListFactsResponse> ListFacts(const MatchRepository& repository,
                                                 const v1::ListFactsRequest& request) {
-  constexpr size_t kReadAtOnce = 256;
+  constexpr size_t kMatchesPerRead = 256;
   constexpr size_t kWorkPerPage = 50'000;  // In events.
   ASSIGN_OR_RETURN(const auto selection,
                    Selection::Read(repository, request.filter(), request.scope()));
@@ -126,8 +126,8 @@ absl::StatusOr<v1::ListFactsResponse> ListFacts(const MatchRepository& repositor
   v1::ListFactsResponse response;
   size_t work = 0;
   while (true) {
-    ASSIGN_OR_RETURN(const auto batch,
-                     FindMatches(repository.store(), request.filter(), cursor.store, kReadAtOnce));
+    ASSIGN_OR_RETURN(const auto batch, FindMatches(repository.store(), request.filter(),
+                                                   cursor.store, kMatchesPerRead));
     if (batch.empty()) return response;
     for (const StoredMatch& stored : batch) {
       auto facts =

@@ -70,12 +70,12 @@ absl::StatusOr<bool> HasUnsettled(const Store& store) {
 }
 
 absl::StatusOr<bool> SettlePruned(Store& store) {
-  constexpr size_t kMatchesAtOnce = 256;
+  constexpr size_t kMatchesPerBatch = 256;
   ASSIGN_OR_RETURN(const Row current, ReadRow(store, kCurrentKey));
   ASSIGN_OR_RETURN(const Row rebuild, ReadRow(store, kRebuildKey));
   if (rebuild.value) return true;
   ASSIGN_OR_RETURN(const auto rows,
-                   store.Scan(Table::kSummaries, kUnsettledBegin, kUnsettledEnd, kMatchesAtOnce));
+                   store.Scan(Table::kSummaries, kUnsettledBegin, kUnsettledEnd, kMatchesPerBatch));
   if (rows.empty()) return true;
 
   ASSIGN_OR_RETURN(Checkpoint checkpoint, DecodeCheckpoint(current));

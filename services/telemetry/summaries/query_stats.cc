@@ -53,7 +53,7 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
 
     RETURN_IF_ERROR(ReadSummaries());
     if (!consistent_) RETURN_IF_ERROR(summariser_.WhilePaused([this] { return ReadSummaries(); }));
-    if (consistent_ || ++torn_reads_ < kMostTornReads) return consistent_;
+    if (consistent_ || ++torn_reads_ < kMaxTornReads) return consistent_;
     return Refuse(v1::REASON_OVERLOADED,
                   "the summaries change faster than this query reads them; narrow it, or retry");
   }
@@ -80,10 +80,10 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
 
   // Folds the next matches that pass the filter, and returns whether there were none left.
   absl::StatusOr<bool> Scan() {
-    constexpr size_t kReadAtOnce = 256;
+    constexpr size_t kMatchesPerRead = 256;
     progress_.set_scanned(true);
     ASSIGN_OR_RETURN(const auto batch, FindMatches(repository_.store(), request_.filter(),
-                                                   scan_cursor_, kReadAtOnce));
+                                                   scan_cursor_, kMatchesPerRead));
     progress_.set_caught_up(batch.empty());
     if (batch.empty()) return true;
     scan_cursor_ = batch.back().cursor;
@@ -112,7 +112,7 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
     return std::optional(std::move(contribution));
   }
 
-  static constexpr int kMostTornReads = 10;
+  static constexpr int kMaxTornReads = 10;
 
   Summariser& summariser_;
   const MatchRepository& repository_;

@@ -77,7 +77,7 @@ absl::StatusOr<bool> ContinueRebuild(const MatchRepository& repository, int64_t 
 }
 
 absl::StatusOr<bool> DeleteOldGenerations(Store& store) {
-  constexpr size_t kRowsAtOnce = 16'384;
+  constexpr size_t kRowsPerBatch = 16'384;
   ASSIGN_OR_RETURN(const Row current, ReadRow(store, kCurrentKey));
   ASSIGN_OR_RETURN(const Row rebuild, ReadRow(store, kRebuildKey));
   ASSIGN_OR_RETURN(auto checkpoint, DecodeCheckpoint(current));
@@ -85,10 +85,11 @@ absl::StatusOr<bool> DeleteOldGenerations(Store& store) {
   if (rebuild.value) return true;  // A rebuild ends with a sweep.
 
   const std::string kept = Keys(checkpoint).prefix();
-  ASSIGN_OR_RETURN(auto rows, store.Scan(Table::kSummaries, kGenerationsBegin, kept, kRowsAtOnce));
+  ASSIGN_OR_RETURN(auto rows,
+                   store.Scan(Table::kSummaries, kGenerationsBegin, kept, kRowsPerBatch));
   if (rows.empty()) {
     ASSIGN_OR_RETURN(rows,
-                     store.Scan(Table::kSummaries, kept + '\xff', kGenerationsEnd, kRowsAtOnce));
+                     store.Scan(Table::kSummaries, kept + '\xff', kGenerationsEnd, kRowsPerBatch));
   }
   for (Row& row : rows) row.value.reset();
   checkpoint.has_old_generations = !rows.empty();

@@ -79,9 +79,9 @@ absl::StatusOr<Contribution> OldContributionOf(const MatchRepository& repository
 // Both return the rows that they have dealt with.
 
 absl::StatusOr<std::vector<Row>> AddOldSums(const Store& store, const Keys& old, Changes& sums) {
-  constexpr size_t kRowsAtOnce = 4096;
+  constexpr size_t kRowsPerBatch = 4096;
   ASSIGN_OR_RETURN(auto rows, store.Scan(Table::kSummaries, old.prefix() + Keys::kSources,
-                                         old.prefix() + '\xff', kRowsAtOnce));
+                                         old.prefix() + '\xff', kRowsPerBatch));
   for (const Row& row : rows) {
     const std::optional<Contribution> contribution =
         DecodeOldRow(row.key.substr(old.prefix().size()), *row.value);
@@ -94,10 +94,10 @@ absl::StatusOr<std::vector<Row>> SubtractStoredMatches(const MatchRepository& re
                                                        const Keys& old,
                                                        const ExecutionPolicy& policy,
                                                        Changes& sums) {
-  constexpr size_t kMatchesAtOnce = 256;
+  constexpr size_t kMatchesPerBatch = 256;
   const std::string first = old.Mark("");
   ASSIGN_OR_RETURN(auto marks, repository.store().Scan(Table::kSummaries, first, first + '\xff',
-                                                       kMatchesAtOnce));
+                                                       kMatchesPerBatch));
   std::vector<absl::StatusOr<Contribution>> contributions(marks.size(),
                                                           absl::CancelledError("cancelled"));
   policy.ForEach(marks.size(), [&](size_t i) {
