@@ -1,10 +1,10 @@
 // Table::kAccessLog holds each entry by time, and again under each match that it names:
 //
-//   "/" place        the entry, with its matches
-//   id "/" place     the entry, without them
+//   "/" sort key        the entry, with its matches
+//   id "/" sort key     the entry, without them
 //
-// A place is text that sorts by time: 12 hex digits of milliseconds, 8 of this process's count of
-// entries, and 8 at random, which keep servers apart. It is also the cursor.
+// A sort key orders by time: 12 hex digits of milliseconds, 8 of this process's count of
+// entries, and 8 random ones, which keep servers apart. It is also the cursor.
 
 #include "services/access/access_log.h"
 
@@ -29,7 +29,7 @@ namespace {
 
 using google::protobuf::util::TimeUtil;
 
-constexpr size_t kMatchesPerEntry = 1000;  // More take several entries, so that each fits a page.
+constexpr size_t kMatchesPerEntry = 1000;  // More are split, so that an entry fits a page.
 constexpr size_t kSortKeyDigits = 28;
 constexpr size_t kEntriesPerPage = 256;
 
@@ -63,7 +63,7 @@ absl::StatusOr<std::string> SortKeyOf(std::string_view field,
   return FirstSortKeyAt(TimeUtil::TimestampToMilliseconds(time));
 }
 
-// One row more than a page takes, which is where the next page starts.
+// Reads one row more than a page holds: the next page starts there.
 absl::StatusOr<std::vector<Row>> ScanAccessLog(const Store& store,
                                                const v1::ListAccessLogRequest& request) {
   const std::string& cursor = request.cursor();

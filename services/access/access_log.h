@@ -1,4 +1,4 @@
-// Who looked at which matches. Entries are only ever added.
+// The access log: who read which matches. It is append-only.
 
 #pragma once
 

@@ -38,7 +38,7 @@ class AuthorizedSession final : public Session {
   AuthorizedSession(std::shared_ptr<CallContext> context, std::unique_ptr<Session> inner)
       : context_(std::move(context)), inner_(std::move(inner)) {}
 
-  // A refusal ends the stream, but more requests may be on their way. None of them is acted on.
+  // A refusal ends the stream, but more requests may be in flight. None of them is handled.
   void Handle(AnyMessage request, Reply reply) override {
     if (!refusal_.ok()) return reply(refusal_);
     absl::StatusOr<MatchIds> named = context_->Admit(*request);

@@ -16,7 +16,7 @@ absl::StatusOr<std::shared_ptr<CallContext>> Authorizer::Enter(std::string_view 
     return Refuse(v1::REASON_NOT_ALLOWED, "{} has no entry in the access table", method);
   }
   if (!rule->Admits(verified->claims.caller)) return rule->Refusal(verified->claims.caller);
-  // A rate alone would let one token open streams for as long as it lasts.
+  // A rate limit alone would not bound the streams that one token has open.
   constexpr uint32_t kMinStreamLimit = 100;
   const uint32_t limit = std::max(kMinStreamLimit, verified->limit.per_second());
   if (verified->open_calls >= limit) {

@@ -14,7 +14,7 @@
 
 namespace scoresheet {
 
-// Stands before every call of a server that has keys. Thread-safe.
+// Authenticates and authorises each call of a server that has keys. Thread-safe.
 class Authorizer {
  public:
   Authorizer(CallContext::Dependencies dependencies, std::string key_folder, RoleRates rates)
@@ -24,7 +24,7 @@ class Authorizer {
 
   KeyRing& ring() { return ring_; }
 
-  // Fails unless the token is good, and of a kind that may call the method.
+  // Fails unless the token is valid, and its role may call the method.
   absl::StatusOr<std::shared_ptr<CallContext>> Enter(std::string_view method,
                                                      std::string_view token);
 

@@ -15,7 +15,7 @@ namespace {
 
 constexpr size_t kMaxLoggedMatches = 10'000;  // Past it, a stream logs its matches again.
 
-// Batching appends must not be a way dependencies the rate limit.
+// Batching appends must not bypass the rate limit.
 uint32_t CallsIn(const Message& request) {
   if (request.GetDescriptor() != v1::AppendStreamRequest::descriptor()) return 1;
   return std::max(1, As<v1::AppendStreamRequest>(request).appends_size());
@@ -67,8 +67,8 @@ bool CallContext::confined_to_games() const {
   return !caller().games.empty() && rule_.scope.shows_matches();
 }
 
-// A match's game is in the store, which a transport's thread may not wait for. So the answer is
-// checked and not the request, which is enough for a role that only reads.
+// A match's game is in the store, and a transport's thread must not block. So this checks the
+// response instead of the request, which is enough for a read-only role.
 absl::Status CallContext::ConfineToGames(const MatchIds& named,
                                          absl::StatusOr<AnyMessage>& answer) const {
   for (const std::string& id : named) {

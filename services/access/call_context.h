@@ -15,8 +15,8 @@
 
 namespace scoresheet {
 
-// One call or stream by one token. It passes each request on the way in, and each answer on the way
-// out. Thread-safe, and owned by a shared_ptr.
+// One call or stream by one token. It authorises each request and filters each response.
+// Thread-safe, and owned by a shared_ptr.
 class CallContext : public std::enable_shared_from_this<CallContext> {
  public:
   struct Dependencies {
@@ -42,8 +42,8 @@ class CallContext : public std::enable_shared_from_this<CallContext> {
   // them.
   absl::StatusOr<MatchIds> Admit(Message& request);
 
-  // The reply to use in place of `reply`. It takes out what the caller may not see, and holds the
-  // answer back until the access log has it. A null answer stands for the end of a stream.
+  // Wraps `reply`: removes what the caller may not see, and delays the response until the access
+  // log has it. A null response marks the end of a stream.
   Reply FilterResponse(MatchIds named, Reply reply);
 
  private:

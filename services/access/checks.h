@@ -1,5 +1,5 @@
 // What the access table asks of a request, beyond its caller's role and match. Each fails as
-// NOT_ALLOWED. What a seat may do once it is known to be that seat is the fold's business.
+// NOT_ALLOWED. What a seat may do once it is known to be that seat is checked by the fold.
 
 #pragma once
 
@@ -13,14 +13,14 @@
 
 namespace scoresheet {
 
-// For a caller who is no auditor. A request for an auditor's view, or for none, gets the caller's
-// own. One for another seat's is refused.
+// For a caller who is not an auditor. A request for an auditor's view, or for none, gets the
+// caller's own. One for another seat's is refused.
 absl::Status NarrowViewer(const Caller& caller, Message& request);
 
 // The private labels that analysts may see.
 using LabelNames = std::set<std::string, std::less<>>;
 
-// A filter by player or label would tell who played, however little the answer shows.
+// A filter by player or label would reveal who played, even if the response omits it.
 absl::Status CheckFiltersAreAnonymous(const LabelNames& allowed, Message& request);
 
 // Takes the players and the other private labels out of a reply.

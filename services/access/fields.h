@@ -12,8 +12,8 @@
 
 namespace scoresheet {
 
-// The texts at a path of field names, such as "appends.match": one for each element of each list on
-// the way. None if there is no such path.
+// The strings at a path of field names, such as "appends.match": one for each element of each list
+// on the way. None if there is no such path.
 std::vector<std::string> StringsAt(const Message& message, std::string_view path);
 
 // Visits `message`, and every message that is set within it.

@@ -12,7 +12,7 @@
 namespace scoresheet {
 namespace {
 
-// Hidden files are an editor's, or the workings of a mounted Kubernetes secret.
+// Hidden files are an editor's, or the internals of a mounted Kubernetes secret.
 std::vector<std::string> KeyPaths(const std::string& folder, std::error_code& error) {
   std::vector<std::string> paths;
   for (std::filesystem::directory_iterator file(folder, error), end; !error && file != end;
@@ -40,7 +40,7 @@ absl::StatusOr<TokenKey> ReadTrustedKey(const std::string& path) {
 absl::Status KeyRing::Reload() {
   std::error_code error;
   const std::vector<std::string> paths = KeyPaths(folder_, error);
-  // A server that is short of file descriptors for a moment has not been told to drop its keys.
+  // Running out of file descriptors is transient, and must not withdraw the keys.
   const auto out_of_descriptors = [](int code) { return code == EMFILE || code == ENFILE; };
   absl::Status status;
   if (error) status = Invalid("cannot read the folder {}: {}", Quote(folder_), error.message());

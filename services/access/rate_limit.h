@@ -12,14 +12,14 @@ class RateLimit {
  public:
   using Clock = std::chrono::steady_clock;
 
-  // After a rest, this much time's worth of calls may come at once.
+  // The bucket's capacity, in seconds' worth of calls.
   static constexpr std::chrono::seconds kBurst{4};
 
   explicit RateLimit(uint32_t per_second) : per_second_(per_second) {}
 
   uint32_t per_second() const { return per_second_; }
 
-  // Any batch fits while there is room at all. Those after it wait for the excess to drain.
+  // Admits a batch of any size unless the bucket is full. Later calls wait for the excess to drain.
   bool TryAcquire(uint32_t calls, Clock::time_point now) {
     const Clock::duration cost = Clock::duration(std::chrono::seconds(calls)) / per_second_;
     Clock::time_point empty_at = empty_at_.load();

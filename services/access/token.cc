@@ -37,7 +37,7 @@ absl::Status BadClaim(std::string_view name, std::string_view problem) {
   return Refuse(v1::REASON_BAD_TOKEN, "the token's `{}` {}", name, problem);
 }
 
-// Empty if it is absent. An empty text is an error: it must not pass for "any match".
+// Empty if it is absent. An empty string is an error: it must not mean "any match".
 absl::StatusOr<std::string> TextClaim(const nlohmann::json& json, const char* name) {
   const auto claim = json.find(name);
   if (claim == json.end()) return "";
@@ -110,7 +110,7 @@ std::string ClaimsJson(const Claims& claims) {
   nlohmann::json json = {{"aud", kAudience},
                          {"exp", caller.expires_ms / 1000},
                          {"role", RoleName(caller.role)},
-                         // Or two tokens signed in one second could be one, and share a rate limit.
+                         // Otherwise two tokens could be identical, and share a rate limit.
                          {"jti", DigestText(Xxh3(SecureRandomBytes(8)))}};
   if (!caller.subject.empty()) json["sub"] = caller.subject;
   if (!caller.match.empty()) json["match"] = caller.match;
@@ -148,7 +148,7 @@ std::optional<std::string> VerifyToken(const std::string& token, const TokenKey&
   jwt_t* decoded = nullptr;
   const int failed =
       jwt_decode(&decoded, token.c_str(), KeyData(key), static_cast<int>(key.bytes.size()));
-  ERR_clear_error();  // This thread may go on to TLS, which would take them for its own.
+  ERR_clear_error();  // This thread may go on to TLS, which would report these errors.
   if (failed != 0) return std::nullopt;
   const Jwt jwt(decoded, jwt_free);
   // libjwt obeys the token's header, so it would take a public key for an HS256 secret.

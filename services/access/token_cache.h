@@ -28,20 +28,20 @@ struct VerifiedToken {
   const Claims claims;
   const std::weak_ptr<const TokenKey> key;
   RateLimit limit;
-  std::atomic<uint32_t> open_calls = 0;  // Those under way, which are mostly streams.
+  std::atomic<uint32_t> open_calls = 0;  // In progress: mostly streams.
 };
 
 // Calls a second for each token of a role, where that differs from the default.
 using RoleRates = std::map<Role, uint32_t>;
 
-// Turns tokens into tokens, and remembers the recent ones, so that a signature is checked once and
-// not at every call. Thread-safe.
+// Verifies tokens and caches the recent ones, so that a signature is not checked at every call.
+// Thread-safe.
 class TokenCache {
  public:
   TokenCache(const KeyRing& ring, RoleRates rates, size_t cache_bytes = 64 * limits::kMiB)
       : ring_(ring), rates_(std::move(rates)), cache_(cache_bytes) {}
 
-  // Fails as BAD_TOKEN. The verified may have expired.
+  // Fails as BAD_TOKEN. The token that it returns may have expired.
   absl::StatusOr<std::shared_ptr<VerifiedToken>> Find(std::string_view token);
 
  private:
@@ -59,8 +59,8 @@ class TokenCache {
   const KeyRing& ring_;
   const RoleRates rates_;
   Mutex mutex_;
-  // By what was signed. A holder can spell a signature in several ways, and must not get a fresh
-  // rate limit with each.
+  // Keyed by the signed part. A holder can encode a signature in several ways, and must not get a
+  // fresh rate limit with each.
   LruCache<Entry> cache_ ABSL_GUARDED_BY(mutex_);
 };
 

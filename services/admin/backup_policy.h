@@ -4,8 +4,8 @@
 
 namespace scoresheet {
 
-// Where callers may have backups written. A backup holds every secret, and a token is no licence to
-// write anywhere on the server's machine.
+// Where callers may have backups written. A backup holds every secret, and a token must not allow
+// writing anywhere on the server's machine.
 struct BackupPolicy {
   std::string folder;     // Directly inside this.
   bool anywhere = false;  // If there is no such folder.

@@ -19,7 +19,7 @@ namespace {
 
 using google::protobuf::util::TimeUtil;
 
-// A match that is to go, as it was when that was decided.
+// A match to prune, as it was when it was selected.
 struct PruneCandidate {
   StoredMatch stored;
   MatchRecord match;
@@ -27,7 +27,7 @@ struct PruneCandidate {
   Bytes32 chain{};
 };
 
-// A tombstone must not vouch for a history that was tampered with, nor bury the proof.
+// A tombstone must not vouch for a history that was tampered with, nor destroy the evidence.
 absl::StatusOr<Bytes32> CheckedChain(const MatchRepository& repository, const MatchRecord& match) {
   ASSIGN_OR_RETURN(const Bytes32 stored, repository.ChainAfter(match, match.events));
   ASSIGN_OR_RETURN(const Bytes32 recomputed, RecomputeChain(repository, match, match.events));
@@ -107,7 +107,7 @@ class PrunePager : public Pager<v1::PruneResponse> {
     if (!match.finished() || match.header.created_at_ms() >= before_ms_) return absl::OkStatus();
     if (match.events > 0) {
       ASSIGN_OR_RETURN(const Event last, repository_.EventAt(match, match.events));
-      // A stored time that cannot be true must not keep its match for ever.
+      // A timestamp in the future must not prevent pruning for ever.
       const bool plausible = last.at_ms <= dependencies_.summariser.now_ms() + limits::kClockSkewMs;
       if (plausible && last.at_ms >= before_ms_) return absl::OkStatus();
     }
@@ -121,7 +121,7 @@ class PrunePager : public Pager<v1::PruneResponse> {
       totals_.set_disputed(totals_.disputed() + 1);
       return absl::OkStatus();
     }
-    // Only its rules can give the sums that must outlast it, so it is left to a server with them.
+    // Its statistics must be saved first, and only a server that has its rules can compute them.
     const absl::StatusOr<Terms> terms = repository_.TermsOf(match);
     if (ReasonOf(terms.status()) == v1::REASON_UNKNOWN_GAME) return terms.status();
     ASSIGN_OR_RETURN(const Bytes32 chain, CheckedChain(repository_, match));
@@ -132,7 +132,7 @@ class PrunePager : public Pager<v1::PruneResponse> {
   absl::Status Remove(const std::vector<PruneCandidate>& candidates) {
     if (candidates.empty()) return absl::OkStatus();
     RETURN_IF_ERROR(CatchUpSummaries());
-    // A verdict that these do not show changes the dispute_counts, and so fails the removal.
+    // A concurrent verdict changes the dispute counts, and so makes the removal conflict.
     std::vector<absl::StatusOr<Row>> sums(candidates.size());
     ParallelFor(candidates.size(), [&](size_t i) {
       sums[i] = summaries::PrunedMatchRow(repository_, candidates[i].match);
@@ -161,7 +161,7 @@ class PrunePager : public Pager<v1::PruneResponse> {
       }
     }
     RETURN_IF_ERROR(failure);
-    return CatchUpSummaries();  // So that no row of one match's own sums outlasts it.
+    return CatchUpSummaries();  // Merges the matches' own rows into the pruned sums.
   }
 
   absl::Status CatchUpSummaries() const {

@@ -1,5 +1,5 @@
-// Removes whole finished matches. One transaction takes a match and its players away and leaves its
-// tombstone; the rest of its rows, which have no bound, are swept up afterwards.
+// Removes whole finished matches. One transaction deletes a match and its players and writes its
+// tombstone. Its other rows, which are unbounded, are deleted afterwards: see sweep.h.
 
 #pragma once
 

@@ -8,7 +8,7 @@
 
 namespace scoresheet {
 
-// Makes the summaries and the index again from the log, a step to a page.
+// Rebuilds the summaries and the index from the log, one step for each page.
 std::unique_ptr<Pager<v1::RebuildResponse>> PageRebuild(Summariser& summariser,
                                                         const v1::RebuildRequest& request);
 

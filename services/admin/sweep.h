@@ -6,10 +6,10 @@
 
 namespace scoresheet {
 
-// Written with a match's removal, so that a crash cannot make its rows be forgotten.
+// Written with a match's removal, so that its rows are deleted even after a crash.
 Row PendingSweepRow(const StoredMatch& match);
 
-// Acts on every such note, and then deletes it. Any number of servers may call it.
+// Sweeps the match of each such row, and then deletes the row. Any number of servers may call it.
 absl::Status SweepPruned(const MatchRepository& repository);
 
 }  // namespace scoresheet

@@ -29,7 +29,7 @@ absl::StatusOr<int64_t> LastActiveMs(const MatchRepository& repository, const Ma
   return last.at_ms.value_or(match.header.created_at_ms());
 }
 
-// If a move has come since the match was inspected, the row stays for the next look.
+// If a move has come since the match was inspected, the row stays for the next run.
 absl::Status DraftAbandonment(Draft& draft, const std::string& key, int64_t cutoff_ms) {
   const LiveMatch* match = draft.match();
   if (match == nullptr || match->fold.finished()) return absl::OkStatus();
@@ -40,7 +40,7 @@ absl::Status DraftAbandonment(Draft& draft, const std::string& key, int64_t cuto
   return DraftServerEnding(draft, ending);
 }
 
-// Trying again at a match that does not fold would only hold up those behind it.
+// Retrying a match that does not fold would only delay the others.
 absl::Status SkipIfDamaged(const absl::Status& status, const std::string& key,
                            Transaction& cleanup) {
   if (!absl::IsDataLoss(status) && !absl::IsNotFound(status)) return status;

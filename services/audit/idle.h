@@ -1,8 +1,8 @@
 // Ends live matches in which nothing has happened for a set time.
 //
-// Play pays nothing for it. The watch follows the list of matches, and gives each open one a row
-// keyed by when it was last seen to be active. When a row is as old as the idle time, the match is
-// looked at: it is ended, or its row moves up to its last event. The rows hold no deadline, so a
+// It adds nothing to an append. The monitor follows the list of matches, and gives each open one a
+// row keyed by when it was last seen to be active. When a row is as old as the idle time, the match
+// is checked: it is ended, or its row moves up to its last event. The rows hold no deadline, so a
 // new idle time applies to old matches too.
 
 #pragma once
@@ -21,7 +21,7 @@ class IdleMonitor {
   IdleMonitor(const MatchRepository& repository, Recorder& recorder, int64_t idle_ms,
               int64_t now_ms);
 
-  // Does a bounded share of what is due, and waits until that is on disk.
+  // Does a bounded part of the work that is due, and waits until that is on disk.
   absl::Status Run(int64_t now_ms);
 
  private:

@@ -35,7 +35,7 @@ class MatchChecker {
   uint32_t fault_last_turn() const { return fault_last_turn_; }
 
  private:
-  // Says which turns a failure would lie in, before each comparison.
+  // Sets the turns that a failure of the next comparison is reported at.
   void SetFaultRange(uint32_t first, uint32_t last) {
     fault_first_turn_ = first;
     fault_last_turn_ = last;

@@ -18,7 +18,7 @@
 namespace scoresheet {
 namespace {
 
-// A long match must not keep a thread. Work is counted in events folded, or their like.
+// A long match must not occupy a thread. The unit of work is one event folded.
 constexpr size_t kDesyncWorkPerCall = 400'000;
 constexpr size_t kWorkPerReport = 20;
 
@@ -57,7 +57,7 @@ struct ReportGroup {
   bool has_referee = false;
 };
 
-// The referee's camp first, then by size, then by lowest seat.
+// The referee's group first, then by size, then by lowest seat.
 std::vector<ReportGroup> GroupByHash(const Reports& reports) {
   std::vector<ReportGroup> groups;
   for (const v1::ViewReport& report : reports) {
@@ -154,7 +154,7 @@ class DesyncSearch {
     v1::Basis basis = v1::BASIS_UNDECIDED;
     if (2 * first.seats.size() > reports.size()) basis = v1::BASIS_MAJORITY;
     if (first.has_referee) basis = v1::BASIS_REFEREE;
-    // With no majority, the largest camp is in doubt like the rest.
+    // With no majority, the largest group is in doubt like the rest.
     const ReportGroup* against_first = basis == v1::BASIS_UNDECIDED ? &groups[1] : nullptr;
     for (const v1::ViewReport& report : reports) {
       RETURN_IF_ERROR(

@@ -47,7 +47,7 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
 
     std::vector<std::optional<MatchCheckResult>> results(batch.size());
     ParallelFor(batch.empty() ? 0 : batch.size() + 1, [&](size_t task) {
-      if (task == 0) return ReadAhead();  // So that no core waits for the list.
+      if (task == 0) return ReadAhead();  // Overlaps the next read with this batch.
       const size_t i = task - 1;
       if (PassesFilter(batch[i])) results[i] = CheckMatchAndMark(repository_, batch[i]);
       const bool failed = results[i] && results[i]->failure;

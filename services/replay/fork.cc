@@ -24,7 +24,7 @@ absl::StatusOr<v1::ForkPoint> FindForkPoint(const MatchRepository& repository,
   return point;
 }
 
-// What starts a match on the parent's terms.
+// The spec of a match with the parent's terms.
 absl::StatusOr<v1::MatchSpec> SpecOf(const MatchRepository& repository, const MatchRecord& parent,
                                      const Identities& identities) {
   v1::Match whole = PresentMatch(parent, identities, AuditorViewer());
@@ -75,7 +75,7 @@ absl::Status CopyParent(Draft& draft, const MatchRecord& parent, const Identitie
 
 absl::Status CheckSameFork(const MatchRecord& fork, const v1::ForkMatchRequest& request) {
   const v1::ForkPoint& point = fork.header.parent();
-  // What the request leaves to the server is taken as the server chose it the first time.
+  // A retry that omits the turn accepts the one that the first request got.
   if (point.match() != request.match() || (request.has_turn() && point.turn() != request.turn())) {
     return Refuse(v1::REASON_MATCH_CONFLICT, "match {} already exists, and is not that fork",
                   Quote(fork.id));
@@ -112,7 +112,7 @@ absl::StatusOr<v1::ForkMatchResponse> DraftFork(Draft& draft, const v1::ForkMatc
 
   Identities identities;
   if (!request.anonymous()) {
-    // Or a player who is erased meanwhile would live on in the fork.
+    // Otherwise a player who is erased concurrently would remain in the fork.
     ASSIGN_OR_RETURN(auto row, repository.store().Get(Table::kIdentities, parent.id));
     draft.Require({Table::kIdentities, parent.id, std::move(row)});
     ASSIGN_OR_RETURN(identities, repository.IdentitiesOf(parent));

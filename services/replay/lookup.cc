@@ -11,7 +11,7 @@ namespace scoresheet {
 
 absl::StatusOr<v1::ListMatchesResponse> ListMatches(const MatchRepository& repository,
                                                     const v1::ListMatchesRequest& request) {
-  // A filter that few matches pass must not keep a thread for the length of the store.
+  // A filter that few matches pass must not occupy a thread for a scan of the whole store.
   constexpr size_t kScannedPerPage = 16'384;
   constexpr size_t kMatchesPerRead = 512;
   RETURN_IF_ERROR(repository.CheckFilter(request.filter()));

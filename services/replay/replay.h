@@ -13,7 +13,7 @@ namespace scoresheet {
 std::unique_ptr<Pager<v1::StreamMatchResponse>> PageMatch(const MatchRepository& repository,
                                                           v1::StreamMatchRequest request);
 
-// It has one page, which it holds back while it would be empty if the request asks to wait.
+// A single page. If the request asks to wait, it is withheld until there is an event.
 std::unique_ptr<Pager<v1::ListEventsResponse>> PageEvents(const MatchRepository& repository,
                                                           v1::ListEventsRequest request);
 

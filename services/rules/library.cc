@@ -47,8 +47,9 @@ std::string OwnerKey(const std::string& name, bool staff) {
   return (staff ? kStaffOwnerPrefix : kPlayerPrefix) + name;
 }
 
-// One owner's library as it was read, and the changes to it since. All its cards are in one row,
-// so one condition keeps writers who race from passing the limit or evicting a starred profile.
+// One owner's library as it was read, and the changes to it since. All its entries are in one row,
+// so one precondition keeps concurrent writers from exceeding the limit or evicting a starred
+// profile.
 class OwnerProfiles {
  public:
   using Entries = std::vector<ProfileEntry>;
@@ -87,7 +88,7 @@ class OwnerProfiles {
     entries_.erase(entry);
   }
 
-  // Returns the name of the profile that had to go, if one did.
+  // Returns the name of the evicted profile, if any.
   absl::StatusOr<std::string> MakeRoom(bool evict) {
     if (entries_.size() < limits::kProfilesPerOwner) return "";
     if (!evict) {

@@ -17,7 +17,7 @@ namespace {
 
 constexpr uint32_t kMaxStacks = 1000;
 
-// The shares of a reply, which leave room to spare in 4 MiB.
+// Budgets for the parts of a reply, which together stay below 4 MiB.
 constexpr size_t kReplyProfileBytes = 2 * limits::kMiB;
 constexpr size_t kReplyProblemBytes = limits::kMiB;
 constexpr size_t kReplyFixBytes = 768 * limits::kKiB;

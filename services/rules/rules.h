@@ -1,4 +1,4 @@
-// What the Rules service tells about games, with no match in mind.
+// The calls of RulesService that are about a game and need no match.
 
 #pragma once
 

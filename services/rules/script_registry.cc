@@ -80,7 +80,7 @@ absl::StatusOr<v1::AddRulesetResponse> ScriptRegistry::AddRuleset(
     return Invalid("name: {} is a built-in game; give the script another name", Quote(info.name));
   }
 
-  // A rollback is never held up.
+  // A rollback to a known version skips the check.
   ASSIGN_OR_RETURN(const Ruleset* known, Lookup(info.name, info.version));
   if (known == nullptr && !request.no_check()) RETURN_IF_ERROR(CheckSilentFaults(*script));
 
@@ -151,7 +151,7 @@ absl::StatusOr<const Ruleset*> ScriptRegistry::Load(std::string_view name,
                                                     std::string_view version) const {
   if (const Ruleset* cached = Cached(name, version)) return cached;
 
-  // Without the lock, so that a slow script holds up no other game. Of two that race, one is kept.
+  // Without the lock, so that a slow script blocks no other game. Of two that race, one is kept.
   ASSIGN_OR_RETURN(StoredScript stored, ReadScript(store_, version));
   auto script = LoadScript(std::move(stored.source), stored.sandbox, Pass::kReplay);
   if (!script.ok()) return Within(fmt::format("stored script {}", version), script.status());

@@ -78,7 +78,7 @@ void CountCombat(const Effect& effect, CombatByName& fighters, CombatByName& sou
     row->healed += healed;
   }
 
-  // A relic's blow is no fighter's, unless the effect names one.
+  // A relic's damage is credited to no fighter, unless the effect names one.
   std::string_view attacker = effect.Text("attacker");
   if (attacker.empty() && source.triggers == 0) attacker = effect.source;
   if (!attacker.empty() && lost != 0) fighters[attacker].dealt += lost;

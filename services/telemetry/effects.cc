@@ -20,8 +20,7 @@ class EffectPage {
              google::protobuf::RepeatedPtrField<v1::MatchEffect>& page)
       : repository_(repository), filter_(filter), page_(page) {}
 
-  // A filter that little passes must not keep a thread for the length of the store, so work fills a
-  // page as bytes do.
+  // A page is bounded by work as well as bytes, so that a selective filter cannot occupy a thread.
   bool full() const { return bytes_ >= kPageBytes || work_ >= kWorkPerPage; }
   bool idle() const { return work_ == 0; }
 
@@ -36,7 +35,7 @@ class EffectPage {
   }
 
   // Adds the effects of sequences `first` (0 is the start) to `last` until the page is full, and
-  // returns the first that it left. It uses `playback` if that stands at the right place.
+  // returns the next sequence. It reuses `playback` if that is at the right event.
   absl::StatusOr<uint32_t> Add(const MatchRecord& match, uint32_t first, uint32_t last,
                                std::unique_ptr<Playback>& playback) {
     std::vector<Effect> effects;
@@ -132,7 +131,7 @@ class EffectsPager : public Pager<v1::FollowEffectsResponse> {
  private:
   static constexpr size_t kPlaybacksKept = 2048;
 
-  // Returns the first sequence that it left.
+  // Returns the next sequence to add.
   absl::StatusOr<uint32_t> AddSpan(const FeedWalk::Span& span, EffectPage& page) {
     ASSIGN_OR_RETURN(const MatchRecord match, repository_.Find(span.match));
     ASSIGN_OR_RETURN(const bool wanted, page.MatchesFilter(match));

@@ -19,7 +19,7 @@
 
 namespace scoresheet {
 
-// A fact is told once under this, and again under its number of stacks if that is known.
+// A fact is emitted once with this, and again with its number of stacks if that is known.
 inline constexpr uint32_t kAnyStacks = 0;
 
 // Scripts and clients choose what effects say, so these bound what one match adds to a summary.
@@ -32,7 +32,7 @@ inline constexpr std::string_view kOtherName = "(other)";
 // At most `kNameBytes`, cut between characters.
 std::string_view ShortName(std::string_view name);
 
-// Its texts last only as long as the call that tells it.
+// Its strings are valid only during the callback.
 struct Fact {
   v1::Figure figure = v1::FIGURE_UNSPECIFIED;
   std::string_view kind;  // Only of triggers.
@@ -52,14 +52,14 @@ int64_t SeatOfEffect(const Effect& effect, Seat actor);
 // How one match is counted.
 struct CountingOptions {
   uint32_t seats = 0;
-  SeatSet counted = AllSeats(limits::kSeats);  // Only these seats' facts are told.
+  SeatSet counted = AllSeats(limits::kSeats);  // Only these seats' facts are emitted.
 
   // As the summaries of release 0.1.0 counted it, so that it can be taken out of those: 500 names,
   // seat 0 for an effect that names none, and the most stacks of any seat.
   bool legacy = false;
 };
 
-// Finds the facts in one match's effects. It tells all but STARTED_WITHOUT, which is an absence.
+// Finds the facts in one match's effects. It emits all but STARTED_WITHOUT, which is an absence.
 class FactExtractor {
  public:
   using Emit = std::function<void(const Fact&)>;
@@ -67,10 +67,10 @@ class FactExtractor {
   FactExtractor(const CountingOptions& counting, Emit emit)
       : counting_(counting), emit_(std::move(emit)) {}
 
-  // Takes effects in order, from those of turn 0, and tells their triggers.
+  // Takes effects in order, from those of turn 0, and emits their triggers.
   void Add(std::span<const Effect> effects, uint32_t turn, Seat actor);
 
-  // Tells the rest, which needs the outcome.
+  // Emits the rest, which needs the outcome.
   void Finish(std::span<const Seat> winners);
 
  private:
@@ -80,7 +80,7 @@ class FactExtractor {
     bool picked = false;
   };
 
-  // One seat's dealings with one source.
+  // One seat's history with one source.
   struct Holder {
     uint32_t stacks = 0;
     uint32_t starting_stacks = 0;

@@ -83,7 +83,7 @@ struct MatchTotals {
   }
 };
 
-// Of any number of matches.
+// The sums of any number of matches.
 struct Figures {
   using Key = std::tuple<std::string, std::string, uint32_t>;  // Kind, source, stacks.
   using KeyView = std::tuple<std::string_view, std::string_view, uint32_t>;

@@ -10,7 +10,7 @@ namespace scoresheet {
 
 enum class Sign : int8_t { kAdd = 1, kRemove = -1 };
 
-// Seats or offers in a 2x2 table: with the source or without it, and won or not.
+// Seats or offers in a 2x2 contingency table: with the source or without it, and won or not.
 struct WinCounts {
   static constexpr size_t kCells = 4;
   static constexpr size_t Cell(bool with, bool won) { return (with ? 2 : 0) + (won ? 1 : 0); }

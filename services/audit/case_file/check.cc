@@ -74,7 +74,7 @@ absl::StatusOr<PublicKey> VerifySeal(std::string_view& file, std::span<const Pub
   return key;
 }
 
-// Follows the lines under a good seal. The signer may still have lied, so it trusts none of them.
+// Checks the lines under a valid seal. The signer may still have lied, so it trusts none of them.
 class CaseChecker {
  public:
   CaseChecker(const Registry& games, const std::optional<v1::SignedReceipt>& receipt)
@@ -142,7 +142,7 @@ class CaseChecker {
   }
 
  private:
-  // Also notes the swaps and the ending.
+  // Also records the swaps and the ending.
   absl::Status Replay(const Event& event) {
     MessagePtr replaced;
     if (event.kind == EventKind::kAction && fold_->swaps().pending()) {

@@ -14,7 +14,7 @@
 namespace scoresheet {
 namespace {
 
-// SHA-256 of what is never all in memory.
+// Incremental SHA-256.
 class RunningHash {
  public:
   RunningHash() { Require(EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr)); }

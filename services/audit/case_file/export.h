@@ -12,7 +12,7 @@
 
 namespace scoresheet {
 
-// What a case file is made from. They must outlive its pager.
+// These must outlive the pager.
 struct CaseDependencies {
   MatchRepository repository;
   const ScriptRegistry& scripts;

@@ -42,7 +42,7 @@ std::optional<int> LastEntry(const v1::Dispute& dispute, const std::function<boo
   return std::nullopt;
 }
 
-// The index of the entry that an earlier try of this request added.
+// The index of the entry that an earlier attempt of this request added.
 absl::StatusOr<std::optional<int>> FindDuplicateNote(const StoredDispute& stored,
                                                      const storage::v1::EntrySource& source,
                                                      const v1::AddDisputeNoteRequest& request) {

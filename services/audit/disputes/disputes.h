@@ -9,8 +9,8 @@
 
 namespace scoresheet {
 
-// Changes disputes. Thread-safe. Each call blocks until its change is on disk, and is safe to
-// repeat. None folds a finished match, so a damaged one can be disputed and voided too.
+// Changes disputes. Thread-safe. Each call blocks until its change is on disk, and is idempotent.
+// None folds a finished match, so a damaged one can be disputed and voided too.
 class Disputes {
  public:
   Disputes(const MatchRepository& repository, Recorder& recorder, std::function<int64_t()> now_ms)
@@ -28,8 +28,8 @@ class Disputes {
  private:
   struct Edit;
 
-  // Reads the request's dispute, and stores what `change(edit, response)` makes of it; again, if
-  // another write came first. A change that adds no entry is a duplicate.
+  // Reads the request's dispute, and commits what `change(edit, response)` makes of it, retrying on
+  // a conflict. A change that adds no entry is a duplicate.
   template <typename Response, typename Request, typename Change>
   absl::StatusOr<Response> Update(const Caller& caller, const Request& request,
                                   Change change) const;

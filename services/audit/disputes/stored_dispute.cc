@@ -13,7 +13,7 @@
 namespace scoresheet {
 namespace {
 
-// docs/reference/disputes.md describes the rows. `Encode` puts a text's length first, so no list's
+// docs/reference/disputes.md describes the rows. `Encode` puts a text's length first, so no index's
 // prefix starts another's.
 std::string RecordKey(std::string_view match, std::string_view ticket) {
   return "d" + Encode(match, ticket);
@@ -25,7 +25,7 @@ std::string TicketIndex(std::string_view ticket) { return "t" + Encode(ticket); 
 
 constexpr size_t kSortKeyDigits = 32;
 
-// Where a dispute stands in every list: by the time of its opening. It is also a cursor.
+// Orders every index by the time a dispute was opened. It is also a cursor.
 std::string SortKeyOf(const v1::Dispute& dispute) {
   const int64_t ms = google::protobuf::util::TimeUtil::TimestampToMilliseconds(dispute.opened_at());
   return fmt::format("{:016x}{:016x}", std::max<int64_t>(ms, 0),
@@ -47,7 +47,7 @@ absl::Status CheckListing(const Store& store, const v1::ListDisputesRequest& req
                   Quote(cursor));
   }
   if (!v1::DisputeState_IsValid(request.state())) return Invalid("state: unknown value");
-  // A mistyped id should not pass for a match that nobody has disputed.
+  // A mistyped id must not look like a match with no disputes.
   return request.match().empty() ? absl::OkStatus() : store.GetMatch(request.match()).status();
 }
 

@@ -1,4 +1,4 @@
-// How a dispute is stored: one row with its whole history, and rows that list it.
+// How a dispute is stored: one row with its whole history, and index rows.
 
 #pragma once
 
@@ -17,11 +17,11 @@ namespace scoresheet {
 // A dispute as it was read, and the changes to it since.
 class StoredDispute {
  public:
-  // If there is no such dispute, the file has only its match and ticket.
+  // If there is no such dispute, the result has only its match and ticket.
   static absl::StatusOr<StoredDispute> Read(const Store& store, const std::string& match,
                                             const std::string& ticket);
 
-  // Fails with UNKNOWN_NAME unless it was there to be read.
+  // Fails with UNKNOWN_NAME if there is no such dispute.
   absl::Status CheckExists() const;
   bool exists() const { return as_read_.value.has_value(); }
 
@@ -35,7 +35,7 @@ class StoredDispute {
   v1::DisputeEntry& Add(v1::DisputeEntryKind kind, int64_t now_ms, storage::v1::EntrySource source);
   void Redact(int index);
 
-  // Stores the dispute and its place in each list, unless another write has come first.
+  // Stores the dispute and its index rows, on condition that it has not changed since it was read.
   void AddTo(Transaction& transaction) const;
 
   // With its authors' names.

@@ -57,7 +57,7 @@ class MatchEraser {
   }
 
  private:
-  // Damage to somebody else's match must not stand in the way.
+  // Damage to another player's match must not block the erasure.
   absl::StatusOr<Identities> Parse(const Row& row) const {
     Identities identities;
     if (!row.value || identities.ParseFromString(*row.value)) return identities;
@@ -76,7 +76,8 @@ class MatchEraser {
     return seats;
   }
 
-  // All that goes from other people's matches. An id can be an ordinary word, such as "blitz".
+  // The only labels erased from other players' matches. An id can be an ordinary word, such as
+  // "blitz".
   bool IsPlayerId(const Identity& label) const {
     return label.value() == erasure_.player && erasure_.IsDistinctive();
   }
@@ -136,7 +137,8 @@ class MatchEraser {
   const v1::ErasePlayerRequest& request_;
 };
 
-// A fork can copy the name to a key that a survey has passed, so this goes on until one finds none.
+// A fork can copy the name to a key that a scan has passed, so this repeats until a scan finds
+// none.
 absl::Status EraseFromMatches(const MatchEraser& eraser, MatchEraser::SearchResult found,
                               bool dry_run, v1::ErasePlayerResponse& totals) {
   constexpr int kMaxPasses = 32;

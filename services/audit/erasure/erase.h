@@ -9,10 +9,10 @@
 
 namespace scoresheet {
 
-// Erases a player from every match, from the index, from the tables that `erasers` look after, and
+// Erases a player from every match, from the index, from the tables that `erasers` own, and
 // then from the store's files. It reads the identities of all matches, and blocks until it is done.
 //
-// Each step is atomic and finds its own work, so after a crash the same call finishes the job.
+// Each step is atomic and idempotent, so after a crash the same call finishes the job.
 absl::StatusOr<v1::ErasePlayerResponse> ErasePlayer(Store& store, std::span<const Eraser> erasers,
                                                     const v1::ErasePlayerRequest& request);
 

@@ -94,7 +94,7 @@ class OutlinePager : public Pager<v1::ExplainMatchResponse> {
       : repository_(repository), request_(std::move(request)) {}
 
   absl::StatusOr<Page<v1::ExplainMatchResponse>> NextPage() override {
-    // A long, quiet match must not keep a thread from start to end.
+    // A long, quiet match must not occupy a thread from start to end.
     constexpr size_t kEventsPerPage = 100'000;
     bytes_ = 0;
     if (!playback_) RETURN_IF_ERROR(Open());
@@ -134,7 +134,7 @@ class OutlinePager : public Pager<v1::ExplainMatchResponse> {
     return absl::OkStatus();
   }
 
-  // Takes in what the rules did in the last action, or at the start.
+  // Records the effects of the last action, or at the start.
   void RecordEffects() {
     const Fold& fold = playback_->fold();
     for (const Effect& effect : playback_->effects()) {

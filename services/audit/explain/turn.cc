@@ -27,7 +27,7 @@ class HeldRelics {
     }
   }
 
-  // Lists those of which none of `effects` speaks.
+  // Lists the relics that are the source of none of `effects`.
   void ListIdle(const Ruleset& ruleset, const Message& profile, const std::vector<Effect>& effects,
                 v1::ExplainTurnResponse& response) const {
     for (const auto& [key, stacks] : stacks_) {

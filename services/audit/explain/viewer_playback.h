@@ -10,8 +10,8 @@
 
 namespace scoresheet {
 
-// Follows a match from its start, and knows only the effects that one viewer may see. So nothing
-// that is worked out from them, not even a silence, can give a secret away.
+// Plays a match from its start, and keeps only the effects that one viewer may see. So nothing
+// derived from them, not even an absence, can leak a secret.
 class ViewerPlayback {
  public:
   static absl::StatusOr<ViewerPlayback> Start(const MatchRepository& repository,

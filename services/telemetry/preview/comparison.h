@@ -16,7 +16,7 @@ struct MatchComparison {
   SourceShifts shifts;
 };
 
-// Fails if the recorded match does not fold, or if the patch would do for no match.
+// Fails if the recorded match does not fold, or if the patch is invalid for every match.
 absl::StatusOr<MatchComparison> CompareMatch(const MatchRepository& repository,
                                              const MatchRecord& match, const Patch& patch);
 

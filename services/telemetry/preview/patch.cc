@@ -120,7 +120,7 @@ absl::StatusOr<Fold> Patch::Start(const Terms& recorded, std::vector<Effect>* ef
 
 absl::Status Patch::Apply(const Ruleset& played_under, Event event, Fold& fold,
                           std::vector<Effect>* effects) const {
-  if (event.kind == EventKind::kPropose) {  // Or the swap would take the patch off again.
+  if (event.kind == EventKind::kPropose) {  // Otherwise the swap would undo the patch.
     ASSIGN_OR_RETURN(const MessagePtr profile, PatchProfile(played_under, event.body));
     event.body = CanonicalBytes(*profile);
   }

@@ -22,7 +22,7 @@ class Patch {
 
   const std::string& game() const { return game_; }
 
-  // Why the patch would not do even over the default profile, if it would not.
+  // Whether the patch is valid when it is applied to the default profile.
   const absl::Status& status_on_defaults() const { return status_on_defaults_; }
 
   // Turn 0 of a match that was played on these terms.

@@ -22,7 +22,7 @@ class SourceShifts {
   // Adds the counts of other matches, for the scope's source and kind.
   void Add(const SourceShifts& other, const v1::StatsScope& scope);
 
-  // Those that moved: what relics did first, then the rest, each by how far it moved.
+  // The sources that changed: relics first, then the rest, each by the size of the change.
   std::vector<v1::SourceShift> Moved() const;
 
  private:

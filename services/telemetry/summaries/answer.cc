@@ -9,8 +9,8 @@
 namespace scoresheet {
 namespace {
 
-// Visits the rows under `prefix` that the selection takes, each with its slice and its value. The
-// rest of its key is first decoded into `rest`.
+// Visits the rows under `prefix` that the selection takes, each with its partition and its value.
+// The rest of its key is first decoded into `rest`.
 template <typename Value>
 absl::Status ScanPartitions(const Store& store, const std::string& prefix,
                             const Selection& selection,
@@ -30,7 +30,8 @@ absl::Status ScanPartitions(const Store& store, const std::string& prefix,
   });
 }
 
-// Those of version, profile and bots in which the slices differ. Figures that blend them mislead.
+// Those of version, profile and bots in which the partitions differ. Figures that blend them
+// mislead.
 std::vector<v1::Dimension> MixedDimensions(const std::set<Partition>& partitions) {
   std::vector<v1::Dimension> mixed;
   const auto check = [&](v1::Dimension dimension, const auto& value_of) {

@@ -21,8 +21,8 @@ class StatsAnswer {
 
   const Selection& selection() const { return selection_; }
 
-  // Replaces the figures with a generation's and the pruned matches'. They are of one moment only
-  // if its checkpoint's revision is the same afterwards.
+  // Replaces the figures with a generation's and the pruned matches'. They are consistent only if
+  // its checkpoint's revision is the same afterwards.
   absl::Status ReadFrom(const Store& store, const summaries::Checkpoint& checkpoint);
 
   void Add(const Partition& partition, const Figures& figures);

@@ -14,7 +14,7 @@ namespace {
 // A batch ends at the first of these and `kRowsPerStep`, which bounds its time and its transaction.
 constexpr size_t kEntriesPerBatch = 4096;
 constexpr size_t kEventsPerBatch = 50'000;
-constexpr size_t kEntriesPerChunk = 128;  // Folded side by side.
+constexpr size_t kEntriesPerChunk = 128;  // Folded in parallel.
 
 // What to do about one match: nothing, if the marks are the same.
 struct Change {
@@ -67,7 +67,7 @@ absl::StatusOr<Change> ChangeFor(const MatchRepository& repository, const Keys& 
   } else if (ReasonOf(status) == v1::REASON_UNKNOWN_GAME) {
     change.deferred = {match->header.game(), match->header.version(), match->id};
   } else if (IsUnreadable(status)) {
-    change.mark = kUnreadableMark;  // One bad match must not hold up all the others for ever.
+    change.mark = kUnreadableMark;  // One bad match must not block all the others.
   } else {
     RETURN_IF_ERROR(status);
   }
@@ -138,7 +138,8 @@ class BatchBuilder {
   }
 
   absl::Status AddChunk(std::span<const FeedEntry> chunk) {
-    // One look is enough for a batch, because it comes after all of the batch's entries were read.
+    // Each match is read once a batch, which is enough because that happens after all of the
+    // batch's entries were read.
     std::vector<const FeedEntry*> unseen;
     for (const FeedEntry& entry : chunk) {
       if (seen_.insert(entry.match).second) unseen.push_back(&entry);

@@ -1,8 +1,8 @@
-// One step of upkeep: the next stretch of the feed, turned into changes to a generation's rows.
+// One incremental update: the next part of the feed, turned into changes to a generation's rows.
 //
 // The feed only says which matches to look at. What to do comes from comparing each with its mark:
-// what the mark stands for is taken out, and what is due is added. So to read any part of the feed
-// twice changes nothing.
+// the marked contribution is subtracted, and the current one added. So reading the feed is
+// idempotent.
 
 #pragma once
 
@@ -21,7 +21,7 @@ struct Batch {
 };
 
 struct ExecutionPolicy {
-  // Calls `body` with each index below `count`, until it gives up.
+  // Calls `body` with each index below `count`, until it is cancelled.
   void ForEach(size_t count, const std::function<void(size_t)>& body) const;
 
   bool all_cores = true;

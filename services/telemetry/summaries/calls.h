@@ -1,5 +1,5 @@
-// The calls about summaries. Long work is done a step to a page, so that it reports progress, stops
-// when its caller leaves, and keeps no thread for long.
+// The calls about summaries. Long work takes one step for each page, so that it reports progress,
+// stops when its caller leaves, and occupies no thread for long.
 
 #pragma once
 

@@ -12,12 +12,13 @@
 
 namespace scoresheet::summaries {
 
-// What one transaction adds to a set of sums, and takes out of it.
+// What one transaction adds to a set of sums, and subtracts from it.
 class Changes {
  public:
   void Add(const Contribution& contribution, Sign sign);
 
-  // Adds or takes out what a match's mark stands for. `ended` is its share, for `kCountedMark`.
+  // Adds or subtracts what a match's mark stands for. `ended` is its contribution, for
+  // `kCountedMark`.
   absl::Status AddMarked(const std::optional<std::string>& mark, const Contribution& ended,
                          Sign sign);
 
@@ -35,7 +36,7 @@ class Changes {
   absl::Status AddToRow(const Store& store, std::string key, const Value& change,
                         std::vector<Row>& writes) const;
 
-  std::map<std::pair<std::string, Partition>, Figures> figures_;  // By game and slice.
+  std::map<std::pair<std::string, Partition>, Figures> figures_;  // By game and partition.
   size_t rows_ = 0;
   int64_t matches_ = 0;
   int64_t unreadable_ = 0;

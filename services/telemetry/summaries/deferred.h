@@ -1,5 +1,6 @@
-// Matches that upkeep met on a server which lacks their rules, as in a rolling upgrade. The feed
-// moves on, and a row keeps each for a server that has them. Until then it counts as unreadable.
+// Matches that were read from the feed by a server which lacks their rules, as in a rolling
+// upgrade. The feed moves on, and a row keeps each for a server that has them. Until then it counts
+// as unreadable.
 
 #pragma once
 

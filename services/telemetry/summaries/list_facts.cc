@@ -67,7 +67,7 @@ class FactFilter {
     if (fact.figure == request_.figure()) return Keep(fact);
     if (request_.figure() != v1::FIGURE_STARTED_WITHOUT) return;
 
-    // The seats are told last.
+    // The seats are emitted last.
     if (fact.figure == v1::FIGURE_STARTED_WITH) started_with_.insert(*fact.seat);
     if (fact.figure == v1::FIGURE_SEATS && !started_with_.contains(*fact.seat)) {
       Keep({.figure = v1::FIGURE_STARTED_WITHOUT, .seat = fact.seat, .won = fact.won});

@@ -28,14 +28,14 @@ struct Partition {
   }
 };
 
-// What a match adds to the sums of its game and slice.
+// What a match adds to the sums of its game and partition.
 struct Contribution {
   std::string game;
   Partition partition;
   Figures figures;
 };
 
-// The id under which matches whose profile changed are kept: they speak for no one profile.
+// The id under which matches whose profile changed are kept: they represent no single profile.
 inline constexpr std::string_view kSwappedProfileId = "swapped";
 
 std::string ProfileId(std::string_view canonical_profile);
@@ -49,8 +49,8 @@ bool WasPlayedOut(const MatchRecord& match);
 // By its last event.
 absl::StatusOr<Partition> PartitionOf(const MatchRepository& repository, const MatchRecord& match);
 
-// Where the summaries count it. An open match's slice is that of its start, which play leaves as it
-// is.
+// Where the summaries count it. An open match's partition is that of its start, which play leaves
+// as it is.
 absl::StatusOr<Partition> CountedPartitionOf(const MatchRepository& repository,
                                              const MatchRecord& match);
 
@@ -65,7 +65,7 @@ absl::StatusOr<Contribution> ContributionOf(const MatchRepository& repository,
 
 std::vector<Seat> WinnersOf(const MatchRecord& match);
 
-// Whether the failure is the match's own, so that to try again would not help.
+// Whether the failure is permanent for this match, so that a retry would not help.
 bool IsUnreadable(const absl::Status& status);
 
 }  // namespace scoresheet

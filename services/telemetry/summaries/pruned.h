@@ -1,8 +1,8 @@
-// The sums of pruned matches. No log can make them again, so they lie apart from the generations,
-// and a rebuild leaves them alone. An answer is the sum of both.
+// The sums of pruned matches. They cannot be recomputed, so they are stored apart from the
+// generations, and a rebuild leaves them alone. An answer is the sum of both.
 //
-// The transaction that removes a match writes its share to a row of its own, which stands in for
-// its events. That row is later settled: moved from the generation in use to these sums.
+// The transaction that removes a match writes its contribution to a row of its own, which stands in
+// for its events. That row is later settled: moved from the generation in use to these sums.
 
 #pragma once
 

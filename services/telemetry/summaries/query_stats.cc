@@ -36,7 +36,7 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
   }
 
  private:
-  // Takes one step towards an answer from the summaries, and returns whether that is whole.
+  // Takes one step towards an answer from the summaries, and returns whether that is complete.
   absl::StatusOr<bool> QuerySummaries() {
     ASSIGN_OR_RETURN(const auto before, summaries::ReadCurrentCheckpoint(repository_.store()));
     SetProgress(before, /*pruned=*/0);
@@ -58,7 +58,7 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
                   "the summaries change faster than this query reads them; narrow it, or retry");
   }
 
-  // The store has no snapshots, so the checkpoint is read on both sides of the rows.
+  // The store has no snapshots, so the checkpoint is read before and after the rows.
   absl::Status ReadSummaries() {
     ASSIGN_OR_RETURN(const auto before, summaries::ReadCurrentCheckpoint(repository_.store()));
     RETURN_IF_ERROR(answer_->ReadFrom(repository_.store(), before));

@@ -1,7 +1,7 @@
-// How summaries lie in Table::kSummaries. docs/reference/telemetry.md lists the keys.
+// The layout of Table::kSummaries. docs/reference/telemetry.md lists the keys.
 //
 // A generation is one whole set of summaries of the stored matches. A rebuild fills a new one
-// beside the one in use, and one write of a checkpoint changes over.
+// beside the one in use, and one write of a checkpoint switches to it.
 
 #pragma once
 
@@ -28,7 +28,7 @@ inline constexpr size_t kGenerationBytes = 4;
 // The values of a match's mark. A match without one is not in the figures.
 inline constexpr char kCountedMark[] = "c";
 inline constexpr char kUnreadableMark[] = "u";
-inline constexpr char kOpenMark[] = "o";  // Its game and its slice follow.
+inline constexpr char kOpenMark[] = "o";  // Its game and its partition follow.
 
 // A step takes no more matches once it changes this many rows, which bounds its transaction.
 inline constexpr size_t kRowsPerStep = 20'000;
@@ -50,7 +50,7 @@ struct Checkpoint {
   }
 };
 
-// How many effects of one kind a slice has.
+// How many effects of one kind a partition has.
 struct KindCount {
   int64_t effects = 0;
 

@@ -60,7 +60,8 @@ absl::StatusOr<Selection> Selection::Read(const MatchRepository& repository,
   return selection;
 }
 
-// By what is left over, so that a field added to the filter later is scanned for, not ignored.
+// Clears the fields that summaries support, so that a field added to the filter later is scanned
+// for, not ignored.
 bool Selection::NeedsScan() const {
   v1::MatchFilter rest = filter_;
   rest.clear_game();

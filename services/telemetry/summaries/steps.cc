@@ -38,7 +38,7 @@ absl::Status BeginRebuild(Store& store) {
   ASSIGN_OR_RETURN(const Row rebuild, ReadRow(store, kRebuildKey));
   if (rebuild.value && DecodeCheckpoint(rebuild).ok()) return absl::OkStatus();
 
-  // Drawn and not counted, because the checkpoint in use may be what is damaged.
+  // Random and not sequential, because the checkpoint in use may be what is damaged.
   Checkpoint fresh{.has_old_generations = true};
   for (bool used = true; used;) {
     fresh.generation = SecureRandomBytes(kGenerationBytes);
@@ -56,7 +56,7 @@ absl::StatusOr<bool> ContinueRebuild(const MatchRepository& repository, int64_t 
   if (!rebuild.value) return true;
   ASSIGN_OR_RETURN(auto before, DecodeCheckpoint(rebuild));
   before.inherited.reset();  // A rebuild that release 0.1.0 began starts again.
-  // Read before the feed is, so that the change-over never takes an answer back in time.
+  // Read before the feed is, so that the new generation is never behind the one that it replaces.
   ASSIGN_OR_RETURN(const Row current, ReadRow(repository.store(), kCurrentKey));
   if (DecodeCheckpoint(current).value_or(Checkpoint()).inherited) {
     // Switching generations now would lose the inherited sums.

@@ -1,6 +1,6 @@
 // The ways in which the summaries change. Each is one transaction, conditional on the checkpoints
 // that it read, so a crash or another server cannot make anything count twice. Each step returns
-// whether its work is all done, and fails as STALE_STATE if another got there first.
+// whether its work is all done, and fails as STALE_STATE on a conflict.
 
 #pragma once
 
@@ -11,7 +11,7 @@
 
 namespace scoresheet::summaries {
 
-// Moves the generation in use along the feed. At its end, it sees to the sums of pruned matches.
+// Moves the generation in use along the feed. At its end, it updates the sums of pruned matches.
 absl::StatusOr<bool> ContinueCatchUp(const MatchRepository& repository, int64_t now_ms,
                                      const ExecutionPolicy& policy);
 

@@ -23,12 +23,12 @@ absl::Status Summariser::WorkInBackground(const std::stop_token& stop) {
   ASSIGN_OR_RETURN(const bool has_work, HasWork());
   if (!has_work) return absl::OkStatus();
 
-  // Linux takes a core that runs only such threads for a free one. If this fails, upkeep merely
-  // competes as an equal.
+  // Linux treats a core that runs only such threads as idle. If this fails, the thread merely keeps
+  // its normal priority.
   const sched_param no_priority{};
   pthread_setschedparam(pthread_self(), SCHED_IDLE, &no_priority);
 
-  // One checkpoint's failure does not stop the other: a rebuild is the cure for damaged summaries.
+  // One checkpoint's failure does not stop the other: a rebuild is what repairs damaged summaries.
   absl::Status failure;
   for (bool more = true; more && !stop.stop_requested();) {
     more = false;

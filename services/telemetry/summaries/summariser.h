@@ -1,5 +1,5 @@
-// Decides who takes the steps of steps.h, and when. None of this is needed for the counts to be
-// right: it only keeps upkeep out of the way of play, and work from being done twice.
+// Schedules the steps of steps.h. None of this is needed for the counts to be
+// right: it only keeps updates from delaying appends, and avoids duplicate work.
 
 #pragma once
 
@@ -30,7 +30,7 @@ class Summariser {
   absl::StatusOr<bool> CatchUp() { return StepForCaller(current_); }
   absl::StatusOr<bool> Rebuild() { return StepForCaller(rebuild_); }  // After BeginRebuild.
 
-  // Runs `read` while this server holds back its own upkeep.
+  // Runs `read` while this server pauses its own updates.
   absl::Status WhilePaused(const std::function<absl::Status()>& read) { return current_.Run(read); }
 
   const MatchRepository& repository() const { return repository_; }
@@ -39,7 +39,7 @@ class Summariser {
  private:
   using Clock = std::chrono::steady_clock;
 
-  // The work on one checkpoint. Callers take turns, and the background gives way to them.
+  // The work on one checkpoint. Callers run one at a time, and the background task yields to them.
   struct CheckpointLock {
     template <typename Work>
     std::invoke_result_t<Work> Run(const Work& work) {

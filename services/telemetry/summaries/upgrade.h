@@ -1,4 +1,4 @@
-// Takes over the summaries of release 0.1.0.
+// Migrates the summaries of release 0.1.0.
 //
 // They are counted again from the log, but they also hold the only sums of the matches which that
 // release pruned. Those are what is left once every match that is still stored is taken out.
