@@ -63,12 +63,6 @@ absl::StatusOr<std::optional<PrunedMatch>> ReadPrunedMatch(const Store& store,
   return std::optional(std::move(match));
 }
 
-absl::StatusOr<bool> HasUnsettled(const Store& store) {
-  ASSIGN_OR_RETURN(const auto rows,
-                   store.Scan(Table::kSummaries, kUnsettledBegin, kUnsettledEnd, 1));
-  return !rows.empty();
-}
-
 absl::StatusOr<bool> SettlePruned(Store& store) {
   constexpr size_t kMatchesPerBatch = 256;
   ASSIGN_OR_RETURN(const Row current, ReadRow(store, kCurrentKey));

@@ -26,8 +26,6 @@ absl::StatusOr<Row> PrunedMatchRow(const MatchRepository& repository, const Matc
 // Empty once it is settled.
 absl::StatusOr<std::optional<PrunedMatch>> ReadPrunedMatch(const Store& store, std::string_view id);
 
-absl::StatusOr<bool> HasUnsettled(const Store& store);
-
 // A step, as in steps.h. It waits for a rebuild to end, so that only one generation has the match.
 absl::StatusOr<bool> SettlePruned(Store& store);
 

@@ -4,24 +4,11 @@
 #include <sched.h>
 
 #include "engine/core/status.h"
-#include "services/telemetry/summaries/pruned.h"
 
 namespace scoresheet {
 
-absl::StatusOr<bool> Summariser::HasWork() const {
-  const Store& store = repository_.store();
-  ASSIGN_OR_RETURN(const Row rebuild, summaries::ReadRow(store, summaries::kRebuildKey));
-  if (rebuild.value) return true;
-  ASSIGN_OR_RETURN(const auto checkpoint, summaries::ReadCurrentCheckpoint(store));
-  ASSIGN_OR_RETURN(const bool caught_up, summaries::IsCaughtUp(repository_, checkpoint));
-  if (!caught_up || checkpoint.has_old_generations) return true;
-  return summaries::HasUnsettled(store);
-}
-
 absl::Status Summariser::WorkInBackground(const std::stop_token& stop) {
   if (Clock::now() < back_off_until_) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const bool has_work, HasWork());
-  if (!has_work) return absl::OkStatus();
 
   // Linux treats a core that runs only such threads as idle. If this fails, the thread merely keeps
   // its normal priority.

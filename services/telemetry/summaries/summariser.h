@@ -56,7 +56,6 @@ class Summariser {
 
   absl::StatusOr<bool> StepForCaller(CheckpointLock& lock);
   absl::StatusOr<bool> Step(const CheckpointLock& lock, const summaries::ExecutionPolicy& policy);
-  absl::StatusOr<bool> HasWork() const;
 
   const MatchRepository repository_;
   const std::function<int64_t()> now_ms_;

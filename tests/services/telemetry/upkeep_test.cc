@@ -123,7 +123,9 @@ TEST_F(Upkeep, MatchesPrunedBeforeOrDuringARebuildCountOnce) {
   ExpectEachCountedOnce();
 
   while (!ContinueCatchUp(repository(), 0, {}).value_or(false)) continue;
-  EXPECT_FALSE(Must(HasUnsettled(service_.store())));
+  for (const char* id : {"run-0", "run-1", "run-2", "run-3"}) {
+    EXPECT_FALSE(Must(ReadPrunedMatch(service_.store(), id)).has_value()) << id;
+  }
   Rebuild();
   ExpectEachCountedOnce();
   EXPECT_EQ(Ask(service_.api()).groups(0).matches_pruned(), 3);
