@@ -12,6 +12,25 @@ class MatchChecker {
  public:
   explicit MatchChecker(const MatchRepository& repository) : repository_(repository) {}
 
+  MatchCheckResult Run(const StoredMatch& stored) && {
+    const absl::Status status = Check(stored);
+    MatchCheckResult result{.events = events(),
+                            .swapped = match_.summary.swapped(),
+                            .voided = match_.summary.voided(),
+                            .log_only = fold_ && fold_->ruleset().info().log_only};
+    if (!status.ok()) {
+      v1::VerifyFailure& failure = result.failure.emplace();
+      failure.set_match(stored.id);
+      failure.set_turn(fault_first_turn_);
+      failure.set_last_turn(fault_last_turn_);
+      failure.set_reason(ToError(status).message());
+    }
+    return result;
+  }
+
+ private:
+  uint32_t events() const { return fold_ ? fold_->tally().events() : 0; }
+
   absl::Status Check(const StoredMatch& stored) {
     ASSIGN_OR_RETURN(match_, MatchRecord::Parse(stored));
     RETURN_IF_ERROR(CheckHeader());
@@ -27,14 +46,6 @@ class MatchChecker {
     return absl::OkStatus();
   }
 
-  uint32_t events() const { return fold_ ? fold_->tally().events() : 0; }
-  bool log_only() const { return fold_ && fold_->ruleset().info().log_only; }
-  bool swapped() const { return match_.summary.swapped(); }
-  bool voided() const { return match_.summary.voided(); }
-  uint32_t fault_first_turn() const { return fault_first_turn_; }
-  uint32_t fault_last_turn() const { return fault_last_turn_; }
-
- private:
   // Sets the turns that a failure of the next comparison is reported at.
   void SetFaultRange(uint32_t first, uint32_t last) {
     fault_first_turn_ = first;
@@ -93,7 +104,7 @@ class MatchChecker {
 
   absl::Status CheckOutcome() {
     storage::v1::MatchSummary folded = Summarise(*fold_);
-    folded.set_voided(voided() && fold_->finished());
+    folded.set_voided(match_.summary.voided() && fold_->finished());
     if (CanonicalBytes(folded) == CanonicalBytes(match_.summary)) return absl::OkStatus();
     if (match_.finished() && !fold_->finished()) {
       SetFaultRange(fold_->turn(), fold_->turn() + 1);
@@ -118,20 +129,7 @@ class MatchChecker {
 }  // namespace
 
 MatchCheckResult CheckMatch(const MatchRepository& repository, const StoredMatch& stored) {
-  MatchChecker checker(repository);
-  const absl::Status status = checker.Check(stored);
-  MatchCheckResult result{.events = checker.events(),
-                          .swapped = checker.swapped(),
-                          .voided = checker.voided(),
-                          .log_only = checker.log_only()};
-  if (!status.ok()) {
-    v1::VerifyFailure& failure = result.failure.emplace();
-    failure.set_match(stored.id);
-    failure.set_turn(checker.fault_first_turn());
-    failure.set_last_turn(checker.fault_last_turn());
-    failure.set_reason(ToError(status).message());
-  }
-  return result;
+  return MatchChecker(repository).Run(stored);
 }
 
 }  // namespace scoresheet
