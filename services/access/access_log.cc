@@ -131,8 +131,9 @@ absl::StatusOr<v1::ListAccessLogResponse> ListAccessLog(const Store& store,
       break;
     }
     StoredAccessEntry entry;
-    if (!Decode(*rows[i].value, entry))
+    if (!Decode(*rows[i].value, entry)) {
       return Damaged("access log entry {} does not decode", sort_key);
+    }
     if (wanted != kNobody && entry.person != wanted) continue;
     if (!request.match().empty()) entry.matches = {request.match()};
     ASSIGN_OR_RETURN(*page.add_entries(), PresentAccessEntry(store, entry));

@@ -105,7 +105,7 @@ absl::StatusOr<v1::ForkMatchResponse> DraftFork(Draft& draft, const v1::ForkMatc
     ASSIGN_OR_RETURN(const MatchRecord fork, repository.Find(draft.id()));
     RETURN_IF_ERROR(CheckSameFork(fork, request));
     ASSIGN_OR_RETURN(*response.mutable_match(),
-                     PresentMatchWithTerms(repository, fork, SpectatorViewer(), request.form()));
+                     FullMatch(repository, fork, SpectatorViewer(), request.form()));
     response.set_duplicate(true);
     return response;
   }

@@ -54,9 +54,8 @@ absl::StatusOr<v1::ListMatchesResponse> ListMatches(const MatchRepository& repos
   return page;
 }
 
-absl::StatusOr<v1::Match> PresentMatchWithTerms(const MatchRepository& repository,
-                                                const MatchRecord& match, const v1::Viewer& viewer,
-                                                v1::PayloadForm form) {
+absl::StatusOr<v1::Match> FullMatch(const MatchRepository& repository, const MatchRecord& match,
+                                    const v1::Viewer& viewer, v1::PayloadForm form) {
   ASSIGN_OR_RETURN(const Identities identities, repository.IdentitiesOf(match));
   ASSIGN_OR_RETURN(const Terms terms, repository.TermsOf(match));
   v1::Match shown = PresentMatch(match, identities, viewer);
@@ -72,7 +71,7 @@ absl::StatusOr<v1::GetMatchResponse> GetMatch(const MatchRepository& repository,
   RETURN_IF_ERROR(ViewerOf(repository, request.viewer(), match).status());
   v1::GetMatchResponse response;
   ASSIGN_OR_RETURN(*response.mutable_match(),
-                   PresentMatchWithTerms(repository, match, request.viewer(), request.form()));
+                   FullMatch(repository, match, request.viewer(), request.form()));
   return response;
 }
 

@@ -18,8 +18,7 @@ absl::StatusOr<v1::GetStateResponse> GetState(const MatchRepository& repository,
                                               const v1::GetStateRequest& request);
 
 // A match's header and progress, with its setup and profile.
-absl::StatusOr<v1::Match> PresentMatchWithTerms(const MatchRepository& repository,
-                                                const MatchRecord& match, const v1::Viewer& viewer,
-                                                v1::PayloadForm form);
+absl::StatusOr<v1::Match> FullMatch(const MatchRepository& repository, const MatchRecord& match,
+                                    const v1::Viewer& viewer, v1::PayloadForm form);
 
 }  // namespace scoresheet

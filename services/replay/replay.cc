@@ -66,9 +66,8 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
     const bool last =
         playback_->events() == match_.events && (match_.finished() || !request_.follow());
     if (last && match_.finished() && !opened_finished_) {
-      ASSIGN_OR_RETURN(
-          *page.mutable_match(),
-          PresentMatchWithTerms(repository_, match_, request_.viewer(), request_.form()));
+      ASSIGN_OR_RETURN(*page.mutable_match(),
+                       FullMatch(repository_, match_, request_.viewer(), request_.form()));
     }
     if (page.events().empty() && !page.has_match()) return Page<v1::StreamMatchResponse>{{}, last};
     ASSIGN_OR_RETURN(*page.mutable_cursor(),
@@ -80,9 +79,8 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
  private:
   absl::Status Open(EventOptions options, v1::StreamMatchResponse& page) {
     opened_finished_ = match_.finished();
-    ASSIGN_OR_RETURN(
-        *page.mutable_match(),
-        PresentMatchWithTerms(repository_, match_, request_.viewer(), request_.form()));
+    ASSIGN_OR_RETURN(*page.mutable_match(),
+                     FullMatch(repository_, match_, request_.viewer(), request_.form()));
     if (request_.after() > 0) {
       ASSIGN_OR_RETURN(playback_, Playback::AfterEvents(repository_, match_, request_.after()));
       return absl::OkStatus();

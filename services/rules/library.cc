@@ -8,8 +8,8 @@
 #include "engine/core/bytes.h"
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
-#include "google/protobuf/util/time_util.h"
 #include "services/matches/index/search.h"
+#include "services/matches/present.h"
 #include "services/rules/named_profile.h"
 
 namespace scoresheet {
@@ -32,8 +32,7 @@ struct ProfileEntry {
     saved.set_name(name);
     saved.set_game(game);
     saved.set_starred(starred);
-    *saved.mutable_saved_at() =
-        google::protobuf::util::TimeUtil::MillisecondsToTimestamp(saved_at_ms);
+    *saved.mutable_saved_at() = ToTimestamp(saved_at_ms);
     return saved;
   }
 };

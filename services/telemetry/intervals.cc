@@ -16,7 +16,7 @@ using Residuals = std::array<double, WinCounts::kCells>;
 // How many times as large a sum of residuals' variance is for those of one match going together.
 class DesignEffect {
  public:
-  // `others` are the residuals of the members that the table's are paired with.
+  // `others` are the residuals of the members that these are paired with.
   void Add(const WinCounts& counts, const Residuals& own, const Residuals& others) {
     for (size_t a = 0; a < WinCounts::kCells; ++a) {
       squares_ += static_cast<double>(counts.cells[a]) * own[a] * own[a];
@@ -69,7 +69,7 @@ v1::Rate RateOf(int64_t count, int64_t sample, const WinCounts& counts, const au
   return rate;
 }
 
-// A table that has both samples.
+// Counts that have both samples.
 class Stratum {
  public:
   explicit Stratum(const WinCounts& counts)

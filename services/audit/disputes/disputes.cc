@@ -194,18 +194,18 @@ absl::StatusOr<v1::ResolveDisputeResponse> Disputes::Resolve(
     return Invalid("verdict.finding: expected UPHELD, REJECTED or INCONCLUSIVE");
   }
   RETURN_IF_ERROR(CheckNote(request.note()));
-  return Update<v1::ResolveDisputeResponse>(
-      caller, request, [&](Edit& edit, auto&) -> absl::Status {
-        RETURN_IF_ERROR(edit.stored.CheckExists());
-        v1::Dispute& dispute = edit.stored.dispute();
-        if (dispute.has_verdict()) return CheckSameVerdict(edit.stored, request);
-        edit.Add(v1::DISPUTE_ENTRY_KIND_VERDICT).set_note(request.note());
-        dispute.mutable_verdict()->set_finding(finding);
-        dispute.mutable_verdict()->set_void_match(request.verdict().void_match());
-        dispute.set_state(v1::DISPUTE_STATE_RESOLVED);
-        edit.dispute_counts.counts.set_open(edit.dispute_counts.counts.open() - 1);
-        return request.verdict().void_match() ? Void(edit) : absl::OkStatus();
-      });
+  using Response = v1::ResolveDisputeResponse;
+  return Update<Response>(caller, request, [&](Edit& edit, auto&) -> absl::Status {
+    RETURN_IF_ERROR(edit.stored.CheckExists());
+    v1::Dispute& dispute = edit.stored.dispute();
+    if (dispute.has_verdict()) return CheckSameVerdict(edit.stored, request);
+    edit.Add(v1::DISPUTE_ENTRY_KIND_VERDICT).set_note(request.note());
+    dispute.mutable_verdict()->set_finding(finding);
+    dispute.mutable_verdict()->set_void_match(request.verdict().void_match());
+    dispute.set_state(v1::DISPUTE_STATE_RESOLVED);
+    edit.dispute_counts.counts.set_open(edit.dispute_counts.counts.open() - 1);
+    return request.verdict().void_match() ? Void(edit) : absl::OkStatus();
+  });
 }
 
 absl::Status Disputes::Void(Edit& edit) const {

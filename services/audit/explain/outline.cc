@@ -134,7 +134,7 @@ class OutlinePager : public Pager<v1::ExplainMatchResponse> {
     return absl::OkStatus();
   }
 
-  // Records the effects of the last action, or at the start.
+  // Records the effects of the last action, or of the start.
   void RecordEffects() {
     const Fold& fold = playback_->fold();
     for (const Effect& effect : playback_->effects()) {

@@ -69,8 +69,9 @@ class TurnExplainer {
       ASSIGN_OR_RETURN(*response_.mutable_event(), TakeEvent());
     }
     AddProfileChanges(*profile);
-    for (const Effect& effect : playback_.effects())
+    for (const Effect& effect : playback_.effects()) {
       *response_.add_effects() = playback_.Describe(effect);
+    }
     held_.ListIdle(fold().ruleset(), *profile, playback_.effects(), response_);
     if (fold().finished()) *response_.mutable_outcome() = fold().outcome()->ToProto();
     return std::move(response_);

@@ -96,13 +96,13 @@ class Keys {
   // A game, its version and a match's id follow, and the value is DeferredMatch.
   std::string Deferred() const { return prefix_ + "d"; }
 
-  // A Slice follows, and the value is MatchTotals.
+  // A Partition follows, and the value is MatchTotals.
   std::string Totals(std::string_view game) const { return prefix_ + kTotals + Encode(game); }
 
-  // A Slice and the kind follow, and the value is KindCount.
+  // A Partition and the kind follow, and the value is KindCount.
   std::string Kinds(std::string_view game) const { return prefix_ + kKinds + Encode(game); }
 
-  // A Slice, the source and the stacks follow, and the value is SourceFigures.
+  // A Partition, the source and the stacks follow, and the value is SourceFigures.
   std::string Sources(std::string_view game, std::string_view kind, bool by_stacks) const {
     return prefix_ + kSources + Encode(game, kind, by_stacks);
   }

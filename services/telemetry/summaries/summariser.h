@@ -1,5 +1,5 @@
-// Schedules the steps of steps.h. None of this is needed for the counts to be
-// right: it only keeps updates from delaying appends, and avoids duplicate work.
+// Schedules the steps of steps.h. None of this is needed for the counts to be right: it only keeps
+// updates from delaying appends, and avoids duplicate work.
 
 #pragma once
 
