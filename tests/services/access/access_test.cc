@@ -40,7 +40,7 @@ TEST(RateLimitTest, AllowsFourSecondsWorthAtOnceAndThenItsRate) {
   EXPECT_EQ(allowed_at(1h), 200);
 }
 
-TEST(ExposureTest, OnlyKeysOrExpressTrustReachBeyondLoopback) {
+TEST(ListenerSecurityTest, OnlyKeysOrExpressTrustReachBeyondLoopback) {
   EXPECT_OK(ListenerSecurity().Address("localhost:1", false));
   EXPECT_REFUSED(ListenerSecurity().Address("0.0.0.0:1", false), INVALID_REQUEST,
                  "--trust-everyone");
@@ -70,13 +70,13 @@ TEST_F(AccessTest, AMethodWithoutAnEntryIsRefusedEvenForAdmin) {
   const Registry games;
   const MatchRepository repository(service.store(), games);
   const LabelNames labels;
-  Authorizer guard({repository, executor, clock, labels}, keys_.path(), {});
-  ASSERT_OK(guard.ring().Reload());
-  EXPECT_OK(guard.Enter("GetMatch", Token(Role::kAdmin)));
-  EXPECT_REFUSED(guard.Enter("DropAll", Token(Role::kAdmin)), NOT_ALLOWED, "no entry");
+  Authorizer authorizer({repository, executor, clock, labels}, keys_.path(), {});
+  ASSERT_OK(authorizer.ring().Reload());
+  EXPECT_OK(authorizer.Enter("GetMatch", Token(Role::kAdmin)));
+  EXPECT_REFUSED(authorizer.Enter("DropAll", Token(Role::kAdmin)), NOT_ALLOWED, "no entry");
 }
 
-TEST_F(AccessTest, ALookIsAnsweredOnlyOnceItsEntryIsOnDisk) {
+TEST_F(AccessTest, AReadIsAnsweredOnlyOnceItsEntryIsOnDisk) {
   FaultyDisk disk;
   const ScratchDir data;
   const Registry games = BuiltinGames();
@@ -84,21 +84,21 @@ TEST_F(AccessTest, ALookIsAnsweredOnlyOnceItsEntryIsOnDisk) {
   const auto api = Must(Api::Open(*store, games, {.token_keys = keys_.path()}));
   const auto create = FromJson<v1::CreateMatchRequest>(R"({"spec":{"game":"chess","match":"m"}})");
   ASSERT_OK(Start(*api, create, Token(Role::kBackend)).get());
-  const auto entry = [&](Role role) {
+  const auto get_match = [&](Role role) {
     return Start(*api, FromJson<v1::GetMatchRequest>(R"({"match":"m"})"), Token(role));
   };
-  ASSERT_OK(entry(Role::kSupport).get());
+  ASSERT_OK(get_match(Role::kSupport).get());
 
   disk.HoldSyncs(true);
-  auto held = entry(Role::kSupport);
+  auto held = get_match(Role::kSupport);
   EXPECT_TRUE(disk.AwaitHeldSync());
-  EXPECT_OK(entry(Role::kAnalyst).get());
+  EXPECT_OK(get_match(Role::kAnalyst).get());
   EXPECT_EQ(held.wait_for(50ms), std::future_status::timeout);
   disk.HoldSyncs(false);
   EXPECT_OK(held.get());
 
   disk.SetOutcome(rocksdb::IOStatus::IOError("the disk is gone"));
-  EXPECT_REFUSED(entry(Role::kSupport).get(), OUTCOME_UNKNOWN, "access log");
+  EXPECT_REFUSED(get_match(Role::kSupport).get(), OUTCOME_UNKNOWN, "access log");
 }
 
 }  // namespace
