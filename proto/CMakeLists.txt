@@ -7,4 +7,5 @@ scoresheet_protos(proto_model FILES ${model})
 scoresheet_protos(proto_api FILES ${api} DEPENDS proto_model)
 scoresheet_calls()
 scoresheet_protos(proto_store_blocks FILES scoresheet/storage/v1/block.proto)
-scoresheet_protos(proto_health ROOT ${GRPC_PROTO_ROOT} FILES grpc/health/v1/health.proto)
+scoresheet_protos(proto_health ROOT ${GRPC_PROTO_ROOT}
+  FILES grpc/health/v1/health.proto grpc/reflection/v1alpha/reflection.proto)

@@ -156,3 +156,8 @@ def test_sigterm_stops_a_server_that_has_followers_and_open_streams(server, clie
     requests.put(None)
     server.start()
     assert len(Client(server.channel).events("m")) == 1
+
+
+def test_a_method_that_does_not_exist_is_unimplemented(server):
+    call = server.channel.unary_unary("/scoresheet.v1.LogService/DropAll")
+    assert failure_of(lambda: call(b"", timeout=PATIENCE_S)).code() == grpc.StatusCode.UNIMPLEMENTED

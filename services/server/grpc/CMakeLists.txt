@@ -1,1 +1,1 @@
-scoresheet_library(. services_server proto_health gRPC::grpc++ gRPC::grpc++_reflection)
+scoresheet_library(. services_server proto_health gRPC::grpc++)

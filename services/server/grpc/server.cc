@@ -1,22 +1,22 @@
 #include "services/server/grpc/server.h"
 
-#include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
 #include <chrono>
-#include <map>
+#include <list>
 #include <mutex>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
-#include "grpc/health/v1/health.pb.h"
 #include "services/base/address.h"
-#include "services/server/grpc/service.h"
+#include "services/base/executor.h"
+#include "services/server/grpc/call.h"
 
 namespace scoresheet {
 
@@ -37,31 +37,23 @@ struct RpcServer::Parts {
   explicit Parts(Api& api) : api(api) {}
 
   Api& api;
-  std::map<std::string, rpc::Service> services;
+  grpc::AsyncGenericService service;
+  std::vector<std::unique_ptr<grpc::ServerCompletionQueue>> queues;  // One for each thread.
   std::optional<ListenAddress> address;
   std::unique_ptr<grpc::Server> server;
+  std::list<rpc::QueueThread> threads;
   std::once_flag shutdown;
 };
 
 absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Api& api, const std::string& listen,
                                                             const ListenerSecurity& security) {
   auto parts = std::make_unique<Parts>(api);
-  for (const Method& method : api.methods()) {
-    const std::string& name = method.descriptor->service()->full_name();
-    parts->services.try_emplace(name, api).first->second.Add(method);
-  }
-
-  // Both act on every builder made afterwards.
-  grpc::EnableDefaultHealthCheckService(true);
-  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  // Reflection describes only what is linked in, and gRPC's health service brings no descriptor.
-  grpc::health::v1::HealthCheckRequest::descriptor();
-
+  grpc::EnableDefaultHealthCheckService(true);  // For every builder made afterwards.
   grpc::ServerBuilder builder;
   builder.SetMaxReceiveMessageSize(limits::kRequestBytes);
   // Clients ping to learn that a server is gone. By default, gRPC hangs up on those that do.
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
-  for (auto& [name, service] : parts->services) builder.RegisterService(&service);
+  builder.RegisterAsyncGenericService(&parts->service);
   if (!listen.empty()) {
     ASSIGN_OR_RETURN(parts->address, security.Address(listen, api.has_keys()));
     RETURN_IF_ERROR(CheckFree(*parts->address));
@@ -71,12 +63,15 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Api& api, const std:
                              &parts->address->port);
   }
 
+  while (parts->queues.size() < CoreCount()) parts->queues.push_back(builder.AddCompletionQueue());
   parts->server = builder.BuildAndStart();
   if (parts->server == nullptr) {
     return absl::UnavailableError(fmt::format("cannot listen on {}: gRPC could not start", listen));
   }
-  for (const auto& [name, service] : parts->services) {
-    parts->server->GetHealthCheckService()->SetServingStatus(name, true);
+  for (const auto& queue : parts->queues) parts->threads.emplace_back(api, parts->service, *queue);
+  for (const Method& method : api.methods()) {
+    parts->server->GetHealthCheckService()->SetServingStatus(
+        method.descriptor->service()->full_name(), true);
   }
   return std::unique_ptr<RpcServer>(new RpcServer(std::move(parts)));
 }
@@ -98,6 +93,7 @@ void RpcServer::Shutdown() {
     parts_->server->GetHealthCheckService()->Shutdown();
     parts_->api.StopWaiting();
     parts_->server->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+    parts_->threads.clear();
   });
 }
 

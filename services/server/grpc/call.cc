@@ -1,0 +1,267 @@
+#include "services/server/grpc/call.h"
+
+#include <grpcpp/impl/codegen/proto_utils.h>
+
+#include <cstddef>
+#include <functional>
+#include <list>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "engine/core/arena.h"
+#include "engine/core/mutex.h"
+#include "engine/core/status.h"
+#include "services/server/grpc/reflection.h"
+
+namespace scoresheet::rpc {
+
+// Shared by the calls of one queue. Only when the last has gone can no operation start any more.
+struct Endpoint {
+  Endpoint(Api& api, grpc::AsyncGenericService& service, grpc::ServerCompletionQueue& queue)
+      : api(api), service(service), queue(queue) {}
+  ~Endpoint() { queue.Shutdown(); }
+
+  Api& api;
+  grpc::AsyncGenericService& service;
+  grpc::ServerCompletionQueue& queue;
+};
+
+namespace {
+
+// A copy of a ByteBuffer shares its slices.
+absl::StatusOr<AnyMessage> Decode(const Method& method, grpc::ByteBuffer bytes) {
+  constexpr size_t kGrowthInMemory = 12;  // About that of a batch of short moves.
+  AnyMessage request = NewOnArena(*method.request, kGrowthInMemory * bytes.Length());
+  if (!grpc::SerializationTraits<Message>::Deserialize(&bytes, request.get()).ok()) {
+    return Invalid("a request is not a valid {}", request->GetTypeName());
+  }
+  return request;
+}
+
+absl::StatusOr<grpc::ByteBuffer> Encode(const absl::StatusOr<AnyMessage>& response) {
+  RETURN_IF_ERROR(response.status());
+  grpc::ByteBuffer bytes;
+  bool owned = false;
+  if (!grpc::SerializationTraits<Message>::Serialize(**response, &bytes, &owned).ok()) {
+    return absl::InternalError("a response could not be encoded");
+  }
+  return bytes;
+}
+
+// The status that ends a call. A failure also leaves its trailers in `context`.
+grpc::Status ToGrpcStatus(const absl::Status& status, grpc::ServerContext& context) {
+  // Clients take 8 KB of trailers. The message travels twice: percent-encoded, at up to three times
+  // its size, and in base64.
+  constexpr size_t kMessageBytes = 1500;
+  if (status.ok()) return grpc::Status::OK;
+  v1::Error error = ToError(status);
+  error.set_message(Truncate(error.message(), kMessageBytes));
+  context.AddTrailingMetadata("scoresheet-reason", v1::Reason_Name(error.reason()));
+  context.AddTrailingMetadata("scoresheet-error-bin", error.SerializeAsString());
+  return {static_cast<grpc::StatusCode>(status.code()), error.message()};
+}
+
+// One call of any shape. It lives for as long as an operation or a reply is outstanding.
+class Call : public std::enable_shared_from_this<Call> {
+ public:
+  explicit Call(std::shared_ptr<Endpoint> endpoint) : endpoint_(std::move(endpoint)) {}
+
+  static void Accept(const std::shared_ptr<Endpoint>& endpoint) {
+    const auto call = std::make_shared<Call>(endpoint);
+    call->context_.AsyncNotifyWhenDone(&call->over_);
+    endpoint->service.RequestCall(&call->context_, &call->wire_, &endpoint->queue, &endpoint->queue,
+                                  call->Begin(call->accept_));
+  }
+
+  static void Complete(void* tag, bool ok) {
+    auto& operation = *static_cast<Operation*>(tag);
+    const std::shared_ptr<Call> call = std::move(operation.call);
+    if (operation.then != nullptr) std::invoke(operation.then, *call, ok);
+  }
+
+ private:
+  struct Operation {
+    void (Call::*then)(bool ok);
+    std::shared_ptr<Call> call;
+  };
+  using Slot = std::optional<absl::StatusOr<grpc::ByteBuffer>>;  // Empty until its reply comes.
+
+  static constexpr size_t kWindow = 8;  // A session's requests whose responses are not yet sent.
+
+  void* Begin(Operation& operation) {
+    operation.call = shared_from_this();
+    return &operation;
+  }
+
+  void Finish(const absl::Status& status) {
+    wire_.Finish(ToGrpcStatus(status, context_), Begin(finish_));
+  }
+
+  Credentials ReadCredentials() const {
+    return Credentials::Read([&metadata = context_.client_metadata()](const char* name) {
+      const auto header = metadata.find(name);
+      if (header == metadata.end()) return std::string_view();
+      return std::string_view(header->second.data(), header->second.size());
+    });
+  }
+
+  void OnAccepted(bool ok) {
+    if (!ok) return;  // The server is shutting down.
+    Begin(over_);     // gRPC completes it only for a call that has begun.
+    Accept(endpoint_);
+    const bool reflects = context_.method() == ReflectionMethod().path;
+    method_ = reflects ? &ReflectionMethod() : endpoint_->api.Find(context_.method());
+    if (method_ == nullptr) {
+      return wire_.Finish({grpc::StatusCode::UNIMPLEMENTED, ""}, Begin(finish_));
+    }
+    if (reflects) return OpenSession(DescribeServices(endpoint_->api));
+    if (!method_->session) return wire_.Read(&incoming_, Begin(read_request_));
+    const auto on_expiry = [weak = weak_from_this()](absl::Status why) {
+      if (const auto self = weak.lock()) self->EndSession(std::move(why));
+    };
+    OpenSession(endpoint_->api.OpenSession(*method_, ReadCredentials(), on_expiry));
+  }
+
+  void OnOver(bool /*ok*/) {
+    if (stream_ != nullptr) stream_->Cancel();
+  }
+
+  // The one request of a unary call or a stream.
+  void OnRequest(bool ok) {
+    if (!ok) return Finish(Invalid("the call has no request"));
+    absl::StatusOr<AnyMessage> request = Decode(*method_, incoming_);
+    incoming_.Clear();
+    if (!request.ok()) return Finish(request.status());
+    if (method_->call) {
+      return endpoint_->api.Call(*method_, ReadCredentials(), *std::move(request),
+                                 std::bind_front(&Call::Respond, shared_from_this()));
+    }
+    absl::StatusOr<AnyStream> stream =
+        endpoint_->api.OpenStream(*method_, ReadCredentials(), *std::move(request));
+    if (!stream.ok()) return Finish(stream.status());
+    stream_ = *std::move(stream);
+    if (over_.call == nullptr) stream_->Cancel();  // The client has left already.
+    OnPageSent(true);
+  }
+
+  void Respond(const absl::StatusOr<AnyMessage>& response) {
+    const absl::StatusOr<grpc::ByteBuffer> bytes = Encode(response);
+    if (!bytes.ok()) return Finish(bytes.status());
+    wire_.WriteAndFinish(*bytes, {}, grpc::Status::OK, Begin(finish_));
+  }
+
+  // A stream is asked for a page only once the one before is on its way, so the client sets the
+  // pace.
+  void OnPageSent(bool ok) {
+    if (!ok) return Finish(absl::CancelledError("the client has gone"));
+    stream_->Next([self = shared_from_this()](const absl::StatusOr<AnyMessage>& page) {
+      if (page.ok() && *page == nullptr) return self->Finish(absl::OkStatus());
+      const absl::StatusOr<grpc::ByteBuffer> bytes = Encode(page);
+      if (!bytes.ok()) return self->Finish(bytes.status());
+      self->wire_.Write(*bytes, self->Begin(self->write_page_));
+    });
+  }
+
+  // A session's responses go in the order of their requests. Reading stops while the window is
+  // full, and gRPC's flow control passes that backpressure on to the client.
+  void OpenSession(absl::StatusOr<AnySession> session) {
+    if (!session.ok()) return EndSession(session.status());
+    session_ = *std::move(session);
+    const MutexLock lock(mutex_);
+    Advance();
+  }
+
+  // Ends the call once the responses that are due have been sent.
+  void EndSession(absl::Status status) {
+    const MutexLock lock(mutex_);
+    if (!ending_) ending_ = std::move(status);
+    Advance();
+  }
+
+  void OnSessionRead(bool ok) {
+    if (!ok) return EndSession(session_->Close());
+    absl::StatusOr<AnyMessage> request = Decode(*method_, incoming_);
+    if (!request.ok()) return EndSession(request.status());
+
+    MutexLock lock(mutex_);
+    if (finished_) return;
+    Slot* slot = &window_.emplace_back();
+    lock.Unlock();  // The reply may come before Handle returns.
+    session_->Handle(*std::move(request),
+                     [self = shared_from_this(), slot](const absl::StatusOr<AnyMessage>& response) {
+                       absl::StatusOr<grpc::ByteBuffer> bytes = Encode(response);
+                       const MutexLock reply_lock(self->mutex_);
+                       slot->emplace(std::move(bytes));
+                       self->Advance();
+                     });
+    lock.Lock();
+    reading_ = false;
+    Advance();
+  }
+
+  void OnSessionWritten(bool ok) {
+    const MutexLock lock(mutex_);
+    writing_ = false;
+    if (ok) {
+      window_.pop_front();
+    } else {
+      window_.front() = absl::CancelledError("the client has gone");
+    }
+    Advance();
+  }
+
+  // Starts whichever of a session's operations can start.
+  void Advance() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    if (finished_) return;
+    const bool can_write = !writing_ && !window_.empty() && window_.front().has_value();
+    finished_ = can_write ? !window_.front()->ok() : window_.empty() && ending_.has_value();
+    if (finished_) return Finish(can_write ? window_.front()->status() : *ending_);
+    if (can_write) {
+      writing_ = true;
+      wire_.Write(**window_.front(), Begin(write_session_));
+    }
+    if (!reading_ && !ending_ && window_.size() < kWindow) {
+      reading_ = true;
+      wire_.Read(&incoming_, Begin(read_session_));
+    }
+  }
+
+  const std::shared_ptr<Endpoint> endpoint_;  // First, so that it goes last.
+  grpc::GenericServerContext context_;
+  grpc::GenericServerAsyncReaderWriter wire_{&context_};
+  grpc::ByteBuffer incoming_;
+  const Method* method_ = nullptr;
+  AnyStream stream_;
+  AnySession session_;
+
+  Operation accept_{&Call::OnAccepted};
+  Operation over_{&Call::OnOver};
+  Operation read_request_{&Call::OnRequest};
+  Operation write_page_{&Call::OnPageSent};
+  Operation read_session_{&Call::OnSessionRead};
+  Operation write_session_{&Call::OnSessionWritten};
+  Operation finish_{};
+
+  Mutex mutex_;
+  std::list<Slot> window_ ABSL_GUARDED_BY(mutex_);
+  std::optional<absl::Status> ending_ ABSL_GUARDED_BY(mutex_);  // Set when no more will be read.
+  bool reading_ ABSL_GUARDED_BY(mutex_) = false;
+  bool writing_ ABSL_GUARDED_BY(mutex_) = false;
+  bool finished_ ABSL_GUARDED_BY(mutex_) = false;
+};
+
+}  // namespace
+
+QueueThread::QueueThread(Api& api, grpc::AsyncGenericService& service,
+                         grpc::ServerCompletionQueue& queue)
+    : endpoint_(std::make_shared<Endpoint>(api, service, queue)) {
+  constexpr int kAcceptsAtOnce = 16;
+  for (int i = 0; i < kAcceptsAtOnce; ++i) Call::Accept(endpoint_);
+  thread_ = std::jthread([&queue] {
+    void* tag = nullptr;
+    for (bool ok = false; queue.Next(&tag, &ok);) Call::Complete(tag, ok);
+  });
+}
+
+}  // namespace scoresheet::rpc
