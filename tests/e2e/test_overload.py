@@ -4,7 +4,7 @@ import re
 import time
 from pathlib import Path
 
-from client import Client, act, refusal
+from client import AUDITOR, Client, act, refusal
 from harness import PATIENCE_S, Server
 
 MATCH_MIB = 8
@@ -25,7 +25,7 @@ def test_readers_that_stall_and_drop_are_not_buffered_for(server, client):
     before = resident_mib(server)
 
     readers = 16
-    whole = {"viewer": {"auditor": {}}, "form": "PAYLOAD_FORM_PROTO", "bare": True}
+    whole = {"viewer": AUDITOR, "form": "PAYLOAD_FORM_PROTO", "bare": True}
     with server.connect(*NARROW) as channel:
         streams = [Client(channel).StreamMatch(match="m", **whole) for _ in range(readers)]
         for stream in streams:
@@ -48,7 +48,7 @@ def test_a_writer_that_never_reads_its_answers_is_pushed_back(server, client):
         answers = Client(channel).AppendStream(requests)
         stored, deadline = 0, time.monotonic() + PATIENCE_S
         while time.monotonic() < deadline:
-            before, stored = stored, len(client.events("m"))
+            before, stored = stored, len(client.events("m", viewer=AUDITOR))
             if 0 < stored == before:
                 break
             time.sleep(0.5)
@@ -63,9 +63,9 @@ def test_a_server_with_little_room_refuses_a_stream_and_still_takes_every_move(t
         client = Client(server.channel)
         for match in "ab":
             client.create(match, "log-only")
-        follower = client.StreamMatch(match="a", follow=True)
+        follower = client.StreamMatch(match="a", viewer=AUDITOR, follow=True)
         next(follower)
-        refusal("RESOURCE_EXHAUSTED", "OVERLOADED", lambda: client.events("b"))
+        refusal("RESOURCE_EXHAUSTED", "OVERLOADED", lambda: client.events("b", viewer=AUDITOR))
 
         for number in (1, 2):
             for match in "ab":
