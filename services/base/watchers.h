@@ -3,12 +3,12 @@
 #include <chrono>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "engine/core/mutex.h"
 
 namespace scoresheet {
 
@@ -31,12 +31,9 @@ class Watchers {
  private:
   using Index = std::multimap<std::string, Watch*>;
 
-  template <typename Visit>
-  void WakeEach(const Visit& visit);
-
-  std::mutex mutex_;
-  Index watches_;
-  absl::Status stopped_;
+  Mutex mutex_;  // It also guards the state of each watch.
+  Index watches_ ABSL_GUARDED_BY(mutex_);
+  absl::Status stopped_ ABSL_GUARDED_BY(mutex_);
 };
 
 // One reader's interest. Make it before the first read, and no news is missed.
@@ -60,8 +57,7 @@ class Watchers::Watch {
  private:
   friend class Watchers;
 
-  // The wake-up that is due, if any, to be run once the lock is released.
-  std::function<void()> TakeDue();
+  class WakeUps;
 
   Watchers& watchers_;
   Index::iterator place_;
