@@ -9,22 +9,43 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = ["engine", "services", "tools", "tests"]  # Each may use only those before it.
+# Likewise for the folders of services/. Those on one line may not use each other.
+SERVICE_LAYERS = [
+    ["base"],
+    ["store"],
+    ["signing"],
+    ["matches"],
+    ["access", "determinism", "log", "replay", "rules", "telemetry"],
+    ["admin", "audit"],
+    ["server"],
+]
+RANK = {name: rank for rank, names in enumerate(SERVICE_LAYERS) for name in names}
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 IMPURE = re.compile(
     r"(grpc|rocksdb/|spdlog/|sys/|absl/(random|time)/).*|.*\.grpc\.pb\.h"
     r"|chrono|ctime|filesystem|fstream|iostream|random|thread|unistd\.h"
 )
-# The time limit on scripts can refuse a new event, but no result depends on it.
-EXCUSED = {("engine/script/watchdog.cc", "ctime")}
+# Time limits can refuse a new event, or cut short the check of a script. No record depends on them.
+EXCUSED = {
+    ("engine/script/script.cc", "chrono"),
+    ("engine/script/script.h", "chrono"),
+    ("engine/script/watchdog.cc", "ctime"),
+}
 
 
-def objection(layer: str, header: str) -> str | None:
-    """Says why a file of `layer` may not include `header`, if it may not."""
+def objection(path: Path, header: str) -> str | None:
+    """Says why the file at `path` may not include `header`, if it may not."""
+    layer, own = path.parts[:2]
     folders = header.split("/")[:-1]
     if ".." in folders:
         return "name it from the project's root"
     if folders and folders[0] in LAYERS[LAYERS.index(layer) + 1 :]:
         return f"{layer} may not use {folders[0]}, a later layer"
+    if layer == "services" and own not in RANK:
+        return f"services/{own} has no place in SERVICE_LAYERS"
+    if layer == "services" and folders[:1] == [layer] and folders[1] != own:
+        if RANK.get(folders[1], len(RANK)) >= RANK[own]:
+            return f"services/{own} may not use services/{folders[1]}, which is not below it"
     if layer == "engine" and IMPURE.fullmatch(header):
         return "the engine has no I/O, clock, threads or outside randomness"
     return None
@@ -37,7 +58,7 @@ def findings() -> Iterator[str]:
                 include = INCLUDE.match(line)
                 if not include or (path.as_posix(), include[1]) in EXCUSED:
                     continue
-                if why := objection(layer, include[1]):
+                if why := objection(path, include[1]):
                     yield f"{path}:{number}: {include[1]}: {why}"
 
 
