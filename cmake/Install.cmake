@@ -1,5 +1,5 @@
-# `cmake --install`: the component `program`, and the component `sdk`, which is the libraries, their
-# headers, the protos and the CMake package.
+# `cmake --install`: the component `program`, and the component `sdk`, which is the libraries, the
+# public headers, the protos and the CMake package.
 
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
@@ -43,14 +43,19 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME sdk)
 install(TARGETS ${installed} EXPORT Scoresheet
   ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/scoresheet
   INCLUDES DESTINATION ${include_dir})
-foreach(target IN LISTS installed)
-  get_target_property(folder ${target} SCORESHEET_FOLDER)
-  if(folder)
-    file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.h)
-    install(FILES ${headers} DESTINATION ${include_dir}/${folder})
-  endif()
-endforeach()
-install(FILES engine/games/builtin.h DESTINATION ${include_dir}/engine/games)
+
+# The public API: the headers that the docs and the examples name, and those that they include.
+function(_scoresheet_install_headers folder)
+  list(TRANSFORM ARGN REPLACE ".+" "${folder}/\\0.h")
+  install(FILES ${ARGN} DESTINATION ${include_dir}/${folder})
+endfunction()
+_scoresheet_install_headers(engine/core
+  bytes conformance effect endings event fold hash json limits message profile random registry
+  ruleset status swaps tally terms viewer)
+_scoresheet_install_headers(engine/games builtin)
+_scoresheet_install_headers(tools/cli program)
+_scoresheet_install_headers(tools/client append_pipe client events follow importer lane retry writer)
+_scoresheet_install_headers(tools/client/offline match_file)
 install(DIRECTORY ${SCORESHEET_GENERATED}/scoresheet DESTINATION ${include_dir})
 install(DIRECTORY proto/scoresheet DESTINATION ${proto_dir})
 

@@ -55,6 +55,7 @@ def test_the_install_is_whole_and_does_not_lean_on_the_checkout(prefix):
     included = {name for file in headers.rglob("*.h") for name in re.findall(own, file.read_text())}
     assert "engine/core/ruleset.h" in included
     assert not [name for name in included if not (headers / name).is_file()]
+    assert not (headers / "services").exists()
 
 
 def test_a_client_needs_none_of_the_servers_libraries(prefix, tmp_path):
