@@ -4,6 +4,7 @@
 
 #include "engine/core/chain.h"
 #include "engine/core/status.h"
+#include "services/base/ret_check.h"
 #include "services/matches/playback.h"
 #include "services/matches/present.h"
 #include "services/matches/write/lapses.h"
@@ -177,6 +178,7 @@ absl::Status DraftAppend(Draft& draft, const v1::AppendRequest& request,
     RETURN_IF_ERROR(AtEvent(index, CheckNumber(match.fold, events[index])));
     added = draft.Add(events[index], draft.Stamp());
     RETURN_IF_ERROR(AtEvent(index, added.status()));
+    RET_CHECK((*added)->number == events[index].number());  // A retry finds the event by it.
     RETURN_IF_ERROR(AtEvent(index, reports.Add(events[index], match.record.turns)));
   }
   reports.Finish();

@@ -6,6 +6,7 @@
 #include "absl/strings/escaping.h"
 #include "engine/core/chain.h"
 #include "engine/core/status.h"
+#include "services/base/ret_check.h"
 #include "services/base/secrets.h"
 #include "services/matches/playback.h"
 
@@ -26,6 +27,7 @@ absl::StatusOr<std::unique_ptr<LiveMatch>> LiveMatch::Load(const MatchRepository
   RETURN_IF_ERROR(record.status());
   ASSIGN_OR_RETURN(Playback playback, Playback::AfterEvents(repository, *record, record->events));
   ASSIGN_OR_RETURN(const Bytes32 chain, repository.ChainAfter(*record, record->events));
+  RET_CHECK(playback.fold().turn() == record->turns);
   return std::make_unique<LiveMatch>(
       LiveMatch{*std::move(record), std::move(playback).TakeFold(), chain});
 }
@@ -136,20 +138,27 @@ absl::StatusOr<const Event*> Draft::Add(const v1::NewEvent& request, Time at_ms)
 
 absl::Status Draft::Copy(const Event& recorded) {
   RETURN_IF_ERROR(match_->fold.Replay(recorded));
-  Keep(Event(recorded));
-  return absl::OkStatus();
+  return Keep(Event(recorded)).status();
 }
 
-const Event* Draft::Keep(Event&& event) {
+absl::StatusOr<const Event*> Draft::Keep(Event&& event) {
+  const MatchRecord& before = match_->record;
   if (!changed()) {
     transaction_.match = MatchWrite{
         .id = id_, .expected_events = event.sequence - 1, .expected_chain = match_->chain};
   }
+  // After `changed()` has become true, so that a failure throws the live match away.
+  RET_CHECK(event.sequence == before.events + 1);
+  RET_CHECK(event.turn == before.turns + (event.kind == EventKind::kAction ? 1 : 0));
+  RET_CHECK(event.seat < before.header.seats());
+  RET_CHECK(event.digest == match_->fold.digest());
+  RET_CHECK(!before.finished());
   match_->chain = ExtendChain(match_->chain, event);
   match_->record.events = event.sequence;
   match_->record.turns = event.turn;
-  if (IsSnapshotPoint(event))
+  if (IsSnapshotPoint(event)) {
     Write({Table::kSnapshots, SnapshotKey(id_, event.turn), match_->fold.Snapshot()});
+  }
   UpdateSummary();
 
   std::vector<Block>& blocks = transaction_.match->blocks;

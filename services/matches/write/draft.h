@@ -65,7 +65,7 @@ class Draft {
   // Writes a row in the same transaction.
   void Write(Row row) { transaction_.writes.push_back(std::move(row)); }
 
-  // Makes the write depend on a row being just so. If it is not, the write is drafted again.
+  // Adds a precondition: the row must have this value. If it does not, the write is drafted again.
   void Require(Row row) { transaction_.conditions.push_back(std::move(row)); }
 
   // Whether the match has been created or moved on.
@@ -79,7 +79,7 @@ class Draft {
   absl::Status Create(const v1::MatchSpec& spec, v1::Origin origin,
                       const v1::ForkPoint* parent = nullptr);
   absl::Status Confirm(const v1::MatchSpec& spec) const;
-  const Event* Keep(Event&& event);  // One that the fold has just taken.
+  absl::StatusOr<const Event*> Keep(Event&& event);  // One that the fold has just taken.
   void UpdateSummary();
 
   MatchRepository repository_;
