@@ -13,7 +13,7 @@ namespace scoresheet {
 // Bounds the memory of the calls that await a reply, and with it every queue behind the API.
 class AdmissionController {
  public:
-  // The reply to use in place of `reply`, which makes room again. If there is no room, `reply` has
+  // The reply to use in place of `reply`, which frees its share. Past the limit, `reply` has
   // been told so and the result is empty.
   std::optional<Reply> Admit(const Message& request, Reply reply);
 

@@ -27,7 +27,7 @@ constexpr bool IsAuditor(Role role) {
          role == Role::kAdmin;
 }
 
-// Whether its looks go to the access log.
+// Whether its reads go to the access log.
 constexpr bool IsAccountable(Role role) { return role == Role::kSupport || role == Role::kAdmin; }
 
 }  // namespace scoresheet

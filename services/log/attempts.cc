@@ -62,29 +62,29 @@ std::set<std::string> PlayersOf(const v1::MatchSpec& spec) {
 Attempts::Attempts(const MatchRepository& repository, std::function<int64_t()> now_ms)
     : repository_(repository), now_ms_(std::move(now_ms)) {}
 
-void Attempts::RecordAppend(AttemptSource who, const v1::AppendRequest& request,
+void Attempts::RecordAppend(AttemptSource source, const v1::AppendRequest& request,
                             std::optional<Progress> progress, const absl::Status& why) {
   // An unknown outcome is no refusal, and what names no match has nowhere to be kept.
   if (absl::IsUnavailable(why) || ReasonOf(why) == v1::REASON_UNKNOWN_MATCH ||
       request.match().size() > limits::kMatchIdBytes) {
     return;
   }
-  Refusal refusal(who, request, progress, why, now_ms_());
+  Refusal refusal(source, request, progress, why, now_ms_());
   const std::string ring = RingOfSeat(request.match(), refusal.seat());
   Push(ring, std::move(refusal), /*upload=*/false);
 }
 
-void Attempts::RecordUpload(AttemptSource who, const v1::ImportedMatch& upload,
+void Attempts::RecordUpload(AttemptSource source, const v1::ImportedMatch& upload,
                             const absl::Status& why) {
   if (absl::IsUnavailable(why)) return;
-  const Refusal refusal(who, upload, why, now_ms_());
+  const Refusal refusal(source, upload, why, now_ms_());
   for (const std::string& player : PlayersOf(upload.spec())) Push(player, refusal, /*upload=*/true);
 }
 
 void Attempts::RecordDenied(const Caller& caller, const Message& request, const absl::Status& why) {
   if (request.GetDescriptor() != v1::AppendRequest::descriptor()) return;
   const auto& append = As<v1::AppendRequest>(request);
-  // Only those with a part in the match may leave a mark on it.
+  // Only a match's participants may add to its attempts.
   if (caller.role != Role::kPlayer && caller.role != Role::kBackend) return;
   if (!caller.match.empty() && caller.match != append.match()) return;
   RecordAppend(AttemptSource(caller), append, std::nullopt, why);

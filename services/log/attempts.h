@@ -24,9 +24,9 @@ class Attempts {
   ~Attempts() { Flush().IgnoreError(); }
 
   // None blocks or fails.
-  void RecordAppend(AttemptSource who, const v1::AppendRequest& request,
+  void RecordAppend(AttemptSource source, const v1::AppendRequest& request,
                     std::optional<Progress> progress, const absl::Status& why);
-  void RecordUpload(AttemptSource who, const v1::ImportedMatch& upload, const absl::Status& why);
+  void RecordUpload(AttemptSource source, const v1::ImportedMatch& upload, const absl::Status& why);
   // Any request that the access check turned away from a good token. Only an append is kept.
   void RecordDenied(const Caller& caller, const Message& request, const absl::Status& why);
 

@@ -178,7 +178,7 @@ absl::StatusOr<std::string> LoadIdKey(Store& store) {
   const absl::Status status =
       store.CommitAndWait({.conditions = {{Table::kSecrets, name, std::nullopt}},
                            .writes = {{Table::kSecrets, name, key}}});
-  if (absl::IsAborted(status)) return LoadIdKey(store);  // Another server made it first.
+  if (IsConflict(status)) return LoadIdKey(store);  // Another server made it first.
   RETURN_IF_ERROR(status);
   return key;
 }

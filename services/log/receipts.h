@@ -1,4 +1,4 @@
-// Signed receipts: the server's word, for a player to keep, on a match's history so far.
+// Signed receipts: the server's statement, for a player to keep, of a match's history so far.
 
 #pragma once
 

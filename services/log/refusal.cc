@@ -28,17 +28,17 @@ std::string PackedAsText(const Registry& registry, const v1::Attempt& attempt,
 
 }  // namespace
 
-Refusal::Refusal(AttemptSource who, const absl::Status& why, int64_t now_ms) {
-  attempt_.set_role(ToProto(who.role));
-  if (who.seat && *who.seat < limits::kSeats) attempt_.set_seat(*who.seat);
+Refusal::Refusal(AttemptSource source, const absl::Status& why, int64_t now_ms) {
+  attempt_.set_role(ToProto(source.role));
+  if (source.seat && *source.seat < limits::kSeats) attempt_.set_seat(*source.seat);
   *attempt_.mutable_at() = ToTimestamp(now_ms);
   v1::Error& error = *attempt_.mutable_error() = ToError(why);
   error.set_message(Clipped(error.message()));
 }
 
-Refusal::Refusal(AttemptSource who, const v1::AppendRequest& request,
+Refusal::Refusal(AttemptSource source, const v1::AppendRequest& request,
                  std::optional<Progress> progress, const absl::Status& why, int64_t now_ms)
-    : Refusal(who, why, now_ms) {
+    : Refusal(source, why, now_ms) {
   attempt_.set_match(request.match());
   has_progress_ = progress.has_value();
   attempt_.set_events(progress.value_or(Progress()).events);
@@ -48,9 +48,9 @@ Refusal::Refusal(AttemptSource who, const v1::AppendRequest& request,
   if (index < request.events_size()) SetEvent(request.events(index));
 }
 
-Refusal::Refusal(AttemptSource who, const v1::ImportedMatch& upload, const absl::Status& why,
+Refusal::Refusal(AttemptSource source, const v1::ImportedMatch& upload, const absl::Status& why,
                  int64_t now_ms)
-    : Refusal(who, why, now_ms) {
+    : Refusal(source, why, now_ms) {
   attempt_.set_upload(true);
   attempt_.set_match(Clipped(upload.spec().match()));
   attempt_.set_game(Clipped(upload.spec().game()));

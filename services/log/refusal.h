@@ -31,9 +31,9 @@ struct Progress {
 class Refusal {
  public:
   // Without `progress`, the attempt takes the match's when it is completed.
-  Refusal(AttemptSource who, const v1::AppendRequest& request, std::optional<Progress> progress,
+  Refusal(AttemptSource source, const v1::AppendRequest& request, std::optional<Progress> progress,
           const absl::Status& why, int64_t now_ms);
-  Refusal(AttemptSource who, const v1::ImportedMatch& upload, const absl::Status& why,
+  Refusal(AttemptSource source, const v1::ImportedMatch& upload, const absl::Status& why,
           int64_t now_ms);
 
   std::optional<Seat> seat() const;
@@ -43,7 +43,7 @@ class Refusal {
   absl::StatusOr<v1::Attempt> Complete(const MatchRepository& repository) const;
 
  private:
-  Refusal(AttemptSource who, const absl::Status& why, int64_t now_ms);
+  Refusal(AttemptSource source, const absl::Status& why, int64_t now_ms);
   void SetEvent(const v1::NewEvent& event);
   void SetPayload(const v1::Payload& payload);
 

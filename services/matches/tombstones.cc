@@ -12,7 +12,7 @@ namespace scoresheet {
 namespace {
 
 // Text, so that the openssl command can check it.
-std::string Epitaph(const v1::Tombstone& tombstone) {
+std::string SignedText(const v1::Tombstone& tombstone) {
   return fmt::format(
       "scoresheet.tombstone.v1\n{}\n{}\n{}\n{}\n{}\n", tombstone.match(), tombstone.events(),
       absl::BytesToHexString(tombstone.chain_hash()), tombstone.voided() ? "voided" : "stood",
@@ -30,7 +30,7 @@ Row MakeTombstone(const KeyPair& key, const MatchRecord& match, const Bytes32& c
   tombstone.set_voided(match.summary.voided());
   *tombstone.mutable_pruned_at() = ToTimestamp(now_ms);
   tombstone.set_public_key(std::string(AsBytes(key.public_key())));
-  tombstone.set_signature(key.Sign(Epitaph(tombstone)));
+  tombstone.set_signature(key.Sign(SignedText(tombstone)));
   return {Table::kTombstones, match.id, tombstone.SerializeAsString()};
 }
 
@@ -43,7 +43,7 @@ absl::StatusOr<v1::Tombstone> ReadTombstone(const Store& store, std::string_view
   }
   if (const std::optional<PublicKey> key = ToBytes32(tombstone.public_key())) {
     ASSIGN_OR_RETURN(const bool ours, IsPublished(store, *key));
-    if (ours && IsSignature(tombstone.signature(), Epitaph(tombstone), *key)) return tombstone;
+    if (ours && IsSignature(tombstone.signature(), SignedText(tombstone), *key)) return tombstone;
   }
   return Damaged("the tombstone of match {} is not signed by a key of this store's", Quote(match));
 }

@@ -164,18 +164,18 @@ absl::StatusOr<AnyStream> Api::AuthorizeStream(const Method& method, Credentials
 }
 
 absl::StatusOr<AnySession> Api::OpenSession(const Method& method, Credentials credentials,
-                                            std::function<void(absl::Status)> on_lapse) {
-  return method.meter->Watch(AuthorizeSession(method, credentials, std::move(on_lapse)));
+                                            std::function<void(absl::Status)> on_expiry) {
+  return method.meter->Watch(AuthorizeSession(method, credentials, std::move(on_expiry)));
 }
 
 absl::StatusOr<AnySession> Api::AuthorizeSession(const Method& method, Credentials credentials,
-                                                 std::function<void(absl::Status)> on_lapse) {
+                                                 std::function<void(absl::Status)> on_expiry) {
   RETURN_IF_ERROR(parts_->CheckLocal(credentials));
   if (!has_keys()) return method.session(Caller{});
 
   ASSIGN_OR_RETURN(const auto context,
                    parts_->authorizer->Enter(method.descriptor->name(), credentials.token));
-  if (on_lapse) parts_->authorizer->EndWithToken(context, std::move(on_lapse));
+  if (on_expiry) parts_->authorizer->EndWithToken(context, std::move(on_expiry));
   return std::make_unique<AuthorizedSession>(context, method.session(context->caller()));
 }
 

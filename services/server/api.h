@@ -74,10 +74,10 @@ class Api {
   void Call(const Method& method, Credentials credentials, AnyMessage request, Reply reply);
   absl::StatusOr<AnyStream> OpenStream(const Method& method, Credentials credentials,
                                        AnyMessage request);
-  // If the token lapses, later requests fail, and `on_lapse` is told on another thread, so that
+  // If the token expires, later requests fail, and `on_expiry` is told on another thread, so that
   // the transport can end an idle session. It must not block, and may come after the session's end.
   absl::StatusOr<AnySession> OpenSession(const Method& method, Credentials credentials,
-                                         std::function<void(absl::Status)> on_lapse = nullptr);
+                                         std::function<void(absl::Status)> on_expiry = nullptr);
 
  private:
   struct Parts;
@@ -86,7 +86,7 @@ class Api {
   absl::StatusOr<AnyStream> AuthorizeStream(const Method& method, Credentials credentials,
                                             AnyMessage request);
   absl::StatusOr<AnySession> AuthorizeSession(const Method& method, Credentials credentials,
-                                              std::function<void(absl::Status)> on_lapse);
+                                              std::function<void(absl::Status)> on_expiry);
 
   std::unique_ptr<Parts> parts_;
 };

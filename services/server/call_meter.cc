@@ -6,24 +6,24 @@
 
 namespace scoresheet {
 
-// Counts one open stream for as long as it lives, and then gives its place back.
-class CallMeter::OpenStreamMark {
+// Counts one open stream for as long as it lives, against the limit too.
+class CallMeter::StreamSlot {
  public:
-  explicit OpenStreamMark(CallMeter& meter)
-      : room_(meter.room_),
+  explicit StreamSlot(CallMeter& meter)
+      : limit_(meter.limit_),
         gauge_(metrics::GaugeOf("open_streams", "Streams that are open.",
                                 {{"method", meter.method_}})) {
     gauge_.Increment();
   }
-  OpenStreamMark(const OpenStreamMark&) = delete;
-  OpenStreamMark& operator=(const OpenStreamMark&) = delete;
-  ~OpenStreamMark() {
+  StreamSlot(const StreamSlot&) = delete;
+  StreamSlot& operator=(const StreamSlot&) = delete;
+  ~StreamSlot() {
     gauge_.Decrement();
-    --room_.taken;
+    --limit_.open;
   }
 
  private:
-  StreamLimit& room_;
+  StreamLimit& limit_;
   metrics::Gauge& gauge_;
 };
 
@@ -58,7 +58,7 @@ class CallMeter::MeteredStream final : public Stream {
   };
 
   CallMeter& meter_;
-  const OpenStreamMark mark_;
+  const StreamSlot mark_;
   const AnyStream inner_;
   const std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
 };
@@ -76,7 +76,7 @@ class CallMeter::MeteredSession final : public Session {
 
  private:
   CallMeter& meter_;
-  const OpenStreamMark mark_;
+  const StreamSlot mark_;
   const AnySession inner_;
 };
 
@@ -95,24 +95,25 @@ Reply CallMeter::Watch(Reply reply) {
 }
 
 template <typename Metered, typename Any>
-absl::StatusOr<Any> CallMeter::Seat(absl::StatusOr<Any> inner) {
+absl::StatusOr<Any> CallMeter::Open(absl::StatusOr<Any> inner) {
   if (inner.ok()) {
-    if (++room_.taken <= room_.capacity) return std::make_unique<Metered>(*this, *std::move(inner));
-    --room_.taken;
-    inner =
-        Refuse(v1::REASON_OVERLOADED,
-               "the server has {} streams open, which is its limit; retry shortly", room_.capacity);
+    if (++limit_.open <= limit_.capacity)
+      return std::make_unique<Metered>(*this, *std::move(inner));
+    --limit_.open;
+    inner = Refuse(v1::REASON_OVERLOADED,
+                   "the server has {} streams open, which is its limit; retry shortly",
+                   limit_.capacity);
   }
   Count(inner.status(), 0);
   return inner;
 }
 
 absl::StatusOr<AnyStream> CallMeter::Watch(absl::StatusOr<AnyStream> stream) {
-  return Seat<MeteredStream>(std::move(stream));
+  return Open<MeteredStream>(std::move(stream));
 }
 
 absl::StatusOr<AnySession> CallMeter::Watch(absl::StatusOr<AnySession> session) {
-  return Seat<MeteredSession>(std::move(session));
+  return Open<MeteredSession>(std::move(session));
 }
 
 void CallMeter::Count(const absl::Status& status, double seconds) {

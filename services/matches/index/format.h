@@ -24,7 +24,7 @@ inline constexpr uint64_t kSegmentMatches = 1024;
 using Places = std::bitset<kSegmentMatches>;
 
 // The numbers are part of the stored format.
-enum class Fact : uint8_t {
+enum class Field : uint8_t {
   kUnreadable = 0,
   kGame = 1,
   kVersion = 2,
@@ -37,11 +37,12 @@ enum class Fact : uint8_t {
   kNoWinner = 9,
 };
 
-// The hash of a fact about a match. Two that collide only make a search read a match in vain.
+// The hash of one field of a match, with its value. Two that collide only make a search read a
+// match in vain.
 using Term = uint32_t;
 
-Term TermOf(Fact fact, const auto&... values) {
-  return static_cast<Term>(Xxh3(Encode(fact, values...)));
+Term TermOf(Field field, const auto&... values) {
+  return static_cast<Term>(Xxh3(Encode(field, values...)));
 }
 
 // A segment's terms are spread over this many rows. A row for each term would cost a key for every

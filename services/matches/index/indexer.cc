@@ -18,22 +18,23 @@ std::vector<Term> IdentityTerms(const Identities& identities) {
   std::vector<Term> terms;
   for (const storage::v1::Identity& identity : identities.entries()) {
     if (IsErased(identity)) continue;
-    terms.push_back(identity.has_seat() ? TermOf(Fact::kPlayer, identity.value())
-                                        : TermOf(Fact::kLabel, identity.label(), identity.value()));
+    terms.push_back(identity.has_seat()
+                        ? TermOf(Field::kPlayer, identity.value())
+                        : TermOf(Field::kLabel, identity.label(), identity.value()));
   }
   return terms;
 }
 
 std::vector<Term> MatchTerms(const MatchRecord& match, const Identities& identities) {
   std::vector<Term> terms = IdentityTerms(identities);
-  terms.push_back(TermOf(Fact::kGame, match.header.game()));
-  terms.push_back(TermOf(Fact::kVersion, match.header.game(), match.header.version()));
-  terms.push_back(TermOf(Fact::kOrigin, match.header.origin()));
+  terms.push_back(TermOf(Field::kGame, match.header.game()));
+  terms.push_back(TermOf(Field::kVersion, match.header.game(), match.header.version()));
+  terms.push_back(TermOf(Field::kOrigin, match.header.origin()));
   const v1::Outcome& outcome = match.summary.outcome();
-  terms.push_back(match.finished() ? TermOf(Fact::kEndReason, outcome.reason())
-                                   : TermOf(Fact::kOpen));
-  for (const uint32_t seat : outcome.winners()) terms.push_back(TermOf(Fact::kWinner, seat));
-  if (match.finished() && outcome.winners().empty()) terms.push_back(TermOf(Fact::kNoWinner));
+  terms.push_back(match.finished() ? TermOf(Field::kEndReason, outcome.reason())
+                                   : TermOf(Field::kOpen));
+  for (const uint32_t seat : outcome.winners()) terms.push_back(TermOf(Field::kWinner, seat));
+  if (match.finished() && outcome.winners().empty()) terms.push_back(TermOf(Field::kNoWinner));
   return terms;
 }
 
@@ -52,7 +53,7 @@ absl::Status ForEachMatch(const Store& store, uint64_t segment, const Places& pl
   return absl::OkStatus();
 }
 
-// The rows of one segment, in the making.
+// The rows of one segment, under construction.
 class SegmentRows {
  public:
   explicit SegmentRows(const MatchRepository& repository) : repository_(repository) {}
@@ -61,7 +62,7 @@ class SegmentRows {
     absl::StatusOr<std::vector<Term>> terms = Read(stored);
     if (IsPruned(terms.status())) return absl::OkStatus();
     // Every search finds a damaged match, and reports it as a scan would.
-    if (absl::IsDataLoss(terms.status())) terms = std::vector{TermOf(Fact::kUnreadable)};
+    if (absl::IsDataLoss(terms.status())) terms = std::vector{TermOf(Field::kUnreadable)};
     RETURN_IF_ERROR(terms.status());
     for (const Term term : *terms) entries_.emplace_back(term, stored.number % kSegmentMatches);
     return absl::OkStatus();
@@ -109,7 +110,8 @@ absl::Status IndexSegment(const MatchRepository& repository, uint64_t segment,
 
 // Whether any match that is indexed as open has ended.
 absl::StatusOr<bool> IsOutdated(const Store& store, uint64_t segment) {
-  ASSIGN_OR_RETURN(const auto open, ReadPostings(store, TermOf(Fact::kOpen), segment, segment + 1));
+  ASSIGN_OR_RETURN(const auto open,
+                   ReadPostings(store, TermOf(Field::kOpen), segment, segment + 1));
   bool ended = false;
   RETURN_IF_ERROR(ForEachMatch(store, segment, open.front(), [&](const StoredMatch& stored) {
     const absl::StatusOr<MatchRecord> match = MatchRecord::Parse(stored);
@@ -154,7 +156,7 @@ absl::StatusOr<bool> IndexNextSegment(const MatchRepository& repository) {
     if (outdated) RETURN_IF_ERROR(indexing::IndexSegment(repository, next - age, transaction));
   }
   absl::Status status = store.CommitAndWait(std::move(transaction));
-  if (!status.ok() && !absl::IsAborted(status)) return status;
+  if (!status.ok() && !IsConflict(status)) return status;
   return status.ok();
 }
 
@@ -167,11 +169,7 @@ absl::Status UnindexRemoved(const MatchRepository& repository, std::span<const u
   std::set<uint64_t> segments;
   for (const uint64_t number : numbers) segments.insert(number / indexing::kSegmentMatches);
   for (const uint64_t segment : segments) {
-    absl::Status status;
-    do {
-      status = indexing::IndexAgain(repository, segment);
-    } while (absl::IsAborted(status));
-    RETURN_IF_ERROR(status);
+    RETURN_IF_ERROR(RetryOnConflict([&] { return indexing::IndexAgain(repository, segment); }));
   }
   return absl::OkStatus();
 }

@@ -15,23 +15,23 @@ class Query {
  public:
   explicit Query(const v1::MatchFilter& filter) : filter_(filter) {
     if (!filter.version().empty()) {
-      terms_.push_back(TermOf(Fact::kVersion, filter.game(), filter.version()));
+      terms_.push_back(TermOf(Field::kVersion, filter.game(), filter.version()));
     } else if (!filter.game().empty()) {
-      terms_.push_back(TermOf(Fact::kGame, filter.game()));
+      terms_.push_back(TermOf(Field::kGame, filter.game()));
     }
-    if (!filter.player().empty()) terms_.push_back(TermOf(Fact::kPlayer, filter.player()));
+    if (!filter.player().empty()) terms_.push_back(TermOf(Field::kPlayer, filter.player()));
     for (const auto& label : filter.labels()) {
-      terms_.push_back(TermOf(Fact::kLabel, label.first, label.second));
+      terms_.push_back(TermOf(Field::kLabel, label.first, label.second));
     }
     if (filter.origin() != v1::ORIGIN_UNSPECIFIED) {
-      terms_.push_back(TermOf(Fact::kOrigin, filter.origin()));
+      terms_.push_back(TermOf(Field::kOrigin, filter.origin()));
     }
-    if (filter.has_finished() && !filter.finished()) terms_.push_back(TermOf(Fact::kOpen));
+    if (filter.has_finished() && !filter.finished()) terms_.push_back(TermOf(Field::kOpen));
     if (filter.end_reason() != v1::END_REASON_UNSPECIFIED) {
-      outcome_terms_.push_back(TermOf(Fact::kEndReason, filter.end_reason()));
+      outcome_terms_.push_back(TermOf(Field::kEndReason, filter.end_reason()));
     }
-    if (filter.has_winner()) outcome_terms_.push_back(TermOf(Fact::kWinner, filter.winner()));
-    if (filter.no_winner()) outcome_terms_.push_back(TermOf(Fact::kNoWinner));
+    if (filter.has_winner()) outcome_terms_.push_back(TermOf(Field::kWinner, filter.winner()));
+    if (filter.no_winner()) outcome_terms_.push_back(TermOf(Field::kNoWinner));
   }
 
   bool narrows() const { return !terms_.empty() || !outcome_terms_.empty() || timed(); }
@@ -47,13 +47,13 @@ class Query {
     if (!outcome_terms_.empty()) {
       // The open ones are read first: a segment that is indexed again meanwhile moves its matches
       // from there to their outcomes, so this order sees each in one place or the other.
-      ASSIGN_OR_RETURN(const auto open, ReadPostings(store, TermOf(Fact::kOpen), first, end));
+      ASSIGN_OR_RETURN(const auto open, ReadPostings(store, TermOf(Field::kOpen), first, end));
       for (const Term term : outcome_terms_) RETURN_IF_ERROR(combine(term, std::bit_and()));
       std::ranges::transform(found, open, found.begin(), std::bit_or());
     }
     for (const Term term : terms_) RETURN_IF_ERROR(combine(term, std::bit_and()));
     if (timed()) RETURN_IF_ERROR(DropOtherTimes(store, first, found));
-    RETURN_IF_ERROR(combine(TermOf(Fact::kUnreadable), std::bit_or()));
+    RETURN_IF_ERROR(combine(TermOf(Field::kUnreadable), std::bit_or()));
     return found;
   }
 

@@ -38,7 +38,7 @@ absl::StatusOr<PersonRef> FindPerson(const Store& store, std::string_view name);
 // Absent if the person has been erased.
 absl::StatusOr<std::optional<std::string>> NameOf(const Store& store, PersonRef person);
 
-// Unties a name from its reference. If the name is used again, it gets a new one.
+// Unlinks a name from its reference. If the name is used again, it gets a new one.
 absl::Status ForgetPerson(Store& store, std::string_view name);
 
 }  // namespace scoresheet

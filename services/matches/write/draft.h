@@ -29,8 +29,9 @@ struct LiveMatch {
 // What a match's summary should say, given the fold of all its events.
 storage::v1::MatchSummary Summarise(const Fold& fold);
 
-// One write to one match, in the making. It moves the live match on as events are added, and builds
-// the transaction that stores them; if that is not committed, the live match must be thrown away.
+// One write to one match, under construction. It moves the live match on as events are added, and
+// builds the transaction that stores them; if that is not committed, the live match must be thrown
+// away.
 class Draft {
  public:
   // `match` is null if it does not exist yet.

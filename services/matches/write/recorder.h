@@ -20,7 +20,7 @@ namespace scoresheet {
 // reply, not even a refusal, can rest on an event that a crash would lose. Throughput comes from
 // the store, which commits the writes of many matches together.
 //
-// Live matches are cached, but the store has the last word: a write drafted on a stale state fails
+// Live matches are cached, but the store decides: a write drafted on a stale state fails
 // its condition, a refusal from one is noticed, and either is drafted again.
 class Recorder {
  public:

@@ -20,8 +20,8 @@ namespace scoresheet {
 // the first view stand.
 class ReportWriter {
  public:
-  // What becomes of a report that contradicts an earlier one, or of a view with no room left.
-  // Beside events it gives way, because a move must never be lost over a diagnosis.
+  // What becomes of a report that contradicts an earlier one, or of a view past the limit.
+  // Sent with events, it is ignored, because a move must never be lost over a diagnosis.
   enum class OnConflict { kRefuse, kIgnore };
 
   // Make it before the draft takes any event.

@@ -151,7 +151,7 @@ TEST_F(Searching, MatchThatWasDamagedWhenIndexedIsReportedByEverySearch) {
 
 TEST_F(Searching, DamagedIndexIsReportedAndCanBeMadeAgain) {
   Grow(1023);
-  const uint8_t bucket = indexing::BucketOf(indexing::TermOf(indexing::Fact::kPlayer, "p5"));
+  const uint8_t bucket = indexing::BucketOf(indexing::TermOf(indexing::Field::kPlayer, "p5"));
   ASSERT_OK(service.store().CommitAndWait(
       {.writes = {{Table::kIndexes, indexing::BucketKey(bucket, 0), "?"}}}));
   EXPECT_THROW(List(R"({"player":"p5"})"), std::runtime_error);
