@@ -27,7 +27,10 @@ absl::StatusOr<std::unique_ptr<LiveMatch>> LiveMatch::Load(const MatchRepository
   RETURN_IF_ERROR(record.status());
   ASSIGN_OR_RETURN(Playback playback, Playback::AfterEvents(repository, *record, record->events));
   ASSIGN_OR_RETURN(const Bytes32 chain, repository.ChainAfter(*record, record->events));
-  RET_CHECK(playback.fold().turn() == record->turns);
+  if (playback.fold().turn() != record->turns) {
+    return Damaged("match {} is stored with {} turns, but its events make {}", Quote(id),
+                   record->turns, playback.fold().turn());
+  }
   return std::make_unique<LiveMatch>(
       LiveMatch{*std::move(record), std::move(playback).TakeFold(), chain});
 }
