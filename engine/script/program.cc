@@ -89,6 +89,7 @@ absl::StatusOr<std::unique_ptr<Program>> Program::Load(std::string source, Pass 
 }
 
 absl::Status Program::Run(Entry entry, Call* call, Step push, Step read) const {
+  if (stop_ && stop_()) return absl::CancelledError("the check ran out of time");
   const char* name = kEntryNames[static_cast<size_t>(entry)];
   const auto work = [&](lua_State* lua) {
     push(lua);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -34,6 +35,9 @@ class Program {
   // first argument is at index 1 of the stack and the result is on top.
   absl::Status Run(Entry entry, Call* call, Step push, Step read) const;
 
+  // From now on, a call fails as CANCELLED if `stop` returns true before it. Not thread-safe.
+  void StopWhen(std::function<bool()> stop) { stop_ = std::move(stop); }
+
   bool Defines(Entry entry) const { return lines_[static_cast<size_t>(entry)].has_value(); }
   const RulesetInfo& info() const { return info_; }
   const std::string& source() const { return source_; }
@@ -48,6 +52,7 @@ class Program {
 
   std::string source_;
   Watch watch_;
+  std::function<bool()> stop_;
   RulesetInfo info_;
   v1::Document default_profile_;
   std::array<std::optional<int>, kEntries> lines_;  // Where each entry is defined.

@@ -16,6 +16,7 @@
 namespace scoresheet {
 namespace {
 
+using Clock = std::chrono::steady_clock;
 using script::Entry;
 using script::Program;
 
@@ -75,14 +76,13 @@ absl::StatusOr<std::unique_ptr<Program>> LoadWatched(const Ruleset& ruleset) {
   return Program::Load(source, Pass::kReplay, Program::Watch::kCensus);
 }
 
-absl::Status PlayAtRandom(const Ruleset& ruleset, uint32_t match,
-                          std::chrono::steady_clock::time_point deadline) {
+absl::Status PlayAtRandom(const Ruleset& ruleset, uint32_t match) {
   const Bytes32 seed = Sha256({std::to_string(match)});
   ASSIGN_OR_RETURN(Terms terms, ReadTerms(ruleset, v1::MatchSpec(), seed));
   ASSIGN_OR_RETURN(Fold fold, Fold::Start(std::move(terms)));
   Playout bots(fold, seed, Playout::Style::kRandom);
   const uint32_t max_turns = ConformanceOptions().max_turns;
-  while (fold.turn() < max_turns && std::chrono::steady_clock::now() < deadline) {
+  while (fold.turn() < max_turns) {
     const std::optional<v1::NewEvent> action = bots.Next(fold);
     if (!action) break;
     ASSIGN_OR_RETURN(Event event, fold.Resolve(*action));
@@ -105,11 +105,23 @@ absl::StatusOr<std::shared_ptr<const Ruleset>> LoadScript(std::string source, ui
 }
 
 absl::Status CheckScript(const Ruleset& ruleset, const ConformanceOptions& options) {
+  return CheckScript(ruleset, options, std::chrono::years(1));
+}
+
+absl::Status CheckScript(const Ruleset& ruleset, const ConformanceOptions& options,
+                         std::chrono::seconds time_limit) {
   ASSIGN_OR_RETURN(auto watched, LoadWatched(ruleset));
   if (!ListsLegalActions(ruleset)) {
     return Invalid("the check plays the game, so the script needs a `legal_actions` function");
   }
-  return CheckConformance(ScriptRuleset(std::move(watched)), options);
+  const Clock::time_point deadline = Clock::now() + time_limit;
+  bool stopped = false;
+  watched->StopWhen([&] {
+    stopped = Clock::now() >= deadline;
+    return stopped;
+  });
+  const absl::Status verdict = CheckConformance(ScriptRuleset(std::move(watched)), options);
+  return stopped ? absl::DeadlineExceededError("the check ran out of time") : verdict;
 }
 
 bool ListsLegalActions(const Ruleset& ruleset) {
@@ -119,13 +131,13 @@ bool ListsLegalActions(const Ruleset& ruleset) {
 
 absl::Status CheckSilentFaults(const Ruleset& ruleset) {
   ASSIGN_OR_RETURN(auto program, LoadWatched(ruleset));
+  const Clock::time_point deadline = Clock::now() + std::chrono::seconds(1);
+  program->StopWhen([deadline] { return Clock::now() >= deadline; });
   const ScriptRuleset watched(std::move(program));
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
   for (uint32_t match = 0; match < ConformanceOptions().matches; ++match) {
-    absl::Status status = PlayAtRandom(watched, match, deadline);
+    absl::Status status = PlayAtRandom(watched, match);
     // Each finding of the census ends in these words.
     if (MessageOf(status).ends_with("kept between calls")) return status;
-    if (std::chrono::steady_clock::now() >= deadline) break;
   }
   return absl::OkStatus();
 }

@@ -168,6 +168,18 @@ def test_a_script_that_fails_the_check_goes_live_only_on_request(cli, client):
     assert client.AddRuleset(source=slip.encode()).duplicate
 
 
+def test_adding_a_script_cuts_a_long_check_short_and_says_so(cli):
+    wide = """return { name = "wide", seats = 8, init = function() return {} end,
+      apply = function() end, legal_actions = function()
+        local squares = {}
+        for i = 1, 14400 do squares[i] = { square = i } end
+        return squares
+      end }"""
+    said = cli("rules", "add", "-", input=wide).stderr
+    assert re.search(r"played \d+ turns?, and stopped at its limit of 3 s", said)
+    assert "wide" in cli("rules", "list").stdout
+
+
 def unplayable(body):
     """A script with no `legal_actions`, whose `apply` is on line 4."""
     return f"""local calls, cards = 0, {{}}

@@ -1,3 +1,5 @@
+#include <chrono>
+
 #include "engine/script/script.h"
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
@@ -89,12 +91,27 @@ class RulesAddCommand final : public ClientCommand {
     const bool playable = ListsLegalActions(script);
     if (!playable)
       Remark("{} has no `legal_actions`, so the check reads it without playing it.", path_);
-    const absl::Status verdict =
-        playable ? CheckScript(script, options) : CheckSilentFaults(script);
+    const absl::Status verdict = playable ? Play(script, options) : CheckSilentFaults(script);
     if (verdict.ok()) return true;
     Report(Within(path_, verdict));
     Remark("It was not added. Fix it, give the check a --setup, or pass --no-check.");
     return false;
+  }
+
+  static absl::Status Play(const Ruleset& script, ConformanceOptions options) {
+    constexpr std::chrono::seconds kTimeLimit(3);
+    const ConformanceOptions defaults;
+    const bool asked = options.matches > defaults.matches || options.max_turns > defaults.max_turns;
+    uint32_t turns = 0;
+    options.on_turn = [&] { ++turns; };
+    absl::Status verdict =
+        asked ? CheckScript(script, options) : CheckScript(script, options, kTimeLimit);
+    if (verdict.ok()) Remark("The check played {}.", Count(turns, "turn"));
+    if (!absl::IsDeadlineExceeded(verdict)) return verdict;
+    Remark("The check played {}, and stopped at its limit of {} s. `rules check` has none.",
+           Count(turns, "turn"), kTimeLimit.count());
+    // It may not have got past the first turn, and random play is far quicker.
+    return CheckSilentFaults(script);
   }
 
   std::string path_;
