@@ -11,8 +11,8 @@
 #include <thread>
 #include <vector>
 
-#include "tools/client/lane.h"
 #include "tools/client/retry.h"
+#include "tools/client/send_queue.h"
 
 namespace scoresheet {
 

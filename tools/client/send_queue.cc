@@ -1,4 +1,4 @@
-#include "tools/client/lane.h"
+#include "tools/client/send_queue.h"
 
 #include <algorithm>
 #include <utility>
