@@ -44,21 +44,21 @@ AppendPipe::AppendPipe(OpenCall open, RetryOptions retry, size_t buffer_bytes)
 
 bool AppendPipe::InCallback() const { return delivering_pipe == this; }
 
-absl::Status AppendPipe::Send(const EntryPtr& entry, Lane::Waiting waiting) {
-  const size_t bytes = waiting.event.ByteSizeLong();
-  const absl::Status sendable = CheckSendable(waiting.event, bytes);
-  waiting.bytes = bytes + kEventOverheadBytes;
+absl::Status AppendPipe::Send(const EntryPtr& entry, SendQueue::Pending pending) {
+  const size_t bytes = pending.event.ByteSizeLong();
+  const absl::Status sendable = CheckSendable(pending.event, bytes);
+  pending.bytes = bytes + kEventOverheadBytes;
 
   Lock lock(mutex_);
   if (!InCallback()) {
-    delivered_.wait(lock, [&] { return unanswered_ == 0 || waiting_bytes_ < buffer_bytes_; });
+    delivered_.wait(lock, [&] { return unanswered_ == 0 || pending_bytes_ < buffer_bytes_; });
   }
-  entry->lane.Stop(closed_ ? absl::CancelledError("the writer is closed") : sendable);
-  RETURN_IF_ERROR(entry->lane.stopped());
-  waiting_bytes_ += waiting.bytes;
+  entry->queue.Stop(closed_ ? absl::CancelledError("the writer is closed") : sendable);
+  RETURN_IF_ERROR(entry->queue.stopped());
+  pending_bytes_ += pending.bytes;
   ++unanswered_;
   ++entry->unanswered;
-  entry->lane.Add(std::move(waiting));
+  entry->queue.Add(std::move(pending));
   if (std::exchange(entry->busy, true)) return absl::OkStatus();
   ready_.push_back(entry);
   lock.unlock();
@@ -71,12 +71,12 @@ absl::Status AppendPipe::Flush(const Entry& entry) {
   if (InCallback()) return absl::FailedPreconditionError("a callback cannot wait for answers");
   Lock lock(mutex_);
   delivered_.wait(lock, [&] { return entry.unanswered == 0; });
-  return entry.lane.stopped();
+  return entry.queue.stopped();
 }
 
 void AppendPipe::Continue(Entry& entry) {
   const Lock lock(mutex_);
-  entry.lane.Continue();
+  entry.queue.Continue();
 }
 
 void AppendPipe::FlushAll() {
@@ -130,15 +130,15 @@ absl::Status AppendPipe::RunCall(Lock& lock) {
   lock.lock();
   call_.reset();
   for (; !in_flight_.empty(); in_flight_.pop_back()) {
-    for (const EntryPtr& entry : in_flight_.back()) entry->lane.Recall();
+    for (const EntryPtr& entry : in_flight_.back()) entry->queue.Recall();
     ready_.insert(ready_.begin(), in_flight_.back().begin(), in_flight_.back().end());
   }
-  if (!trouble_.ok()) return std::exchange(trouble_, absl::OkStatus());
+  if (!call_error_.ok()) return std::exchange(call_error_, absl::OkStatus());
   return failure.ok() ? absl::UnavailableError("the server ended the call") : failure;
 }
 
 void AppendPipe::WriteAll(Lock& lock) {
-  const auto over = [&] { return closed_ || call_ended_ || !trouble_.ok(); };
+  const auto over = [&] { return closed_ || call_ended_ || !call_error_.ok(); };
   std::vector<char> block(kArenaBlockBytes);
   google::protobuf::Arena arena(block.data(), block.size());
   for (;;) {
@@ -147,12 +147,12 @@ void AppendPipe::WriteAll(Lock& lock) {
     if (over()) return;
 
     auto* request = google::protobuf::Arena::CreateMessage<v1::AppendStreamRequest>(&arena);
-    Flight& flight = in_flight_.emplace_back();
+    Batch& batch = in_flight_.emplace_back();
     for (size_t bytes = 0;
-         !ready_.empty() && flight.size() < kAppendsPerRequest && bytes < kFullStreamRequestBytes;
+         !ready_.empty() && batch.size() < kAppendsPerRequest && bytes < kFullStreamRequestBytes;
          ready_.pop_front()) {
-      bytes += ready_.front()->lane.Dispatch(*request->add_appends());
-      flight.push_back(std::move(ready_.front()));
+      bytes += ready_.front()->queue.Dispatch(*request->add_appends());
+      batch.push_back(std::move(ready_.front()));
     }
     lock.unlock();
     const bool written = call_->Write(*request);
@@ -169,7 +169,7 @@ void AppendPipe::ReadAll() {
     if (!call_->Read(response)) break;
     Lock lock(mutex_);
     if (in_flight_.empty() || std::ssize(in_flight_.front()) != response.results_size()) {
-      trouble_ = absl::InternalError("the server's response does not match the request");
+      call_error_ = absl::InternalError("the server's response does not match the request");
       call_->Cancel();
       break;
     }
@@ -186,16 +186,16 @@ void AppendPipe::Settle(const v1::AppendStreamResponse& response, Lock& lock) {
   auto result = response.results().begin();
   for (EntryPtr& entry : in_flight_.front()) {
     if (result->has_stored()) {
-      entry->lane.Stored(result->stored().receipt(), answers_);
+      entry->queue.Stored(result->stored().receipt(), answers_);
     } else if (const absl::Status failure = FromError(result->error()); IsTransient(failure)) {
-      entry->lane.Recall();
-      trouble_.Update(failure);
+      entry->queue.Recall();
+      call_error_.Update(failure);
     } else {
-      entry->lane.Refused(result->error(), answers_);
+      entry->queue.Refused(result->error(), answers_);
     }
     ++result;
     answered_.resize(answers_.size(), entry);
-    entry->busy = !entry->lane.empty();
+    entry->busy = !entry->queue.empty();
     if (entry->busy) ready_.push_back(std::move(entry));
   }
   in_flight_.pop_front();
@@ -205,7 +205,7 @@ void AppendPipe::Settle(const v1::AppendStreamResponse& response, Lock& lock) {
 
 void AppendPipe::AbandonAll(const absl::Status& failure, Lock& lock) {
   for (const EntryPtr& entry : std::exchange(ready_, {})) {
-    entry->lane.Abandon(failure, answers_);
+    entry->queue.Abandon(failure, answers_);
     entry->busy = false;
     answered_.resize(answers_.size(), entry);
   }
@@ -217,7 +217,7 @@ void AppendPipe::Deliver(Lock& lock) {
   delivering_pipe = this;
   size_t bytes = 0;
   absl::StatusOr<v1::Receipt> stored = v1::Receipt();  // One, whose memory serves them all.
-  for (const Lane::Answer& answer : answers_) {
+  for (const SendQueue::Answer& answer : answers_) {
     bytes += answer.bytes;
     if (!answer.on_answer) continue;
     if (answer.receipt != nullptr) *stored = *answer.receipt;
@@ -227,7 +227,7 @@ void AppendPipe::Deliver(Lock& lock) {
   delivering_pipe = nullptr;
   lock.lock();
 
-  waiting_bytes_ -= bytes;
+  pending_bytes_ -= bytes;
   unanswered_ -= answered_.size();
   for (const EntryPtr& entry : answered_) --entry->unanswered;
   answered_.clear();

@@ -1,4 +1,4 @@
-// Carries the events of many lanes over one AppendStream call, and over a new one after a failure.
+// Carries the events of many queues over one AppendStream call, and over a new one after a failure.
 // It is the inside of a Writer, whose header has the promises.
 
 #pragma once
@@ -21,9 +21,9 @@ class AppendPipe {
  public:
   using OpenCall = std::function<std::unique_ptr<AppendCall>()>;
 
-  // A lane, and what the pipe notes about it. The pipe's mutex guards it all.
+  // A queue, and what the pipe notes about it. The pipe's mutex guards it all.
   struct Entry {
-    Lane lane;
+    SendQueue queue;
     bool busy = false;      // It is in `ready_` or `in_flight_`.
     size_t unanswered = 0;  // Events whose callbacks have not returned.
   };
@@ -32,7 +32,7 @@ class AppendPipe {
   AppendPipe(OpenCall open, RetryOptions retry, size_t buffer_bytes);
   ~AppendPipe() { Close(); }
 
-  absl::Status Send(const EntryPtr& entry, Lane::Waiting waiting);
+  absl::Status Send(const EntryPtr& entry, SendQueue::Pending pending);
   absl::Status Flush(const Entry& entry);
   void Continue(Entry& entry);
   void FlushAll();
@@ -45,7 +45,7 @@ class AppendPipe {
 
  private:
   using Lock = std::unique_lock<std::mutex>;
-  using Flight = std::vector<EntryPtr>;  // The lanes of one request, in its order.
+  using Batch = std::vector<EntryPtr>;  // The queues of one request, in its order.
 
   void Run();
   absl::Status RunCall(Lock& lock);
@@ -53,7 +53,7 @@ class AppendPipe {
   void ReadAll();
   void Settle(const v1::AppendStreamResponse& response, Lock& lock);
   void AbandonAll(const absl::Status& failure, Lock& lock);
-  // Runs the callbacks in `answers_`, which belong to the lanes in `answered_`.
+  // Runs the callbacks in `answers_`, which belong to the queues in `answered_`.
   void Deliver(Lock& lock);
 
   const OpenCall open_;
@@ -62,13 +62,13 @@ class AppendPipe {
   std::mutex mutex_;  // Guards all below but the thread.
   Backoff backoff_;
   std::deque<EntryPtr> ready_;
-  std::deque<Flight> in_flight_;
-  std::vector<Lane::Answer> answers_;
+  std::deque<Batch> in_flight_;
+  std::vector<SendQueue::Answer> answers_;
   std::vector<EntryPtr> answered_;
-  size_t waiting_bytes_ = 0;
+  size_t pending_bytes_ = 0;
   size_t unanswered_ = 0;
   std::unique_ptr<AppendCall> call_;
-  absl::Status trouble_;  // Why the call is being wound down.
+  absl::Status call_error_;  // Why the call is being wound down.
   bool call_ended_ = false;
   bool closed_ = false;
 

@@ -230,16 +230,16 @@ absl::Status Importer::ReceiveAll(ImportCall& call) {
   const auto run_steps = [&] {
     while (Settle(nullptr)) continue;
   };
-  absl::Status trouble;
+  absl::Status failure;
   for (v1::ImportMatchesResponse response; call.Read(response);) {
     server_seen_ = true;
     run_steps();
     for (const v1::ImportResult& result : response.results()) {
-      if (trouble.ok() && result.has_error() && IsTransient(FromError(result.error()))) {
-        trouble = FromError(result.error());
+      if (failure.ok() && result.has_error() && IsTransient(FromError(result.error()))) {
+        failure = FromError(result.error());
         call.Cancel();
       }
-      if (!trouble.ok()) break;  // Results keep their order, so the rest are sent again too.
+      if (!failure.ok()) break;  // Results keep their order, so the rest are sent again too.
       backoff_.Reset();
       Settle(&result);
       run_steps();
@@ -247,7 +247,7 @@ absl::Status Importer::ReceiveAll(ImportCall& call) {
     room_.notify_one();
     if (caught_up_) caught_up_();
   }
-  return trouble;
+  return failure;
 }
 
 bool Importer::Settle(const v1::ImportResult* result) {

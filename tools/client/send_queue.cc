@@ -14,15 +14,15 @@ constexpr size_t kFullAppendBytes = 256 * limits::kKiB;
 
 }  // namespace
 
-void Lane::Continue() {
+void SendQueue::Continue() {
   if (!abandoned_) stopped_ = absl::OkStatus();
 }
 
-size_t Lane::Dispatch(v1::AppendRequest& append) {
+size_t SendQueue::Dispatch(v1::AppendRequest& append) {
   append.set_match(match_);
-  if (const auto expected = waiting_.front().expected_events) append.set_expected_events(*expected);
+  if (const auto expected = pending_.front().expected_events) append.set_expected_events(*expected);
   size_t bytes = 0;
-  for (const Waiting& next : waiting_) {
+  for (const Pending& next : pending_) {
     const bool fits = !next.expected_events && bytes + next.bytes <= kFullAppendBytes;
     if (in_flight_ > 0 && (in_flight_ == resend_ || !fits)) break;
     v1::NewEvent& event = *append.add_events();
@@ -35,12 +35,12 @@ size_t Lane::Dispatch(v1::AppendRequest& append) {
   return bytes;
 }
 
-void Lane::Stored(const v1::Receipt& receipt, std::vector<Answer>& answers) {
+void SendQueue::Stored(const v1::Receipt& receipt, std::vector<Answer>& answers) {
   for (; in_flight_ > 0; --in_flight_) AnswerOldest(answers).receipt = &receipt;
 }
 
-void Lane::Refused(const v1::Error& error, std::vector<Answer>& answers) {
-  // The events before the culprit go again without it. It is judged when it is the oldest.
+void SendQueue::Refused(const v1::Error& error, std::vector<Answer>& answers) {
+  // The events before the refused one are resent without it. It fails when it is the oldest.
   const bool blames_oldest = error.has_event_index() && error.event_index() == 0;
   if (in_flight_ > 1 && !blames_oldest) {
     return RecallFirst(std::clamp<size_t>(error.event_index(), 1, in_flight_ - 1));
@@ -49,20 +49,20 @@ void Lane::Refused(const v1::Error& error, std::vector<Answer>& answers) {
   stopped_ = FromError(error);
   if (stopped_.ok()) stopped_ = absl::InternalError("the server neither stored nor refused it");
   AnswerOldest(answers).failure = stopped_;
-  while (!waiting_.empty()) {
+  while (!pending_.empty()) {
     AnswerOldest(answers).failure =
         absl::AbortedError("not stored, because an event before it was refused");
   }
 }
 
-void Lane::Abandon(const absl::Status& failure, std::vector<Answer>& answers) {
+void SendQueue::Abandon(const absl::Status& failure, std::vector<Answer>& answers) {
   in_flight_ = 0;
   abandoned_ = true;
   stopped_ = failure;
-  while (!waiting_.empty()) AnswerOldest(answers).failure = failure;
+  while (!pending_.empty()) AnswerOldest(answers).failure = failure;
 }
 
-uint32_t& Lane::NextNumber(const v1::NewEvent& event) {
+uint32_t& SendQueue::NextNumber(const v1::NewEvent& event) {
   // A seat that no match has is the server's to refuse.
   const size_t sender =
       event.sender() == v1::SENDER_REFEREE ? 0 : 1 + std::min(event.seat(), limits::kSeats);
@@ -70,15 +70,15 @@ uint32_t& Lane::NextNumber(const v1::NewEvent& event) {
   return next_numbers_[sender];
 }
 
-void Lane::RecallFirst(size_t events) {
-  for (; in_flight_ > 0; --in_flight_) --NextNumber(waiting_[in_flight_ - 1].event);
+void SendQueue::RecallFirst(size_t events) {
+  for (; in_flight_ > 0; --in_flight_) --NextNumber(pending_[in_flight_ - 1].event);
   resend_ = events;
 }
 
-Lane::Answer& Lane::AnswerOldest(std::vector<Answer>& answers) {
-  Waiting& oldest = waiting_.front();
+SendQueue::Answer& SendQueue::AnswerOldest(std::vector<Answer>& answers) {
+  Pending& oldest = pending_.front();
   answers.push_back({.on_answer = std::move(oldest.on_answer), .bytes = oldest.bytes});
-  waiting_.pop_front();
+  pending_.pop_front();
   return answers.back();
 }
 

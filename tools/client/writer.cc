@@ -7,9 +7,9 @@
 
 namespace scoresheet {
 
-MatchWriter::MatchWriter(std::shared_ptr<AppendPipe> pipe, Lane lane)
+MatchWriter::MatchWriter(std::shared_ptr<AppendPipe> pipe, SendQueue queue)
     : pipe_(std::move(pipe)),
-      entry_(std::make_shared<AppendPipe::Entry>(AppendPipe::Entry{.lane = std::move(lane)})) {}
+      entry_(std::make_shared<AppendPipe::Entry>(AppendPipe::Entry{.queue = std::move(queue)})) {}
 
 absl::StatusOr<v1::Receipt> MatchWriter::Append(v1::NewEvent event,
                                                 std::optional<uint32_t> expected_events) {
@@ -44,7 +44,7 @@ absl::StatusOr<MatchWriter> Writer::Create(v1::MatchSpec spec) {
   request.set_form(v1::PAYLOAD_FORM_PROTO);
   ASSIGN_OR_RETURN(const auto created, CallRetrying(client_, request, retry_));
   if (created.match().events() > 0) return Resume(request.spec().match());
-  return MatchWriter(pipe_, Lane(request.spec().match(), {}));
+  return MatchWriter(pipe_, SendQueue(request.spec().match(), {}));
 }
 
 absl::StatusOr<MatchWriter> Writer::Resume(const std::string& match, v1::GetStateResponse* state) {
@@ -55,7 +55,7 @@ absl::StatusOr<MatchWriter> Writer::Resume(const std::string& match, v1::GetStat
   std::vector<uint32_t> numbers = {now.next_referee_number()};
   numbers.insert(numbers.end(), now.next_numbers().begin(), now.next_numbers().end());
   if (state != nullptr) *state = std::move(now);
-  return MatchWriter(pipe_, Lane(match, std::move(numbers)));
+  return MatchWriter(pipe_, SendQueue(match, std::move(numbers)));
 }
 
 }  // namespace scoresheet

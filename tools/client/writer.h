@@ -19,12 +19,12 @@ struct WriterOptions {
   size_t buffer_bytes = size_t{16} << 20;  // Of unanswered events. Past it, `Send` waits.
 };
 
-// A line of events in one match, each of which may build on those before it. Copies share the
-// line. It is thread-safe, but players who act independently should each have their own, from
+// A queue of events in one match, each of which may depend on those before it. Copies share the
+// queue. It is thread-safe, but players who act independently should each have their own, from
 // Writer::Resume, or one's refusal stops the other's events too.
 class MatchWriter {
  public:
-  const std::string& id() const { return entry_->lane.match(); }
+  const std::string& id() const { return entry_->queue.match(); }
 
   // Logs an event, and waits until it is on disk or refused. A refusal needs no `Continue`.
   // With `expected_events`, it is refused unless the match has that many events before it.
@@ -34,12 +34,12 @@ class MatchWriter {
   // Queues an event. If this succeeds, `on_answer` is called once, in the order of sending, on the
   // writer's thread. It may call `Send` and `Continue`, and must not wait for an answer.
   //
-  // A refusal stops the line: the events behind it are answered ABORTED, none of them is stored,
+  // A refusal stops the queue: the events behind it are answered ABORTED, none of them is stored,
   // and `Send` returns the refusal until `Continue` is called.
   absl::Status Send(v1::NewEvent event, OnAnswer on_answer = nullptr,
                     std::optional<uint32_t> expected_events = std::nullopt);
 
-  // Waits for every answer. Returns what stopped the line, if anything has.
+  // Waits for every answer. Returns what stopped the queue, if anything has.
   absl::Status Flush() { return pipe_->Flush(*entry_); }
 
   // Takes events again after a refusal. It does nothing once the writer has given up on an event,
@@ -48,7 +48,7 @@ class MatchWriter {
 
  private:
   friend class Writer;
-  MatchWriter(std::shared_ptr<AppendPipe> pipe, Lane lane);
+  MatchWriter(std::shared_ptr<AppendPipe> pipe, SendQueue queue);
 
   std::shared_ptr<AppendPipe> pipe_;
   AppendPipe::EntryPtr entry_;

@@ -198,7 +198,7 @@ TEST_F(Writing, ATransientResultIsRetriedUnderTheSameNumber) {
   int calls = 0;
   AppendPipe pipe([&] { return std::make_unique<LyingCall>(client_.OpenAppends(), lies[calls++]); },
                   {}, limits::kMiB);
-  const auto entry = std::make_shared<AppendPipe::Entry>(AppendPipe::Entry{Lane("m", {})});
+  const auto entry = std::make_shared<AppendPipe::Entry>(AppendPipe::Entry{SendQueue("m", {})});
   for (const int amount : {1, 1, 2}) ASSERT_OK(pipe.Send(entry, {Add(0, amount)}));
   EXPECT_OK(pipe.Flush(*entry));
   EXPECT_EQ(calls, 3);
