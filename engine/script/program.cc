@@ -109,7 +109,7 @@ absl::Status Program::Run(Entry entry, Call* call, Step push, Step read) const {
   const Pass pass = writes ? call->context->pass() : Pass::kAdmission;
   ASSIGN_OR_RETURN(std::unique_ptr<Machine> machine, Borrow());
   absl::Status status = machine->Run(pass, {name, *lines_[static_cast<size_t>(entry)]}, work);
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   idle_.push_back(std::move(machine));
   return status;
 }
@@ -155,7 +155,7 @@ void Program::ReadDeclarations(lua_State* lua) {
 }
 
 absl::StatusOr<std::unique_ptr<Machine>> Program::Borrow() const {
-  if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
+  if (const MutexLock lock(mutex_); !idle_.empty()) {
     std::unique_ptr<Machine> machine = std::move(idle_.back());
     idle_.pop_back();
     return machine;

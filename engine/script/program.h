@@ -3,12 +3,12 @@
 #include <array>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/core/mutex.h"
 #include "engine/core/ruleset.h"
 #include "engine/script/call.h"
 #include "engine/script/machine.h"
@@ -57,8 +57,8 @@ class Program {
   v1::Document default_profile_;
   std::array<std::optional<int>, kEntries> lines_;  // Where each entry is defined.
 
-  mutable std::mutex mutex_;
-  mutable std::vector<std::unique_ptr<Machine>> idle_;
+  mutable Mutex mutex_;
+  mutable std::vector<std::unique_ptr<Machine>> idle_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace scoresheet::script

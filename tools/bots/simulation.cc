@@ -3,61 +3,61 @@
 #include <algorithm>
 #include <condition_variable>
 #include <map>
-#include <mutex>
 #include <optional>
 #include <thread>
 #include <vector>
 
 #include "engine/core/fold.h"
+#include "engine/core/mutex.h"
 #include "engine/core/playout.h"
 #include "engine/core/status.h"
 
 namespace scoresheet {
 namespace {
 
-// Deals out match numbers to the players, and puts their matches back in order. It lets them get
-// only so far ahead of the reader.
-class Schedule {
+// Hands match numbers to the worker threads, and returns their matches in order. For backpressure,
+// they may get only `lead` matches ahead of the reader.
+class MatchScheduler {
  public:
   using Played = absl::StatusOr<v1::ImportedMatch>;
 
-  Schedule(uint32_t matches, uint32_t lead) : matches_(matches), lead_(lead) {}
+  MatchScheduler(uint32_t matches, uint32_t lead) : matches_(matches), lead_(lead) {}
 
   // The next match to play. Empty when there is none.
-  std::optional<uint32_t> Deal() {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return dealt_ >= matches_ || dealt_ - taken_ < lead_; });
-    if (dealt_ >= matches_) return std::nullopt;
-    return ++dealt_;
+  std::optional<uint32_t> Claim() {
+    MutexLock lock(mutex_);
+    while (claimed_ < matches_ && claimed_ - taken_ >= lead_) lock.Wait(changed_);
+    if (claimed_ >= matches_) return std::nullopt;
+    return ++claimed_;
   }
 
   void Put(uint32_t index, Played match) {
-    const std::scoped_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     played_.emplace(index, std::move(match));
     changed_.notify_all();
   }
 
   Played TakeNext() {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return played_.contains(taken_ + 1); });
+    MutexLock lock(mutex_);
+    while (!played_.contains(taken_ + 1)) lock.Wait(changed_);
     changed_.notify_all();
     return std::move(played_.extract(++taken_).mapped());
   }
 
   void Stop() {
-    const std::scoped_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     matches_ = 0;
     changed_.notify_all();
   }
 
  private:
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable changed_;
-  uint32_t matches_;
+  uint32_t matches_ ABSL_GUARDED_BY(mutex_);
   const uint32_t lead_;
-  uint32_t dealt_ = 0;
-  uint32_t taken_ = 0;
-  std::map<uint32_t, Played> played_;
+  uint32_t claimed_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint32_t taken_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::map<uint32_t, Played> played_ ABSL_GUARDED_BY(mutex_);
 };
 
 v1::MatchSpec SimulatedSpec(const Ruleset& ruleset, const Simulation& simulation, uint32_t index) {
@@ -107,24 +107,24 @@ absl::StatusOr<Fold> PlayToEnd(const Ruleset& ruleset, const Simulation& simulat
 absl::Status Simulate(const Ruleset& ruleset, const Simulation& simulation,
                       const std::function<bool(v1::ImportedMatch)>& take) {
   const uint32_t threads = std::max(1U, std::thread::hardware_concurrency());
-  Schedule schedule(simulation.matches, /*lead=*/16 * threads);
-  std::vector<std::thread> players(threads);
-  for (std::thread& player : players) {
-    player = std::thread([&] {
-      while (const auto index = schedule.Deal()) {
-        schedule.Put(*index, PlayMatch(ruleset, simulation, *index));
+  MatchScheduler scheduler(simulation.matches, /*lead=*/16 * threads);
+  std::vector<std::thread> workers(threads);
+  for (std::thread& worker : workers) {
+    worker = std::thread([&] {
+      while (const auto index = scheduler.Claim()) {
+        scheduler.Put(*index, PlayMatch(ruleset, simulation, *index));
       }
     });
   }
 
   absl::Status status;
   for (uint32_t taken = 0; taken < simulation.matches; ++taken) {
-    Schedule::Played match = schedule.TakeNext();
+    MatchScheduler::Played match = scheduler.TakeNext();
     status = match.status();
     if (!status.ok() || !take(*std::move(match))) break;
   }
-  schedule.Stop();
-  for (std::thread& player : players) player.join();
+  scheduler.Stop();
+  for (std::thread& worker : workers) worker.join();
   return status;
 }
 

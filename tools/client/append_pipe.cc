@@ -1,5 +1,6 @@
 #include "tools/client/append_pipe.h"
 
+#include <chrono>
 #include <utility>
 
 #include "engine/core/limits.h"
@@ -49,10 +50,8 @@ absl::Status AppendPipe::Send(const EntryPtr& entry, SendQueue::Pending pending)
   const absl::Status sendable = CheckSendable(pending.event, bytes);
   pending.bytes = bytes + kEventOverheadBytes;
 
-  Lock lock(mutex_);
-  if (!InCallback()) {
-    delivered_.wait(lock, [&] { return unanswered_ == 0 || pending_bytes_ < buffer_bytes_; });
-  }
+  MutexLock lock(mutex_);
+  while (!InCallback() && unanswered_ > 0 && pending_bytes_ >= buffer_bytes_) lock.Wait(delivered_);
   entry->queue.Stop(closed_ ? absl::CancelledError("the writer is closed") : sendable);
   RETURN_IF_ERROR(entry->queue.stopped());
   pending_bytes_ += pending.bytes;
@@ -61,91 +60,93 @@ absl::Status AppendPipe::Send(const EntryPtr& entry, SendQueue::Pending pending)
   entry->queue.Add(std::move(pending));
   if (std::exchange(entry->busy, true)) return absl::OkStatus();
   ready_.push_back(entry);
-  lock.unlock();
-  // What a run of callbacks sends leaves together, when the run is over.
+  lock.Unlock();
+  // What a run of callbacks sends is batched, and leaves when the run is over.
   if (!InCallback()) writable_.notify_one();
   return absl::OkStatus();
 }
 
 absl::Status AppendPipe::Flush(const Entry& entry) {
   if (InCallback()) return absl::FailedPreconditionError("a callback cannot wait for answers");
-  Lock lock(mutex_);
-  delivered_.wait(lock, [&] { return entry.unanswered == 0; });
+  MutexLock lock(mutex_);
+  while (entry.unanswered > 0) lock.Wait(delivered_);
   return entry.queue.stopped();
 }
 
 void AppendPipe::Continue(Entry& entry) {
-  const Lock lock(mutex_);
+  const MutexLock lock(mutex_);
   entry.queue.Continue();
 }
 
 void AppendPipe::FlushAll() {
-  Lock lock(mutex_);
-  delivered_.wait(lock, [&] { return unanswered_ == 0 || InCallback(); });
+  MutexLock lock(mutex_);
+  while (unanswered_ > 0 && !InCallback()) lock.Wait(delivered_);
 }
 
 void AppendPipe::Close() {
-  Lock lock(mutex_);
+  MutexLock lock(mutex_);
   if (std::exchange(closed_, true)) return;
-  if (call_) call_->Cancel();
-  lock.unlock();
+  if (call_ != nullptr) call_->Cancel();
+  lock.Unlock();
   writable_.notify_one();
   writer_.join();
 }
 
 void AppendPipe::Run() {
-  Lock lock(mutex_);
   for (;;) {
-    writable_.wait(lock, [&] { return closed_ || !ready_.empty(); });
-    if (closed_) return AbandonAll(WriterClosed(), lock);
-    const absl::Status failure = RunCall(lock);
-    if (closed_ || ready_.empty()) continue;
+    MutexLock lock(mutex_);
+    while (!closed_ && ready_.empty()) lock.Wait(writable_);
+    if (closed_) break;
+    lock.Unlock();
+    const absl::Status failure = RunCall();
+    if (failure.ok()) continue;
 
-    lock.unlock();  // It may call the user. No reader runs, so `backoff_` is this thread's.
-    const auto pause = backoff_.After(failure);
-    lock.lock();
-    if (pause) {
-      writable_.wait_for(lock, *pause, [&] { return closed_; });
+    if (const auto pause = backoff_.After(failure)) {
+      const auto deadline = std::chrono::steady_clock::now() + *pause;
+      MutexLock pausing(mutex_);
+      while (!closed_ && pausing.WaitUntil(writable_, deadline)) continue;
     } else {
       backoff_.Reset();
-      AbandonAll(failure, lock);
+      AbandonAll(failure);
     }
   }
+  AbandonAll(WriterClosed());
 }
 
-absl::Status AppendPipe::RunCall(Lock& lock) {
-  lock.unlock();  // Opening waits for a connection.
-  std::unique_ptr<AppendCall> call = open_();
-  lock.lock();
-  call_ = std::move(call);
-  if (closed_) call_->Cancel();
+absl::Status AppendPipe::RunCall() {
+  const std::unique_ptr<AppendCall> call = open_();
+  MutexLock lock(mutex_);
+  call_ = call.get();
+  if (closed_) call->Cancel();
   call_ended_ = false;
-  std::thread reader(&AppendPipe::ReadAll, this);
-  WriteAll(lock);
+  lock.Unlock();
 
-  lock.unlock();
-  call_->WritesDone();
+  std::thread reader([&] { ReadAll(*call); });
+  WriteAll(*call);
+  call->WritesDone();
   reader.join();
-  absl::Status failure = call_->Finish();
-  lock.lock();
-  call_.reset();
+  absl::Status failure = call->Finish();
+
+  lock.Lock();
+  call_ = nullptr;
   for (; !in_flight_.empty(); in_flight_.pop_back()) {
     for (const EntryPtr& entry : in_flight_.back()) entry->queue.Recall();
     ready_.insert(ready_.begin(), in_flight_.back().begin(), in_flight_.back().end());
   }
-  if (!call_error_.ok()) return std::exchange(call_error_, absl::OkStatus());
+  if (!call_error_.ok()) failure = std::exchange(call_error_, absl::OkStatus());
+  if (closed_ || ready_.empty()) return absl::OkStatus();
   return failure.ok() ? absl::UnavailableError("the server ended the call") : failure;
 }
 
-void AppendPipe::WriteAll(Lock& lock) {
-  const auto over = [&] { return closed_ || call_ended_ || !call_error_.ok(); };
+void AppendPipe::WriteAll(AppendCall& call) {
   std::vector<char> block(kArenaBlockBytes);
   google::protobuf::Arena arena(block.data(), block.size());
-  for (;;) {
-    writable_.wait(
-        lock, [&] { return over() || (!ready_.empty() && in_flight_.size() < kRequestsInFlight); });
-    if (over()) return;
-
+  MutexLock lock(mutex_);
+  while (!closed_ && !call_ended_ && call_error_.ok()) {
+    if (ready_.empty() || in_flight_.size() >= kRequestsInFlight) {
+      lock.Wait(writable_);
+      continue;
+    }
     auto* request = google::protobuf::Arena::CreateMessage<v1::AppendStreamRequest>(&arena);
     Batch& batch = in_flight_.emplace_back();
     for (size_t bytes = 0;
@@ -154,35 +155,35 @@ void AppendPipe::WriteAll(Lock& lock) {
       bytes += ready_.front()->queue.Dispatch(*request->add_appends());
       batch.push_back(std::move(ready_.front()));
     }
-    lock.unlock();
-    const bool written = call_->Write(*request);
+    lock.Unlock();
+    if (!call.Write(*request)) return;
     arena.Reset();
-    lock.lock();
-    if (!written) return;
+    lock.Lock();
   }
 }
 
-void AppendPipe::ReadAll() {
+void AppendPipe::ReadAll(AppendCall& call) {
   std::vector<char> block(kArenaBlockBytes);
   for (google::protobuf::Arena arena(block.data(), block.size());; arena.Reset()) {
     auto& response = *google::protobuf::Arena::CreateMessage<v1::AppendStreamResponse>(&arena);
-    if (!call_->Read(response)) break;
-    Lock lock(mutex_);
+    if (!call.Read(response)) break;
+    MutexLock lock(mutex_);
     if (in_flight_.empty() || std::ssize(in_flight_.front()) != response.results_size()) {
       call_error_ = absl::InternalError("the server's response does not match the request");
-      call_->Cancel();
+      call.Cancel();
       break;
     }
-    Settle(response, lock);
-    lock.unlock();
+    HandleResponse(response);
+    lock.Unlock();
+    Deliver();
     writable_.notify_one();
   }
-  const Lock lock(mutex_);
+  const MutexLock lock(mutex_);
   call_ended_ = true;
   writable_.notify_one();
 }
 
-void AppendPipe::Settle(const v1::AppendStreamResponse& response, Lock& lock) {
+void AppendPipe::HandleResponse(const v1::AppendStreamResponse& response) {
   auto result = response.results().begin();
   for (EntryPtr& entry : in_flight_.front()) {
     if (result->has_stored()) {
@@ -200,33 +201,37 @@ void AppendPipe::Settle(const v1::AppendStreamResponse& response, Lock& lock) {
   }
   in_flight_.pop_front();
   if (!answers_.empty()) backoff_.Reset();
-  Deliver(lock);
 }
 
-void AppendPipe::AbandonAll(const absl::Status& failure, Lock& lock) {
+void AppendPipe::AbandonAll(const absl::Status& failure) {
+  MutexLock lock(mutex_);
   for (const EntryPtr& entry : std::exchange(ready_, {})) {
     entry->queue.Abandon(failure, answers_);
     entry->busy = false;
     answered_.resize(answers_.size(), entry);
   }
-  Deliver(lock);
+  lock.Unlock();
+  Deliver();
 }
 
-void AppendPipe::Deliver(Lock& lock) {
-  lock.unlock();  // Only one thread at a time has answers to deliver.
+void AppendPipe::Deliver() {
   delivering_pipe = this;
   size_t bytes = 0;
   absl::StatusOr<v1::Receipt> stored = v1::Receipt();  // One, whose memory serves them all.
   for (const SendQueue::Answer& answer : answers_) {
     bytes += answer.bytes;
     if (!answer.on_answer) continue;
-    if (answer.receipt != nullptr) *stored = *answer.receipt;
-    answer.receipt != nullptr ? answer.on_answer(stored) : answer.on_answer(answer.failure);
+    if (answer.receipt == nullptr) {
+      answer.on_answer(answer.failure);
+    } else {
+      *stored = *answer.receipt;
+      answer.on_answer(stored);
+    }
   }
   answers_.clear();
   delivering_pipe = nullptr;
-  lock.lock();
 
+  const MutexLock lock(mutex_);
   pending_bytes_ -= bytes;
   unanswered_ -= answered_.size();
   for (const EntryPtr& entry : answered_) --entry->unanswered;

@@ -1,5 +1,5 @@
 // Carries the events of many queues over one AppendStream call, and over a new one after a failure.
-// It is the inside of a Writer, whose header has the promises.
+// It implements Writer, whose header has the contract.
 
 #pragma once
 
@@ -7,10 +7,10 @@
 #include <deque>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <thread>
 #include <vector>
 
+#include "engine/core/mutex.h"
 #include "tools/client/retry.h"
 #include "tools/client/send_queue.h"
 
@@ -44,33 +44,36 @@ class AppendPipe {
   bool InCallback() const;
 
  private:
-  using Lock = std::unique_lock<std::mutex>;
   using Batch = std::vector<EntryPtr>;  // The queues of one request, in its order.
 
   void Run();
-  absl::Status RunCall(Lock& lock);
-  void WriteAll(Lock& lock);
-  void ReadAll();
-  void Settle(const v1::AppendStreamResponse& response, Lock& lock);
-  void AbandonAll(const absl::Status& failure, Lock& lock);
+  // Succeeds if the call left nothing to retry.
+  absl::Status RunCall();
+  void WriteAll(AppendCall& call);
+  void ReadAll(AppendCall& call);
+  void HandleResponse(const v1::AppendStreamResponse& response)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void AbandonAll(const absl::Status& failure);
   // Runs the callbacks in `answers_`, which belong to the queues in `answered_`.
-  void Deliver(Lock& lock);
+  void Deliver() ABSL_LOCKS_EXCLUDED(mutex_);
 
   const OpenCall open_;
   const size_t buffer_bytes_;
 
-  std::mutex mutex_;  // Guards all below but the thread.
+  // The reading thread has these during a call, and the writing thread between calls.
   Backoff backoff_;
-  std::deque<EntryPtr> ready_;
-  std::deque<Batch> in_flight_;
   std::vector<SendQueue::Answer> answers_;
   std::vector<EntryPtr> answered_;
-  size_t pending_bytes_ = 0;
-  size_t unanswered_ = 0;
-  std::unique_ptr<AppendCall> call_;
-  absl::Status call_error_;  // Why the call is being wound down.
-  bool call_ended_ = false;
-  bool closed_ = false;
+
+  Mutex mutex_;
+  std::deque<EntryPtr> ready_ ABSL_GUARDED_BY(mutex_);
+  std::deque<Batch> in_flight_ ABSL_GUARDED_BY(mutex_);
+  size_t pending_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  size_t unanswered_ ABSL_GUARDED_BY(mutex_) = 0;
+  AppendCall* call_ ABSL_GUARDED_BY(mutex_) = nullptr;
+  absl::Status call_error_ ABSL_GUARDED_BY(mutex_);  // Why the call is being closed.
+  bool call_ended_ ABSL_GUARDED_BY(mutex_) = false;
+  bool closed_ ABSL_GUARDED_BY(mutex_) = false;
 
   std::condition_variable writable_;
   std::condition_variable delivered_;

@@ -34,7 +34,8 @@ absl::Status StreamResuming(Client& client, const Request& request, const Take<R
     absl::Status taken;
     const Take<Response> take_page = [&](Response&& page) {
       backoff.Reset();
-      return taken = take(std::move(page));
+      taken = take(std::move(page));
+      return taken;
     };
     absl::Status ended = client.Stream(Request(request), take_page, stop);
     if (!taken.ok() || !IsTransient(ended)) return ended;

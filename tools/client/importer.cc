@@ -57,7 +57,7 @@ class RequestPacker {
   void Add(const v1::ImportedMatch& match, size_t bytes) {
     if (bytes > kFullRequestBytes) return AddInChunks(match);
     if (bytes_ >= kUsualRequestBytes) Write();
-    // Lent, not copied. It outlives the request's writing, which leaves it as it is.
+    // Borrowed, not copied: it outlives the write, which does not change it.
     request_->mutable_matches()->UnsafeArenaAddAllocated(const_cast<v1::ImportedMatch*>(&match));
     bytes_ += bytes;
   }
@@ -118,7 +118,7 @@ Importer::Importer(OpenCall open, RetryOptions retry, std::function<void()> caug
 Importer::~Importer() {
   if (!sender_.joinable()) return;
   {
-    const std::scoped_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     cancelled_ = true;
     if (call_ != nullptr) call_->Cancel();
   }
@@ -140,8 +140,8 @@ bool Importer::Then(std::function<void()> step) {
 }
 
 bool Importer::Queue(Entry entry) {
-  std::unique_lock lock(mutex_);
-  room_.wait(lock, [&] { return ended_ || unanswered_bytes_ < kWindowBytes; });
+  MutexLock lock(mutex_);
+  while (!ended_ && unanswered_bytes_ >= kWindowBytes) lock.Wait(room_);
   if (ended_) return false;
   unsent_.push_back({.match = entry.match, .bytes = entry.bytes});
   unsent_bytes_ += entry.bytes;
@@ -153,7 +153,7 @@ bool Importer::Queue(Entry entry) {
 
 absl::Status Importer::Finish() {
   {
-    const std::scoped_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     closing_ = true;
   }
   sendable_.notify_one();
@@ -164,13 +164,17 @@ absl::Status Importer::Finish() {
 void Importer::Run() {
   for (;;) {
     outcome_ = RunCall();
-    // A server that never answered is more likely misnamed than away.
+    // A server that never answered is more likely a wrong address than an outage.
     server_seen_ |= ReasonOf(outcome_) != v1::REASON_UNSPECIFIED;
     const auto pause = server_seen_ ? backoff_.After(outcome_) : std::nullopt;
-    std::unique_lock lock(mutex_);
-    if (!pause || sendable_.wait_for(lock, *pause, [&] { return cancelled_; })) {
+    const auto deadline =
+        std::chrono::steady_clock::now() + pause.value_or(std::chrono::milliseconds(0));
+    MutexLock lock(mutex_);
+    while (pause && !cancelled_ && lock.WaitUntil(sendable_, deadline)) continue;
+    if (!pause || cancelled_) {
       ended_ = true;
-      return room_.notify_one();
+      room_.notify_one();
+      return;
     }
     unsent_.clear();
     for (const Entry& entry : unanswered_) {
@@ -182,15 +186,15 @@ void Importer::Run() {
 
 absl::Status Importer::RunCall() {
   const std::unique_ptr<ImportCall> call = open_();
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   call_ = call.get();
   if (cancelled_) call->Cancel();
-  lock.unlock();
+  lock.Unlock();
 
   absl::Status status;
   std::thread receiver([&] {
     status = ReceiveAll(*call);
-    const std::scoped_lock ending(mutex_);
+    const MutexLock ending(mutex_);
     call_ = nullptr;
     sendable_.notify_one();
   });
@@ -198,7 +202,7 @@ absl::Status Importer::RunCall() {
   receiver.join();
   status.Update(call->Finish());
 
-  lock.lock();
+  lock.Lock();
   if (cancelled_) return absl::CancelledError("the import was cancelled");
   if (!status.ok() || (closing_ && unanswered_.empty())) return status;
   return absl::InternalError("the server ended the import without answering for every match");
@@ -207,15 +211,16 @@ absl::Status Importer::RunCall() {
 void Importer::SendAll(ImportCall& call) {
   RequestPacker packer(call);
   for (bool last = false; !last;) {
-    std::unique_lock lock(mutex_);
-    sendable_.wait_for(lock, kLinger, [&] {
-      return closing_ || call_ == nullptr || unsent_bytes_ >= kUsualRequestBytes;
-    });
+    const auto deadline = std::chrono::steady_clock::now() + kLinger;
+    MutexLock lock(mutex_);
+    while (!closing_ && call_ != nullptr && unsent_bytes_ < kUsualRequestBytes) {
+      if (!lock.WaitUntil(sendable_, deadline)) break;
+    }
     if (call_ == nullptr) break;
     const std::vector<Entry> entries = std::exchange(unsent_, {});
     unsent_bytes_ = 0;
     last = closing_;
-    lock.unlock();
+    lock.Unlock();
 
     for (const Entry& entry : entries) {
       if (entry.match) packer.Add(*entry.match, entry.bytes);
@@ -228,7 +233,7 @@ void Importer::SendAll(ImportCall& call) {
 
 absl::Status Importer::ReceiveAll(ImportCall& call) {
   const auto run_steps = [&] {
-    while (Settle(nullptr)) continue;
+    while (CompleteOldest(nullptr)) continue;
   };
   absl::Status failure;
   for (v1::ImportMatchesResponse response; call.Read(response);) {
@@ -241,7 +246,7 @@ absl::Status Importer::ReceiveAll(ImportCall& call) {
       }
       if (!failure.ok()) break;  // Results keep their order, so the rest are sent again too.
       backoff_.Reset();
-      Settle(&result);
+      CompleteOldest(&result);
       run_steps();
     }
     room_.notify_one();
@@ -250,13 +255,13 @@ absl::Status Importer::ReceiveAll(ImportCall& call) {
   return failure;
 }
 
-bool Importer::Settle(const v1::ImportResult* result) {
-  std::unique_lock lock(mutex_);
+bool Importer::CompleteOldest(const v1::ImportResult* result) {
+  MutexLock lock(mutex_);
   if (unanswered_.empty() || (unanswered_.front().match && result == nullptr)) return false;
   const Entry entry = std::move(unanswered_.front());
   unanswered_.pop_front();
   unanswered_bytes_ -= entry.bytes;
-  lock.unlock();
+  lock.Unlock();
   entry.done(result != nullptr ? *result : v1::ImportResult::default_instance());
   return true;
 }

@@ -4,10 +4,10 @@
 #include <deque>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <thread>
 #include <vector>
 
+#include "engine/core/mutex.h"
 #include "tools/client/client.h"
 #include "tools/client/retry.h"
 
@@ -57,7 +57,7 @@ class Importer {
   // Returns a transient failure that stood in place of a result.
   absl::Status ReceiveAll(ImportCall& call);
   // Runs the oldest entry if it is a step, or if it is a match and `result` is given.
-  bool Settle(const v1::ImportResult* result);
+  bool CompleteOldest(const v1::ImportResult* result);
 
   const OpenCall open_;
   const std::function<void()> caught_up_;
@@ -65,15 +65,16 @@ class Importer {
   bool server_seen_ = false;
   absl::Status outcome_;
 
-  std::mutex mutex_;  // Guards all below but the thread.
-  std::deque<Entry> unanswered_;
-  size_t unanswered_bytes_ = 0;
-  std::vector<Entry> unsent_;  // The newest of `unanswered_`, without their callbacks.
-  size_t unsent_bytes_ = 0;
-  ImportCall* call_ = nullptr;  // Null once it has ended.
-  bool closing_ = false;
-  bool cancelled_ = false;
-  bool ended_ = false;
+  Mutex mutex_;
+  std::deque<Entry> unanswered_ ABSL_GUARDED_BY(mutex_);
+  size_t unanswered_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::vector<Entry> unsent_
+      ABSL_GUARDED_BY(mutex_);  // The newest of `unanswered_`, without their callbacks.
+  size_t unsent_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  ImportCall* call_ ABSL_GUARDED_BY(mutex_) = nullptr;  // Null once it has ended.
+  bool closing_ ABSL_GUARDED_BY(mutex_) = false;
+  bool cancelled_ ABSL_GUARDED_BY(mutex_) = false;
+  bool ended_ ABSL_GUARDED_BY(mutex_) = false;
 
   std::condition_variable sendable_;
   std::condition_variable room_;
