@@ -2,23 +2,26 @@
 
 #include <arpa/inet.h>
 #include <grpcpp/create_channel.h>
-#include <grpcpp/impl/codegen/client_unary_call.h>
+#include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/security/credentials.h>
-#include <grpcpp/support/sync_stream.h>
 
 #include <algorithm>
+#include <condition_variable>
 #include <fstream>
+#include <optional>
 #include <sstream>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
+#include "engine/core/mutex.h"
 #include "engine/core/status.h"
 
 namespace scoresheet {
 namespace {
 
-// The calls are made as generated stubs make them.
-using grpc::internal::RpcMethod;
+using google::protobuf::Message;
+using Stub = grpc::TemplatedGenericStub<Message, Message>;
 
 constexpr std::chrono::milliseconds kReconnectWait(250);
 
@@ -89,26 +92,84 @@ absl::Status StatusOf(const grpc::Status& status, const grpc::ClientContext& con
       status.error_message()};
 }
 
-template <typename Request, typename Response = ResponseTo<Request>>
-class GrpcDuplexCall final : public DuplexCall<Request> {
+// A streaming call whose operations block. gRPC's generic stub has only asynchronous ones.
+class BlockingStream {
  public:
-  GrpcDuplexCall(grpc::Channel& channel, const std::string& token) {
-    Authorize(context_, token);
-    stream_.reset(grpc::internal::ClientReaderWriterFactory<Message, Message>::Create(
-        &channel, RpcMethod(CallOf<Request>::kPath, RpcMethod::BIDI_STREAMING), &context_));
+  explicit BlockingStream(const std::string& token) { Authorize(context_, token); }
+
+  void Start(Stub stub, const char* path) {
+    stream_ = stub.PrepareCall(&context_, path, &queue_);
+    Await([&](void* tag) { stream_->StartCall(tag); });
   }
 
-  bool Write(const Request& request) override { return stream_->Write(request); }
-  bool Read(Response& response) override { return stream_->Read(&response); }
-  void WritesDone() override { stream_->WritesDone(); }
-  void Cancel() override { context_.TryCancel(); }
-  absl::Status Finish() override { return StatusOf(stream_->Finish(), context_); }
+  bool Write(const Message& request, grpc::WriteOptions options = {}) {
+    return Await([&](void* tag) { stream_->Write(request, options, tag); });
+  }
+
+  bool Read(Message& response) {
+    return Await([&](void* tag) { stream_->Read(&response, tag); });
+  }
+
+  void WritesDone() {
+    Await([&](void* tag) { stream_->WritesDone(tag); });
+  }
+
+  void Cancel() { context_.TryCancel(); }
+
+  absl::Status Finish() {
+    grpc::Status status;
+    Await([&](void* tag) { stream_->Finish(&status, tag); });
+    return StatusOf(status, context_);
+  }
 
  private:
-  using Message = google::protobuf::Message;
+  // Starts an operation, and returns whether it succeeded. A reader and a writer share the queue,
+  // so one of them polls it for both.
+  bool Await(absl::FunctionRef<void(void*)> start) {
+    std::optional<bool> result;
+    start(&result);
+    MutexLock lock(mutex_);
+    while (!result.has_value()) {
+      if (std::exchange(polling_, true)) {
+        lock.Wait(polled_);
+        continue;
+      }
+      lock.Unlock();
+      void* tag = nullptr;
+      bool ok = false;
+      queue_.Next(&tag, &ok);
+      lock.Lock();
+      *static_cast<std::optional<bool>*>(tag) = ok;
+      polling_ = false;
+      polled_.notify_all();
+    }
+    return *result;
+  }
 
+  grpc::CompletionQueue queue_;
   grpc::ClientContext context_;
-  std::unique_ptr<grpc::ClientReaderWriter<Message, Message>> stream_;
+  std::unique_ptr<grpc::ClientAsyncReaderWriter<Message, Message>> stream_;
+
+  Mutex mutex_;
+  bool polling_ ABSL_GUARDED_BY(mutex_) = false;
+  std::condition_variable polled_;
+};
+
+template <typename Request>
+class GrpcDuplexCall final : public DuplexCall<Request> {
+ public:
+  GrpcDuplexCall(Stub stub, const std::string& token) : stream_(token) {
+    stream_.Start(std::move(stub), CallOf<Request>::kPath);
+  }
+
+  bool Write(const Request& request) override { return stream_.Write(request); }
+  bool Read(ResponseTo<Request>& response) override { return stream_.Read(response); }
+  void WritesDone() override { stream_.WritesDone(); }
+  void Cancel() override { stream_.Cancel(); }
+  absl::Status Finish() override { return stream_.Finish(); }
+
+ private:
+  BlockingStream stream_;
 };
 
 }  // namespace
@@ -140,21 +201,23 @@ Client::Client(std::shared_ptr<grpc::Channel> channel) : channel_(std::move(chan
 // not wait. Left to gRPC's fallback timer, a restarted server is found ten seconds late.
 // The wait also gives a first connection a second try: gRPC 1.51 reads connect()'s errno after
 // other calls, and so now and then takes a good connection for a failed one.
-grpc::Channel& Client::Reach() {
-  if (!dialed_) return *channel_;
+const std::shared_ptr<grpc::Channel>& Client::AwaitChannel() {
+  if (!dialed_) return channel_;
   const grpc_connectivity_state state = channel_->GetState(/*try_to_connect=*/false);
   if (state == GRPC_CHANNEL_IDLE || state == GRPC_CHANNEL_TRANSIENT_FAILURE) {
     channel_->WaitForConnected(std::chrono::system_clock::now() + kReconnectWait);
   }
-  return *channel_;
+  return channel_;
 }
 
 std::unique_ptr<AppendCall> Client::OpenAppends() {
-  return std::make_unique<GrpcDuplexCall<v1::AppendStreamRequest>>(Reach(), options_.token);
+  return std::make_unique<GrpcDuplexCall<v1::AppendStreamRequest>>(Stub(AwaitChannel()),
+                                                                   options_.token);
 }
 
 std::unique_ptr<ImportCall> Client::OpenImport() {
-  return std::make_unique<GrpcDuplexCall<v1::ImportMatchesRequest>>(Reach(), options_.token);
+  return std::make_unique<GrpcDuplexCall<v1::ImportMatchesRequest>>(Stub(AwaitChannel()),
+                                                                    options_.token);
 }
 
 absl::Status Client::Unary(const char* path, const Message& request, Message& response) {
@@ -163,26 +226,31 @@ absl::Status Client::Unary(const char* path, const Message& request, Message& re
   if (options_.timeout.count() > 0) {
     context.set_deadline(std::chrono::system_clock::now() + options_.timeout);
   }
-  const RpcMethod method(path, RpcMethod::NORMAL_RPC);
-  return StatusOf(grpc::internal::BlockingUnaryCall(&Reach(), method, &context, request, &response),
-                  context);
+  grpc::CompletionQueue queue;
+  const auto call = Stub(AwaitChannel()).PrepareUnaryCall(&context, path, request, &queue);
+  grpc::Status status;
+  call->StartCall();
+  call->Finish(&response, &status, &status);
+  void* tag = nullptr;
+  bool ok = false;
+  queue.Next(&tag, &ok);
+  if (status.ok() && !ok) return absl::InternalError("the server's response does not parse");
+  return StatusOf(status, context);
 }
 
 absl::Status Client::ReadPages(const char* path, const Message& request, Message& page,
                                const std::function<absl::Status()>& take,
                                const std::stop_token& stop) {
-  grpc::ClientContext context;
-  Authorize(context, options_.token);
-  const std::stop_callback on_stop(stop, [&] { context.TryCancel(); });
-  const std::unique_ptr<grpc::ClientReader<Message>> reader(
-      grpc::internal::ClientReaderFactory<Message>::Create(
-          &Reach(), RpcMethod(path, RpcMethod::SERVER_STREAMING), &context, request));
+  BlockingStream stream(options_.token);
+  const std::stop_callback on_stop(stop, [&] { stream.Cancel(); });
+  stream.Start(Stub(AwaitChannel()), path);
+  stream.Write(request, grpc::WriteOptions().set_last_message());
   absl::Status taken;
-  while (reader->Read(&page)) {
+  while (stream.Read(page)) {
     if (taken.ok()) taken = take();
-    if (!taken.ok()) context.TryCancel();
+    if (!taken.ok()) stream.Cancel();
   }
-  const absl::Status ended = StatusOf(reader->Finish(), context);
+  const absl::Status ended = stream.Finish();
   taken.Update(!ended.ok() && stop.stop_requested() ? absl::CancelledError("asked to stop")
                                                     : ended);
   return taken;

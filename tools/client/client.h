@@ -105,8 +105,8 @@ class Client {
  private:
   using Message = google::protobuf::Message;
 
-  // The channel, once a connection that is coming back has had a moment to.
-  grpc::Channel& Reach();
+  // Waits briefly for a connection, if there is none.
+  const std::shared_ptr<grpc::Channel>& AwaitChannel();
   absl::Status Unary(const char* path, const Message& request, Message& response);
   absl::Status ReadPages(const char* path, const Message& request, Message& page,
                          const std::function<absl::Status()>& take, const std::stop_token& stop);
