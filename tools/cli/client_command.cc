@@ -71,6 +71,12 @@ absl::Status ClientCommand::Explain(const absl::Status& failure) const {
       server_, cause));
 }
 
+void ClientCommand::PrintRow(const Message& item, TextTable& table,
+                             std::vector<std::string> row) const {
+  if (json_) return JsonLine().AddFields(item).Print();
+  table.Add(std::move(row));
+}
+
 bool ClientCommand::CanFollow() const {
   if (!data_.empty())
     Remark("Nothing else can write to a store opened with --data: not following.");

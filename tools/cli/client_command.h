@@ -6,6 +6,8 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "engine/core/status.h"
 #include "tools/cli/access_options.h"
@@ -14,6 +16,9 @@
 #include "tools/cli/files.h"
 #include "tools/cli/service.h"
 #include "tools/client/client.h"
+#include "tools/terminal/json_line.h"
+#include "tools/terminal/table.h"
+#include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
 
@@ -40,7 +45,17 @@ class ClientCommand : public Command {
   bool json() const { return json_; }
   bool local() const { return !data_.empty(); }  // It opened the store itself.
 
-  // Whether there can be news to follow. If not, it says why.
+  // Prints `line` under --json, and otherwise one line of text.
+  template <typename... Args>
+  void PrintResult(const JsonLine& line, fmt::format_string<Args...> format, Args&&... args) const {
+    if (json_) return line.Print();
+    Say(format, std::forward<Args>(args)...);
+  }
+
+  // Prints `item` under --json, and otherwise adds `row` to the table.
+  void PrintRow(const Message& item, TextTable& table, std::vector<std::string> row) const;
+
+  // Whether new events can arrive. If not, it says why.
   bool CanFollow() const;
   void RemarkOnDrop() const;
 

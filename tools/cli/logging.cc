@@ -40,7 +40,11 @@ std::string MembersOf(std::string_view message) {
     double number = 0;
     const auto [end, error] = std::from_chars(value.begin(), value.end(), number);
     const bool numeric = error == std::errc() && end == value.end() && std::isfinite(number);
-    numeric ? line.AddJson(name, fmt::format("{}", number)) : line.Add(name, value);
+    if (numeric) {
+      line.AddJson(name, fmt::format("{}", number));
+    } else {
+      line.Add(name, value);
+    }
   }
   const std::string object = line.Text();
   return object.substr(1, object.size() - 2);

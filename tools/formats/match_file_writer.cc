@@ -175,7 +175,11 @@ std::string TakeReports(std::span<const v1::ViewReport>& reports, uint32_t turn,
       continue;
     }
     Object own;
-    report.referee() ? own.Set("sender", "REFEREE") : own.Set("seat", report.seat());
+    if (report.referee()) {
+      own.Set("sender", "REFEREE");
+    } else {
+      own.Set("seat", report.seat());
+    }
     lines +=
         own.SetText("report", SetReport(report, "", Object().Set("turn", turn)).Text()).Text() +
         '\n';

@@ -189,7 +189,11 @@ int main(int argc, char** argv) try {
     load::RunReads();
   } else {
     const load::Moves moves(absl::GetFlag(FLAGS_to));
-    work == "live" ? load::RunLive(moves) : load::RunCalls(moves);
+    if (work == "live") {
+      load::RunLive(moves);
+    } else {
+      load::RunCalls(moves);
+    }
   }
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

@@ -37,7 +37,7 @@ class AccessLogCommand final : public ClientCommand {
     uint64_t entries = 0;
     RETURN_IF_ERROR(client().List(request_, [&](const v1::ListAccessLogResponse& page) {
       for (const v1::AccessEntry& entry : page.entries()) {
-        json() ? JsonLine().AddFields(entry).Print() : table.Add(AccessRow(entry));
+        PrintRow(entry, table, AccessRow(entry));
       }
       entries += page.entries_size();
       Write(table.Take());

@@ -58,7 +58,11 @@ class AttemptsCommand final : public ClientCommand {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     RETURN_IF_ERROR(client().List(request_, [this](const v1::ListAttemptsResponse& page) {
       for (const v1::Attempt& attempt : page.attempts()) {
-        json() ? JsonLine().AddFields(attempt).Print() : PrintAttempt(attempt);
+        if (json()) {
+          JsonLine().AddFields(attempt).Print();
+        } else {
+          PrintAttempt(attempt);
+        }
         ++shown_;
         uint64_t& refused = refused_[request_.has_player() ? std::nullopt : SeatOf(attempt)];
         refused = std::max(refused, attempt.ordinal());
@@ -78,7 +82,11 @@ class AttemptsCommand final : public ClientCommand {
     uint64_t in_all = 0;
     for (const auto& [seat, refused] : refused_) in_all += refused;
     const std::string count = Count(in_all, "refused attempt");
-    in_all == shown_ ? Say("{}.", count) : Say("{}, of which {} are kept.", count, Grouped(shown_));
+    if (in_all == shown_) {
+      Say("{}.", count);
+    } else {
+      Say("{}, of which {} are kept.", count, Grouped(shown_));
+    }
   }
 
   v1::ListAttemptsRequest request_;

@@ -28,9 +28,9 @@ class BackupCommand final : public ClientCommand {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     ASSIGN_OR_RETURN(const auto backup, client().Call(request));
 
-    json() ? JsonLine().Add("folder", request.folder()).AddFields(backup).Print()
-           : Say("Wrote {} to {}. It holds every secret: keep it as safe as the store.",
-                 Count(backup.bytes(), "byte"), request.folder());
+    PrintResult(JsonLine().Add("folder", request.folder()).AddFields(backup),
+                "Wrote {} to {}. It holds every secret: keep it as safe as the store.",
+                Count(backup.bytes(), "byte"), request.folder());
     if (!backup.has_signing_key()) {
       Remark("The key that the server was given with --signing-key is not in it.");
     }
@@ -80,8 +80,11 @@ class RestoreCommand final : public Command {
       ASSIGN_OR_RETURN(const auto page, pager->NextPage());
       if (page.response) totals_ = *page.response;
       for (const v1::VerifyFailure& failure : totals_.failures()) {
-        json_ ? JsonLine().AddFields(failure).Print()
-              : Say("{}, turn {}: {}", failure.match(), failure.turn(), failure.reason());
+        if (json_) {
+          JsonLine().AddFields(failure).Print();
+        } else {
+          Say("{}, turn {}: {}", failure.match(), failure.turn(), failure.reason());
+        }
       }
       ShowProgress(fmt::format("{} checked", Count(totals_.matches(), "match", "matches")));
     }

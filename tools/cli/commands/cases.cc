@@ -38,9 +38,9 @@ class ExportCaseCommand final : public ClientCommand {
     }));
     RETURN_IF_ERROR(output.Commit());
     if (path_.empty() || path_ == "-") return Exit::kOk;
-    json() ? JsonLine().Add("match", match_).Add("bytes", bytes).Print()
-           : Say("Wrote {} ({}). `scoresheet key` prints the key that checks it.", path_,
-                 Count(bytes, "byte"));
+    PrintResult(JsonLine().Add("match", match_).Add("bytes", bytes),
+                "Wrote {} ({}). `scoresheet key` prints the key that checks it.", path_,
+                Count(bytes, "byte"));
     return Exit::kOk;
   }
 
@@ -180,8 +180,11 @@ class VerifyCaseCommand final : public Command {
       return CouldNotRun(fmt::format("{} is well signed, but this program cannot replay it: {}",
                                      path_, MessageOf(fault)));
     }
-    json_ ? JsonLine().Add("passed", false).Add("reason", MessageOf(fault)).Print()
-          : Say("FAILED: {}: {}.", path_, MessageOf(fault));
+    if (json_) {
+      JsonLine().Add("passed", false).Add("reason", MessageOf(fault)).Print();
+    } else {
+      Say("FAILED: {}: {}.", path_, MessageOf(fault));
+    }
     return Exit::kFinding;
   }
 

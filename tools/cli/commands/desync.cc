@@ -79,7 +79,11 @@ class DesyncCommand final : public ClientCommand {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     ASSIGN_OR_RETURN(const v1::FindDesyncResponse found, Search());
     for (const v1::Desync& desync : found.desyncs()) {
-      json() ? JsonLine().AddFields(desync).Print() : PrintDesync(desync);
+      if (json()) {
+        JsonLine().AddFields(desync).Print();
+      } else {
+        PrintDesync(desync);
+      }
     }
     if (json()) {
       JsonLine line;

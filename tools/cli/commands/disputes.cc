@@ -166,10 +166,10 @@ class ListDisputesCommand final : public ClientCommand {
     uint64_t disputes = 0;
     RETURN_IF_ERROR(client().List(request_, [&](const v1::ListDisputesResponse& page) {
       for (const v1::Dispute& dispute : page.disputes()) {
-        json() ? JsonLine().AddFields(dispute).Print()
-               : table.Add({dispute.match(), dispute.ticket(),
-                            dispute.has_turn() ? std::to_string(dispute.turn()) : "",
-                            TimeText(dispute.opened_at()), StandingText(dispute)});
+        PrintRow(dispute, table,
+                 {dispute.match(), dispute.ticket(),
+                  dispute.has_turn() ? std::to_string(dispute.turn()) : "",
+                  TimeText(dispute.opened_at()), StandingText(dispute)});
       }
       disputes += page.disputes_size();
       Write(table.Take());

@@ -65,9 +65,9 @@ class CompactCommand final : public ClientCommand {
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     RETURN_IF_ERROR(client().Call(v1::CompactRequest()).status());
-    json() ? JsonLine().Add("compacted", true).Print()
-           : Say("Compacted: the store holds nothing that was deleted. If it is in PostgreSQL, "
-                 "freed pages and WAL keep their bytes until they are used again.");
+    PrintResult(JsonLine().Add("compacted", true),
+                "Compacted: the store holds nothing that was deleted. If it is in PostgreSQL, "
+                "freed pages and WAL keep their bytes until they are used again.");
     return Exit::kOk;
   }
 };

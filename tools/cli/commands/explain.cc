@@ -171,7 +171,11 @@ class ExplainCommand final : public ClientCommand {
     request.set_match(id_);
     *request.mutable_viewer() = viewer_.Get();
     return client().Stream(request, [this](const v1::ExplainMatchResponse& page) {
-      json() ? PrintLines(page) : PrintOutline(page);
+      if (json()) {
+        PrintLines(page);
+      } else {
+        PrintOutline(page);
+      }
       return FlushOutput() ? absl::OkStatus() : CouldNot("write", "the output");
     });
   }
@@ -230,7 +234,11 @@ class DiffStateCommand final : public ClientCommand {
     *request.mutable_viewer() = viewer_.Get();
     ASSIGN_OR_RETURN(const v1::DiffStateResponse diff, client().Call(request));
     for (const v1::FieldChange& change : diff.changes()) {
-      json() ? PrintLine(change) : Say("{}", ChangeText(change));
+      if (json()) {
+        PrintLine(change);
+      } else {
+        Say("{}", ChangeText(change));
+      }
     }
     if (diff.omitted() > 0) Remark("{} more do not fit one reply.", Grouped(diff.omitted()));
     if (diff.changes().empty() && !json()) {

@@ -57,7 +57,11 @@ void ImportReport::PrintSummary() const {
   if (const uint64_t refused = matches_ - stored_ - duplicates_; refused > 0) {
     text += fmt::format("; {} refused", Count(refused, "was", "were"));
   }
-  json_ ? Remark("{}.", text) : Say("{}.", text);
+  if (json_) {
+    Remark("{}.", text);
+  } else {
+    Say("{}.", text);
+  }
 }
 
 }  // namespace scoresheet::cli

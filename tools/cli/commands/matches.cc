@@ -40,7 +40,7 @@ class MatchesCommand final : public ClientCommand {
       if (limit_) request.set_page_size(*limit_ - matches);
       ASSIGN_OR_RETURN(const v1::ListMatchesResponse page, client().Call(request));
       for (const v1::Match& match : page.matches()) {
-        json() ? JsonLine().AddFields(match).Print() : table.Add(MatchRow(match));
+        PrintRow(match, table, MatchRow(match));
       }
       matches += page.matches_size();
       Write(table.Take());

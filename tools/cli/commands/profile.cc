@@ -41,7 +41,11 @@ class ValidateCommand final : public ClientCommand {
       RETURN_IF_ERROR(Mend(verdict));
       RETURN_IF_ERROR(WriteMended(verdict));
     }
-    json() ? JsonLine().AddFields(verdict).Print() : PrintProblems(verdict);
+    if (json()) {
+      JsonLine().AddFields(verdict).Print();
+    } else {
+      PrintProblems(verdict);
+    }
     return verdict.valid() ? Exit::kOk : Exit::kFinding;
   }
 
@@ -71,7 +75,11 @@ class ValidateCommand final : public ClientCommand {
   void PrintProblems(const v1::ValidateProfileResponse& verdict) const {
     // With --fix, standard output is for the profile.
     const auto print = [&](const std::string& line) {
-      fix_ ? Remark("{}", line) : Say("{}", line);
+      if (fix_) {
+        Remark("{}", line);
+      } else {
+        Say("{}", line);
+      }
     };
     for (const v1::Problem& problem : verdict.problems()) {
       print((IsError(problem) ? "error: " : "warning: ") + ProblemText(problem));

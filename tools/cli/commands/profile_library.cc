@@ -92,9 +92,9 @@ class ListProfilesCommand final : public LibraryCommand {
     ASSIGN_OR_RETURN(const auto library, client().Call(request));
     TextTable table{"NAME", "GAME", "STAR", "SAVED (UTC)"};
     for (const v1::SavedProfile& saved : library.profiles()) {
-      json() ? JsonLine().AddFields(saved).Print()
-             : table.Add({saved.name(), saved.game(), saved.starred() ? "*" : "",
-                          TimeText(saved.saved_at())});
+      PrintRow(
+          saved, table,
+          {saved.name(), saved.game(), saved.starred() ? "*" : "", TimeText(saved.saved_at())});
     }
     Write(table.Take());
     if (!json()) Say("{}.", Count(library.profiles_size(), "profile"));
@@ -116,8 +116,11 @@ class ShowProfileCommand final : public SavedProfileCommand {
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     ASSIGN_OR_RETURN(const auto found, client().Call(Named<v1::GetProfileRequest>()));
-    json() ? JsonLine().AddFields(found.profile()).Print()
-           : Write(PrettyJson(found.profile().profile().json()));
+    if (json()) {
+      JsonLine().AddFields(found.profile()).Print();
+    } else {
+      Write(PrettyJson(found.profile().profile().json()));
+    }
     return Exit::kOk;
   }
 };
@@ -131,8 +134,8 @@ class StarCommand final : public SavedProfileCommand {
     auto request = Named<v1::StarProfileRequest>();
     request.set_starred(starred_);
     RETURN_IF_ERROR(client().Call(request).status());
-    json() ? JsonLine().Add("name", name_).Add("starred", starred_).Print()
-           : Say("{} {}.", starred_ ? "Starred" : "Took the star off", Quote(name_));
+    PrintResult(JsonLine().Add("name", name_).Add("starred", starred_), "{} {}.",
+                starred_ ? "Starred" : "Took the star off", Quote(name_));
     return Exit::kOk;
   }
 
@@ -145,8 +148,7 @@ class DeleteProfileCommand final : public SavedProfileCommand {
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     RETURN_IF_ERROR(client().Call(Named<v1::DeleteProfileRequest>()).status());
-    json() ? JsonLine().Add("name", name_).Add("deleted", true).Print()
-           : Say("Deleted {}.", Quote(name_));
+    PrintResult(JsonLine().Add("name", name_).Add("deleted", true), "Deleted {}.", Quote(name_));
     return Exit::kOk;
   }
 };
@@ -161,7 +163,7 @@ class ShareCommand final : public SavedProfileCommand {
     request.set_name(name_);
     *request.mutable_profile() = found.profile().profile();
     ASSIGN_OR_RETURN(const auto shared, client().Call(request));
-    json() ? JsonLine().AddFields(shared).Print() : Say("{}", shared.link());
+    PrintResult(JsonLine().AddFields(shared), "{}", shared.link());
     return Exit::kOk;
   }
 };

@@ -19,7 +19,11 @@ class KeyCommand final : public ClientCommand {
     if (rotate_) RETURN_IF_ERROR(client().Call(v1::RotateSigningKeyRequest()).status());
     ASSIGN_OR_RETURN(const auto listed, client().Call(v1::ListSigningKeysRequest()));
     for (const v1::SigningKey& key : listed.keys()) {
-      json() ? JsonLine().AddFields(key).Print() : Write(Indented(key.pem(), 0));
+      if (json()) {
+        JsonLine().AddFields(key).Print();
+      } else {
+        Write(Indented(key.pem(), 0));
+      }
       if (!all_) break;
     }
     return Exit::kOk;
@@ -65,8 +69,8 @@ class CheckReceiptCommand final : public ClientCommand {
     ASSIGN_OR_RETURN(const auto checked, client().Call(request));
     const bool holds = checked.verdict() == v1::RECEIPT_VERDICT_HOLDS;
     const char* failure = checked.verdict() == v1::RECEIPT_VERDICT_PRUNED ? "Pruned" : "FAILED";
-    json() ? JsonLine().AddFields(checked).Print()
-           : Say("{}: {}.", holds ? "Passed" : failure, checked.reason());
+    PrintResult(JsonLine().AddFields(checked), "{}: {}.", holds ? "Passed" : failure,
+                checked.reason());
     return holds ? Exit::kOk : Exit::kFinding;
   }
 

@@ -27,7 +27,11 @@ class ReplayCommand final : public ClientCommand {
     request.set_drawings(!json() && !brief_);
 
     const auto print = [this](const v1::StreamMatchResponse& page) {
-      json() ? PrintLines(page) : transcript_.Print(page);
+      if (json()) {
+        PrintLines(page);
+      } else {
+        transcript_.Print(page);
+      }
       return FlushOutput() ? absl::OkStatus() : CouldNot("write", "the output");
     };
     RETURN_IF_ERROR(follow_ && CanFollow()

@@ -20,8 +20,7 @@ class RulesListCommand final : public ClientCommand {
       std::string seats = std::to_string(ruleset.min_seats());
       if (ruleset.max_seats() > ruleset.min_seats())
         seats += fmt::format(" to {}", ruleset.max_seats());
-      json() ? JsonLine().AddFields(ruleset).Print()
-             : table.Add({ruleset.name(), ruleset.version(), seats, ruleset.summary()});
+      PrintRow(ruleset, table, {ruleset.name(), ruleset.version(), seats, ruleset.summary()});
     }
     Write(table.Take());
     return Exit::kOk;
@@ -43,7 +42,11 @@ class CatalogueCommand final : public ClientCommand {
     RETURN_IF_ERROR(Connect(StoreUse::kIfAny));
     ASSIGN_OR_RETURN(const auto catalogue, client().Call(request_));
     for (const v1::CatalogueEntry& entry : catalogue.entries()) {
-      json() ? JsonLine().AddFields(entry).Print() : PrintEntry(entry);
+      if (json()) {
+        JsonLine().AddFields(entry).Print();
+      } else {
+        PrintEntry(entry);
+      }
     }
     if (!json()) Say("{}.", Count(catalogue.entries_size(), "entry", "entries"));
     return Exit::kOk;

@@ -110,7 +110,11 @@ absl::Status CompareWithPatch(const TrialArm& without, const std::string& patch_
         "no seed ended both with the patch and without, so there are no win rates to compare: {}",
         result.acted ? "try a higher --max-turns" : "bots need the game's `legal_actions`");
   }
-  json ? PrintTrialLines(result) : PrintTrialTable(result);
+  if (json) {
+    PrintTrialLines(result);
+  } else {
+    PrintTrialTable(result);
+  }
   return absl::OkStatus();
 }
 

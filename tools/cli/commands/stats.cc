@@ -140,8 +140,8 @@ class RebuildCommand final : public ClientCommand {
       ShowProgress(Count(step.matches(), "match", "matches") + " counted");
       return absl::OkStatus();
     }));
-    json() ? JsonLine().AddFields(last, {"done"}).Print()
-           : Say("Rebuilt the summaries of {}.", Count(last.matches(), "match", "matches"));
+    PrintResult(JsonLine().AddFields(last, {"done"}), "Rebuilt the summaries of {}.",
+                Count(last.matches(), "match", "matches"));
     return RemarkOnUnreadable(last.matches_unreadable());
   }
 };

@@ -51,8 +51,7 @@ class VerifyCommand final : public ClientCommand {
     v1::VerifyResponse totals;
     RETURN_IF_ERROR(client().Stream(request, [&](const v1::VerifyResponse& step) {
       for (const v1::VerifyFailure& failure : step.failures()) {
-        json() ? JsonLine().AddFields(failure).Print()
-               : table.Add({failure.match(), TurnsText(failure), failure.reason()});
+        PrintRow(failure, table, {failure.match(), TurnsText(failure), failure.reason()});
       }
       Write(table.Take());
       ShowProgress(fmt::format("{} and {} checked", Count(step.matches(), "match", "matches"),
