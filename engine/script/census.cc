@@ -7,11 +7,11 @@
 namespace scoresheet::script {
 namespace {
 
-constexpr char kCheck[] = "census";  // Its key in the registry.
+constexpr char kCheck[] = "globals_check";  // Its key in the registry.
 
 // Returns the function that checks. It holds on to what it needs, as the script may replace
 // globals.
-constexpr char kCensus[] = R"lua(
+constexpr char kGlobalsCheckSource[] = R"lua(
 local ruleset, next_field, upvalue, type, error, rawget, rawequal, check_assignments = ...
 local watched, seen = {}, {}
 
@@ -105,9 +105,9 @@ int Throw(lua_State* lua) {
 
 }  // namespace
 
-void TakeCensus(lua_State* lua) {
+void SnapshotGlobals(lua_State* lua) {
   lua_sethook(lua, nullptr, 0, 0);
-  PushOwnChunk(lua, kCensus);
+  PushOwnChunk(lua, kGlobalsCheckSource);
   lua_pushvalue(lua, -2);
   const auto helpers = {NextField, NextUpvalue, TypeName,        Throw,
                         RawGet,    RawEqual,    CheckAssignments};
@@ -117,7 +117,7 @@ void TakeCensus(lua_State* lua) {
   Meter::Of(lua).Attach(lua);
 }
 
-void CheckCensus(lua_State* lua) {
+void CheckGlobalsUnchanged(lua_State* lua) {
   lua_sethook(lua, nullptr, 0, 0);
   lua_getfield(lua, LUA_REGISTRYINDEX, kCheck);
   lua_call(lua, 0, 0);

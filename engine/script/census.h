@@ -9,9 +9,9 @@ namespace scoresheet::script {
 
 // Notes every value that can be reached from the globals, or from the table on top of the stack.
 // A script with no `legal_actions` cannot be played, so its functions go to CheckAssignments.
-void TakeCensus(lua_State* lua);
+void SnapshotGlobals(lua_State* lua);
 
 // Raises an error that names a value that has changed since. It lifts the call's step budget.
-void CheckCensus(lua_State* lua);
+void CheckGlobalsUnchanged(lua_State* lua);
 
 }  // namespace scoresheet::script

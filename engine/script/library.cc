@@ -51,7 +51,7 @@ int Caught(lua_State* lua) {
 
 int CreateCoroutine(lua_State* lua) {
   Charge(lua, Meter::kBatch);  // It counts on its own, and may end before its first batch does.
-  return CallStock(lua);
+  return CallOriginal(lua);
 }
 
 int SetMetatable(lua_State* lua) {
@@ -62,12 +62,12 @@ int SetMetatable(lua_State* lua) {
     }
   }
   Charge(lua, 8);
-  return CallStock(lua);
+  return CallOriginal(lua);
 }
 
 // The metatables of strings and booleans are the sandbox's own.
 int GetMetatable(lua_State* lua) {
-  if (lua_istable(lua, 1)) return CallStock(lua);
+  if (lua_istable(lua, 1)) return CallOriginal(lua);
   lua_pushnil(lua);
   return 1;
 }

@@ -102,7 +102,7 @@ absl::Status Program::Run(Entry entry, Call* call, Step push, Step read) const {
     read(lua);
     if (watch_ == Watch::kNothing) return;
     if (call != nullptr) CheckProfileUnchanged(lua, arguments, *call);
-    CheckCensus(lua);
+    CheckGlobalsUnchanged(lua);
   };
 
   const bool writes = call != nullptr && call->context != nullptr;
@@ -126,7 +126,7 @@ void Program::Install(lua_State* lua) const {
   }
   lua_call(lua, 0, 1);
   if (!lua_istable(lua, -1)) Fail(lua, "it must return a table with `name`, `init` and `apply`");
-  if (watch_ == Watch::kCensus) TakeCensus(lua);
+  if (watch_ == Watch::kGlobals) SnapshotGlobals(lua);
   lua_setfield(lua, LUA_REGISTRYINDEX, kRulesetKey);
 }
 

@@ -23,8 +23,8 @@ inline constexpr size_t kEntries = 6;
 // A loaded script. Thread-safe: each call borrows an interpreter that no other is using.
 class Program {
  public:
-  // Under `kCensus`, a call that changes anything but its arguments fails.
-  enum class Watch { kNothing, kCensus };
+  // Under `kGlobals`, a call that changes anything but its arguments fails.
+  enum class Watch { kNothing, kGlobals };
 
   // Pushes the arguments that come before `ctx`, or reads what a call left.
   using Step = Machine::Work;

@@ -64,7 +64,7 @@ class ScriptRuleset : public Ruleset {
   std::unique_ptr<Program> program_;
 };
 
-// The script as the checks run it, with a census after each call.
+// The script as the checks run it, with its globals compared after each call.
 absl::StatusOr<std::unique_ptr<Program>> LoadWatched(const Ruleset& ruleset) {
   const auto* script = dynamic_cast<const ScriptRuleset*>(&ruleset);
   if (script == nullptr) return Invalid("{} is not a script", ruleset.info().name);
@@ -73,7 +73,7 @@ absl::StatusOr<std::unique_ptr<Program>> LoadWatched(const Ruleset& ruleset) {
   if (const auto line = script::FindNonUtf8String(source)) {
     return Invalid("line {} has a string that is not UTF-8; save the script as UTF-8", *line);
   }
-  return Program::Load(source, Pass::kReplay, Program::Watch::kCensus);
+  return Program::Load(source, Pass::kReplay, Program::Watch::kGlobals);
 }
 
 absl::Status PlayAtRandom(const Ruleset& ruleset, uint32_t match) {
@@ -136,7 +136,7 @@ absl::Status CheckSilentFaults(const Ruleset& ruleset) {
   const ScriptRuleset watched(std::move(program));
   for (uint32_t match = 0; match < ConformanceOptions().matches; ++match) {
     absl::Status status = PlayAtRandom(watched, match);
-    // Each finding of the census ends in these words.
+    // Each error of CheckGlobalsUnchanged ends in these words.
     if (MessageOf(status).ends_with("kept between calls")) return status;
   }
   return absl::OkStatus();

@@ -54,9 +54,9 @@ inline int PushField(lua_State* lua, int table, const char* name) {
 }
 
 // Replaces functions of the table on top of the stack. Each may hand over to the one it replaced,
-// by returning `CallStock(lua)`.
+// by returning `CallOriginal(lua)`.
 void Replace(lua_State* lua, std::initializer_list<luaL_Reg> functions);
 
-inline int CallStock(lua_State* lua) { return lua_tocfunction(lua, lua_upvalueindex(1))(lua); }
+inline int CallOriginal(lua_State* lua) { return lua_tocfunction(lua, lua_upvalueindex(1))(lua); }
 
 }  // namespace scoresheet::script

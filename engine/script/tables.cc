@@ -55,7 +55,7 @@ lua_Integer RawLength(lua_State* lua, int table) {
 }
 
 int RawLen(lua_State* lua) {
-  if (!lua_istable(lua, 1)) return CallStock(lua);
+  if (!lua_istable(lua, 1)) return CallOriginal(lua);
   lua_pushinteger(lua, RawLength(lua, 1));
   return 1;
 }
@@ -98,7 +98,7 @@ int NextPair(lua_State* lua) {
 
 int Pairs(lua_State* lua) {
   luaL_checktype(lua, 1, LUA_TTABLE);
-  if (luaL_getmetafield(lua, 1, "__pairs") != LUA_TNIL) return CallStock(lua);
+  if (luaL_getmetafield(lua, 1, "__pairs") != LUA_TNIL) return CallOriginal(lua);
   const std::optional<std::vector<Key>> keys = SortedKeys(lua, 1);
   if (!keys) Raise(lua, kUnordered);
   lua_pushvalue(lua, 1);
@@ -167,12 +167,12 @@ int OverRange(lua_State* lua) {
   }
   ChargeRange(lua, luaL_optinteger(lua, kFirstArgument, 1),
               luaL_checkinteger(lua, kFirstArgument + 1));
-  return CallStock(lua);
+  return CallOriginal(lua);
 }
 
 int Move(lua_State* lua) {
   ChargeRange(lua, luaL_checkinteger(lua, 2), luaL_checkinteger(lua, 3));
-  return CallStock(lua);
+  return CallOriginal(lua);
 }
 
 // A merge sort of our own: even the order of comparisons is something a script can see.

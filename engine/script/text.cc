@@ -43,17 +43,17 @@ int Format(lua_State* lua) {
     }
     Charge(lua, 16);
   }
-  return CallStock(lua);
+  return CallOriginal(lua);
 }
 
 int Rep(lua_State* lua) {
   // Memory bounds a long result, but not the loop that makes an empty one.
   ChargeBytes(lua, std::max<lua_Integer>(luaL_checkinteger(lua, 2), 0));
-  return CallStock(lua);
+  return CallOriginal(lua);
 }
 
 int Byte(lua_State* lua) {
-  const int results = CallStock(lua);
+  const int results = CallOriginal(lua);
   Charge(lua, results);
   return results;
 }
@@ -207,7 +207,7 @@ int ToString(lua_State* lua) {
 
 int ChargedBySize(lua_State* lua) {
   if (lua_type(lua, 1) == LUA_TSTRING) ChargeBytes(lua, lua_rawlen(lua, 1));
-  return CallStock(lua);
+  return CallOriginal(lua);
 }
 
 void ReplaceStringFunctions(lua_State* lua) {

@@ -69,8 +69,8 @@ v1::MatchSpec SimulatedSpec(const Ruleset& ruleset, const Simulation& simulation
 }
 
 // Adds the actions to `log`, unless that is null.
-absl::StatusOr<Fold> LetBotsPlay(const Ruleset& ruleset, const v1::MatchSpec& spec,
-                                 uint32_t max_turns, v1::ImportedMatch* log) {
+absl::StatusOr<Fold> PlayWithBots(const Ruleset& ruleset, const v1::MatchSpec& spec,
+                                  uint32_t max_turns, v1::ImportedMatch* log) {
   ASSIGN_OR_RETURN(Terms terms, ReadTerms(ruleset, spec, /*drawn_seed=*/{}));
   ASSIGN_OR_RETURN(Fold fold, Fold::Start(std::move(terms)));
   Playout bots(fold, Sha256({"bots for ", spec.seed()}));
@@ -94,14 +94,14 @@ absl::StatusOr<v1::ImportedMatch> PlayMatch(const Ruleset& ruleset, const Simula
   v1::ImportedMatch match;
   match.set_simulated(true);
   *match.mutable_spec() = SimulatedSpec(ruleset, simulation, index);
-  RETURN_IF_ERROR(LetBotsPlay(ruleset, match.spec(), simulation.max_turns, &match).status());
+  RETURN_IF_ERROR(PlayWithBots(ruleset, match.spec(), simulation.max_turns, &match).status());
   return match;
 }
 
 absl::StatusOr<Fold> PlayToEnd(const Ruleset& ruleset, const Simulation& simulation,
                                uint32_t index) {
-  return LetBotsPlay(ruleset, SimulatedSpec(ruleset, simulation, index), simulation.max_turns,
-                     nullptr);
+  return PlayWithBots(ruleset, SimulatedSpec(ruleset, simulation, index), simulation.max_turns,
+                      nullptr);
 }
 
 absl::Status Simulate(const Ruleset& ruleset, const Simulation& simulation,

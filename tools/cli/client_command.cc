@@ -21,7 +21,7 @@ bool IsHostAndPort(const std::string& address) {
 }  // namespace
 
 void ClientCommand::Declare(Arguments& arguments) {
-  DeclareOwn(arguments);
+  DeclareOptions(arguments);
   arguments.Text("--server HOST:PORT", server_, "The service to call");
   arguments.Path("--data DIR", data_, "Open this store instead, with no server");
   arguments.Exclude("--server", "--data");
@@ -40,7 +40,7 @@ absl::Status ClientCommand::Connect(StoreUse use) {
     return absl::OkStatus();
   }
   Service::Options options{.data = data_, .create = use == StoreUse::kCreate};
-  if (use == StoreUse::kIfAny && IsVacant(data_)) {
+  if (use == StoreUse::kIfAny && IsMissingOrEmpty(data_)) {
     RETURN_IF_ERROR(scratch_.Create());
     options.data = scratch_.path();
     options.create = true;
@@ -83,11 +83,11 @@ bool ClientCommand::CanFollow() const {
   return data_.empty();
 }
 
-void ClientCommand::RemarkOnDrop() const {
+void ClientCommand::WarnDisconnected() const {
   Remark("Lost the connection to {}. Waiting to resume; Ctrl-C stops.", server_);
 }
 
-absl::Status ClientCommand::GoOnAfter(const absl::Status& status, Exit& exit) {
+absl::Status ClientCommand::ContinueAfterFinding(const absl::Status& status, Exit& exit) {
   if (status.ok() || !IsFinding(status)) return status;
   exit = Report(status);
   return absl::OkStatus();
@@ -155,13 +155,13 @@ v1::MatchFilter FilterOptions::Get() const {
   return filter;
 }
 
-void MatchChoice::Declare(Arguments& arguments) {
+void MatchSelection::Declare(Arguments& arguments) {
   arguments.Texts("[MATCH]", ids, "The ids of the matches");
   arguments.Switch("--all", all, "Every match, or all that the options below choose");
   filter.Declare(arguments);
 }
 
-absl::Status MatchChoice::Check() const {
+absl::Status MatchSelection::Check() const {
   if (all != ids.empty()) return CouldNotRun("name some matches, or pass --all, but not both");
   if (!all && filter.Get().ByteSizeLong() > 0) {
     return CouldNotRun("--game, --player and the like narrow --all, not a list of matches");

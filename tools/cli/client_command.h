@@ -36,7 +36,7 @@ class ClientCommand : public Command {
   absl::Status Explain(const absl::Status& failure) const final;
 
  protected:
-  virtual void DeclareOwn(Arguments& arguments) = 0;
+  virtual void DeclareOptions(Arguments& arguments) = 0;
 
   // Call it once the command's own input is known to be good, so that a mistake makes no store.
   absl::Status Connect(StoreUse use);
@@ -57,11 +57,11 @@ class ClientCommand : public Command {
 
   // Whether new events can arrive. If not, it says why.
   bool CanFollow() const;
-  void RemarkOnDrop() const;
+  void WarnDisconnected() const;
 
   // Lets a command go on to its next match after a finding, which is printed and sets `exit`.
   // Any other failure is returned.
-  static absl::Status GoOnAfter(const absl::Status& status, Exit& exit);
+  static absl::Status ContinueAfterFinding(const absl::Status& status, Exit& exit);
 
  private:
   std::string server_ = kDefaultAddress;
@@ -110,7 +110,7 @@ class FilterOptions {
 };
 
 // Matches by id, or `--all` that pass a filter.
-struct MatchChoice {
+struct MatchSelection {
   void Declare(Arguments& arguments);
   absl::Status Check() const;
 

@@ -385,7 +385,7 @@ Exit CommandLine::Run(int argc, const char* const* argv) {
   for (const auto& [app, command] : commands_) {
     if (app == chosen) return RunCommand(*app, *command);
   }
-  WriteAside(app_->help());
+  WriteStderr(app_->help());
   return Exit::kCouldNotRun;
 }
 

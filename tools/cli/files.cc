@@ -100,7 +100,7 @@ absl::StatusOr<std::string> ReadScriptSource(const std::string& path) {
   return ReadDecoded(path, "a script", limits::kScriptBytes);
 }
 
-bool IsVacant(const std::string& path) {
+bool IsMissingOrEmpty(const std::string& path) {
   std::error_code error;
   return fs::status(path, error).type() == fs::file_type::not_found || fs::is_empty(path, error);
 }
@@ -148,7 +148,7 @@ absl::Status OutputFile::Commit() {
   if (fsync(fileno(file_.get())) != 0) return CouldNot("write", path_);
 
   // Only a rename can replace a file in one step, and that takes a name.
-  const Interruption too_late;
+  const InterruptGuard too_late;
   const std::string draft = DraftName(target_);
   if (GiveName(fileno(file_.get()), draft) && std::rename(draft.c_str(), target_.c_str()) == 0) {
     return absl::OkStatus();

@@ -22,7 +22,7 @@ absl::StatusOr<std::string> ReadTextFile(const std::string& path, std::string_vi
 absl::StatusOr<std::string> ReadScriptSource(const std::string& path);
 
 // Whether there is nothing at `path`, or only something empty.
-bool IsVacant(const std::string& path);
+bool IsMissingOrEmpty(const std::string& path);
 
 // A profile or a setup, from a JSON file. "-" is standard input, and no path is the empty message.
 absl::StatusOr<v1::Payload> ReadPayloadFile(const std::string& path);

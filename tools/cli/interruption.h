@@ -7,18 +7,18 @@
 namespace scoresheet::cli {
 
 // While it lives, Ctrl-C, SIGTERM and SIGHUP only set a flag, so that a step can be finished.
-class Interruption {
+class InterruptGuard {
  public:
-  Interruption() {
+  InterruptGuard() {
     for (size_t i = 0; i < kSignals.size(); ++i) {
       before_[i] = std::signal(kSignals[i], [](int /*signal*/) { Flag() = true; });
       if (before_[i] == SIG_IGN) std::signal(kSignals[i], SIG_IGN);  // As under nohup.
     }
   }
-  Interruption(const Interruption&) = delete;
-  Interruption& operator=(const Interruption&) = delete;
+  InterruptGuard(const InterruptGuard&) = delete;
+  InterruptGuard& operator=(const InterruptGuard&) = delete;
 
-  ~Interruption() {
+  ~InterruptGuard() {
     for (size_t i = 0; i < kSignals.size(); ++i) std::signal(kSignals[i], before_[i]);
   }
 

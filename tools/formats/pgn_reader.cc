@@ -68,7 +68,7 @@ class PgnGame {
       Note(read_, "clocks such as 1:30, where nothing shows whether they start with hours");
     }
     Conclude();
-    ReadAftermath();
+    SkipTrailingText();
   }
 
  private:
@@ -276,7 +276,7 @@ class PgnGame {
   }
 
   // Passes over what stands between the result and the next game.
-  void ReadAftermath() {
+  void SkipTrailingText() {
     for (SkipToGame(lexer_, read_); GoesOnAfterResult(); SkipToGame(lexer_, read_)) {
       FailAtMove(Invalid("the moves go on after the result {}", result_));
       while (ReadMovetext()) lexer_.Advance();

@@ -43,7 +43,7 @@ std::optional<v1::ForkPoint> ParentOf(std::string_view value) {
 }
 
 // Its letters and digits in lower case, so that "Chess 960" and "chess960" are one.
-std::string Squash(std::string_view text) {
+std::string NormalizeName(std::string_view text) {
   std::string squashed;
   for (const char c : text) {
     if (absl::ascii_isalnum(c) || !absl::ascii_isascii(c)) squashed += absl::ascii_tolower(c);
@@ -54,7 +54,7 @@ std::string Squash(std::string_view text) {
 enum class Variant { kStandard, kChess960, kOther };
 
 Variant VariantOf(std::string_view value) {
-  const std::string name = Squash(value);
+  const std::string name = NormalizeName(value);
   for (const char* known : {"", "standard", "normal", "chess", "standardchess", "classical",
                             "orthodox", "fromposition", "odds", "oddschess"}) {
     if (name == known) return Variant::kStandard;
@@ -69,7 +69,7 @@ Variant VariantOf(std::string_view value) {
 
 // Goes by its last words, since some sites start it with the winner's name.
 v1::EndReason TerminationOf(std::string_view value) {
-  const std::string words = Squash(value);
+  const std::string words = NormalizeName(value);
   for (const char* last : {"timeforfeit", "ontime", "timeout", "outoftime", "timeforfeited",
                            "timeoutvsinsufficientmaterial"}) {
     if (words.ends_with(last) || words == "time") return v1::END_REASON_TIMEOUT;

@@ -27,7 +27,7 @@ TextTable::TextTable(std::initializer_list<std::string_view> headings) {
     cells.emplace_back(heading.substr(columns_.back().right ? 1 : 0));
   }
   Add(std::move(cells));
-  has_news_ = false;
+  has_new_rows_ = false;
 }
 
 void TextTable::Add(std::vector<std::string> cells) {
@@ -37,12 +37,12 @@ void TextTable::Add(std::vector<std::string> cells) {
     columns_[i].width = std::clamp(DisplayWidth(cells[i]), columns_[i].width, kMaxColumnWidth);
   }
   rows_.push_back(std::move(cells));
-  has_news_ = true;
+  has_new_rows_ = true;
 }
 
 std::string TextTable::Take() {
   std::string text;
-  if (!std::exchange(has_news_, false)) return text;
+  if (!std::exchange(has_new_rows_, false)) return text;
   for (const auto& cells : std::exchange(rows_, {})) {
     for (size_t i = 0; i < cells.size(); ++i) {
       const auto [right, width] = columns_[i];

@@ -28,7 +28,7 @@ class TextTable {
 
   std::vector<Column> columns_;
   std::vector<std::vector<std::string>> rows_;
-  bool has_news_ = false;
+  bool has_new_rows_ = false;
 };
 
 }  // namespace scoresheet

@@ -106,7 +106,7 @@ void Write(std::string_view text) {
 
 bool FlushOutput() { return std::fflush(stdout) == 0 && std::ferror(stdout) == 0; }
 
-void WriteAside(std::string_view text) {
+void WriteStderr(std::string_view text) {
   ClearProgress();
   FlushOutput();
   Put(text, stderr);
@@ -121,7 +121,7 @@ void ShowProgress(std::string_view text, double fraction) {
     const std::string filled(static_cast<size_t>(fraction * kBarWidth), '#');
     bar = fmt::format("[{:<{}}] {:3.0f}%  ", filled, kBarWidth, fraction * 100);
   }
-  WriteAside(bar + Printable(text));
+  WriteStderr(bar + Printable(text));
   progress_line.shown = true;
   progress_line.due = Clock::now() + std::chrono::milliseconds(100);
 }

@@ -37,7 +37,7 @@ void Write(std::string_view text);
 bool FlushOutput();
 
 // Writes to standard error, after all that was written to standard output.
-void WriteAside(std::string_view text);
+void WriteStderr(std::string_view text);
 
 // One line of the answer, on standard output.
 template <typename... Args>
@@ -48,7 +48,7 @@ void Say(fmt::format_string<Args...> format, Args&&... args) {
 // One line about the answer, on standard error.
 template <typename... Args>
 void Remark(fmt::format_string<Args...> format, Args&&... args) {
-  WriteAside(Printable(fmt::format(format, std::forward<Args>(args)...)) + '\n');
+  WriteStderr(Printable(fmt::format(format, std::forward<Args>(args)...)) + '\n');
 }
 
 // Shows a line of progress until anything else is written, if standard error is a terminal.

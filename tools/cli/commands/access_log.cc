@@ -21,7 +21,7 @@ std::vector<std::string> AccessRow(const v1::AccessEntry& entry) {
 
 class AccessLogCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("--match M", *request_.mutable_match(), "Only looks at this match");
     arguments.Text("--subject S", *request_.mutable_subject(), "Only looks by this person");
     arguments.Time("--since TIME", since_ms_, "Only looks at or after this time");

@@ -39,7 +39,7 @@ void PrintAttempt(const v1::Attempt& attempt) {
 
 class AttemptsCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("[MATCH]", *request_.mutable_match(), "The appends refused in this match");
     arguments.Number("--seat S", seat_, 0, "Only this seat's");
     arguments.Text("--player P", player_, "Instead, the refused uploads that name this player");

@@ -16,7 +16,7 @@ namespace {
 
 class BackupCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("DIR", folder_, "A new or empty folder, on the server's machine");
   }
 

@@ -15,7 +15,7 @@ namespace {
 
 class ExportCaseCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("MATCH", match_, "The id of a finished match");
     arguments.Path("-o,--output FILE", path_, "Write there instead of to standard output");
     arguments.Switch("--anonymous", anonymous_, "Leave out its players and labels");

@@ -69,7 +69,7 @@ void PrintCoverage(const v1::FindDesyncResponse& found) {
 
 class DesyncCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("MATCH", match_, "The match's id");
     arguments.Number("--from N", from_turn_, 0, "Pass over the turns before this one");
     viewer_.Declare(arguments);

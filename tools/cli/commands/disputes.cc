@@ -10,7 +10,7 @@ namespace scoresheet::cli {
 namespace {
 
 // "open", "upheld, match voided".
-std::string StandingText(const v1::Dispute& dispute) {
+std::string StateText(const v1::Dispute& dispute) {
   if (!dispute.has_verdict()) return "open";
   return EnumWord(v1::Finding_Name(dispute.verdict().finding())) +
          (dispute.verdict().void_match() ? ", match voided" : "");
@@ -18,7 +18,7 @@ std::string StandingText(const v1::Dispute& dispute) {
 
 void PrintHeadline(const v1::Dispute& dispute) {
   Say("Dispute {} about {}{}: {}.", dispute.ticket(), dispute.match(),
-      dispute.has_turn() ? fmt::format(", turn {}", dispute.turn()) : "", StandingText(dispute));
+      dispute.has_turn() ? fmt::format(", turn {}", dispute.turn()) : "", StateText(dispute));
 }
 
 void PrintEntry(const v1::DisputeEntry& entry) {
@@ -36,7 +36,7 @@ void PrintEntry(const v1::DisputeEntry& entry) {
 template <typename Request>
 class DisputeCommand : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("MATCH", *request_.mutable_match(), "The match's id");
     arguments.Text("TICKET", *request_.mutable_ticket(), "The id of your own ticket");
   }
@@ -65,8 +65,8 @@ class DisputeCommand : public ClientCommand {
 
 class OpenDisputeCommand final : public DisputeCommand<v1::OpenDisputeRequest> {
  public:
-  void DeclareOwn(Arguments& arguments) override {
-    DisputeCommand::DeclareOwn(arguments);
+  void DeclareOptions(Arguments& arguments) override {
+    DisputeCommand::DeclareOptions(arguments);
     arguments.Number("--turn N", turn_, 0, "The turn in question; by default, the whole match");
     arguments.Text("--note TEXT", *request_.mutable_note(), "The complaint");
   }
@@ -82,8 +82,8 @@ class OpenDisputeCommand final : public DisputeCommand<v1::OpenDisputeRequest> {
 
 class DisputeNoteCommand final : public DisputeCommand<v1::AddDisputeNoteRequest> {
  public:
-  void DeclareOwn(Arguments& arguments) override {
-    DisputeCommand::DeclareOwn(arguments);
+  void DeclareOptions(Arguments& arguments) override {
+    DisputeCommand::DeclareOptions(arguments);
     arguments.Text("TEXT", *request_.mutable_note(), "The note");
     arguments.Text("--id ID", *request_.mutable_note_id(),
                    "Your own id for it, so that it is added once however late you retry");
@@ -96,8 +96,8 @@ class DisputeNoteCommand final : public DisputeCommand<v1::AddDisputeNoteRequest
 
 class RedactCommand final : public DisputeCommand<v1::RedactDisputeNoteRequest> {
  public:
-  void DeclareOwn(Arguments& arguments) override {
-    DisputeCommand::DeclareOwn(arguments);
+  void DeclareOptions(Arguments& arguments) override {
+    DisputeCommand::DeclareOptions(arguments);
     arguments.Number("ENTRY", entry_, 1, "The entry's number, as `dispute show` prints it");
   }
 
@@ -112,8 +112,8 @@ class RedactCommand final : public DisputeCommand<v1::RedactDisputeNoteRequest> 
 
 class ResolveCommand final : public DisputeCommand<v1::ResolveDisputeRequest> {
  public:
-  void DeclareOwn(Arguments& arguments) override {
-    DisputeCommand::DeclareOwn(arguments);
+  void DeclareOptions(Arguments& arguments) override {
+    DisputeCommand::DeclareOptions(arguments);
     arguments.Choice("--verdict V", finding_, {"upheld", "rejected", "inconclusive"},
                      "What becomes of the complaint");
     arguments.Require("--verdict");
@@ -150,7 +150,7 @@ class ShowDisputeCommand final : public DisputeCommand<v1::GetDisputeRequest> {
 
 class ListDisputesCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("--match M", *request_.mutable_match(), "Only those about this match");
     arguments.Text("--ticket T", *request_.mutable_ticket(), "Only those with this ticket");
     arguments.Switch("--open", open_, "Only those that await a verdict");
@@ -169,7 +169,7 @@ class ListDisputesCommand final : public ClientCommand {
         PrintRow(dispute, table,
                  {dispute.match(), dispute.ticket(),
                   dispute.has_turn() ? std::to_string(dispute.turn()) : "",
-                  TimeText(dispute.opened_at()), StandingText(dispute)});
+                  TimeText(dispute.opened_at()), StateText(dispute)});
       }
       disputes += page.disputes_size();
       Write(table.Take());

@@ -34,7 +34,7 @@ Record EffectRecord(const v1::MatchEffect& found) {
 
 class EffectsCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("--match M", *filter_.mutable_match(), "Only this match");
     arguments.Text("--kind K", *filter_.mutable_kind(), "Only this kind, such as relic_effect");
     arguments.Text("--source S", *filter_.mutable_source(),
@@ -52,7 +52,7 @@ class EffectsCommand final : public ClientCommand {
     *filter_.mutable_matches() = matches_.Get();
     const auto print = [this](const auto& page) { return Print(page.effects()); };
     RETURN_IF_ERROR(follow_ && CanFollow() ? Follow(client(), Ask<v1::FollowEffectsRequest>(),
-                                                    print, [this] { RemarkOnDrop(); })
+                                                    print, [this] { WarnDisconnected(); })
                                            : client().List(Ask<v1::ListEffectsRequest>(), print));
     if (!json() && !writer_) Say("{}.", Count(effects_, "effect"));
     return Exit::kOk;

@@ -11,7 +11,7 @@ namespace {
 
 class EndCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("MATCH", *request_.mutable_match(), "The match's id");
     arguments.Choice("--reason R", reason_, {"abandoned", "timeout", "declared"}, "How it ends");
     arguments.Texts("--winner SEAT", winners_, "A seat that wins; by default, none does");

@@ -8,7 +8,7 @@ namespace {
 
 class EraseCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("PLAYER", player_, "The player's id");
     arguments.Texts("--label NAME", labels_, "Also erase these labels of the player's matches");
     arguments.Switch("--staff", staff_, "Also erase the member of staff with this id");
@@ -60,7 +60,7 @@ class EraseCommand final : public ClientCommand {
 
 class CompactCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& /*arguments*/) override {}
+  void DeclareOptions(Arguments& /*arguments*/) override {}
 
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));

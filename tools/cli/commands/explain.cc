@@ -133,7 +133,7 @@ std::string RelicAccountText(const v1::RelicAccount& relic, std::string_view cav
 
 class ExplainCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("MATCH", id_, "The id of the match");
     arguments.Number("--turn N", turn_, 0, "This turn; without it, the deaths, swaps and ending");
     viewer_.Declare(arguments);
@@ -141,7 +141,7 @@ class ExplainCommand final : public ClientCommand {
 
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
-    RETURN_IF_ERROR(turn_ ? TellTurn() : TellOutline());
+    RETURN_IF_ERROR(turn_ ? TellTurn() : ExplainMatch());
     return Exit::kOk;
   }
 
@@ -166,7 +166,7 @@ class ExplainCommand final : public ClientCommand {
     return absl::OkStatus();
   }
 
-  absl::Status TellOutline() {
+  absl::Status ExplainMatch() {
     v1::ExplainMatchRequest request;
     request.set_match(id_);
     *request.mutable_viewer() = viewer_.Get();
@@ -217,7 +217,7 @@ class ExplainCommand final : public ClientCommand {
 
 class DiffStateCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("MATCH", id_, "The id of the match");
     arguments.Number("--from N", from_, 0, "One turn; by default the one before --to");
     arguments.Number("--to N", to_, 0, "The other");

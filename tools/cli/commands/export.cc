@@ -16,7 +16,7 @@ constexpr size_t kMatchesInFlight = 8;
 
 class ExportCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     choice_.Declare(arguments);
     arguments.Choice("--format F", format_, {"jsonl", "pgn"},
                      "By default jsonl, or pgn for a .pgn file");
@@ -67,7 +67,7 @@ class ExportCommand final : public ClientCommand {
     if (!text.ok()) {
       const bool unfit_for_pgn = pgn_ && ReasonOf(text.status()) == v1::REASON_INVALID_REQUEST;
       unreadable_ |= !unfit_for_pgn;
-      return GoOnAfter(text.status(), exit_);
+      return ContinueAfterFinding(text.status(), exit_);
     }
     RETURN_IF_ERROR(output_.Write(*text));
     ShowProgress(Count(++exported_, "match", "matches"));
@@ -113,7 +113,7 @@ class ExportCommand final : public ClientCommand {
     return reports;
   }
 
-  MatchChoice choice_;
+  MatchSelection choice_;
   std::string format_;
   std::string path_;
 

@@ -34,7 +34,7 @@ absl::StatusOr<int64_t> ReadValueBound(std::string_view option, const std::strin
 
 class FactsCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     std::vector<std::string> figures;
     for (int figure = v1::Figure_MIN + 1; figure <= v1::Figure_MAX; ++figure) {
       figures.push_back(absl::AsciiStrToLower(v1::Figure_Name(figure).substr(kPrefix.size())));

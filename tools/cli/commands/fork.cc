@@ -8,7 +8,7 @@ namespace {
 
 class ForkCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("MATCH", *request_.mutable_match(), "The id of the match to copy");
     arguments.Number("--turn N", turn_, 0, "The last turn to copy; by default its last");
     arguments.Text("--id ID", *request_.mutable_fork(),

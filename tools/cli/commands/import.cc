@@ -47,7 +47,7 @@ uint64_t FileBytes(const std::string& path) {
 // This thread reads the files. All printing is done by the importer's, which keeps it in order.
 class ImportCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Paths("FILE", paths_, "PGN files or match files; - is standard input");
     arguments.Text("--encoding NAME", encoding_,
                    "That of files with no byte order mark, such as windows-1252");

@@ -22,7 +22,7 @@ std::vector<std::string> MatchRow(const v1::Match& match) {
 
 class MatchesCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     filter_.Declare(arguments);
     arguments.Switch("--newest", newest_, "List the newest first");
     arguments.Number("--limit N", limit_, 1, "Stop after N matches");

@@ -90,7 +90,7 @@ void PrintPreviewTables(const v1::PreviewResponse& totals, uint32_t limit) {
 
 class PreviewCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Path("--profile FILE", profile_path_, "JSON: the patch to lay over each profile");
     arguments.Path("--rules FILE", rules_path_, "Another version of the game's Lua script");
     arguments.Text("--rules-version V", rules_version_, "Or a version that is already added");

@@ -23,7 +23,7 @@ std::string ProblemText(const v1::Problem& problem) {
 
 class ValidateCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("GAME", *request_.mutable_game(), "The game's name");
     arguments.Path("FILE", path_, "JSON: what differs from the default profile");
     arguments.Path("--setup FILE", setup_path_, "JSON: the starting position to judge it against");
@@ -38,8 +38,8 @@ class ValidateCommand final : public ClientCommand {
     RETURN_IF_ERROR(Connect(StoreUse::kIfAny));
     ASSIGN_OR_RETURN(v1::ValidateProfileResponse verdict, client().Call(request_));
     if (fix_) {
-      RETURN_IF_ERROR(Mend(verdict));
-      RETURN_IF_ERROR(WriteMended(verdict));
+      RETURN_IF_ERROR(ApplyFixes(verdict));
+      RETURN_IF_ERROR(WriteFixed(verdict));
     }
     if (json()) {
       JsonLine().AddFields(verdict).Print();
@@ -51,7 +51,7 @@ class ValidateCommand final : public ClientCommand {
 
  private:
   // Each fix is a whole profile with one problem mended, so they are taken one at a time.
-  absl::Status Mend(v1::ValidateProfileResponse& verdict) {
+  absl::Status ApplyFixes(v1::ValidateProfileResponse& verdict) {
     for (int fixes = 0; fixes < kMaxFixes; ++fixes) {
       const auto& problems = verdict.problems();
       const auto problem =
@@ -64,7 +64,7 @@ class ValidateCommand final : public ClientCommand {
     return absl::OkStatus();
   }
 
-  absl::Status WriteMended(const v1::ValidateProfileResponse& verdict) const {
+  absl::Status WriteFixed(const v1::ValidateProfileResponse& verdict) const {
     if (json() && output_path_.empty()) return absl::OkStatus();  // The line holds it.
     OutputFile output;
     RETURN_IF_ERROR(output.Open(output_path_));

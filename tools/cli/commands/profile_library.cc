@@ -57,7 +57,7 @@ class LibraryCommand : public ClientCommand {
 
 class SaveCommand final : public LibraryCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("GAME", game_, "The game's name");
     arguments.Path("FILE", path_, "JSON: what differs from the default profile");
     arguments.Text("--name NAME", name_, "By default, the file's name without its ending");
@@ -82,7 +82,7 @@ class SaveCommand final : public LibraryCommand {
 
 class ListProfilesCommand final : public LibraryCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override { DeclareOwner(arguments); }
+  void DeclareOptions(Arguments& arguments) override { DeclareOwner(arguments); }
 
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
@@ -105,7 +105,7 @@ class ListProfilesCommand final : public LibraryCommand {
 // A command on one saved profile.
 class SavedProfileCommand : public LibraryCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     DeclareName(arguments);
     DeclareOwner(arguments);
   }
@@ -170,7 +170,7 @@ class ShareCommand final : public SavedProfileCommand {
 
 class OpenLinkCommand final : public LibraryCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("LINK", *request_.mutable_link(), "What `profile share` printed");
     arguments.Text("--save NAME", name_, "Save it under this name, instead of printing it");
     DeclareEvict(arguments);

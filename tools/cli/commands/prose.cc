@@ -98,7 +98,7 @@ void Transcript::Print(const v1::StreamMatchResponse& page) {
   }
   if (!page.start_effects().empty() || !page.start_drawing().empty()) {
     Say("{}{:>{}}  The start", margin_, 0, kTurnWidth);
-    PrintSequel(page.start_effects(), page.start_drawing());
+    PrintEffects(page.start_effects(), page.start_drawing());
   }
   for (const v1::Event& event : page.events()) Print(event);
 }
@@ -110,11 +110,11 @@ void Transcript::Print(const v1::Event& event) const {
                                 ? SeatName(event.seat(), match_.players()) + ": "
                                 : "";
   Say("{}{:>{}}  {}{}", margin_, turn, kTurnWidth, actor, event.description());
-  PrintSequel(event.effects(), event.drawing());
+  PrintEffects(event.effects(), event.drawing());
 }
 
-void Transcript::PrintSequel(const google::protobuf::RepeatedPtrField<v1::Effect>& effects,
-                             const std::string& drawing) const {
+void Transcript::PrintEffects(const google::protobuf::RepeatedPtrField<v1::Effect>& effects,
+                              const std::string& drawing) const {
   for (const v1::Effect& effect : effects) {
     const std::string text = Wrapped(Printable(EffectText(effect)), kEffectWidth);
     Write(Indented(text, margin_.size() + kTurnWidth + 4));

@@ -41,8 +41,8 @@ class Transcript {
   void PrintEnding() const;
 
  private:
-  void PrintSequel(const google::protobuf::RepeatedPtrField<v1::Effect>& effects,
-                   const std::string& drawing) const;
+  void PrintEffects(const google::protobuf::RepeatedPtrField<v1::Effect>& effects,
+                    const std::string& drawing) const;
 
   std::string margin_;
   v1::Match match_;

@@ -18,7 +18,7 @@ namespace {
 
 class PruneCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("--older-than TIME", age_, "Matches that ended so long ago, such as 365d");
     arguments.Time("--before TIME", before_ms_, "Instead, those that ended before this UTC time");
     arguments.Exclude("--older-than", "--before");
@@ -68,7 +68,7 @@ class PruneCommand final : public ClientCommand {
     if (isatty(STDIN_FILENO) == 0) return CouldNotRun("nothing was pruned: pass --yes to go ahead");
     if (count.pruned() == 0) return absl::OkStatus();
 
-    WriteAside("Go ahead? [y/N] ");
+    WriteStderr("Go ahead? [y/N] ");
     std::string answer;
     std::getline(std::cin, answer);
     answer = absl::AsciiStrToLower(absl::StripAsciiWhitespace(answer));
@@ -77,7 +77,7 @@ class PruneCommand final : public ClientCommand {
 
   // A call for each step, so that the server is never ahead of the list.
   absl::Status Prune(v1::PruneRequest request, v1::PruneResponse& totals) {
-    const Interruption interruption;
+    const InterruptGuard interruption;
     request.set_one_step(true);
     while (!totals.done()) {
       if (interruption.requested()) return CouldNotRun("interrupted; run it again for the rest");
@@ -121,7 +121,7 @@ class PruneCommand final : public ClientCommand {
 
 class TombstoneCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("MATCH", match_, "The pruned match's id");
   }
 

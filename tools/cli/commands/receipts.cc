@@ -9,7 +9,7 @@ namespace {
 
 class KeyCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Switch("--all", all_, "Also the earlier keys, for checking older proofs");
     arguments.Switch("--rotate", rotate_, "First replace the server's key with a new one");
   }
@@ -36,7 +36,7 @@ class KeyCommand final : public ClientCommand {
 
 class SignReceiptCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("MATCH", match_, "The match's id");
     arguments.Number("--events N", events_, 0, "Cover only the first N events");
   }
@@ -58,7 +58,7 @@ class SignReceiptCommand final : public ClientCommand {
 
 class CheckReceiptCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Path("FILE", path_, "The receipt, or - for standard input");
   }
 

@@ -10,7 +10,7 @@ namespace {
 
 class ReplayCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("MATCH", id_, "The id of the match");
     arguments.Switch("--follow", follow_, "Wait for new events until the match ends");
     arguments.Number("--after N", after_, 0, "Skip the first N events");
@@ -35,7 +35,7 @@ class ReplayCommand final : public ClientCommand {
       return FlushOutput() ? absl::OkStatus() : CouldNot("write", "the output");
     };
     RETURN_IF_ERROR(follow_ && CanFollow()
-                        ? Follow(client(), request, print, [this] { RemarkOnDrop(); })
+                        ? Follow(client(), request, print, [this] { WarnDisconnected(); })
                         : client().Stream(request, print));
     if (!json()) transcript_.PrintEnding();
     return Exit::kOk;

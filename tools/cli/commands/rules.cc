@@ -10,7 +10,7 @@ namespace {
 
 class RulesListCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& /*arguments*/) override {}
+  void DeclareOptions(Arguments& /*arguments*/) override {}
 
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(Connect(StoreUse::kIfAny));
@@ -29,7 +29,7 @@ class RulesListCommand final : public ClientCommand {
 
 class CatalogueCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("GAME", *request_.mutable_game(), "The game's name");
     arguments.Number("--stacks N", stacks_, 1, "Describe each thing at this stack count");
     arguments.Path("--profile FILE", profile_path_, "JSON: what differs from the default profile");

@@ -57,7 +57,7 @@ class CheckOptions {
 
 class RulesAddCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Path("FILE", path_, "A Lua script; - is standard input");
     arguments.Switch("--no-check", no_check_, "Add it without playing it first");
     check_.Declare(arguments);
@@ -122,7 +122,7 @@ class RulesAddCommand final : public ClientCommand {
 // It takes the same options as its neighbours, but never connects.
 class RulesCheckCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Path("FILE", path_, "A Lua script; - is standard input");
     check_.Declare(arguments);
   }

@@ -45,7 +45,7 @@ class OutcomeTally {
 
 class SimulateCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Text("GAME", game_, "One of those that `scoresheet rules list` shows");
     arguments.Text("--version V", version_, "By default, the newest");
     arguments.Number("--matches N", matches_, 1, "How many to play");

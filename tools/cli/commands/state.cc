@@ -63,7 +63,7 @@ void PrintAttributes(const v1::InspectResponse& inspection) {
 
 class StateCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     arguments.Texts("MATCH", ids_, "The ids of the matches");
     arguments.Number("--turn N", turn_, 0, "After N actions; by default, after the last event");
     viewer_.Declare(arguments);
@@ -74,7 +74,7 @@ class StateCommand final : public ClientCommand {
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     Exit exit = Exit::kOk;
-    for (const std::string& id : ids_) RETURN_IF_ERROR(GoOnAfter(Show(id), exit));
+    for (const std::string& id : ids_) RETURN_IF_ERROR(ContinueAfterFinding(Show(id), exit));
     return exit;
   }
 

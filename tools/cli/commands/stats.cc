@@ -55,7 +55,7 @@ bool HasOnlyOtherKinds(const v1::QueryStatsResponse& answer) {
 
 class StatsCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     scope_.Declare(arguments);
     arguments.Texts("--by LIST", by_,
                     "Apart for each: version, profile, bots, origin, day, stacks");
@@ -130,7 +130,7 @@ class StatsCommand final : public ClientCommand {
 
 class RebuildCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& /*arguments*/) override {}
+  void DeclareOptions(Arguments& /*arguments*/) override {}
 
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));

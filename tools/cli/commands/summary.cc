@@ -51,7 +51,7 @@ void PrintCombatTables(const v1::SummariseMatchResponse& summary) {
 
 class SummaryCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override {
+  void DeclareOptions(Arguments& arguments) override {
     choice_.Declare(arguments);
     viewer_.Declare(arguments);
     DeclareExportFormat(arguments, format_);
@@ -64,14 +64,15 @@ class SummaryCommand final : public ClientCommand {
     if (!format_.empty()) writer_.emplace(format_, CombatRecord({}, "", {}));
 
     Exit exit = Exit::kOk;
-    for (const std::string& id : choice_.ids) RETURN_IF_ERROR(GoOnAfter(Summarise(id), exit));
+    for (const std::string& id : choice_.ids)
+      RETURN_IF_ERROR(ContinueAfterFinding(Summarise(id), exit));
     if (!choice_.all) return exit;
 
     v1::ListMatchesRequest request;
     *request.mutable_filter() = choice_.filter.Get();
     RETURN_IF_ERROR(client().List(request, [&](const v1::ListMatchesResponse& page) {
       for (const v1::Match& match : page.matches()) {
-        RETURN_IF_ERROR(GoOnAfter(Summarise(match.match()), exit));
+        RETURN_IF_ERROR(ContinueAfterFinding(Summarise(match.match()), exit));
       }
       return absl::OkStatus();
     }));
@@ -97,7 +98,7 @@ class SummaryCommand final : public ClientCommand {
     return FlushOutput() ? absl::OkStatus() : CouldNot("write", "the output");
   }
 
-  MatchChoice choice_;
+  MatchSelection choice_;
   ViewerOptions viewer_;
   std::string format_;
 

@@ -37,7 +37,7 @@ void PrintVerdict(const v1::VerifyResponse& totals) {
 
 class VerifyCommand final : public ClientCommand {
  public:
-  void DeclareOwn(Arguments& arguments) override { choice_.Declare(arguments); }
+  void DeclareOptions(Arguments& arguments) override { choice_.Declare(arguments); }
 
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(choice_.Check());
@@ -70,7 +70,7 @@ class VerifyCommand final : public ClientCommand {
   }
 
  private:
-  MatchChoice choice_;
+  MatchSelection choice_;
 };
 
 }  // namespace
