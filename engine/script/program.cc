@@ -6,7 +6,7 @@
 #include "absl/strings/escaping.h"
 #include "engine/core/status.h"
 #include "engine/script/budgets.h"
-#include "engine/script/census.h"
+#include "engine/script/globals_check.h"
 #include "engine/script/library.h"
 #include "engine/script/operators.h"
 #include "engine/script/script.h"

@@ -13,7 +13,7 @@
 #include "engine/core/payload.h"
 #include "engine/core/status.h"
 #include "tools/cli/failure.h"
-#include "tools/cli/interruption.h"
+#include "tools/cli/interrupt_guard.h"
 #include "tools/formats/encoding.h"
 #include "tools/terminal/text.h"
 

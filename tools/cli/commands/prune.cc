@@ -9,7 +9,7 @@
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/prose.h"
 #include "tools/cli/duration.h"
-#include "tools/cli/interruption.h"
+#include "tools/cli/interrupt_guard.h"
 #include "tools/terminal/json_line.h"
 #include "tools/terminal/text.h"
 

@@ -1,4 +1,4 @@
-#include "engine/script/census.h"
+#include "engine/script/globals_check.h"
 
 #include "engine/script/assignments.h"
 #include "engine/script/library.h"
