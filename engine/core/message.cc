@@ -139,7 +139,7 @@ absl::Status CheckAllKnown(const Message& message, const google::protobuf::Descr
   return absl::OkStatus();
 }
 
-// Lays `patch`'s map of messages over `base`'s, and leaves in `patch` only the keys that are new.
+// Merges `patch`'s map of messages into `base`'s, and leaves in `patch` only the keys that are new.
 void OverlayEntries(Message& patch, Message& base, const Field* field) {
   const Reflection& reflection = *base.GetReflection();
   const Field* key = field->message_type()->map_key();

@@ -9,7 +9,7 @@ absl::Status Tally::CheckRoom(const Event& event) const {
   if (event.at_ms < last_at_ms_) {
     return Invalid("at: the event is earlier than the one before it");
   }
-  // An ending always fits, and so does the lapse that the server owes.
+  // An ending always fits, and so does the server's expiry of an open proposal.
   if (event.kind == EventKind::kEnd || event.kind == EventKind::kLapse) return absl::OkStatus();
   RETURN_IF_ERROR(CheckLimit("a match", events_ + 1, limits::kMatchEvents, "events"));
   RETURN_IF_ERROR(CheckLimit("a match", bytes_ + event.body.size(), limits::kMatchBytes, "bytes"));

@@ -9,7 +9,7 @@
 
 namespace scoresheet::script {
 
-// What stands behind the `ctx` argument of one call.
+// The data behind the `ctx` argument of one call.
 struct Call {
   uint32_t seats = 0;
   std::string_view profile;    // As JSON.

@@ -29,7 +29,7 @@ class Machine {
   // Once, first: runs `work` on an empty interpreter. What it leaves is where each `Run` starts.
   absl::Status Boot(Pass pass, Work work);
 
-  // Runs `work`, which may raise Lua errors, and then forgets all that it did.
+  // Runs `work`, which may raise Lua errors, and then rewinds the heap.
   absl::Status Run(Pass pass, Place place, Work work);
 
  private:

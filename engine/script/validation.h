@@ -7,7 +7,7 @@
 
 namespace scoresheet::script {
 
-// Holds `profile` to the shape of the script's defaults, and then asks its `validate`.
+// Checks `profile` against the shape of the script's defaults, and then asks its `validate`.
 std::vector<v1::Problem> ValidateProfile(const Program& program, const Message& profile);
 
 }  // namespace scoresheet::script

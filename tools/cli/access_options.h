@@ -12,7 +12,7 @@
 
 namespace scoresheet::cli {
 
-// Whom `serve` lets in, and how.
+// How `serve` authenticates its callers.
 class AccessOptions {
  public:
   void Declare(Arguments& arguments);
@@ -28,7 +28,7 @@ class AccessOptions {
   bool plaintext_ = false;
 };
 
-// What a command brings to a server. It needs `--data` to be declared first.
+// A command's credentials. It needs `--data` to be declared first.
 class CredentialOptions {
  public:
   void Declare(Arguments& arguments);

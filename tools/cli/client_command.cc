@@ -59,7 +59,7 @@ absl::Status ClientCommand::Explain(const absl::Status& failure) const {
       ReasonOf(failure) != v1::REASON_UNSPECIFIED) {
     return failure;
   }
-  // gRPC's message retells each attempt, and ends with the cause.
+  // gRPC's message lists each attempt, and ends with the cause.
   std::string_view cause = MessageOf(failure);
   if (const size_t colon = cause.rfind(": "); colon != std::string_view::npos) {
     cause.remove_prefix(colon + 2);

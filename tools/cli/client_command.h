@@ -74,7 +74,7 @@ class ClientCommand : public Command {
   std::optional<Client> client_;
 };
 
-// Whose eyes a read is for.
+// The viewer of a read.
 class ViewerOptions {
  public:
   void Declare(Arguments& arguments);

@@ -119,7 +119,7 @@ bool TakesMany(const CLI::Option& option) {
   return option.get_multi_option_policy() == CLI::MultiOptionPolicy::TakeAll;
 }
 
-// Says what the parser would pass over in silence, or nothing: the first of two values for an
+// Reports what the parser would silently ignore, or nothing: the first of two values for an
 // option, or a word that it takes for the value which an option lacks.
 std::string FindLostWord(const CLI::App& app, const Words& words) {
   const auto option_named = [&](const std::string& word) {
@@ -205,7 +205,7 @@ absl::StatusOr<std::vector<Setting>> ApplySettings(CLI::App& app) {
   return used;
 }
 
-// A command speaks of options and values. This tells where those that it names were set.
+// A command's error names options and values. This adds where each was set.
 void TraceSettings(const std::vector<Setting>& used, std::string_view message) {
   const auto named = [message](const std::string& word) {
     return !word.empty() && message.find(word) != std::string_view::npos;

@@ -7,7 +7,7 @@
 
 namespace scoresheet::cli {
 
-// How long a command that writes waits for a server that has gone away.
+// How long a command that writes waits for a server that is down.
 class PatienceOption {
  public:
   void Declare(Arguments& arguments) {

@@ -16,11 +16,11 @@ struct Setting {
   std::string place;                // Such as "serve.toml:3" or "SCORESHEET_TOKEN_KEYS".
 };
 
-// Refuses a SCORESHEET_ variable that is empty, or that sets none of `options`. Otherwise a slip in
+// Refuses a SCORESHEET_ variable that is empty, or that sets none of `options`. Otherwise a typo in
 // SCORESHEET_TOKEN_KEYS would start a server that trusts everyone.
 absl::Status CheckEnvironment(const std::vector<std::string>& options);
 
-// If the option takes `many` values, commas part them.
+// If the option takes `many` values, commas separate them.
 std::optional<Setting> SettingInEnvironment(const std::string& option, bool many);
 
 // Reads TOML, in the order of its lines. A list gives several values, and a table NAME=VALUE pairs.

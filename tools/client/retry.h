@@ -22,11 +22,11 @@ struct RetryOptions {
   std::function<void(const absl::Status&)> on_outage;
 };
 
-// Whether the same request may succeed later: the server was away, late or overloaded.
+// Whether the same request may succeed later: the server was down, slow or overloaded.
 bool IsTransient(const absl::Status& status);
 
-// The pauses of one outage. They double, and each is drawn from the upper half of its range, so
-// that clients which lost a server together do not come back together.
+// Exponential backoff with jitter. Pauses double, and each is drawn from the upper half of its
+// range, so that clients which lost a server together do not come back together.
 class Backoff {
  public:
   explicit Backoff(RetryOptions options) : options_(std::move(options)) {}

@@ -22,7 +22,7 @@ absl::StatusOr<v1::Receipt> MatchWriter::Append(v1::NewEvent event,
       std::move(event), [answer](const auto& result) { answer->set_value(result); },
       expected_events);
   absl::StatusOr<v1::Receipt> result = sent.ok() ? answered.get() : sent;
-  if (!result.ok()) Continue();  // The caller is about to hear of it.
+  if (!result.ok()) Continue();  // The caller gets the failure, so the queue need not stop.
   return result;
 }
 

@@ -67,7 +67,7 @@ class Writer {
   // Starts a match, under a random id if `spec` has none. If it exists with this spec, resumes it.
   absl::StatusOr<MatchWriter> Create(v1::MatchSpec spec);
 
-  // Goes on with a match from where the server says it stands, which it puts in `state`. That
+  // Resumes a match from the server's current state, which it puts in `state`. That
   // holds every secret that the token may see.
   absl::StatusOr<MatchWriter> Resume(const std::string& match,
                                      v1::GetStateResponse* state = nullptr);

@@ -65,7 +65,7 @@ class MatchFileReader final : public MatchSource {
     read.line = input_->line_number();
     start_offset_ = input_->line_offset();
     turns_ = 0;
-    // After a fault the match's other lines are passed over, up to the next match.
+    // After a fault the match's other lines are skipped, up to the next match.
     do {
       if (read.status.ok()) read.status = Add(read);
       Advance();

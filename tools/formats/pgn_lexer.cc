@@ -136,7 +136,7 @@ bool PgnLexer::LineHoldsGame() const {
          !StandardResult(text.substr(text.find_last_of(" \t") + 1)).empty();
 }
 
-// Passes over what is no token. False if that has settled the token already.
+// Skips what is no token. False if that has settled the token already.
 bool PgnLexer::FindToken() {
   token_ = {};
   while (true) {

@@ -21,7 +21,7 @@ uint64_t LeadingNumber(std::string_view text) {
   return number;
 }
 
-// Passes over what belongs to no game, such as a title or a row of dashes, and notes it in `read`.
+// Skips what belongs to no game, such as a title or a row of dashes, and notes it in `read`.
 void SkipToGame(PgnLexer& lexer, ReadMatch& read) {
   while (true) {
     switch (const PgnToken& token = lexer.token(); token.kind) {
@@ -275,7 +275,7 @@ class PgnGame {
     }
   }
 
-  // Passes over what stands between the result and the next game.
+  // Skips what stands between the result and the next game.
   void SkipTrailingText() {
     for (SkipToGame(lexer_, read_); GoesOnAfterResult(); SkipToGame(lexer_, read_)) {
       FailAtMove(Invalid("the moves go on after the result {}", result_));
@@ -347,7 +347,7 @@ class PgnReader final : public MatchSource {
     SkipToGame(lexer_, read);
     if (lexer_.token().kind == PgnToken::kEnd) {
       RETURN_IF_ERROR(input_->status());
-      // Each game passes over what follows it, so this text came before any.
+      // Each game skips what follows it, so this text came before any.
       if (!read.notes.empty()) return Invalid("it holds no PGN game, and is not a match file");
       return std::nullopt;
     }

@@ -52,7 +52,7 @@ absl::Status Feed(const Registry& registry, std::string_view json,
   return absl::OkStatus();
 }
 
-// Carries out `bots N` or `random N`: that many actions, or fewer if the match ends.
+// Runs `bots N` or `random N`: that many actions, or fewer if the match ends.
 absl::Status Improvise(const std::string& order, Transcript& transcript) {
   const size_t space = std::min(order.find(' '), order.size());
   const std::string who = order.substr(0, space);

@@ -10,7 +10,7 @@
 
 namespace scoresheet::golden {
 
-// A match that writes itself down as it is played, in the form of a golden. It is given the lines
+// A match that is recorded as it is played, in the form of a golden. It is given the lines
 // of a match file. After a refusal it is of no further use.
 class Transcript {
  public:

@@ -33,7 +33,7 @@ std::string Count(uint64_t number, std::string_view one, std::string_view many =
 // Writes to standard output as it is. It is for text that is already printable.
 void Write(std::string_view text);
 
-// Sends on what has been written. False if any of it was lost, as on a full disk.
+// Flushes standard output. False if any of it was lost, as on a full disk.
 bool FlushOutput();
 
 // Writes to standard error, after all that was written to standard output.

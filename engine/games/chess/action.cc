@@ -23,7 +23,7 @@ std::optional<StoredAction> StoredAction::Unpack(std::string_view bytes) {
   in(clock);
   if (clock != 0) action.clock_ms = static_cast<uint32_t>(clock - 1);
   if (!in.empty()) in(action.elapsed_ms.emplace());
-  // An action has one encoding, so that a retry can be told by its bytes.
+  // An action has one encoding, so that a retry can be recognised by its bytes.
   if (action.Pack() != bytes) return std::nullopt;
   return action;
 }

@@ -21,7 +21,7 @@ absl::StatusOr<Position> StartingPosition(const v1::Setup& setup, Context& conte
   return Chess960Position(number);
 }
 
-// Positions that no game could reach are welcome, as long as the rules can go on from them.
+// Positions that no game could reach are accepted, as long as the rules can play from them.
 absl::Status CheckPlayable(const Position& position) {
   for (const Color color : kColors) {
     const Bitboard kings = position.pieces(color, kKing);
@@ -65,7 +65,7 @@ class ChessRules final : public Ruleset {
 
   std::vector<scoresheet::v1::CatalogueEntry> Catalogue(const Message& profile,
                                                         uint32_t /*stacks*/) const override {
-    // Only the presets bear on it.
+    // Only the presets affect it.
     v1::Profile presets;
     *presets.mutable_presets() = As<v1::Profile>(profile).presets();
     return ChessCatalogue(*Modifiers::From(presets));

@@ -36,7 +36,7 @@ class ClassBot final : public Bot {
     return legal.size() - 1;  // `ready` comes last.
   }
 
-  // Some noise keeps it from being predictable, and gives lesser skills their day.
+  // Some noise keeps it from being predictable, and lets weaker skills be used.
   size_t Fight(const v1::State& state, std::span<const MessagePtr> legal, Random& random) const {
     constexpr uint32_t kNoise = 80;
     const uint32_t caster = As<v1::Action>(*legal.front()).cast().construct();

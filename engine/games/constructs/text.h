@@ -1,4 +1,4 @@
-// The game in words. Nothing here bears on play.
+// The game in words. Nothing here affects play.
 
 #pragma once
 

@@ -54,7 +54,7 @@ class Battle {
   Side& party() { return field_.party; }
   int64_t turn() const { return field_.turn; }
 
-  // Takes the damage from the shield, then from HP. No relic hears of it.
+  // Takes the damage from the shield, then from HP. No relic is signalled.
   void Hurt(Fighter& target, const Blow& blow);
 
   // Nothing in a battle is secret.

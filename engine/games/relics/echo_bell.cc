@@ -18,7 +18,7 @@ class Bell final : public Relic {
     problems.CheckRange("echo_bell.damage_percent", 0, kMaxPercentPerStack);
   }
 
-  // A first attack that kills spends the echo, with nobody left to hear it.
+  // A first attack that kills spends the echo, with no target left for it.
   void OnAttackLanded(Battle& battle, int64_t stacks, const Hit& hit) const override {
     if (hit.attacker.buffs.echo_spent) return;
     hit.attacker.buffs.echo_spent = true;

@@ -7,7 +7,7 @@
 namespace scoresheet::relics {
 namespace {
 
-// Why a held Prism stayed silent on an attack. Where several apply, the first is given.
+// Why a held Prism did not act on an attack. Where several apply, the first is given.
 constexpr std::string_view kWasDodged = "dodged";
 constexpr std::string_view kKillingBlow = "killing_blow";
 constexpr std::string_view kNotBelowThreshold = "not_below_threshold";

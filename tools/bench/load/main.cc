@@ -87,7 +87,7 @@ class Stopwatch {
 
 std::string MatchId(uint32_t number) { return fmt::format("{}{}", GetFlag(FLAGS_prefix), number); }
 
-// Goes round its matches, a call at a time, until they or the time run out.
+// Cycles through its matches, a call at a time, until they or the time run out.
 void CallInTurn(Sink& sink, std::vector<Match>& matches, const Stopwatch& watch, Sample& sample) {
   const size_t width = GetFlag(FLAGS_width);
   const uint32_t batch = GetFlag(FLAGS_batch);

@@ -52,7 +52,7 @@ void PrintDesync(const v1::Desync& desync) {
   PrintFieldDifferences(desync);
 }
 
-// For a search that found nothing, which speaks only for the turns that it compared.
+// For a search that found nothing, which covers only the turns that it compared.
 void PrintCoverage(const v1::FindDesyncResponse& found) {
   Say("{}: {} compared with {}, at {} of {}.",
       found.uncompared() == 0 ? "No desync" : "Only partly checked",

@@ -47,7 +47,7 @@ class DisputeCommand : public ClientCommand {
     return client().Call(request_);
   }
 
-  // Makes a change, and has `say` tell people of it.
+  // Makes a change, and has `say` print it.
   template <typename Tell>
   absl::StatusOr<Exit> Change(Tell say) {
     ASSIGN_OR_RETURN(const auto changed, Call());

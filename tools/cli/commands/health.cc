@@ -16,7 +16,7 @@ struct scoresheet::CallOf<grpc::health::v1::HealthCheckRequest> {
 namespace scoresheet::cli {
 namespace {
 
-// A server that is away is a finding here, since Docker reserves the exit status 2.
+// A server that is down is a finding here, since Docker reserves the exit status 2.
 class HealthCommand final : public Command {
  public:
   void Declare(Arguments& arguments) override {

@@ -118,7 +118,8 @@ class ImportCommand final : public ClientCommand {
       return report_->Refused(Within(file.name, PlaceRefusal(*file.source, read, result.error())));
     }
     const v1::MatchSpec& spec = read.match->spec();
-    // Players tell of the seats only when there are several: one may be the first of two.
+    // The players give the number of seats only when there are several: one may be the first of
+    // two.
     const uint32_t seats =
         spec.seats() == 0 && spec.players_size() > 1 ? spec.players_size() : spec.seats();
     report_->Stored(result, spec, seats);

@@ -10,7 +10,7 @@
 
 namespace scoresheet::cli {
 
-// Prints what became of each match that `import` or `simulate` sent, in order, and keeps count.
+// Prints the result of each match that `import` or `simulate` sent, in order, and keeps count.
 class ImportReport {
  public:
   // `quiet` leaves out the matches that were stored.
@@ -25,7 +25,7 @@ class ImportReport {
   // A failure that belongs to no one match, such as a file that cannot be read.
   void Failed(const absl::Status& failure);
 
-  // Sends on the lines so far. Call it before writing anything else.
+  // Flushes the lines so far. Call it before writing anything else.
   void Flush();
 
   // "Stored 30 matches (2,411 turns) in 0.1 s; 2 were refused." Beside JSON, on standard error.

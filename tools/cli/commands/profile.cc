@@ -50,7 +50,7 @@ class ValidateCommand final : public ClientCommand {
   }
 
  private:
-  // Each fix is a whole profile with one problem mended, so they are taken one at a time.
+  // Each fix is a whole profile with one problem fixed, so they are taken one at a time.
   absl::Status ApplyFixes(v1::ValidateProfileResponse& verdict) {
     for (int fixes = 0; fixes < kMaxFixes; ++fixes) {
       const auto& problems = verdict.problems();

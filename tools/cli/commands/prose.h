@@ -31,7 +31,7 @@ std::string EnumWord(const std::string& name);
 // "2026-03-01 10:00:05", in UTC.
 std::string TimeText(const google::protobuf::Timestamp& time);
 
-// Tells a match's story on standard output, page by page.
+// Prints a match's replay on standard output, page by page.
 class Transcript {
  public:
   explicit Transcript(size_t indent = 0) : margin_(indent, ' ') {}

@@ -89,7 +89,7 @@ class ServeCommand final : public Command {
   }
 
  private:
-  // A second server on one machine should not fail for want of a port that nobody asked for.
+  // A second server on one machine should not fail because a default port is taken.
   std::string HttpAddress() const {
     if (!http_.empty()) return http_ == "off" ? "" : http_;
     const absl::Status free = CheckFree(*ParseListenAddress(kDefaultHttpAddress));

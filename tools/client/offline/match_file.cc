@@ -35,7 +35,7 @@ absl::Status Inline(const v1::Payload& payload, const char* name, nlohmann::json
   return absl::OkStatus();
 }
 
-// Both kinds of line are read back, so that a mistake is heard of now and not at the import.
+// Both kinds of line are read back, so that a mistake is reported now and not at the import.
 absl::StatusOr<std::string> OpeningLineOf(const v1::MatchSpec& spec) {
   ASSIGN_OR_RETURN(nlohmann::json line, ParseJson(ToShortJson(spec)));
   if (spec.has_setup()) RETURN_IF_ERROR(Inline(spec.setup(), "setup", line));

@@ -21,7 +21,7 @@ class MatchFile {
   // with dice must give its seed.
   static absl::StatusOr<MatchFile> Create(const std::string& path, v1::MatchSpec spec);
 
-  // Goes on with a file that `Create` made. It drops a last line that a crash left unfinished.
+  // Reopens a file that `Create` made. It drops a last line that a crash left unfinished.
   static absl::StatusOr<MatchFile> Reopen(const std::string& path);
 
   // Writes one line and syncs it. An event without a time gets the present one, or the last

@@ -5,7 +5,7 @@
 
 namespace scoresheet {
 
-// The service's refusal of a match from a file, with the line that is to blame before its message.
+// The service's refusal of a match from a file, with the offending line before its message.
 inline absl::Status PlaceRefusal(const MatchSource& source, const ReadMatch& read,
                                  const v1::Error& error) {
   const bool at_event = error.has_event_index() && error.event_index() < read.event_lines.size();
