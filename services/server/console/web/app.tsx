@@ -78,7 +78,7 @@ function Content({ route }: { route: Route }) {
 }
 
 function Frame(props: { place: string; bar?: ComponentChildren; children: ComponentChildren }) {
-  // A new page starts at its top, for the eye and for the keyboard.
+  // A new page starts at its top, for scrolling and for keyboard focus.
   const main = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     main.current?.focus({ preventScroll: true });

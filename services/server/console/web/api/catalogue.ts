@@ -11,7 +11,7 @@ export interface Catalogue {
   nameOf: (id: string) => string;
 }
 
-/** A game's things, under a profile. Until they arrive, or if they never do, ids serve as names. */
+/** A game's catalogue, under a profile. Until it loads, or if that fails, ids serve as names. */
 export function useCatalogue(game: string, version = "", profile: JsonObject = {}): Catalogue {
   const { value } = useLoad(
     (signal) => rules.getCatalogue({ game, version, profile: pack(profile) }, { signal }),

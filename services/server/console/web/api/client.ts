@@ -52,7 +52,7 @@ export function reasonOf(error: unknown): Reason | undefined {
 }
 
 /** Whether the same call may succeed later. A stream that is cut short has the code Unknown. */
-export function isPassing(error: unknown): boolean {
+export function isTransient(error: unknown): boolean {
   const failure = ConnectError.from(error);
   const reason = reasonOf(error);
   if (reason === Reason.OVERLOADED || failure.code === Code.Unavailable) return true;
@@ -65,7 +65,7 @@ export async function retrying<T>(call: () => Promise<T>, signal: AbortSignal): 
     try {
       return await call();
     } catch (error) {
-      if (attempt === ATTEMPTS || signal.aborted || !isPassing(error)) throw error;
+      if (attempt === ATTEMPTS || signal.aborted || !isTransient(error)) throw error;
       await pause(attempt * RETRY_MS, signal);
     }
   }

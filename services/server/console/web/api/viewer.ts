@@ -1,4 +1,4 @@
-// Whose eyes a page is for, as its address spells it: "spectator", or the number of a seat.
+// The viewer of a page, as its address spells it: "spectator", or the number of a seat.
 
 import { create } from "@bufbuild/protobuf";
 import { type Viewer, ViewerSchema } from "@proto/v1/match_pb";
@@ -8,11 +8,11 @@ import { wholeNumber } from "../lib/route";
 export const AUDITOR = create(ViewerSchema, { role: { case: "auditor", value: {} } });
 
 /** Anything else, such as "", sees all that the token allows. */
-export function viewerOf(eyes: string): Viewer {
-  const seat = wholeNumber(eyes);
+export function parseViewer(viewer: string): Viewer {
+  const seat = wholeNumber(viewer);
   if (seat !== undefined) {
     return create(ViewerSchema, { role: { case: "seat", value: seat }, asPlayed: true });
   }
-  if (eyes !== "spectator") return AUDITOR;
+  if (viewer !== "spectator") return AUDITOR;
   return create(ViewerSchema, { role: { case: "spectator", value: {} }, asPlayed: true });
 }

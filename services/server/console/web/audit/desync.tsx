@@ -89,7 +89,7 @@ function Difference({ match, desync }: { match: Match; desync: Desync }) {
   );
 }
 
-/** A search that found nothing speaks only for the turns that it compared. */
+/** A search that found nothing covers only the turns that it compared. */
 function Agreement({ compared, uncompared, turnsCompared, turns, last }: Coverage) {
   return (
     <p class={`notice ${uncompared === 0 && last === turns ? "good" : "warn"}`}>

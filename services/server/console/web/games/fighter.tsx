@@ -3,7 +3,7 @@
 import type { ComponentChildren } from "preact";
 import { classes, number } from "../lib/format";
 import { Tag } from "../ui/layout";
-import { Health, Value } from "../ui/values";
+import { HealthBar, Value } from "../ui/values";
 
 export function Fighter(props: {
   name: string;
@@ -32,7 +32,7 @@ export function Fighter(props: {
           <Value now={life} before={lifeBefore} /> <small>/ {number(maxLife)}</small>
         </span>
       </header>
-      <Health now={life} max={maxLife} before={lifeBefore} shield={props.shield} />
+      <HealthBar now={life} max={maxLife} before={lifeBefore} shield={props.shield} />
       {props.children}
     </article>
   );

@@ -17,8 +17,8 @@ export interface ViewProps {
   state: JsonObject;
   /** The state a turn earlier, against which changes are marked. */
   before?: JsonObject;
-  /** Whose eyes it is for: see viewerOf. */
-  eyes: string;
+  /** The viewer, as parseViewer takes it. */
+  viewer: string;
   catalogue: Catalogue;
   /** Set while the viewer is playing. */
   controls?: Controls;

@@ -6,7 +6,7 @@ import type { Game } from "./game";
 import { relics } from "./relics/game";
 import { runes } from "./runes/game";
 
-const DRAWN = new Map(Object.entries({ chess, constructs, relics, runes }));
+const CUSTOM_VIEWS = new Map(Object.entries({ chess, constructs, relics, runes }));
 
 const other: Game = {
   View: ({ state, before }) =>
@@ -19,6 +19,6 @@ const other: Game = {
     ),
 };
 
-export const gameOf = (name: string): Game => DRAWN.get(name) ?? other;
+export const gameOf = (name: string): Game => CUSTOM_VIEWS.get(name) ?? other;
 
-export const isDrawn = (name: string) => DRAWN.has(name);
+export const hasCustomView = (name: string) => CUSTOM_VIEWS.has(name);

@@ -22,7 +22,7 @@ export function Item(props: {
   );
 }
 
-export function Shelf(props: { name: string; children: ComponentChildren[] }) {
+export function ItemList(props: { name: string; children: ComponentChildren[] }) {
   return (
     <div class="shelf">
       <h3>{props.name}</h3>

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 
-/** Hears the keys pressed anywhere on the page. */
+/** Listens for keys pressed anywhere on the page. */
 export function useKeys(listener: (event: KeyboardEvent) => void): void {
   const latest = useRef(listener);
   latest.current = listener;

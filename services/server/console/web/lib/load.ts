@@ -10,7 +10,7 @@ export interface Loaded<T> {
   reload: () => void;
 }
 
-/** Calls `load` whenever `keys` change. A call that is overtaken or left behind is aborted. */
+/** Calls `load` whenever `keys` change. A call that is superseded or unmounted is aborted. */
 export function useLoad<T>(load: (signal: AbortSignal) => Promise<T>, keys: unknown[]): Loaded<T> {
   const [attempt, setAttempt] = useState(0);
   const [result, setResult] = useState<{ value?: T; error?: unknown; keys?: unknown[] }>({});
@@ -37,7 +37,7 @@ export interface Task {
   error?: unknown;
 }
 
-/** For work that the user starts. It is aborted when the component goes. */
+/** For work that the user starts. It is aborted when the component unmounts. */
 export function useTask(): Task {
   const [state, setState] = useState<{ busy: boolean; error?: unknown }>({ busy: false });
   const running = useRef<AbortController>();

@@ -9,12 +9,12 @@ import { outcomeText, seatName } from "./words";
 
 export function Explanation(props: {
   match: Match;
-  told: ExplainTurnResponse;
+  explanation: ExplainTurnResponse;
   catalogue: Catalogue;
 }) {
-  const { match, told, catalogue } = props;
+  const { match, explanation, catalogue } = props;
   const [details, setDetails] = useState(false);
-  const { event, effects, idle, outcome, swappedAtTurn } = told;
+  const { event, effects, idle, outcome, swappedAtTurn } = explanation;
   const nameOf = (seat: number) => seatName(match, seat);
   return (
     <Card
@@ -22,7 +22,7 @@ export function Explanation(props: {
       class="explanation"
       tools={<Checkbox label="Details" class="quiet" checked={details} onChange={setDetails} />}
     >
-      {told.before.map(({ sequence, description }) => (
+      {explanation.before.map(({ sequence, description }) => (
         <p key={sequence} class="quiet">
           Before it: {description}
         </p>
@@ -44,7 +44,7 @@ export function Explanation(props: {
       )}
       {idle.length > 0 && (
         <details>
-          <summary>Held, but with no effect here ({idle.length + told.idleOmitted})</summary>
+          <summary>Held, but with no effect here ({idle.length + explanation.idleOmitted})</summary>
           {idle.map(({ source, seat, rule }) => (
             <p key={`${source} ${seat}`}>
               <b>{catalogue.nameOf(source)}</b>

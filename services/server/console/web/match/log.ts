@@ -1,19 +1,19 @@
-// A match's events, followed for as long as the page is on show.
+// A match's events, followed while the page is visible.
 
 import { Reason } from "@proto/v1/error_pb";
 import type { Effect, Event } from "@proto/v1/event_pb";
 import type { Match } from "@proto/v1/match_pb";
 import type { StreamMatchResponse } from "@proto/v1/replay_service_pb";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { isPassing, present, reasonOf, replay } from "../api/client";
-import { viewerOf } from "../api/viewer";
+import { isTransient, present, reasonOf, replay } from "../api/client";
+import { parseViewer } from "../api/viewer";
 import { type Loaded, pause } from "../lib/load";
 
 const RECONNECT_MS = 1500;
 
 export interface Log {
   id: string;
-  eyes: string;
+  viewer: string;
   match: Match;
   startEffects: Effect[];
   events: Event[];
@@ -22,13 +22,18 @@ export interface Log {
   interrupted: boolean;
 }
 
-function extended(log: Log | undefined, page: StreamMatchResponse, id: string, eyes: string): Log {
+function extended(
+  log: Log | undefined,
+  page: StreamMatchResponse,
+  id: string,
+  viewer: string,
+): Log {
   const match = present(page.match ?? log?.match);
   const events = (log?.events ?? []).concat(page.events);
   const turns = Math.max(match.turns, events.at(-1)?.turn ?? 0);
   return {
     id,
-    eyes,
+    viewer,
     match: { ...match, turns, events: Math.max(match.events, events.length) },
     startEffects: log?.startEffects ?? page.startEffects,
     events,
@@ -52,7 +57,7 @@ function useVisible(): boolean {
   return visible;
 }
 
-export function useLog(id: string, eyes: string): Loaded<Log> {
+export function useLog(id: string, viewer: string): Loaded<Log> {
   const [state, setState] = useState<{ value?: Log; error?: unknown }>({});
   const [attempt, setAttempt] = useState(0);
   const visible = useVisible();
@@ -63,17 +68,17 @@ export function useLog(id: string, eyes: string): Loaded<Log> {
     const abort = new AbortController();
     const { signal } = abort;
     let log =
-      latest.current?.id === id && latest.current.eyes === eyes ? latest.current : undefined;
+      latest.current?.id === id && latest.current.viewer === viewer ? latest.current : undefined;
     const read = async () => {
       const request = {
         match: id,
-        viewer: viewerOf(eyes),
+        viewer: parseViewer(viewer),
         cursor: log?.cursor,
         follow: true,
       };
       for await (const page of replay.streamMatch(request, { signal })) {
         if (signal.aborted) return;
-        latest.current = log = extended(log, page, id, eyes);
+        latest.current = log = extended(log, page, id, viewer);
         setState({ value: log });
       }
     };
@@ -81,17 +86,17 @@ export function useLog(id: string, eyes: string): Loaded<Log> {
       read().catch(async (error: unknown) => {
         if (signal.aborted) return;
         if (log && reasonOf(error) === Reason.INVALID_CURSOR) {
-          latest.current = log = undefined; // The store was rewound, so what is on show is gone.
+          latest.current = log = undefined; // The store was rewound, so the events shown are gone.
           return follow();
         }
-        if (!log || !isPassing(error)) return setState({ error });
+        if (!log || !isTransient(error)) return setState({ error });
         setState({ value: { ...log, interrupted: true } });
         await pause(RECONNECT_MS, signal);
         return follow();
       });
     void follow();
     return () => abort.abort();
-  }, [id, eyes, visible, attempt]);
+  }, [id, viewer, visible, attempt]);
 
   return { ...state, loading: !state.value, reload: () => setAttempt(attempt + 1) };
 }

@@ -26,7 +26,7 @@ function ViewerChoice({ log }: { log: Log }) {
     <Select
       label="Viewer"
       class="inline"
-      value={log.eyes}
+      value={log.viewer}
       options={[everything, ["spectator", "A spectator"], ...seats]}
       onChange={(viewer) => amend({ viewer })}
     />

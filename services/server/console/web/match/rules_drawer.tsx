@@ -1,9 +1,9 @@
-// A match's rules: its profile, its game's things, and the way to the editor.
+// A match's rules: its profile, its game's catalogue, and the way to the editor.
 
 import { SwapPolicy } from "@proto/v1/match_pb";
 import { useState } from "preact/hooks";
 import { replay, rules } from "../api/client";
-import { viewerOf } from "../api/viewer";
+import { parseViewer } from "../api/viewer";
 import { type JsonObject, pack, unpack } from "../lib/json";
 import { useLoad } from "../lib/load";
 import { CatalogueList } from "../profiles/catalogue_list";
@@ -24,7 +24,7 @@ interface Props {
 }
 
 /** Why this page cannot propose a swap, if it cannot. */
-function objection({ log: { match }, proposer }: Props): string | undefined {
+function whyCannotPropose({ log: { match }, proposer }: Props): string | undefined {
   if (match.finished) return "The match is over. Fork it to play on under another profile.";
   if (match.swaps === SwapPolicy.NOBODY) return "This match's profile is fixed.";
   if (proposer === undefined)
@@ -61,7 +61,7 @@ function SwapEditor({
   onClose,
 }: Props & { proposer: From; onClose: () => void }) {
   const { match } = log;
-  const request = { match: log.id, turn: 0, viewer: viewerOf(log.eyes) };
+  const request = { match: log.id, turn: 0, viewer: parseViewer(log.viewer) };
   const start = useLoad((signal) => replay.getState(request, { signal }), [log.id]);
   const propose = async (profile: JsonObject, signal: AbortSignal) => {
     await send(
@@ -116,8 +116,8 @@ export function RulesButton({
         >
           <h3>The profile at turn {props.position.now.turn}</h3>
           <ProfileInForce {...props} />
-          {objection(props) ? (
-            <p class="quiet">{objection(props)}</p>
+          {whyCannotPropose(props) ? (
+            <p class="quiet">{whyCannotPropose(props)}</p>
           ) : (
             <button class="primary" onClick={() => setOpen("editor")}>
               Edit the profile

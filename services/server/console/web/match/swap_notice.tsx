@@ -92,12 +92,12 @@ export function SwapNotice(props: Props) {
   const { openProposal, swapPending, outcome } = props.position.now;
   if (outcome) return null;
   if (openProposal) return <Proposed {...props} open={openProposal} />;
-  const news = swapPending
+  const notice = swapPending
     ? "The new profile is approved. It applies after the next action."
     : CLOSINGS[props.log.events.at(-1)?.body.case ?? ""];
-  return news ? (
+  return notice ? (
     <p class="notice" role="status">
-      {news}
+      {notice}
     </p>
   ) : null;
 }

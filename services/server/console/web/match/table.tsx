@@ -1,9 +1,9 @@
-// What watching and playing share: the game's view, with its story beside it.
+// What watching and playing share: the game's view, with its timeline beside it.
 
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { useCatalogue } from "../api/catalogue";
-import { gameOf, isDrawn } from "../games";
+import { gameOf, hasCustomView } from "../games";
 import type { Controls, ViewProps } from "../games/game";
 import { time } from "../lib/format";
 import type { Loaded } from "../lib/load";
@@ -57,7 +57,7 @@ export function GameTable(props: {
   beside?: ComponentChildren;
 }) {
   const { log, position, controls } = props;
-  const { match, eyes } = log;
+  const { match, viewer } = log;
 
   const { View, Pinned } = gameOf(match.game);
   const catalogue = useCatalogue(match.game, match.version, position.value?.profile);
@@ -68,7 +68,7 @@ export function GameTable(props: {
     turn: now.turn,
     state,
     before,
-    eyes,
+    viewer,
     catalogue,
     controls,
     pinned,
@@ -83,7 +83,7 @@ export function GameTable(props: {
           {(value) => (
             <>
               <View {...viewOf(value)} />
-              {isDrawn(match.game) && (
+              {hasCustomView(match.game) && (
                 <details class="raw">
                   <summary>The whole state</summary>
                   <Tree value={value.state} before={value.before ?? value.state} />
@@ -97,7 +97,11 @@ export function GameTable(props: {
         {props.beside}
         {view && Pinned && pinned && <Pinned {...view} pinned={pinned} />}
         {position.value && (
-          <Explanation match={match} told={position.value.told} catalogue={catalogue} />
+          <Explanation
+            match={match}
+            explanation={position.value.explanation}
+            catalogue={catalogue}
+          />
         )}
         <Timeline log={log} turn={view?.turn ?? 0} catalogue={catalogue} onTurn={props.onTurn} />
       </div>

@@ -1,4 +1,4 @@
-// Every event and effect of a match, of which only those near the turn on show are drawn.
+// Every event and effect of a match, of which only those near the current turn are drawn.
 
 import type { Effect } from "@proto/v1/event_pb";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
@@ -10,9 +10,9 @@ import { Empty } from "../ui/states";
 import { Effects } from "./effects";
 import type { Log } from "./log";
 
-const REACH = 40; // Entries on each side of the current one.
+const WINDOW_ENTRIES = 40; // Entries on each side of the current one.
 const BARS = 90;
-const FEWEST_TURNS = 10; // Fewer make no picture.
+const FEWEST_TURNS = 10; // Fewer get no chart.
 
 interface Entry {
   sequence: number;
@@ -78,7 +78,7 @@ function Entries({
   turn: number;
   onTurn: (turn: number) => void;
 }) {
-  const [reach, setReach] = useState(REACH);
+  const [reach, setReach] = useState(WINDOW_ENTRIES);
   const current = Math.max(
     0,
     entries.findLastIndex((entry) => entry.turn <= turn),

@@ -18,7 +18,7 @@ const PACES: [number, string][] = [
 /** Undefined is the latest turn, whatever that comes to be. */
 export type Turn = number | undefined;
 
-/** The turn in the address. Browsers ration changes to it, so it follows once the turn settles. */
+/** The turn in the address. Browsers rate-limit changes to it, so it follows once the turn settles. */
 export function useTurn(route: Route): [Turn, (turn: Turn) => void] {
   const [moved, setMoved] = useState<{ turn: Turn }>();
   useLayoutEffect(() => {
@@ -69,7 +69,7 @@ function usePlayer(props: Props, paceMs: number) {
       onTurn(turn + 1 >= turns && props.live ? undefined : Math.min(turns, turn + 1));
     }, paceMs);
     return () => clearTimeout(timer);
-    // eslint-disable-next-line react-hooks/exhaustive-deps -- A live match's news must not restart the timer.
+    // eslint-disable-next-line react-hooks/exhaustive-deps -- A live match's events must not restart the timer.
   }, [playing, shown, turn, paceMs]);
 
   useKeys((event) => {

@@ -11,7 +11,7 @@ import { Card } from "../ui/layout";
 import { Failure } from "../ui/states";
 
 const LISTED = 60;
-const FEW = 8; // More than these get a search.
+const SEARCH_THRESHOLD = 8; // More than these get a search.
 
 interface Props {
   match: Match;
@@ -19,7 +19,7 @@ interface Props {
   controls: Controls;
 }
 
-function Written({ match, seats, controls }: Props) {
+function JsonActionForm({ match, seats, controls }: Props) {
   const [text, setText] = useState("");
   const [seat, setSeat] = useState(String(seats[0]));
   const [error, setError] = useState<unknown>();
@@ -49,7 +49,7 @@ function Written({ match, seats, controls }: Props) {
 export function Actions(props: Props) {
   const { match, seats, controls } = props;
   const [typed, setTyped] = useState("");
-  const searchable = controls.legal.length > FEW;
+  const searchable = controls.legal.length > SEARCH_THRESHOLD;
   const search = searchable ? typed.toLowerCase() : "";
   const found = controls.legal.filter(({ description }) =>
     description.toLowerCase().includes(search),
@@ -73,7 +73,7 @@ export function Actions(props: Props) {
       {searchable && (found.length === 0 || found.length > LISTED) && (
         <p class="quiet">{count(found.length, "action")} found. Change the search to see others.</p>
       )}
-      <Written {...props} />
+      <JsonActionForm {...props} />
     </Card>
   );
 }

@@ -13,7 +13,7 @@ import { Failure } from "../ui/states";
 import { ProfilePicker } from "./profile_picker";
 
 const CUSTOM = "Written as JSON";
-const ALONE = "all";
+const ALL_SEATS = "all";
 
 function readSetup(text: string): { setup: JsonObject; error?: unknown } {
   try {
@@ -26,7 +26,7 @@ function readSetup(text: string): { setup: JsonObject; error?: unknown } {
 interface Seating {
   /** An id, or nothing, for each seat. */
   players: string[];
-  /** The host's seat, or ALONE. */
+  /** The host's seat, or ALL_SEATS. */
   own: string;
 }
 
@@ -71,7 +71,7 @@ function SeatingFields(props: {
           label="You play"
           class="whole"
           value={own}
-          options={[...sides, [ALONE, "Every seat, alone"]]}
+          options={[...sides, [ALL_SEATS, "Every seat, alone"]]}
           onChange={(seat) => onChange({ players, own: seat })}
         />
       )}
@@ -103,7 +103,7 @@ function Details({ ruleset }: { ruleset: Ruleset }) {
       players: players.map((player) => player.trim()),
       setup: pack(setup),
       profile: pack(present(profile)),
-      solo: own === ALONE,
+      solo: own === ALL_SEATS,
     };
     await retrying(() => log.createMatch({ spec }, { signal }), signal);
     go(

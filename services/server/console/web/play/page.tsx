@@ -22,7 +22,7 @@ import { Card } from "../ui/layout";
 import { Await, Failure } from "../ui/states";
 import { Actions } from "./actions";
 import { Invites } from "./invites";
-import { Standing } from "./standing";
+import { TurnStatus } from "./standing";
 
 const ALL = "all";
 
@@ -49,7 +49,7 @@ function useMoves(position: Position | undefined) {
 function Playing({ route, log }: { route: Route; log: Log }) {
   const { match } = log;
   const { referees } = useSession();
-  const own = wholeNumber(log.eyes);
+  const own = wholeNumber(log.viewer);
   const seats = own === undefined ? range(match.seats) : [own];
   const loaded = usePosition(log, undefined, true);
   const position = loaded.value;
@@ -103,7 +103,7 @@ function Playing({ route, log }: { route: Route; log: Log }) {
           position={loaded}
           controls={controls}
           onTurn={(turn) => go(replayHref(match.match, turn))}
-          above={position && <Standing log={log} position={position} seats={seats} post={post} />}
+          above={position && <TurnStatus log={log} position={position} seats={seats} post={post} />}
           beside={beside}
         />
       </div>

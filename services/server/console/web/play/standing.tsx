@@ -8,14 +8,14 @@ import type { Body } from "../match/sending";
 import { outcomeText, seatName } from "../match/words";
 import { Confirm } from "../ui/layout";
 
-interface Seated {
+interface Props {
   log: Log;
   position: Position;
   seats: number[];
   post: (seat: number, body: Body) => void;
 }
 
-function prompt({ log: { match }, position: { now }, seats }: Seated): string {
+function prompt({ log: { match }, position: { now }, seats }: Props): string {
   if (now.outcome) return outcomeText(now.outcome, match.seats, (seat) => seatName(match, seat));
   const movers = [...new Set(now.legalActions.map(({ seat }) => seat))];
   if (movers.length === 0)
@@ -25,7 +25,7 @@ function prompt({ log: { match }, position: { now }, seats }: Seated): string {
     : "Your turn";
 }
 
-export function Standing(props: Seated) {
+export function TurnStatus(props: Props) {
   const { log, position, seats, post } = props;
   const { match } = log;
   const { now } = position;

@@ -7,7 +7,7 @@ import { Tag } from "../ui/layout";
 
 const LISTED = 20;
 
-/** A game's things, each described with the numbers of a profile. */
+/** A game's catalogue, each entry described with the numbers of a profile. */
 export function CatalogueList(props: { game: string; version?: string; profile: JsonObject }) {
   const { entries } = useCatalogue(props.game, props.version, props.profile);
   const [search, setSearch] = useState("");

@@ -12,9 +12,9 @@ import { GeneralForm } from "./general_form";
 import { type History, useHistory } from "./history";
 import { type Draft, Library, useHasLibrary, useLibrary } from "./library";
 import { jumpTo, Problems } from "./problems";
-import { type Purpose, Toolbar } from "./toolbar";
+import { type EditorActions, Toolbar } from "./toolbar";
 
-interface Props extends Purpose {
+interface Props extends EditorActions {
   version?: string;
   /** Unset, the game's default profile. */
   initial?: Draft;

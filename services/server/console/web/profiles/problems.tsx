@@ -40,7 +40,7 @@ interface Props {
 function Line({ problem, verdict, onFix, onJump }: Props & { problem: Problem }) {
   const { fix, paths } = problem;
   // A fix is a whole profile, so an outdated one would take back the latest edit.
-  const mend = () => verdict.loading || onFix(unpack(fix?.profile));
+  const applyFix = () => verdict.loading || onFix(unpack(fix?.profile));
   return (
     <li>
       {problem.severity === Severity.ERROR ? (
@@ -61,7 +61,7 @@ function Line({ problem, verdict, onFix, onJump }: Props & { problem: Problem })
         ),
       )}
       {fix && (
-        <button aria-disabled={verdict.loading} onClick={mend}>
+        <button aria-disabled={verdict.loading} onClick={applyFix}>
           Fix: {fix.description}
         </button>
       )}

@@ -13,7 +13,7 @@ import { Failure } from "../ui/states";
 import type { History } from "./history";
 import { type Draft, useHasLibrary } from "./library";
 
-export interface Purpose {
+export interface EditorActions {
   game: string;
   /** What the profile is being edited for, apart from the library. */
   use?: { label: string; run: (draft: Draft, signal: AbortSignal) => Promise<void> | void };
@@ -21,17 +21,17 @@ export interface Purpose {
   onCancel?: () => void;
 }
 
-interface Props extends Purpose {
+interface Props extends EditorActions {
   history: History<Draft>;
   valid: boolean;
   onSaved: () => void;
 }
 
-function useKeeping({ game, history, onSaved }: Props) {
+function useSaveActions({ game, history, onSaved }: Props) {
   const draft = history.value;
   const { name } = draft;
   const [kept, setKept] = useState(draft);
-  const [outcome, setOutcome] = useState<{ of: Draft; news?: string; link?: string }>();
+  const [outcome, setOutcome] = useState<{ of: Draft; notice?: string; link?: string }>();
   const request = { game, name, profile: pack(draft.profile) };
 
   const save = async (signal: AbortSignal) => {
@@ -39,7 +39,7 @@ function useKeeping({ game, history, onSaved }: Props) {
     await library.saveProfile(request, { signal });
     history.forget();
     setKept(draft);
-    setOutcome({ of: draft, news: `Saved "${name}".` });
+    setOutcome({ of: draft, notice: `Saved "${name}".` });
     onSaved();
   };
   const share = async (signal: AbortSignal) => {
@@ -60,7 +60,7 @@ function useKeeping({ game, history, onSaved }: Props) {
 export function Toolbar(props: Props) {
   const { history, valid, use } = props;
   const draft = history.value;
-  const { save, share, revert, news, link } = useKeeping(props);
+  const { save, share, revert, notice, link } = useSaveActions(props);
   const task = useTask();
   const canShare = useSession().may("CreateShareLink");
   const canSave = useHasLibrary();
@@ -106,9 +106,9 @@ export function Toolbar(props: Props) {
         )}
       </div>
       <Failure error={task.error} />
-      {news && (
+      {notice && (
         <p class="notice" role="status">
-          {news}
+          {notice}
         </p>
       )}
       {link && (

@@ -4,7 +4,7 @@ import type { GroupStats, SourceStats } from "@proto/v1/stats_pb";
 import type { Catalogue } from "../api/catalogue";
 import { count, number } from "../lib/format";
 import { type Bar, BarChart } from "../ui/chart";
-import { Card, type Column, Facts, Table } from "../ui/layout";
+import { Card, type Column, KeyFigures, Table } from "../ui/layout";
 import { Empty } from "../ui/states";
 import { figureColumns } from "./figures";
 import { differenceText, points, rateText, type Selection, statsHref } from "./stats";
@@ -37,12 +37,12 @@ function Advantage({ selection, sources, catalogue }: Props) {
   const bars = sources.flatMap(({ source, pickAdvantage, startAdvantage }): Bar[] => {
     const gap = picked ? pickAdvantage : startAdvantage;
     if (!gap) return [];
-    const unsure = gap.low <= 0 && gap.high >= 0;
+    const includesZero = gap.low <= 0 && gap.high >= 0;
     return [
       {
         label: catalogue.nameOf(source),
         value: [points(gap.low), points(gap.high)],
-        tone: unsure ? "faint" : gap.high < 0 ? "bad" : undefined,
+        tone: includesZero ? "faint" : gap.high < 0 ? "bad" : undefined,
         tooltip: differenceText(gap),
         href: statsHref(selection, { source, figure: picked ? "picked" : "started_with" }),
       },
@@ -87,7 +87,7 @@ export function Overview({ totals, sources: unsorted, ...rest }: Props & { total
   ];
   return (
     <>
-      <Facts
+      <KeyFigures
         facts={[
           ["Finished matches", number(totals.matches)],
           ["Seats that won", rateText(totals.wins)],

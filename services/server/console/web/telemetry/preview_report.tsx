@@ -9,7 +9,7 @@ import { useCatalogue } from "../api/catalogue";
 import { count, number, words } from "../lib/format";
 import { replayHref } from "../lib/route";
 import { outcomeText } from "../match/words";
-import { Card, type Column, Facts, Table, Tag } from "../ui/layout";
+import { Card, type Column, KeyFigures, Table, Tag } from "../ui/layout";
 import { Empty } from "../ui/states";
 import { totalOf } from "./stats";
 
@@ -95,7 +95,7 @@ export function PreviewReport({
           {running ? "Still replaying…" : "It was stopped, so these figures are partial."}
         </p>
       )}
-      <Facts
+      <KeyFigures
         facts={[
           ["Replayed", number(report.matches)],
           ["Play out differently", number(report.diverged)],

@@ -4,7 +4,7 @@ import { Dimension, type SourceStats, type StageStats, type ValueBucket } from "
 import type { Catalogue } from "../api/catalogue";
 import { count, number } from "../lib/format";
 import { BarChart } from "../ui/chart";
-import { Card, type Column, Facts, Table } from "../ui/layout";
+import { Card, type Column, KeyFigures, Table } from "../ui/layout";
 import { Await, Empty } from "../ui/states";
 import { Turns } from "./facts";
 import { figureColumns, RateLink } from "./figures";
@@ -126,7 +126,7 @@ export function Source(props: {
   }
   return (
     <>
-      <Facts
+      <KeyFigures
         facts={[
           ["Triggers", number(stats.triggers)],
           ["Median value", number(stats.p50)],

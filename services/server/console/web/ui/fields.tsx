@@ -5,7 +5,7 @@ import { useId, useRef, useState } from "preact/hooks";
 import { classes } from "../lib/format";
 import { Icon } from "./icon";
 
-interface Labelled {
+interface LabelProps {
   label: string;
   hint?: string;
   class?: string;
@@ -13,7 +13,7 @@ interface Labelled {
   path?: string;
 }
 
-function Field(props: Labelled & { children: (id: string) => ComponentChildren }) {
+function Field(props: LabelProps & { children: (id: string) => ComponentChildren }) {
   const id = useId();
   return (
     <div class={classes("field", props.class)} data-path={props.path}>
@@ -24,7 +24,7 @@ function Field(props: Labelled & { children: (id: string) => ComponentChildren }
   );
 }
 
-interface TextProps extends Labelled {
+interface TextProps extends LabelProps {
   value: string;
   onChange: (value: string) => void;
   placeholder?: string;
@@ -66,13 +66,13 @@ export function TextArea(props: TextProps & { rows?: number; code?: boolean }) {
 }
 
 export function NumberField(
-  props: Labelled & {
+  props: LabelProps & {
     value: number | undefined;
     onChange: (value: number | undefined) => void;
     step?: number;
   },
 ) {
-  // What is half typed, such as "-" or "0.", stays on show for as long as it means the value.
+  // What is half typed, such as "-" or "0.", stays visible for as long as it means the value.
   const [typed, setTyped] = useState<{ text: string; value?: number }>();
   const onInput = ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
     const value = currentTarget.value === "" ? undefined : currentTarget.valueAsNumber;
@@ -98,7 +98,7 @@ export function NumberField(
 }
 
 export function Select<T extends string | number>(
-  props: Labelled & { value: T; options: [T, string][]; onChange: (value: T) => void },
+  props: LabelProps & { value: T; options: [T, string][]; onChange: (value: T) => void },
 ) {
   const choose = ({ currentTarget }: { currentTarget: HTMLSelectElement }) => {
     const option = props.options[currentTarget.selectedIndex];
@@ -120,7 +120,7 @@ export function Select<T extends string | number>(
 }
 
 export function Checkbox(
-  props: Labelled & { checked: boolean; onChange: (checked: boolean) => void },
+  props: LabelProps & { checked: boolean; onChange: (checked: boolean) => void },
 ) {
   return (
     <label class={classes("check", props.class)} data-path={props.path}>
@@ -137,7 +137,7 @@ export function Checkbox(
   );
 }
 
-export function LinkField({ link, ...props }: Labelled & { link: string }) {
+export function LinkField({ link, ...props }: LabelProps & { link: string }) {
   const input = useRef<HTMLInputElement>(null);
   const [copied, setCopied] = useState<string>();
   const copy = async () => {

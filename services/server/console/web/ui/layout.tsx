@@ -88,7 +88,7 @@ export function Tag({ tone, children }: { tone?: Tone; children: ComponentChildr
   return <span class={classes("tag", tone)}>{children}</span>;
 }
 
-export function Facts({ facts }: { facts: [string, ComponentChildren][] }) {
+export function KeyFigures({ facts }: { facts: [string, ComponentChildren][] }) {
   return (
     <dl class="facts">
       {facts.map(([name, value]) => (

@@ -16,7 +16,7 @@ export function Value({ now, before }: { now: number; before: number | undefined
 const LOW_HEALTH = 0.3;
 
 /** A health bar. What the turn took off stays as a trace, and a shield is laid over the top. */
-export function Health(props: { now: number; max: number; before?: number; shield?: number }) {
+export function HealthBar(props: { now: number; max: number; before?: number; shield?: number }) {
   const width = (value: number) => ({ width: `${Math.min(100, (100 * value) / props.max)}%` });
   return (
     <div class="health" aria-hidden="true">

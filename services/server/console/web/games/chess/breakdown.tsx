@@ -1,7 +1,7 @@
 import { type Piece, StateSchema } from "@proto/chess/v1/chess_pb";
 import type { Attribute } from "@proto/v1/ruleset_pb";
 import { rules } from "../../api/client";
-import { viewerOf } from "../../api/viewer";
+import { parseViewer } from "../../api/viewer";
 import { capital, number, title } from "../../lib/format";
 import { typed } from "../../lib/json";
 import { useLoad } from "../../lib/load";
@@ -24,9 +24,9 @@ function Line({ attribute: { name, value, combination, sources } }: { attribute:
   );
 }
 
-function Attributes({ view: { match, turn, eyes }, id }: { view: ViewProps; id: string }) {
-  const request = { match: match.match, turn, subject: `id:${id}`, viewer: viewerOf(eyes) };
-  const loaded = useLoad((signal) => rules.inspect(request, { signal }), [turn, id, eyes]);
+function Attributes({ view: { match, turn, viewer }, id }: { view: ViewProps; id: string }) {
+  const request = { match: match.match, turn, subject: `id:${id}`, viewer: parseViewer(viewer) };
+  const loaded = useLoad((signal) => rules.inspect(request, { signal }), [turn, id, viewer]);
   return (
     <Await loaded={loaded} what="the piece's attributes">
       {({ attributes }) => (

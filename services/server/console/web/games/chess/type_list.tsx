@@ -21,7 +21,7 @@ const PIECES = [
   PieceType.KING,
 ];
 
-/** A value that a loaded profile lacks is offered too, so that the menu shows the truth. */
+/** A value that a loaded profile lacks is offered too, so that the menu shows it. */
 const options = <T extends number>(names: Record<number, string>, values: T[], current: T) =>
   [...new Set([...values, current])].map((value): [T, string] => [
     value,

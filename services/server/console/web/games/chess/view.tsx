@@ -10,7 +10,7 @@ import { useState } from "preact/hooks";
 import { capital, classes, wordFor } from "../../lib/format";
 import { typed, unpack } from "../../lib/json";
 import { Dialog, Tag } from "../../ui/layout";
-import { Health } from "../../ui/values";
+import { HealthBar } from "../../ui/values";
 import type { Controls, ViewProps } from "../game";
 import { playerIn } from "../seats";
 import { Board, type Square } from "./board";
@@ -80,14 +80,14 @@ function appearance(state: State, name: string, piece?: Piece, earlier?: Piece):
   const checked = state.check && piece?.piece === PieceType.KING && piece.color === state.toMove;
   const marks = classes(last && "last", checked && "checked");
   if (!piece) return { marks };
-  const tough = piece.maxHpMilli !== 1000 || piece.hpMilli !== 1000;
+  const showsHealth = piece.maxHpMilli !== 1000 || piece.hpMilli !== 1000;
   return {
     marks,
     figure: piece,
     modifiers: piece.modifiers,
-    note: tough ? hitPoints(piece) : undefined,
-    children: tough && (
-      <Health now={piece.hpMilli} max={piece.maxHpMilli} before={earlier?.hpMilli} />
+    note: showsHealth ? hitPoints(piece) : undefined,
+    children: showsHealth && (
+      <HealthBar now={piece.hpMilli} max={piece.maxHpMilli} before={earlier?.hpMilli} />
     ),
   };
 }
@@ -120,7 +120,7 @@ export function ChessView(view: ViewProps) {
       if (arrivals.length === 1) return move(arrivals[0]);
       const lifts = name !== from && moves.some((uci) => uci.startsWith(name));
       setLifted(lifts ? { from: name, turn: view.turn } : undefined);
-      // In play, picking up a plain piece is no request to study it.
+      // In play, picking up a plain piece does not inspect it.
       if (piece && (!view.controls || piece.modifiers.length > 0)) view.pin(piece.id);
     };
     const marks = classes(
@@ -132,7 +132,7 @@ export function ChessView(view: ViewProps) {
     return { ...look, marks, note, onClick };
   };
 
-  const near = view.eyes === "1" ? 1 : 0;
+  const near = view.viewer === "1" ? 1 : 0;
   return (
     <div class="chess-view">
       <Side view={view} state={state} seat={1 - near} />

@@ -13,7 +13,7 @@ import { Tag } from "../../ui/layout";
 import { Value } from "../../ui/values";
 import { Fighter } from "../fighter";
 import type { Game, ViewProps } from "../game";
-import { Item, Shelf, Stats } from "../parts";
+import { Item, ItemList, Stats } from "../parts";
 import { playerIn } from "../seats";
 
 const COLOURS = ["red", "green", "blue"] as const;
@@ -145,8 +145,8 @@ function Workbench({
       <p>
         Coins: <Value now={bench.coins} before={before?.coins} />
       </p>
-      <Shelf name="Stash">{piles(bench.stash, before?.stash)}</Shelf>
-      <Shelf name="Shop">{piles(bench.shop, before?.shop)}</Shelf>
+      <ItemList name="Stash">{piles(bench.stash, before?.stash)}</ItemList>
+      <ItemList name="Shop">{piles(bench.shop, before?.shop)}</ItemList>
     </>
   );
 }

@@ -5,7 +5,7 @@ import { Tag } from "../../ui/layout";
 import { Value } from "../../ui/values";
 import { Fighter } from "../fighter";
 import type { Game, ViewProps } from "../game";
-import { Item, Shelf, Stats } from "../parts";
+import { Item, ItemList, Stats } from "../parts";
 
 const HELMET = (
   <path
@@ -77,7 +77,7 @@ function RelicsView(view: ViewProps) {
   return (
     <div class="stack">
       <h2 class="headline">{headline(state)}</h2>
-      <Shelf name="Relics">
+      <ItemList name="Relics">
         {state.relics.map(({ id, stacks }) => {
           const was = before?.relics.find((held) => held.id === id);
           return (
@@ -88,13 +88,13 @@ function RelicsView(view: ViewProps) {
             </Item>
           );
         })}
-      </Shelf>
+      </ItemList>
       {state.offers.length > 0 && (
-        <Shelf name="On offer">
+        <ItemList name="On offer">
           {state.offers.map((id) => (
             <Item key={id} id={id} catalogue={view.catalogue} />
           ))}
-        </Shelf>
+        </ItemList>
       )}
       <div class="teams">
         <Team side="party" state={state} before={before} />

@@ -9,7 +9,7 @@ import { type Cell, Grid } from "../../ui/grid";
 import { Icon, type IconName } from "../../ui/icon";
 import { Value } from "../../ui/values";
 import type { Game, ViewProps } from "../game";
-import { Item, Shelf } from "../parts";
+import { Item, ItemList } from "../parts";
 import { Shop } from "./shop";
 
 const CLOSED = "#";
@@ -117,7 +117,7 @@ function RunesView(view: ViewProps) {
   return (
     <div class="stack">
       <Gauges state={state} before={before} />
-      <Shelf name={`Runes, ${state.runes.length} of ${state.slots}`}>
+      <ItemList name={`Runes, ${state.runes.length} of ${state.slots}`}>
         {state.runes.map((rune, slot) => (
           <Item
             key={slot}
@@ -135,7 +135,7 @@ function RunesView(view: ViewProps) {
             )}
           </Item>
         ))}
-      </Shelf>
+      </ItemList>
       {state.shop && (
         <Shop shop={state.shop} state={state} catalogue={catalogue} controls={controls} />
       )}

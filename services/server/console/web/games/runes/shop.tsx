@@ -4,7 +4,7 @@ import type { Catalogue } from "../../api/catalogue";
 import { type JsonObject, typed, unpack } from "../../lib/json";
 import type { Controls } from "../game";
 
-interface Ware {
+interface ShopItem {
   name: string;
   rule: string;
   price: number;
@@ -12,8 +12,8 @@ interface Ware {
   ways: [string, JsonObject][];
 }
 
-function waresOf(shop: ShopState, state: State, catalogue: Catalogue): Ware[] {
-  const runes = shop.offers.map(({ rune, price }): Ware => {
+function shopItems(shop: ShopState, state: State, catalogue: Catalogue): ShopItem[] {
+  const runes = shop.offers.map(({ rune, price }): ShopItem => {
     const replacing = state.runes.map((worn, slot): [string, JsonObject] => [
       `Replace ${catalogue.nameOf(worn)}`,
       { buy: { rune, slot } },
@@ -60,7 +60,7 @@ export function Shop(props: {
     legal.some((other) => equals(ActionSchema, other, typed(ActionSchema, action)));
   return (
     <section class="shop" aria-label="Shop">
-      {waresOf(props.shop, props.state, props.catalogue).map(({ name, rule, price, ways }) => (
+      {shopItems(props.shop, props.state, props.catalogue).map(({ name, rule, price, ways }) => (
         <div key={name} role="group" aria-label={name}>
           <div class="row spread">
             <b>{name}</b>
