@@ -22,7 +22,7 @@ import { Card } from "../ui/layout";
 import { Await, Failure } from "../ui/states";
 import { Actions } from "./actions";
 import { Invites } from "./invites";
-import { TurnStatus } from "./standing";
+import { TurnStatus } from "./turn_status";
 
 const ALL = "all";
 
