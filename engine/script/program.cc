@@ -84,6 +84,7 @@ absl::StatusOr<std::unique_ptr<Program>> Program::Load(std::string source, Pass 
   auto machine = std::make_unique<Machine>();
   RETURN_IF_ERROR(machine->Boot(pass, [&](lua_State* lua) { program->Install(lua); }));
   RETURN_IF_ERROR(machine->Run(pass, {}, [&](lua_State* lua) { program->ReadDeclarations(lua); }));
+  const MutexLock lock(program->mutex_);
   program->idle_.push_back(std::move(machine));
   return program;
 }

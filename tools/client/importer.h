@@ -68,8 +68,8 @@ class Importer {
   Mutex mutex_;
   std::deque<Entry> unanswered_ ABSL_GUARDED_BY(mutex_);
   size_t unanswered_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
-  std::vector<Entry> unsent_
-      ABSL_GUARDED_BY(mutex_);  // The newest of `unanswered_`, without their callbacks.
+  // The newest of `unanswered_`, without their callbacks.
+  std::vector<Entry> unsent_ ABSL_GUARDED_BY(mutex_);
   size_t unsent_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
   ImportCall* call_ ABSL_GUARDED_BY(mutex_) = nullptr;  // Null once it has ended.
   bool closing_ ABSL_GUARDED_BY(mutex_) = false;
