@@ -13,7 +13,7 @@
 #include "engine/core/bytes.h"
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
-#include "services/store/rocksdb/files.h"
+#include "services/base/files.h"
 #include "services/store/rocksdb/folder.h"
 
 namespace scoresheet::rocks {

@@ -12,9 +12,9 @@
 
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
-#include "services/store/rocksdb/log_tail.h"
 #include "services/store/rocksdb/purge.h"
 #include "services/store/rocksdb/tuning.h"
+#include "services/store/rocksdb/wal_tail.h"
 
 namespace scoresheet::rocks {
 namespace {

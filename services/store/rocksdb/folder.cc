@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "engine/core/status.h"
-#include "services/store/rocksdb/files.h"
+#include "services/base/files.h"
 
 namespace scoresheet::rocks {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "engine/core/status.h"
-#include "services/store/rocksdb/joiner.h"
 #include "services/store/rocksdb/keys.h"
+#include "services/store/rocksdb/merge_operator.h"
 
 namespace scoresheet::rocks {
 namespace {

@@ -9,7 +9,7 @@
 #include <memory>
 
 #include "engine/core/limits.h"
-#include "services/store/rocksdb/joiner.h"
+#include "services/store/rocksdb/merge_operator.h"
 
 namespace scoresheet::rocks {
 namespace {
@@ -45,7 +45,7 @@ rocksdb::Options TunedOptions() {
   options.merge_operator = NewBlockJoiner();
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(TableOptions()));
 
-  // A torn tail is cut off beforehand; see log_tail.h.
+  // A torn tail is cut off beforehand; see wal_tail.h.
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kAbsoluteConsistency;
   options.listeners.push_back(std::make_shared<NoAutoRecovery>());
   options.max_bgerror_resume_count = 0;

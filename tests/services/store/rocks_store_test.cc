@@ -6,7 +6,7 @@
 #include "services/store/block_codec.h"
 #include "services/store/rocksdb/database.h"
 #include "services/store/rocksdb/keys.h"
-#include "services/store/rocksdb/log_tail.h"
+#include "services/store/rocksdb/wal_tail.h"
 #include "tests/services/store/faulty_disk.h"
 #include "tests/services/store/fixtures.h"
 

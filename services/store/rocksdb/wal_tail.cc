@@ -1,4 +1,4 @@
-#include "services/store/rocksdb/log_tail.h"
+#include "services/store/rocksdb/wal_tail.h"
 
 #include <rocksdb/file_checksum.h>
 

@@ -1,4 +1,4 @@
-#include "services/store/rocksdb/files.h"
+#include "services/base/files.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "services/store/rocksdb/joiner.h"
+#include "services/store/rocksdb/merge_operator.h"
 
 #include <rocksdb/merge_operator.h>
 
