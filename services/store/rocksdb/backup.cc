@@ -34,7 +34,7 @@ absl::StatusOr<std::string> SumOf(const fs::path& path) {
   while (file.read(buffer.data(), std::ssize(buffer)).gcount() > 0) {
     EVP_DigestUpdate(hash.get(), buffer.data(), file.gcount());
   }
-  if (!file.is_open() || file.bad()) return SystemError("read", path);
+  if (!file.is_open() || file.bad()) return FileError("read", path);
   Bytes32 sum{};
   EVP_DigestFinal_ex(hash.get(), sum.data(), nullptr);
   return absl::BytesToHexString(std::string(AsBytes(sum)));
@@ -58,7 +58,7 @@ absl::Status ReplaceLinksWithCopies(const fs::path& dir) {
     links.push_back(it->path());
     bytes += it->file_size(error);
   }
-  if (error) return SystemError("read", dir, error.value());
+  if (error) return FileError("read", dir, error.value());
   // To fill the store's own disk would stop play.
   const uint64_t needed = bytes + std::min<uint64_t>(bytes, 256 * limits::kMiB);
   if (const uint64_t room = fs::space(dir, error).available; room < needed) {
@@ -70,33 +70,33 @@ absl::Status ReplaceLinksWithCopies(const fs::path& dir) {
   for (const fs::path& link : links) {
     fs::copy_file(link, copy, error);
     if (!error) fs::rename(copy, link, error);
-    if (error) return SystemError("copy", link, error.value());
-    RETURN_IF_ERROR(Sync(link));
+    if (error) return FileError("copy", link, error.value());
+    RETURN_IF_ERROR(SyncPath(link));
   }
   return absl::OkStatus();
 }
 
 // It is the copy that is checked, since that is what will be used.
 absl::Status CopyChecked(const fs::path& from, const fs::path& to, std::string_view sum) {
-  ASSIGN_OR_RETURN(const bool found, Exists(from));
+  ASSIGN_OR_RETURN(const bool found, PathExists(from));
   if (!found) return Damaged("the backup has lost {}", from.string());
   std::error_code error;
   fs::copy_file(from, to, error);
   if (!error) fs::permissions(to, fs::perms::owner_read | fs::perms::owner_write, error);
-  if (error) return SystemError(fmt::format("copy {} to", from.string()), to, error.value());
+  if (error) return FileError(fmt::format("copy {} to", from.string()), to, error.value());
   ASSIGN_OR_RETURN(const std::string copied, SumOf(to));
   if (copied != sum) return Damaged("{} has changed since the backup was made", from.string());
-  return Sync(to);
+  return SyncPath(to);
 }
 
 }  // namespace
 
 absl::Status WriteBackup(Database& database, const fs::path& folder) {
-  RETURN_IF_ERROR(WriteDurably(folder / kBackupFile, fmt::format("{}\n", kFormatVersion)));
+  RETURN_IF_ERROR(WriteFileDurably(folder / kBackupFile, fmt::format("{}\n", kFormatVersion)));
   RETURN_IF_ERROR(database.Checkpoint(folder / "db"));
   RETURN_IF_ERROR(ReplaceLinksWithCopies(folder / "db"));
   RETURN_IF_ERROR(Database::VerifyCheckpoint(folder / "db"));
-  RETURN_IF_ERROR(Sync(folder / "db"));
+  RETURN_IF_ERROR(SyncPath(folder / "db"));
 
   std::string sums;
   std::error_code error;
@@ -106,23 +106,19 @@ absl::Status WriteBackup(Database& database, const fs::path& folder) {
     ASSIGN_OR_RETURN(const std::string sum, SumOf(it->path()));
     sums += fmt::format("{}  {}\n", sum, name);
   }
-  if (error) return SystemError("read", folder, error.value());
+  if (error) return FileError("read", folder, error.value());
 
-  const fs::path draft = folder / "SHA256SUMS.new";
-  RETURN_IF_ERROR(WriteDurably(draft, sums));
-  fs::rename(draft, folder / kSumsFile, error);
-  if (error) return SystemError("create", folder / kSumsFile, error.value());
-  RETURN_IF_ERROR(Sync(folder));
-  return Sync(folder / "..");
+  RETURN_IF_ERROR(WriteFileAtomically(folder / kSumsFile, sums));
+  return SyncPath(folder / "..");
 }
 
 absl::Status CheckIsBackup(const fs::path& backup) {
-  ASSIGN_OR_RETURN(const bool begun, Exists(backup / kBackupFile));
+  ASSIGN_OR_RETURN(const bool begun, PathExists(backup / kBackupFile));
   if (!begun) {
     return absl::NotFoundError(fmt::format("there is no backup in {}: it has no file called {}",
                                            backup.string(), kBackupFile));
   }
-  ASSIGN_OR_RETURN(const bool finished, Exists(backup / kSumsFile));
+  ASSIGN_OR_RETURN(const bool finished, PathExists(backup / kSumsFile));
   if (!finished) {
     return Damaged("the backup in {} was never finished, or has lost {}", backup.string(),
                    kSumsFile);
@@ -133,7 +129,7 @@ absl::Status CheckIsBackup(const fs::path& backup) {
 absl::Status CopyFromBackup(const fs::path& backup, const fs::path& dir) {
   const fs::path list = backup / kSumsFile;
   std::ifstream sums(list);
-  if (!sums) return SystemError("read", list);
+  if (!sums) return FileError("read", list);
   int number = 1;
   for (std::string line; std::getline(sums, line); ++number) {
     absl::StripTrailingAsciiWhitespace(&line);
@@ -150,13 +146,13 @@ absl::Status CopyFromBackup(const fs::path& backup, const fs::path& dir) {
   std::error_code error;
   for (fs::recursive_directory_iterator it(backup, error), end; it != end; it.increment(error)) {
     const std::string name = it->path().lexically_relative(backup).string();
-    if (IsBackedUp(name) && name != kBackupFile && !Exists(dir / name).value_or(false)) {
+    if (IsBackedUp(name) && name != kBackupFile && !PathExists(dir / name).value_or(false)) {
       return Damaged("{} has no checksum for {}", list.string(), name);
     }
   }
-  if (error) return SystemError("read", backup, error.value());
-  RETURN_IF_ERROR(Sync(dir / "db"));
-  return Sync(dir);
+  if (error) return FileError("read", backup, error.value());
+  RETURN_IF_ERROR(SyncPath(dir / "db"));
+  return SyncPath(dir);
 }
 
 }  // namespace scoresheet::rocks

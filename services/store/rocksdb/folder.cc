@@ -22,6 +22,7 @@ constexpr char kFormatFile[] = "FORMAT";
 constexpr char kNewFormatFile[] = "FORMAT.new";
 constexpr char kRestoringFile[] = "FORMAT.restoring";
 constexpr char kMigratedFile[] = "MIGRATED";
+constexpr mode_t kOwnerOnly = 0700;  // The database holds the seeds of live matches.
 
 absl::Status NoStore(const fs::path& dir) {
   return absl::NotFoundError(fmt::format("there is no store in {}", dir.string()));
@@ -30,13 +31,13 @@ absl::Status NoStore(const fs::path& dir) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Folder>> Folder::Take(const fs::path& dir, bool create) {
-  if (create) RETURN_IF_ERROR(MakeFolder(dir, kOwnerOnly));
+  if (create) RETURN_IF_ERROR(CreateFolder(dir, kOwnerOnly));
   const int descriptor = open(dir.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor < 0) return errno == ENOENT ? NoStore(dir) : SystemError("open", dir);
+  if (descriptor < 0) return errno == ENOENT ? NoStore(dir) : FileError("open", dir);
   std::unique_ptr<Folder> folder(new Folder(dir, descriptor));
 
   if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK) return SystemError("lock", dir);
+    if (errno != EWOULDBLOCK) return FileError("lock", dir);
     return absl::FailedPreconditionError(fmt::format(
         "the store in {} is in use by another process; stop that, or reach it with --server",
         dir.string()));
@@ -46,18 +47,18 @@ absl::StatusOr<std::unique_ptr<Folder>> Folder::Take(const fs::path& dir, bool c
 
 absl::StatusOr<std::unique_ptr<Folder>> Folder::Lock(const fs::path& dir, bool create) {
   ASSIGN_OR_RETURN(std::unique_ptr<Folder> folder, Take(dir, create));
-  if (Exists(dir / kBackupFile).value_or(false)) {
+  if (PathExists(dir / kBackupFile).value_or(false)) {
     return absl::FailedPreconditionError(fmt::format(
         "{} is a backup; make a store from it with `scoresheet restore`", dir.string()));
   }
-  if (Exists(dir / kRestoringFile).value_or(false)) {
+  if (PathExists(dir / kRestoringFile).value_or(false)) {
     return absl::FailedPreconditionError(fmt::format(
         "a restore into {} has not finished; run `scoresheet restore` again", dir.string()));
   }
 
-  ASSIGN_OR_RETURN(const bool has_format, Exists(dir / kFormatFile));
-  ASSIGN_OR_RETURN(const bool was_being_created, Exists(dir / kNewFormatFile));
-  ASSIGN_OR_RETURN(const bool has_database, Exists(folder->database()));
+  ASSIGN_OR_RETURN(const bool has_format, PathExists(dir / kFormatFile));
+  ASSIGN_OR_RETURN(const bool was_being_created, PathExists(dir / kNewFormatFile));
+  ASSIGN_OR_RETURN(const bool has_database, PathExists(folder->database()));
   if (has_format) {
     RETURN_IF_ERROR(CheckFormat(dir / kFormatFile));
     if (!has_database) return Damaged("the store in {} has lost its db folder", dir.string());
@@ -76,7 +77,7 @@ absl::StatusOr<std::unique_ptr<Folder>> Folder::Lock(const fs::path& dir, bool c
 
 absl::StatusOr<std::unique_ptr<Folder>> Folder::LockToRestore(const fs::path& dir) {
   ASSIGN_OR_RETURN(std::unique_ptr<Folder> folder, Take(dir, /*create=*/true));
-  ASSIGN_OR_RETURN(const bool was_cut_short, Exists(dir / kRestoringFile));
+  ASSIGN_OR_RETURN(const bool was_cut_short, PathExists(dir / kRestoringFile));
   if (was_cut_short) folder->UndoRestoring();
 
   std::error_code error;
@@ -85,7 +86,7 @@ absl::StatusOr<std::unique_ptr<Folder>> Folder::LockToRestore(const fs::path& di
     return absl::FailedPreconditionError(fmt::format(
         "{} is not empty, and a restore overwrites nothing; name a new folder", dir.string()));
   }
-  if (error) return SystemError("read", dir, error.value());
+  if (error) return FileError("read", dir, error.value());
   RETURN_IF_ERROR(folder->Start(kRestoringFile));
   return folder;
 }
@@ -104,7 +105,7 @@ Folder::~Folder() { close(descriptor_); }
 
 absl::Status Folder::CheckFormat(const fs::path& path) {
   std::ifstream file(path);
-  if (!file) return SystemError("read", path);
+  if (!file) return FileError("read", path);
   int64_t version = 0;
   if (!(file >> version) || version < 1) {
     return Damaged("{} does not hold a format version", path.string());
@@ -119,13 +120,12 @@ absl::Status Folder::CheckFormat(const fs::path& path) {
 }
 
 absl::Status Folder::MarkMigrated(const fs::path& dir) {
-  RETURN_IF_ERROR(WriteDurably(
-      dir / kMigratedFile, "This store has moved, and refuses writes while this file is here.\n"));
-  return Sync(dir);
+  return WriteFileDurably(dir / kMigratedFile,
+                          "This store has moved, and refuses writes while this file is here.\n");
 }
 
 absl::Status Folder::CheckNotMigrated() const {
-  ASSIGN_OR_RETURN(const bool migrated, Exists(dir_ / kMigratedFile));
+  ASSIGN_OR_RETURN(const bool migrated, PathExists(dir_ / kMigratedFile));
   if (!migrated) return absl::OkStatus();
   return absl::FailedPreconditionError(
       fmt::format("this store was migrated to PostgreSQL, and takes no writes: use the new one. If "
@@ -135,17 +135,16 @@ absl::Status Folder::CheckNotMigrated() const {
 
 absl::Status Folder::Start(const char* mark) {
   mark_ = mark;
-  RETURN_IF_ERROR(WriteDurably(dir_ / mark, fmt::format("{}\n", kFormatVersion)));
-  if (fsync(descriptor_) != 0) return SystemError("sync", dir_);
-  return MakeFolder(database(), kOwnerOnly);
+  RETURN_IF_ERROR(WriteFileDurably(dir_ / mark, fmt::format("{}\n", kFormatVersion)));
+  return CreateFolder(database(), kOwnerOnly);
 }
 
 absl::Status Folder::FinishCreating() {
   if (renameat(descriptor_, mark_, descriptor_, kFormatFile) != 0) {
-    return SystemError("create", dir_ / kFormatFile);
+    return FileError("create", dir_ / kFormatFile);
   }
   is_new_ = false;
-  return fsync(descriptor_) == 0 ? absl::OkStatus() : SystemError("sync", dir_);
+  return SyncPath(dir_);
 }
 
 }  // namespace scoresheet::rocks
