@@ -4,12 +4,14 @@
 #include <openssl/evp.h>
 #include <openssl/pem.h>
 
+#include <array>
 #include <cstdlib>
 #include <memory>
 
 #include "absl/strings/escaping.h"
 #include "engine/core/bytes.h"
 #include "engine/core/status.h"
+#include "services/base/pem.h"
 #include "services/base/secrets.h"
 
 namespace scoresheet {
@@ -24,7 +26,6 @@ struct FreeWith {
     ERR_clear_error();  // What a bad key or signature leaves would confuse TLS on this thread.
   }
 };
-using Key = std::unique_ptr<EVP_PKEY, FreeWith<EVP_PKEY_free>>;
 using Buffer = std::unique_ptr<BIO, FreeWith<BIO_free>>;
 using Operation = std::unique_ptr<EVP_MD_CTX, FreeWith<EVP_MD_CTX_free>>;
 
@@ -37,25 +38,25 @@ const uint8_t* Unsigned(std::string_view bytes) {
   return reinterpret_cast<const uint8_t*>(bytes.data());
 }
 
-Key SecretKey(const Bytes32& secret) {
-  return Key(EVP_PKEY_new_raw_private_key(EVP_PKEY_ED25519, nullptr, secret.data(), secret.size()));
+OpensslKey SecretKey(const Bytes32& secret) {
+  return {EVP_PKEY_new_raw_private_key(EVP_PKEY_ED25519, nullptr, secret.data(), secret.size()),
+          EVP_PKEY_free};
 }
 
-Key KeyOf(const PublicKey& key) {
-  return Key(EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr, key.data(), key.size()));
+OpensslKey KeyOf(const PublicKey& key) {
+  return {EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr, key.data(), key.size()),
+          EVP_PKEY_free};
 }
 
-bool IsEd25519(const Key& key) { return key && EVP_PKEY_get_id(key.get()) == EVP_PKEY_ED25519; }
+bool IsEd25519(const OpensslKey& key) {
+  return key && EVP_PKEY_get_id(key.get()) == EVP_PKEY_ED25519;
+}
 
-Bytes32 RawHalf(const Key& key, decltype(EVP_PKEY_get_raw_public_key) get) {
+Bytes32 RawHalf(const OpensslKey& key, decltype(EVP_PKEY_get_raw_public_key) get) {
   Bytes32 half{};
   size_t size = half.size();
   Require(get(key.get(), half.data(), &size));
   return half;
-}
-
-Buffer Reading(std::string_view text) {
-  return Buffer(BIO_new_mem_buf(text.empty() ? "" : text.data(), static_cast<int>(text.size())));
 }
 
 std::string TextIn(const Buffer& buffer) {
@@ -63,9 +64,6 @@ std::string TextIn(const Buffer& buffer) {
   const size_t size = BIO_get_mem_data(buffer.get(), &text);
   return {text, size};
 }
-
-// Or OpenSSL would ask for one on the terminal.
-int NoPassphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*data*/) { return -1; }
 
 }  // namespace
 
@@ -75,7 +73,7 @@ KeyPair::KeyPair(const Bytes32& secret)
 KeyPair KeyPair::Generate() { return KeyPair(*ToBytes32(SecureRandomBytes(32))); }
 
 absl::StatusOr<KeyPair> KeyPair::FromPem(std::string_view pem) {
-  const Key key(PEM_read_bio_PrivateKey(Reading(pem).get(), nullptr, NoPassphrase, nullptr));
+  const OpensslKey key = ParsePrivateKey(std::string(pem));
   if (!IsEd25519(key)) {
     return Invalid(
         "it is not an unencrypted Ed25519 private key in PEM; make one with `openssl genpkey "
@@ -119,10 +117,10 @@ absl::StatusOr<std::vector<PublicKey>> ReadPublicPems(std::string_view text) {
   std::vector<PublicKey> keys;
   for (size_t at = text.find(kOpening); at != std::string_view::npos;) {
     const size_t next = text.find(kOpening, at + 1);
-    const Key key(PEM_read_bio_PUBKEY(Reading(text.substr(at, next - at)).get(), nullptr,
-                                      NoPassphrase, nullptr));
-    if (!IsEd25519(key))
+    const OpensslKey key = ParsePublicKey(std::string(text.substr(at, next - at)));
+    if (!IsEd25519(key)) {
       return Invalid("key {} in it is damaged, or is not Ed25519", keys.size() + 1);
+    }
     keys.push_back(RawHalf(key, EVP_PKEY_get_raw_public_key));
     at = next;
   }
