@@ -79,19 +79,6 @@ Pending Pending::From(Transaction transaction, Store::Done done) {
   return pending;
 }
 
-absl::Status CheckPlace(const MatchWrite& write, std::optional<uint32_t> events) {
-  if (write.header) {
-    if (events) return Refuse(v1::REASON_STALE_STATE, "match {} exists", Quote(write.id));
-    events = 0;
-  }
-  if (!events) return Refuse(v1::REASON_STALE_STATE, "there is no match {}", Quote(write.id));
-  if (*events == write.expected_events) return absl::OkStatus();
-  v1::Error error = ToError(Refuse(v1::REASON_STALE_STATE, "match {} has {} events, not {}",
-                                   Quote(write.id), *events, write.expected_events));
-  error.set_events(*events);
-  return FromError(error);
-}
-
 Committer::Committer(size_t queue_bytes, Step write, Step after)
     : queue_limit_bytes_(queue_bytes),
       write_(std::move(write)),

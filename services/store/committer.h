@@ -31,9 +31,6 @@ struct Pending {
   absl::Status outcome;
 };
 
-// Whether a match of so many `events`, or none at all, can take the write.
-absl::Status CheckPlace(const MatchWrite& write, std::optional<uint32_t> events);
-
 // Whatever arrives during one sync is written with the next, so a lone writer waits for nobody and
 // a busy store syncs no more often than an idle one can. Thread-safe.
 class Committer {

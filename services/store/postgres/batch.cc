@@ -52,9 +52,12 @@ absl::StatusOr<Batch> Batch::From(const std::vector<Result>& opened) {
   batch.last_position_ = store.Number(0, 2);
   const Result& heads = opened[2];
   for (int i = 0; i < heads.rows(); ++i) {
-    batch.heads_[std::string(heads.Bytes(i, 0))] = {
-        static_cast<uint32_t>(heads.Number(i, 1)), static_cast<uint32_t>(heads.Number(i, 2)),
-        std::string(heads.Bytes(i, 3)), heads.Number(i, 4) != 0, std::string(heads.Bytes(i, 5))};
+    Head& head = batch.heads_[std::string(heads.Bytes(i, 0))];
+    head.events = heads.Number(i, 1);
+    head.turns = heads.Number(i, 2);
+    head.summary = heads.Bytes(i, 3);
+    head.removed = heads.Number(i, 4) != 0;
+    head.chain = heads.Bytes(i, 5);
   }
   const Result& rows = opened[3];
   for (int i = 0; i < rows.rows(); ++i) {
@@ -63,61 +66,51 @@ absl::StatusOr<Batch> Batch::From(const std::vector<Result>& opened) {
   return batch;
 }
 
-absl::Status Batch::Add(Pending& pending) {
-  for (const Row& condition : pending.transaction.conditions) {
-    if (rows_[RowKey(condition.table, condition.key)].value != condition.value) {
-      return Refuse(v1::REASON_STALE_STATE, "another write came first");
-    }
-  }
-  if (pending.transaction.match) RETURN_IF_ERROR(AddMatchWrite(pending));
-  for (Row& row : pending.transaction.writes) {
-    rows_[RowKey(row.table, row.key)] = {std::move(row.value), /*changed=*/true};
-  }
-  return absl::OkStatus();
+absl::StatusOr<bool> Batch::Holds(const Row& condition) {
+  return rows_[RowKey(condition.table, condition.key)].value == condition.value;
 }
 
-absl::Status Batch::AddMatchWrite(Pending& pending) {
+absl::StatusOr<Head*> Batch::FindMatch(const std::string& id) {
+  const auto found = heads_.find(id);
+  return found == heads_.end() ? nullptr : &found->second;
+}
+
+bool Batch::HasChain(const Head& head, const Bytes32& chain) {
+  return head.chain.empty() || head.chain == AsBytes(chain);
+}
+
+Head* Batch::CreateMatch(const std::string& id, std::string header) {
+  AddRow(matches_, id, ++last_match_, header);
+  return &heads_[id];
+}
+
+void Batch::WriteBlocksAndSummary(Head& head, Pending& pending) {
   MatchWrite& write = *pending.transaction.match;
-  const auto found = heads_.find(write.id);
-  if (found != heads_.end() && found->second.removed) return MatchPruned(write.id);
-  RETURN_IF_ERROR(CheckPlace(
-      write, found == heads_.end() ? std::nullopt : std::optional(found->second.events)));
-
-  Head& head = heads_[write.id];
-  if (write.expected_chain) {
-    if (!head.chain.empty() && head.chain != AsBytes(*write.expected_chain)) {
-      return Refuse(v1::REASON_STALE_STATE, "match {} now has other events", Quote(write.id));
-    }
-    head.chain = AsBytes(*write.expected_chain);
-  }
-
-  const bool creates = write.header.has_value();
-  if (creates) AddRow(matches_, write.id, ++last_match_, *write.header);
   uint32_t first = head.events + 1;
   for (const std::string& part : pending.blocks) {
     AddRow(parts_, write.id, first, part);
     first = (BlockOf(first) + 1) * kBlockEvents + 1;
   }
-
-  const bool adds = creates || pending.new_events > 0;
-  if (adds) AddToFeed({write.id, creates, head.events, pending.new_events});
-  head.changed = true;
-  head.events += pending.new_events;
-  if (pending.new_events > 0) {
-    head.turns = pending.last_turn;
-    head.chain = AsBytes(pending.last_chain);
-  }
+  if (write.expected_chain) head.chain = AsBytes(*write.expected_chain);
+  if (pending.new_events > 0) head.chain = AsBytes(pending.last_chain);
   if (write.summary) head.summary = *std::move(write.summary);
-  if (!adds || write.notice != Notice::kNone) {
-    AddToFeed({.match = write.id, .after = head.events, .notice = write.notice});
-  }
-  if (write.notice == Notice::kRemoved) head = {.removed = true, .changed = true};
-  return absl::OkStatus();
+  head.changed = true;
 }
 
-void Batch::AddToFeed(const FeedEntry& entry) {
+void Batch::AddToFeed(const Head& /*head*/, const MatchWrite& write, const FeedEntry& entry) {
   AddRow(feed_, ++last_position_, entry.after, entry.count, static_cast<uint64_t>(entry.notice),
-         static_cast<uint64_t>(entry.created), entry.match);
+         static_cast<uint64_t>(entry.created), write.id);
+}
+
+// The head stays, emptied, and keeps the id taken.
+void Batch::RemoveMatch(Head& head, const std::string& id) {
+  AddRow(removed_, id);
+  head = {};
+  head.changed = true;
+}
+
+void Batch::SetRow(Row row) {
+  rows_[RowKey(row.table, row.key)] = {std::move(row.value), /*changed=*/true};
 }
 
 std::vector<Query> Batch::Closing(uint32_t nonce) && {
@@ -140,7 +133,11 @@ std::vector<Query> Batch::Closing(uint32_t nonce) && {
            "$6::bytea[]) AS entry(position, after, count, notice, created, match)",
            std::move(feed_));
   WriteHeads(queries);
-  RemoveMatches(queries);
+  AddQuery(queries,
+           "WITH parts AS (DELETE FROM scoresheet.parts WHERE match = ANY($1::bytea[])), "
+           "matches AS (DELETE FROM scoresheet.matches WHERE match = ANY($1::bytea[])) "
+           "UPDATE scoresheet.heads SET removed = true WHERE match = ANY($1::bytea[])",
+           std::move(removed_));
   WriteRows(queries);
   queries.push_back({"COMMIT"});
   return queries;
@@ -160,24 +157,16 @@ void Batch::WriteHeads(std::vector<Query>& queries) const {
            std::move(columns));
 }
 
-// The head stays, emptied, and keeps the id taken.
-void Batch::RemoveMatches(std::vector<Query>& queries) const {
-  std::vector ids{Array::OfBytes()};
-  for (const auto& [id, head] : heads_) {
-    if (head.changed && head.removed) AddRow(ids, id);
-  }
-  AddQuery(queries,
-           "WITH parts AS (DELETE FROM scoresheet.parts WHERE match = ANY($1::bytea[])), "
-           "matches AS (DELETE FROM scoresheet.matches WHERE match = ANY($1::bytea[])) "
-           "UPDATE scoresheet.heads SET removed = true WHERE match = ANY($1::bytea[])",
-           std::move(ids));
-}
-
 void Batch::WriteRows(std::vector<Query>& queries) const {
   std::vector put{Array::OfBytes(), Array::OfBytes()};
   std::vector deleted{Array::OfBytes()};
   for (const auto& [key, cell] : rows_) {
-    if (cell.changed) cell.value ? AddRow(put, key, *cell.value) : AddRow(deleted, key);
+    if (!cell.changed) continue;
+    if (cell.value) {
+      AddRow(put, key, *cell.value);
+    } else {
+      AddRow(deleted, key);
+    }
   }
   AddQuery(queries,
            "INSERT INTO scoresheet.rows SELECT * FROM unnest($1::bytea[], $2::bytea[]) "

@@ -19,7 +19,7 @@ void Writer::Write(std::span<Pending> group) {
 absl::Status Writer::TryWrite(std::span<Pending> group) {
   ASSIGN_OR_RETURN(const std::vector<Result> opened, LockAndRead(group));
   ASSIGN_OR_RETURN(Batch batch, Batch::From(opened));
-  for (Pending& pending : group) pending.outcome = batch.Add(pending);
+  batch.AddGroup(group);
   // The settings are checked again, because to drop the standby releases a commit that awaits it.
   const uint32_t nonce = DrawNonce();
   RETURN_IF_ERROR(

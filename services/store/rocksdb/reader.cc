@@ -244,11 +244,12 @@ absl::StatusOr<std::optional<Tip>> Reader::FindTip(std::string_view id) const {
   absl::StatusOr<MatchHead> head = GetHead(*match);
   if (!head.ok()) return Blame(id, *match, head.status());
 
-  Tip tip{.ordinal = *match, .head = *std::move(head)};
+  Tip tip{{}, *match, *std::move(head)};
   if (const uint32_t blocks = tip.head.blocks(); blocks > 0) {
     const absl::StatusOr<Block> last = GetBlock(*match, blocks - 1, blocks);
     if (!last.ok()) return InMatch(id, last.status());
     tip.events = last->events.back().sequence;
+    tip.turns = last->events.back().turn;
   }
   return tip;
 }

@@ -14,14 +14,12 @@
 #include "services/store/rocksdb/database.h"
 #include "services/store/rocksdb/keys.h"
 #include "services/store/store.h"
+#include "services/store/write_batch.h"
 
 namespace scoresheet::rocks {
 
-// Where a match ends: all that an append needs to know.
-struct Tip {
+struct Tip : MatchTip {
   Ordinal ordinal = 0;
-  uint32_t events = 0;
-  bool removed = false;
   storage::v1::MatchHead head;
 };
 

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
@@ -15,8 +13,8 @@
 
 namespace scoresheet::rocks {
 
-// The tips of the matches written lately. It keeps two generations and drops the older whole,
-// which bounds memory at almost no cost to an append.
+// The tips of recently written matches, in two generations, of which the older is dropped whole.
+// Not an LruCache, which could evict a tip in mid-batch, before its changes are on disk.
 class TipCache {
  public:
   // Null if it is not here. A pointer is good until the next call.
@@ -26,7 +24,7 @@ class TipCache {
   // Counts a tip's growth towards the bound.
   void Charge(size_t bytes) { recent_bytes_ += bytes; }
 
-  // The only call that forgets, so that a tip stays until what changed it is on disk.
+  // The only call that evicts.
   void Trim();
 
  private:
@@ -44,13 +42,10 @@ class Writer {
   void Write(std::span<Pending> group);
 
  private:
-  struct Batch;
+  class Batch;
 
   absl::Status TryWrite(std::span<Pending> group);
   absl::Status LoadCounters();
-  absl::Status Add(Pending& pending, const Reader& reader, Batch& batch);
-  absl::StatusOr<Tip*> FindTip(const std::string& id, const Reader& reader);
-  absl::Status AddMatchWrite(Pending& pending, const Reader& reader, Batch& batch);
 
   Database& database_;
   const uint64_t epoch_;
