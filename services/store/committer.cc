@@ -27,6 +27,15 @@ absl::Status CheckTransaction(const Transaction& transaction) {
   return transaction.match ? CheckBlocks(*transaction.match) : absl::OkStatus();
 }
 
+std::vector<std::string> TakeWrittenIds(std::span<Pending> group) {
+  std::vector<std::string> ids;
+  for (Pending& pending : group) {
+    std::optional<MatchWrite>& write = pending.transaction.match;
+    if (write && pending.outcome.ok()) ids.push_back(std::move(write->id));
+  }
+  return ids;
+}
+
 // It measures each group, and so costs a single append nothing.
 class CommitMeter {
  public:
@@ -79,10 +88,10 @@ Pending Pending::From(Transaction transaction, Store::Done done) {
   return pending;
 }
 
-Committer::Committer(size_t queue_bytes, Step write, Step after)
+Committer::Committer(size_t queue_bytes, WriteGroup write, Announcer* announcer)
     : queue_limit_bytes_(queue_bytes),
       write_(std::move(write)),
-      after_(std::move(after)),
+      announcer_(announcer),
       thread_([this] { Run(); }) {}
 
 Committer::~Committer() {
@@ -128,10 +137,12 @@ void Committer::Run() {
       bytes = std::exchange(queued_bytes_, 0);
     }
     meter.Begin(group.size(), bytes);
-    write_(group);
+    if (const absl::Status status = write_(group); !status.ok()) {
+      for (Pending& pending : group) pending.outcome = status;
+    }
     meter.End(group);
     for (const Pending& pending : group) pending.done(pending.outcome);
-    after_(group);
+    if (announcer_ != nullptr) announcer_->Announce(TakeWrittenIds(group));
   }
 }
 

@@ -31,40 +31,6 @@ struct Pending {
   absl::Status outcome;
 };
 
-// Whatever arrives during one sync is written with the next, so a lone writer waits for nobody and
-// a busy store syncs no more often than an idle one can. Thread-safe.
-class Committer {
- public:
-  // Takes a group, on the committer's own thread.
-  using Step = std::function<void(std::span<Pending>)>;
-
-  // `write` makes a group durable and sets each outcome. `after` runs once all have been told.
-  Committer(
-      size_t queue_bytes, Step write, Step after = [](auto) {});
-
-  // Finishes what is queued.
-  ~Committer();
-
-  void Enqueue(Transaction transaction, Store::Done done);
-  void Flush();
-
- private:
-  void Run();
-
-  const size_t queue_limit_bytes_;
-  const Step write_;
-  const Step after_;
-
-  std::mutex queue_mutex_;
-  std::condition_variable queue_changed_;
-  std::vector<Pending> queue_;
-  size_t queued_bytes_ = 0;
-  bool flushed_ = false;
-  bool stopping_ = false;
-
-  std::thread thread_;
-};
-
 // Holds a store's listener, with the promise that Store::SetListener makes. Thread-safe.
 class Announcer {
  public:
@@ -86,6 +52,40 @@ class Announcer {
  private:
   std::mutex mutex_;  // Held while the listener runs.
   Store::Listener listener_;
+};
+
+// Whatever arrives during one sync is written with the next, so a lone writer waits for nobody and
+// a busy store syncs no more often than an idle one can. Thread-safe.
+class Committer {
+ public:
+  // Makes a group durable and sets each outcome, on the committer's thread. If it fails, that
+  // failure is every outcome: even a refusal may have depended on a write in the same group.
+  using WriteGroup = std::function<absl::Status(std::span<Pending>)>;
+
+  // `announcer`, if there is one, is told which matches each group wrote.
+  Committer(size_t queue_bytes, WriteGroup write, Announcer* announcer = nullptr);
+
+  // Finishes what is queued.
+  ~Committer();
+
+  void Enqueue(Transaction transaction, Store::Done done);
+  void Flush();
+
+ private:
+  void Run();
+
+  const size_t queue_limit_bytes_;
+  const WriteGroup write_;
+  Announcer* const announcer_;
+
+  std::mutex queue_mutex_;
+  std::condition_variable queue_changed_;
+  std::vector<Pending> queue_;
+  size_t queued_bytes_ = 0;
+  bool flushed_ = false;
+  bool stopping_ = false;
+
+  std::thread thread_;
 };
 
 }  // namespace scoresheet

@@ -21,7 +21,7 @@ class PostgresStore final : public postgres::Reader {
         url_(url),
         tail_(url, feed_end, announcer_),
         writer_(url, durability()),
-        committer_(queue_bytes, [this](auto group) { writer_.Write(group); }) {}
+        committer_(queue_bytes, [this](auto group) { return writer_.Write(group); }) {}
 
   void Enqueue(Transaction transaction, Done done) override {
     committer_.Enqueue(std::move(transaction), std::move(done));

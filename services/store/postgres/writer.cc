@@ -6,14 +6,11 @@
 
 namespace scoresheet::postgres {
 
-void Writer::Write(std::span<Pending> group) {
+absl::Status Writer::Write(std::span<Pending> group) {
   const absl::Status status = TryWrite(group);
-  if (status.ok()) return;
+  if (status.ok()) return absl::OkStatus();
   connection_.reset();
-  // Even a refusal is withdrawn, since it may rest on a write in this group.
-  const absl::Status unknown =
-      Refuse(v1::REASON_OUTCOME_UNKNOWN, "the store cannot write: {}", MessageOf(status));
-  for (Pending& pending : group) pending.outcome = unknown;
+  return Refuse(v1::REASON_OUTCOME_UNKNOWN, "the store cannot write: {}", MessageOf(status));
 }
 
 absl::Status Writer::TryWrite(std::span<Pending> group) {

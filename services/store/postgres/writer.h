@@ -18,7 +18,7 @@ class Writer {
  public:
   Writer(std::string url, Durability& durability) : url_(std::move(url)), durability_(durability) {}
 
-  void Write(std::span<Pending> group);
+  absl::Status Write(std::span<Pending> group);
 
  private:
   absl::StatusOr<std::vector<Result>> LockAndRead(std::span<const Pending> group);

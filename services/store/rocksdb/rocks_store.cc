@@ -27,8 +27,7 @@ class RocksStore : public Store {
         epoch_(epoch),
         writer_(*database_, epoch),
         committer_(
-            queue_bytes, [this](auto group) { writer_.Write(group); },
-            [this](auto group) { Announce(group); }) {}
+            queue_bytes, [this](auto group) { return writer_.Write(group); }, &announcer_) {}
 
   void Enqueue(Transaction transaction, Done done) override {
     if (!writable_.ok()) return done(writable_);
@@ -94,15 +93,6 @@ class RocksStore : public Store {
 
  private:
   rocks::Reader NewReader() const { return {*database_, epoch_}; }
-
-  void Announce(std::span<Pending> group) {
-    std::vector<std::string> ids;
-    for (Pending& pending : group) {
-      std::optional<MatchWrite>& write = pending.transaction.match;
-      if (write && pending.outcome.ok()) ids.push_back(std::move(write->id));
-    }
-    announcer_.Announce(ids);
-  }
 
   // Each needs those above it, to the end of its destructor.
   const std::shared_ptr<Folder> folder_;

@@ -142,16 +142,15 @@ class Writer::Batch final : public WriteBatch<Tip> {
   Ordinal last_in_feed_ = 0;
 };
 
-void Writer::Write(std::span<Pending> group) {
-  const absl::Status status = TryWrite(group);
-  if (status.ok()) return tips_.Trim();
-
-  loaded_ = false;
-  tips_ = {};
-  // Even a refusal is withdrawn, since it may rest on a write in this group.
-  const absl::Status unknown = Refuse(v1::REASON_OUTCOME_UNKNOWN,
-                                      "the store cannot write to its disk: {}", MessageOf(status));
-  for (Pending& pending : group) pending.outcome = unknown;
+absl::Status Writer::Write(std::span<Pending> group) {
+  if (const absl::Status status = TryWrite(group); !status.ok()) {
+    loaded_ = false;
+    tips_ = {};
+    return Refuse(v1::REASON_OUTCOME_UNKNOWN, "the store cannot write to its disk: {}",
+                  MessageOf(status));
+  }
+  tips_.Trim();
+  return absl::OkStatus();
 }
 
 absl::Status Writer::TryWrite(std::span<Pending> group) {

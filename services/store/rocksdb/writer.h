@@ -38,8 +38,7 @@ class Writer {
  public:
   Writer(Database& database, uint64_t epoch) : database_(database), epoch_(epoch) {}
 
-  // Sets the outcome of each. Each is checked against what those before it wrote.
-  void Write(std::span<Pending> group);
+  absl::Status Write(std::span<Pending> group);
 
  private:
   class Batch;

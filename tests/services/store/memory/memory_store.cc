@@ -100,8 +100,7 @@ class MemoryStore : public Store {
       : mutex_(disk.mutex),
         all_(disk.contents),
         committer_(
-            64 * limits::kMiB, [this](auto group) { Write(group); },
-            [this](auto /*group*/) { announcer_.Announce(std::exchange(written_, {})); }) {}
+            64 * limits::kMiB, [this](auto group) { return Write(group); }, &announcer_) {}
 
   void Enqueue(Transaction transaction, Done done) override {
     committer_.Enqueue(std::move(transaction), std::move(done));
@@ -227,18 +226,14 @@ class MemoryStore : public Store {
     return &match;
   }
 
-  void Write(std::span<Pending> group) {
+  absl::Status Write(std::span<Pending> group) {
     const std::scoped_lock lock(mutex_);
     all_.AddGroup(group);
-    for (const Pending& pending : group) {
-      const std::optional<MatchWrite>& write = pending.transaction.match;
-      if (write && pending.outcome.ok()) written_.push_back(write->id);
-    }
+    return absl::OkStatus();
   }
 
   std::shared_mutex& mutex_;
   Contents& all_;
-  std::vector<std::string> written_;  // By the group in hand.
   Announcer announcer_;
   Committer committer_;
 };
