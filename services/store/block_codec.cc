@@ -175,6 +175,18 @@ std::optional<Block> DecodeBlock(std::string_view bytes) {
   return block;
 }
 
+absl::StatusOr<Block> DecodeStoredBlock(const std::optional<std::string_view>& bytes,
+                                        uint32_t first, uint32_t last) {
+  if (!bytes) return Damaged("the block of events from {} is missing", first);
+  std::optional<Block> block = DecodeBlock(*bytes);
+  if (!block) return Damaged("the block of events from {} does not decode", first);
+  if (block->events.front().sequence != first || block->events.back().sequence < last) {
+    return Damaged("the block of events from {} holds events {} to {}", first,
+                   block->events.front().sequence, block->events.back().sequence);
+  }
+  return *std::move(block);
+}
+
 std::optional<std::string> JoinBlocks(std::span<const std::string_view> parts) {
   Block block;
   block.events.reserve(kBlockEvents);

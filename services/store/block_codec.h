@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "services/store/store.h"
 
 namespace scoresheet {
@@ -21,6 +21,11 @@ std::string EncodeBlock(const Block& block);
 
 // Empty if the bytes are not a block.
 std::optional<Block> DecodeBlock(std::string_view bytes);
+
+// A block that a store holds, or has lost. It is DAMAGED unless it starts with the event `first`
+// and reaches at least to `last`.
+absl::StatusOr<Block> DecodeStoredBlock(const std::optional<std::string_view>& bytes,
+                                        uint32_t first, uint32_t last);
 
 // One encoded block from its encoded parts. Empty unless each part follows on from the one before.
 std::optional<std::string> JoinBlocks(std::span<const std::string_view> parts);

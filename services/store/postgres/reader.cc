@@ -33,15 +33,10 @@ absl::StatusOr<Block> TakeBlock(const Result& parts, int& row, uint32_t first, u
   while (row < parts.rows() && parts.Number(row, 0) < first + kBlockEvents) {
     own.push_back(parts.Bytes(row++, 1));
   }
-  if (own.empty()) return Damaged("the block of events from {} is missing", first);
-  std::optional<Block> block = DecodeBlock(own.size() == 1 ? own[0] : JoinBlocks(own).value_or(""));
-  if (!block) return Damaged("the block of events from {} does not decode", first);
-  if (block->events.front().sequence != first ||
-      block->events.back().sequence < std::min(events, first + kBlockEvents - 1)) {
-    return Damaged("the block of events from {} holds events {} to {}", first,
-                   block->events.front().sequence, block->events.back().sequence);
-  }
-  return *std::move(block);
+  const uint32_t last = std::min(events, first + kBlockEvents - 1);
+  if (own.empty()) return DecodeStoredBlock(std::nullopt, first, last);
+  if (own.size() == 1) return DecodeStoredBlock(own[0], first, last);
+  return DecodeStoredBlock(JoinBlocks(own).value_or(""), first, last);
 }
 
 }  // namespace

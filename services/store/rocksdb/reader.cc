@@ -292,15 +292,8 @@ absl::StatusOr<MatchHead> Reader::GetHead(Ordinal match) const {
 absl::StatusOr<Block> Reader::GetBlock(Ordinal match, uint32_t index, uint32_t blocks) const {
   const uint32_t first = index * kBlockEvents + 1;
   ASSIGN_OR_RETURN(const std::optional<std::string> bytes, view_.Get(keys::Block(match, index)));
-  if (!bytes) return Damaged("the block of events from {} is missing", first);
-  std::optional<Block> block = DecodeBlock(*bytes);
-  if (!block) return Damaged("the block of events from {} does not decode", first);
-  if (block->events.front().sequence != first ||
-      (index + 1 < blocks && block->events.size() != kBlockEvents)) {
-    return Damaged("the block of events from {} holds events {} to {}", first,
-                   block->events.front().sequence, block->events.back().sequence);
-  }
-  return *std::move(block);
+  const bool is_full = index + 1 < blocks;
+  return DecodeStoredBlock(bytes, first, is_full ? first + kBlockEvents - 1 : first);
 }
 
 // Damage here must not hide the match, or stop a listing: it shows when the events are read.
