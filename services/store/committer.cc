@@ -78,6 +78,7 @@ Pending Pending::From(Transaction transaction, Store::Done done) {
   MatchWrite& write = *pending.transaction.match;
   pending.bytes += write.id.size() + (write.header ? write.header->size() : 0) +
                    (write.summary ? write.summary->size() : 0);
+  if (!write.blocks.empty()) pending.turns_before = TurnsBefore(write.blocks[0].events[0]);
   for (const Block& block : std::exchange(write.blocks, {})) {
     pending.bytes += pending.blocks.emplace_back(EncodeBlock(block)).size();
     pending.new_events += block.events.size();

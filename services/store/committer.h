@@ -23,6 +23,7 @@ struct Pending {
   Transaction transaction;  // Without its blocks.
   absl::InlinedVector<std::string, 1> blocks;
   uint32_t new_events = 0;
+  uint32_t turns_before = 0;     // How many actions precede the first new event.
   uint32_t last_block_turn = 0;  // The turn of the last block's first new event.
   uint32_t last_turn = 0;
   Bytes32 last_chain{};

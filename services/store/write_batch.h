@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "engine/core/status.h"
+#include "services/base/ret_check.h"
 #include "services/store/committer.h"
 #include "services/store/store.h"
 
@@ -68,6 +69,10 @@ class WriteBatch {
     if (!creates && write.expected_chain && !HasChain(*tip, *write.expected_chain)) {
       return Refuse(v1::REASON_STALE_STATE, "match {} now has other events", Quote(write.id));
     }
+    // CheckBlocks has checked the write's own events, but not how they join the stored ones. A
+    // break would damage the block, and an unknown notice would stop every reader of the feed.
+    RET_CHECK(creates || pending.new_events == 0 || pending.turns_before == tip->turns);
+    RET_CHECK(write.notice <= Notice::kLast);
 
     if (creates) tip = CreateMatch(write.id, *std::move(write.header));
     WriteBlocksAndSummary(*tip, pending);

@@ -5,6 +5,7 @@
 #include "engine/core/bytes.h"
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
+#include "services/base/ret_check.h"
 #include "services/store/cursor.h"
 #include "services/store/write_batch.h"
 
@@ -61,7 +62,11 @@ class Writer::Batch final : public WriteBatch<Tip> {
   }
 
   absl::StatusOr<Tip*> FindMatch(const std::string& id) override {
-    if (Tip* tip = writer_.tips_.Find(id)) return tip;
+    if (Tip* tip = writer_.tips_.Find(id)) {
+      // Or an append would overwrite a block, or leave a gap before one.
+      RET_CHECK(tip->head.blocks() == (tip->events + kBlockEvents - 1) / kBlockEvents);
+      return tip;
+    }
     ASSIGN_OR_RETURN(std::optional<Tip> tip, reader_.FindTip(id));
     return tip ? writer_.tips_.Add(id, *std::move(tip)) : nullptr;
   }

@@ -171,6 +171,28 @@ TEST_P(StoreContract, EventsThatCouldNotBeReadBackAreRefused) {
   EXPECT_REFUSED(Commit(uncut), INVALID_REQUEST, "where blocks end");
 }
 
+TEST_P(StoreContract, ABrokenInvariantFailsOnlyItsOwnTransaction) {
+  ASSERT_OK(Commit(Create("a", 3)));
+  Reopen();
+  Transaction skips_a_turn = Append("a", 3, 1);
+  ++skips_a_turn.match->blocks[0].events[0].turn;
+  Transaction unknown_notice = Append("a", 3, 1);
+  unknown_notice.match->notice = static_cast<Notice>(static_cast<int>(Notice::kLast) + 1);
+
+  // Nothing is flushed before the last, so all four are one group.
+  store->Enqueue(Create("b", 1), [](const absl::Status& status) { EXPECT_OK(status); });
+  for (Transaction broken : {skips_a_turn, unknown_notice}) {
+    broken.writes = {{Table::kSecrets, "key", "value"}};
+    store->Enqueue(broken, [](const absl::Status& status) {
+      EXPECT_EQ(status.code(), absl::StatusCode::kInternal) << status;
+    });
+  }
+  EXPECT_OK(Commit(Append("a", 3, 2)));
+  EXPECT_EQ(ReadEvents(*store, "a"), Moves(0, 5));
+  EXPECT_EQ(Must(store->Get(Table::kSecrets, "key")), std::nullopt);
+  EXPECT_THAT(FeedLines(*store), ElementsAre("new a 0+3", "new b 0+1", "a 3+2"));
+}
+
 TEST_P(StoreContract, ScansStayWithinTheirTableAndRange) {
   ASSERT_OK(Commit({.writes = {{Table::kSnapshots, "\xff", "1"},
                                {Table::kDeadlines, "", ""},
