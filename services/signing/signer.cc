@@ -1,7 +1,6 @@
 #include "services/signing/signer.h"
 
 #include <algorithm>
-#include <limits>
 #include <tuple>
 
 #include "engine/core/bytes.h"
@@ -21,7 +20,7 @@ absl::Status Publish(Store& store, const PublishedKey& published) {
   const absl::Status status = store.CommitAndWait(
       {.conditions = {{Table::kSecrets, name, std::nullopt}},
        .writes = {{Table::kSecrets, name, Encode(published.key, published.first_used_ms)}}});
-  return absl::IsAborted(status) ? absl::OkStatus() : status;  // It is listed already.
+  return IsConflict(status) ? absl::OkStatus() : status;  // It is listed already.
 }
 
 absl::StatusOr<KeyPair> ParseKeyFile(const KeyFile& file, std::string_view pem) {
@@ -75,15 +74,12 @@ absl::StatusOr<PublicKey> Signer::Rotate() {
 
 absl::StatusOr<std::vector<PublishedKey>> Signer::Published() {
   ASSIGN_OR_RETURN(const KeyPair current, Current());
-  ASSIGN_OR_RETURN(const std::vector<Row> rows, store_.Scan(Table::kSecrets, kKeyPrefix, kPastKeys,
-                                                            std::numeric_limits<int>::max()));
   std::vector<PublishedKey> keys;
-  for (const Row& row : rows) {
+  RETURN_IF_ERROR(store_.ForEachRow(Table::kSecrets, kKeyPrefix, kPastKeys, [&](const Row& row) {
     PublishedKey& published = keys.emplace_back();
-    if (!Decode(*row.value, published.key, published.first_used_ms)) {
-      return Damaged("the list of signing keys does not decode");
-    }
-  }
+    if (Decode(*row.value, published.key, published.first_used_ms)) return absl::OkStatus();
+    return Damaged("the list of signing keys does not decode");
+  }));
   std::ranges::sort(keys, std::greater(), [&](const PublishedKey& published) {
     return std::tuple(published.key == current.public_key(), published.first_used_ms);
   });

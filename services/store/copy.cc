@@ -1,13 +1,14 @@
 #include "services/store/copy.h"
 
 #include <algorithm>
-#include <future>
 #include <limits>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
+#include "services/base/future_status.h"
 
 namespace scoresheet {
 namespace {
@@ -123,7 +124,8 @@ class CopyPass {
     return absl::OkStatus();
   }
 
-  // A page at a time, up to where the shorter of the two pages ends.
+  // A merge join of the two stores, a page at a time, up to where the shorter page ends.
+  // ForEachRow would cost a round trip to the other store for each row.
   absl::Status CopyTable(Table table) {
     for (std::string begin;;) {
       ASSIGN_OR_RETURN(std::vector<Row> wanted, from_.Scan(table, begin, "", kCopyPage));
@@ -157,16 +159,14 @@ class CopyPass {
     bytes += limits::kKiB;
     if (unanswered_bytes_ + bytes > kWindowBytes) RETURN_IF_ERROR(Flush());
     unanswered_bytes_ += bytes;
-    const auto answer = std::make_shared<std::promise<absl::Status>>();
-    unanswered_.push_back(answer->get_future());
-    to_.Commit(std::move(transaction),
-               [answer](const absl::Status& status) { answer->set_value(status); });
+    to_.Commit(std::move(transaction), unanswered_.emplace_back().Setter());
     return absl::OkStatus();
   }
 
   absl::Status Flush() {
     absl::Status status;
-    for (auto& answer : std::exchange(unanswered_, {})) status.Update(answer.get());
+    for (FutureStatus& commit : unanswered_) status.Update(commit.Wait());
+    unanswered_.clear();
     unanswered_bytes_ = 0;
     return status;
   }
@@ -174,7 +174,7 @@ class CopyPass {
   const Store& from_;
   Store& to_;
   CopyProgress progress_;
-  std::vector<std::future<absl::Status>> unanswered_;
+  std::vector<FutureStatus> unanswered_;
   size_t unanswered_bytes_ = 0;
 };
 

@@ -4,6 +4,7 @@
 
 #include <future>
 
+#include "services/base/future_status.h"
 #include "tests/services/store/fixtures.h"
 #include "tests/services/store/scratch_postgres.h"
 
@@ -17,13 +18,6 @@ class SharedPostgres : public testing::Test {
   void AwaitSessionsThatWaitForLocks(uint64_t count) const {
     const postgres::Query query{"SELECT count(*) FROM pg_locks WHERE NOT granted"};
     while (Must(admin->Run({&query, 1}))[0].Number(0, 0) < count) std::this_thread::yield();
-  }
-
-  static std::future<absl::Status> Begin(Store& store, Transaction transaction) {
-    const auto promise = std::make_shared<std::promise<absl::Status>>();
-    store.Commit(std::move(transaction),
-                 [promise](const auto& status) { promise->set_value(status); });
-    return promise->get_future();
   }
 
   const std::string url =
@@ -40,16 +34,18 @@ TEST_F(SharedPostgres, ATransactionHeldOpenLeavesNoHoleInTheFeed) {
          CREATE CONSTRAINT TRIGGER stall AFTER INSERT ON scoresheet.feed INITIALLY DEFERRED
            FOR EACH ROW WHEN (NEW.match = 'slow') EXECUTE FUNCTION stall();
          SELECT pg_advisory_lock(7))");
-  auto slow = Begin(*one, Create("slow"));
+  FutureStatus slow;
+  one->Commit(Create("slow"), slow.Setter());
   AwaitSessionsThatWaitForLocks(1);
-  auto quick = Begin(*two, Create("quick"));
+  FutureStatus quick;
+  two->Commit(Create("quick"), quick.Setter());
   AwaitSessionsThatWaitForLocks(2);
 
   const std::vector<FeedEntry> meanwhile = Must(two->ReadFeed("", 9));
   ASSERT_EQ(meanwhile.size(), 1);
   Sql("SELECT pg_advisory_unlock(7)");
-  EXPECT_OK(slow.get());
-  EXPECT_OK(quick.get());
+  EXPECT_OK(slow.Wait());
+  EXPECT_OK(quick.Wait());
   EXPECT_THAT(FeedLines(*two, meanwhile[0].cursor),
               testing::ElementsAre("new slow 0+0", "new quick 0+0"));
 }
