@@ -38,7 +38,7 @@ absl::StatusOr<bool> IsPublished(const Store& store, const PublicKey& key) {
 }
 
 absl::Status Signer::Prepare() {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   if (file_.own && !file_.Exists()) return Replace(KeyPair::Generate());
   file_.WarnIfExposed();
   if (file_.own) return absl::OkStatus();  // Most commands sign nothing, so it is read when needed.
@@ -47,7 +47,7 @@ absl::Status Signer::Prepare() {
 }
 
 absl::StatusOr<KeyPair> Signer::Current() {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   ASSIGN_OR_RETURN(std::string pem,
                    file_.path.empty() ? absl::StatusOr<std::string>(pem_) : file_.Read());
   if (key_ && pem == pem_) return *key_;
@@ -65,7 +65,7 @@ absl::StatusOr<PublicKey> Signer::Rotate() {
         "reads it signs with the new key from then on");
   }
   {
-    const std::scoped_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     RETURN_IF_ERROR(Replace(KeyPair::Generate()));
   }
   ASSIGN_OR_RETURN(const KeyPair key, Current());

@@ -2,12 +2,12 @@
 
 #include <cstdint>
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/core/mutex.h"
 #include "services/signing/ed25519.h"
 #include "services/signing/key_file.h"
 #include "services/store/store.h"
@@ -46,15 +46,15 @@ class Signer {
   absl::StatusOr<std::vector<PublishedKey>> Published();
 
  private:
-  absl::Status Replace(const KeyPair& key);
+  absl::Status Replace(const KeyPair& key) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   Store& store_;
   const KeyFile file_;
   const std::function<int64_t()> now_ms_;
 
-  std::mutex mutex_;
-  std::string pem_;             // What the file held when it was last read.
-  std::optional<KeyPair> key_;  // That key, once the store lists it.
+  Mutex mutex_;
+  std::string pem_ ABSL_GUARDED_BY(mutex_);             // What the file held when it was last read.
+  std::optional<KeyPair> key_ ABSL_GUARDED_BY(mutex_);  // That key, once the store lists it.
 };
 
 }  // namespace scoresheet

@@ -97,7 +97,7 @@ Committer::Committer(size_t queue_bytes, WriteGroup write, Announcer* announcer)
 
 Committer::~Committer() {
   {
-    const std::lock_guard lock(queue_mutex_);
+    const MutexLock lock(mutex_);
     stopping_ = true;
   }
   queue_changed_.notify_one();
@@ -105,13 +105,14 @@ Committer::~Committer() {
 }
 
 void Committer::Enqueue(Transaction transaction, Store::Done done) {
-  if (absl::Status status = CheckTransaction(transaction); !status.ok())
+  if (absl::Status status = CheckTransaction(transaction); !status.ok()) {
     return done(std::move(status));
+  }
   Pending pending = Pending::From(std::move(transaction), std::move(done));
 
-  std::unique_lock lock(queue_mutex_);
+  MutexLock lock(mutex_);
   if (!queue_.empty() && queued_bytes_ + pending.bytes > queue_limit_bytes_) {
-    lock.unlock();
+    lock.Unlock();
     return pending.done(Refuse(v1::REASON_OVERLOADED,
                                "the store's write queue of {} bytes is full; retry after a pause",
                                queue_limit_bytes_));
@@ -121,8 +122,10 @@ void Committer::Enqueue(Transaction transaction, Store::Done done) {
 }
 
 void Committer::Flush() {
-  const std::lock_guard lock(queue_mutex_);
-  if (!queue_.empty() && !std::exchange(flushed_, true)) queue_changed_.notify_one();
+  const MutexLock lock(mutex_);
+  if (queue_.empty() || flushed_) return;
+  flushed_ = true;
+  queue_changed_.notify_one();
 }
 
 void Committer::Run() {
@@ -130,8 +133,8 @@ void Committer::Run() {
   for (std::vector<Pending> group;; group.clear()) {
     size_t bytes = 0;
     {
-      std::unique_lock lock(queue_mutex_);
-      queue_changed_.wait(lock, [this] { return stopping_ || flushed_; });
+      MutexLock lock(mutex_);
+      while (!stopping_ && !flushed_) lock.Wait(queue_changed_);
       if (queue_.empty()) return;
       group.swap(queue_);
       flushed_ = false;

@@ -5,13 +5,13 @@
 #include <condition_variable>
 #include <cstddef>
 #include <functional>
-#include <mutex>
 #include <span>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "engine/core/mutex.h"
 #include "services/store/store.h"
 
 namespace scoresheet {
@@ -36,23 +36,23 @@ struct Pending {
 class Announcer {
  public:
   void Set(Store::Listener listener) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     listener_ = std::move(listener);
   }
 
   void Announce(const std::vector<std::string>& match_ids) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (listener_ && !match_ids.empty()) listener_(match_ids);
   }
 
   void AnnounceRewind() {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (listener_) listener_({});
   }
 
  private:
-  std::mutex mutex_;  // Held while the listener runs.
-  Store::Listener listener_;
+  Mutex mutex_;  // Held while the listener runs.
+  Store::Listener listener_ ABSL_GUARDED_BY(mutex_);
 };
 
 // Whatever arrives during one sync is written with the next, so a lone writer waits for nobody and
@@ -79,12 +79,12 @@ class Committer {
   const WriteGroup write_;
   Announcer* const announcer_;
 
-  std::mutex queue_mutex_;
+  Mutex mutex_;
   std::condition_variable queue_changed_;
-  std::vector<Pending> queue_;
-  size_t queued_bytes_ = 0;
-  bool flushed_ = false;
-  bool stopping_ = false;
+  std::vector<Pending> queue_ ABSL_GUARDED_BY(mutex_);
+  size_t queued_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool flushed_ ABSL_GUARDED_BY(mutex_) = false;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
 
   std::thread thread_;
 };

@@ -5,16 +5,16 @@
 namespace scoresheet::postgres {
 
 absl::StatusOr<std::vector<Result>> Pool::Run(std::span<const Query> queries) {
-  std::unique_lock lock(mutex_);
-  freed_.wait(lock, [this] { return !idle_.empty(); });
+  MutexLock lock(mutex_);
+  while (idle_.empty()) lock.Wait(freed_);
   std::unique_ptr<Connection> connection = std::move(idle_.back());
   idle_.pop_back();
-  lock.unlock();
+  lock.Unlock();
 
   absl::StatusOr<std::vector<Result>> results = RunOn(connection, queries);
   if (!results.ok()) connection.reset();
 
-  lock.lock();
+  lock.Lock();
   idle_.push_back(std::move(connection));
   freed_.notify_one();
   return results;

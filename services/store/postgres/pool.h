@@ -2,10 +2,10 @@
 
 #include <condition_variable>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
+#include "engine/core/mutex.h"
 #include "services/store/postgres/connection.h"
 #include "services/store/postgres/durability.h"
 
@@ -28,9 +28,10 @@ class Pool {
 
   const std::string url_;
   Durability& durability_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable freed_;
-  std::vector<std::unique_ptr<Connection>> idle_{kMostConnections};  // Null until they are opened.
+  // Null until they are opened.
+  std::vector<std::unique_ptr<Connection>> idle_ ABSL_GUARDED_BY(mutex_){kMostConnections};
 };
 
 }  // namespace scoresheet::postgres

@@ -132,8 +132,9 @@ Database::Database(std::string path, const RocksOptions& options)
 
 Database::~Database() {
   // This only spares the next start from reading the logs, so its failure loses nothing.
-  if (db_ != nullptr && !needs_recovery_ && EmptyJournal().ok())
+  if (db_ != nullptr && !needs_recovery_ && EmptyJournal().ok()) {
     db_->Flush({}).PermitUncheckedError();
+  }
 }
 
 absl::Status Database::Start(bool create) const {
@@ -154,11 +155,11 @@ absl::Status Database::Start(bool create) const {
 }
 
 absl::Status Database::Write(std::vector<Change> changes) {
-  const std::scoped_lock lock(write_mutex_);
-  return Write(std::move(changes), journal_bytes_);
+  const MutexLock lock(write_mutex_);
+  return WriteLocked(std::move(changes), journal_bytes_);
 }
 
-absl::Status Database::Write(std::vector<Change> changes, size_t journal_bytes) {
+absl::Status Database::WriteLocked(std::vector<Change> changes, size_t journal_bytes) {
   if (needs_recovery_) return absl::UnavailableError("the disk failed an earlier write");
   const Journal::Version version = db_->GetLatestSequenceNumber() + 1;
   const rocksdb::Status status =
@@ -169,9 +170,9 @@ absl::Status Database::Write(std::vector<Change> changes, size_t journal_bytes) 
 }
 
 absl::Status Database::EmptyJournal() {
-  const std::scoped_lock lock(write_mutex_);
+  const MutexLock lock(write_mutex_);
   // To retire the records takes one more, which says that their blocks are whole.
-  while (!journal_->empty()) RETURN_IF_ERROR(Write({}, /*journal_bytes=*/0));
+  while (!journal_->empty()) RETURN_IF_ERROR(WriteLocked({}, /*journal_bytes=*/0));
   return absl::OkStatus();
 }
 
@@ -188,7 +189,7 @@ absl::Status Database::Recover() {
 }
 
 absl::Status Database::Compact() {
-  const std::scoped_lock one_at_a_time(compaction_mutex_);
+  const MutexLock compaction_lock(compaction_mutex_);
   const std::shared_lock lock(restart_mutex_);
   if (db_ == nullptr) return Closed();
   RETURN_IF_ERROR(EmptyJournal());  // It may hold the events of a match that was removed.
@@ -200,7 +201,8 @@ absl::Status Database::Compact() {
 }
 
 absl::Status Database::Checkpoint(const std::filesystem::path& path) {
-  const std::scoped_lock not_while_files_must_go(compaction_mutex_);
+  const MutexLock compaction_lock(
+      compaction_mutex_);  // A compaction waits for files to be deleted.
   const std::shared_lock lock(restart_mutex_);
   if (db_ == nullptr) return Closed();
   rocksdb::Checkpoint* made = nullptr;

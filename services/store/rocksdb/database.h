@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <shared_mutex>
 #include <string>
@@ -14,6 +13,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/core/mutex.h"
 #include "services/store/rocksdb/change.h"
 #include "services/store/rocksdb/journal.h"
 #include "services/store/rocksdb/keys.h"
@@ -55,7 +55,8 @@ class Database {
  private:
   Database(std::string path, const RocksOptions& options);
 
-  absl::Status Write(std::vector<Change> changes, size_t journal_bytes);  // Needs `write_mutex_`.
+  absl::Status WriteLocked(std::vector<Change> changes, size_t journal_bytes)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(write_mutex_);
   absl::Status EmptyJournal();
   absl::Status Start(bool create) const;
   absl::Status ProbeDisk() const;
@@ -66,9 +67,12 @@ class Database {
   const size_t journal_bytes_;
   std::atomic<bool> needs_recovery_ = false;
 
-  std::mutex write_mutex_;       // A compaction writes too.
-  std::mutex compaction_mutex_;  // One at a time, so that each can tell which files must go.
-  mutable std::shared_mutex restart_mutex_;   // Shared by views, and taken to replace `db_`.
+  Mutex write_mutex_;       // A compaction writes too.
+  Mutex compaction_mutex_;  // One at a time, so that each can tell which files must go.
+
+  // Held exclusively to replace the two below. Not annotated: a View carries its shared lock out
+  // of the function that took it, which the analysis cannot follow.
+  mutable std::shared_mutex restart_mutex_;
   mutable std::unique_ptr<rocksdb::DB> db_;   // Null after a restart that failed.
   mutable std::unique_ptr<Journal> journal_;  // Of `db_`, and replaced with it.
 };

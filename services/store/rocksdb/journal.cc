@@ -51,14 +51,21 @@ std::vector<Change> Journal::Stage(std::vector<Change> changes, Version version,
     value(key, part);
     Apply(key, part, version, record);
   };
+  const auto is_open = [this](const std::string& key) {
+    const MutexLock lock(mutex_);
+    return open_.contains(key);
+  };
 
   for (; bytes_ > keep_bytes; records_.pop_front()) {
     const Record& oldest = records_.front();
     for (const std::string& key : oldest.opened) {
+      MutexLock lock(mutex_);
       const auto tail = open_.find(key);
       if (tail == open_.end() || tail->second.first_record != oldest.number) continue;
+      const std::string copy(tail->second.parts.bytes());
+      lock.Unlock();
       std::vector<std::string_view> parts;
-      AddParts(tail->second.parts.bytes(), version, parts);
+      AddParts(copy, version, parts);
       batch.push_back({Change::Kind::kExtendBlock, key, JoinParts(parts)});
       note(key, "");
     }
@@ -71,7 +78,7 @@ std::vector<Change> Journal::Stage(std::vector<Change> changes, Version version,
       note(change.key, change.value);
       continue;
     }
-    if (keys::IsBlock(change.key) && open_.contains(change.key)) note(change.key, "");
+    if (keys::IsBlock(change.key) && is_open(change.key)) note(change.key, "");
     batch.push_back(std::move(change));
   }
 
@@ -85,7 +92,7 @@ std::vector<Change> Journal::Stage(std::vector<Change> changes, Version version,
 
 void Journal::Apply(const std::string& key, std::string_view part, Version version,
                     Record& record) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (!part.empty()) {
     const auto [tail, is_new] = open_.try_emplace(key, Tail{.first_record = record.number});
     if (is_new) record.opened.push_back(key);
@@ -98,7 +105,7 @@ void Journal::Apply(const std::string& key, std::string_view part, Version versi
 
 void Journal::Forget(Version oldest) {
   for (; !closings_.empty() && closings_.front().first <= oldest; closings_.pop_front()) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     const auto tails = closed_.find(closings_.front().second);
     tails->second.erase(tails->second.begin());
     if (tails->second.empty()) closed_.erase(tails);
@@ -107,7 +114,7 @@ void Journal::Forget(Version oldest) {
 
 std::string Journal::Complete(std::string_view key, std::string stored, Version version) const {
   const auto copy_tail = [&, name = std::string(key)]() -> std::string {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (const auto tails = closed_.find(name); tails != closed_.end()) {
       const auto later = std::ranges::upper_bound(tails->second, version, {}, &ClosedTail::version);
       if (later != tails->second.end()) return later->parts;

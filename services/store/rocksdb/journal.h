@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -16,6 +15,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "engine/core/bytes.h"
+#include "engine/core/mutex.h"
 #include "services/store/rocksdb/change.h"
 
 namespace scoresheet::rocks {
@@ -69,9 +69,9 @@ class Journal {
   uint64_t last_number_ = 0;
   std::deque<std::pair<Version, std::string>> closings_;  // In order, with each one's key.
 
-  mutable std::mutex mutex_;  // For changing these two, and for other threads to read them.
-  absl::flat_hash_map<std::string, Tail> open_;
-  absl::flat_hash_map<std::string, std::vector<ClosedTail>> closed_;
+  mutable Mutex mutex_;
+  absl::flat_hash_map<std::string, Tail> open_ ABSL_GUARDED_BY(mutex_);
+  absl::flat_hash_map<std::string, std::vector<ClosedTail>> closed_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace scoresheet::rocks

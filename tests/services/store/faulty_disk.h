@@ -3,11 +3,13 @@
 #include <rocksdb/env.h>
 #include <rocksdb/file_system.h>
 
+#include <chrono>
 #include <condition_variable>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <utility>
+
+#include "engine/core/mutex.h"
 
 namespace scoresheet::test {
 
@@ -18,24 +20,28 @@ class FaultyDisk {
 
   // Every sync from now on gives this.
   void SetOutcome(const rocksdb::IOStatus& outcome) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     outcome_ = outcome;
   }
 
   void HoldSyncs(bool hold) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     holding_ = hold;
     changed_.notify_all();
   }
 
   // False if none comes.
   bool AwaitHeldSync() {
-    std::unique_lock lock(mutex_);
-    return changed_.wait_for(lock, std::chrono::seconds(20), [this] { return waiting_ > 0; });
+    MutexLock lock(mutex_);
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+    while (waiting_ == 0) {
+      if (!lock.WaitUntil(changed_, deadline)) break;
+    }
+    return waiting_ > 0;
   }
 
   int syncs() {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     return syncs_;
   }
 
@@ -74,21 +80,21 @@ class FaultyDisk {
   };
 
   rocksdb::IOStatus BeforeSync() {
-    std::unique_lock lock(mutex_);
+    MutexLock lock(mutex_);
     ++syncs_;
     ++waiting_;
     changed_.notify_all();
-    changed_.wait(lock, [this] { return !holding_; });
+    while (holding_) lock.Wait(changed_);
     --waiting_;
     return outcome_;
   }
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable changed_;
-  rocksdb::IOStatus outcome_;
-  bool holding_ = false;
-  int waiting_ = 0;
-  int syncs_ = 0;
+  rocksdb::IOStatus outcome_ ABSL_GUARDED_BY(mutex_);
+  bool holding_ ABSL_GUARDED_BY(mutex_) = false;
+  int waiting_ ABSL_GUARDED_BY(mutex_) = 0;
+  int syncs_ ABSL_GUARDED_BY(mutex_) = 0;
   std::unique_ptr<rocksdb::Env> env_ = rocksdb::NewCompositeEnv(std::make_shared<Files>(*this));
 };
 

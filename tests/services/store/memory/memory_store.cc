@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 #include <numeric>
-#include <shared_mutex>
 #include <utility>
 
 #include "engine/core/limits.h"
+#include "engine/core/mutex.h"
 #include "engine/core/status.h"
 #include "services/store/block_codec.h"
 #include "services/store/committer.h"
@@ -88,17 +87,11 @@ struct Contents final : WriteBatch<MemoryMatch> {
   std::map<std::pair<Table, std::string>, std::string> rows;
 };
 
-// What outlives a store that is closed.
-struct MemoryDisk {
-  std::shared_mutex mutex;
-  Contents contents;
-};
-
 class MemoryStore : public Store {
  public:
-  explicit MemoryStore(MemoryDisk& disk)
-      : mutex_(disk.mutex),
-        all_(disk.contents),
+  explicit MemoryStore(Contents& contents)
+      : epoch_(contents.epoch),
+        all_(&contents),
         committer_(
             64 * limits::kMiB, [this](auto group) { return Write(group); }, &announcer_) {}
 
@@ -116,14 +109,14 @@ class MemoryStore : public Store {
   void SetListener(Listener listener) override { announcer_.Set(std::move(listener)); }
 
   absl::StatusOr<StoredMatch> GetMatch(std::string_view id) const override {
-    const std::shared_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     ASSIGN_OR_RETURN(const MemoryMatch* match, Find(id));
     return match->Stored();
   }
 
   absl::StatusOr<std::vector<StoredMatch>> ListMatches(std::string_view cursor,
                                                        size_t limit) const override {
-    ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kMatches, all_.epoch, cursor));
+    ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kMatches, epoch_, cursor));
     std::vector<uint64_t> numbers = Numbers();
     std::erase_if(numbers, [&](uint64_t number) { return number <= place.number; });
     return Page(numbers, limit);
@@ -131,7 +124,7 @@ class MemoryStore : public Store {
 
   absl::StatusOr<std::vector<StoredMatch>> ListNewestMatches(std::string_view cursor,
                                                              size_t limit) const override {
-    ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kMatches, all_.epoch, cursor));
+    ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kMatches, epoch_, cursor));
     std::vector<uint64_t> numbers = Numbers();
     if (place.number > 0) numbers.resize(place.number - 1);
     std::ranges::reverse(numbers);
@@ -145,17 +138,17 @@ class MemoryStore : public Store {
 
   absl::StatusOr<std::vector<std::string>> ListRemoved(std::string_view after,
                                                        size_t limit) const override {
-    const std::shared_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     std::vector<std::string> ids;
-    for (const auto& [id, place] : all_.places) {
-      if (id > after && all_.matches[place].removed && ids.size() < limit) ids.push_back(id);
+    for (const auto& [id, place] : all_->places) {
+      if (id > after && all_->matches[place].removed && ids.size() < limit) ids.push_back(id);
     }
     return ids;
   }
 
   absl::StatusOr<std::vector<Block>> ReadBlocks(std::string_view id, uint32_t first,
                                                 uint32_t limit) const override {
-    const std::shared_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     ASSIGN_OR_RETURN(const MemoryMatch* match, Find(id));
     std::vector<Block> page;
     size_t bytes = 0;
@@ -169,26 +162,26 @@ class MemoryStore : public Store {
 
   absl::StatusOr<std::vector<FeedEntry>> ReadFeed(std::string_view cursor,
                                                   size_t limit) const override {
-    ASSIGN_OR_RETURN(CursorPlace place, ReadCursor(CursorKind::kFeed, all_.epoch, cursor));
-    const std::shared_lock lock(mutex_);
+    ASSIGN_OR_RETURN(CursorPlace place, ReadCursor(CursorKind::kFeed, epoch_, cursor));
+    const MutexLock lock(mutex_);
     std::vector<FeedEntry> page;
-    while (place.number < all_.feed.size() && page.size() < limit) {
-      page.push_back(all_.feed[place.number++]);
+    while (place.number < all_->feed.size() && page.size() < limit) {
+      page.push_back(all_->feed[place.number++]);
     }
     return page;
   }
 
   absl::StatusOr<std::optional<std::string>> Get(Table table, std::string_view key) const override {
-    const std::shared_lock lock(mutex_);
-    return all_.ValueOf(table, key);
+    const MutexLock lock(mutex_);
+    return all_->ValueOf(table, key);
   }
 
   absl::StatusOr<std::vector<Row>> Scan(Table table, std::string_view begin, std::string_view end,
                                         size_t limit) const override {
-    const std::shared_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     std::vector<Row> page;
-    for (auto it = all_.rows.lower_bound({table, std::string(begin)});
-         it != all_.rows.end() && page.size() < limit; ++it) {
+    for (auto it = all_->rows.lower_bound({table, std::string(begin)});
+         it != all_->rows.end() && page.size() < limit; ++it) {
       const auto& [in_table, key] = it->first;
       if (in_table != table || (!end.empty() && key >= end)) break;
       page.push_back({table, key, it->second});
@@ -198,42 +191,45 @@ class MemoryStore : public Store {
 
  private:
   std::vector<uint64_t> Numbers() const {
-    const std::shared_lock lock(mutex_);
-    std::vector<uint64_t> numbers(all_.matches.size());
+    const MutexLock lock(mutex_);
+    std::vector<uint64_t> numbers(all_->matches.size());
     std::iota(numbers.begin(), numbers.end(), 1);
     return numbers;
   }
 
   std::vector<StoredMatch> Page(std::span<const uint64_t> numbers, size_t limit) const {
-    const std::shared_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     std::vector<StoredMatch> page;
     size_t bytes = 0;
     for (const uint64_t number : numbers) {
       if (page.size() == limit || bytes >= kPageBytes) break;
-      if (number == 0 || number > all_.matches.size() || all_.matches[number - 1].removed) continue;
-      bytes += page.emplace_back(all_.matches[number - 1].Stored()).header.size();
+      if (number == 0 || number > all_->matches.size() || all_->matches[number - 1].removed)
+        continue;
+      bytes += page.emplace_back(all_->matches[number - 1].Stored()).header.size();
     }
     return page;
   }
 
-  absl::StatusOr<MemoryMatch*> Find(std::string_view id) const {
-    const auto found = all_.places.find(id);
-    if (found == all_.places.end()) {
+  absl::StatusOr<MemoryMatch*> Find(std::string_view id) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    const auto found = all_->places.find(id);
+    if (found == all_->places.end()) {
       return Refuse(v1::REASON_UNKNOWN_MATCH, "there is no match {}", Quote(id));
     }
-    MemoryMatch& match = all_.matches[found->second];
+    MemoryMatch& match = all_->matches[found->second];
     if (match.removed) return MatchPruned(id);
     return &match;
   }
 
   absl::Status Write(std::span<Pending> group) {
-    const std::scoped_lock lock(mutex_);
-    all_.AddGroup(group);
+    const MutexLock lock(mutex_);
+    all_->AddGroup(group);
     return absl::OkStatus();
   }
 
-  std::shared_mutex& mutex_;
-  Contents& all_;
+  const uint64_t epoch_;
+  mutable Mutex mutex_;
+  Contents* const all_ ABSL_PT_GUARDED_BY(mutex_);
   Announcer announcer_;
   Committer committer_;
 };
@@ -241,11 +237,11 @@ class MemoryStore : public Store {
 }  // namespace
 
 std::unique_ptr<Store> OpenMemoryStore(const std::string& name) {
-  static std::mutex mutex;
-  static std::map<std::string, MemoryDisk> stores;
-  const std::scoped_lock lock(mutex);
+  static Mutex mutex;
+  static std::map<std::string, Contents> stores;
+  const MutexLock lock(mutex);
   const auto [found, is_new] = stores.try_emplace(name);
-  if (is_new) found->second.contents.epoch = stores.size();
+  if (is_new) found->second.epoch = stores.size();
   return std::make_unique<MemoryStore>(found->second);
 }
 
