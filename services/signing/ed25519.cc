@@ -27,23 +27,23 @@ struct FreeWith {
   }
 };
 using Buffer = std::unique_ptr<BIO, FreeWith<BIO_free>>;
-using Operation = std::unique_ptr<EVP_MD_CTX, FreeWith<EVP_MD_CTX_free>>;
+using DigestContext = std::unique_ptr<EVP_MD_CTX, FreeWith<EVP_MD_CTX_free>>;
 
 // For calls that fail only when memory runs out.
-void Require(int result) {
+void CheckOpenssl(int result) {
   if (result != 1) std::abort();
 }
 
-const uint8_t* Unsigned(std::string_view bytes) {
+const uint8_t* UnsignedData(std::string_view bytes) {
   return reinterpret_cast<const uint8_t*>(bytes.data());
 }
 
-OpensslKey SecretKey(const Bytes32& secret) {
+OpensslKey ToOpensslPrivateKey(const Bytes32& secret) {
   return {EVP_PKEY_new_raw_private_key(EVP_PKEY_ED25519, nullptr, secret.data(), secret.size()),
           EVP_PKEY_free};
 }
 
-OpensslKey KeyOf(const PublicKey& key) {
+OpensslKey ToOpensslPublicKey(const PublicKey& key) {
   return {EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr, key.data(), key.size()),
           EVP_PKEY_free};
 }
@@ -52,14 +52,14 @@ bool IsEd25519(const OpensslKey& key) {
   return key && EVP_PKEY_get_id(key.get()) == EVP_PKEY_ED25519;
 }
 
-Bytes32 RawHalf(const OpensslKey& key, decltype(EVP_PKEY_get_raw_public_key) get) {
-  Bytes32 half{};
-  size_t size = half.size();
-  Require(get(key.get(), half.data(), &size));
-  return half;
+Bytes32 RawKeyBytes(const OpensslKey& key, decltype(EVP_PKEY_get_raw_public_key) get) {
+  Bytes32 bytes{};
+  size_t size = bytes.size();
+  CheckOpenssl(get(key.get(), bytes.data(), &size));
+  return bytes;
 }
 
-std::string TextIn(const Buffer& buffer) {
+std::string BufferText(const Buffer& buffer) {
   char* text = nullptr;
   const size_t size = BIO_get_mem_data(buffer.get(), &text);
   return {text, size};
@@ -68,7 +68,8 @@ std::string TextIn(const Buffer& buffer) {
 }  // namespace
 
 KeyPair::KeyPair(const Bytes32& secret)
-    : secret_(secret), public_key_(RawHalf(SecretKey(secret), EVP_PKEY_get_raw_public_key)) {}
+    : secret_(secret),
+      public_key_(RawKeyBytes(ToOpensslPrivateKey(secret), EVP_PKEY_get_raw_public_key)) {}
 
 KeyPair KeyPair::Generate() { return KeyPair(*ToBytes32(SecureRandomBytes(32))); }
 
@@ -79,49 +80,51 @@ absl::StatusOr<KeyPair> KeyPair::FromPem(std::string_view pem) {
         "it is not an unencrypted Ed25519 private key in PEM; make one with `openssl genpkey "
         "-algorithm ed25519`");
   }
-  return KeyPair(RawHalf(key, EVP_PKEY_get_raw_private_key));
+  return KeyPair(RawKeyBytes(key, EVP_PKEY_get_raw_private_key));
 }
 
 std::string KeyPair::ToPem() const {
   const Buffer buffer(BIO_new(BIO_s_mem()));
-  Require(PEM_write_bio_PrivateKey(buffer.get(), SecretKey(secret_).get(), nullptr, nullptr, 0,
-                                   nullptr, nullptr));
-  return TextIn(buffer);
+  CheckOpenssl(PEM_write_bio_PrivateKey(buffer.get(), ToOpensslPrivateKey(secret_).get(), nullptr,
+                                        nullptr, 0, nullptr, nullptr));
+  return BufferText(buffer);
 }
 
 std::string KeyPair::Sign(std::string_view message) const {
-  const Operation operation(EVP_MD_CTX_new());
-  Require(EVP_DigestSignInit(operation.get(), nullptr, nullptr, nullptr, SecretKey(secret_).get()));
+  const DigestContext context(EVP_MD_CTX_new());
+  CheckOpenssl(EVP_DigestSignInit(context.get(), nullptr, nullptr, nullptr,
+                                  ToOpensslPrivateKey(secret_).get()));
   std::array<uint8_t, kSignatureBytes> signature{};
   size_t size = signature.size();
-  Require(
-      EVP_DigestSign(operation.get(), signature.data(), &size, Unsigned(message), message.size()));
+  CheckOpenssl(EVP_DigestSign(context.get(), signature.data(), &size, UnsignedData(message),
+                              message.size()));
   return std::string(AsBytes(signature));
 }
 
 bool IsSignature(std::string_view signature, std::string_view message, const PublicKey& key) {
-  const Operation operation(EVP_MD_CTX_new());
-  return EVP_DigestVerifyInit(operation.get(), nullptr, nullptr, nullptr, KeyOf(key).get()) == 1 &&
-         EVP_DigestVerify(operation.get(), Unsigned(signature), signature.size(), Unsigned(message),
-                          message.size()) == 1;
+  const DigestContext context(EVP_MD_CTX_new());
+  return EVP_DigestVerifyInit(context.get(), nullptr, nullptr, nullptr,
+                              ToOpensslPublicKey(key).get()) == 1 &&
+         EVP_DigestVerify(context.get(), UnsignedData(signature), signature.size(),
+                          UnsignedData(message), message.size()) == 1;
 }
 
 std::string PublicPem(const PublicKey& key) {
   const Buffer buffer(BIO_new(BIO_s_mem()));
-  Require(PEM_write_bio_PUBKEY(buffer.get(), KeyOf(key).get()));
-  return TextIn(buffer);
+  CheckOpenssl(PEM_write_bio_PUBKEY(buffer.get(), ToOpensslPublicKey(key).get()));
+  return BufferText(buffer);
 }
 
 absl::StatusOr<std::vector<PublicKey>> ReadPublicPems(std::string_view text) {
-  constexpr std::string_view kOpening = "-----BEGIN PUBLIC KEY-----";
+  constexpr std::string_view kPemHeader = "-----BEGIN PUBLIC KEY-----";
   std::vector<PublicKey> keys;
-  for (size_t at = text.find(kOpening); at != std::string_view::npos;) {
-    const size_t next = text.find(kOpening, at + 1);
+  for (size_t at = text.find(kPemHeader); at != std::string_view::npos;) {
+    const size_t next = text.find(kPemHeader, at + 1);
     const OpensslKey key = ParsePublicKey(std::string(text.substr(at, next - at)));
     if (!IsEd25519(key)) {
       return Invalid("key {} in it is damaged, or is not Ed25519", keys.size() + 1);
     }
-    keys.push_back(RawHalf(key, EVP_PKEY_get_raw_public_key));
+    keys.push_back(RawKeyBytes(key, EVP_PKEY_get_raw_public_key));
     at = next;
   }
   if (keys.empty()) return Invalid("it holds no public key in PEM, as `scoresheet key` prints it");

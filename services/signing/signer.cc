@@ -11,12 +11,12 @@ namespace {
 
 // docs/reference/evidence.md describes the rows.
 constexpr std::string_view kKeyPrefix = "signing-key/";
-constexpr std::string_view kPastKeys = "signing-key0";  // '0' follows '/'.
+constexpr std::string_view kKeyPrefixEnd = "signing-key0";  // '0' follows '/'.
 
-std::string RowOfKey(const PublicKey& key) { return std::string(kKeyPrefix).append(AsBytes(key)); }
+std::string RowKeyFor(const PublicKey& key) { return std::string(kKeyPrefix).append(AsBytes(key)); }
 
 absl::Status Publish(Store& store, const PublishedKey& published) {
-  const std::string name = RowOfKey(published.key);
+  const std::string name = RowKeyFor(published.key);
   const absl::Status status = store.CommitAndWait(
       {.conditions = {{Table::kSecrets, name, std::nullopt}},
        .writes = {{Table::kSecrets, name, Encode(published.key, published.first_used_ms)}}});
@@ -33,7 +33,7 @@ absl::StatusOr<KeyPair> ParseKeyFile(const KeyFile& file, std::string_view pem) 
 }  // namespace
 
 absl::StatusOr<bool> IsPublished(const Store& store, const PublicKey& key) {
-  ASSIGN_OR_RETURN(const auto row, store.Get(Table::kSecrets, RowOfKey(key)));
+  ASSIGN_OR_RETURN(const auto row, store.Get(Table::kSecrets, RowKeyFor(key)));
   return row.has_value();
 }
 
@@ -75,11 +75,12 @@ absl::StatusOr<PublicKey> Signer::Rotate() {
 absl::StatusOr<std::vector<PublishedKey>> Signer::Published() {
   ASSIGN_OR_RETURN(const KeyPair current, Current());
   std::vector<PublishedKey> keys;
-  RETURN_IF_ERROR(store_.ForEachRow(Table::kSecrets, kKeyPrefix, kPastKeys, [&](const Row& row) {
-    PublishedKey& published = keys.emplace_back();
-    if (Decode(*row.value, published.key, published.first_used_ms)) return absl::OkStatus();
-    return Damaged("the list of signing keys does not decode");
-  }));
+  RETURN_IF_ERROR(
+      store_.ForEachRow(Table::kSecrets, kKeyPrefix, kKeyPrefixEnd, [&](const Row& row) {
+        PublishedKey& published = keys.emplace_back();
+        if (Decode(*row.value, published.key, published.first_used_ms)) return absl::OkStatus();
+        return Damaged("the list of signing keys does not decode");
+      }));
   std::ranges::sort(keys, std::greater(), [&](const PublishedKey& published) {
     return std::tuple(published.key == current.public_key(), published.first_used_ms);
   });

@@ -45,7 +45,7 @@ bool FitsMark(const Event& event) {
          event.kind <= EventKind::kEnd;
 }
 
-bool HasWholeColumns(const EventBlock& columns) {
+bool HasValidColumns(const EventBlock& columns) {
   const int size = columns.marks_size();
   if (size == 0 || columns.body_sizes_size() != size || columns.digests_size() != size) {
     return false;
@@ -109,7 +109,7 @@ bool Extend(Block& block, std::string_view part) {
   EventBlock& columns = ScratchColumns();
   if (!columns.ParseFromArray(part.data(), static_cast<int>(part.size()))) return false;
   const std::optional<Bytes32> chain = ToBytes32(columns.chain());
-  if (!chain || !HasWholeColumns(columns)) return false;
+  if (!chain || !HasValidColumns(columns)) return false;
 
   const size_t before = block.events.size();
   if (before == 0) block.events.reserve(columns.marks_size());

@@ -27,9 +27,9 @@ absl::Status CheckTransaction(const Transaction& transaction) {
   return transaction.match ? CheckBlocks(*transaction.match) : absl::OkStatus();
 }
 
-std::vector<std::string> TakeWrittenIds(std::span<Pending> group) {
+std::vector<std::string> TakeWrittenIds(std::span<PendingCommit> group) {
   std::vector<std::string> ids;
-  for (Pending& pending : group) {
+  for (PendingCommit& pending : group) {
     std::optional<MatchWrite>& write = pending.transaction.match;
     if (write && pending.outcome.ok()) ids.push_back(std::move(write->id));
   }
@@ -37,7 +37,7 @@ std::vector<std::string> TakeWrittenIds(std::span<Pending> group) {
 }
 
 // It measures each group, and so costs a single append nothing.
-class CommitMeter {
+class CommitMetrics {
  public:
   void Begin(size_t transactions, size_t bytes) {
     size_.Observe(static_cast<double>(transactions));
@@ -45,10 +45,11 @@ class CommitMeter {
     watch_ = {};
   }
 
-  void End(std::span<const Pending> group) {
+  void End(std::span<const PendingCommit> group) {
     seconds_.Observe(watch_.seconds());
     double events = 0;
-    for (const Pending& pending : group) events += pending.outcome.ok() ? pending.new_events : 0;
+    for (const PendingCommit& pending : group)
+      events += pending.outcome.ok() ? pending.new_events : 0;
     events_.Increment(events);
     if (absl::IsUnavailable(group.front().outcome)) failures_.Increment();
   }
@@ -69,8 +70,8 @@ class CommitMeter {
 
 }  // namespace
 
-Pending Pending::From(Transaction transaction, Store::Done done) {
-  Pending pending{.transaction = std::move(transaction), .done = std::move(done)};
+PendingCommit PendingCommit::From(Transaction transaction, Store::Done done) {
+  PendingCommit pending{.transaction = std::move(transaction), .done = std::move(done)};
   pending.bytes = sizeof(pending) + RowBytes(pending.transaction.conditions) +
                   RowBytes(pending.transaction.writes);
   if (!pending.transaction.match) return pending;
@@ -89,10 +90,10 @@ Pending Pending::From(Transaction transaction, Store::Done done) {
   return pending;
 }
 
-Committer::Committer(size_t queue_bytes, WriteGroup write, Announcer* announcer)
+Committer::Committer(size_t queue_bytes, WriteGroup write, WriteNotifier* notifier)
     : queue_limit_bytes_(queue_bytes),
       write_(std::move(write)),
-      announcer_(announcer),
+      notifier_(notifier),
       thread_([this] { Run(); }) {}
 
 Committer::~Committer() {
@@ -108,7 +109,7 @@ void Committer::Enqueue(Transaction transaction, Store::Done done) {
   if (absl::Status status = CheckTransaction(transaction); !status.ok()) {
     return done(std::move(status));
   }
-  Pending pending = Pending::From(std::move(transaction), std::move(done));
+  PendingCommit pending = PendingCommit::From(std::move(transaction), std::move(done));
 
   MutexLock lock(mutex_);
   if (!queue_.empty() && queued_bytes_ + pending.bytes > queue_limit_bytes_) {
@@ -129,8 +130,8 @@ void Committer::Flush() {
 }
 
 void Committer::Run() {
-  CommitMeter meter;
-  for (std::vector<Pending> group;; group.clear()) {
+  CommitMetrics commit_metrics;
+  for (std::vector<PendingCommit> group;; group.clear()) {
     size_t bytes = 0;
     {
       MutexLock lock(mutex_);
@@ -140,13 +141,13 @@ void Committer::Run() {
       flushed_ = false;
       bytes = std::exchange(queued_bytes_, 0);
     }
-    meter.Begin(group.size(), bytes);
+    commit_metrics.Begin(group.size(), bytes);
     if (const absl::Status status = write_(group); !status.ok()) {
-      for (Pending& pending : group) pending.outcome = status;
+      for (PendingCommit& pending : group) pending.outcome = status;
     }
-    meter.End(group);
-    for (const Pending& pending : group) pending.done(pending.outcome);
-    if (announcer_ != nullptr) announcer_->Announce(TakeWrittenIds(group));
+    commit_metrics.End(group);
+    for (const PendingCommit& pending : group) pending.done(pending.outcome);
+    if (notifier_ != nullptr) notifier_->Notify(TakeWrittenIds(group));
   }
 }
 

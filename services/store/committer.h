@@ -17,8 +17,8 @@
 namespace scoresheet {
 
 // A transaction on its way to the disk. Its blocks are encoded by the thread that brings it.
-struct Pending {
-  static Pending From(Transaction transaction, Store::Done done);
+struct PendingCommit {
+  static PendingCommit From(Transaction transaction, Store::Done done);
 
   Transaction transaction;  // Without its blocks.
   absl::InlinedVector<std::string, 1> blocks;
@@ -33,19 +33,19 @@ struct Pending {
 };
 
 // Holds a store's listener, with the promise that Store::SetListener makes. Thread-safe.
-class Announcer {
+class WriteNotifier {
  public:
   void Set(Store::Listener listener) {
     const MutexLock lock(mutex_);
     listener_ = std::move(listener);
   }
 
-  void Announce(const std::vector<std::string>& match_ids) {
+  void Notify(const std::vector<std::string>& match_ids) {
     const MutexLock lock(mutex_);
     if (listener_ && !match_ids.empty()) listener_(match_ids);
   }
 
-  void AnnounceRewind() {
+  void NotifyRewind() {
     const MutexLock lock(mutex_);
     if (listener_) listener_({});
   }
@@ -61,10 +61,10 @@ class Committer {
  public:
   // Makes a group durable and sets each outcome, on the committer's thread. If it fails, that
   // failure is every outcome: even a refusal may have depended on a write in the same group.
-  using WriteGroup = std::function<absl::Status(std::span<Pending>)>;
+  using WriteGroup = std::function<absl::Status(std::span<PendingCommit>)>;
 
-  // `announcer`, if there is one, is told which matches each group wrote.
-  Committer(size_t queue_bytes, WriteGroup write, Announcer* announcer = nullptr);
+  // `notifier`, if there is one, is told which matches each group wrote.
+  Committer(size_t queue_bytes, WriteGroup write, WriteNotifier* notifier = nullptr);
 
   // Finishes what is queued.
   ~Committer();
@@ -77,11 +77,11 @@ class Committer {
 
   const size_t queue_limit_bytes_;
   const WriteGroup write_;
-  Announcer* const announcer_;
+  WriteNotifier* const notifier_;
 
   Mutex mutex_;
   std::condition_variable queue_changed_;
-  std::vector<Pending> queue_ ABSL_GUARDED_BY(mutex_);
+  std::vector<PendingCommit> queue_ ABSL_GUARDED_BY(mutex_);
   size_t queued_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
   bool flushed_ ABSL_GUARDED_BY(mutex_) = false;
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;

@@ -13,12 +13,12 @@
 namespace scoresheet {
 namespace {
 
-constexpr char kCopyMark[] = "copy-under-way";  // In kSecrets. Its value names the source.
+constexpr char kCopyMarker[] = "copy-under-way";  // In kSecrets. Its value names the source.
 constexpr size_t kCopyPage = 64;
 
 // The summaries hold the sums of pruned matches, which no log can make again.
 bool IsCopied(Table table) { return table != Table::kIndexes; }
-bool IsMark(const Row& row) { return row.table == Table::kSecrets && row.key == kCopyMark; }
+bool IsCopyMarker(const Row& row) { return row.table == Table::kSecrets && row.key == kCopyMarker; }
 
 absl::StatusOr<std::vector<Block>> AllBlocks(const Store& store, const std::string& id) {
   std::vector<Block> all;
@@ -101,14 +101,14 @@ class CopyPass {
     for (const Block& block : write.blocks) {
       for (const Event& event : block.events) bytes += sizeof(event) + event.body.size();
     }
-    return Mend(what, {std::move(write)}, bytes);
+    return Repair(what, {std::move(write)}, bytes);
   }
 
   absl::Status CopyNotices() {
     ASSIGN_OR_RETURN(const auto wanted, Notices(from_));
-    ASSIGN_OR_RETURN(const auto given, Notices(to_));
+    ASSIGN_OR_RETURN(const auto present, Notices(to_));
     for (const auto& [id, notice] : wanted) {
-      if (given.contains({id, notice})) continue;
+      if (present.contains({id, notice})) continue;
       const bool removes = notice == Notice::kRemoved;
       if (!removes && wanted.contains({id, Notice::kRemoved})) continue;
       MatchWrite write{.id = id, .notice = notice};
@@ -119,7 +119,7 @@ class CopyPass {
         RETURN_IF_ERROR(match.status());
         write.expected_events = match->events;
       }
-      RETURN_IF_ERROR(Mend("the feed", {write}, 0));
+      RETURN_IF_ERROR(Repair("the feed", {write}, 0));
     }
     return absl::OkStatus();
   }
@@ -129,20 +129,20 @@ class CopyPass {
   absl::Status CopyTable(Table table) {
     for (std::string begin;;) {
       ASSIGN_OR_RETURN(std::vector<Row> wanted, from_.Scan(table, begin, "", kCopyPage));
-      ASSIGN_OR_RETURN(const std::vector<Row> held, to_.Scan(table, begin, "", kCopyPage));
+      ASSIGN_OR_RETURN(const std::vector<Row> present, to_.Scan(table, begin, "", kCopyPage));
       std::optional<std::string> end;
-      for (const auto* page : {&std::as_const(wanted), &held}) {
+      for (const auto* page : {&std::as_const(wanted), &present}) {
         if (page->size() == kCopyPage && (!end || page->back().key < *end)) end = page->back().key;
       }
 
       std::map<std::string, std::pair<std::optional<std::string>, std::optional<std::string>>> rows;
       for (Row& row : wanted) rows[row.key].first = std::move(row.value);
-      for (const Row& row : held) rows[row.key].second = row.value;
+      for (const Row& row : present) rows[row.key].second = row.value;
       for (auto& [key, values] : rows) {
         const Row row{table, key, values.first};
-        if ((end && key > *end) || values.first == values.second || IsMark(row)) continue;
-        RETURN_IF_ERROR(Mend(fmt::format("table {}", static_cast<int>(table)), {.writes = {row}},
-                             row.value.value_or("").size()));
+        if ((end && key > *end) || values.first == values.second || IsCopyMarker(row)) continue;
+        RETURN_IF_ERROR(Repair(fmt::format("table {}", static_cast<int>(table)), {.writes = {row}},
+                               row.value.value_or("").size()));
       }
       if (!end) return absl::OkStatus();
       begin = *end + '\0';
@@ -153,50 +153,50 @@ class CopyPass {
     return Damaged("{} is not the same in the copy; empty its database and start again", what);
   }
 
-  absl::Status Mend(std::string_view what, Transaction transaction, size_t bytes) {
+  absl::Status Repair(std::string_view what, Transaction transaction, size_t bytes) {
     constexpr size_t kWindowBytes = 16 * limits::kMiB;
     if (progress_.checking) return Differs(what);
     bytes += limits::kKiB;
-    if (unanswered_bytes_ + bytes > kWindowBytes) RETURN_IF_ERROR(Flush());
-    unanswered_bytes_ += bytes;
-    to_.Commit(std::move(transaction), unanswered_.emplace_back().Setter());
+    if (in_flight_bytes_ + bytes > kWindowBytes) RETURN_IF_ERROR(Flush());
+    in_flight_bytes_ += bytes;
+    to_.Commit(std::move(transaction), in_flight_.emplace_back().Setter());
     return absl::OkStatus();
   }
 
   absl::Status Flush() {
     absl::Status status;
-    for (FutureStatus& commit : unanswered_) status.Update(commit.Wait());
-    unanswered_.clear();
-    unanswered_bytes_ = 0;
+    for (FutureStatus& commit : in_flight_) status.Update(commit.Wait());
+    in_flight_.clear();
+    in_flight_bytes_ = 0;
     return status;
   }
 
   const Store& from_;
   Store& to_;
   CopyProgress progress_;
-  std::vector<FutureStatus> unanswered_;
-  size_t unanswered_bytes_ = 0;
+  std::vector<FutureStatus> in_flight_;
+  size_t in_flight_bytes_ = 0;
 };
 
 // A cursor holds its store's epoch, and the feed's first entry never changes.
-absl::StatusOr<std::string> NameOfStore(const Store& store) {
+absl::StatusOr<std::string> StoreIdentity(const Store& store) {
   ASSIGN_OR_RETURN(const std::vector<FeedEntry> first, store.ReadFeed("", 1));
   return first.empty() ? "" : first[0].cursor;
 }
 
 absl::Status BeginCopy(const Store& from, Store& to) {
-  ASSIGN_OR_RETURN(const std::string source, NameOfStore(from));
-  ASSIGN_OR_RETURN(const std::optional<std::string> mark, to.Get(Table::kSecrets, kCopyMark));
-  if (mark == source) return absl::OkStatus();
-  if (mark) return absl::FailedPreconditionError("it holds an unfinished copy of another store");
+  ASSIGN_OR_RETURN(const std::string source, StoreIdentity(from));
+  ASSIGN_OR_RETURN(const std::optional<std::string> marker, to.Get(Table::kSecrets, kCopyMarker));
+  if (marker == source) return absl::OkStatus();
+  if (marker) return absl::FailedPreconditionError("it holds an unfinished copy of another store");
   // Every server that has run on a store has left a secret in it.
   ASSIGN_OR_RETURN(const std::vector<Row> secrets, to.Scan(Table::kSecrets, "", "", 1));
-  ASSIGN_OR_RETURN(const std::string target, NameOfStore(to));
+  ASSIGN_OR_RETURN(const std::string target, StoreIdentity(to));
   if (!secrets.empty() || !target.empty()) {
     return absl::FailedPreconditionError("it is already in use; a copy needs an empty database");
   }
-  return to.CommitAndWait({.conditions = {{Table::kSecrets, kCopyMark}},
-                           .writes = {{Table::kSecrets, kCopyMark, source}}});
+  return to.CommitAndWait({.conditions = {{Table::kSecrets, kCopyMarker}},
+                           .writes = {{Table::kSecrets, kCopyMarker, source}}});
 }
 
 }  // namespace
@@ -209,12 +209,13 @@ absl::StatusOr<CopyProgress> CopyStore(const Store& from, Store& to,
 }
 
 absl::Status FinishCopy(Store& to) {
-  return to.CommitAndWait({.writes = {{Table::kSecrets, kCopyMark}}});
+  return to.CommitAndWait({.writes = {{Table::kSecrets, kCopyMarker}}});
 }
 
 absl::Status CheckNoCopyUnderWay(const Store& store) {
-  ASSIGN_OR_RETURN(const std::optional<std::string> mark, store.Get(Table::kSecrets, kCopyMark));
-  if (!mark) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::optional<std::string> marker,
+                   store.Get(Table::kSecrets, kCopyMarker));
+  if (!marker) return absl::OkStatus();
   return absl::FailedPreconditionError(
       "a migration into this store has not finished; run `scoresheet migrate` again");
 }

@@ -14,16 +14,16 @@ namespace scoresheet {
 enum class CursorKind : char { kMatches = 'm', kFeed = 'f' };
 
 // The last thing read. Zeros are the start.
-struct CursorPlace {
+struct CursorPosition {
   uint64_t number = 0;   // A match's ordinal, or a feed group's number.
   uint32_t entries = 0;  // How many of that group's entries.
   uint32_t nonce = 0;    // The match's, or the group's. A group that was stored without one has 0.
 
-  bool operator==(const CursorPlace&) const = default;
+  bool operator==(const CursorPosition&) const = default;
 };
 
 // For a commit. Never 0, and it fits a signed integer.
-uint32_t DrawNonce();
+uint32_t RandomNonce();
 
 // A header holds a random salt, so its hash serves.
 uint32_t NonceOfMatch(std::string_view header);
@@ -31,8 +31,8 @@ uint32_t NonceOfMatch(std::string_view header);
 // The refusal of a cursor whose place is gone, or now holds something else.
 absl::Status CursorRewound();
 
-std::string WriteCursor(CursorKind kind, uint64_t epoch, CursorPlace place);
+std::string FormatCursor(CursorKind kind, uint64_t epoch, CursorPosition position);
 
-absl::StatusOr<CursorPlace> ReadCursor(CursorKind kind, uint64_t epoch, std::string_view text);
+absl::StatusOr<CursorPosition> ParseCursor(CursorKind kind, uint64_t epoch, std::string_view text);
 
 }  // namespace scoresheet

@@ -33,8 +33,8 @@ class WriteBatch {
   virtual ~WriteBatch() = default;
 
   // Sets each outcome. A transaction that fails adds nothing.
-  void AddGroup(std::span<Pending> group) {
-    for (Pending& pending : group) pending.outcome = Add(pending);
+  void AddGroup(std::span<PendingCommit> group) {
+    for (PendingCommit& pending : group) pending.outcome = Add(pending);
   }
 
  private:
@@ -46,12 +46,12 @@ class WriteBatch {
 
   // Writes, which cannot fail. The caller updates the fields of MatchTip afterwards.
   virtual Tip* CreateMatch(const std::string& id, std::string header) = 0;
-  virtual void WriteBlocksAndSummary(Tip& tip, Pending& pending) = 0;
+  virtual void WriteBlocksAndSummary(Tip& tip, PendingCommit& pending) = 0;
   virtual void AddToFeed(const Tip& tip, const MatchWrite& write, const FeedEntry& entry) = 0;
   virtual void RemoveMatch(Tip& tip, const std::string& id) = 0;
   virtual void SetRow(Row row) = 0;
 
-  absl::Status Add(Pending& pending) {
+  absl::Status Add(PendingCommit& pending) {
     for (const Row& condition : pending.transaction.conditions) {
       ASSIGN_OR_RETURN(const bool holds, Holds(condition));
       if (!holds) return Refuse(v1::REASON_STALE_STATE, "another write came first");
@@ -61,7 +61,7 @@ class WriteBatch {
     return absl::OkStatus();
   }
 
-  absl::Status AddMatchWrite(Pending& pending) {
+  absl::Status AddMatchWrite(PendingCommit& pending) {
     MatchWrite& write = *pending.transaction.match;
     ASSIGN_OR_RETURN(Tip * tip, FindMatch(write.id));
     RETURN_IF_ERROR(CheckMatchWrite(write, tip));

@@ -24,10 +24,10 @@ void AddQuery(std::vector<Query>& queries, const char* sql, std::vector<Array> c
 
 }  // namespace
 
-std::vector<Query> Batch::Opening(std::span<const Pending> group) {
+std::vector<Query> Batch::BeginQueries(std::span<const PendingCommit> group) {
   Array ids = Array::OfBytes();
   Array keys = Array::OfBytes();
-  for (const Pending& pending : group) {
+  for (const PendingCommit& pending : group) {
     if (pending.transaction.match) ids.Add(pending.transaction.match->id);
     for (const Row& row : pending.transaction.conditions) keys.Add(RowKey(row.table, row.key));
   }
@@ -84,7 +84,7 @@ Head* Batch::CreateMatch(const std::string& id, std::string header) {
   return &heads_[id];
 }
 
-void Batch::WriteBlocksAndSummary(Head& head, Pending& pending) {
+void Batch::WriteBlocksAndSummary(Head& head, PendingCommit& pending) {
   MatchWrite& write = *pending.transaction.match;
   uint32_t first = head.events + 1;
   for (const std::string& part : pending.blocks) {
@@ -113,7 +113,7 @@ void Batch::SetRow(Row row) {
   rows_[RowKey(row.table, row.key)] = {std::move(row.value), /*changed=*/true};
 }
 
-std::vector<Query> Batch::Closing(uint32_t nonce) && {
+std::vector<Query> Batch::CommitQueries(uint32_t nonce) && {
   std::vector<Query> queries = {
       {"UPDATE scoresheet.store SET last_match = $1, last_position = $2, nonce = $3::bigint",
        {Int(last_match_), Int(last_position_), Int(nonce)}}};

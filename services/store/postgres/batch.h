@@ -22,11 +22,11 @@ struct Head : MatchTip {
 class Batch final : public WriteBatch<Head> {
  public:
   // The queries that open the transaction, take the lock, and read all that the group depends on.
-  static std::vector<Query> Opening(std::span<const Pending> group);
+  static std::vector<Query> BeginQueries(std::span<const PendingCommit> group);
   static absl::StatusOr<Batch> From(const std::vector<Result>& opened);
 
   // The queries that write it all, mark it with the nonce, and commit.
-  std::vector<Query> Closing(uint32_t nonce) &&;
+  std::vector<Query> CommitQueries(uint32_t nonce) &&;
 
  private:
   struct Cell {
@@ -38,7 +38,7 @@ class Batch final : public WriteBatch<Head> {
   absl::StatusOr<Head*> FindMatch(const std::string& id) override;
   bool HasChain(const Head& head, const Bytes32& chain) override;
   Head* CreateMatch(const std::string& id, std::string header) override;
-  void WriteBlocksAndSummary(Head& head, Pending& pending) override;
+  void WriteBlocksAndSummary(Head& head, PendingCommit& pending) override;
   void AddToFeed(const Head& head, const MatchWrite& write, const FeedEntry& entry) override;
   void RemoveMatch(Head& head, const std::string& id) override;
   void SetRow(Row row) override;

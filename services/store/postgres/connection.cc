@@ -97,12 +97,12 @@ uint64_t Result::Number(int row, int column) const {
 }
 
 absl::Status CheckUrl(const std::string& url) {
-  char* complaint = nullptr;
-  PQconninfoOption* options = PQconninfoParse(url.c_str(), &complaint);
+  char* error = nullptr;
+  PQconninfoOption* options = PQconninfoParse(url.c_str(), &error);
   PQconninfoFree(options);
   if (options != nullptr) return absl::OkStatus();
-  std::string cause = complaint != nullptr ? complaint : "";
-  PQfreemem(complaint);
+  std::string cause = error != nullptr ? error : "";
+  PQfreemem(error);
   cause.resize(std::min(cause.size(), cause.find_first_of(":\"\n")));
   return Invalid("the store's address is not postgres://USER@HOST:PORT[,HOST:PORT...]/DATABASE: {}",
                  cause);
@@ -128,10 +128,10 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const std::string& 
   }
 
   // A commit whose wait for the standby is cancelled succeeds, with only a warning.
-  const auto note = [](void* warning, const char* message) {
+  const auto save_warning = [](void* warning, const char* message) {
     *static_cast<absl::Status*>(warning) = Unreachable(message);
   };
-  PQsetNoticeProcessor(self->connection_, note, &self->warning_);
+  PQsetNoticeProcessor(self->connection_, save_warning, &self->warning_);
   RETURN_IF_ERROR(self->Execute(kSessionSettings));
   return self;
 }
@@ -158,7 +158,7 @@ absl::Status Connection::Execute(const std::string& sql) {
   return Check(Result(PQexec(connection_, sql.c_str())).get());
 }
 
-absl::Status Connection::AwaitNotification(std::chrono::milliseconds patience) {
+absl::Status Connection::AwaitNotification(std::chrono::milliseconds timeout) {
   const auto drain = [this] {
     bool any = false;
     for (; PGnotify* notification = PQnotifies(connection_); any = true) PQfreemem(notification);
@@ -166,7 +166,7 @@ absl::Status Connection::AwaitNotification(std::chrono::milliseconds patience) {
   };
   if (drain()) return absl::OkStatus();
   pollfd socket{.fd = PQsocket(connection_), .events = POLLIN};
-  poll(&socket, 1, static_cast<int>(patience.count()));
+  poll(&socket, 1, static_cast<int>(timeout.count()));
   if (PQconsumeInput(connection_) == 0) return Failure();
   drain();
   return absl::OkStatus();

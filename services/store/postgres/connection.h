@@ -71,8 +71,8 @@ class Connection {
   // Statements without parameters or results, not prepared.
   absl::Status Execute(const std::string& sql);
 
-  // Returns at a NOTIFY that this session listens for, or after `patience`.
-  absl::Status AwaitNotification(std::chrono::milliseconds patience);
+  // Returns at a NOTIFY that this session listens for, or after `timeout`.
+  absl::Status AwaitNotification(std::chrono::milliseconds timeout);
 
   // Whether it had several to choose from: by the URL, the environment or a service file.
   bool HasSeveralHosts() const;

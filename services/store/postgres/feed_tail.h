@@ -14,17 +14,17 @@ namespace scoresheet::postgres {
 // own position, so it misses nothing while it has no connection.
 class FeedTail {
  public:
-  static absl::StatusOr<CursorPlace> FindEnd(Connection& connection);
+  static absl::StatusOr<CursorPosition> FindEnd(Connection& connection);
 
-  FeedTail(std::string url, CursorPlace place, Announcer& announcer);
+  FeedTail(std::string url, CursorPosition position, WriteNotifier& notifier);
 
  private:
   absl::Status Follow(const std::stop_token& stop);
-  absl::Status AnnounceNews(Connection& connection);
+  absl::Status NotifyNewEntries(Connection& connection);
 
   const std::string url_;
-  CursorPlace place_;
-  Announcer& announcer_;
+  CursorPosition position_;
+  WriteNotifier& notifier_;
   std::jthread thread_;
 };
 

@@ -21,7 +21,7 @@ class Pool {
   absl::StatusOr<Result> Run(const Query& query);
 
  private:
-  static constexpr size_t kMostConnections = 8;
+  static constexpr size_t kMaxConnections = 8;
 
   absl::StatusOr<std::vector<Result>> RunOn(std::unique_ptr<Connection>& connection,
                                             std::span<const Query> queries) const;
@@ -31,7 +31,7 @@ class Pool {
   Mutex mutex_;
   std::condition_variable freed_;
   // Null until they are opened.
-  std::vector<std::unique_ptr<Connection>> idle_ ABSL_GUARDED_BY(mutex_){kMostConnections};
+  std::vector<std::unique_ptr<Connection>> idle_ ABSL_GUARDED_BY(mutex_){kMaxConnections};
 };
 
 }  // namespace scoresheet::postgres

@@ -16,10 +16,10 @@ using postgres::Durability;
 class PostgresStore final : public postgres::Reader {
  public:
   PostgresStore(const std::string& url, uint64_t epoch, Durability::Policy policy,
-                CursorPlace feed_end, size_t queue_bytes)
+                CursorPosition feed_end, size_t queue_bytes)
       : Reader(url, epoch, policy),
         url_(url),
-        tail_(url, feed_end, announcer_),
+        tail_(url, feed_end, notifier_),
         writer_(url, durability()),
         committer_(queue_bytes, [this](auto group) { return writer_.Write(group); }) {}
 
@@ -41,12 +41,12 @@ class PostgresStore final : public postgres::Reader {
         "signing key's file too");
   }
 
-  void SetListener(Listener listener) override { announcer_.Set(std::move(listener)); }
+  void SetListener(Listener listener) override { notifier_.Set(std::move(listener)); }
 
  private:
   // Each needs those above it, to the end of its destructor.
   const std::string url_;
-  Announcer announcer_;
+  WriteNotifier notifier_;
   postgres::FeedTail tail_;
   postgres::Writer writer_;
   Committer committer_;
@@ -59,7 +59,7 @@ absl::StatusOr<std::unique_ptr<Store>> OpenAt(const std::string& url,
   const Durability::Policy policy{connection->HasSeveralHosts(), options.allow_data_loss};
   RETURN_IF_ERROR(Durability(policy).RunAndCheckSettings(*connection, {}).status());
   ASSIGN_OR_RETURN(const uint64_t epoch, postgres::PrepareSchema(*connection, options.create));
-  ASSIGN_OR_RETURN(const CursorPlace feed_end, postgres::FeedTail::FindEnd(*connection));
+  ASSIGN_OR_RETURN(const CursorPosition feed_end, postgres::FeedTail::FindEnd(*connection));
   return std::make_unique<PostgresStore>(url, epoch, policy, feed_end, options.queue_bytes);
 }
 

@@ -19,9 +19,9 @@
 namespace scoresheet::postgres {
 namespace {
 
-constexpr uint64_t kMostBigint = std::numeric_limits<int64_t>::max();
+constexpr uint64_t kMaxBigint = std::numeric_limits<int64_t>::max();
 
-std::string Limit(size_t limit) { return Int(std::min<uint64_t>(limit, kMostBigint)); }
+std::string Limit(size_t limit) { return Int(std::min<uint64_t>(limit, kMaxBigint)); }
 
 absl::Status NoSuchMatch(std::string_view id) {
   return Refuse(v1::REASON_UNKNOWN_MATCH, "there is no match {}", Quote(id));
@@ -29,50 +29,52 @@ absl::Status NoSuchMatch(std::string_view id) {
 
 // Joins the parts of the block that starts with event `first`, from `row` on.
 absl::StatusOr<Block> TakeBlock(const Result& parts, int& row, uint32_t first, uint32_t events) {
-  std::vector<std::string_view> own;
+  std::vector<std::string_view> block_parts;
   while (row < parts.rows() && parts.Number(row, 0) < first + kBlockEvents) {
-    own.push_back(parts.Bytes(row++, 1));
+    block_parts.push_back(parts.Bytes(row++, 1));
   }
   const uint32_t last = std::min(events, first + kBlockEvents - 1);
-  if (own.empty()) return DecodeStoredBlock(std::nullopt, first, last);
-  if (own.size() == 1) return DecodeStoredBlock(own[0], first, last);
-  return DecodeStoredBlock(JoinBlocks(own).value_or(""), first, last);
+  if (block_parts.empty()) return DecodeStoredBlock(std::nullopt, first, last);
+  if (block_parts.size() == 1) return DecodeStoredBlock(block_parts[0], first, last);
+  return DecodeStoredBlock(JoinBlocks(block_parts).value_or(""), first, last);
 }
 
 }  // namespace
 
-absl::StatusOr<CursorPlace> Reader::ReadListCursor(std::string_view cursor) const {
-  ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kMatches, epoch_, cursor));
-  if (place.nonce == 0) return place;
+absl::StatusOr<CursorPosition> Reader::ParseListCursor(std::string_view cursor) const {
+  ASSIGN_OR_RETURN(const CursorPosition position,
+                   ParseCursor(CursorKind::kMatches, epoch_, cursor));
+  if (position.nonce == 0) return position;
   const Query queries[] = {
       {"SELECT last_match FROM scoresheet.store"},
-      {"SELECT header FROM scoresheet.matches WHERE number = $1", {Limit(place.number)}}};
+      {"SELECT header FROM scoresheet.matches WHERE number = $1", {Limit(position.number)}}};
   ASSIGN_OR_RETURN(const std::vector<Result> results, pool_.Run(queries));
-  if (place.number > results[0].Number(0, 0)) return CursorRewound();
+  if (position.number > results[0].Number(0, 0)) return CursorRewound();
   const bool removed = results[1].rows() == 0;
-  if (!removed && NonceOfMatch(results[1].Bytes(0, 0)) != place.nonce) return CursorRewound();
-  return place;
+  if (!removed && NonceOfMatch(results[1].Bytes(0, 0)) != position.nonce) return CursorRewound();
+  return position;
 }
 
-absl::StatusOr<std::vector<StoredMatch>> Reader::Matches(const Query& query) const {
+absl::StatusOr<std::vector<StoredMatch>> Reader::QueryMatches(const Query& query) const {
   ASSIGN_OR_RETURN(const Result found, pool_.Run(query));
   std::vector<StoredMatch> matches;
   for (int i = 0; i < found.rows(); ++i) {
     // A lost head must not hide the match: the damage shows when its events are read.
     const bool has_head = !found.Bytes(i, 4).empty();
-    const CursorPlace place{.number = found.Number(i, 1), .nonce = NonceOfMatch(found.Bytes(i, 2))};
+    const CursorPosition position{.number = found.Number(i, 1),
+                                  .nonce = NonceOfMatch(found.Bytes(i, 2))};
     matches.push_back({.id = std::string(found.Bytes(i, 0)),
                        .header = std::string(found.Bytes(i, 2)),
                        .summary = std::string(found.Bytes(i, 3)),
                        .events = has_head ? static_cast<uint32_t>(found.Number(i, 4)) : 1,
                        .turns = static_cast<uint32_t>(found.Number(i, 5)),
-                       .number = place.number,
-                       .cursor = WriteCursor(CursorKind::kMatches, epoch_, place)});
+                       .number = position.number,
+                       .cursor = FormatCursor(CursorKind::kMatches, epoch_, position)});
   }
   return matches;
 }
 
-absl::Status Reader::Blame(std::string_view id, const absl::Status& failure) const {
+absl::Status Reader::PrunedOr(std::string_view id, const absl::Status& failure) const {
   const Query query{"SELECT FROM scoresheet.heads WHERE match = $1 AND removed", {std::string(id)}};
   ASSIGN_OR_RETURN(const Result found, pool_.Run(query));
   return found.rows() > 0 ? MatchPruned(id) : failure;
@@ -80,35 +82,35 @@ absl::Status Reader::Blame(std::string_view id, const absl::Status& failure) con
 
 absl::StatusOr<StoredMatch> Reader::GetMatch(std::string_view id) const {
   ASSIGN_OR_RETURN(std::vector<StoredMatch> matches,
-                   Matches({"SELECT match, number, header, summary, events, turns "
-                            "FROM scoresheet.matches LEFT JOIN scoresheet.heads USING (match) "
-                            "WHERE match = $1",
-                            {std::string(id)}}));
-  if (matches.empty()) return Blame(id, NoSuchMatch(id));
+                   QueryMatches({"SELECT match, number, header, summary, events, turns "
+                                 "FROM scoresheet.matches LEFT JOIN scoresheet.heads USING (match) "
+                                 "WHERE match = $1",
+                                 {std::string(id)}}));
+  if (matches.empty()) return PrunedOr(id, NoSuchMatch(id));
   return std::move(matches[0]);
 }
 
 absl::StatusOr<std::vector<StoredMatch>> Reader::ListMatches(std::string_view cursor,
                                                              size_t limit) const {
-  ASSIGN_OR_RETURN(const CursorPlace place, ReadListCursor(cursor));
-  return Matches({SCORESHEET_PAGE_OF("SELECT *, number AS place FROM scoresheet.matches "
-                                     "WHERE number > $1 ORDER BY number LIMIT $2"),
-                  {Limit(place.number), Limit(limit)}});
+  ASSIGN_OR_RETURN(const CursorPosition position, ParseListCursor(cursor));
+  return QueryMatches({SCORESHEET_PAGE_OF("SELECT *, number AS place FROM scoresheet.matches "
+                                          "WHERE number > $1 ORDER BY number LIMIT $2"),
+                       {Limit(position.number), Limit(limit)}});
 }
 
 absl::StatusOr<std::vector<StoredMatch>> Reader::ListNewestMatches(std::string_view cursor,
                                                                    size_t limit) const {
-  ASSIGN_OR_RETURN(const CursorPlace place, ReadListCursor(cursor));
-  return Matches({SCORESHEET_PAGE_OF("SELECT *, -number AS place FROM scoresheet.matches "
-                                     "WHERE number < $1 ORDER BY number DESC LIMIT $2"),
-                  {Limit(cursor.empty() ? kMostBigint : place.number), Limit(limit)}});
+  ASSIGN_OR_RETURN(const CursorPosition position, ParseListCursor(cursor));
+  return QueryMatches({SCORESHEET_PAGE_OF("SELECT *, -number AS place FROM scoresheet.matches "
+                                          "WHERE number < $1 ORDER BY number DESC LIMIT $2"),
+                       {Limit(cursor.empty() ? kMaxBigint : position.number), Limit(limit)}});
 }
 
 absl::StatusOr<std::vector<StoredMatch>> Reader::GetMatches(
     std::span<const uint64_t> numbers) const {
   Array wanted = Array::OfInts();
   for (const uint64_t number : numbers) wanted.Add(number);
-  return Matches(
+  return QueryMatches(
       {SCORESHEET_PAGE_OF("SELECT * FROM unnest($1::bigint[]) WITH ORDINALITY "
                           "AS wanted(number, place) JOIN scoresheet.matches USING (number)"),
        {std::move(wanted).Finish()}});
@@ -155,10 +157,10 @@ absl::StatusOr<std::vector<Block>> Reader::ReadBlocks(std::string_view id, uint3
        "WHERE coalesce(before, 0) < 4194304 ORDER BY first_sequence",
        {std::string(id), Int(after), Int(until)}}};
   ASSIGN_OR_RETURN(const std::vector<Result> results, pool_.Run(queries));
-  if (results[0].rows() == 0) return Blame(id, NoSuchMatch(id));
-  const std::string place = fmt::format("match {}", Quote(id));
+  if (results[0].rows() == 0) return PrunedOr(id, NoSuchMatch(id));
+  const std::string context = fmt::format("match {}", Quote(id));
   if (results[0].Bytes(0, 0).empty()) {
-    return Within(place, Damaged("the record of where it ends is missing"));
+    return Within(context, Damaged("the record of where it ends is missing"));
   }
 
   const uint64_t events = results[0].Number(0, 0);
@@ -167,7 +169,7 @@ absl::StatusOr<std::vector<Block>> Reader::ReadBlocks(std::string_view id, uint3
   for (uint64_t next = after + 1; next <= std::min(events, until); next += kBlockEvents) {
     absl::StatusOr<Block> block = TakeBlock(results[1], row, next, events);
     if (!block.ok()) {
-      if (blocks.empty()) return Blame(id, Within(place, block.status()));
+      if (blocks.empty()) return PrunedOr(id, Within(context, block.status()));
       break;  // The next page starts with it.
     }
     blocks.push_back(*std::move(block));
@@ -177,31 +179,32 @@ absl::StatusOr<std::vector<Block>> Reader::ReadBlocks(std::string_view id, uint3
 
 absl::StatusOr<std::vector<FeedEntry>> Reader::ReadFeed(std::string_view cursor,
                                                         size_t limit) const {
-  ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kFeed, epoch_, cursor));
+  ASSIGN_OR_RETURN(const CursorPosition position, ParseCursor(CursorKind::kFeed, epoch_, cursor));
   const Query queries[] = {
       {"SELECT last_position FROM scoresheet.store"},
-      {"SELECT nonce FROM scoresheet.feed WHERE position = $1", {Limit(place.number)}},
+      {"SELECT nonce FROM scoresheet.feed WHERE position = $1", {Limit(position.number)}},
       {"SELECT position, match, created, after, count, notice, nonce "
        "FROM scoresheet.feed WHERE position > $1 ORDER BY position LIMIT $2",
-       {Limit(place.number), Limit(limit)}}};
+       {Limit(position.number), Limit(limit)}}};
   ASSIGN_OR_RETURN(const std::vector<Result> results, pool_.Run(queries));
   const uint64_t last = results[0].rows() == 1 ? results[0].Number(0, 0) : 0;
-  if (place.number > last || place.entries != (cursor.empty() ? 0 : 1)) return CursorRewound();
-  if (results[1].rows() == 1 && results[1].Number(0, 0) != place.nonce) return CursorRewound();
+  if (position.number > last || position.entries != (cursor.empty() ? 0 : 1))
+    return CursorRewound();
+  if (results[1].rows() == 1 && results[1].Number(0, 0) != position.nonce) return CursorRewound();
 
   const Result& found = results[2];
   std::vector<FeedEntry> entries;
-  for (int i = 0; i < found.rows() && found.Number(i, 0) == place.number + 1 + i; ++i) {
-    const CursorPlace next{found.Number(i, 0), 1, static_cast<uint32_t>(found.Number(i, 6))};
+  for (int i = 0; i < found.rows() && found.Number(i, 0) == position.number + 1 + i; ++i) {
+    const CursorPosition next{found.Number(i, 0), 1, static_cast<uint32_t>(found.Number(i, 6))};
     entries.push_back({.match = std::string(found.Bytes(i, 1)),
                        .created = found.Number(i, 2) != 0,
                        .after = static_cast<uint32_t>(found.Number(i, 3)),
                        .count = static_cast<uint32_t>(found.Number(i, 4)),
-                       .cursor = WriteCursor(CursorKind::kFeed, epoch_, next),
+                       .cursor = FormatCursor(CursorKind::kFeed, epoch_, next),
                        .notice = static_cast<Notice>(found.Number(i, 5))});
   }
-  if (entries.empty() && limit > 0 && place.number < last) {
-    return Damaged("entry {} of the feed is missing", place.number + 1);
+  if (entries.empty() && limit > 0 && position.number < last) {
+    return Damaged("entry {} of the feed is missing", position.number + 1);
   }
   return entries;
 }

@@ -33,14 +33,14 @@ class Reader : public Store {
   Durability& durability() { return durability_; }
 
  private:
-  absl::StatusOr<CursorPlace> ReadListCursor(std::string_view cursor) const;
-  absl::StatusOr<std::vector<StoredMatch>> Matches(const Query& query) const;
+  absl::StatusOr<CursorPosition> ParseListCursor(std::string_view cursor) const;
+  absl::StatusOr<std::vector<StoredMatch>> QueryMatches(const Query& query) const;
 
   // Every match keeps its head for ever, even one that is removed.
   absl::Status CheckNoHeadIsLost() const;
 
   // Why a part of a match could not be read: MATCH_PRUNED if that explains it, or else `failure`.
-  absl::Status Blame(std::string_view id, const absl::Status& failure) const;
+  absl::Status PrunedOr(std::string_view id, const absl::Status& failure) const;
 
   Durability durability_;
   mutable Pool pool_;

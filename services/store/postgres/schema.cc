@@ -8,7 +8,7 @@ namespace scoresheet::postgres {
 namespace {
 
 // Step N makes format N from the one before. A released step never changes.
-constexpr std::array kSteps = {R"sql(
+constexpr std::array kMigrations = {R"sql(
   CREATE SCHEMA IF NOT EXISTS scoresheet;
 
   CREATE TABLE scoresheet.store (
@@ -48,7 +48,7 @@ constexpr std::array kSteps = {R"sql(
     key bytea PRIMARY KEY,
     value bytea NOT NULL);
 )sql",
-                               R"sql(
+                                    R"sql(
   ALTER TABLE scoresheet.store ADD nonce integer NOT NULL DEFAULT 0;
   ALTER TABLE scoresheet.feed ADD nonce integer NOT NULL DEFAULT 0;
   ALTER TABLE scoresheet.heads ADD chain bytea NOT NULL DEFAULT '';
@@ -63,7 +63,7 @@ constexpr std::array kSteps = {R"sql(
   ALTER TABLE scoresheet.parts ALTER events SET STATISTICS 0, ALTER events TYPE bytea;
 )sql"};
 
-absl::StatusOr<uint64_t> AskNumber(Connection& connection, const char* sql) {
+absl::StatusOr<uint64_t> QueryNumber(Connection& connection, const char* sql) {
   const Query query{sql};
   ASSIGN_OR_RETURN(const std::vector<Result> results, connection.Run({&query, 1}));
   if (results[0].rows() != 1) return Damaged("the table scoresheet.store must have one row");
@@ -72,15 +72,15 @@ absl::StatusOr<uint64_t> AskNumber(Connection& connection, const char* sql) {
 
 absl::StatusOr<uint64_t> StoredFormat(Connection& connection) {
   ASSIGN_OR_RETURN(const uint64_t exists,
-                   AskNumber(connection,
-                             "SELECT count(*) FROM pg_tables WHERE schemaname = 'scoresheet' AND "
-                             "tablename = 'store'"));
-  return exists == 0 ? 0 : AskNumber(connection, "SELECT format FROM scoresheet.store");
+                   QueryNumber(connection,
+                               "SELECT count(*) FROM pg_tables WHERE schemaname = 'scoresheet' AND "
+                               "tablename = 'store'"));
+  return exists == 0 ? 0 : QueryNumber(connection, "SELECT format FROM scoresheet.store");
 }
 
 }  // namespace
 
-uint64_t CurrentFormat() { return kSteps.size(); }
+uint64_t CurrentFormat() { return kMigrations.size(); }
 
 absl::StatusOr<uint64_t> PrepareSchema(Connection& connection, bool create) {
   RETURN_IF_ERROR(
@@ -93,12 +93,12 @@ absl::StatusOr<uint64_t> PrepareSchema(Connection& connection, bool create) {
         CurrentFormat()));
   }
   while (format < CurrentFormat()) {
-    RETURN_IF_ERROR(connection.Execute(kSteps[format++]));
+    RETURN_IF_ERROR(connection.Execute(kMigrations[format++]));
     RETURN_IF_ERROR(
         connection.Execute(fmt::format("UPDATE scoresheet.store SET format = {}", format)));
   }
   RETURN_IF_ERROR(connection.Execute("COMMIT"));
-  return AskNumber(connection, "SELECT epoch FROM scoresheet.store");
+  return QueryNumber(connection, "SELECT epoch FROM scoresheet.store");
 }
 
 }  // namespace scoresheet::postgres

@@ -6,28 +6,29 @@
 
 namespace scoresheet::postgres {
 
-absl::Status Writer::Write(std::span<Pending> group) {
+absl::Status Writer::Write(std::span<PendingCommit> group) {
   const absl::Status status = TryWrite(group);
   if (status.ok()) return absl::OkStatus();
   connection_.reset();
   return Refuse(v1::REASON_OUTCOME_UNKNOWN, "the store cannot write: {}", MessageOf(status));
 }
 
-absl::Status Writer::TryWrite(std::span<Pending> group) {
+absl::Status Writer::TryWrite(std::span<PendingCommit> group) {
   ASSIGN_OR_RETURN(const std::vector<Result> opened, LockAndRead(group));
   ASSIGN_OR_RETURN(Batch batch, Batch::From(opened));
   batch.AddGroup(group);
   // The settings are checked again, because to drop the standby releases a commit that awaits it.
-  const uint32_t nonce = DrawNonce();
+  const uint32_t nonce = RandomNonce();
   RETURN_IF_ERROR(
-      durability_.RunAndCheckSettings(*connection_, std::move(batch).Closing(nonce)).status());
+      durability_.RunAndCheckSettings(*connection_, std::move(batch).CommitQueries(nonce))
+          .status());
   durability_.Confirm(nonce);
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<Result>> Writer::LockAndRead(std::span<const Pending> group) {
+absl::StatusOr<std::vector<Result>> Writer::LockAndRead(std::span<const PendingCommit> group) {
   const auto open = [&] {
-    return durability_.RunAndCheckSettings(*connection_, Batch::Opening(group));
+    return durability_.RunAndCheckSettings(*connection_, Batch::BeginQueries(group));
   };
   if (connection_) {
     // It may have died while it was idle, and nothing has been written yet.

@@ -18,11 +18,11 @@ class Writer {
  public:
   Writer(std::string url, Durability& durability) : url_(std::move(url)), durability_(durability) {}
 
-  absl::Status Write(std::span<Pending> group);
+  absl::Status Write(std::span<PendingCommit> group);
 
  private:
-  absl::StatusOr<std::vector<Result>> LockAndRead(std::span<const Pending> group);
-  absl::Status TryWrite(std::span<Pending> group);
+  absl::StatusOr<std::vector<Result>> LockAndRead(std::span<const PendingCommit> group);
+  absl::Status TryWrite(std::span<PendingCommit> group);
 
   const std::string url_;
   Durability& durability_;

@@ -22,10 +22,10 @@ namespace {
 namespace fs = std::filesystem;
 
 // As sha256sum writes it: the hash in hex, two spaces, and the path.
-constexpr char kSumsFile[] = "SHA256SUMS";
-constexpr size_t kSumDigits = 64;
+constexpr char kChecksumsFile[] = "SHA256SUMS";
+constexpr size_t kChecksumDigits = 64;
 
-absl::StatusOr<std::string> SumOf(const fs::path& path) {
+absl::StatusOr<std::string> FileChecksum(const fs::path& path) {
   const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> hash(EVP_MD_CTX_new(),
                                                                      EVP_MD_CTX_free);
   EVP_DigestInit_ex(hash.get(), EVP_sha256(), nullptr);
@@ -41,7 +41,7 @@ absl::StatusOr<std::string> SumOf(const fs::path& path) {
 }
 
 // The list must not be able to send a copy anywhere else.
-bool IsBackedUp(std::string_view name) {
+bool IsBackupFileName(std::string_view name) {
   if (!name.starts_with("db/")) return name == kBackupFile || name == kSigningKeyFile;
   name.remove_prefix(3);
   const auto plain = [](char c) { return absl::ascii_isalnum(c) || c == '-' || c == '.'; };
@@ -61,10 +61,10 @@ absl::Status ReplaceLinksWithCopies(const fs::path& dir) {
   if (error) return FileError("read", dir, error.value());
   // To fill the store's own disk would stop play.
   const uint64_t needed = bytes + std::min<uint64_t>(bytes, 256 * limits::kMiB);
-  if (const uint64_t room = fs::space(dir, error).available; room < needed) {
+  if (const uint64_t available = fs::space(dir, error).available; available < needed) {
     return absl::FailedPreconditionError(fmt::format(
         "it needs {} free bytes on the disk that it shares with the store, and there are {}",
-        needed, room));
+        needed, available));
   }
   const fs::path copy = dir / "copy.new";
   for (const fs::path& link : links) {
@@ -77,14 +77,14 @@ absl::Status ReplaceLinksWithCopies(const fs::path& dir) {
 }
 
 // It is the copy that is checked, since that is what will be used.
-absl::Status CopyChecked(const fs::path& from, const fs::path& to, std::string_view sum) {
+absl::Status CopyAndVerify(const fs::path& from, const fs::path& to, std::string_view sum) {
   ASSIGN_OR_RETURN(const bool found, PathExists(from));
   if (!found) return Damaged("the backup has lost {}", from.string());
   std::error_code error;
   fs::copy_file(from, to, error);
   if (!error) fs::permissions(to, fs::perms::owner_read | fs::perms::owner_write, error);
   if (error) return FileError(fmt::format("copy {} to", from.string()), to, error.value());
-  ASSIGN_OR_RETURN(const std::string copied, SumOf(to));
+  ASSIGN_OR_RETURN(const std::string copied, FileChecksum(to));
   if (copied != sum) return Damaged("{} has changed since the backup was made", from.string());
   return SyncPath(to);
 }
@@ -102,13 +102,13 @@ absl::Status WriteBackup(Database& database, const fs::path& folder) {
   std::error_code error;
   for (fs::recursive_directory_iterator it(folder, error), end; it != end; it.increment(error)) {
     const std::string name = it->path().lexically_relative(folder).string();
-    if (!IsBackedUp(name)) continue;
-    ASSIGN_OR_RETURN(const std::string sum, SumOf(it->path()));
+    if (!IsBackupFileName(name)) continue;
+    ASSIGN_OR_RETURN(const std::string sum, FileChecksum(it->path()));
     sums += fmt::format("{}  {}\n", sum, name);
   }
   if (error) return FileError("read", folder, error.value());
 
-  RETURN_IF_ERROR(WriteFileAtomically(folder / kSumsFile, sums));
+  RETURN_IF_ERROR(WriteFileAtomically(folder / kChecksumsFile, sums));
   return SyncPath(folder / "..");
 }
 
@@ -118,35 +118,35 @@ absl::Status CheckIsBackup(const fs::path& backup) {
     return absl::NotFoundError(fmt::format("there is no backup in {}: it has no file called {}",
                                            backup.string(), kBackupFile));
   }
-  ASSIGN_OR_RETURN(const bool finished, PathExists(backup / kSumsFile));
+  ASSIGN_OR_RETURN(const bool finished, PathExists(backup / kChecksumsFile));
   if (!finished) {
     return Damaged("the backup in {} was never finished, or has lost {}", backup.string(),
-                   kSumsFile);
+                   kChecksumsFile);
   }
   return Folder::CheckFormat(backup / kBackupFile);
 }
 
 absl::Status CopyFromBackup(const fs::path& backup, const fs::path& dir) {
-  const fs::path list = backup / kSumsFile;
+  const fs::path list = backup / kChecksumsFile;
   std::ifstream sums(list);
   if (!sums) return FileError("read", list);
   int number = 1;
   for (std::string line; std::getline(sums, line); ++number) {
     absl::StripTrailingAsciiWhitespace(&line);
     if (line.empty()) continue;
-    const std::string name = line.substr(std::min(line.size(), kSumDigits + 2));
-    if (!IsBackedUp(name)) {
+    const std::string name = line.substr(std::min(line.size(), kChecksumDigits + 2));
+    if (!IsBackupFileName(name)) {
       return Damaged("{}:{}: expected the checksum of a backup's file", list.string(), number);
     }
     if (name == kBackupFile) continue;
-    RETURN_IF_ERROR(CopyChecked(backup / name, dir / name, line.substr(0, kSumDigits)));
+    RETURN_IF_ERROR(CopyAndVerify(backup / name, dir / name, line.substr(0, kChecksumDigits)));
   }
 
   // A list that lost a line could leave out the newest writes, and RocksDB would not notice.
   std::error_code error;
   for (fs::recursive_directory_iterator it(backup, error), end; it != end; it.increment(error)) {
     const std::string name = it->path().lexically_relative(backup).string();
-    if (IsBackedUp(name) && name != kBackupFile && !PathExists(dir / name).value_or(false)) {
+    if (IsBackupFileName(name) && name != kBackupFile && !PathExists(dir / name).value_or(false)) {
       return Damaged("{} has no checksum for {}", list.string(), name);
     }
   }

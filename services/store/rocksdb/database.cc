@@ -47,7 +47,7 @@ rocksdb::Status WriteSynced(rocksdb::DB& db, const std::vector<Change>& changes)
 
 // The name of the newest write-ahead log, which is the only one that a crash can tear, or "".
 // It deletes empty logs, since each start leaves one and RocksDB keeps them until it next flushes.
-absl::StatusOr<std::string> NewestLog(rocksdb::Env& env, const std::string& folder) {
+absl::StatusOr<std::string> NewestWal(rocksdb::Env& env, const std::string& folder) {
   std::vector<rocksdb::Env::FileAttributes> files;
   RETURN_IF_ERROR(FromRocks(env.GetChildrenFileAttributes(folder, &files)));
   std::string newest;
@@ -66,8 +66,8 @@ absl::StatusOr<std::string> NewestLog(rocksdb::Env& env, const std::string& fold
   return newest;
 }
 
-absl::Status CutTornTail(rocksdb::Env& env, const std::string& folder) {
-  ASSIGN_OR_RETURN(const std::string name, NewestLog(env, folder));
+absl::Status TruncateTornTail(rocksdb::Env& env, const std::string& folder) {
+  ASSIGN_OR_RETURN(const std::string name, NewestWal(env, folder));
   if (name.empty()) return absl::OkStatus();
   const std::string path = folder + "/" + name;
   std::string log;
@@ -138,7 +138,7 @@ Database::~Database() {
 }
 
 absl::Status Database::Start(bool create) const {
-  RETURN_IF_ERROR(CutTornTail(*env_, path_));
+  RETURN_IF_ERROR(TruncateTornTail(*env_, path_));
   rocksdb::Options options = TunedOptions();
   options.env = env_;
   options.create_if_missing = create;
@@ -165,7 +165,7 @@ absl::Status Database::WriteLocked(std::vector<Change> changes, size_t journal_b
   const rocksdb::Status status =
       WriteSynced(*db_, journal_->Stage(std::move(changes), version, journal_bytes));
   needs_recovery_ = !status.ok();
-  if (status.ok()) journal_->Forget(OldestInSight(*db_));
+  if (status.ok()) journal_->Forget(OldestVisibleSequence(*db_));
   return FromRocks(status);
 }
 
@@ -205,13 +205,14 @@ absl::Status Database::Checkpoint(const std::filesystem::path& path) {
       compaction_mutex_);  // A compaction waits for files to be deleted.
   const std::shared_lock lock(restart_mutex_);
   if (db_ == nullptr) return Closed();
-  rocksdb::Checkpoint* made = nullptr;
-  RETURN_IF_ERROR(FromRocks(rocksdb::Checkpoint::Create(db_.get(), &made)));
-  return FromRocks(std::unique_ptr<rocksdb::Checkpoint>(made)->CreateCheckpoint(path.string()));
+  rocksdb::Checkpoint* checkpoint = nullptr;
+  RETURN_IF_ERROR(FromRocks(rocksdb::Checkpoint::Create(db_.get(), &checkpoint)));
+  return FromRocks(
+      std::unique_ptr<rocksdb::Checkpoint>(checkpoint)->CreateCheckpoint(path.string()));
 }
 
 absl::Status Database::VerifyCheckpoint(const std::filesystem::path& path) {
-  RETURN_IF_ERROR(CutTornTail(*rocksdb::Env::Default(), path));  // It was copied in mid-write.
+  RETURN_IF_ERROR(TruncateTornTail(*rocksdb::Env::Default(), path));  // It was copied in mid-write.
   rocksdb::DB* db = nullptr;
   RETURN_IF_ERROR(FromRocks(rocksdb::DB::OpenForReadOnly(TunedOptions(), path, &db)));
   return FromRocks(std::unique_ptr<rocksdb::DB>(db)->VerifyChecksum());
@@ -222,9 +223,9 @@ absl::Status Database::ProbeDisk() const {
   uint64_t needed = 0;
   if (db_ != nullptr) db_->GetIntProperty(rocksdb::DB::Properties::kCurSizeAllMemTables, &needed);
   needed += limits::kMiB;
-  if (uint64_t room = 0; env_->GetFreeSpace(path_, &room).ok() && room < needed) {
-    return absl::UnavailableError(
-        fmt::format("no space left: {} bytes are free, and writes resume at {}", room, needed));
+  if (uint64_t available = 0; env_->GetFreeSpace(path_, &available).ok() && available < needed) {
+    return absl::UnavailableError(fmt::format(
+        "no space left: {} bytes are free, and writes resume at {}", available, needed));
   }
   const std::string probe = path_ + "/PROBE";
   const rocksdb::Status status =

@@ -30,7 +30,7 @@ absl::Status NoStore(const fs::path& dir) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Folder>> Folder::Take(const fs::path& dir, bool create) {
+absl::StatusOr<std::unique_ptr<Folder>> Folder::OpenAndLock(const fs::path& dir, bool create) {
   if (create) RETURN_IF_ERROR(CreateFolder(dir, kOwnerOnly));
   const int descriptor = open(dir.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (descriptor < 0) return errno == ENOENT ? NoStore(dir) : FileError("open", dir);
@@ -46,7 +46,7 @@ absl::StatusOr<std::unique_ptr<Folder>> Folder::Take(const fs::path& dir, bool c
 }
 
 absl::StatusOr<std::unique_ptr<Folder>> Folder::Lock(const fs::path& dir, bool create) {
-  ASSIGN_OR_RETURN(std::unique_ptr<Folder> folder, Take(dir, create));
+  ASSIGN_OR_RETURN(std::unique_ptr<Folder> folder, OpenAndLock(dir, create));
   if (PathExists(dir / kBackupFile).value_or(false)) {
     return absl::FailedPreconditionError(fmt::format(
         "{} is a backup; make a store from it with `scoresheet restore`", dir.string()));
@@ -71,14 +71,14 @@ absl::StatusOr<std::unique_ptr<Folder>> Folder::Lock(const fs::path& dir, bool c
   }
   if (!create) return NoStore(dir);
   folder->is_new_ = true;
-  RETURN_IF_ERROR(folder->Start(kNewFormatFile));
+  RETURN_IF_ERROR(folder->BeginCreating(kNewFormatFile));
   return folder;
 }
 
 absl::StatusOr<std::unique_ptr<Folder>> Folder::LockToRestore(const fs::path& dir) {
-  ASSIGN_OR_RETURN(std::unique_ptr<Folder> folder, Take(dir, /*create=*/true));
-  ASSIGN_OR_RETURN(const bool was_cut_short, PathExists(dir / kRestoringFile));
-  if (was_cut_short) folder->UndoRestoring();
+  ASSIGN_OR_RETURN(std::unique_ptr<Folder> folder, OpenAndLock(dir, /*create=*/true));
+  ASSIGN_OR_RETURN(const bool was_interrupted, PathExists(dir / kRestoringFile));
+  if (was_interrupted) folder->AbortRestore();
 
   std::error_code error;
   for (fs::directory_iterator it(dir, error), end; it != end; it.increment(error)) {
@@ -87,11 +87,11 @@ absl::StatusOr<std::unique_ptr<Folder>> Folder::LockToRestore(const fs::path& di
         "{} is not empty, and a restore overwrites nothing; name a new folder", dir.string()));
   }
   if (error) return FileError("read", dir, error.value());
-  RETURN_IF_ERROR(folder->Start(kRestoringFile));
+  RETURN_IF_ERROR(folder->BeginCreating(kRestoringFile));
   return folder;
 }
 
-void Folder::UndoRestoring() {
+void Folder::AbortRestore() {
   std::error_code error;
   // The mark goes last, and stays if anything else does.
   for (const char* name : {"db", kSigningKeyFile, kRestoringFile}) {
@@ -133,14 +133,14 @@ absl::Status Folder::CheckNotMigrated() const {
                   (dir_ / kMigratedFile).string()));
 }
 
-absl::Status Folder::Start(const char* mark) {
-  mark_ = mark;
-  RETURN_IF_ERROR(WriteFileDurably(dir_ / mark, fmt::format("{}\n", kFormatVersion)));
+absl::Status Folder::BeginCreating(const char* marker) {
+  marker_ = marker;
+  RETURN_IF_ERROR(WriteFileDurably(dir_ / marker, fmt::format("{}\n", kFormatVersion)));
   return CreateFolder(database(), kOwnerOnly);
 }
 
 absl::Status Folder::FinishCreating() {
-  if (renameat(descriptor_, mark_, descriptor_, kFormatFile) != 0) {
+  if (renameat(descriptor_, marker_, descriptor_, kFormatFile) != 0) {
     return FileError("create", dir_ / kFormatFile);
   }
   is_new_ = false;

@@ -21,9 +21,9 @@ class Folder {
                                                       bool create);
 
   // Takes a folder that is new, empty, or left by a restore that was cut short. Nothing opens it as
-  // a store before FinishCreating, and UndoRestoring empties it again.
+  // a store before FinishCreating, and AbortRestore empties it again.
   static absl::StatusOr<std::unique_ptr<Folder>> LockToRestore(const std::filesystem::path& dir);
-  void UndoRestoring();
+  void AbortRestore();
 
   // Fails unless the file holds a version that this program reads.
   static absl::Status CheckFormat(const std::filesystem::path& path);
@@ -45,14 +45,14 @@ class Folder {
  private:
   Folder(std::filesystem::path dir, int descriptor);
 
-  static absl::StatusOr<std::unique_ptr<Folder>> Take(const std::filesystem::path& dir,
-                                                      bool create);
-  absl::Status Start(const char* mark);
+  static absl::StatusOr<std::unique_ptr<Folder>> OpenAndLock(const std::filesystem::path& dir,
+                                                             bool create);
+  absl::Status BeginCreating(const char* marker);
 
   const std::filesystem::path dir_;
   const int descriptor_;  // Of the folder itself. It holds the lock.
   bool is_new_ = false;
-  const char* mark_ = nullptr;  // The file that becomes FORMAT.
+  const char* marker_ = nullptr;  // The file that becomes FORMAT.
 };
 
 }  // namespace scoresheet::rocks

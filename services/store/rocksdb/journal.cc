@@ -47,7 +47,7 @@ std::vector<Change> Journal::Stage(std::vector<Change> changes, Version version,
   std::vector<Change> batch;
   Record record{.number = last_number_ + 1};
   ByteWriter value;
-  const auto note = [&](const std::string& key, std::string_view part) {
+  const auto add_entry = [&](const std::string& key, std::string_view part) {
     value(key, part);
     Apply(key, part, version, record);
   };
@@ -67,7 +67,7 @@ std::vector<Change> Journal::Stage(std::vector<Change> changes, Version version,
       std::vector<std::string_view> parts;
       AddParts(copy, version, parts);
       batch.push_back({Change::Kind::kExtendBlock, key, JoinParts(parts)});
-      note(key, "");
+      add_entry(key, "");
     }
     batch.push_back({Change::Kind::kDelete, keys::Journal(oldest.number)});
     bytes_ -= oldest.bytes;
@@ -75,10 +75,10 @@ std::vector<Change> Journal::Stage(std::vector<Change> changes, Version version,
 
   for (Change& change : changes) {
     if (change.kind == Change::Kind::kExtendBlock) {
-      note(change.key, change.value);
+      add_entry(change.key, change.value);
       continue;
     }
-    if (keys::IsBlock(change.key) && is_open(change.key)) note(change.key, "");
+    if (keys::IsBlock(change.key) && is_open(change.key)) add_entry(change.key, "");
     batch.push_back(std::move(change));
   }
 

@@ -10,7 +10,7 @@
 namespace scoresheet::rocks {
 namespace {
 
-class BlockJoiner : public rocksdb::MergeOperator {
+class BlockMergeOperator : public rocksdb::MergeOperator {
  public:
   const char* Name() const override { return "scoresheet.BlockJoiner"; }
 
@@ -41,11 +41,13 @@ class BlockJoiner : public rocksdb::MergeOperator {
 std::string JoinParts(std::span<const std::string_view> parts) {
   if (parts.size() == 1) return std::string(parts.front());
   if (std::optional<std::string> joined = JoinBlocks(parts)) return *std::move(joined);
-  std::string evidence(1, '\0');
-  for (const std::string_view part : parts) evidence.append(part);
-  return evidence;
+  std::string damaged(1, '\0');
+  for (const std::string_view part : parts) damaged.append(part);
+  return damaged;
 }
 
-std::shared_ptr<rocksdb::MergeOperator> NewBlockJoiner() { return std::make_shared<BlockJoiner>(); }
+std::shared_ptr<rocksdb::MergeOperator> NewBlockMergeOperator() {
+  return std::make_shared<BlockMergeOperator>();
+}
 
 }  // namespace scoresheet::rocks

@@ -18,6 +18,6 @@ namespace scoresheet::rocks {
 std::string JoinParts(std::span<const std::string_view> parts);
 
 // Lets a write extend a block without reading it.
-std::shared_ptr<rocksdb::MergeOperator> NewBlockJoiner();
+std::shared_ptr<rocksdb::MergeOperator> NewBlockMergeOperator();
 
 }  // namespace scoresheet::rocks

@@ -13,6 +13,6 @@ namespace scoresheet::rocks {
 rocksdb::Status PurgeFiles(rocksdb::DB& db, const std::function<rocksdb::Status()>& touch);
 
 // The lowest sequence number at which anybody reads, now or later.
-uint64_t OldestInSight(rocksdb::DB& db);
+uint64_t OldestVisibleSequence(rocksdb::DB& db);
 
 }  // namespace scoresheet::rocks

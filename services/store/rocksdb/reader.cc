@@ -31,7 +31,7 @@ absl::Status BadEntry(Ordinal match) {
   return Damaged("the entry of match number {} is missing or does not decode", match);
 }
 
-bool IsWhole(const FeedGroup& columns) {
+bool IsValidFeedGroup(const FeedGroup& columns) {
   const auto known = [](uint32_t notice) { return notice <= static_cast<uint32_t>(Notice::kLast); };
   return !columns.sizes().empty() && columns.after_size() == columns.sizes_size() &&
          columns.ordinal_steps_size() == columns.sizes_size() &&
@@ -53,35 +53,36 @@ absl::StatusOr<StoredMatch> Reader::GetMatch(std::string_view id) {
   absl::StatusOr<MatchEntry> entry = GetEntry(match);
   if (!entry.ok()) return InMatch(id, entry.status());
   if (entry->removed()) return MatchPruned(id);
-  return Describe(match, *std::move(entry));
+  return ToStoredMatch(match, *std::move(entry));
 }
 
-absl::StatusOr<CursorPlace> Reader::ReadListCursor(std::string_view cursor) const {
-  ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kMatches, epoch_, cursor));
-  if (place.nonce == 0) return place;
-  ASSIGN_OR_RETURN(const auto bytes, view_.Get(keys::Match(place.number)));
+absl::StatusOr<CursorPosition> Reader::ParseListCursor(std::string_view cursor) const {
+  ASSIGN_OR_RETURN(const CursorPosition position,
+                   ParseCursor(CursorKind::kMatches, epoch_, cursor));
+  if (position.nonce == 0) return position;
+  ASSIGN_OR_RETURN(const auto bytes, view_.Get(keys::Match(position.number)));
   if (!bytes) return CursorRewound();
   MatchEntry entry;
-  if (!Parse(*bytes, entry)) return BadEntry(place.number);
-  if (!entry.removed() && NonceOfMatch(entry.header()) != place.nonce) return CursorRewound();
-  return place;
+  if (!Parse(*bytes, entry)) return BadEntry(position.number);
+  if (!entry.removed() && NonceOfMatch(entry.header()) != position.nonce) return CursorRewound();
+  return position;
 }
 
 absl::StatusOr<std::vector<StoredMatch>> Reader::ListMatches(std::string_view cursor,
                                                              size_t limit) {
-  ASSIGN_OR_RETURN(const CursorPlace place, ReadListCursor(cursor));
+  ASSIGN_OR_RETURN(const CursorPosition position, ParseListCursor(cursor));
   std::vector<StoredMatch> matches;
   if (limit == 0) return matches;
 
   view_.Freeze();
   size_t bytes = 0;
-  Ordinal next = place.number + 1;
+  Ordinal next = position.number + 1;
   const auto add = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
     MatchEntry entry;
     if (keys::NumberIn(key) != next || !Parse(value, entry)) return BadEntry(next);
     const Ordinal number = next++;
     if (entry.removed()) return true;
-    ASSIGN_OR_RETURN(StoredMatch match, Describe(number, std::move(entry)));
+    ASSIGN_OR_RETURN(StoredMatch match, ToStoredMatch(number, std::move(entry)));
     bytes += match.header.size() + match.summary.size();
     matches.push_back(std::move(match));
     return matches.size() < limit && bytes < kPageBytes;
@@ -93,11 +94,11 @@ absl::StatusOr<std::vector<StoredMatch>> Reader::ListMatches(std::string_view cu
 
 absl::StatusOr<std::vector<StoredMatch>> Reader::ListNewestMatches(std::string_view cursor,
                                                                    size_t limit) {
-  ASSIGN_OR_RETURN(const CursorPlace place, ReadListCursor(cursor));
+  ASSIGN_OR_RETURN(const CursorPosition position, ParseListCursor(cursor));
   view_.Freeze();
   ASSIGN_OR_RETURN(Ordinal next, LastNumber(keys::MatchesFrom(1)));
-  if (place.number > 0) next = std::min(next, place.number - 1);
-  return Gather([&] { return next > 0 ? std::optional(next--) : std::nullopt; }, limit);
+  if (position.number > 0) next = std::min(next, position.number - 1);
+  return CollectMatches([&] { return next > 0 ? std::optional(next--) : std::nullopt; }, limit);
 }
 
 absl::StatusOr<std::vector<StoredMatch>> Reader::GetMatches(std::span<const Ordinal> numbers) {
@@ -108,7 +109,7 @@ absl::StatusOr<std::vector<StoredMatch>> Reader::GetMatches(std::span<const Ordi
     at = std::find_if(at, numbers.end(), [last](Ordinal n) { return n > 0 && n <= last; });
     return at == numbers.end() ? std::nullopt : std::optional(*at++);
   };
-  return Gather(next, numbers.size());
+  return CollectMatches(next, numbers.size());
 }
 
 absl::StatusOr<std::vector<std::string>> Reader::ListRemoved(std::string_view after,
@@ -129,7 +130,7 @@ absl::StatusOr<std::vector<std::string>> Reader::ListRemoved(std::string_view af
   return ids;
 }
 
-absl::StatusOr<std::vector<StoredMatch>> Reader::Gather(
+absl::StatusOr<std::vector<StoredMatch>> Reader::CollectMatches(
     const std::function<std::optional<Ordinal>()>& next, size_t limit) const {
   std::vector<StoredMatch> matches;
   for (size_t bytes = 0; matches.size() < limit && bytes < kPageBytes;) {
@@ -141,14 +142,15 @@ absl::StatusOr<std::vector<StoredMatch>> Reader::Gather(
       break;  // The next page starts with it.
     }
     if (entry->removed()) continue;
-    ASSIGN_OR_RETURN(StoredMatch match, Describe(*number, *std::move(entry)));
+    ASSIGN_OR_RETURN(StoredMatch match, ToStoredMatch(*number, *std::move(entry)));
     bytes += match.header.size() + match.summary.size();
     matches.push_back(std::move(match));
   }
   return matches;
 }
 
-absl::Status Reader::Blame(std::string_view id, Ordinal match, const absl::Status& failure) const {
+absl::Status Reader::PrunedOr(std::string_view id, Ordinal match,
+                              const absl::Status& failure) const {
   const absl::StatusOr<MatchEntry> entry = GetEntry(match);
   return entry.ok() && entry->removed() ? MatchPruned(id) : InMatch(id, failure);
 }
@@ -157,7 +159,7 @@ absl::StatusOr<std::vector<Block>> Reader::ReadBlocks(std::string_view id, uint3
                                                       uint32_t limit) const {
   ASSIGN_OR_RETURN(const Ordinal match, GetOrdinal(id));
   const absl::StatusOr<MatchHead> head = GetHead(match);
-  if (!head.ok()) return Blame(id, match, head.status());
+  if (!head.ok()) return PrunedOr(id, match, head.status());
 
   std::vector<Block> blocks;
   size_t bytes = 0;
@@ -165,7 +167,7 @@ absl::StatusOr<std::vector<Block>> Reader::ReadBlocks(std::string_view id, uint3
        index < head->blocks() && blocks.size() < limit && bytes < kPageBytes; ++index) {
     absl::StatusOr<Block> block = GetBlock(match, index, head->blocks());
     if (!block.ok()) {
-      if (blocks.empty()) return Blame(id, match, block.status());
+      if (blocks.empty()) return PrunedOr(id, match, block.status());
       break;
     }
     bytes += BytesOf(*block);
@@ -176,30 +178,31 @@ absl::StatusOr<std::vector<Block>> Reader::ReadBlocks(std::string_view id, uint3
 
 absl::StatusOr<std::vector<FeedEntry>> Reader::ReadFeed(std::string_view cursor,
                                                         FeedPage page) const {
-  ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kFeed, epoch_, cursor));
+  ASSIGN_OR_RETURN(const CursorPosition position, ParseCursor(CursorKind::kFeed, epoch_, cursor));
   std::vector<FeedEntry> entries;
-  uint64_t next = std::max<uint64_t>(place.number, 1);
+  uint64_t next = std::max<uint64_t>(position.number, 1);
   const auto add = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
     if (keys::NumberIn(key) != next) return Damaged("group {} of the feed is missing", next);
-    RETURN_IF_ERROR(AddFeedEntries(next++, value, place, page, entries));
+    RETURN_IF_ERROR(AddFeedEntries(next++, value, position, page, entries));
     return entries.size() < page.limit;
   };
   absl::Status status = view_.Scan(keys::FeedFrom(next), add);
   if (entries.empty() && !status.ok()) return status;  // Otherwise the next page starts with it.
-  if (next == place.number && status.ok()) return CursorRewound();
+  if (next == position.number && status.ok()) return CursorRewound();
   return entries;
 }
 
-absl::Status Reader::AddFeedEntries(uint64_t group, std::string_view bytes, CursorPlace place,
+absl::Status Reader::AddFeedEntries(uint64_t group, std::string_view bytes, CursorPosition position,
                                     FeedPage page, std::vector<FeedEntry>& entries) const {
   FeedGroup columns;
-  if (!Parse(bytes, columns) || !IsWhole(columns)) {
+  if (!Parse(bytes, columns) || !IsValidFeedGroup(columns)) {
     return Damaged("group {} of the feed does not decode", group);
   }
   const uint32_t size = columns.sizes_size();
-  const bool resumes = group == place.number;
-  if (resumes && (place.entries > size || place.nonce != columns.nonce())) return CursorRewound();
-  const uint32_t skip = resumes ? place.entries : 0;
+  const bool resumes = group == position.number;
+  if (resumes && (position.entries > size || position.nonce != columns.nonce()))
+    return CursorRewound();
+  const uint32_t skip = resumes ? position.entries : 0;
 
   Ordinal match = 0;
   int notices = 0;
@@ -215,7 +218,7 @@ absl::Status Reader::AddFeedEntries(uint64_t group, std::string_view bytes, Curs
          .created = (columns.sizes(i) & kFeedCreated) != 0,
          .after = columns.after(i),
          .count = columns.sizes(i) >> kFeedCountShift,
-         .cursor = WriteCursor(CursorKind::kFeed, epoch_, {group, i + 1, columns.nonce()}),
+         .cursor = FormatCursor(CursorKind::kFeed, epoch_, {group, i + 1, columns.nonce()}),
          .notice = static_cast<Notice>(notice)});
   }
   return absl::OkStatus();
@@ -242,7 +245,7 @@ absl::StatusOr<std::optional<Tip>> Reader::FindTip(std::string_view id) const {
   ASSIGN_OR_RETURN(const std::optional<Ordinal> match, FindOrdinal(id));
   if (!match) return std::nullopt;
   absl::StatusOr<MatchHead> head = GetHead(*match);
-  if (!head.ok()) return Blame(id, *match, head.status());
+  if (!head.ok()) return PrunedOr(id, *match, head.status());
 
   Tip tip{{}, *match, *std::move(head)};
   if (const uint32_t blocks = tip.head.blocks(); blocks > 0) {
@@ -297,12 +300,12 @@ absl::StatusOr<Block> Reader::GetBlock(Ordinal match, uint32_t index, uint32_t b
 }
 
 // Damage here must not hide the match, or stop a listing: it shows when the events are read.
-absl::StatusOr<StoredMatch> Reader::Describe(Ordinal match, MatchEntry entry) const {
-  const CursorPlace place{.number = match, .nonce = NonceOfMatch(entry.header())};
+absl::StatusOr<StoredMatch> Reader::ToStoredMatch(Ordinal match, MatchEntry entry) const {
+  const CursorPosition position{.number = match, .nonce = NonceOfMatch(entry.header())};
   StoredMatch stored{.id = std::move(*entry.mutable_id()),
                      .header = std::move(*entry.mutable_header()),
                      .number = match,
-                     .cursor = WriteCursor(CursorKind::kMatches, epoch_, place)};
+                     .cursor = FormatCursor(CursorKind::kMatches, epoch_, position)};
   absl::StatusOr<MatchHead> head = GetHead(match);
   if (!head.ok()) {
     if (!IsDamage(head.status())) return head.status();

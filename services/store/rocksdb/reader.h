@@ -53,23 +53,23 @@ class Reader {
   absl::StatusOr<uint64_t> LastNumber(const KeyRange& range) const;
 
  private:
-  absl::StatusOr<CursorPlace> ReadListCursor(std::string_view cursor) const;
+  absl::StatusOr<CursorPosition> ParseListCursor(std::string_view cursor) const;
   absl::StatusOr<std::optional<Ordinal>> FindOrdinal(std::string_view id) const;
   absl::StatusOr<Ordinal> GetOrdinal(std::string_view id) const;
   absl::StatusOr<storage::v1::MatchEntry> GetEntry(Ordinal match) const;
   absl::StatusOr<storage::v1::MatchHead> GetHead(Ordinal match) const;
   absl::StatusOr<Block> GetBlock(Ordinal match, uint32_t index, uint32_t blocks) const;
-  absl::StatusOr<StoredMatch> Describe(Ordinal match, storage::v1::MatchEntry entry) const;
+  absl::StatusOr<StoredMatch> ToStoredMatch(Ordinal match, storage::v1::MatchEntry entry) const;
 
   // The matches whose numbers `next` gives, until it gives none or there are `limit`.
-  absl::StatusOr<std::vector<StoredMatch>> Gather(
+  absl::StatusOr<std::vector<StoredMatch>> CollectMatches(
       const std::function<std::optional<Ordinal>()>& next, size_t limit) const;
 
   // Why a part of a match could not be read: MATCH_PRUNED if that explains it, or else `failure`.
-  absl::Status Blame(std::string_view id, Ordinal match, const absl::Status& failure) const;
+  absl::Status PrunedOr(std::string_view id, Ordinal match, const absl::Status& failure) const;
 
   // Adds the group's entries that come after `place` until the page is full.
-  absl::Status AddFeedEntries(uint64_t group, std::string_view bytes, CursorPlace place,
+  absl::Status AddFeedEntries(uint64_t group, std::string_view bytes, CursorPosition position,
                               FeedPage page, std::vector<FeedEntry>& entries) const;
 
   Database::View view_;

@@ -27,7 +27,7 @@ class RocksStore : public Store {
         epoch_(epoch),
         writer_(*database_, epoch),
         committer_(
-            queue_bytes, [this](auto group) { return writer_.Write(group); }, &announcer_) {}
+            queue_bytes, [this](auto group) { return writer_.Write(group); }, &notifier_) {}
 
   void Enqueue(Transaction transaction, Done done) override {
     if (!writable_.ok()) return done(writable_);
@@ -41,7 +41,7 @@ class RocksStore : public Store {
     return rocks::WriteBackup(*database_, folder);
   }
 
-  void SetListener(Listener listener) override { announcer_.Set(std::move(listener)); }
+  void SetListener(Listener listener) override { notifier_.Set(std::move(listener)); }
 
   absl::StatusOr<StoredMatch> GetMatch(std::string_view id) const override {
     return NewReader().GetMatch(id);
@@ -100,11 +100,11 @@ class RocksStore : public Store {
   const std::unique_ptr<Database> database_;
   const uint64_t epoch_;
   rocks::Writer writer_;
-  Announcer announcer_;
+  WriteNotifier notifier_;
   Committer committer_;
 };
 
-absl::Status DrawEpoch(Database& database) {
+absl::Status WriteRandomEpoch(Database& database) {
   std::random_device entropy;
   const uint64_t epoch = std::uniform_int_distribution<uint64_t>()(entropy);
   return database.Write({{rocks::Change::Kind::kPut, rocks::keys::Epoch(), Encode(epoch)}});
@@ -122,7 +122,7 @@ absl::StatusOr<std::unique_ptr<Store>> OpenIn(std::unique_ptr<Folder> folder,
   options.create = folder->is_new();
   ASSIGN_OR_RETURN(std::unique_ptr<Database> database, Database::Open(folder->database(), options));
   if (folder->is_new()) {
-    RETURN_IF_ERROR(DrawEpoch(*database));
+    RETURN_IF_ERROR(WriteRandomEpoch(*database));
     RETURN_IF_ERROR(folder->FinishCreating());
   }
   ASSIGN_OR_RETURN(const uint64_t epoch, ReadEpoch(*database));
@@ -135,7 +135,7 @@ absl::Status RestoreIn(const std::shared_ptr<Folder>& folder,
   ASSIGN_OR_RETURN(std::unique_ptr<Database> database,
                    Database::Open(folder->database(), {.create = false}));
   RETURN_IF_ERROR(ReadEpoch(*database).status());
-  RETURN_IF_ERROR(DrawEpoch(*database));
+  RETURN_IF_ERROR(WriteRandomEpoch(*database));
   ASSIGN_OR_RETURN(const uint64_t epoch, ReadEpoch(*database));
   RocksStore store(folder, std::move(database), epoch, RocksOptions().queue_bytes);
   return check(store);
@@ -151,7 +151,7 @@ absl::Status RestoreRocksStore(const std::filesystem::path& backup,
   absl::Status status = rocks::CopyFromBackup(backup, dir);
   if (status.ok()) status = RestoreIn(folder, check);
   if (status.ok()) return folder->FinishCreating();
-  folder->UndoRestoring();
+  folder->AbortRestore();
   return status;
 }
 

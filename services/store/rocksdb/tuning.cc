@@ -42,7 +42,7 @@ rocksdb::BlockBasedTableOptions TableOptions() {
 
 rocksdb::Options TunedOptions() {
   rocksdb::Options options;
-  options.merge_operator = NewBlockJoiner();
+  options.merge_operator = NewBlockMergeOperator();
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(TableOptions()));
 
   // A torn tail is cut off beforehand; see wal_tail.h.

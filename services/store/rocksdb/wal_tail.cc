@@ -14,7 +14,7 @@ namespace {
 
 // RocksDB's log is a row of pages. A write is one fragment, or several if it crosses pages. A
 // fragment is a checksum (4 bytes), a length (2), a type (1) and the data.
-constexpr size_t kLogPageBytes = 32768;
+constexpr size_t kWalPageBytes = 32768;
 constexpr size_t kFragmentHeaderBytes = 7;
 constexpr size_t kSectorBytes = 512;
 enum class FragmentType : uint8_t { kWhole = 1, kFirst = 2, kMiddle = 3, kLast = 4 };
@@ -34,11 +34,11 @@ uint32_t LittleEndian(std::string_view bytes) {
   return number;
 }
 
-size_t RestOfPage(size_t offset) { return kLogPageBytes - offset % kLogPageBytes; }
+size_t RestOfPage(size_t offset) { return kWalPageBytes - offset % kWalPageBytes; }
 
 // Empty unless a likely header is there, and all the data that it promises.
-std::optional<Fragment> FragmentAt(std::string_view log, size_t offset) {
-  const std::string_view page = log.substr(offset, RestOfPage(offset));
+std::optional<Fragment> FragmentAt(std::string_view wal, size_t offset) {
+  const std::string_view page = wal.substr(offset, RestOfPage(offset));
   if (page.size() < kFragmentHeaderBytes) return std::nullopt;
   const size_t size = kFragmentHeaderBytes + LittleEndian(page.substr(4, 2));
   const auto type = static_cast<FragmentType>(page[6]);
@@ -48,46 +48,46 @@ std::optional<Fragment> FragmentAt(std::string_view log, size_t offset) {
   return Fragment{offset, offset + size, type};
 }
 
-bool IsIntact(std::string_view log, const Fragment& fragment) {
+bool IsIntact(std::string_view wal, const Fragment& fragment) {
   const auto crc32c = rocksdb::GetFileChecksumGenCrc32cFactory()->CreateFileChecksumGenerator({});
   const size_t type_offset = fragment.begin + kFragmentHeaderBytes - 1;
-  crc32c->Update(log.data() + type_offset, fragment.end - type_offset);
+  crc32c->Update(wal.data() + type_offset, fragment.end - type_offset);
   crc32c->Finalize();
   std::string sum = crc32c->GetChecksum();
   std::reverse(sum.begin(), sum.end());
 
   constexpr uint32_t kMaskDelta = 0xA282EAD8;  // RocksDB stores checksums masked.
   return std::rotr(LittleEndian(sum), 15) + kMaskDelta ==
-         LittleEndian(log.substr(fragment.begin, 4));
+         LittleEndian(wal.substr(fragment.begin, 4));
 }
 
 // A sector that never reached the disk reads as zeros.
-bool HasUnwrittenSector(std::string_view log, const Fragment& fragment) {
+bool HasUnwrittenSector(std::string_view wal, const Fragment& fragment) {
   for (size_t offset = fragment.begin; offset < fragment.end;) {
-    const std::string_view sector = log.substr(offset, kSectorBytes - offset % kSectorBytes);
+    const std::string_view sector = wal.substr(offset, kSectorBytes - offset % kSectorBytes);
     if (sector.find_first_not_of('\0') == std::string_view::npos) return true;
     offset += sector.size();
   }
   return false;
 }
 
-bool AWriteStartsAfter(std::string_view log, size_t offset) {
-  while (++offset < log.size()) {
-    const std::optional<Fragment> fragment = FragmentAt(log, offset);
-    if (fragment && fragment->starts_write() && IsIntact(log, *fragment)) return true;
+bool HasWriteAfter(std::string_view wal, size_t offset) {
+  while (++offset < wal.size()) {
+    const std::optional<Fragment> fragment = FragmentAt(wal, offset);
+    if (fragment && fragment->starts_write() && IsIntact(wal, *fragment)) return true;
   }
   return false;
 }
 
 }  // namespace
 
-absl::StatusOr<size_t> SizeWithoutTornTail(std::string_view log) {
+absl::StatusOr<size_t> SizeWithoutTornTail(std::string_view wal) {
   size_t end_of_last_write = 0;
-  for (size_t offset = 0; offset < log.size();) {
-    const std::optional<Fragment> fragment = FragmentAt(log, offset);
-    if (!fragment || !IsIntact(log, *fragment)) {
-      const bool looks_torn = !fragment || HasUnwrittenSector(log, *fragment);
-      if (looks_torn && !AWriteStartsAfter(log, offset)) break;
+  for (size_t offset = 0; offset < wal.size();) {
+    const std::optional<Fragment> fragment = FragmentAt(wal, offset);
+    if (!fragment || !IsIntact(wal, *fragment)) {
+      const bool looks_torn = !fragment || HasUnwrittenSector(wal, *fragment);
+      if (looks_torn && !HasWriteAfter(wal, offset)) break;
       return Damaged("the log is damaged at byte {}, in a write that was acknowledged", offset);
     }
     offset = fragment->end;

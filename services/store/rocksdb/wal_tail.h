@@ -15,6 +15,6 @@ namespace scoresheet::rocks {
 
 // The size of a write-ahead log without its torn last write, if it has one. Fails as DAMAGED if
 // anything else is wrong. It relies on each write having been synced before the next began.
-absl::StatusOr<size_t> SizeWithoutTornTail(std::string_view log);
+absl::StatusOr<size_t> SizeWithoutTornTail(std::string_view wal);
 
 }  // namespace scoresheet::rocks

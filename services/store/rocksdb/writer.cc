@@ -44,7 +44,7 @@ class Writer::Batch final : public WriteBatch<Tip> {
 
   std::vector<Change> Finish() {
     if (!feed_.sizes().empty()) {
-      feed_.set_nonce(DrawNonce());
+      feed_.set_nonce(RandomNonce());
       Put(keys::Feed(++writer_.last_feed_group_), feed_.SerializeAsString());
     }
     return std::move(changes_);
@@ -82,7 +82,7 @@ class Writer::Batch final : public WriteBatch<Tip> {
     return tip;
   }
 
-  void WriteBlocksAndSummary(Tip& tip, Pending& pending) override {
+  void WriteBlocksAndSummary(Tip& tip, PendingCommit& pending) override {
     MatchWrite& write = *pending.transaction.match;
     bool head_changed = write.header.has_value();
     uint32_t index = BlockOf(tip.events + 1);
@@ -147,7 +147,7 @@ class Writer::Batch final : public WriteBatch<Tip> {
   Ordinal last_in_feed_ = 0;
 };
 
-absl::Status Writer::Write(std::span<Pending> group) {
+absl::Status Writer::Write(std::span<PendingCommit> group) {
   if (const absl::Status status = TryWrite(group); !status.ok()) {
     loaded_ = false;
     tips_ = {};
@@ -158,7 +158,7 @@ absl::Status Writer::Write(std::span<Pending> group) {
   return absl::OkStatus();
 }
 
-absl::Status Writer::TryWrite(std::span<Pending> group) {
+absl::Status Writer::TryWrite(std::span<PendingCommit> group) {
   if (database_.needs_recovery()) RETURN_IF_ERROR(database_.Recover());
   if (!loaded_) RETURN_IF_ERROR(LoadCounters());
 

@@ -38,12 +38,12 @@ class Writer {
  public:
   Writer(Database& database, uint64_t epoch) : database_(database), epoch_(epoch) {}
 
-  absl::Status Write(std::span<Pending> group);
+  absl::Status Write(std::span<PendingCommit> group);
 
  private:
   class Batch;
 
-  absl::Status TryWrite(std::span<Pending> group);
+  absl::Status TryWrite(std::span<PendingCommit> group);
   absl::Status LoadCounters();
 
   Database& database_;

@@ -20,8 +20,8 @@ using testing::IsEmpty;
 
 struct StoreKind {
   std::string name;
-  // The same place gives the same store again.
-  std::unique_ptr<Store> (*open)(const std::filesystem::path& place);
+  // The same folder gives the same store again.
+  std::unique_ptr<Store> (*open)(const std::filesystem::path& dir);
 };
 
 void PrintTo(const StoreKind& kind, std::ostream* out) { *out << kind.name; }
@@ -30,7 +30,7 @@ class StoreContract : public testing::TestWithParam<StoreKind> {
  protected:
   void Reopen() {
     store.reset();
-    store = GetParam().open(place.path());
+    store = GetParam().open(dir.path());
   }
 
   absl::Status Commit(Transaction transaction) const {
@@ -44,21 +44,19 @@ class StoreContract : public testing::TestWithParam<StoreKind> {
     return keys;
   }
 
-  ScratchDir place;
-  std::unique_ptr<Store> store = GetParam().open(place.path());
+  ScratchDir dir;
+  std::unique_ptr<Store> store = GetParam().open(dir.path());
 };
 
-std::unique_ptr<Store> OnRocksDb(const std::filesystem::path& place) {
-  return Must(OpenRocksStore(place));
+std::unique_ptr<Store> OnRocksDb(const std::filesystem::path& dir) {
+  return Must(OpenRocksStore(dir));
 }
 
-std::unique_ptr<Store> OnPostgres(const std::filesystem::path& place) {
-  return Must(OpenPostgresStore(ScratchPostgres::Database(place.filename())));
+std::unique_ptr<Store> OnPostgres(const std::filesystem::path& dir) {
+  return Must(OpenPostgresStore(ScratchPostgres::Database(dir.filename())));
 }
 
-std::unique_ptr<Store> InMemory(const std::filesystem::path& place) {
-  return OpenMemoryStore(place);
-}
+std::unique_ptr<Store> InMemory(const std::filesystem::path& dir) { return OpenMemoryStore(dir); }
 
 INSTANTIATE_TEST_SUITE_P(Each, StoreContract,
                          testing::Values(StoreKind{"RocksDB", OnRocksDb},
@@ -408,15 +406,14 @@ TEST_P(StoreContract, RandomTransactionsAgreeWithAModel) {
       transaction = model.RandomTransaction(random);
       accepted = model.Apply(transaction);
     }
-    const auto unanswered = std::make_shared<std::latch>(burst.size());
+    const auto in_flight = std::make_shared<std::latch>(burst.size());
     for (auto& [transaction, accepted] : burst) {
-      store->Commit(std::move(transaction), [unanswered,
-                                             ok = accepted](const absl::Status& status) {
+      store->Commit(std::move(transaction), [in_flight, ok = accepted](const absl::Status& status) {
         EXPECT_EQ(status.code(), ok ? absl::StatusCode::kOk : absl::StatusCode::kAborted) << status;
-        unanswered->count_down();
+        in_flight->count_down();
       });
     }
-    unanswered->wait();
+    in_flight->wait();
     if (round % 4 == 0) Reopen();
     if (round % 5 == 0) model.ExpectSameAs(*store);
   }

@@ -32,10 +32,10 @@ class Copying : public testing::Test {
     EXPECT_THROW(CopyStore(*from, *to, stop).IgnoreError(), Interruption);
   }
 
-  ScratchDir place;
-  const std::unique_ptr<Store> from = Must(OpenRocksStore(place.path()));
+  ScratchDir dir;
+  const std::unique_ptr<Store> from = Must(OpenRocksStore(dir.path()));
   const std::unique_ptr<Store> to =
-      Must(OpenPostgresStore(ScratchPostgres::Database(place.path().filename())));
+      Must(OpenPostgresStore(ScratchPostgres::Database(dir.path().filename())));
 };
 
 TEST_F(Copying, AnInterruptedCopyCatchesUpWithWhatChangedMeanwhile) {

@@ -31,7 +31,7 @@ class RocksStoreTest : public testing::Test {
     store = Must(OpenRocksStore(dir, options));
   }
 
-  std::string WhyNotOpened(const RocksOptions& options = {}) const {
+  std::string OpenError(const RocksOptions& options = {}) const {
     return std::string{OpenRocksStore(dir, options).status().message()};
   }
 
@@ -69,7 +69,7 @@ class RocksStoreTest : public testing::Test {
   }
 
   // Match "a" gets 1 event, 1 more, and then `last`. Returns the log's size before that write.
-  size_t WriteThrice(uint32_t last) {
+  size_t WriteThreeTimes(uint32_t last) {
     Open();
     EXPECT_OK(Send(Create("a", 1)).get());
     EXPECT_OK(Send(Append("a", 1, 1)).get());
@@ -92,35 +92,35 @@ TEST_F(RocksStoreTest, ANewStoreStatesItsFormatAndIsForItsOwnerOnly) {
 
 TEST_F(RocksStoreTest, AFolderInUseIsRefusedUntilItIsClosed) {
   Open();
-  EXPECT_THAT(WhyNotOpened(), HasSubstr("is in use"));
+  EXPECT_THAT(OpenError(), HasSubstr("is in use"));
   store.reset();
   EXPECT_OK(OpenRocksStore(dir, {.create = false}));
 }
 
 TEST_F(RocksStoreTest, AMissingStoreIsNotCreatedUnlessAsked) {
-  EXPECT_THAT(WhyNotOpened({.create = false}), HasSubstr("there is no store in"));
+  EXPECT_THAT(OpenError({.create = false}), HasSubstr("there is no store in"));
   EXPECT_FALSE(fs::exists(dir));
   fs::create_directories(dir);
-  EXPECT_THAT(WhyNotOpened({.create = false}), HasSubstr("there is no store in"));
+  EXPECT_THAT(OpenError({.create = false}), HasSubstr("there is no store in"));
   EXPECT_TRUE(fs::is_empty(dir));
 }
 
 TEST_F(RocksStoreTest, ANewerFormatOrALostPartIsRefused) {
   ASSERT_OK(OpenRocksStore(dir));
   Overwrite(dir / "FORMAT", "2\n");
-  EXPECT_THAT(WhyNotOpened(), HasSubstr("has format 2, which is newer"));
+  EXPECT_THAT(OpenError(), HasSubstr("has format 2, which is newer"));
   Overwrite(dir / "FORMAT", "");
-  EXPECT_THAT(WhyNotOpened(), HasSubstr("does not hold a format version"));
+  EXPECT_THAT(OpenError(), HasSubstr("does not hold a format version"));
   fs::remove(dir / "FORMAT");
-  EXPECT_THAT(WhyNotOpened(), HasSubstr("no FORMAT file"));
+  EXPECT_THAT(OpenError(), HasSubstr("no FORMAT file"));
   Overwrite(dir / "FORMAT", "1\n");
   fs::remove_all(dir / "db");
-  EXPECT_THAT(WhyNotOpened(), HasSubstr("lost its db folder"));
+  EXPECT_THAT(OpenError(), HasSubstr("lost its db folder"));
 }
 
 TEST_F(RocksStoreTest, ACreationThatWasCutShortIsFinishedNextTime) {
   disk.SetOutcome(rocksdb::IOStatus::IOError("unplugged"));
-  EXPECT_THAT(WhyNotOpened({.env = disk.env()}), HasSubstr("unplugged"));
+  EXPECT_THAT(OpenError({.env = disk.env()}), HasSubstr("unplugged"));
   disk.SetOutcome(rocksdb::IOStatus::OK());
   Open();
   EXPECT_OK(Send(Create("a")).get());
@@ -197,14 +197,14 @@ TEST_F(RocksStoreTest, AfterAFailedSyncReadsGoOnAndWritesResumeWithNothingDouble
 }
 
 TEST_F(RocksStoreTest, ACrashLosesNothingAcknowledged) {
-  WriteThrice(5000);
+  WriteThreeTimes(5000);
   CrashWithLog(ReadFile(LogFile()));
   Open();
   EXPECT_EQ(ReadEvents(*store, "a"), Moves(0, 5002));
 }
 
 TEST_F(RocksStoreTest, ATornLastWriteIsDroppedAndTheStoreGoesOn) {
-  WriteThrice(5000);
+  WriteThreeTimes(5000);
   const std::string log = ReadFile(LogFile());
   CrashWithLog(log.substr(0, log.size() - 100));
   Open();
@@ -213,7 +213,7 @@ TEST_F(RocksStoreTest, ATornLastWriteIsDroppedAndTheStoreGoesOn) {
 }
 
 TEST_F(RocksStoreTest, ALogThatWasTornToNothingDoesNotHoldUpACompaction) {
-  WriteThrice(1);
+  WriteThreeTimes(1);
   Open();
   ASSERT_OK(Send(Append("a", 3, 1)).get());
   CrashWithLog(ReadFile(LogFile()).substr(0, 10));
@@ -240,7 +240,7 @@ TEST_F(RocksStoreTest, ACompactionAlsoRewritesWhatOneInTheBackgroundIsWriting) {
 }
 
 TEST_F(RocksStoreTest, DamageInTheMiddleOfTheLogIsReported) {
-  const size_t before_last = WriteThrice(1);
+  const size_t before_last = WriteThreeTimes(1);
   std::string log = ReadFile(LogFile());
   log[before_last - 20] ^= 1;
   CrashWithLog(log);
@@ -249,7 +249,7 @@ TEST_F(RocksStoreTest, DamageInTheMiddleOfTheLogIsReported) {
 }
 
 TEST_F(RocksStoreTest, EveryWayToTearTheLastWriteIsTakenForATear) {
-  const size_t before_last = WriteThrice(5000);
+  const size_t before_last = WriteThreeTimes(5000);
   const std::string log = ReadFile(LogFile());
   for (size_t size = before_last; size < log.size(); size += size < before_last + 20 ? 1 : 997) {
     EXPECT_EQ(Must(rocks::SizeWithoutTornTail(log.substr(0, size))), before_last) << size;
@@ -264,7 +264,7 @@ TEST_F(RocksStoreTest, EveryWayToTearTheLastWriteIsTakenForATear) {
 }
 
 TEST_F(RocksStoreTest, NoChangedByteButInTheLastHeaderIsTakenForATear) {
-  const size_t before_last = WriteThrice(1);
+  const size_t before_last = WriteThreeTimes(1);
   const std::string log = ReadFile(LogFile());
   for (size_t i = 0; i < log.size(); ++i) {
     if (i >= before_last && i < before_last + 7) continue;
@@ -275,7 +275,7 @@ TEST_F(RocksStoreTest, NoChangedByteButInTheLastHeaderIsTakenForATear) {
 }
 
 TEST_F(RocksStoreTest, AChangedByteInATableFileIsReported) {
-  WriteThrice(5000);
+  WriteThreeTimes(5000);
   store.reset();
   std::string table = ReadFile(FileOfType(".sst"));
   table[100] ^= 1;
@@ -314,14 +314,14 @@ TEST_F(RocksStoreTest, ADamagedBlockIsReportedAndHarmsNoOther) {
 }
 
 TEST_F(RocksStoreTest, AMatchThatLostItsHeadIsListedAndReportedWhenRead) {
-  WriteThrice(1);
+  WriteThreeTimes(1);
   Tamper({Change::Kind::kDelete, rocks::keys::Head(1)});
   EXPECT_EQ(Must(store->ListMatches("", 9)).at(0).events, 1);
   EXPECT_REFUSED(store->ReadBlocks("a", 0, 9), DAMAGED, "where it ends");
 }
 
 TEST_F(RocksStoreTest, AGapInTheFeedIsReportedAfterWhatComesBeforeIt) {
-  WriteThrice(1);
+  WriteThreeTimes(1);
   Tamper({Change::Kind::kDelete, rocks::keys::Feed(2)});
   const std::vector<FeedEntry> page = Must(store->ReadFeed("", 9));
   ASSERT_EQ(page.size(), 1);

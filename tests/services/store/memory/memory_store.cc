@@ -42,20 +42,20 @@ struct Contents final : WriteBatch<MemoryMatch> {
   }
 
   absl::StatusOr<MemoryMatch*> FindMatch(const std::string& id) override {
-    return places.contains(id) ? &matches[places[id]] : nullptr;
+    return indexes.contains(id) ? &matches[indexes[id]] : nullptr;
   }
 
   MemoryMatch* CreateMatch(const std::string& id, std::string header) override {
-    places[id] = matches.size();
+    indexes[id] = matches.size();
     MemoryMatch& match = matches.emplace_back();
     match.stored = {.id = id,
                     .header = std::move(header),
                     .number = matches.size(),
-                    .cursor = WriteCursor(CursorKind::kMatches, epoch, {matches.size()})};
+                    .cursor = FormatCursor(CursorKind::kMatches, epoch, {matches.size()})};
     return &match;
   }
 
-  void WriteBlocksAndSummary(MemoryMatch& match, Pending& pending) override {
+  void WriteBlocksAndSummary(MemoryMatch& match, PendingCommit& pending) override {
     for (const std::string& bytes : pending.blocks) {
       const Block part = DecodeBlock(bytes).value();
       match.blocks.resize(BlockOf(part.events.front().sequence) + 1);
@@ -70,7 +70,7 @@ struct Contents final : WriteBatch<MemoryMatch> {
                  const FeedEntry& entry) override {
     feed.push_back(entry);
     feed.back().match = write.id;
-    feed.back().cursor = WriteCursor(CursorKind::kFeed, epoch, {feed.size()});
+    feed.back().cursor = FormatCursor(CursorKind::kFeed, epoch, {feed.size()});
   }
 
   void RemoveMatch(MemoryMatch& match, const std::string& /*id*/) override { match.blocks.clear(); }
@@ -82,7 +82,7 @@ struct Contents final : WriteBatch<MemoryMatch> {
 
   uint64_t epoch = 0;
   std::vector<MemoryMatch> matches;  // By number, from 1.
-  std::map<std::string, size_t, std::less<>> places;
+  std::map<std::string, size_t, std::less<>> indexes;
   std::vector<FeedEntry> feed;
   std::map<std::pair<Table, std::string>, std::string> rows;
 };
@@ -91,9 +91,9 @@ class MemoryStore : public Store {
  public:
   explicit MemoryStore(Contents& contents)
       : epoch_(contents.epoch),
-        all_(&contents),
+        contents_(&contents),
         committer_(
-            64 * limits::kMiB, [this](auto group) { return Write(group); }, &announcer_) {}
+            64 * limits::kMiB, [this](auto group) { return Write(group); }, &notifier_) {}
 
   void Enqueue(Transaction transaction, Done done) override {
     committer_.Enqueue(std::move(transaction), std::move(done));
@@ -106,7 +106,7 @@ class MemoryStore : public Store {
     return absl::UnimplementedError("a store in memory has no backup");
   }
 
-  void SetListener(Listener listener) override { announcer_.Set(std::move(listener)); }
+  void SetListener(Listener listener) override { notifier_.Set(std::move(listener)); }
 
   absl::StatusOr<StoredMatch> GetMatch(std::string_view id) const override {
     const MutexLock lock(mutex_);
@@ -116,17 +116,19 @@ class MemoryStore : public Store {
 
   absl::StatusOr<std::vector<StoredMatch>> ListMatches(std::string_view cursor,
                                                        size_t limit) const override {
-    ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kMatches, epoch_, cursor));
+    ASSIGN_OR_RETURN(const CursorPosition position,
+                     ParseCursor(CursorKind::kMatches, epoch_, cursor));
     std::vector<uint64_t> numbers = Numbers();
-    std::erase_if(numbers, [&](uint64_t number) { return number <= place.number; });
+    std::erase_if(numbers, [&](uint64_t number) { return number <= position.number; });
     return Page(numbers, limit);
   }
 
   absl::StatusOr<std::vector<StoredMatch>> ListNewestMatches(std::string_view cursor,
                                                              size_t limit) const override {
-    ASSIGN_OR_RETURN(const CursorPlace place, ReadCursor(CursorKind::kMatches, epoch_, cursor));
+    ASSIGN_OR_RETURN(const CursorPosition position,
+                     ParseCursor(CursorKind::kMatches, epoch_, cursor));
     std::vector<uint64_t> numbers = Numbers();
-    if (place.number > 0) numbers.resize(place.number - 1);
+    if (position.number > 0) numbers.resize(position.number - 1);
     std::ranges::reverse(numbers);
     return Page(numbers, limit);
   }
@@ -140,8 +142,8 @@ class MemoryStore : public Store {
                                                        size_t limit) const override {
     const MutexLock lock(mutex_);
     std::vector<std::string> ids;
-    for (const auto& [id, place] : all_->places) {
-      if (id > after && all_->matches[place].removed && ids.size() < limit) ids.push_back(id);
+    for (const auto& [id, index] : contents_->indexes) {
+      if (id > after && contents_->matches[index].removed && ids.size() < limit) ids.push_back(id);
     }
     return ids;
   }
@@ -162,26 +164,26 @@ class MemoryStore : public Store {
 
   absl::StatusOr<std::vector<FeedEntry>> ReadFeed(std::string_view cursor,
                                                   size_t limit) const override {
-    ASSIGN_OR_RETURN(CursorPlace place, ReadCursor(CursorKind::kFeed, epoch_, cursor));
+    ASSIGN_OR_RETURN(CursorPosition position, ParseCursor(CursorKind::kFeed, epoch_, cursor));
     const MutexLock lock(mutex_);
     std::vector<FeedEntry> page;
-    while (place.number < all_->feed.size() && page.size() < limit) {
-      page.push_back(all_->feed[place.number++]);
+    while (position.number < contents_->feed.size() && page.size() < limit) {
+      page.push_back(contents_->feed[position.number++]);
     }
     return page;
   }
 
   absl::StatusOr<std::optional<std::string>> Get(Table table, std::string_view key) const override {
     const MutexLock lock(mutex_);
-    return all_->ValueOf(table, key);
+    return contents_->ValueOf(table, key);
   }
 
   absl::StatusOr<std::vector<Row>> Scan(Table table, std::string_view begin, std::string_view end,
                                         size_t limit) const override {
     const MutexLock lock(mutex_);
     std::vector<Row> page;
-    for (auto it = all_->rows.lower_bound({table, std::string(begin)});
-         it != all_->rows.end() && page.size() < limit; ++it) {
+    for (auto it = contents_->rows.lower_bound({table, std::string(begin)});
+         it != contents_->rows.end() && page.size() < limit; ++it) {
       const auto& [in_table, key] = it->first;
       if (in_table != table || (!end.empty() && key >= end)) break;
       page.push_back({table, key, it->second});
@@ -192,7 +194,7 @@ class MemoryStore : public Store {
  private:
   std::vector<uint64_t> Numbers() const {
     const MutexLock lock(mutex_);
-    std::vector<uint64_t> numbers(all_->matches.size());
+    std::vector<uint64_t> numbers(contents_->matches.size());
     std::iota(numbers.begin(), numbers.end(), 1);
     return numbers;
   }
@@ -203,34 +205,35 @@ class MemoryStore : public Store {
     size_t bytes = 0;
     for (const uint64_t number : numbers) {
       if (page.size() == limit || bytes >= kPageBytes) break;
-      if (number == 0 || number > all_->matches.size() || all_->matches[number - 1].removed)
+      if (number == 0 || number > contents_->matches.size() ||
+          contents_->matches[number - 1].removed)
         continue;
-      bytes += page.emplace_back(all_->matches[number - 1].Stored()).header.size();
+      bytes += page.emplace_back(contents_->matches[number - 1].Stored()).header.size();
     }
     return page;
   }
 
   absl::StatusOr<MemoryMatch*> Find(std::string_view id) const
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-    const auto found = all_->places.find(id);
-    if (found == all_->places.end()) {
+    const auto found = contents_->indexes.find(id);
+    if (found == contents_->indexes.end()) {
       return Refuse(v1::REASON_UNKNOWN_MATCH, "there is no match {}", Quote(id));
     }
-    MemoryMatch& match = all_->matches[found->second];
+    MemoryMatch& match = contents_->matches[found->second];
     if (match.removed) return MatchPruned(id);
     return &match;
   }
 
-  absl::Status Write(std::span<Pending> group) {
+  absl::Status Write(std::span<PendingCommit> group) {
     const MutexLock lock(mutex_);
-    all_->AddGroup(group);
+    contents_->AddGroup(group);
     return absl::OkStatus();
   }
 
   const uint64_t epoch_;
   mutable Mutex mutex_;
-  Contents* const all_ ABSL_PT_GUARDED_BY(mutex_);
-  Announcer announcer_;
+  Contents* const contents_ ABSL_PT_GUARDED_BY(mutex_);
+  WriteNotifier notifier_;
   Committer committer_;
 };
 
