@@ -15,7 +15,7 @@ namespace {
 
 constexpr size_t kKeyFileBytes = 64 * limits::kKiB;
 
-// Or OpenSSL would ask for one on the terminal.
+// Without this, OpenSSL would prompt for a passphrase on the terminal.
 int NoPassphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*unused*/) { return -1; }
 
 template <typename T>

@@ -19,7 +19,7 @@ absl::StatusOr<std::string> ReadKeyFile(const std::string& path);
 OpensslKey ParsePublicKey(const std::string& pem);
 OpensslKey ParsePrivateKey(const std::string& pem);
 
-// What a server proves its name with, in PEM.
+// A server's certificate chain and private key, in PEM.
 struct TlsIdentity {
   // Checks that the two belong together. gRPC and libmicrohttpd would fail without saying why.
   static absl::StatusOr<TlsIdentity> Read(const std::string& chain_path,

@@ -23,7 +23,7 @@ template <auto kFree>
 struct FreeWith {
   void operator()(auto* object) const {
     kFree(object);
-    ERR_clear_error();  // What a bad key or signature leaves would confuse TLS on this thread.
+    ERR_clear_error();  // Errors left by a bad signature would confuse TLS on this thread.
   }
 };
 using Buffer = std::unique_ptr<BIO, FreeWith<BIO_free>>;

@@ -23,7 +23,7 @@ class KeyPair {
 
   const PublicKey& public_key() const { return public_key_; }
 
-  // 64 bytes. Start `message` with a line that says what it is, so that it passes for nothing else.
+  // 64 bytes. Start `message` with a line that names its kind, for domain separation.
   std::string Sign(std::string_view message) const;
 
  private:

@@ -18,7 +18,7 @@ KeyFile KeyFile::Choose(const std::string& given, const std::string& data_folder
   return {.path = (std::filesystem::path(data_folder) / "signing-key.pem").string()};
 }
 
-// If it cannot be told, it may exist, and must not be written over.
+// Any other error counts as existing, so that a key is never overwritten.
 bool KeyFile::Exists() const {
   struct stat status {};
   return lstat(path.c_str(), &status) == 0 || errno != ENOENT;

@@ -9,16 +9,16 @@ namespace scoresheet {
 
 // Where a server's private key is.
 struct KeyFile {
-  std::string path;  // Empty, the key lasts only as long as the process.
+  std::string path;  // If empty, the key lasts only as long as the process.
   bool own = true;   // The server makes and replaces it. Otherwise it only reads it.
 
-  // The file that was given, or failing that the server's own in its data folder.
+  // The file that was given, or else the server's own in its data folder.
   static KeyFile Choose(const std::string& given, const std::string& data_folder);
 
   bool Exists() const;
   absl::StatusOr<std::string> Read() const;
 
-  // Replaces it whole and durably, readable by its owner only.
+  // Replaces it atomically and durably, readable by its owner only.
   absl::Status Write(std::string_view pem) const;
 
   // Logs a warning if every user of the machine can read it.

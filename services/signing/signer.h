@@ -25,7 +25,7 @@ absl::StatusOr<bool> IsPublished(const Store& store, const PublicKey& key);
 // The server's signing key. Thread-safe, and every call may block.
 //
 // The private key is in a file, never in the store, so that whoever can rewrite the store cannot
-// sign the result. The store keeps the public half of each key that was ever used with it.
+// sign the result. The store keeps the public key of each pair that was ever used with it.
 class Signer {
  public:
   Signer(Store& store, KeyFile file, std::function<int64_t()> now_ms)

@@ -13,7 +13,7 @@ namespace {
 
 using storage::v1::EventBlock;
 
-// The fields of a mark. Those that are usually zero come last, so that most marks take one byte.
+// An event's mark is a bit field. What is usually zero comes last, so most marks take one byte.
 constexpr uint32_t kTimed = 1;
 constexpr uint32_t kNumbered = 2;
 constexpr int kSeatShift = 2;
@@ -97,7 +97,7 @@ void AppendEvents(const EventBlock& columns, std::vector<Event>& events) {
   }
 }
 
-// Empty, with its memory kept from the last use: to allocate it costs more than to fill it.
+// Cleared and reused, since allocating it costs more than filling it.
 EventBlock& ScratchColumns() {
   thread_local EventBlock columns;
   columns.Clear();

@@ -1,4 +1,4 @@
-// Blocks as bytes: a storage::v1::EventBlock, which leaves out all that can be predicted.
+// Blocks as bytes: a storage::v1::EventBlock, which omits whatever can be derived.
 
 #pragma once
 

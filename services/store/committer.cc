@@ -36,7 +36,7 @@ std::vector<std::string> TakeWrittenIds(std::span<PendingCommit> group) {
   return ids;
 }
 
-// It measures each group, and so costs a single append nothing.
+// Recorded once for each group, so that the cost is not paid for each append.
 class CommitMetrics {
  public:
   void Begin(size_t transactions, size_t bytes) {

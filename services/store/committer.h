@@ -1,4 +1,4 @@
-// The half of group commit that every store shares.
+// Group commit: the queue and the thread, which every store shares.
 
 #pragma once
 
@@ -16,7 +16,7 @@
 
 namespace scoresheet {
 
-// A transaction on its way to the disk. Its blocks are encoded by the thread that brings it.
+// A queued transaction. Its blocks are encoded on the caller's thread, to spare the committer's.
 struct PendingCommit {
   static PendingCommit From(Transaction transaction, Store::Done done);
 
@@ -32,7 +32,7 @@ struct PendingCommit {
   absl::Status outcome;
 };
 
-// Holds a store's listener, with the promise that Store::SetListener makes. Thread-safe.
+// Holds a store's listener, with the guarantees of Store::SetListener. Thread-safe.
 class WriteNotifier {
  public:
   void Set(Store::Listener listener) {

@@ -13,10 +13,10 @@
 namespace scoresheet {
 namespace {
 
-constexpr char kCopyMarker[] = "copy-under-way";  // In kSecrets. Its value names the source.
+constexpr char kCopyMarker[] = "copy-under-way";  // In kSecrets. Its value identifies the source.
 constexpr size_t kCopyPage = 64;
 
-// The summaries hold the sums of pruned matches, which no log can make again.
+// The summaries hold the totals of pruned matches, which cannot be rebuilt from any log.
 bool IsCopied(Table table) { return table != Table::kIndexes; }
 bool IsCopyMarker(const Row& row) { return row.table == Table::kSecrets && row.key == kCopyMarker; }
 
@@ -55,7 +55,7 @@ absl::StatusOr<std::set<std::pair<std::string, Notice>>> Notices(const Store& st
   }
 }
 
-// One walk over both stores, which mends each difference or, if it is checking, fails at the first.
+// One pass over both stores. It repairs each difference or, when checking, fails at the first.
 class CopyPass {
  public:
   CopyPass(const Store& from, Store& to, bool checking)
@@ -72,8 +72,8 @@ class CopyPass {
     RETURN_IF_ERROR(Flush());
     RETURN_IF_ERROR(CopyNotices());
     for (int table = 1; table < std::numeric_limits<uint8_t>::max(); ++table) {
-      if (IsCopied(static_cast<Table>(table)))
-        RETURN_IF_ERROR(CopyTable(static_cast<Table>(table)));
+      if (!IsCopied(static_cast<Table>(table))) continue;
+      RETURN_IF_ERROR(CopyTable(static_cast<Table>(table)));
     }
     RETURN_IF_ERROR(Flush());
     return progress_;
@@ -114,7 +114,7 @@ class CopyPass {
       MatchWrite write{.id = id, .notice = notice};
       const absl::StatusOr<StoredMatch> match = to_.GetMatch(id);
       if (removes && absl::IsNotFound(match.status())) {
-        write.header = "";  // Made and removed at once, so that its id is taken here too.
+        write.header = "";  // Created and removed at once, so that its id is taken here too.
       } else {
         RETURN_IF_ERROR(match.status());
         write.expected_events = match->events;

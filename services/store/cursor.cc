@@ -31,7 +31,7 @@ uint32_t NonceOfMatch(std::string_view header) { return static_cast<uint32_t>(Xx
 
 absl::Status CursorRewound() {
   return Refuse(v1::REASON_INVALID_CURSOR,
-                "the cursor is past all that this store holds of what was read: a restore or a "
+                "the cursor points to data that this store no longer has: a restore or a "
                 "failover has rewound it; start again without the cursor");
 }
 

@@ -1,5 +1,5 @@
-// Cursors as text. Each carries its store's epoch, a random number, so that no other store takes
-// it, and the nonce of the last thing read, so that a store which has lost that thing does not.
+// Cursors as text. Each carries its store's epoch, a random number, so that other stores refuse
+// it, and the nonce of the last item read, so that a store which has lost that item refuses it too.
 
 #pragma once
 
@@ -13,7 +13,7 @@ namespace scoresheet {
 
 enum class CursorKind : char { kMatches = 'm', kFeed = 'f' };
 
-// The last thing read. Zeros are the start.
+// The last item read. Zeros are the start.
 struct CursorPosition {
   uint64_t number = 0;   // A match's ordinal, or a feed group's number.
   uint32_t entries = 0;  // How many of that group's entries.
@@ -28,7 +28,7 @@ uint32_t RandomNonce();
 // A header holds a random salt, so its hash serves.
 uint32_t NonceOfMatch(std::string_view header);
 
-// The refusal of a cursor whose place is gone, or now holds something else.
+// The error for a cursor whose position is gone, or now holds something else.
 absl::Status CursorRewound();
 
 std::string FormatCursor(CursorKind kind, uint64_t epoch, CursorPosition position);

@@ -1,4 +1,4 @@
-// Where matches are kept. The interface is narrow so that a second database can stand behind it:
+// Where matches are stored. The interface is narrow so that several databases can implement it:
 // everything else (snapshots, identities, deadlines, the library) is built on its tables.
 
 #pragma once
@@ -35,15 +35,14 @@ struct Block {
 struct StoredMatch {
   std::string id;
   std::string header;   // Opaque to the store, and fixed.
-  std::string summary;  // Opaque to the store: the last that an append gave.
+  std::string summary;  // Opaque to the store: set by the latest write that had one.
   uint32_t events = 0;
   uint32_t turns = 0;
-  uint64_t number =
-      0;               // Its place in the order of creation. Numbers rise from 1, and never change.
-  std::string cursor;  // In a listing, resumes it after this match.
+  uint64_t number = 0;  // In the order of creation, from 1. It never changes.
+  std::string cursor;   // In a listing, resumes it after this match.
 };
 
-// What can befall a match other than its events. The numbers are part of the stored format.
+// A change to a match that is not an event. The numbers are part of the stored format.
 enum class Notice : uint8_t {
   kNone = 0,
   kVoided = 1,
@@ -59,8 +58,8 @@ struct MatchWrite {
   std::vector<Block> blocks;  // The new events, cut where blocks end.
   std::optional<std::string> summary;
   Notice notice = Notice::kNone;  // Goes on the feed as an entry of its own, after any events.
-  // The chain value that the blocks follow. A store that can be rewound while it is open checks it,
-  // since the match may have come to have as many events again, but other ones.
+  // The chain value that the blocks follow. A store that a failover can rewind checks it, since
+  // the match may by then have the same number of different events.
   std::optional<Bytes32> expected_chain;
 };
 
@@ -88,14 +87,14 @@ struct Row {
   std::optional<std::string> value;  // Empty for a row that is absent.
 };
 
-// All of it happens, or none.
+// Atomic: all of it is stored, or none.
 struct Transaction {
   std::optional<MatchWrite> match;
   std::vector<Row> conditions;  // Preconditions: each row must have this value.
   std::vector<Row> writes;      // An absent value deletes the row.
 };
 
-// One MatchWrite, or its notice, as the feed remembers it.
+// One MatchWrite, or its notice, as the feed records it.
 struct FeedEntry {
   std::string match;
   bool created = false;
@@ -105,14 +104,14 @@ struct FeedEntry {
   Notice notice = Notice::kNone;  // An entry with one creates and adds nothing.
 };
 
-// What a store says of a match that was removed.
+// The error for a match that was removed.
 absl::Status MatchPruned(std::string_view id);
 bool IsPruned(const absl::Status& status);
 
 // Whether a transaction failed only because another write came first.
 inline bool IsConflict(const absl::Status& status) { return absl::IsAborted(status); }
 
-// How often a compare-and-set is tried, and how it then fails.
+// How often a compare-and-set is tried, and the error after that.
 inline constexpr int kMaxWriteAttempts = 64;
 absl::Status TooManyConflicts();
 
@@ -149,6 +148,7 @@ class Store {
   //   MATCH_PRUNED     the match was removed: here, as above, nothing is stored;
   //   DAMAGED          the match's last block does not decode: nothing is stored;
   //   INVALID_REQUEST  the blocks do not follow on from `expected_events`: nothing is stored;
+  //   INTERNAL         the write would break an invariant of the log: nothing is stored;
   //   OVERLOADED       the queue is full: nothing is stored;
   //   OUTCOME_UNKNOWN  the disk failed: it may or may not be stored.
   void Commit(Transaction transaction, Done done) {
@@ -161,11 +161,11 @@ class Store {
   virtual void Enqueue(Transaction transaction, Done done) = 0;
   virtual void Flush() = 0;
 
-  // Commits and waits. Not for a thread that others' commits depend on.
+  // Commits and waits. Not for a thread that other commits depend on.
   absl::Status CommitAndWait(Transaction transaction);
 
   // Fails with UNKNOWN_MATCH if there never was one, and with MATCH_PRUNED if it was removed.
-  // ReadBlocks does the same. Listings pass over a removed match; the feed keeps its entries.
+  // ReadBlocks does the same. Listings skip a removed match; the feed keeps its entries.
   virtual absl::StatusOr<StoredMatch> GetMatch(std::string_view id) const = 0;
 
   // Up to `limit` matches, oldest first; fewer if their headers are large, and none only at the
@@ -174,11 +174,11 @@ class Store {
   virtual absl::StatusOr<std::vector<StoredMatch>> ListMatches(std::string_view cursor,
                                                                size_t limit) const = 0;
 
-  // The same, newest first. It takes the same cursors, and goes on with the matches before them.
+  // The same, newest first. It takes the same cursors, and continues with the matches before them.
   virtual absl::StatusOr<std::vector<StoredMatch>> ListNewestMatches(std::string_view cursor,
                                                                      size_t limit) const = 0;
 
-  // The matches with these numbers, in this order, passing over numbers that no match has. It stops
+  // The matches with these numbers, in this order, skipping numbers that no match has. It stops
   // early at 4 MiB. Once a match can be read, so can all with lower numbers.
   virtual absl::StatusOr<std::vector<StoredMatch>> GetMatches(
       std::span<const uint64_t> numbers) const = 0;
@@ -198,8 +198,8 @@ class Store {
   virtual absl::StatusOr<std::vector<FeedEntry>> ReadFeed(std::string_view cursor,
                                                           size_t limit) const = 0;
 
-  // The same, but it may pass over entries that only add events, with no summary or notice, though
-  // never over the feed's last. That spares a reader of starts and ends the moves of live matches.
+  // The same, but it may skip entries that only add events, with no summary or notice, though
+  // never the feed's last. It is for readers that care only when matches start and end.
   virtual absl::StatusOr<std::vector<FeedEntry>> SkimFeed(std::string_view cursor,
                                                           size_t limit) const {
     return ReadFeed(cursor, limit);
@@ -224,7 +224,7 @@ class Store {
   // reads and writes go on. A database with tools of its own for that refuses, and names them.
   virtual absl::Status Backup(const std::string& folder) = 0;
 
-  // `listener` hears which matches were written, once the writes can be read. It must not block.
+  // `listener` is told which matches were written, once the writes can be read. It must not block.
   // It replaces the one before, which is not running and is never called again once this returns.
   // An empty list means that the store was rewound, so that any match may have changed.
   virtual void SetListener(Listener listener) = 0;

@@ -42,7 +42,7 @@ absl::Status Unreachable(const char* message) {
   return absl::UnavailableError("PostgreSQL: " + absl::StrJoin(words, " "));
 }
 
-// libpq's default, sslmode=prefer, falls back to plaintext in silence.
+// libpq's default, sslmode=prefer, silently falls back to plaintext.
 bool FellBackToPlaintext(PGconn* connection) {
   const std::string_view address = PQhostaddr(connection);  // Empty for a Unix socket.
   if (address.empty() || address.starts_with("127.") || address == "::1") return false;
@@ -161,7 +161,10 @@ absl::Status Connection::Execute(const std::string& sql) {
 absl::Status Connection::AwaitNotification(std::chrono::milliseconds timeout) {
   const auto drain = [this] {
     bool any = false;
-    for (; PGnotify* notification = PQnotifies(connection_); any = true) PQfreemem(notification);
+    while (PGnotify* notification = PQnotifies(connection_)) {
+      PQfreemem(notification);
+      any = true;
+    }
     return any;
   };
   if (drain()) return absl::OkStatus();

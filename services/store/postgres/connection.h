@@ -74,7 +74,7 @@ class Connection {
   // Returns at a NOTIFY that this session listens for, or after `timeout`.
   absl::Status AwaitNotification(std::chrono::milliseconds timeout);
 
-  // Whether it had several to choose from: by the URL, the environment or a service file.
+  // Whether the URL, the environment or a service file names more than one host.
   bool HasSeveralHosts() const;
 
  private:

@@ -1,4 +1,4 @@
-// Keeps replies from resting on a commit that a crash or a failover could lose.
+// Keeps replies from depending on a commit that a crash or a failover could lose.
 //
 // PostgreSQL shows a commit before a standby has it if the wait for the standby was cancelled, or
 // the session or the primary died during it. So each commit leaves a nonce in the store's row, and

@@ -26,8 +26,9 @@ FeedTail::FeedTail(std::string url, CursorPosition position, WriteNotifier& noti
       position_(position),
       notifier_(notifier),
       thread_([this](const std::stop_token& stop) {
-        while (!stop.stop_requested() && !Follow(stop).ok())
+        while (!stop.stop_requested() && !Follow(stop).ok()) {
           std::this_thread::sleep_for(kPollInterval);
+        }
       }) {}
 
 absl::Status FeedTail::Follow(const std::stop_token& stop) {
@@ -41,7 +42,7 @@ absl::Status FeedTail::Follow(const std::stop_token& stop) {
 }
 
 absl::Status FeedTail::NotifyNewEntries(Connection& connection) {
-  // It starts with the last entry that was announced, to see that it is still there.
+  // It starts with the last entry that was reported, to see that it is still there.
   const Query query{
       "SELECT position, nonce, match FROM scoresheet.feed WHERE position >= $1 "
       "ORDER BY position LIMIT 10000",

@@ -10,8 +10,9 @@
 
 namespace scoresheet::postgres {
 
-// Announces the matches that any server writes. A NOTIFY only wakes it: it reads the feed from its
-// own position, so it misses nothing while it has no connection.
+// Notifies the listener of matches that any server writes. A NOTIFY only wakes it: it reads the
+// feed from its own position, so it misses nothing while it has no connection. Not a PeriodicTask:
+// it blocks on a socket, and pauses only to reconnect.
 class FeedTail {
  public:
   static absl::StatusOr<CursorPosition> FindEnd(Connection& connection);

@@ -44,7 +44,7 @@ class PostgresStore final : public postgres::Reader {
   void SetListener(Listener listener) override { notifier_.Set(std::move(listener)); }
 
  private:
-  // Each needs those above it, to the end of its destructor.
+  // Order matters: each uses those above it until it is destroyed.
   const std::string url_;
   WriteNotifier notifier_;
   postgres::FeedTail tail_;

@@ -7,7 +7,7 @@
 #include "services/store/block_codec.h"
 #include "services/store/postgres/schema.h"
 
-// The matches that `chosen` selects, in the order of its column `place`, until 4 MiB have gone by.
+// The matches that `chosen` selects, in the order of its column `place`, up to about 4 MiB.
 // The size of a large value is known without reading it.
 #define SCORESHEET_PAGE_OF(chosen)                                                              \
   "SELECT match, number, header, summary, events, turns FROM ("                                 \

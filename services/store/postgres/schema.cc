@@ -7,7 +7,7 @@
 namespace scoresheet::postgres {
 namespace {
 
-// Step N makes format N from the one before. A released step never changes.
+// Migration N makes format N from the one before. A released migration never changes.
 constexpr std::array kMigrations = {R"sql(
   CREATE SCHEMA IF NOT EXISTS scoresheet;
 

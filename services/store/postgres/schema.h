@@ -16,7 +16,7 @@ absl::StatusOr<uint64_t> PrepareSchema(Connection& connection, bool create);
 // The format that this program writes.
 uint64_t CurrentFormat();
 
-// All tables share `rows`, so that a scan of one is a single range of its index.
+// Every Table is in the SQL table `rows`, so that a scan of one is a single range of its index.
 inline std::string RowKey(Table table, std::string_view key) {
   return std::string(1, static_cast<char>(table)).append(key);
 }

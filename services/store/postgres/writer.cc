@@ -17,7 +17,7 @@ absl::Status Writer::TryWrite(std::span<PendingCommit> group) {
   ASSIGN_OR_RETURN(const std::vector<Result> opened, LockAndRead(group));
   ASSIGN_OR_RETURN(Batch batch, Batch::From(opened));
   batch.AddGroup(group);
-  // The settings are checked again, because to drop the standby releases a commit that awaits it.
+  // The settings are checked again, because removing the standby releases a waiting commit.
   const uint32_t nonce = RandomNonce();
   RETURN_IF_ERROR(
       durability_.RunAndCheckSettings(*connection_, std::move(batch).CommitQueries(nonce))

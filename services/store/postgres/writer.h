@@ -13,7 +13,7 @@ namespace scoresheet::postgres {
 // Writes a group as one transaction, in two round trips: lock and read, then write and commit.
 //
 // The lock is one row, held to the commit. So the groups of all servers commit in the order of
-// their places in the feed, and a reader can never pass a place that is filled in later.
+// their feed positions, and a reader can never pass a position that is filled in later.
 class Writer {
  public:
   Writer(std::string url, Durability& durability) : url_(std::move(url)), durability_(durability) {}

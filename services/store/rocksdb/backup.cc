@@ -40,7 +40,7 @@ absl::StatusOr<std::string> FileChecksum(const fs::path& path) {
   return absl::BytesToHexString(std::string(AsBytes(sum)));
 }
 
-// The list must not be able to send a copy anywhere else.
+// Prevents path traversal through a name in the list of checksums.
 bool IsBackupFileName(std::string_view name) {
   if (!name.starts_with("db/")) return name == kBackupFile || name == kSigningKeyFile;
   name.remove_prefix(3);
@@ -59,7 +59,7 @@ absl::Status ReplaceLinksWithCopies(const fs::path& dir) {
     bytes += it->file_size(error);
   }
   if (error) return FileError("read", dir, error.value());
-  // To fill the store's own disk would stop play.
+  // Filling the store's own disk would stop play.
   const uint64_t needed = bytes + std::min<uint64_t>(bytes, 256 * limits::kMiB);
   if (const uint64_t available = fs::space(dir, error).available; available < needed) {
     return absl::FailedPreconditionError(fmt::format(
@@ -76,7 +76,7 @@ absl::Status ReplaceLinksWithCopies(const fs::path& dir) {
   return absl::OkStatus();
 }
 
-// It is the copy that is checked, since that is what will be used.
+// Verifies the copy and not the source, since that is what will be used.
 absl::Status CopyAndVerify(const fs::path& from, const fs::path& to, std::string_view sum) {
   ASSIGN_OR_RETURN(const bool found, PathExists(from));
   if (!found) return Damaged("the backup has lost {}", from.string());

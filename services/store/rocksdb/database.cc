@@ -171,7 +171,7 @@ absl::Status Database::WriteLocked(std::vector<Change> changes, size_t journal_b
 
 absl::Status Database::EmptyJournal() {
   const MutexLock lock(write_mutex_);
-  // To retire the records takes one more, which says that their blocks are whole.
+  // Retiring records writes one more, which marks their blocks as complete.
   while (!journal_->empty()) RETURN_IF_ERROR(WriteLocked({}, /*journal_bytes=*/0));
   return absl::OkStatus();
 }
@@ -234,8 +234,7 @@ absl::Status Database::ProbeDisk() const {
   return FromRocks(status);
 }
 
-// After a restart that failed, readers must try again: no write would, since each begins with a
-// read.
+// Readers retry a failed restart. No write would get that far, since each begins with a read.
 std::shared_lock<std::shared_mutex> Database::LockToRead() const {
   if (std::shared_lock lock(restart_mutex_); db_ != nullptr) return lock;
   {

@@ -1,4 +1,4 @@
-// The little of RocksDB that the store uses: ordered bytes, snapshots and synced batches.
+// The part of RocksDB that the store uses: ordered keys, snapshots and synced batches.
 
 #pragma once
 
@@ -35,11 +35,11 @@ class Database {
                                                         const RocksOptions& options);
   ~Database();
 
-  // All or nothing. No view sees the changes before they are synced.
+  // Atomic. No view sees the changes before they are synced.
   absl::Status Write(std::vector<Change> changes);
 
-  // After a failed write only a fresh start can tell what the log holds. This makes one as soon as
-  // the disk works again; until then reads go on, and it fails. The failed write may then appear.
+  // After a failed write, only reopening can tell what the WAL holds. This reopens once the disk
+  // works again, and the failed write may then appear. Until then it fails, and reads continue.
   absl::Status Recover();
   bool needs_recovery() const { return needs_recovery_; }
 
@@ -80,7 +80,7 @@ class Database {
 // Reads the database. Keep it briefly, and only one on a thread.
 class Database::View {
  public:
-  // Returns whether to go on.
+  // Returns whether to continue.
   using Visitor = std::function<absl::StatusOr<bool>(std::string_view key, std::string_view value)>;
 
   explicit View(const Database& database);
@@ -91,7 +91,7 @@ class Database::View {
   // From now on this view sees no new writes.
   void Freeze() const;
 
-  // To get a block freezes the view. A scan does not see what the journal adds to blocks.
+  // Getting a block freezes the view. A scan does not see what the journal adds to blocks.
   absl::StatusOr<std::optional<std::string>> Get(std::string_view key) const;
   absl::Status Scan(const KeyRange& range, const Visitor& visit) const;
 

@@ -93,7 +93,7 @@ absl::StatusOr<std::unique_ptr<Folder>> Folder::LockToRestore(const fs::path& di
 
 void Folder::AbortRestore() {
   std::error_code error;
-  // The mark goes last, and stays if anything else does.
+  // The marker is deleted last, and only if everything else was.
   for (const char* name : {"db", kSigningKeyFile, kRestoringFile}) {
     if (!error) fs::remove_all(dir_ / name, error);
   }
@@ -128,8 +128,8 @@ absl::Status Folder::CheckNotMigrated() const {
   ASSIGN_OR_RETURN(const bool migrated, PathExists(dir_ / kMigratedFile));
   if (!migrated) return absl::OkStatus();
   return absl::FailedPreconditionError(
-      fmt::format("this store was migrated to PostgreSQL, and takes no writes: use the new one. If "
-                  "that is given up, delete {} and start again",
+      fmt::format("this store was migrated to PostgreSQL, and is read-only: use the new one. To "
+                  "abandon the migration, delete {} and start again",
                   (dir_ / kMigratedFile).string()));
 }
 

@@ -13,14 +13,14 @@ inline constexpr char kSigningKeyFile[] = "signing-key.pem";
 
 // A store's folder, locked against other users for as long as this object lives.
 //
-// A new store has FORMAT.new until its database is whole, and FORMAT from then on. So a creation
-// that a crash cut short is told apart from a store that has lost a part.
+// A new store has FORMAT.new until its database is complete, and FORMAT from then on. That tells a
+// creation which a crash interrupted from a store that has lost a file.
 class Folder {
  public:
   static absl::StatusOr<std::unique_ptr<Folder>> Lock(const std::filesystem::path& dir,
                                                       bool create);
 
-  // Takes a folder that is new, empty, or left by a restore that was cut short. Nothing opens it as
+  // Takes a folder that is new, empty, or left by an interrupted restore. Nothing opens it as
   // a store before FinishCreating, and AbortRestore empties it again.
   static absl::StatusOr<std::unique_ptr<Folder>> LockToRestore(const std::filesystem::path& dir);
   void AbortRestore();
@@ -28,7 +28,7 @@ class Folder {
   // Fails unless the file holds a version that this program reads.
   static absl::Status CheckFormat(const std::filesystem::path& path);
 
-  // Leaves the mark that stops a store's writes once another store has taken over from it.
+  // Writes the marker file that makes a store read-only once another has replaced it.
   static absl::Status MarkMigrated(const std::filesystem::path& dir);
   absl::Status CheckNotMigrated() const;
 

@@ -9,7 +9,7 @@
 namespace scoresheet::rocks {
 namespace {
 
-// Adds the parts of a tail that are in sight at `version`.
+// Adds the parts of a tail that are visible at `version`.
 void AddParts(std::string_view tail, Journal::Version version,
               std::vector<std::string_view>& parts) {
   for (ByteReader in(tail); !in.empty();) {

@@ -1,6 +1,6 @@
 // RocksDB's cost is mostly per key, and live play adds one event to each of many blocks. So all the
 // parts that one batch adds to blocks are written under one key, a record of the journal. They stay
-// in memory until the record is old, and then each block takes all of its parts at once.
+// in memory until the record is old, and are then merged into their blocks.
 
 #pragma once
 
@@ -24,7 +24,7 @@ namespace scoresheet::rocks {
 class Journal {
  public:
   // RocksDB's sequence number. A batch is staged under the number that it is about to get, so its
-  // parts come into sight in the same instant as its other keys, and never if it fails.
+  // parts become visible atomically with its other keys, and never if it fails.
   using Version = uint64_t;
 
   // Takes the stored records in order, before anything is staged.
@@ -33,7 +33,7 @@ class Journal {
   // What to write in place of `changes`. It first retires all but `keep_bytes` of the old records.
   std::vector<Change> Stage(std::vector<Change> changes, Version version, size_t keep_bytes);
 
-  // Frees what nobody who reads at `oldest` or later needs.
+  // Frees the parts that no reader at `oldest` or later needs.
   void Forget(Version oldest);
 
   // The whole block, given what the database holds under its key at that version.
@@ -43,13 +43,13 @@ class Journal {
   bool empty() const { return records_.empty(); }
 
  private:
-  // The parts that one block lacks, side by side, since each append reaches here cold.
+  // The parts not yet merged into one block. They are contiguous, to save cache misses.
   struct Tail {
     uint64_t first_record;
     ByteWriter parts;  // Each after its version.
   };
 
-  // A tail that its block has taken, or no longer wants. Older snapshots still lack it.
+  // A tail that was merged, or whose block was replaced or deleted. Older snapshots still need it.
   struct ClosedTail {
     Version version;
     std::string parts;

@@ -1,4 +1,4 @@
-// Every key in the database. A letter says what it is, and numbers sort as numbers do.
+// Every key in the database. The first letter gives its kind, and numbers sort numerically.
 
 #pragma once
 
@@ -11,10 +11,10 @@
 
 namespace scoresheet::rocks {
 
-// A match's place in the order of creation, from 1. It stands in for the id, which is longer.
+// A match's number, in the order of creation from 1. Keys hold it because the id is longer.
 using Ordinal = uint64_t;
 
-// In FeedGroup's `sizes`, two flags stand below each count of events.
+// In FeedGroup's `sizes`, the two low bits are flags, and the rest count events.
 inline constexpr uint32_t kFeedCreated = 1;
 inline constexpr uint32_t kFeedSetSummary = 2;
 inline constexpr int kFeedCountShift = 2;

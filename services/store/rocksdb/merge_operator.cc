@@ -12,6 +12,7 @@ namespace {
 
 class BlockMergeOperator : public rocksdb::MergeOperator {
  public:
+  // Stored in the database's OPTIONS file.
   const char* Name() const override { return "scoresheet.BlockJoiner"; }
 
   bool FullMergeV2(const MergeOperationInput& in, MergeOperationOutput* out) const override {

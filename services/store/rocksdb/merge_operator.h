@@ -13,8 +13,8 @@ class MergeOperator;
 
 namespace scoresheet::rocks {
 
-// It never fails, for that would stop compaction, and so every match's writes. Parts that do not
-// fit are kept behind a byte that starts no protobuf message, for this match's readers to report.
+// It never fails, since that would stop compaction, and so every match's writes. Parts that do not
+// join are kept after a byte that is invalid in protobuf, so this match's readers report damage.
 std::string JoinParts(std::span<const std::string_view> parts);
 
 // Lets a write extend a block without reading it.

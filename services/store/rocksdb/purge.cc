@@ -35,7 +35,7 @@ class Purge {
     if (status.ok()) status = RotateWalAndManifest();
     if (status.ok()) status = MarkObsolete(".sst");
     if (status.ok()) status = RewriteSsts();
-    // The manifest that recorded the rewrite still lists the old tables.
+    // The manifest that recorded the rewrite still lists the old SSTs.
     if (status.ok()) status = MarkObsolete("MANIFEST-");
     if (status.ok()) status = RotateWalAndManifest();
     if (status.ok()) status = DeleteOrphanFiles();
@@ -49,7 +49,7 @@ class Purge {
     return PollUntil([&] { return OldestVisibleSequence(db_) >= now; });
   }
 
-  // Notes the files that now have `mark` in their names, as ones that must go.
+  // Records that the files which now have `pattern` in their names must be deleted.
   rocksdb::Status MarkObsolete(std::string_view pattern) {
     std::vector<std::string> names;
     rocksdb::Status status = db_.GetEnv()->GetChildren(db_.GetName(), &names);
@@ -59,7 +59,7 @@ class Purge {
     return status;
   }
 
-  // Starts a new log and a new manifest. A flush does both, provided it has something to write.
+  // Starts a new WAL and a new manifest. A flush does both, provided it has something to write.
   rocksdb::Status RotateWalAndManifest() {
     const rocksdb::Status status = touch_();
     return status.ok() ? db_.Flush({}) : status;
@@ -70,7 +70,7 @@ class Purge {
     options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
     options.exclusive_manual_compaction = false;  // Or writes would stall behind it.
     // A pass covers the levels in use as it starts. A background compaction that is under way can
-    // carry a table below those, and only the next pass finds it there.
+    // move an SST below those, and only the next pass finds it there.
     constexpr int kMaxPasses = 4;
     rocksdb::Status status;
     for (int pass = 0; pass < kMaxPasses && status.ok() && UsesObsoleteSst(); ++pass) {
@@ -87,7 +87,7 @@ class Purge {
     });
   }
 
-  // RocksDB loses track of some files that a crash leaves, such as a log that was torn to nothing.
+  // RocksDB loses track of some files that a crash leaves, such as a WAL that was torn to nothing.
   // It looks through its folder for them whenever deletions are turned back on.
   rocksdb::Status DeleteOrphanFiles() {
     const rocksdb::Status status = db_.DisableFileDeletions();

@@ -7,12 +7,11 @@
 
 namespace scoresheet::rocks {
 
-// Replaces every file that can hold a key or a value: the write-ahead logs, the tables and the
-// manifest. It succeeds only once it has seen that the old ones are gone. `touch` writes something
-// of no account.
+// Replaces every file that can hold a key or a value: the WALs, the SSTs and the manifest. It
+// succeeds only once the old ones are gone. `touch` makes a no-op write.
 rocksdb::Status PurgeFiles(rocksdb::DB& db, const std::function<rocksdb::Status()>& touch);
 
-// The lowest sequence number at which anybody reads, now or later.
+// The lowest sequence number that any current or future reader can see.
 uint64_t OldestVisibleSequence(rocksdb::DB& db);
 
 }  // namespace scoresheet::rocks

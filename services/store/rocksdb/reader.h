@@ -28,8 +28,8 @@ struct FeedPage {
   bool skim = false;  // As Store::SkimFeed.
 };
 
-// Makes sense of the database's keys and values, for the length of one call. The methods that
-// share a name with Store's keep its promises.
+// Decodes the database's keys and values, for the duration of one call. A method that shares its
+// name with one of Store's has the same contract.
 class Reader {
  public:
   Reader(const Database& database, uint64_t epoch) : view_(database), epoch_(epoch) {}
@@ -68,7 +68,7 @@ class Reader {
   // Why a part of a match could not be read: MATCH_PRUNED if that explains it, or else `failure`.
   absl::Status PrunedOr(std::string_view id, Ordinal match, const absl::Status& failure) const;
 
-  // Adds the group's entries that come after `place` until the page is full.
+  // Adds the group's entries that come after `position` until the page is full.
   absl::Status AddFeedEntries(uint64_t group, std::string_view bytes, CursorPosition position,
                               FeedPage page, std::vector<FeedEntry>& entries) const;
 

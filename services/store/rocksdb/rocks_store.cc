@@ -94,7 +94,7 @@ class RocksStore : public Store {
  private:
   rocks::Reader NewReader() const { return {*database_, epoch_}; }
 
-  // Each needs those above it, to the end of its destructor.
+  // Order matters: each uses those above it until it is destroyed.
   const std::shared_ptr<Folder> folder_;
   const absl::Status writable_;
   const std::unique_ptr<Database> database_;

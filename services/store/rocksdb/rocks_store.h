@@ -21,7 +21,7 @@ struct RocksOptions {
   // Makes a store, and its folder, if there is none.
   bool create = true;
 
-  // Stands between the database and the disk, and must outlive the store. Null is the real disk.
+  // The file system, for tests to inject faults. It must outlive the store. Null is the real one.
   rocksdb::Env* env = nullptr;
 
   // How much may wait for the next sync. An empty queue takes a transaction of any size.
@@ -35,11 +35,11 @@ struct RocksOptions {
 absl::StatusOr<std::unique_ptr<Store>> OpenRocksStore(const std::filesystem::path& dir,
                                                       const RocksOptions& options = {});
 
-// From its next opening, the store refuses every write, until someone deletes the mark.
+// From its next opening, the store refuses every write, until someone deletes the marker file.
 absl::Status MarkRocksStoreMigrated(const std::filesystem::path& dir);
 
-// Makes a store in `dir`, which must be new or empty, from what Store::Backup wrote. It takes none
-// of the old store's cursors. Nobody else can open it until `check` has passed it, and a failure
+// Makes a store in `dir`, which must be new or empty, from what Store::Backup wrote. It refuses
+// the old store's cursors. Nobody else can open it until `check` has passed it, and a failure
 // leaves `dir` empty.
 absl::Status RestoreRocksStore(const std::filesystem::path& backup,
                                const std::filesystem::path& dir,

@@ -69,7 +69,7 @@ rocksdb::Options TunedOptions() {
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
   // The manifest holds the first and last key of every file that it ever listed. Starting a new one
-  // at each flush is the only way to be rid of an erased key without closing the database.
+  // at each flush is the only way to remove an erased key without closing the database.
   options.max_manifest_file_size = 1;
   return options;
 }

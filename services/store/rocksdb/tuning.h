@@ -4,7 +4,7 @@
 
 namespace scoresheet::rocks {
 
-// How the database is run. Whatever opens it needs these, for the operator that joins blocks.
+// Whatever opens the database needs these options, since they include the merge operator.
 rocksdb::Options TunedOptions();
 
 }  // namespace scoresheet::rocks

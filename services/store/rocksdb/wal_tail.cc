@@ -12,7 +12,7 @@
 namespace scoresheet::rocks {
 namespace {
 
-// RocksDB's log is a row of pages. A write is one fragment, or several if it crosses pages. A
+// The WAL is a sequence of pages. A write is one fragment, or several if it crosses pages. A
 // fragment is a checksum (4 bytes), a length (2), a type (1) and the data.
 constexpr size_t kWalPageBytes = 32768;
 constexpr size_t kFragmentHeaderBytes = 7;
@@ -36,7 +36,7 @@ uint32_t LittleEndian(std::string_view bytes) {
 
 size_t RestOfPage(size_t offset) { return kWalPageBytes - offset % kWalPageBytes; }
 
-// Empty unless a likely header is there, and all the data that it promises.
+// Empty unless there is a plausible header, followed by as much data as it declares.
 std::optional<Fragment> FragmentAt(std::string_view wal, size_t offset) {
   const std::string_view page = wal.substr(offset, RestOfPage(offset));
   if (page.size() < kFragmentHeaderBytes) return std::nullopt;

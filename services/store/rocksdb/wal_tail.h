@@ -1,8 +1,8 @@
-// Tells a write that a crash cut short from damage to writes that were acknowledged.
+// Tells a torn last write in the write-ahead log (WAL) from damage to acknowledged writes.
 //
 // None of RocksDB's recovery modes does. The default stops at the first damage and drops the rest.
 // The one that tolerates only a torn tail takes a damaged length for one, and drops the rest too.
-// So the tail is judged here, and RocksDB runs in the mode that tolerates nothing.
+// So the tail is checked here, and RocksDB runs in the mode that tolerates nothing.
 
 #pragma once
 

@@ -49,7 +49,7 @@ class Writer {
   Database& database_;
   const uint64_t epoch_;
 
-  // All of these mirror the database, and are read from it again after a write that failed.
+  // Cached from the database, and reloaded after a failed write.
   bool loaded_ = false;
   Ordinal last_match_ = 0;
   uint64_t last_feed_group_ = 0;

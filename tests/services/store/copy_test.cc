@@ -16,8 +16,9 @@ class Copying : public testing::Test {
     ASSERT_OK(from->CommitAndWait(Create("a", 40)));
     ASSERT_OK(from->CommitAndWait(Create("b", 1)));
     Transaction rows;
-    for (int i = 0; i < 200; ++i)
+    for (int i = 0; i < 200; ++i) {
       rows.writes.push_back({Table::kIdentities, std::to_string(i), "v"});
+    }
     ASSERT_OK(from->CommitAndWait(rows));
   }
 

@@ -18,7 +18,7 @@ class FaultyDisk {
  public:
   rocksdb::Env* env() const { return env_.get(); }
 
-  // Every sync from now on gives this.
+  // Every later sync returns this.
   void SetOutcome(const rocksdb::IOStatus& outcome) {
     const MutexLock lock(mutex_);
     outcome_ = outcome;
@@ -30,7 +30,7 @@ class FaultyDisk {
     changed_.notify_all();
   }
 
-  // False if none comes.
+  // False on a timeout.
   bool AwaitHeldSync() {
     MutexLock lock(mutex_);
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
