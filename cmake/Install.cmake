@@ -50,11 +50,12 @@ function(_scoresheet_install_headers folder)
   install(FILES ${ARGN} DESTINATION ${include_dir}/${folder})
 endfunction()
 _scoresheet_install_headers(engine/core
-  bytes conformance effect endings event fold hash json limits message profile random registry
-  ruleset status swaps tally terms viewer)
+  bytes conformance effect endings event fold hash json limits message mutex profile random
+  registry ruleset status swaps tally terms viewer)
 _scoresheet_install_headers(engine/games builtin)
 _scoresheet_install_headers(tools/cli program)
-_scoresheet_install_headers(tools/client append_pipe client events follow importer lane retry writer)
+_scoresheet_install_headers(tools/client
+  append_pipe client events follow importer retry send_queue writer)
 _scoresheet_install_headers(tools/client/offline match_file)
 install(DIRECTORY ${SCORESHEET_GENERATED}/scoresheet DESTINATION ${include_dir})
 install(DIRECTORY proto/scoresheet DESTINATION ${proto_dir})
