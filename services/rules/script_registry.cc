@@ -13,7 +13,7 @@
 namespace scoresheet {
 namespace {
 
-// docs/internals/format.md describes the rows.
+// docs/internals/tables.md describes the rows.
 constexpr std::string_view kGamePrefix = "game/";
 constexpr std::string_view kPastGames = "game0";  // '0' follows '/'.
 

@@ -9,7 +9,7 @@
 namespace scoresheet {
 namespace {
 
-// docs/reference/evidence.md describes the rows.
+// docs/internals/tables.md describes the rows.
 constexpr std::string_view kKeyPrefix = "signing-key/";
 constexpr std::string_view kKeyPrefixEnd = "signing-key0";  // '0' follows '/'.
 

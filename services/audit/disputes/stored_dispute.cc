@@ -13,7 +13,7 @@
 namespace scoresheet {
 namespace {
 
-// docs/reference/disputes.md describes the rows. `Encode` puts a text's length first, so no index's
+// docs/internals/tables.md describes the rows. `Encode` puts a text's length first, so no index's
 // prefix starts another's.
 std::string RecordKey(std::string_view match, std::string_view ticket) {
   return "d" + Encode(match, ticket);

@@ -1,4 +1,4 @@
-// The layout of Table::kSummaries. docs/reference/telemetry.md lists the keys.
+// The layout of Table::kSummaries. docs/internals/summaries.md lists the keys.
 //
 // A generation is one whole set of summaries of the stored matches. A rebuild fills a new one
 // beside the one in use, and one write of a checkpoint switches to it.
