@@ -279,12 +279,12 @@ absl::Status Database::View::Scan(const KeyRange& range, const Visitor& visit) c
   return FromRocks(it->status());
 }
 
-absl::StatusOr<std::string> Database::View::LastKey(const KeyRange& range) const {
+absl::StatusOr<uint64_t> Database::View::LastNumber(const KeyRange& range) const {
   if (db_ == nullptr) return Closed();
   const RangeIterator it(*db_, snapshot_, range);
   it->SeekToLast();
   RETURN_IF_ERROR(FromRocks(it->status()));
-  return it->Valid() ? it->key().ToString() : "";
+  return it->Valid() ? keys::NumberIn(it->key().ToStringView()) : 0;
 }
 
 }  // namespace scoresheet::rocks

@@ -95,8 +95,8 @@ class Database::View {
   absl::StatusOr<std::optional<std::string>> Get(std::string_view key) const;
   absl::Status Scan(const KeyRange& range, const Visitor& visit) const;
 
-  // Empty if the range is.
-  absl::StatusOr<std::string> LastKey(const KeyRange& range) const;
+  // The highest number among the keys of matches or of feed groups, or 0.
+  absl::StatusOr<uint64_t> LastNumber(const KeyRange& range) const;
 
  private:
   std::shared_lock<std::shared_mutex> lock_;

@@ -1,12 +1,14 @@
 #include "services/store/rocksdb/reader.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "engine/core/bytes.h"
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
 #include "services/store/block_codec.h"
+#include "services/store/cursor.h"
 
 namespace scoresheet::rocks {
 namespace {
@@ -14,14 +16,13 @@ namespace {
 using storage::v1::FeedGroup;
 using storage::v1::MatchEntry;
 using storage::v1::MatchHead;
+using View = Database::View;
 
 constexpr size_t kPageBytes = 4 * limits::kMiB;
 
 bool Parse(std::string_view bytes, google::protobuf::MessageLite& message) {
   return message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
 }
-
-bool IsDamage(const absl::Status& status) { return absl::IsDataLoss(status); }
 
 absl::Status InMatch(std::string_view id, const absl::Status& status) {
   return Within(fmt::format("match {}", Quote(id)), status);
@@ -45,22 +46,101 @@ size_t BytesOf(const Block& block) {
   return bytes;
 }
 
-}  // namespace
-
-absl::StatusOr<StoredMatch> Reader::GetMatch(std::string_view id) {
-  view_.Freeze();  // The summary must belong to the count of events.
-  ASSIGN_OR_RETURN(const Ordinal match, GetOrdinal(id));
-  absl::StatusOr<MatchEntry> entry = GetEntry(match);
-  if (!entry.ok()) return InMatch(id, entry.status());
-  if (entry->removed()) return MatchPruned(id);
-  return ToStoredMatch(match, *std::move(entry));
+absl::StatusOr<std::optional<Ordinal>> FindOrdinal(const View& view, std::string_view id) {
+  ASSIGN_OR_RETURN(const std::optional<std::string> bytes, view.Get(keys::Id(id)));
+  if (!bytes) return std::nullopt;
+  Ordinal match = 0;
+  if (!Decode(*bytes, match)) return InMatch(id, Damaged("its number does not decode"));
+  return match;
 }
 
-absl::StatusOr<CursorPosition> Reader::ParseListCursor(std::string_view cursor) const {
-  ASSIGN_OR_RETURN(const CursorPosition position,
-                   ParseCursor(CursorKind::kMatches, epoch_, cursor));
+absl::StatusOr<Ordinal> GetOrdinal(const View& view, std::string_view id) {
+  ASSIGN_OR_RETURN(const std::optional<Ordinal> match, FindOrdinal(view, id));
+  if (!match) return Refuse(v1::REASON_UNKNOWN_MATCH, "there is no match {}", Quote(id));
+  return *match;
+}
+
+absl::StatusOr<MatchEntry> GetEntry(const View& view, Ordinal match) {
+  ASSIGN_OR_RETURN(const std::optional<std::string> bytes, view.Get(keys::Match(match)));
+  MatchEntry entry;
+  if (!bytes || !Parse(*bytes, entry)) return BadEntry(match);
+  return entry;
+}
+
+absl::StatusOr<MatchHead> GetHead(const View& view, Ordinal match) {
+  ASSIGN_OR_RETURN(const std::optional<std::string> bytes, view.Get(keys::Head(match)));
+  MatchHead head;
+  if (!bytes || !Parse(*bytes, head)) {
+    return Damaged("the record of where it ends is missing or does not decode");
+  }
+  return head;
+}
+
+absl::StatusOr<Block> GetBlock(const View& view, Ordinal match, uint32_t index, uint32_t blocks) {
+  const uint32_t first = index * kBlockEvents + 1;
+  ASSIGN_OR_RETURN(const std::optional<std::string> bytes, view.Get(keys::Block(match, index)));
+  const bool is_full = index + 1 < blocks;
+  return DecodeStoredBlock(bytes, first, is_full ? first + kBlockEvents - 1 : first);
+}
+
+// Why a part of a match could not be read: MATCH_PRUNED if that explains it, or else `failure`.
+absl::Status PrunedOr(const View& view, std::string_view id, Ordinal match,
+                      const absl::Status& failure) {
+  const absl::StatusOr<MatchEntry> entry = GetEntry(view, match);
+  return entry.ok() && entry->removed() ? MatchPruned(id) : InMatch(id, failure);
+}
+
+// Damage here must not hide the match, or stop a listing: it shows when the events are read.
+absl::StatusOr<StoredMatch> ToStoredMatch(const View& view, uint64_t epoch, Ordinal match,
+                                          MatchEntry entry) {
+  const CursorPosition position{.number = match, .nonce = NonceOfMatch(entry.header())};
+  StoredMatch stored{.id = std::move(*entry.mutable_id()),
+                     .header = std::move(*entry.mutable_header()),
+                     .number = match,
+                     .cursor = FormatCursor(CursorKind::kMatches, epoch, position)};
+  absl::StatusOr<MatchHead> head = GetHead(view, match);
+  if (!head.ok()) {
+    if (!absl::IsDataLoss(head.status())) return head.status();
+    stored.events = 1;
+    return stored;
+  }
+  stored.summary = std::move(*head->mutable_summary());
+  if (head->blocks() == 0) return stored;
+
+  const uint32_t index = head->blocks() - 1;
+  const absl::StatusOr<Block> last = GetBlock(view, match, index, head->blocks());
+  if (!last.ok() && !absl::IsDataLoss(last.status())) return last.status();
+  stored.events = last.ok() ? last->events.back().sequence : index * kBlockEvents + 1;
+  stored.turns = last.ok() ? last->events.back().turn : head->turn();
+  return stored;
+}
+
+// The matches whose numbers `next` gives, until it gives none or there are `limit`.
+absl::StatusOr<std::vector<StoredMatch>> CollectMatches(
+    const View& view, uint64_t epoch, const std::function<std::optional<Ordinal>()>& next,
+    size_t limit) {
+  std::vector<StoredMatch> matches;
+  for (size_t bytes = 0; matches.size() < limit && bytes < kPageBytes;) {
+    const std::optional<Ordinal> number = next();
+    if (!number) break;
+    absl::StatusOr<MatchEntry> entry = GetEntry(view, *number);
+    if (!entry.ok()) {
+      if (matches.empty()) return entry.status();
+      break;  // The next page starts with it.
+    }
+    if (entry->removed()) continue;
+    ASSIGN_OR_RETURN(StoredMatch match, ToStoredMatch(view, epoch, *number, *std::move(entry)));
+    bytes += match.header.size() + match.summary.size();
+    matches.push_back(std::move(match));
+  }
+  return matches;
+}
+
+absl::StatusOr<CursorPosition> ParseListCursor(const View& view, uint64_t epoch,
+                                               std::string_view cursor) {
+  ASSIGN_OR_RETURN(const CursorPosition position, ParseCursor(CursorKind::kMatches, epoch, cursor));
   if (position.nonce == 0) return position;
-  ASSIGN_OR_RETURN(const auto bytes, view_.Get(keys::Match(position.number)));
+  ASSIGN_OR_RETURN(const auto bytes, view.Get(keys::Match(position.number)));
   if (!bytes) return CursorRewound();
   MatchEntry entry;
   if (!Parse(*bytes, entry)) return BadEntry(position.number);
@@ -68,132 +148,15 @@ absl::StatusOr<CursorPosition> Reader::ParseListCursor(std::string_view cursor) 
   return position;
 }
 
-absl::StatusOr<std::vector<StoredMatch>> Reader::ListMatches(std::string_view cursor,
-                                                             size_t limit) {
-  ASSIGN_OR_RETURN(const CursorPosition position, ParseListCursor(cursor));
-  std::vector<StoredMatch> matches;
-  if (limit == 0) return matches;
+struct FeedPage {
+  size_t limit = 0;
+  bool skim = false;  // As Store::SkimFeed.
+};
 
-  view_.Freeze();
-  size_t bytes = 0;
-  Ordinal next = position.number + 1;
-  const auto add = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
-    MatchEntry entry;
-    if (keys::NumberIn(key) != next || !Parse(value, entry)) return BadEntry(next);
-    const Ordinal number = next++;
-    if (entry.removed()) return true;
-    ASSIGN_OR_RETURN(StoredMatch match, ToStoredMatch(number, std::move(entry)));
-    bytes += match.header.size() + match.summary.size();
-    matches.push_back(std::move(match));
-    return matches.size() < limit && bytes < kPageBytes;
-  };
-  absl::Status status = view_.Scan(keys::MatchesFrom(next), add);
-  if (matches.empty() && !status.ok()) return status;  // Otherwise the next page starts with it.
-  return matches;
-}
-
-absl::StatusOr<std::vector<StoredMatch>> Reader::ListNewestMatches(std::string_view cursor,
-                                                                   size_t limit) {
-  ASSIGN_OR_RETURN(const CursorPosition position, ParseListCursor(cursor));
-  view_.Freeze();
-  ASSIGN_OR_RETURN(Ordinal next, LastNumber(keys::MatchesFrom(1)));
-  if (position.number > 0) next = std::min(next, position.number - 1);
-  return CollectMatches([&] { return next > 0 ? std::optional(next--) : std::nullopt; }, limit);
-}
-
-absl::StatusOr<std::vector<StoredMatch>> Reader::GetMatches(std::span<const Ordinal> numbers) {
-  view_.Freeze();
-  ASSIGN_OR_RETURN(const Ordinal last, LastNumber(keys::MatchesFrom(1)));
-  auto at = numbers.begin();
-  const auto next = [&] {
-    at = std::find_if(at, numbers.end(), [last](Ordinal n) { return n > 0 && n <= last; });
-    return at == numbers.end() ? std::nullopt : std::optional(*at++);
-  };
-  return CollectMatches(next, numbers.size());
-}
-
-absl::StatusOr<std::vector<std::string>> Reader::ListRemoved(std::string_view after,
-                                                             size_t limit) const {
-  Ordinal last = 0;
-  if (!after.empty()) {
-    ASSIGN_OR_RETURN(last, GetOrdinal(after));
-  }
-  std::vector<std::string> ids;
-  const auto add = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
-    if (ids.size() == limit) return false;
-    MatchEntry entry;
-    if (!Parse(value, entry)) return BadEntry(keys::NumberIn(key));
-    if (entry.removed()) ids.push_back(entry.id());
-    return true;
-  };
-  RETURN_IF_ERROR(view_.Scan(keys::MatchesFrom(last + 1), add));
-  return ids;
-}
-
-absl::StatusOr<std::vector<StoredMatch>> Reader::CollectMatches(
-    const std::function<std::optional<Ordinal>()>& next, size_t limit) const {
-  std::vector<StoredMatch> matches;
-  for (size_t bytes = 0; matches.size() < limit && bytes < kPageBytes;) {
-    const std::optional<Ordinal> number = next();
-    if (!number) break;
-    absl::StatusOr<MatchEntry> entry = GetEntry(*number);
-    if (!entry.ok()) {
-      if (matches.empty()) return entry.status();
-      break;  // The next page starts with it.
-    }
-    if (entry->removed()) continue;
-    ASSIGN_OR_RETURN(StoredMatch match, ToStoredMatch(*number, *std::move(entry)));
-    bytes += match.header.size() + match.summary.size();
-    matches.push_back(std::move(match));
-  }
-  return matches;
-}
-
-absl::Status Reader::PrunedOr(std::string_view id, Ordinal match,
-                              const absl::Status& failure) const {
-  const absl::StatusOr<MatchEntry> entry = GetEntry(match);
-  return entry.ok() && entry->removed() ? MatchPruned(id) : InMatch(id, failure);
-}
-
-absl::StatusOr<std::vector<Block>> Reader::ReadBlocks(std::string_view id, uint32_t first,
-                                                      uint32_t limit) const {
-  ASSIGN_OR_RETURN(const Ordinal match, GetOrdinal(id));
-  const absl::StatusOr<MatchHead> head = GetHead(match);
-  if (!head.ok()) return PrunedOr(id, match, head.status());
-
-  std::vector<Block> blocks;
-  size_t bytes = 0;
-  for (uint32_t index = first;
-       index < head->blocks() && blocks.size() < limit && bytes < kPageBytes; ++index) {
-    absl::StatusOr<Block> block = GetBlock(match, index, head->blocks());
-    if (!block.ok()) {
-      if (blocks.empty()) return PrunedOr(id, match, block.status());
-      break;
-    }
-    bytes += BytesOf(*block);
-    blocks.push_back(*std::move(block));
-  }
-  return blocks;
-}
-
-absl::StatusOr<std::vector<FeedEntry>> Reader::ReadFeed(std::string_view cursor,
-                                                        FeedPage page) const {
-  ASSIGN_OR_RETURN(const CursorPosition position, ParseCursor(CursorKind::kFeed, epoch_, cursor));
-  std::vector<FeedEntry> entries;
-  uint64_t next = std::max<uint64_t>(position.number, 1);
-  const auto add = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
-    if (keys::NumberIn(key) != next) return Damaged("group {} of the feed is missing", next);
-    RETURN_IF_ERROR(AddFeedEntries(next++, value, position, page, entries));
-    return entries.size() < page.limit;
-  };
-  absl::Status status = view_.Scan(keys::FeedFrom(next), add);
-  if (entries.empty() && !status.ok()) return status;  // Otherwise the next page starts with it.
-  if (next == position.number && status.ok()) return CursorRewound();
-  return entries;
-}
-
-absl::Status Reader::AddFeedEntries(uint64_t group, std::string_view bytes, CursorPosition position,
-                                    FeedPage page, std::vector<FeedEntry>& entries) const {
+// Adds the group's entries that come after `position` until the page is full.
+absl::Status AddFeedEntries(const View& view, uint64_t epoch, uint64_t group,
+                            std::string_view bytes, CursorPosition position, FeedPage page,
+                            std::vector<FeedEntry>& entries) {
   FeedGroup columns;
   if (!Parse(bytes, columns) || !IsValidFeedGroup(columns)) {
     return Damaged("group {} of the feed does not decode", group);
@@ -212,44 +175,45 @@ absl::Status Reader::AddFeedEntries(uint64_t group, std::string_view bytes, Curs
     const bool plain =
         columns.sizes(i) != 0 && (columns.sizes(i) & (kFeedCreated | kFeedSetSummary)) == 0;
     if (i < skip || (page.skim && plain && i + 1 < size)) continue;
-    ASSIGN_OR_RETURN(MatchEntry entry, GetEntry(match));
+    ASSIGN_OR_RETURN(MatchEntry entry, GetEntry(view, match));
     entries.push_back(
         {.match = std::move(*entry.mutable_id()),
          .created = (columns.sizes(i) & kFeedCreated) != 0,
          .after = columns.after(i),
          .count = columns.sizes(i) >> kFeedCountShift,
-         .cursor = FormatCursor(CursorKind::kFeed, epoch_, {group, i + 1, columns.nonce()}),
+         .cursor = FormatCursor(CursorKind::kFeed, epoch, {group, i + 1, columns.nonce()}),
          .notice = static_cast<Notice>(notice)});
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::optional<std::string>> Reader::Get(Table table, std::string_view key) const {
-  return view_.Get(keys::Row(table, key));
-}
-
-absl::StatusOr<std::vector<Row>> Reader::Scan(Table table, std::string_view begin,
-                                              std::string_view end, size_t limit) const {
-  std::vector<Row> rows;
-  if (limit == 0) return rows;
-  const size_t prefix_size = keys::Row(table, "").size();
-  const auto add = [&](std::string_view key, std::string_view value) {
-    rows.push_back({table, std::string(key.substr(prefix_size)), std::string(value)});
-    return rows.size() < limit;
+absl::StatusOr<std::vector<FeedEntry>> ReadFeedPage(const View& view, uint64_t epoch,
+                                                    std::string_view cursor, FeedPage page) {
+  ASSIGN_OR_RETURN(const CursorPosition position, ParseCursor(CursorKind::kFeed, epoch, cursor));
+  std::vector<FeedEntry> entries;
+  uint64_t next = std::max<uint64_t>(position.number, 1);
+  const auto add = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+    if (keys::NumberIn(key) != next) return Damaged("group {} of the feed is missing", next);
+    RETURN_IF_ERROR(AddFeedEntries(view, epoch, next++, value, position, page, entries));
+    return entries.size() < page.limit;
   };
-  RETURN_IF_ERROR(view_.Scan(keys::Rows(table, begin, end), add));
-  return rows;
+  absl::Status status = view.Scan(keys::FeedFrom(next), add);
+  if (entries.empty() && !status.ok()) return status;  // Otherwise the next page starts with it.
+  if (next == position.number && status.ok()) return CursorRewound();
+  return entries;
 }
 
-absl::StatusOr<std::optional<Tip>> Reader::FindTip(std::string_view id) const {
-  ASSIGN_OR_RETURN(const std::optional<Ordinal> match, FindOrdinal(id));
+}  // namespace
+
+absl::StatusOr<std::optional<Tip>> ReadTip(const View& view, std::string_view id) {
+  ASSIGN_OR_RETURN(const std::optional<Ordinal> match, FindOrdinal(view, id));
   if (!match) return std::nullopt;
-  absl::StatusOr<MatchHead> head = GetHead(*match);
-  if (!head.ok()) return PrunedOr(id, *match, head.status());
+  absl::StatusOr<MatchHead> head = GetHead(view, *match);
+  if (!head.ok()) return PrunedOr(view, id, *match, head.status());
 
   Tip tip{{}, *match, *std::move(head)};
   if (const uint32_t blocks = tip.head.blocks(); blocks > 0) {
-    const absl::StatusOr<Block> last = GetBlock(*match, blocks - 1, blocks);
+    const absl::StatusOr<Block> last = GetBlock(view, *match, blocks - 1, blocks);
     if (!last.ok()) return InMatch(id, last.status());
     tip.events = last->events.back().sequence;
     tip.turns = last->events.back().turn;
@@ -257,70 +221,132 @@ absl::StatusOr<std::optional<Tip>> Reader::FindTip(std::string_view id) const {
   return tip;
 }
 
-absl::StatusOr<uint64_t> Reader::LastNumber(const KeyRange& range) const {
-  ASSIGN_OR_RETURN(const std::string key, view_.LastKey(range));
-  return keys::NumberIn(key);
+absl::StatusOr<StoredMatch> Reader::GetMatch(std::string_view id) const {
+  const View view(source_);
+  view.Freeze();  // The summary must belong to the count of events.
+  ASSIGN_OR_RETURN(const Ordinal match, GetOrdinal(view, id));
+  absl::StatusOr<MatchEntry> entry = GetEntry(view, match);
+  if (!entry.ok()) return InMatch(id, entry.status());
+  if (entry->removed()) return MatchPruned(id);
+  return ToStoredMatch(view, epoch_, match, *std::move(entry));
 }
 
-absl::StatusOr<std::optional<Ordinal>> Reader::FindOrdinal(std::string_view id) const {
-  ASSIGN_OR_RETURN(const std::optional<std::string> bytes, view_.Get(keys::Id(id)));
-  if (!bytes) return std::nullopt;
-  Ordinal match = 0;
-  if (!Decode(*bytes, match)) return InMatch(id, Damaged("its number does not decode"));
-  return match;
+absl::StatusOr<std::vector<StoredMatch>> Reader::ListMatches(std::string_view cursor,
+                                                             size_t limit) const {
+  const View view(source_);
+  ASSIGN_OR_RETURN(const CursorPosition position, ParseListCursor(view, epoch_, cursor));
+  std::vector<StoredMatch> matches;
+  if (limit == 0) return matches;
+
+  view.Freeze();
+  size_t bytes = 0;
+  Ordinal next = position.number + 1;
+  const auto add = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+    MatchEntry entry;
+    if (keys::NumberIn(key) != next || !Parse(value, entry)) return BadEntry(next);
+    const Ordinal number = next++;
+    if (entry.removed()) return true;
+    ASSIGN_OR_RETURN(StoredMatch match, ToStoredMatch(view, epoch_, number, std::move(entry)));
+    bytes += match.header.size() + match.summary.size();
+    matches.push_back(std::move(match));
+    return matches.size() < limit && bytes < kPageBytes;
+  };
+  absl::Status status = view.Scan(keys::MatchesFrom(next), add);
+  if (matches.empty() && !status.ok()) return status;  // Otherwise the next page starts with it.
+  return matches;
 }
 
-absl::StatusOr<Ordinal> Reader::GetOrdinal(std::string_view id) const {
-  ASSIGN_OR_RETURN(const std::optional<Ordinal> match, FindOrdinal(id));
-  if (!match) return Refuse(v1::REASON_UNKNOWN_MATCH, "there is no match {}", Quote(id));
-  return *match;
+absl::StatusOr<std::vector<StoredMatch>> Reader::ListNewestMatches(std::string_view cursor,
+                                                                   size_t limit) const {
+  const View view(source_);
+  ASSIGN_OR_RETURN(const CursorPosition position, ParseListCursor(view, epoch_, cursor));
+  view.Freeze();
+  ASSIGN_OR_RETURN(Ordinal next, view.LastNumber(keys::MatchesFrom(1)));
+  if (position.number > 0) next = std::min(next, position.number - 1);
+  return CollectMatches(
+      view, epoch_, [&] { return next > 0 ? std::optional(next--) : std::nullopt; }, limit);
 }
 
-absl::StatusOr<MatchEntry> Reader::GetEntry(Ordinal match) const {
-  ASSIGN_OR_RETURN(const std::optional<std::string> bytes, view_.Get(keys::Match(match)));
-  MatchEntry entry;
-  if (!bytes || !Parse(*bytes, entry)) return BadEntry(match);
-  return entry;
+absl::StatusOr<std::vector<StoredMatch>> Reader::GetMatches(
+    std::span<const Ordinal> numbers) const {
+  const View view(source_);
+  view.Freeze();
+  ASSIGN_OR_RETURN(const Ordinal last, view.LastNumber(keys::MatchesFrom(1)));
+  auto at = numbers.begin();
+  const auto next = [&] {
+    at = std::find_if(at, numbers.end(), [last](Ordinal n) { return n > 0 && n <= last; });
+    return at == numbers.end() ? std::nullopt : std::optional(*at++);
+  };
+  return CollectMatches(view, epoch_, next, numbers.size());
 }
 
-absl::StatusOr<MatchHead> Reader::GetHead(Ordinal match) const {
-  ASSIGN_OR_RETURN(const std::optional<std::string> bytes, view_.Get(keys::Head(match)));
-  MatchHead head;
-  if (!bytes || !Parse(*bytes, head)) {
-    return Damaged("the record of where it ends is missing or does not decode");
+absl::StatusOr<std::vector<std::string>> Reader::ListRemoved(std::string_view after,
+                                                             size_t limit) const {
+  const View view(source_);
+  Ordinal last = 0;
+  if (!after.empty()) {
+    ASSIGN_OR_RETURN(last, GetOrdinal(view, after));
   }
-  return head;
+  std::vector<std::string> ids;
+  const auto add = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+    if (ids.size() == limit) return false;
+    MatchEntry entry;
+    if (!Parse(value, entry)) return BadEntry(keys::NumberIn(key));
+    if (entry.removed()) ids.push_back(entry.id());
+    return true;
+  };
+  RETURN_IF_ERROR(view.Scan(keys::MatchesFrom(last + 1), add));
+  return ids;
 }
 
-absl::StatusOr<Block> Reader::GetBlock(Ordinal match, uint32_t index, uint32_t blocks) const {
-  const uint32_t first = index * kBlockEvents + 1;
-  ASSIGN_OR_RETURN(const std::optional<std::string> bytes, view_.Get(keys::Block(match, index)));
-  const bool is_full = index + 1 < blocks;
-  return DecodeStoredBlock(bytes, first, is_full ? first + kBlockEvents - 1 : first);
-}
+absl::StatusOr<std::vector<Block>> Reader::ReadBlocks(std::string_view id, uint32_t first,
+                                                      uint32_t limit) const {
+  const View view(source_);
+  ASSIGN_OR_RETURN(const Ordinal match, GetOrdinal(view, id));
+  const absl::StatusOr<MatchHead> head = GetHead(view, match);
+  if (!head.ok()) return PrunedOr(view, id, match, head.status());
 
-// Damage here must not hide the match, or stop a listing: it shows when the events are read.
-absl::StatusOr<StoredMatch> Reader::ToStoredMatch(Ordinal match, MatchEntry entry) const {
-  const CursorPosition position{.number = match, .nonce = NonceOfMatch(entry.header())};
-  StoredMatch stored{.id = std::move(*entry.mutable_id()),
-                     .header = std::move(*entry.mutable_header()),
-                     .number = match,
-                     .cursor = FormatCursor(CursorKind::kMatches, epoch_, position)};
-  absl::StatusOr<MatchHead> head = GetHead(match);
-  if (!head.ok()) {
-    if (!IsDamage(head.status())) return head.status();
-    stored.events = 1;
-    return stored;
+  std::vector<Block> blocks;
+  size_t bytes = 0;
+  for (uint32_t index = first;
+       index < head->blocks() && blocks.size() < limit && bytes < kPageBytes; ++index) {
+    absl::StatusOr<Block> block = GetBlock(view, match, index, head->blocks());
+    if (!block.ok()) {
+      if (blocks.empty()) return PrunedOr(view, id, match, block.status());
+      break;
+    }
+    bytes += BytesOf(*block);
+    blocks.push_back(*std::move(block));
   }
-  stored.summary = std::move(*head->mutable_summary());
-  if (head->blocks() == 0) return stored;
+  return blocks;
+}
 
-  const uint32_t index = head->blocks() - 1;
-  const absl::StatusOr<Block> last = GetBlock(match, index, head->blocks());
-  if (!last.ok() && !IsDamage(last.status())) return last.status();
-  stored.events = last.ok() ? last->events.back().sequence : index * kBlockEvents + 1;
-  stored.turns = last.ok() ? last->events.back().turn : head->turn();
-  return stored;
+absl::StatusOr<std::vector<FeedEntry>> Reader::ReadFeed(std::string_view cursor,
+                                                        size_t limit) const {
+  return ReadFeedPage(View(source_), epoch_, cursor, {.limit = limit});
+}
+
+absl::StatusOr<std::vector<FeedEntry>> Reader::SkimFeed(std::string_view cursor,
+                                                        size_t limit) const {
+  return ReadFeedPage(View(source_), epoch_, cursor, {.limit = limit, .skim = true});
+}
+
+absl::StatusOr<std::optional<std::string>> Reader::Get(Table table, std::string_view key) const {
+  return View(source_).Get(keys::Row(table, key));
+}
+
+absl::StatusOr<std::vector<Row>> Reader::Scan(Table table, std::string_view begin,
+                                              std::string_view end, size_t limit) const {
+  const View view(source_);
+  std::vector<Row> rows;
+  if (limit == 0) return rows;
+  const size_t prefix_size = keys::Row(table, "").size();
+  const auto add = [&](std::string_view key, std::string_view value) {
+    rows.push_back({table, std::string(key.substr(prefix_size)), std::string(value)});
+    return rows.size() < limit;
+  };
+  RETURN_IF_ERROR(view.Scan(keys::Rows(table, begin, end), add));
+  return rows;
 }
 
 }  // namespace scoresheet::rocks

@@ -17,15 +17,15 @@ namespace {
 using rocks::Database;
 using rocks::Folder;
 
-class RocksStore : public Store {
+class RocksStore final : public rocks::Reader {
  public:
   RocksStore(std::shared_ptr<Folder> folder, std::unique_ptr<Database> database, uint64_t epoch,
              size_t queue_bytes)
-      : folder_(std::move(folder)),
+      : Reader(*database, epoch),
+        folder_(std::move(folder)),
         writable_(folder_->CheckNotMigrated()),
         database_(std::move(database)),
-        epoch_(epoch),
-        writer_(*database_, epoch),
+        writer_(*database_),
         committer_(
             queue_bytes, [this](auto group) { return writer_.Write(group); }, &notifier_) {}
 
@@ -43,62 +43,11 @@ class RocksStore : public Store {
 
   void SetListener(Listener listener) override { notifier_.Set(std::move(listener)); }
 
-  absl::StatusOr<StoredMatch> GetMatch(std::string_view id) const override {
-    return NewReader().GetMatch(id);
-  }
-
-  absl::StatusOr<std::vector<StoredMatch>> ListMatches(std::string_view cursor,
-                                                       size_t limit) const override {
-    return NewReader().ListMatches(cursor, limit);
-  }
-
-  absl::StatusOr<std::vector<StoredMatch>> ListNewestMatches(std::string_view cursor,
-                                                             size_t limit) const override {
-    return NewReader().ListNewestMatches(cursor, limit);
-  }
-
-  absl::StatusOr<std::vector<StoredMatch>> GetMatches(
-      std::span<const uint64_t> numbers) const override {
-    return NewReader().GetMatches(numbers);
-  }
-
-  absl::StatusOr<std::vector<std::string>> ListRemoved(std::string_view after,
-                                                       size_t limit) const override {
-    return NewReader().ListRemoved(after, limit);
-  }
-
-  absl::StatusOr<std::vector<Block>> ReadBlocks(std::string_view id, uint32_t first,
-                                                uint32_t limit) const override {
-    return NewReader().ReadBlocks(id, first, limit);
-  }
-
-  absl::StatusOr<std::vector<FeedEntry>> ReadFeed(std::string_view cursor,
-                                                  size_t limit) const override {
-    return NewReader().ReadFeed(cursor, {.limit = limit});
-  }
-
-  absl::StatusOr<std::vector<FeedEntry>> SkimFeed(std::string_view cursor,
-                                                  size_t limit) const override {
-    return NewReader().ReadFeed(cursor, {.limit = limit, .skim = true});
-  }
-
-  absl::StatusOr<std::optional<std::string>> Get(Table table, std::string_view key) const override {
-    return NewReader().Get(table, key);
-  }
-
-  absl::StatusOr<std::vector<Row>> Scan(Table table, std::string_view begin, std::string_view end,
-                                        size_t limit) const override {
-    return NewReader().Scan(table, begin, end, limit);
-  }
-
  private:
-  rocks::Reader NewReader() const { return {*database_, epoch_}; }
-
   // Order matters: each uses those above it until it is destroyed.
   const std::shared_ptr<Folder> folder_;
   const absl::Status writable_;
   const std::unique_ptr<Database> database_;
-  const uint64_t epoch_;
   rocks::Writer writer_;
   WriteNotifier notifier_;
   Committer committer_;

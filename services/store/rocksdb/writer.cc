@@ -37,8 +37,7 @@ void TipCache::Trim() {
 // What the transactions accepted so far in a group will write.
 class Writer::Batch final : public WriteBatch<Tip> {
  public:
-  Batch(Writer& writer, size_t transactions)
-      : writer_(writer), reader_(writer.database_, writer.epoch_) {
+  Batch(Writer& writer, size_t transactions) : writer_(writer), view_(writer.database_) {
     changes_.reserve(2 * transactions);
   }
 
@@ -52,9 +51,10 @@ class Writer::Batch final : public WriteBatch<Tip> {
 
  private:
   absl::StatusOr<bool> Holds(const Row& condition) override {
-    const auto found = row_changes_.find(keys::Row(condition.table, condition.key));
+    const std::string key = keys::Row(condition.table, condition.key);
+    const auto found = row_changes_.find(key);
     if (found == row_changes_.end()) {
-      ASSIGN_OR_RETURN(const auto stored, reader_.Get(condition.table, condition.key));
+      ASSIGN_OR_RETURN(const auto stored, view_.Get(key));
       return stored == condition.value;
     }
     const Change& change = changes_[found->second];
@@ -67,7 +67,7 @@ class Writer::Batch final : public WriteBatch<Tip> {
       RET_CHECK(tip->head.blocks() == (tip->events + kBlockEvents - 1) / kBlockEvents);
       return tip;
     }
-    ASSIGN_OR_RETURN(std::optional<Tip> tip, reader_.FindTip(id));
+    ASSIGN_OR_RETURN(std::optional<Tip> tip, ReadTip(view_, id));
     return tip ? writer_.tips_.Add(id, *std::move(tip)) : nullptr;
   }
 
@@ -140,7 +140,7 @@ class Writer::Batch final : public WriteBatch<Tip> {
   }
 
   Writer& writer_;
-  const Reader reader_;
+  const Database::View view_;
   std::vector<Change> changes_;
   absl::flat_hash_map<std::string, size_t> row_changes_;  // Each row's last index in `changes_`.
   storage::v1::FeedGroup feed_;
@@ -169,9 +169,9 @@ absl::Status Writer::TryWrite(std::span<PendingCommit> group) {
 }
 
 absl::Status Writer::LoadCounters() {
-  const Reader reader(database_, epoch_);
-  ASSIGN_OR_RETURN(last_match_, reader.LastNumber(keys::MatchesFrom(1)));
-  ASSIGN_OR_RETURN(last_feed_group_, reader.LastNumber(keys::FeedFrom(1)));
+  const Database::View view(database_);
+  ASSIGN_OR_RETURN(last_match_, view.LastNumber(keys::MatchesFrom(1)));
+  ASSIGN_OR_RETURN(last_feed_group_, view.LastNumber(keys::FeedFrom(1)));
   loaded_ = true;
   return absl::OkStatus();
 }

@@ -36,7 +36,7 @@ class TipCache {
 // Turns groups of transactions into synced batches. One thread uses it.
 class Writer {
  public:
-  Writer(Database& database, uint64_t epoch) : database_(database), epoch_(epoch) {}
+  explicit Writer(Database& database) : database_(database) {}
 
   absl::Status Write(std::span<PendingCommit> group);
 
@@ -47,7 +47,6 @@ class Writer {
   absl::Status LoadCounters();
 
   Database& database_;
-  const uint64_t epoch_;
 
   // Cached from the database, and reloaded after a failed write.
   bool loaded_ = false;
