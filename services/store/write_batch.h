@@ -23,7 +23,19 @@ struct MatchTip {
 };
 
 // Whether the match can take the write. `tip` is null if there is no such match.
-absl::Status CheckMatchWrite(const MatchWrite& write, const MatchTip* tip);
+inline absl::Status CheckMatchWrite(const MatchWrite& write, const MatchTip* tip) {
+  if (tip == nullptr) {
+    if (write.header) return absl::OkStatus();
+    return Refuse(v1::REASON_STALE_STATE, "there is no match {}", Quote(write.id));
+  }
+  if (tip->removed) return MatchPruned(write.id);
+  if (write.header) return Refuse(v1::REASON_STALE_STATE, "match {} exists", Quote(write.id));
+  if (tip->events == write.expected_events) return absl::OkStatus();
+  v1::Error error = ToError(Refuse(v1::REASON_STALE_STATE, "match {} has {} events, not {}",
+                                   Quote(write.id), tip->events, write.expected_events));
+  error.set_events(tip->events);
+  return FromError(error);
+}
 
 // Checks a group's transactions in order, each against the store and against those before it. A
 // store's subclass says only how each change is stored.
