@@ -105,6 +105,14 @@ function(scoresheet_protos target)
   add_dependencies(${target} ${target}_sources)
   target_include_directories(${target} SYSTEM PUBLIC $<BUILD_INTERFACE:${SCORESHEET_GENERATED}>)
   target_link_libraries(${target} PUBLIC protobuf::libprotobuf ${arg_DEPENDS})
+  # Each of protoc's files has two static tables of the same names, which a unity build must rename.
+  set_target_properties(${target} PROPERTIES
+    UNITY_BUILD ${SCORESHEET_UNITY} UNITY_BUILD_UNIQUE_ID UNITY_ID UNITY_BUILD_CODE_BEFORE_INCLUDE [[
+#include <google/protobuf/generated_message_reflection.h>
+#define PASTE(a, b) a##b
+#define UNIQUE(name, id) PASTE(name, id)
+#define schemas UNIQUE(schemas, UNITY_ID)
+#define file_default_instances UNIQUE(file_default_instances, UNITY_ID)]])
 endfunction()
 
 # Everything that protoc writes, for tools that read the code without building it.
