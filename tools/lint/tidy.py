@@ -23,8 +23,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 TIDY = "clang-tidy-22"  # The first that does not search the libraries' headers too.
 CONFIG = ROOT / ".clang-tidy"
-# libstdc++'s own stable_sort uses a deprecated declaration.
-WARNINGS = ["-Wthread-safety", "-Wno-deprecated-declarations"]
+WARNINGS = [
+    "-Wthread-safety",
+    "-Wno-deprecated-declarations",  # libstdc++'s own stable_sort uses one.
+    "-Wno-unused-command-line-argument",  # The flags are GCC's.
+]
 SOURCE_FOLDERS = ["engine", "services", "tools", "tests"]
 
 
