@@ -11,7 +11,10 @@ export default typescript.config(
     files: ["services/server/console/**/*.{ts,tsx}"],
     extends: [typescript.configs.strictTypeChecked, hooks.configs["recommended-latest"]],
     languageOptions: {
-      parserOptions: { project: "services/server/console/tsconfig.json", tsconfigRootDir: process.cwd() },
+      parserOptions: {
+        project: "services/server/console/tsconfig.json",
+        tsconfigRootDir: process.cwd(),
+      },
     },
     rules: {
       "react-hooks/exhaustive-deps": "error",

@@ -43,9 +43,9 @@ def objection(path: Path, header: str) -> str | None:
         return f"{layer} may not use {folders[0]}, a later layer"
     if layer == "services" and own not in RANK:
         return f"services/{own} has no place in SERVICE_LAYERS"
-    if layer == "services" and folders[:1] == [layer] and folders[1] != own:
-        if RANK.get(folders[1], len(RANK)) >= RANK[own]:
-            return f"services/{own} may not use services/{folders[1]}, which is not below it"
+    used = folders[1] if folders[:1] == ["services"] else own
+    if layer == "services" and used != own and RANK.get(used, len(RANK)) >= RANK[own]:
+        return f"services/{own} may not use services/{used}, which is not below it"
     if layer == "engine" and IMPURE.fullmatch(header):
         return "the engine has no I/O, clock, threads or outside randomness"
     return None

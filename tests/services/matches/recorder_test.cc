@@ -13,7 +13,8 @@ TEST(Recording, BrokenInvariantFailsThatWriteAndStoresNothing) {
   const Registry registry = BuiltinGames();
   const MatchRepository repository(service.store(), registry);
   Executor executor(2);
-  Recorder recorder(repository, executor, [] { return 0; }, /*cached_matches=*/10);
+  Recorder recorder(
+      repository, executor, [] { return 0; }, /*cached_matches=*/10);
 
   const auto play = [&](uint32_t miscount) {
     FutureStatus result;
