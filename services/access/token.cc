@@ -51,7 +51,9 @@ absl::StatusOr<std::string> TextClaim(const nlohmann::json& json, const char* na
 absl::StatusOr<std::vector<std::string>> GamesClaim(const nlohmann::json& json) {
   const auto claim = json.find("games");
   if (claim == json.end()) return std::vector<std::string>();
-  const auto is_name = [](const nlohmann::json& game) { return game.is_string() && game != ""; };
+  const auto is_name = [](const nlohmann::json& game) {
+    return game.is_string() && !game.get<std::string>().empty();
+  };
   if (claim->empty() || claim->is_object() || !std::all_of(claim->begin(), claim->end(), is_name)) {
     return BadClaim("games", R"(must be a list of games' names, or "*")");
   }

@@ -14,7 +14,7 @@ namespace scoresheet {
 // Answers a call that writes to one match, once the write is on disk.
 template <typename Request, typename Response>
 void Record(Recorder& recorder, std::string match,
-            std::type_identity_t<std::shared_ptr<const Request>> request,
+            const std::type_identity_t<std::shared_ptr<const Request>>& request,
             absl::StatusOr<Response> (*draft_write)(Draft&, const Request&), Reply reply) {
   const auto response = std::make_shared<Response>();
   const auto write = [=](Draft& draft) -> absl::Status {
