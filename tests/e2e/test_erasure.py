@@ -171,11 +171,13 @@ def test_a_match_played_alone_loses_all_but_its_public_labels(client, spec):
     assert client.ListMatches().matches[0].labels == {"mode": "daily"}
 
 
-def test_a_word_that_is_nobodys_id_leaves_notes_alone(studio):
+def test_a_word_that_is_nobodys_id_leaves_notes_alone_unless_forced(studio):
     studio.store(chess("m", [], players=["ann", "bo"]))
     studio("dispute", "open", "m", "T-1", "--note", "She will appeal")
-    studio("erase", "will", status=1)
+    assert "--force" in studio("erase", "will", status=1).stderr
     assert "She will appeal" in studio("dispute", "show", "m", "T-1").stdout
+    studio("erase", "will", "--force")
+    assert "She [erased] appeal" in studio("dispute", "show", "m", "T-1").stdout
 
 
 def test_private_labels_go_with_the_last_of_a_matchs_players(client):

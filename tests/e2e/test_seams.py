@@ -23,6 +23,7 @@ def test_a_numeric_id_is_scrubbed_only_from_its_own_matches(server, client):
 
 def test_an_escaped_name_is_erased_from_an_attempt(client):
     client.create("m")
+    client.create("theirs", players=["José"])
     with pytest.raises(grpc.RpcError):
         client.append("m", act(0, 1, {"say": "José"}))
     client.ErasePlayer(player="José")
@@ -53,7 +54,7 @@ def test_a_voided_match_says_so_and_is_in_no_figure(server, client, tmp_path):
     for command in ["explain", "state", "replay"]:
         assert "voided" in cli(command, "void").stdout
         assert "voided" not in cli(command, "fair").stdout
-    assert "voided 1 match" in cli("export", "--all").stderr
+    assert cli("export", "--all").stdout.count('"voided":true') == 1
     assert "left out" in cli("stats", "--game", "chess", "--voided", status=1).stderr
     (tmp_path / "same.json").write_text("{}")
     previewed = cli.json("preview", "--game", "chess", "--profile", tmp_path / "same.json")

@@ -157,6 +157,30 @@ absl::StatusOr<uint64_t> EraseReference(Store& store, const std::string& name, b
   return person == kNobody ? 0 : 1;
 }
 
+// An id that only free text holds may be a player whose matches were pruned, or a mistyped word.
+absl::Status CheckNotJustAWord(Store& store, std::span<const Eraser> erasers, Erasure erasure) {
+  if (!erasure.matches.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const PersonRef uploader, FindPerson(store, erasure.player));
+  ASSIGN_OR_RETURN(const PersonRef staff, FindPerson(store, StaffName(erasure.player)));
+  if (uploader != kNobody || (erasure.staff && staff != kNobody)) return absl::OkStatus();
+
+  // First what is the id's own, such as a library, and then what only mentions it.
+  erasure.dry_run = true;
+  for (const bool everywhere : {false, true}) {
+    erasure.everywhere = everywhere;
+    for (const Eraser& eraser : erasers) {
+      ASSIGN_OR_RETURN(const uint64_t records, eraser(erasure));
+      if (records == 0) continue;
+      if (!everywhere) return absl::OkStatus();
+      return Invalid(
+          "player: {} holds no seat, but is a word in other people's notes or attempts. To erase "
+          "it from those, repeat with `force` (--force)",
+          Quote(erasure.player));
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<v1::ErasePlayerResponse> ErasePlayer(Store& store, std::span<const Eraser> erasers,
@@ -169,10 +193,7 @@ absl::StatusOr<v1::ErasePlayerResponse> ErasePlayer(Store& store, std::span<cons
   const MatchEraser matches(store, erasure, request);
   ASSIGN_OR_RETURN(MatchEraser::SearchResult found, matches.FindMatches());
   erasure.matches = std::move(found.played);
-  ASSIGN_OR_RETURN(const PersonRef uploader, FindPerson(store, erasure.player));
-  ASSIGN_OR_RETURN(const PersonRef staff, FindPerson(store, StaffName(erasure.player)));
-  erasure.is_known =
-      !erasure.matches.empty() || uploader != kNobody || (erasure.staff && staff != kNobody);
+  if (!request.force()) RETURN_IF_ERROR(CheckNotJustAWord(store, erasers, erasure));
 
   v1::ErasePlayerResponse totals;
   const auto count = [&totals](const absl::StatusOr<uint64_t>& records) {

@@ -18,11 +18,8 @@ struct Erasure {
   std::string player;             // Never empty.
   bool staff = false;             // Also the member of staff of that name.
   bool dry_run = false;           // Only count.
+  bool everywhere = true;         // Scrub text about other people's matches too.
   std::set<std::string> matches;  // Those they played in.
-
-  // The id is a person's, in a seat, an upload or the access log. Otherwise it may be a mistyped
-  // one, and an ordinary word of other people's notes.
-  bool is_known = false;
 
   // An id such as "7" or "2018" is also an amount or a year, which other people's records must
   // keep.
@@ -30,7 +27,7 @@ struct Erasure {
 
   // Whether text about this match may be scrubbed.
   bool Reaches(const std::string& match) const {
-    return (is_known && IsDistinctive()) || matches.contains(match);
+    return (everywhere && IsDistinctive()) || matches.contains(match);
   }
 
   bool IsNamedIn(std::string_view text) const { return HoldsName(text, player); }
