@@ -26,7 +26,7 @@ void ClientCommand::Declare(Arguments& arguments) {
   arguments.Path("--data DIR", data_, "Open this store instead, with no server");
   arguments.Exclude("--server", "--data");
   credentials_.Declare(arguments);
-  arguments.Switch("--json", json_, "Print one JSON object a line");
+  DeclareJson(arguments);
 }
 
 absl::Status ClientCommand::Connect(StoreUse use) {
@@ -69,12 +69,6 @@ absl::Status ClientCommand::Explain(const absl::Status& failure) const {
       "with --server, or open a store directly with --data DIR. A server with TLS needs --tls or "
       "--tls-ca.",
       server_, cause));
-}
-
-void ClientCommand::PrintRow(const Message& item, TextTable& table,
-                             std::vector<std::string> row) const {
-  if (json_) return JsonLine().AddFields(item).Print();
-  table.Add(std::move(row));
 }
 
 bool ClientCommand::CanFollow() const {

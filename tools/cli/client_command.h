@@ -29,31 +29,47 @@ enum class StoreUse {
   kCreate,
 };
 
-// A command with `--server`, `--data` and `--json`. Either way it talks to a Client.
-class ClientCommand : public Command {
- public:
-  void Declare(Arguments& arguments) final;
-  absl::Status Explain(const absl::Status& failure) const final;
-
+// A command that answers in text or, with `--json`, in JSON lines.
+class JsonCommand : public Command {
  protected:
-  virtual void DeclareOptions(Arguments& arguments) = 0;
-
-  // Call it once the command's own input is known to be good, so that a mistake makes no store.
-  absl::Status Connect(StoreUse use);
-  Client& client() { return *client_; }
-
+  void DeclareJson(Arguments& arguments) {
+    arguments.Switch("--json", json_, "Print one JSON object a line");
+  }
   bool json() const { return json_; }
-  bool local() const { return !data_.empty(); }  // It opened the store itself.
 
-  // Prints `line` under --json, and otherwise one line of text.
+  // Each prints its first argument under --json. Otherwise it prints a line of text, has `as_text`
+  // print the item, or adds a row to the table.
   template <typename... Args>
   void PrintResult(const JsonLine& line, fmt::format_string<Args...> format, Args&&... args) const {
     if (json_) return line.Print();
     Say(format, std::forward<Args>(args)...);
   }
+  void PrintItem(const auto& item, const auto& as_text) const {
+    if (json_) return JsonLine().AddFields(item).Print();
+    as_text(item);
+  }
+  void PrintRow(const Message& item, TextTable& table, std::vector<std::string> row) const {
+    PrintItem(item, [&](const Message&) { table.Add(std::move(row)); });
+  }
 
-  // Prints `item` under --json, and otherwise adds `row` to the table.
-  void PrintRow(const Message& item, TextTable& table, std::vector<std::string> row) const;
+ private:
+  bool json_ = false;
+};
+
+// A command with `--server` and `--data`. Either way it talks to a Client.
+class ClientCommand : public JsonCommand {
+ public:
+  void Declare(Arguments& arguments) final;
+  absl::Status Explain(const absl::Status& failure) const final;
+
+ protected:
+  virtual void DeclareOptions(Arguments& /*arguments*/) {}
+
+  // Call it once the command's own input is known to be good, so that a mistake makes no store.
+  absl::Status Connect(StoreUse use);
+  Client& client() { return *client_; }
+
+  bool local() const { return !data_.empty(); }  // It opened the store itself.
 
   // Whether new events can arrive. If not, it says why.
   bool CanFollow() const;
@@ -67,7 +83,6 @@ class ClientCommand : public Command {
   std::string server_ = kDefaultAddress;
   std::string data_;
   CredentialOptions credentials_;
-  bool json_ = false;
 
   ScratchFolder scratch_;
   std::unique_ptr<Service> service_;

@@ -58,11 +58,7 @@ class AttemptsCommand final : public ClientCommand {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     RETURN_IF_ERROR(client().List(request_, [this](const v1::ListAttemptsResponse& page) {
       for (const v1::Attempt& attempt : page.attempts()) {
-        if (json()) {
-          JsonLine().AddFields(attempt).Print();
-        } else {
-          PrintAttempt(attempt);
-        }
+        PrintItem(attempt, PrintAttempt);
         ++shown_;
         uint64_t& refused = refused_[request_.has_player() ? std::nullopt : SeatOf(attempt)];
         refused = std::max(refused, attempt.ordinal());

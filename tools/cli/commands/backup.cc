@@ -41,7 +41,7 @@ class BackupCommand final : public ClientCommand {
   std::string folder_;
 };
 
-class RestoreCommand final : public Command {
+class RestoreCommand final : public JsonCommand {
  public:
   void Declare(Arguments& arguments) override {
     arguments.Path("DIR", backup_, "The backup");
@@ -49,13 +49,13 @@ class RestoreCommand final : public Command {
     arguments.Require("--data");
     arguments.Switch("--despite-failures", despite_failures_,
                      "Keep the store even if some of its matches do not verify");
-    arguments.Switch("--json", json_, "Print one JSON object a line");
+    DeclareJson(arguments);
   }
 
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(
         RestoreRocksStore(backup_, data_, [this](Store& store) { return Verify(store); }));
-    if (json_) {
+    if (json()) {
       JsonLine().AddFields(totals_, {"failures", "done", "passed"}).Print();
     } else {
       Say("Restored {} and {} into {}. {} to verify.", Count(totals_.matches(), "match", "matches"),
@@ -80,11 +80,8 @@ class RestoreCommand final : public Command {
       ASSIGN_OR_RETURN(const auto page, pager->NextPage());
       if (page.response) totals_ = *page.response;
       for (const v1::VerifyFailure& failure : totals_.failures()) {
-        if (json_) {
-          JsonLine().AddFields(failure).Print();
-        } else {
-          Say("{}, turn {}: {}", failure.match(), failure.turn(), failure.reason());
-        }
+        PrintResult(JsonLine().AddFields(failure), "{}, turn {}: {}", failure.match(),
+                    failure.turn(), failure.reason());
       }
       ShowProgress(fmt::format("{} checked", Count(totals_.matches(), "match", "matches")));
     }
@@ -97,7 +94,6 @@ class RestoreCommand final : public Command {
   std::string backup_;
   std::string data_;
   bool despite_failures_ = false;
-  bool json_ = false;
   v1::VerifyResponse totals_;
 };
 

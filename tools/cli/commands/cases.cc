@@ -139,14 +139,14 @@ void PrintCase(const ProvenCase& proven, const std::optional<v1::SignedReceipt>&
   if (receipt) Say("  Receipt  agrees, up to event {}", receipt->events());
 }
 
-class VerifyCaseCommand final : public Command {
+class VerifyCaseCommand final : public JsonCommand {
  public:
   void Declare(Arguments& arguments) override {
     arguments.Path("FILE", path_, "The case file, or - for standard input");
     arguments.Path("--key PEM", key_path_, "A file with the studio's public key, or several");
     arguments.Require("--key");
     arguments.Path("--receipt FILE", receipt_path_, "A signed receipt that it must agree with");
-    arguments.Switch("--json", json_, "Print one JSON object");
+    DeclareJson(arguments);
   }
 
   absl::StatusOr<Exit> Run() override {
@@ -159,7 +159,7 @@ class VerifyCaseCommand final : public Command {
 
     const absl::StatusOr<ProvenCase> proven = CheckCase(file, keys, Games(), receipt);
     if (!proven.ok()) return Fail(proven.status());
-    if (json_) {
+    if (json()) {
       PrintCaseJson(*proven);
     } else {
       PrintCase(*proven, receipt);
@@ -180,18 +180,14 @@ class VerifyCaseCommand final : public Command {
       return CouldNotRun(fmt::format("{} is well signed, but this program cannot replay it: {}",
                                      path_, MessageOf(fault)));
     }
-    if (json_) {
-      JsonLine().Add("passed", false).Add("reason", MessageOf(fault)).Print();
-    } else {
-      Say("FAILED: {}: {}.", path_, MessageOf(fault));
-    }
+    PrintResult(JsonLine().Add("passed", false).Add("reason", MessageOf(fault)), "FAILED: {}: {}.",
+                path_, MessageOf(fault));
     return Exit::kFinding;
   }
 
   std::string path_;
   std::string key_path_;
   std::string receipt_path_;
-  bool json_ = false;
 };
 
 }  // namespace

@@ -78,13 +78,7 @@ class DesyncCommand final : public ClientCommand {
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     ASSIGN_OR_RETURN(const v1::FindDesyncResponse found, Search());
-    for (const v1::Desync& desync : found.desyncs()) {
-      if (json()) {
-        JsonLine().AddFields(desync).Print();
-      } else {
-        PrintDesync(desync);
-      }
-    }
+    for (const v1::Desync& desync : found.desyncs()) PrintItem(desync, PrintDesync);
     if (json()) {
       JsonLine line;
       line.Add("match", match_).Add("compared", found.compared()).Add("log_only", found.log_only());

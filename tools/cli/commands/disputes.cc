@@ -138,12 +138,10 @@ class ShowDisputeCommand final : public DisputeCommand<v1::GetDisputeRequest> {
  public:
   absl::StatusOr<Exit> Run() override {
     ASSIGN_OR_RETURN(const auto found, Call());
-    if (json()) {
-      JsonLine().AddFields(found.dispute()).Print();
-    } else {
-      PrintHeadline(found.dispute());
-      for (const v1::DisputeEntry& entry : found.dispute().entries()) PrintEntry(entry);
-    }
+    PrintItem(found.dispute(), [](const v1::Dispute& dispute) {
+      PrintHeadline(dispute);
+      for (const v1::DisputeEntry& entry : dispute.entries()) PrintEntry(entry);
+    });
     return Exit::kOk;
   }
 };

@@ -31,13 +31,10 @@ class EndCommand final : public ClientCommand {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     ASSIGN_OR_RETURN(const auto ended, client().Call(request_));
     const v1::Match& match = ended.match();
-    if (json()) {
-      JsonLine().AddFields(match).Add("duplicate", ended.duplicate()).Print();
-    } else {
-      Say("{} {} after turn {}: {}.", match.match(),
-          ended.duplicate() ? "had already ended" : "has ended", match.turns(),
-          OutcomeText(match.outcome(), match.seats(), match.players()));
-    }
+    PrintResult(JsonLine().AddFields(match).Add("duplicate", ended.duplicate()),
+                "{} {} after turn {}: {}.", match.match(),
+                ended.duplicate() ? "had already ended" : "has ended", match.turns(),
+                OutcomeText(match.outcome(), match.seats(), match.players()));
     return Exit::kOk;
   }
 

@@ -63,8 +63,6 @@ class EraseCommand final : public ClientCommand {
 
 class CompactCommand final : public ClientCommand {
  public:
-  void DeclareOptions(Arguments& /*arguments*/) override {}
-
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     RETURN_IF_ERROR(client().Call(v1::CompactRequest()).status());

@@ -95,10 +95,8 @@ class FactsCommand final : public ClientCommand {
       ++facts_;
       if (writer_) {
         writer_->Add(FactRecord(fact));
-      } else if (json()) {
-        JsonLine().AddFields(fact).Print();
       } else {
-        table_.Add({fact.match(), std::to_string(fact.turn()), FactText(fact)});
+        PrintRow(fact, table_, {fact.match(), std::to_string(fact.turn()), FactText(fact)});
       }
     }
     Write(table_.Take());

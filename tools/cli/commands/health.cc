@@ -1,9 +1,6 @@
-#include "engine/core/status.h"
 #include "grpc/health/v1/health.pb.h"
+#include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
-#include "tools/cli/failure.h"
-#include "tools/cli/service.h"
-#include "tools/client/client.h"
 #include "tools/terminal/json_line.h"
 #include "tools/terminal/text.h"
 
@@ -17,14 +14,14 @@ namespace scoresheet::cli {
 namespace {
 
 // A server that is down is a finding here, since Docker reserves the exit status 2.
-class HealthCommand final : public Command {
+class HealthCommand final : public JsonCommand {
  public:
   void Declare(Arguments& arguments) override {
     arguments.Text("--server HOST:PORT", server_, "The service to ask");
     arguments.Switch("--tls", options_.tls, "Use TLS, trusting the system's roots");
     arguments.Path("--tls-ca FILE", options_.ca_file, "Use TLS, trusting this PEM file");
     arguments.Number("--timeout SECONDS", timeout_s_, 1, "How long to wait for the answer");
-    arguments.Switch("--json", json_, "Print one JSON object");
+    DeclareJson(arguments);
   }
 
   absl::StatusOr<Exit> Run() override {
@@ -35,7 +32,7 @@ class HealthCommand final : public Command {
     const auto reply = client->Call(grpc::health::v1::HealthCheckRequest());
     const bool serving =
         reply.ok() && reply->status() == grpc::health::v1::HealthCheckResponse::SERVING;
-    if (json_) {
+    if (json()) {
       JsonLine().Add("serving", serving).Add("error", MessageOf(reply.status())).Print();
     } else if (reply.ok()) {
       Say("{} is {}.", server_, serving ? "serving" : "up, but not serving");
@@ -49,7 +46,6 @@ class HealthCommand final : public Command {
   std::string server_ = kDefaultAddress;
   ClientOptions options_;
   std::optional<uint32_t> timeout_s_ = 3;
-  bool json_ = false;
 };
 
 }  // namespace

@@ -1,24 +1,23 @@
-#include "engine/core/status.h"
 #include "services/signing/key_file.h"
 #include "services/store/copy.h"
 #include "services/store/postgres/postgres_store.h"
 #include "services/store/rocksdb/rocks_store.h"
+#include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
-#include "tools/cli/failure.h"
 #include "tools/terminal/json_line.h"
 #include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
 namespace {
 
-class MigrateCommand final : public Command {
+class MigrateCommand final : public JsonCommand {
  public:
   void Declare(Arguments& arguments) override {
     arguments.Path("--data DIR", data_, "The store to copy. Stop its server first");
     arguments.Text("--store URL", store_, "The PostgreSQL database to copy it into");
     arguments.Switch("--allow-data-loss", allow_data_loss_,
                      "Use it even if a crash or a failover could lose writes");
-    arguments.Switch("--json", json_, "Print one JSON object");
+    DeclareJson(arguments);
     arguments.Require("--data");
     arguments.Require("--store");
   }
@@ -33,7 +32,7 @@ class MigrateCommand final : public Command {
     RETURN_IF_ERROR(MarkRocksStoreMigrated(data_));
     RETURN_IF_ERROR(FinishCopy(**to));
 
-    if (json_) {
+    if (json()) {
       JsonLine().Add("matches", total.matches).Add("events", total.events).Print();
     } else {
       Say("Copied {} and {}, and read them all back the same.",
@@ -55,7 +54,6 @@ class MigrateCommand final : public Command {
   std::string data_;
   std::string store_;
   bool allow_data_loss_ = false;
-  bool json_ = false;
 };
 
 }  // namespace

@@ -41,11 +41,7 @@ class ValidateCommand final : public ClientCommand {
       RETURN_IF_ERROR(ApplyFixes(verdict));
       RETURN_IF_ERROR(WriteFixed(verdict));
     }
-    if (json()) {
-      JsonLine().AddFields(verdict).Print();
-    } else {
-      PrintProblems(verdict);
-    }
+    PrintItem(verdict, std::bind_front(&ValidateCommand::PrintProblems, this));
     return verdict.valid() ? Exit::kOk : Exit::kFinding;
   }
 

@@ -116,11 +116,8 @@ class ShowProfileCommand final : public SavedProfileCommand {
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     ASSIGN_OR_RETURN(const auto found, client().Call(Named<v1::GetProfileRequest>()));
-    if (json()) {
-      JsonLine().AddFields(found.profile()).Print();
-    } else {
-      Write(PrettyJson(found.profile().profile().json()));
-    }
+    PrintItem(found.profile(),
+              [](const auto& saved) { Write(PrettyJson(saved.profile().json())); });
     return Exit::kOk;
   }
 };

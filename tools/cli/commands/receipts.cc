@@ -19,11 +19,7 @@ class KeyCommand final : public ClientCommand {
     if (rotate_) RETURN_IF_ERROR(client().Call(v1::RotateSigningKeyRequest()).status());
     ASSIGN_OR_RETURN(const auto listed, client().Call(v1::ListSigningKeysRequest()));
     for (const v1::SigningKey& key : listed.keys()) {
-      if (json()) {
-        JsonLine().AddFields(key).Print();
-      } else {
-        Write(Indented(key.pem(), 0));
-      }
+      PrintItem(key, [](const v1::SigningKey& shown) { Write(Indented(shown.pem(), 0)); });
       if (!all_) break;
     }
     return Exit::kOk;

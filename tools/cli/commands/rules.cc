@@ -10,8 +10,6 @@ namespace {
 
 class RulesListCommand final : public ClientCommand {
  public:
-  void DeclareOptions(Arguments& /*arguments*/) override {}
-
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(Connect(StoreUse::kIfAny));
     ASSIGN_OR_RETURN(const auto list, client().Call(v1::ListRulesetsRequest()));
@@ -41,13 +39,7 @@ class CatalogueCommand final : public ClientCommand {
     ASSIGN_OR_RETURN(*request_.mutable_profile(), ReadPayloadFile(profile_path_));
     RETURN_IF_ERROR(Connect(StoreUse::kIfAny));
     ASSIGN_OR_RETURN(const auto catalogue, client().Call(request_));
-    for (const v1::CatalogueEntry& entry : catalogue.entries()) {
-      if (json()) {
-        JsonLine().AddFields(entry).Print();
-      } else {
-        PrintEntry(entry);
-      }
-    }
+    for (const v1::CatalogueEntry& entry : catalogue.entries()) PrintItem(entry, PrintEntry);
     if (!json()) Say("{}.", Count(catalogue.entries_size(), "entry", "entries"));
     return Exit::kOk;
   }

@@ -130,8 +130,6 @@ class StatsCommand final : public ClientCommand {
 
 class RebuildCommand final : public ClientCommand {
  public:
-  void DeclareOptions(Arguments& /*arguments*/) override {}
-
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     v1::RebuildResponse last;
