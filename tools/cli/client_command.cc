@@ -163,4 +163,16 @@ absl::Status MatchSelection::Check() const {
   return absl::OkStatus();
 }
 
+absl::Status MatchSelection::ForEach(
+    Client& client, const std::function<absl::Status(const std::string& id)>& visit) const {
+  for (const std::string& id : ids) RETURN_IF_ERROR(visit(id));
+  if (!all) return absl::OkStatus();
+  v1::ListMatchesRequest request;
+  *request.mutable_filter() = filter.Get();
+  return client.List(request, [&](const v1::ListMatchesResponse& page) {
+    for (const v1::Match& match : page.matches()) RETURN_IF_ERROR(visit(match.match()));
+    return absl::OkStatus();
+  });
+}
+
 }  // namespace scoresheet::cli

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -128,6 +129,8 @@ class FilterOptions {
 struct MatchSelection {
   void Declare(Arguments& arguments);
   absl::Status Check() const;
+  absl::Status ForEach(Client& client,
+                       const std::function<absl::Status(const std::string& id)>& visit) const;
 
   std::vector<std::string> ids;
   bool all = false;

@@ -29,8 +29,7 @@ class ExportCommand final : public ClientCommand {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     RETURN_IF_ERROR(output_.Open(path_));
 
-    for (const std::string& id : choice_.ids) RETURN_IF_ERROR(Export(id));
-    if (choice_.all) RETURN_IF_ERROR(ExportAll());
+    RETURN_IF_ERROR(choice_.ForEach(client(), std::bind_front(&ExportCommand::Export, this)));
     while (!fetching_.empty()) RETURN_IF_ERROR(WriteOldest());
     // The older file may hold the only copy of what is missing.
     if (output_.is_file() && (exported_ == 0 || (unreadable_ && output_.replaces()))) {
@@ -47,15 +46,6 @@ class ExportCommand final : public ClientCommand {
   }
 
  private:
-  absl::Status ExportAll() {
-    v1::ListMatchesRequest request;
-    *request.mutable_filter() = choice_.filter.Get();
-    return client().List(request, [&](const v1::ListMatchesResponse& page) {
-      for (const v1::Match& match : page.matches()) RETURN_IF_ERROR(Export(match.match()));
-      return absl::OkStatus();
-    });
-  }
-
   absl::Status Export(const std::string& id) {
     fetching_.push_back(std::async(std::launch::async, [this, id] { return Fetch(id); }));
     return fetching_.size() < kMatchesInFlight ? absl::OkStatus() : WriteOldest();

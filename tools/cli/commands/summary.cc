@@ -64,17 +64,8 @@ class SummaryCommand final : public ClientCommand {
     if (!format_.empty()) writer_.emplace(format_, CombatRecord({}, "", {}));
 
     Exit exit = Exit::kOk;
-    for (const std::string& id : choice_.ids)
-      RETURN_IF_ERROR(ContinueAfterFinding(Summarise(id), exit));
-    if (!choice_.all) return exit;
-
-    v1::ListMatchesRequest request;
-    *request.mutable_filter() = choice_.filter.Get();
-    RETURN_IF_ERROR(client().List(request, [&](const v1::ListMatchesResponse& page) {
-      for (const v1::Match& match : page.matches()) {
-        RETURN_IF_ERROR(ContinueAfterFinding(Summarise(match.match()), exit));
-      }
-      return absl::OkStatus();
+    RETURN_IF_ERROR(choice_.ForEach(client(), [&](const std::string& id) {
+      return ContinueAfterFinding(Summarise(id), exit);
     }));
     return exit;
   }
