@@ -1,4 +1,3 @@
-#include "absl/strings/ascii.h"
 #include "google/protobuf/util/time_util.h"
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
@@ -11,21 +10,20 @@ namespace scoresheet::cli {
 namespace {
 
 std::vector<std::string> AccessRow(const v1::AccessEntry& entry) {
-  const std::string role = v1::Role_Name(entry.role());
   std::string matches = entry.matches().empty() ? "" : entry.matches(0);
   if (entry.matches_size() > 1) matches += fmt::format(" and {} more", entry.matches_size() - 1);
   return {TimeText(entry.at()), entry.subject().empty() ? "[erased]" : entry.subject(),
-          absl::AsciiStrToLower(role.substr(role.find('_') + 1)),
+          EnumWord(v1::Role_Name(entry.role())),
           entry.method() + (entry.failed() ? " (failed)" : ""), matches};
 }
 
 class AccessLogCommand final : public ClientCommand {
  public:
   void DeclareOptions(Arguments& arguments) override {
-    arguments.Text("--match M", *request_.mutable_match(), "Only looks at this match");
-    arguments.Text("--subject S", *request_.mutable_subject(), "Only looks by this person");
-    arguments.Time("--since TIME", since_ms_, "Only looks at or after this time");
-    arguments.Time("--until TIME", until_ms_, "Only looks before this time");
+    arguments.Text("--match M", *request_.mutable_match(), "Only reads of this match");
+    arguments.Text("--subject S", *request_.mutable_subject(), "Only reads by this person");
+    arguments.Time("--since TIME", since_ms_, "Only reads at or after this time");
+    arguments.Time("--until TIME", until_ms_, "Only reads before this time");
   }
 
   absl::StatusOr<Exit> Run() override {

@@ -28,8 +28,7 @@ std::string SeatAndPlayer(const v1::Match& match, uint32_t seat) {
 }
 
 void PrintMatchHeading(const v1::Match& match) {
-  const std::string players = PlayersText(match.players());
-  Say("{}: {}{}{}", match.match(), match.game(), players.empty() ? "" : ", ", players);
+  Say("{}", MatchHeading(match));
   if (match.has_parent()) {
     Say("A fork of {} at turn {}.", match.parent().match(), match.parent().turn());
   }

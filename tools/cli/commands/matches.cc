@@ -1,4 +1,3 @@
-#include "absl/strings/ascii.h"
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/prose.h"
@@ -10,10 +9,9 @@ namespace scoresheet::cli {
 namespace {
 
 std::vector<std::string> MatchRow(const v1::Match& match) {
-  const std::string origin = v1::Origin_Name(match.origin());
   return {match.match(),
           match.game(),
-          absl::AsciiStrToLower(origin.substr(origin.find('_') + 1)),
+          EnumWord(v1::Origin_Name(match.origin())),
           std::to_string(match.turns()),
           OutcomeText(match.outcome(), match.seats()) +
               (match.swapped() ? ", profile swapped" : "") + (match.voided() ? ", voided" : ""),

@@ -1,12 +1,11 @@
 #include "tools/cli/commands/prose.h"
 
 #include <algorithm>
-#include <array>
-#include <ctime>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/time/time.h"
 #include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
@@ -48,6 +47,12 @@ std::string PlayersText(const Players& players) {
   return text;
 }
 
+std::string MatchHeading(const v1::Match& match) {
+  const std::string players = PlayersText(match.players());
+  return fmt::format("{}: {}{}{}", match.match(), match.game(), players.empty() ? "" : ", ",
+                     players);
+}
+
 std::string WinnersText(const Seats& winners, uint32_t seats, const Players& players) {
   if (seats == 1) return winners.empty() ? "lost" : "won";
   if (winners.empty()) return seats == 0 ? "no winner" : "drawn";
@@ -79,19 +84,13 @@ std::string EnumWord(const std::string& name) {
 }
 
 std::string TimeText(const google::protobuf::Timestamp& time) {
-  const std::time_t seconds = time.seconds();
-  std::tm parts{};
-  gmtime_r(&seconds, &parts);
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%F %T", &parts)};
+  return absl::FormatTime("%F %T", absl::FromUnixSeconds(time.seconds()), absl::UTCTimeZone());
 }
 
 void Transcript::Print(const v1::StreamMatchResponse& page) {
   if (page.has_match()) {
     if (match_.match().empty()) {
-      const std::string players = PlayersText(page.match().players());
-      Say("{}{}: {}{}{}", margin_, page.match().match(), page.match().game(),
-          players.empty() ? "" : ", ", players);
+      Say("{}{}", margin_, MatchHeading(page.match()));
       Say("");
     }
     match_ = page.match();

@@ -15,6 +15,9 @@ using Seats = google::protobuf::RepeatedField<uint32_t>;
 // "ann vs bo". Empty if nobody is named.
 std::string PlayersText(const Players& players);
 
+// "m1: chess, ann vs bo".
+std::string MatchHeading(const v1::Match& match);
+
 // "ann wins", "seats 0, 2 win", "drawn", "lost". `seats` is 0 where it is not known.
 std::string WinnersText(const Seats& winners, uint32_t seats, const Players& players = {});
 

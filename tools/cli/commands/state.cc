@@ -21,8 +21,7 @@ JsonLine StateLine(const v1::GetStateResponse& state) {
 }
 
 void PrintState(const v1::Match& match, const v1::GetStateResponse& state) {
-  const std::string players = PlayersText(match.players());
-  Say("{}: {}{}{}", match.match(), match.game(), players.empty() ? "" : ", ", players);
+  Say("{}", MatchHeading(match));
   Say("Turn {} of {}{}{}", state.turn(), std::max(state.turn(), match.turns()),
       state.digest().empty() ? "" : ", digest ", state.digest());
   Write("\n" + Indented(state.drawing(), 2) + "\n");
