@@ -1,4 +1,4 @@
-// What the commands that call a service have in common.
+// What the commands have in common, with the headers through which they print.
 
 #pragma once
 

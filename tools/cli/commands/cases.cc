@@ -7,8 +7,6 @@
 #include "tools/cli/commands/prose.h"
 #include "tools/cli/commands/receipt_file.h"
 #include "tools/cli/program.h"
-#include "tools/terminal/json_line.h"
-#include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
 namespace {

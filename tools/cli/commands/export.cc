@@ -6,7 +6,6 @@
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
 #include "tools/formats/match_source.h"
-#include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
 namespace {

@@ -2,10 +2,7 @@
 #include "absl/strings/numbers.h"
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/stats_options.h"
-#include "tools/terminal/json_line.h"
 #include "tools/terminal/records.h"
-#include "tools/terminal/table.h"
-#include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
 namespace {

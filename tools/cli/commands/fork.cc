@@ -1,7 +1,5 @@
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
-#include "tools/terminal/json_line.h"
-#include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
 namespace {

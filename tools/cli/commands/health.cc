@@ -1,8 +1,6 @@
 #include "grpc/health/v1/health.pb.h"
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
-#include "tools/terminal/json_line.h"
-#include "tools/terminal/text.h"
 
 template <>
 struct scoresheet::CallOf<grpc::health::v1::HealthCheckRequest> {

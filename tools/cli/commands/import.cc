@@ -13,7 +13,6 @@
 #include "tools/client/offline/refusal.h"
 #include "tools/formats/encoding.h"
 #include "tools/formats/match_source.h"
-#include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
 namespace {

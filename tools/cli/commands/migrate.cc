@@ -4,8 +4,6 @@
 #include "services/store/rocksdb/rocks_store.h"
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
-#include "tools/terminal/json_line.h"
-#include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
 namespace {

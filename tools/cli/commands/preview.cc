@@ -3,9 +3,6 @@
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/prose.h"
 #include "tools/cli/commands/totals.h"
-#include "tools/terminal/json_line.h"
-#include "tools/terminal/table.h"
-#include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
 namespace {

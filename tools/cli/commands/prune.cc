@@ -10,8 +10,6 @@
 #include "tools/cli/commands/prose.h"
 #include "tools/cli/duration.h"
 #include "tools/cli/interrupt_guard.h"
-#include "tools/terminal/json_line.h"
-#include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
 namespace {

@@ -2,8 +2,6 @@
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/prose.h"
 #include "tools/client/follow.h"
-#include "tools/terminal/json_line.h"
-#include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
 namespace {

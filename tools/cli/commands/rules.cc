@@ -1,9 +1,6 @@
 #include "absl/strings/str_join.h"
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
-#include "tools/terminal/json_line.h"
-#include "tools/terminal/table.h"
-#include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
 namespace {

@@ -10,7 +10,6 @@
 #include "tools/cli/patience.h"
 #include "tools/cli/program.h"
 #include "tools/client/importer.h"
-#include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
 namespace {

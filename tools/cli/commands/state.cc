@@ -2,9 +2,6 @@
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/prose.h"
-#include "tools/terminal/json_line.h"
-#include "tools/terminal/table.h"
-#include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
 namespace {

@@ -6,8 +6,6 @@
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/stats_options.h"
 #include "tools/cli/commands/stats_report.h"
-#include "tools/terminal/json_line.h"
-#include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
 namespace {

@@ -1,10 +1,7 @@
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/stats_options.h"
 #include "tools/cli/commands/totals.h"
-#include "tools/terminal/json_line.h"
 #include "tools/terminal/records.h"
-#include "tools/terminal/table.h"
-#include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
 namespace {
