@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "services/base/json_diff.h"
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
