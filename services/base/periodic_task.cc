@@ -15,6 +15,7 @@ PeriodicTask::PeriodicTask(std::string what, Schedule schedule, Work work)
     : what_(std::move(what)) {
   Report(schedule.run_first ? work({}) : absl::OkStatus());
   thread_ = std::jthread([this, schedule, work = std::move(work)](const std::stop_token& stop) {
+    if (!schedule.run_first) Report(work(stop));
     std::mutex unshared;
     std::unique_lock lock(unshared);
     std::condition_variable_any stopped;
