@@ -64,7 +64,7 @@ Seeds PgnSeeds() {
       "1. e4 {[%clk 0:05:00]} e5!? $2 (1... c5 (1... e6)) 2. Nf3 ; rest\n% escape\n2... Nc6 1-0\n",
       "\xEF\xBB\xBF[Variant \"Chess960\"]\r\n[SetUp \"1\"]\r\n"
       "[FEN \"4k3/1P6/8/8/8/8/8/4K2R b H - 0 9\"]\r\n\r\n9... Kd7 10. b8=N+ Ke6 11. O-O *\r\n"
-      "[White \"Ren\xE9\"]\r\n1. d4 1/2-1/2",
+      "[White \"Ren\xC3\xA9\"]\r\n1. d4 1/2-1/2",
       std::string("\xFF\xFE"
                   "1\0.\0 \0e\0"
                   "4\0 \0*\0",
