@@ -153,6 +153,7 @@ void CheckPrototype(lua_State* lua, const Prototype& function, const std::vector
 
   for (const Prototype& child : function.children) {
     std::vector<bool> inherited;
+    inherited.reserve(child.upvalues.size());
     for (const Prototype::Upvalue& captured : child.upvalues) {
       inherited.push_back(!captured.in_stack && lasting[captured.index]);
     }

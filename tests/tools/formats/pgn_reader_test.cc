@@ -240,7 +240,7 @@ TEST(PgnReader, ANoBreakSpaceIsNoPartOfATagsName) {
 TEST(PgnReader, TheResultAndTerminationGiveTheEnding) {
   const std::pair<const char*, const char*> cases[] = {
       {"1. e4 1-0", "reason: END_REASON_DECLARED winners: 0"},
-      {"[Result \"0-1\"] [PlyCount \"1\"] 1. e4", "reason: END_REASON_DECLARED winners: 1"},
+      {R"([Result "0-1"] [PlyCount "1"] 1. e4)", "reason: END_REASON_DECLARED winners: 1"},
       {"[Termination \"Time forfeit\"] 0-1", "reason: END_REASON_TIMEOUT winners: 1"},
       {"[Termination \"bo won on time\"] 0-1", "reason: END_REASON_TIMEOUT winners: 1"},
       {"[Termination \"timeout won by resignation\"] 1-0",
