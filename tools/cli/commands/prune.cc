@@ -40,7 +40,7 @@ class PruneCommand final : public ClientCommand {
     if (!dry_run_ && !yes_) RETURN_IF_ERROR(Confirm(request));
 
     v1::PruneResponse totals;
-    const absl::Status status = Prune(request, totals);
+    absl::Status status = Prune(request, totals);
     if (!status.ok() && totals.pruned() == 0) return status;
     if (json()) {
       JsonLine().AddFields(totals, {"matches", "done", "next_cursor"}).Print();
