@@ -48,6 +48,12 @@ def test_reflection_lists_and_describes_the_services(server):
         assert b".proto" in reflect(server, text_field(4, name))  # file_containing_symbol
 
 
+def test_reflection_lists_extensions_only_of_a_type_that_exists(server):
+    for name, known in [("scoresheet.v1.Event", True), ("no.Such", False)]:
+        reply = reflect(server, text_field(6, name))  # all_extension_numbers_of_type
+        assert (b"no such" not in reply) == known
+
+
 def test_reflection_describes_each_games_messages(server, client):
     rulesets = [r for r in client.ListRulesets().rulesets if r.name != "log-only"]  # It takes JSON.
     assert rulesets

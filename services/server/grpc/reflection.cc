@@ -52,7 +52,8 @@ class ReflectionSession final : public Session {
     } else if (file != nullptr) {
       std::set<const FileDescriptor*> added;
       AddWithImports(*file, added, response);
-    } else if (request.has_all_extension_numbers_of_type()) {  // No message has extensions.
+    } else if (pool.FindMessageTypeByName(request.all_extension_numbers_of_type()) != nullptr) {
+      // No message has extensions.
       response.mutable_all_extension_numbers_response()->set_base_type_name(
           request.all_extension_numbers_of_type());
     } else {
