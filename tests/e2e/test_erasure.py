@@ -175,6 +175,8 @@ def test_a_word_that_is_nobodys_id_leaves_notes_alone_unless_forced(studio):
     studio.store(chess("m", [], players=["ann", "bo"]))
     studio("dispute", "open", "m", "T-1", "--note", "She will appeal")
     assert "--force" in studio("erase", "will", status=1).stderr
+    studio("profile", "save", "chess", "-", "--name", "mine", "--owner", "will", input="{}")
+    assert "--force" in studio("erase", "will", status=1).stderr
     assert "She will appeal" in studio("dispute", "show", "m", "T-1").stdout
     studio("erase", "will", "--force")
     assert "She [erased] appeal" in studio("dispute", "show", "m", "T-1").stdout

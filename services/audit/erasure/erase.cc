@@ -164,19 +164,17 @@ absl::Status CheckNotJustAWord(Store& store, std::span<const Eraser> erasers, Er
   ASSIGN_OR_RETURN(const PersonRef staff, FindPerson(store, StaffName(erasure.player)));
   if (uploader != kNobody || (erasure.staff && staff != kNobody)) return absl::OkStatus();
 
-  // First what is the id's own, such as a library, and then what only mentions it.
   erasure.dry_run = true;
-  for (const bool everywhere : {false, true}) {
-    erasure.everywhere = everywhere;
-    for (const Eraser& eraser : erasers) {
-      ASSIGN_OR_RETURN(const uint64_t records, eraser(erasure));
-      if (records == 0) continue;
-      if (!everywhere) return absl::OkStatus();
-      return Invalid(
-          "player: {} holds no seat, but is a word in other people's notes or attempts. To erase "
-          "it from those, repeat with `force` (--force)",
-          Quote(erasure.player));
-    }
+  Erasure own = erasure;  // Such as a library.
+  own.everywhere = false;
+  for (const Eraser& eraser : erasers) {
+    ASSIGN_OR_RETURN(const uint64_t all_records, eraser(erasure));
+    ASSIGN_OR_RETURN(const uint64_t own_records, eraser(own));
+    if (all_records <= own_records) continue;
+    return Invalid(
+        "player: {} holds no seat, but is a word in other people's notes or attempts. To erase it "
+        "from those, repeat with `force` (--force)",
+        Quote(erasure.player));
   }
   return absl::OkStatus();
 }
