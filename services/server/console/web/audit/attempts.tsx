@@ -43,13 +43,8 @@ const appends = (match: Match): Column<Attempt>[] => [
 /** The appends refused in a match, or else a player's refused uploads. */
 export function Attempts({ match, player }: { match?: Match; player?: string }) {
   const list = usePages(
-    async (cursor, signal) => {
-      const { attempts, nextCursor } = await audit.listAttempts(
-        { match: match?.match, player, cursor },
-        { signal },
-      );
-      return { items: attempts, nextCursor };
-    },
+    (cursor, signal) => audit.listAttempts({ match: match?.match, player, cursor }, { signal }),
+    (reply) => reply.attempts,
     [match?.match, player],
   );
   const none = match

@@ -53,13 +53,8 @@ const COLUMNS: Column<Dispute>[] = [
 
 export function DisputeList(props: { match?: string; ticket?: string; state?: DisputeState }) {
   const list = usePages(
-    async (cursor, signal) => {
-      const { disputes, nextCursor } = await audit.listDisputes(
-        { ...props, cursor, pageSize: PAGE_SIZE },
-        { signal },
-      );
-      return { items: disputes, nextCursor };
-    },
+    (cursor, signal) => audit.listDisputes({ ...props, cursor, pageSize: PAGE_SIZE }, { signal }),
+    (reply) => reply.disputes,
     [props.match, props.ticket, props.state],
   );
   const none = props.match ? (

@@ -70,7 +70,7 @@ export function pause(ms: number, signal: AbortSignal): Promise<void> {
   });
 }
 
-export interface Page<T> {
+interface Page<T> {
   items: T[];
   nextCursor: string;
 }
@@ -82,14 +82,15 @@ export interface Paged<T> extends Loaded<T[]> {
 }
 
 /** A list that grows a page at a time. The API's empty pages are skipped. */
-export function usePages<T>(
-  fetchPage: (cursor: string, signal: AbortSignal) => Promise<Page<T>>,
+export function usePages<Reply extends { nextCursor: string }, T>(
+  fetchPage: (cursor: string, signal: AbortSignal) => Promise<Reply>,
+  itemsOf: (reply: Reply) => T[],
   keys: unknown[],
 ): Paged<T> {
-  const filled = async (cursor: string, signal: AbortSignal) => {
-    let page = await fetchPage(cursor, signal);
-    while (!page.items.length && page.nextCursor) page = await fetchPage(page.nextCursor, signal);
-    return page;
+  const filled = async (cursor: string, signal: AbortSignal): Promise<Page<T>> => {
+    const reply = await fetchPage(cursor, signal);
+    const page = { items: itemsOf(reply), nextCursor: reply.nextCursor };
+    return page.items.length || !page.nextCursor ? page : filled(page.nextCursor, signal);
   };
   const first = useLoad((signal) => filled("", signal), keys);
   const [grown, setGrown] = useState<{ from: Page<T>; list: Page<T> }>();

@@ -70,11 +70,11 @@ function NoMatches({ searched }: { searched: boolean }) {
 
 export function MatchesPage({ route: { query } }: { route: Route }) {
   const list = usePages(
-    async (cursor, signal) => {
+    (cursor, signal) => {
       const request = { filter: filterOf(query), cursor, pageSize: PAGE_SIZE, newestFirst: true };
-      const { matches, nextCursor } = await replay.listMatches(request, { signal });
-      return { items: matches, nextCursor };
+      return replay.listMatches(request, { signal });
     },
+    (reply) => reply.matches,
     [query.toString()],
   );
   return (

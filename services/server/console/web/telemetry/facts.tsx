@@ -60,10 +60,8 @@ export function Turns({ selection, query }: { selection: Selection; query: URLSe
     stage,
   };
   const list = usePages(
-    async (cursor, signal) => {
-      const { facts, nextCursor } = await telemetry.listFacts({ ...request, cursor }, { signal });
-      return { items: facts, nextCursor };
-    },
+    (cursor, signal) => telemetry.listFacts({ ...request, cursor }, { signal }),
+    (reply) => reply.facts,
     [statsHref(selection, {}), query.toString()],
   );
 
