@@ -4,8 +4,7 @@ import { Role } from "@proto/v1/role_pb";
 import { audit } from "../api/client";
 import { time, wordFor } from "../lib/format";
 import { usePages } from "../lib/load";
-import { replayHref } from "../lib/route";
-import { seatName } from "../match/words";
+import { ReplayLink, seatName } from "../match/words";
 import { Card, type Column, Table } from "../ui/layout";
 import { Await, More } from "../ui/states";
 
@@ -31,11 +30,7 @@ const appends = (match: Match): Column<Attempt>[] => [
   },
   {
     name: "After",
-    cell: ({ turn }) => (
-      <a class="id" href={replayHref(match.match, turn)}>
-        turn {turn}
-      </a>
-    ),
+    cell: ({ turn }) => <ReplayLink match={match.match} turn={turn} text={`turn ${turn}`} />,
   },
   ...SHARED,
 ];

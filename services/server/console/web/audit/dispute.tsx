@@ -6,10 +6,11 @@ import { audit, present, retrying } from "../api/client";
 import { capital, time, wordFor } from "../lib/format";
 import { useLoad, useTask } from "../lib/load";
 import { href } from "../lib/route";
+import { ReplayLink } from "../match/words";
 import { Checkbox, Form, Select, TextArea } from "../ui/fields";
 import { Card, Confirm } from "../ui/layout";
 import { Await, Failure } from "../ui/states";
-import { DisputedTurn, DisputeStatus } from "./disputes";
+import { DisputeStatus } from "./disputes";
 
 const FINDINGS: [Finding, string][] = [
   [Finding.UNSPECIFIED, "Choose one"],
@@ -124,7 +125,7 @@ export function DisputePage({ match, ticket }: { match: string; ticket: string }
               <DisputeStatus dispute={dispute} />
               <span>
                 {" "}
-                about <DisputedTurn dispute={dispute} />
+                about <ReplayLink {...dispute} />
               </span>
               <a class="button push" href={href(["audit", "match"], { match })}>
                 See the evidence

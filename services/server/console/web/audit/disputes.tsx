@@ -5,7 +5,8 @@ import { useState } from "preact/hooks";
 import { audit, retrying } from "../api/client";
 import { capital, time, wordFor } from "../lib/format";
 import { usePages, useTask } from "../lib/load";
-import { go, href, replayHref } from "../lib/route";
+import { go, href } from "../lib/route";
+import { ReplayLink } from "../match/words";
 import { Form, NumberField, TextArea, TextField } from "../ui/fields";
 import { Card, type Column, Table, Tag } from "../ui/layout";
 import { Await, Empty, Failure, More } from "../ui/states";
@@ -26,14 +27,6 @@ export function DisputeStatus({ dispute: { verdict } }: { dispute: Dispute }) {
   );
 }
 
-export function DisputedTurn({ dispute: { match, turn } }: { dispute: Dispute }) {
-  return (
-    <a class="id" href={replayHref(match, turn)}>
-      {turn === undefined ? match : `${match}, turn ${turn}`}
-    </a>
-  );
-}
-
 const excerpt = (text = "") => (text.length > EXCERPT ? `${text.slice(0, EXCERPT)}…` : text);
 
 const COLUMNS: Column<Dispute>[] = [
@@ -45,7 +38,7 @@ const COLUMNS: Column<Dispute>[] = [
       </a>
     ),
   },
-  { name: "About", cell: (dispute) => <DisputedTurn dispute={dispute} /> },
+  { name: "About", cell: (dispute) => <ReplayLink {...dispute} /> },
   { name: "Complaint", cell: ({ entries }) => excerpt(entries[0]?.note) },
   { name: "State", cell: (dispute) => <DisputeStatus dispute={dispute} /> },
   { name: "Opened", cell: ({ openedAt }) => <time class="quiet">{time(openedAt)}</time> },

@@ -5,6 +5,7 @@ import { type Match, Origin, type Outcome } from "@proto/v1/match_pb";
 import { gameOf } from "../games";
 import { playerIn } from "../games/seats";
 import { capital, range, wordFor } from "../lib/format";
+import { replayHref } from "../lib/route";
 import { Tag } from "../ui/layout";
 
 export const seatName = (match: Match, seat: number) =>
@@ -33,6 +34,15 @@ export function outcomeText(outcome: Outcome, seats: number, nameOf: (seat: numb
     return capital(cause === result ? result : `${result} (${cause})`);
   }
   return `${winners.length ? `${winners.map(nameOf).join(" and ")} won` : "No winner"} (${cause})`;
+}
+
+/** A link to the replay. Without `text`, it names the match and the turn. */
+export function ReplayLink({ match, turn, text }: { match: string; turn?: number; text?: string }) {
+  return (
+    <a class="id" href={replayHref(match, turn)}>
+      {text ?? (turn === undefined ? match : `${match}, turn ${turn}`)}
+    </a>
+  );
 }
 
 export function Status({ match }: { match: Match }) {

@@ -4,7 +4,7 @@ import { replay } from "../api/client";
 import { number, time } from "../lib/format";
 import { usePages } from "../lib/load";
 import { go, replayHref, type Route } from "../lib/route";
-import { Labels, playersText, Status } from "../match/words";
+import { Labels, playersText, ReplayLink, Status } from "../match/words";
 import { Form, TextField } from "../ui/fields";
 import { type Column, PageHead, Table } from "../ui/layout";
 import { Await, Empty, More } from "../ui/states";
@@ -13,14 +13,7 @@ import { filterOf, SearchForm } from "./filter";
 const PAGE_SIZE = 50;
 
 const COLUMNS: Column<Match>[] = [
-  {
-    name: "Match",
-    cell: ({ match }) => (
-      <a class="id" href={replayHref(match)}>
-        {match}
-      </a>
-    ),
-  },
+  { name: "Match", cell: ({ match }) => <ReplayLink match={match} /> },
   { name: "Game", cell: ({ game }) => game },
   { name: "Players", cell: playersText },
   { name: "Result", cell: (match) => <Status match={match} /> },

@@ -5,7 +5,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { telemetry } from "../api/client";
 import { number } from "../lib/format";
 import { usePages } from "../lib/load";
-import { replayHref } from "../lib/route";
+import { ReplayLink } from "../match/words";
 import { Card, type Column, Table } from "../ui/layout";
 import { Await, Empty, More } from "../ui/states";
 import { requestFor, type Selection, statsHref } from "./stats";
@@ -24,12 +24,7 @@ const integer = (text: string | null) =>
 
 function columnsFor([first]: Fact[]): Column<Fact>[] {
   const columns: (Column<Fact> | false)[] = [
-    {
-      name: "Turn",
-      cell: ({ match, turn }) => (
-        <a class="id" href={replayHref(match, turn)}>{`${match}, turn ${turn}`}</a>
-      ),
-    },
+    { name: "Turn", cell: (fact) => <ReplayLink {...fact} /> },
     first?.value !== undefined && {
       name: "Value",
       numeric: true,

@@ -7,8 +7,7 @@ import {
 } from "@proto/v1/telemetry_service_pb";
 import { useCatalogue } from "../api/catalogue";
 import { count, number, words } from "../lib/format";
-import { replayHref } from "../lib/route";
-import { outcomeText } from "../match/words";
+import { outcomeText, ReplayLink } from "../match/words";
 import { Card, type Column, KeyFigures, Table, Tag } from "../ui/layout";
 import { Empty } from "../ui/states";
 import { totalOf } from "./stats";
@@ -40,12 +39,7 @@ const Shift = ({ before, after }: { before: string; after: string }) =>
   );
 
 const DIVERGENCES: Column<Divergence>[] = [
-  {
-    name: "First differs at",
-    cell: ({ match, turn }) => (
-      <a class="id" href={replayHref(match, turn)}>{`${match}, turn ${turn}`}</a>
-    ),
-  },
+  { name: "First differs at", cell: (divergence) => <ReplayLink {...divergence} /> },
   {
     name: "Field",
     cell: ({ changes: [change] }) =>
