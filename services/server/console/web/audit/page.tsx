@@ -2,8 +2,9 @@ import { DisputeState } from "@proto/v1/dispute_pb";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { useSession } from "../api/session";
+import { capital } from "../lib/format";
 import { amend, go, href, type Route, wholeNumber } from "../lib/route";
-import { Form, Select, TextField } from "../ui/fields";
+import { Form, optionsOrAny, Select, TextField } from "../ui/fields";
 import { PageHead, Tabs } from "../ui/layout";
 import { Empty } from "../ui/states";
 import { Attempts } from "./attempts";
@@ -49,18 +50,13 @@ function Lookup(props: {
 
 function Disputes({ route }: { route: Route }) {
   const state = route.query.get("state") ?? "";
-  const options: [string, string][] = [
-    ["", "Any"],
-    ["open", "Open"],
-    ["resolved", "Resolved"],
-  ];
   return (
     <>
       <Lookup route={route} name="ticket" label="Ticket">
         <Select
           label="State"
           value={state}
-          options={options}
+          options={optionsOrAny([...STATES.keys()], capital)}
           onChange={(chosen) => amend({ state: chosen })}
         />
       </Lookup>

@@ -4,7 +4,7 @@ import type { Effect } from "@proto/v1/event_pb";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Catalogue } from "../api/catalogue";
 import { count, title } from "../lib/format";
-import { Select, TextField } from "../ui/fields";
+import { optionsOrAny, Select, TextField } from "../ui/fields";
 import { Card } from "../ui/layout";
 import { Empty } from "../ui/states";
 import { Effects } from "./effects";
@@ -126,6 +126,7 @@ export function Timeline(props: {
   onTurn: (turn: number) => void;
 }) {
   const { log, turn } = props;
+  const { nameOf } = props.catalogue;
   const [filter, setFilter] = useState<Filter>({ kind: "", source: "", text: "" });
   const { all, kinds, sources } = useMemo(() => {
     const all = [
@@ -138,32 +139,17 @@ export function Timeline(props: {
     return { all, kinds: distinct("kind"), sources: distinct("source") };
   }, [log]);
   const entries = useMemo(() => narrowed(all, filter), [all, filter]);
-  const options = (ids: string[], name: (id: string) => string): [string, string][] => [
-    ["", "Any"],
-    ...ids.map((id): [string, string] => [id, name(id)]),
-  ];
+  const field = (name: keyof Filter) => ({
+    value: filter[name],
+    onChange: (value: string) => setFilter({ ...filter, [name]: value }),
+  });
 
   return (
     <Card title="Timeline" class="timeline">
       <div class="thirds">
-        <Select
-          label="Kind"
-          value={filter.kind}
-          options={options(kinds, title)}
-          onChange={(kind) => setFilter({ ...filter, kind })}
-        />
-        <Select
-          label="Source"
-          value={filter.source}
-          options={options(sources, props.catalogue.nameOf)}
-          onChange={(source) => setFilter({ ...filter, source })}
-        />
-        <TextField
-          label="Words"
-          type="search"
-          value={filter.text}
-          onChange={(text) => setFilter({ ...filter, text })}
-        />
+        <Select label="Kind" options={optionsOrAny(kinds, title)} {...field("kind")} />
+        <Select label="Source" options={optionsOrAny(sources, nameOf)} {...field("source")} />
+        <TextField label="Words" type="search" {...field("text")} />
       </div>
       <Density entries={entries} turn={turn} turns={log.match.turns} />
       {entries.length ? (

@@ -5,14 +5,11 @@ import { timestampFromDate } from "@bufbuild/protobuf/wkt";
 import type { MatchFilterSchema } from "@proto/v1/match_pb";
 import { useState } from "preact/hooks";
 import { useSession } from "../api/session";
+import { capital } from "../lib/format";
 import { go, href } from "../lib/route";
-import { Form, Select, TextField } from "../ui/fields";
+import { Form, optionsOrAny, Select, TextField } from "../ui/fields";
 
-const STATUSES: [string, string][] = [
-  ["", "Any"],
-  ["live", "Live"],
-  ["finished", "Finished"],
-];
+const STATUSES = optionsOrAny(["live", "finished"], capital);
 
 function moment(query: URLSearchParams, name: string) {
   const text = query.get(name);
@@ -54,10 +51,8 @@ export function GameChoice(props: {
   onChange: (game: string) => void;
 }) {
   const names = new Set([...useSession().games.map(({ name }) => name), props.value]);
-  const options = [...names].filter(Boolean).map((name): [string, string] => [name, name]);
-  return (
-    <Select label="Game" {...props} options={props.any ? [["", "Any"], ...options] : options} />
-  );
+  const options = optionsOrAny([...names].filter(Boolean), String);
+  return <Select label="Game" {...props} options={props.any ? options : options.slice(1)} />;
 }
 
 export function SearchForm({ query, onSearch }: { query: URLSearchParams; onSearch: () => void }) {

@@ -5,7 +5,7 @@ import { capital, title } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { go, href, type Route } from "../lib/route";
 import { GameChoice } from "../matches/filter";
-import { Checkbox, Select, TextField } from "../ui/fields";
+import { Checkbox, optionsOrAny, Select, TextField } from "../ui/fields";
 import { PageHead, Tabs } from "../ui/layout";
 import { Await, Empty } from "../ui/states";
 import { Groups } from "./groups";
@@ -28,22 +28,17 @@ function Figures({ game, query }: { game: string; query: URLSearchParams }) {
   const kinds = [...new Set([selection.kind, ...found])].filter(
     (kind) => kind && kind !== RELIC_EFFECT,
   );
-  const options = (
-    any: string,
-    ids: string[],
-    name: (id: string) => string,
-  ): [string, string][] => [["", any], ...ids.map((id): [string, string] => [id, name(id)])];
   return (
     <>
       <div class="card filters">
         <Select
           label="Origin"
-          options={options("Any", [...ORIGINS.keys()], capital)}
+          options={optionsOrAny([...ORIGINS.keys()], capital)}
           {...field("origin")}
         />
         <Select
           label="Kind of effect"
-          options={options(title(RELIC_EFFECT), kinds, title)}
+          options={optionsOrAny(kinds, title, title(RELIC_EFFECT))}
           {...field("kind")}
         />
         <TextField label="First day, in UTC" type="date" {...field("first_day")} />

@@ -119,6 +119,11 @@ export function Select<T extends string | number>(
   );
 }
 
+/** Options for a Select, after one for "" that makes no choice. */
+export function optionsOrAny(ids: string[], nameOf: (id: string) => string, any = "Any") {
+  return ["", ...ids].map((id): [string, string] => [id, id ? nameOf(id) : any]);
+}
+
 export function Checkbox(
   props: LabelProps & { checked: boolean; onChange: (checked: boolean) => void },
 ) {
