@@ -1,11 +1,12 @@
 // Figures of different versions, profiles or players are not comparable, so each has its own.
 
 import { Dimension, type GroupStats, type SourceStats } from "@proto/v1/stats_pb";
+import type { QueryStatsResponse } from "@proto/v1/telemetry_service_pb";
 import type { ComponentChildren } from "preact";
 import { capital, count, number } from "../lib/format";
 import { Card, type Column, Table } from "../ui/layout";
 import { Empty } from "../ui/states";
-import { narrowed, rateText, type Selection, type Stats, statsHref } from "./stats";
+import { narrowed, rateText, type Selection, statsHref } from "./stats";
 
 const SHOWN = 4;
 const SHORT_VERSION = 12;
@@ -82,7 +83,7 @@ function GroupList({ selection, groups }: { selection: Selection; groups: GroupS
 
 export function Groups(props: {
   selection: Selection;
-  stats: Stats;
+  stats: QueryStatsResponse;
   children: (selection: Selection, totals: GroupStats, sources: SourceStats[]) => ComponentChildren;
 }) {
   const { selection, stats } = props;

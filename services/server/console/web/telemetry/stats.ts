@@ -1,35 +1,29 @@
 // The figures that the address asks for.
 
+import { create } from "@bufbuild/protobuf";
 import { Origin } from "@proto/v1/match_pb";
-import type {
-  Dimension,
-  GroupStats,
-  Rate,
-  RateDifference,
-  SourceStats,
-  StatsGroup,
-  StatsProgress,
-} from "@proto/v1/stats_pb";
+import type { Dimension, Rate, RateDifference, StatsGroup } from "@proto/v1/stats_pb";
+import { QueryStatsResponseSchema } from "@proto/v1/telemetry_service_pb";
 import { telemetry } from "../api/client";
 import { percent, signed } from "../lib/format";
-import { type Loaded, useLoad } from "../lib/load";
+import { useLoad } from "../lib/load";
 import { href, type Query, wholeNumber } from "../lib/route";
 
+const EVERYTHING = {
+  game: "",
+  origin: "",
+  kind: "",
+  first_day: "",
+  last_day: "",
+  source: "",
+  version: "",
+  profile_id: "",
+  bots: "", // "true" or "false", to choose.
+  merge: "", // Anything, to blend versions, profiles and bots.
+};
+
 /** Which matches and effects, as the address spells it. */
-export interface Selection {
-  game: string;
-  origin: string;
-  kind: string;
-  first_day: string;
-  last_day: string;
-  source: string;
-  version: string;
-  profile_id: string;
-  /** "true" or "false", to choose. */
-  bots: string;
-  /** Anything, to blend versions, profiles and bots. */
-  merge: string;
-}
+export type Selection = typeof EVERYTHING;
 
 export const ORIGINS = new Map([
   ["live", Origin.LIVE],
@@ -38,19 +32,8 @@ export const ORIGINS = new Map([
 ]);
 
 export function selectionOf(query: URLSearchParams, game: string): Selection {
-  const text = (name: string) => query.get(name) ?? "";
-  return {
-    game,
-    origin: text("origin"),
-    kind: text("kind"),
-    first_day: text("first_day"),
-    last_day: text("last_day"),
-    source: text("source"),
-    version: text("version"),
-    profile_id: text("profile_id"),
-    bots: text("bots"),
-    merge: text("merge"),
-  };
+  const given = Object.keys(EVERYTHING).map((name) => [name, query.get(name) ?? ""] as const);
+  return { ...EVERYTHING, ...Object.fromEntries(given), game };
 }
 
 /** The part of a selection that one group of its answer counts. */
@@ -80,18 +63,10 @@ export function requestFor(selection: Selection, stacks?: string | null) {
   };
 }
 
-export interface Stats {
-  groups: GroupStats[];
-  sources: SourceStats[];
-  progress?: StatsProgress;
-  matchesOpen: bigint;
-  matchesUnplayed: bigint;
-}
-
-export function useStats(selection: Selection, by: Dimension[] = []): Loaded<Stats> {
+export function useStats(selection: Selection, by: Dimension[] = []) {
   const request = { ...requestFor(selection), by, wait: true, split: !selection.merge };
   const load = async (signal: AbortSignal) => {
-    let stats: Stats = { groups: [], sources: [], matchesOpen: 0n, matchesUnplayed: 0n };
+    let stats = create(QueryStatsResponseSchema);
     for await (const page of telemetry.queryStats(request, { signal })) {
       const groups = [...stats.groups, ...page.groups];
       stats = { ...page, groups, sources: [...stats.sources, ...page.sources] };
