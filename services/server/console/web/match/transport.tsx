@@ -5,7 +5,7 @@ import { number } from "../lib/format";
 import { useKeys } from "../lib/keys";
 import { amend, type Route, wholeNumber } from "../lib/route";
 import { Select } from "../ui/fields";
-import { IconButton } from "../ui/icon";
+import { IconButton, type IconName } from "../ui/icon";
 
 const SETTLE_MS = 120;
 const PACES: [number, string][] = [
@@ -94,35 +94,23 @@ export function Transport(props: Props) {
   const { turns, shown, onTurn } = props;
   const [paceMs, setPaceMs] = useState(800);
   const { turn, playing, seek, toggle } = usePlayer(props, paceMs);
+  const seekButton = (icon: IconName, label: string, to: number, end: number) => (
+    <IconButton icon={icon} label={label} disabled={turn === end} onClick={() => seek(to)} />
+  );
   const following = props.turn === undefined;
   return (
     <div class="transport">
       <div class="row nowrap">
-        <IconButton icon="first" label="First turn" disabled={turn === 0} onClick={() => seek(0)} />
-        <IconButton
-          icon="back"
-          label="Previous turn"
-          disabled={turn === 0}
-          onClick={() => seek(turn - 1)}
-        />
+        {seekButton("first", "First turn", 0, 0)}
+        {seekButton("back", "Previous turn", turn - 1, 0)}
         <IconButton
           icon={playing ? "pause" : "play"}
           label={playing ? "Pause" : "Play"}
           disabled={turns === 0}
           onClick={toggle}
         />
-        <IconButton
-          icon="forward"
-          label="Next turn"
-          disabled={turn === turns}
-          onClick={() => seek(turn + 1)}
-        />
-        <IconButton
-          icon="last"
-          label="Last turn"
-          disabled={turn === turns}
-          onClick={() => seek(turns)}
-        />
+        {seekButton("forward", "Next turn", turn + 1, turns)}
+        {seekButton("last", "Last turn", turns, turns)}
         <Select
           label="Speed"
           class="unlabelled"

@@ -10,16 +10,10 @@ import { type Editing, EntryTools } from "./editing";
 import { EntryFields } from "./entry_fields";
 import { typeName } from "./modifiers";
 import { PieceImage } from "./pieces";
+import { PIECE_BY_LETTER } from "./view";
 
 const COLORS = [Color.WHITE, Color.BLACK];
-const PIECES = [
-  PieceType.PAWN,
-  PieceType.KNIGHT,
-  PieceType.BISHOP,
-  PieceType.ROOK,
-  PieceType.QUEEN,
-  PieceType.KING,
-];
+const PIECES = Object.values(PIECE_BY_LETTER).filter((piece) => piece !== undefined);
 
 /** A value that a loaded profile lacks is offered too, so that the menu shows it. */
 const options = <T extends number>(names: Record<number, string>, values: T[], current: T) =>

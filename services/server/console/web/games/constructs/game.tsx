@@ -47,22 +47,19 @@ function Cube({ power }: Pick<ConstructState, "power">) {
   );
 }
 
-function Gear({
-  id,
-  catalogue,
-  note,
-  fresh,
-}: {
-  id: string;
+interface Props<State> {
+  now: State;
+  before?: State;
   catalogue: Catalogue;
-  note?: string;
-  fresh?: boolean;
-}) {
+}
+
+function Gear(props: { id: string; catalogue: Catalogue; note?: string; fresh?: boolean }) {
+  const { id, catalogue, note } = props;
   const details = catalogue.find(id)?.details ?? [];
   const has = (colour: string) =>
     id === colour || details.some(({ name, value }) => name === colour && Number(value.value) > 0);
   return (
-    <Item id={id} catalogue={catalogue} fresh={fresh}>
+    <Item {...props}>
       {COLOURS.filter(has).map((colour) => (
         <i key={colour} class={`pip ${colour}`} />
       ))}
@@ -71,15 +68,7 @@ function Gear({
   );
 }
 
-function Construct({
-  now,
-  before,
-  catalogue,
-}: {
-  now: ConstructState;
-  before?: ConstructState;
-  catalogue: Catalogue;
-}) {
+function Construct({ now, before, catalogue }: Props<ConstructState>) {
   const { choice } = now;
   const worn = before && [...before.skills.map(({ item }) => item), ...before.specs];
   const gear = [...now.skills, ...now.specs.map((item) => ({ item, cooldown: 0 }))];
@@ -121,15 +110,7 @@ function Construct({
   );
 }
 
-function Workbench({
-  bench,
-  before,
-  catalogue,
-}: {
-  bench: Bench;
-  before?: Bench;
-  catalogue: Catalogue;
-}) {
+function Workbench({ now: bench, before, catalogue }: Props<Bench>) {
   const piles = (now: Pile[], earlier?: Pile[]) =>
     now.map(({ item, count }) => (
       <Gear
@@ -188,7 +169,7 @@ function ConstructsView(view: ViewProps) {
               ))}
               {state.phase === Phase.WORKSHOP &&
                 (team.bench ? (
-                  <Workbench bench={team.bench} before={was?.bench} catalogue={catalogue} />
+                  <Workbench now={team.bench} before={was?.bench} catalogue={catalogue} />
                 ) : (
                   <p class="quiet">This workshop is hidden from the viewer.</p>
                 ))}

@@ -25,26 +25,17 @@ function shopItems(shop: ShopState, state: State, catalogue: Catalogue): ShopIte
       ways: state.runes.length < state.slots ? [["Buy", { buy: { rune } }]] : replacing,
     };
   });
+  const staple = (name: string, rule: string, price: number, ...ways: ShopItem["ways"]) => ({
+    name,
+    rule,
+    price,
+    ways,
+  });
   return [
     ...runes,
-    {
-      name: "Potion",
-      rule: "Restores life.",
-      price: shop.potionPrice,
-      ways: [["Buy", { buy: { potion: {} } }]],
-    },
-    {
-      name: "Shield",
-      rule: "Absorbs 1 damage.",
-      price: shop.shieldPrice,
-      ways: [["Buy", { buy: { shield: {} } }]],
-    },
-    {
-      name: "New offers",
-      rule: "Restocks the runes.",
-      price: shop.rerollPrice,
-      ways: [["Reroll", { reroll: {} }]],
-    },
+    staple("Potion", "Restores life.", shop.potionPrice, ["Buy", { buy: { potion: {} } }]),
+    staple("Shield", "Absorbs 1 damage.", shop.shieldPrice, ["Buy", { buy: { shield: {} } }]),
+    staple("New offers", "Restocks the runes.", shop.rerollPrice, ["Reroll", { reroll: {} }]),
   ];
 }
 
