@@ -10,12 +10,11 @@ export function Item(props: {
   id: string;
   catalogue: Catalogue;
   fresh?: boolean;
-  class?: string;
   children?: ComponentChildren;
 }) {
   const rule = props.catalogue.find(props.id)?.description;
   return (
-    <li class={classes("item", props.fresh && "fresh", props.class)} title={rule}>
+    <li class={classes("item", props.fresh && "fresh")} title={rule}>
       {props.catalogue.nameOf(props.id)}
       {props.children}
     </li>

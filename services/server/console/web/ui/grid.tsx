@@ -26,7 +26,6 @@ export function Grid(props: {
   rows: number;
   columns: number;
   cell: (row: number, column: number) => Cell;
-  children?: ComponentChildren;
 }) {
   const { rows, columns } = props;
   const [visited, setVisited] = useState(0);
@@ -72,7 +71,6 @@ export function Grid(props: {
           </button>
         );
       })}
-      {props.children}
     </div>
   );
 }

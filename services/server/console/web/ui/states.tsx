@@ -40,14 +40,6 @@ export function Failure({ error, retry }: { error: unknown; retry?: () => void }
   );
 }
 
-export function Loading({ what }: { what: string }) {
-  return (
-    <p class="loading" role="status">
-      Loading {what}…
-    </p>
-  );
-}
-
 export function Empty({ title, children }: { title: string; children: ComponentChildren }) {
   return (
     <div class="empty">
@@ -64,7 +56,12 @@ export function Await<T>(props: {
 }) {
   const { value, error, reload } = props.loaded;
   if (error !== undefined) return <Failure error={error} retry={reload} />;
-  return value === undefined ? <Loading what={props.what} /> : <>{props.children(value)}</>;
+  if (value !== undefined) return <>{props.children(value)}</>;
+  return (
+    <p class="loading" role="status">
+      Loading {props.what}…
+    </p>
+  );
 }
 
 export function More<T>({ list }: { list: Paged<T> }) {
