@@ -1,5 +1,3 @@
-#include "engine/script/assignments.h"
-
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
@@ -7,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/script/globals_check.h"
 #include "engine/script/stack.h"
 
 namespace scoresheet::script {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "engine/core/ruleset.h"
@@ -18,5 +19,8 @@ MessagePtr MakeDocument(std::string json);
 
 // The viewer's seat, or nil for a spectator.
 void PushViewer(lua_State* lua, Viewer viewer);
+
+// Checks `profile` against the shape of the script's defaults, and then asks its `validate`.
+std::vector<v1::Problem> ValidateProfile(const Program& program, const Message& profile);
 
 }  // namespace scoresheet::script

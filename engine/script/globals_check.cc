@@ -1,6 +1,5 @@
 #include "engine/script/globals_check.h"
 
-#include "engine/script/assignments.h"
 #include "engine/script/library.h"
 #include "engine/script/meter.h"
 

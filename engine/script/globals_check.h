@@ -14,4 +14,9 @@ void SnapshotGlobals(lua_State* lua);
 // Raises an error that names a value that has changed since. It lifts the call's step budget.
 void CheckGlobalsUnchanged(lua_State* lua);
 
+// A Lua C function, which takes one of the script's closures. It reads the bytecode, and raises an
+// error if that assigns to a global or an upvalue, or to a table that it got from one. It does not
+// follow a table that is passed to another function, other than `table.insert` and `table.remove`.
+int CheckAssignments(lua_State* lua);
+
 }  // namespace scoresheet::script

@@ -10,7 +10,6 @@
 #include "engine/script/game.h"
 #include "engine/script/operators.h"
 #include "engine/script/program.h"
-#include "engine/script/validation.h"
 #include "engine/script/values.h"
 
 namespace scoresheet {

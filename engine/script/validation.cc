@@ -1,9 +1,8 @@
-#include "engine/script/validation.h"
-
 #include <nlohmann/json.hpp>
 
 #include "engine/core/document.h"
 #include "engine/core/status.h"
+#include "engine/script/game.h"
 #include "engine/script/stack.h"
 #include "engine/script/tables.h"
 #include "engine/script/values.h"

@@ -5,7 +5,7 @@
 #include "engine/games/chess/fen.h"
 #include "engine/games/chess/messages.h"
 #include "engine/games/chess/moves.h"
-#include "engine/games/chess/resolve.h"
+#include "engine/games/chess/notation.h"
 
 namespace scoresheet::chess {
 namespace {

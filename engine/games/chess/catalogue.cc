@@ -1,8 +1,7 @@
-#include "engine/games/chess/catalogue.h"
-
 #include <fmt/core.h>
 
 #include "engine/core/effect.h"
+#include "engine/games/chess/text.h"
 
 namespace scoresheet::chess {
 namespace {

@@ -2,12 +2,11 @@
 
 #include "engine/core/status.h"
 #include "engine/games/chess/bot.h"
-#include "engine/games/chess/catalogue.h"
-#include "engine/games/chess/drawing.h"
 #include "engine/games/chess/effects.h"
 #include "engine/games/chess/fen.h"
 #include "engine/games/chess/game.h"
 #include "engine/games/chess/messages.h"
+#include "engine/games/chess/text.h"
 #include "engine/games/chess/validate.h"
 
 namespace scoresheet::chess {

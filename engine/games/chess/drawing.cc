@@ -1,9 +1,8 @@
-#include "engine/games/chess/drawing.h"
-
 #include <fmt/format.h>
 
 #include "engine/games/chess/grants.h"
 #include "engine/games/chess/messages.h"
+#include "engine/games/chess/text.h"
 
 namespace scoresheet::chess {
 namespace {

@@ -4,11 +4,10 @@
 #include "engine/games/chess/action.h"
 #include "engine/games/chess/effects.h"
 #include "engine/games/chess/fen.h"
-#include "engine/games/chess/inspect.h"
 #include "engine/games/chess/messages.h"
 #include "engine/games/chess/moves.h"
 #include "engine/games/chess/notation.h"
-#include "engine/games/chess/resolve.h"
+#include "engine/games/chess/text.h"
 
 namespace scoresheet::chess {
 namespace {

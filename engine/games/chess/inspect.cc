@@ -1,10 +1,9 @@
-#include "engine/games/chess/inspect.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "engine/core/status.h"
+#include "engine/games/chess/text.h"
 
 namespace scoresheet::chess {
 namespace {

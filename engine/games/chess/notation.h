@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/status/statusor.h"
 #include "engine/games/chess/position.h"
 
 namespace scoresheet::chess {
@@ -29,5 +30,9 @@ std::string ToUci(Move move);
 
 // `move` must be legal.
 std::string ToSan(const Position& position, Move move);
+
+// The one legal move that `text` means, or a refusal that tells the player why there is none.
+// It asks only the pieces that the text could mean, and never lists all moves.
+absl::StatusOr<Move> ResolveMove(const Position& position, std::string_view text);
 
 }  // namespace scoresheet::chess

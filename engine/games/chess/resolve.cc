@@ -1,5 +1,3 @@
-#include "engine/games/chess/resolve.h"
-
 #include <string>
 
 #include "engine/core/status.h"

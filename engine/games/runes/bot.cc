@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "engine/games/runes/rune.h"
-#include "engine/games/runes/sweeper.h"
 #include "engine/games/runes/tuning.h"
 
 namespace scoresheet::runes {

@@ -1,4 +1,4 @@
-// Runes and effects in words.
+// The game in words and drawings. Nothing here affects play.
 
 #pragma once
 
@@ -8,6 +8,7 @@
 
 #include "engine/core/effect.h"
 #include "scoresheet/runes/v1/profile.pb.h"
+#include "scoresheet/runes/v1/runes.pb.h"
 #include "scoresheet/v1/ruleset.pb.h"
 
 namespace scoresheet::runes {
@@ -17,5 +18,8 @@ std::vector<scoresheet::v1::CatalogueEntry> DescribeRunes(const v1::Profile& pro
                                                           int64_t stacks);
 
 std::string DescribeEffect(const Effect& effect);
+
+// The hero, the board and the shop, as plain text.
+std::string DrawRun(const v1::State& state);
 
 }  // namespace scoresheet::runes

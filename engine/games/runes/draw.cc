@@ -1,10 +1,9 @@
-#include "engine/games/runes/draw.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
+#include "engine/games/runes/describe.h"
 #include "engine/games/runes/grid.h"
 #include "engine/games/runes/rune.h"
 

@@ -2,7 +2,6 @@
 
 #include "engine/games/runes/bot.h"
 #include "engine/games/runes/describe.h"
-#include "engine/games/runes/draw.h"
 #include "engine/games/runes/run.h"
 #include "engine/games/runes/tuning.h"
 

@@ -1,4 +1,4 @@
-#include "engine/games/runes/sweeper.h"
+// Minesweeper reasoning, from nothing but the board as a player sees it.
 
 #include <algorithm>
 #include <optional>
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "engine/games/runes/bot.h"
 #include "engine/games/runes/grid.h"
 
 namespace scoresheet::runes {

@@ -6,7 +6,6 @@
 #include "engine/games/chess/fen.h"
 #include "engine/games/chess/moves.h"
 #include "engine/games/chess/notation.h"
-#include "engine/games/chess/resolve.h"
 #include "tests/engine/games/chess/board.h"
 
 namespace scoresheet::chess {

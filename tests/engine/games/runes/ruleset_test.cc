@@ -5,7 +5,7 @@
 #include "engine/core/conformance.h"
 #include "engine/core/json.h"
 #include "engine/core/playout.h"
-#include "engine/games/runes/sweeper.h"
+#include "engine/games/runes/bot.h"
 #include "tests/engine/games/runes/delve.h"
 
 namespace scoresheet::runes {
