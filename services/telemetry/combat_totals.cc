@@ -1,9 +1,8 @@
-#include "services/telemetry/combat_totals.h"
-
 #include <map>
 
 #include "engine/core/status.h"
 #include "services/matches/present.h"
+#include "services/telemetry/calls.h"
 #include "services/telemetry/exact_total.h"
 #include "services/telemetry/facts.h"
 #include "services/telemetry/walk_effects.h"

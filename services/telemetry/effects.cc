@@ -1,5 +1,3 @@
-#include "services/telemetry/effects.h"
-
 #include <set>
 
 #include "engine/core/status.h"
@@ -9,6 +7,7 @@
 #include "services/matches/index/search.h"
 #include "services/matches/playback.h"
 #include "services/matches/present.h"
+#include "services/telemetry/calls.h"
 
 namespace scoresheet {
 namespace {

@@ -3,10 +3,7 @@
 #include <algorithm>
 
 #include "services/base/metrics.h"
-#include "services/telemetry/combat_totals.h"
-#include "services/telemetry/effects.h"
-#include "services/telemetry/preview/preview.h"
-#include "services/telemetry/summaries/calls.h"
+#include "services/telemetry/calls.h"
 
 namespace scoresheet {
 namespace {

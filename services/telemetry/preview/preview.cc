@@ -1,5 +1,3 @@
-#include "services/telemetry/preview/preview.h"
-
 #include <algorithm>
 #include <deque>
 #include <map>
@@ -8,6 +6,7 @@
 #include "services/base/executor.h"
 #include "services/matches/index/search.h"
 #include "services/matches/present.h"
+#include "services/telemetry/calls.h"
 #include "services/telemetry/preview/comparison.h"
 #include "services/telemetry/summaries/selection.h"
 

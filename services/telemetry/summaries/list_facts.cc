@@ -1,6 +1,6 @@
 #include "engine/core/status.h"
 #include "services/matches/index/search.h"
-#include "services/telemetry/summaries/calls.h"
+#include "services/telemetry/calls.h"
 #include "services/telemetry/summaries/selection.h"
 #include "services/telemetry/walk_effects.h"
 

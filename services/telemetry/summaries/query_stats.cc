@@ -2,8 +2,8 @@
 #include "services/base/executor.h"
 #include "services/matches/index/search.h"
 #include "services/matches/present.h"
+#include "services/telemetry/calls.h"
 #include "services/telemetry/summaries/answer.h"
-#include "services/telemetry/summaries/calls.h"
 #include "services/telemetry/summaries/pruned.h"
 #include "services/telemetry/summaries/summariser.h"
 
