@@ -14,8 +14,7 @@ bool NeedsApostrophe(std::string_view text) {
   constexpr std::array<std::string_view, 12> kStarts = {
       "=", "+", "-", "@", "\t", "\r", "\n", "'", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"};
   text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return std::any_of(kStarts.begin(), kStarts.end(),
-                     [text](std::string_view start) { return text.starts_with(start); });
+  return std::ranges::any_of(kStarts, [text](auto start) { return text.starts_with(start); });
 }
 
 }  // namespace

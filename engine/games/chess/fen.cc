@@ -3,25 +3,16 @@
 #include <charconv>
 #include <vector>
 
+#include "absl/strings/str_split.h"
 #include "engine/core/status.h"
 
 namespace scoresheet::chess {
 namespace {
 
-std::vector<std::string_view> SplitAt(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> parts;
-  while (!text.empty()) {
-    const std::string_view part = text.substr(0, text.find_first_of(separators));
-    if (!part.empty()) parts.push_back(part);
-    text.remove_prefix(std::min(part.size() + 1, text.size()));
-  }
-  return parts;
-}
-
 Color ColorOfLetter(char letter) { return letter >= 'a' ? kBlack : kWhite; }
 
-absl::Status ReadPlacement(std::string_view field, Position& position) {
-  const std::vector<std::string_view> ranks = SplitAt(field, "/");
+absl::Status ReadPlacement(const std::string& field, Position& position) {
+  const std::vector<std::string> ranks = absl::StrSplit(field, '/', absl::SkipEmpty());
   if (ranks.size() != 8) return Invalid("expected 8 ranks, found {}", ranks.size());
   for (int rank = 7; rank >= 0; --rank) {
     int file = 0;
@@ -127,8 +118,9 @@ Position OpeningPosition(const std::array<Kind, 8>& home_rank, bool chess960) {
 }  // namespace
 
 absl::StatusOr<Position> ParseFen(std::string_view fen, bool chess960) {
-  std::vector<std::string_view> fields = SplitAt(fen, " \t\r\n");
-  constexpr std::array<std::string_view, 6> kDefaults = {"", "", "-", "-", "0", "1"};
+  std::vector<std::string> fields =
+      absl::StrSplit(std::string(fen), absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty());
+  constexpr std::array kDefaults = {"", "", "-", "-", "0", "1"};
   if (fields.size() < 2 || fields.size() > kDefaults.size()) {
     return Invalid("expected the pieces, the side to move and up to 4 more fields, found {}",
                    Quote(fen));

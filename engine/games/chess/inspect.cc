@@ -67,8 +67,7 @@ class Breakdown {
     Attribute attribute = FromEntries(NameOf(modifier), modifier, "union");
     std::vector<std::string> members;
     for (const auto& source : attribute.sources()) {
-      if (std::find(members.begin(), members.end(), source.value()) != members.end()) continue;
-      members.push_back(source.value());
+      if (std::ranges::count(members, source.value()) == 0) members.push_back(source.value());
     }
     attribute.set_value(members.empty() ? "none" : fmt::format("{}", fmt::join(members, ", ")));
     AddSource(attribute, kDefaultSource, "none");

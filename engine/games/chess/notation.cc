@@ -7,12 +7,9 @@ namespace {
 
 // Removes the last character if it is one of these.
 bool DropLast(std::string_view& text, std::string_view characters) {
-  for (const char character : characters) {
-    if (!text.ends_with(character)) continue;
-    text.remove_suffix(1);
-    return true;
-  }
-  return false;
+  if (text.empty() || characters.find(text.back()) == std::string_view::npos) return false;
+  text.remove_suffix(1);
+  return true;
 }
 
 bool EndsInRank(std::string_view text) {

@@ -12,14 +12,11 @@ namespace {
 constexpr int64_t kTurnWorth = 100;
 
 bool Bears(const v1::ConstructState& construct, StatusKind kind) {
-  return std::any_of(
-      construct.statuses().begin(), construct.statuses().end(),
-      [&](const v1::StatusState& status) { return status.status() == NameOf(kind); });
+  return std::ranges::count(construct.statuses(), NameOf(kind), &v1::StatusState::status) > 0;
 }
 
 int64_t CountStatuses(const v1::ConstructState& construct, bool debuffs) {
-  return std::count_if(construct.statuses().begin(), construct.statuses().end(),
-                       [&](const v1::StatusState& status) { return status.debuff() == debuffs; });
+  return std::ranges::count(construct.statuses(), debuffs, &v1::StatusState::debuff);
 }
 
 // The percentage of a construct's skills that have `colour` in them.

@@ -1,6 +1,7 @@
 #include "engine/games/constructs/duel.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "engine/core/status.h"
 #include "engine/games/constructs/combat.h"
@@ -103,9 +104,8 @@ std::vector<MessagePtr> Duel::Choices(Seat seat) const {
 }
 
 bool Duel::WaitsFor(Seat seat) const {
-  const std::array team = ConstructsOf(seat);
-  return std::any_of(team.begin(), team.end(),
-                     [this](uint32_t construct) { return !OpenOrders(construct).empty(); });
+  return std::ranges::any_of(ConstructsOf(seat),
+                             [this](uint32_t construct) { return !OpenOrders(construct).empty(); });
 }
 
 std::optional<Seat> Duel::Advance(const Profile& profile, Context& context) {
@@ -132,12 +132,10 @@ std::vector<Duel::Move> Duel::FastestFirst(const Profile& profile, Context& cont
     const int64_t speed = fighter.Modified(fighter.stats.speed, StatusKind::kSpeed, profile);
     moves.push_back({caster, speed * NumbersOf(profile, fighter.order->skill).speed});
   }
-  std::stable_sort(moves.begin(), moves.end(),
-                   [](const Move& a, const Move& b) { return a.speed > b.speed; });
+  std::ranges::stable_sort(moves, std::greater(), &Move::speed);
 
   for (auto next = moves.begin(); next != moves.end(); ++next) {
-    const auto tied = std::count_if(next, moves.end(),
-                                    [&](const Move& move) { return move.speed == next->speed; });
+    const auto tied = std::ranges::count(next, moves.end(), next->speed, &Move::speed);
     if (tied == 1) continue;
     const uint32_t roll = context.random().Below("order", tied);
     std::rotate(next, next + roll, next + roll + 1);
@@ -147,9 +145,8 @@ std::vector<Duel::Move> Duel::FastestFirst(const Profile& profile, Context& cont
 }
 
 bool Duel::Standing(Seat seat) const {
-  const std::array team = ConstructsOf(seat);
-  return std::any_of(team.begin(), team.end(),
-                     [this](uint32_t construct) { return fighters_[construct].alive(); });
+  return std::ranges::any_of(ConstructsOf(seat),
+                             [this](uint32_t construct) { return fighters_[construct].alive(); });
 }
 
 // The greater share of a team's max life wins, which also covers a knockout. A coin breaks a tie,
@@ -176,9 +173,7 @@ Seat Duel::Judge(Context& context) const {
 }
 
 bool Duel::valid() const {
-  return turn_ >= 1 && turn_ <= kMaxAmount &&
-         std::all_of(fighters_.begin(), fighters_.end(),
-                     [](const Fighter& fighter) { return fighter.valid(); });
+  return turn_ >= 1 && turn_ <= kMaxAmount && std::ranges::all_of(fighters_, &Fighter::valid);
 }
 
 }  // namespace scoresheet::constructs

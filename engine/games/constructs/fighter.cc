@@ -25,8 +25,7 @@ Fighter Fighter::Dressed(const Stats& stats, const Bag& outfit, const ByColour& 
 }
 
 bool Fighter::Has(StatusKind kind) const {
-  return std::any_of(statuses.begin(), statuses.end(),
-                     [kind](const Status& status) { return status.kind == kind; });
+  return std::ranges::find(statuses, kind, &Status::kind) != statuses.end();
 }
 
 int64_t Fighter::Total(StatusKind kind, Colour colour) const {
@@ -77,8 +76,7 @@ bool Fighter::valid() const {
            status.turns > 0;
   };
   return life >= 0 && life <= MaxLife() && bounded(damage_bonus) &&
-         std::all_of(skills.begin(), skills.end(), sound_skill) &&
-         std::all_of(statuses.begin(), statuses.end(), sound_status) &&
+         std::ranges::all_of(skills, sound_skill) && std::ranges::all_of(statuses, sound_status) &&
          (!order || (castable(order->skill) && order->target < kConstructs));
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 namespace scoresheet::constructs {
 namespace {
@@ -205,9 +206,7 @@ ByColour CountColours(std::span<const Bag> bags) {
 
 Blend ClassOf(const ByColour& counts, int class_percent) {
   std::array ranked = kColours;
-  std::sort(ranked.begin(), ranked.end(), [&](Colour a, Colour b) {
-    return counts[a] != counts[b] ? counts[a] > counts[b] : a < b;
-  });
+  std::ranges::sort(ranked, {}, [&](Colour colour) { return std::pair(-counts[colour], colour); });
   const int64_t most = counts[ranked[0]];
   const int64_t next = counts[ranked[1]];
   if (most == 0) return Blend::kNone;

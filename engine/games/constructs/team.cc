@@ -35,11 +35,9 @@ std::vector<Recipe> RecipesIn(const Bag& stash) {
 }  // namespace
 
 bool Team::valid() const {
-  const auto all_valid = [](const Outfits& outfits) {
-    return std::all_of(outfits.begin(), outfits.end(), [](const Bag& bag) { return bag.valid(); });
-  };
-  return all_valid(worn) && all_valid(shown) && stash.valid() && shop.valid() && coins >= 0 &&
-         coins <= kMaxAmount && wins >= 0 && wins <= kMaxAmount;
+  return std::ranges::all_of(worn, &Bag::valid) && std::ranges::all_of(shown, &Bag::valid) &&
+         stash.valid() && shop.valid() && coins >= 0 && coins <= kMaxAmount && wins >= 0 &&
+         wins <= kMaxAmount;
 }
 
 absl::StatusOr<Item> ReadItem(std::string_view id) {

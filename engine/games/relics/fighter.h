@@ -67,16 +67,10 @@ struct Fighter {
 // The party, or one battle's foes, in the order in which they act.
 using Side = std::vector<Fighter>;
 
-inline bool AnyAlive(const Side& side) {
-  return std::any_of(side.begin(), side.end(), [](const Fighter& one) { return one.alive(); });
-}
+inline bool AnyAlive(const Side& side) { return std::ranges::any_of(side, &Fighter::alive); }
 
-// Null if there is none.
-inline const Fighter* FindFighter(const Side& side, std::string_view id) {
-  for (const Fighter& fighter : side) {
-    if (fighter.id == id) return &fighter;
-  }
-  return nullptr;
+inline bool HasFighter(const Side& side, std::string_view id) {
+  return std::ranges::find(side, id, &Fighter::id) != side.end();
 }
 
 }  // namespace scoresheet::relics

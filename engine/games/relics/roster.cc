@@ -68,7 +68,7 @@ Side RollSide(std::initializer_list<const Pool*> pools, std::span<const Side> op
               std::string_view stream, Random& random) {
   Side side;
   const auto taken = [&](std::string_view id) {
-    const auto has_id = [&](const Side& other) { return FindFighter(other, id) != nullptr; };
+    const auto has_id = [&](const Side& other) { return HasFighter(other, id); };
     return has_id(side) || std::any_of(opponents.begin(), opponents.end(), has_id);
   };
   for (const Pool* pool : pools) {

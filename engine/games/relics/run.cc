@@ -179,14 +179,12 @@ void Run::Load(ByteReader& in, const Message& profile) {
 
 // Whether play could go on from this state without leaving an array or a number's range.
 bool Run::MakesSense() const {
-  const auto all = [](const auto& values, const auto& holds) {
-    return std::all_of(values.begin(), values.end(), holds);
-  };
+  using std::ranges::all_of;
   if (field_.battle > battles_.size() || field_.turn > kMaxBattleTurns ||
-      field_.actor >= field_.fighters() || !all(field_.party, IsPossible) ||
-      !all(field_.foes, IsPossible) ||
-      !all(stacks_, [](int64_t stacks) { return InRange(stacks, kMaxStacks); }) ||
-      !all(offers_, [](RelicIndex relic) { return relic < kRelicCount; })) {
+      field_.actor >= field_.fighters() || !all_of(field_.party, IsPossible) ||
+      !all_of(field_.foes, IsPossible) ||
+      !all_of(stacks_, [](int64_t stacks) { return InRange(stacks, kMaxStacks); }) ||
+      !all_of(offers_, [](RelicIndex relic) { return relic < kRelicCount; })) {
     return false;
   }
   if (phase_ == v1::PHASE_CAMP) return AnyAlive(field_.party) && field_.battle < battles_.size();

@@ -59,7 +59,7 @@ absl::StatusOr<Side> ReadSide(const FighterList& given, const std::string& path,
   for (const v1::Fighter& entry : given) {
     const std::string place = fmt::format("{}[{}]", path, side.size());
     ASSIGN_OR_RETURN(Fighter fighter, ReadFighter(entry, place));
-    if (FindFighter(side, fighter.id) != nullptr || FindFighter(opponents, fighter.id) != nullptr) {
+    if (HasFighter(side, fighter.id) || HasFighter(opponents, fighter.id)) {
       return Invalid("{}.id: another fighter in the battle is called {}", place, Quote(fighter.id));
     }
     side.push_back(std::move(fighter));
