@@ -103,10 +103,6 @@ absl::StatusOr<std::shared_ptr<const Ruleset>> LoadScript(std::string source, ui
   return std::make_shared<const ScriptRuleset>(std::move(program));
 }
 
-absl::Status CheckScript(const Ruleset& ruleset, const ConformanceOptions& options) {
-  return CheckScript(ruleset, options, std::chrono::years(1));
-}
-
 absl::Status CheckScript(const Ruleset& ruleset, const ConformanceOptions& options,
                          std::chrono::seconds time_limit) {
   ASSIGN_OR_RETURN(auto watched, LoadWatched(ruleset));

@@ -25,12 +25,9 @@ absl::StatusOr<std::shared_ptr<const Ruleset>> LoadScript(std::string source,
                                                           Pass pass = Pass::kAdmission);
 
 // Runs the conformance suite on a ruleset from LoadScript. State kept outside `state` fails it, and
-// is named.
-absl::Status CheckScript(const Ruleset& ruleset, const ConformanceOptions& options = {});
-
-// The same, but it stops after `time_limit`, and is then DEADLINE_EXCEEDED if it found no fault.
-absl::Status CheckScript(const Ruleset& ruleset, const ConformanceOptions& options,
-                         std::chrono::seconds time_limit);
+// is named. It stops after `time_limit`, and is then DEADLINE_EXCEEDED if it found no fault.
+absl::Status CheckScript(const Ruleset& ruleset, const ConformanceOptions& options = {},
+                         std::chrono::seconds time_limit = std::chrono::years(1));
 
 // Whether CheckScript can play the script.
 bool ListsLegalActions(const Ruleset& ruleset);

@@ -118,8 +118,7 @@ std::optional<GameResult> ChessGame::Result() const {
 }
 
 void ChessGame::Save(ByteWriter& out) const {
-  position_.Save(out);
-  out(last_move_.bits(), draw_claimed_);
+  Standing(out);
   history_.Save(out);
 }
 
@@ -135,8 +134,7 @@ void ChessGame::Load(ByteReader& in, const Message& profile) {
 }
 
 [[gnu::flatten]] void ChessGame::Fingerprint(ByteWriter& out) const {
-  position_.Save(out);
-  out(last_move_.bits(), draw_claimed_);
+  Standing(out);
   out.Fixed64(history_.hash());
 }
 

@@ -54,15 +54,13 @@ class ConstructsRules final : public Ruleset {
   };
 };
 
-const std::shared_ptr<const Ruleset>& SharedRules() {
-  static const std::shared_ptr<const Ruleset> kRules = std::make_shared<ConstructsRules>();
+}  // namespace
+
+const Ruleset& Rules() {
+  static const ConstructsRules kRules;
   return kRules;
 }
 
-}  // namespace
-
-const Ruleset& Rules() { return *SharedRules(); }
-
-void Register(Registry& registry) { registry.Add(SharedRules()); }
+void Register(Registry& registry) { registry.Add(std::make_shared<ConstructsRules>()); }
 
 }  // namespace scoresheet::constructs

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-
 #include "engine/core/status.h"
 
 namespace scoresheet::constructs {

@@ -19,23 +19,12 @@ std::string RuneName(std::string_view id) {
 }
 
 int32_t CostOf(Rune rune, const v1::Profile& profile) {
-  switch (rune) {
-    case Rune::kHardy:
-      return profile.hardy().cost();
-    case Rune::kShieldBearer:
-      return profile.shield_bearer().cost();
-    case Rune::kIronSkin:
-      return profile.iron_skin().cost();
-    case Rune::kUndying:
-      return profile.undying().cost();
-    case Rune::kStoneSkin:
-      return profile.stone_skin().cost();
-    case Rune::kLuckyCharm:
-      return profile.lucky_charm().cost();
-    case Rune::kSecondChance:
-      return profile.second_chance().cost();
-  }
-  return 0;
+  const std::array costs = {profile.hardy().cost(),        profile.shield_bearer().cost(),
+                            profile.iron_skin().cost(),    profile.undying().cost(),
+                            profile.stone_skin().cost(),   profile.lucky_charm().cost(),
+                            profile.second_chance().cost()};
+  static_assert(costs.size() == kRunes.size());  // And in the same order.
+  return costs[static_cast<size_t>(rune)];
 }
 
 }  // namespace scoresheet::runes
