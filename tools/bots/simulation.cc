@@ -1,64 +1,16 @@
 #include "tools/bots/simulation.h"
 
 #include <algorithm>
-#include <condition_variable>
-#include <map>
 #include <optional>
-#include <thread>
 #include <vector>
 
 #include "engine/core/fold.h"
-#include "engine/core/mutex.h"
 #include "engine/core/playout.h"
 #include "engine/core/status.h"
+#include "services/base/executor.h"
 
 namespace scoresheet {
 namespace {
-
-// Hands match numbers to the worker threads, and returns their matches in order. For backpressure,
-// they may get only `lead` matches ahead of the reader.
-class MatchScheduler {
- public:
-  using Played = absl::StatusOr<v1::ImportedMatch>;
-
-  MatchScheduler(uint32_t matches, uint32_t lead) : matches_(matches), lead_(lead) {}
-
-  // The next match to play. Empty when there is none.
-  std::optional<uint32_t> Claim() {
-    MutexLock lock(mutex_);
-    while (claimed_ < matches_ && claimed_ - taken_ >= lead_) lock.Wait(changed_);
-    if (claimed_ >= matches_) return std::nullopt;
-    return ++claimed_;
-  }
-
-  void Put(uint32_t index, Played match) {
-    const MutexLock lock(mutex_);
-    played_.emplace(index, std::move(match));
-    changed_.notify_all();
-  }
-
-  Played TakeNext() {
-    MutexLock lock(mutex_);
-    while (!played_.contains(taken_ + 1)) lock.Wait(changed_);
-    changed_.notify_all();
-    return std::move(played_.extract(++taken_).mapped());
-  }
-
-  void Stop() {
-    const MutexLock lock(mutex_);
-    matches_ = 0;
-    changed_.notify_all();
-  }
-
- private:
-  Mutex mutex_;
-  std::condition_variable changed_;
-  uint32_t matches_ ABSL_GUARDED_BY(mutex_);
-  const uint32_t lead_;
-  uint32_t claimed_ ABSL_GUARDED_BY(mutex_) = 0;
-  uint32_t taken_ ABSL_GUARDED_BY(mutex_) = 0;
-  std::map<uint32_t, Played> played_ ABSL_GUARDED_BY(mutex_);
-};
 
 v1::MatchSpec SimulatedSpec(const Ruleset& ruleset, const Simulation& simulation, uint32_t index) {
   v1::MatchSpec spec = simulation.spec;
@@ -106,26 +58,18 @@ absl::StatusOr<Fold> PlayToEnd(const Ruleset& ruleset, const Simulation& simulat
 
 absl::Status Simulate(const Ruleset& ruleset, const Simulation& simulation,
                       const std::function<bool(v1::ImportedMatch)>& take) {
-  const uint32_t threads = std::max(1U, std::thread::hardware_concurrency());
-  MatchScheduler scheduler(simulation.matches, /*lead=*/16 * threads);
-  std::vector<std::thread> workers(threads);
-  for (std::thread& worker : workers) {
-    worker = std::thread([&] {
-      while (const auto index = scheduler.Claim()) {
-        scheduler.Put(*index, PlayMatch(ruleset, simulation, *index));
-      }
-    });
+  constexpr size_t kMatchesPerCore = 32;
+  for (uint32_t done = 0; done < simulation.matches;) {
+    const size_t batch = std::min<size_t>(simulation.matches - done, kMatchesPerCore * CoreCount());
+    std::vector<absl::StatusOr<v1::ImportedMatch>> played(batch);
+    ParallelFor(batch, [&](size_t i) { played[i] = PlayMatch(ruleset, simulation, done + i + 1); });
+    for (absl::StatusOr<v1::ImportedMatch>& match : played) {
+      RETURN_IF_ERROR(match.status());
+      if (!take(*std::move(match))) return absl::OkStatus();
+    }
+    done += batch;
   }
-
-  absl::Status status;
-  for (uint32_t taken = 0; taken < simulation.matches; ++taken) {
-    MatchScheduler::Played match = scheduler.TakeNext();
-    status = match.status();
-    if (!status.ok() || !take(*std::move(match))) break;
-  }
-  scheduler.Stop();
-  for (std::thread& worker : workers) worker.join();
-  return status;
+  return absl::OkStatus();
 }
 
 }  // namespace scoresheet
