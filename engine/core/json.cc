@@ -169,7 +169,7 @@ std::string Print(const Message& message, bool zeros) {
 // time.
 class TreeBuilder final : public Json::json_sax_t {
  public:
-  explicit TreeBuilder(Json& root) : next_(&root) {}
+  TreeBuilder(Json& root, size_t max_values) : max_values_(max_values), next_(&root) {}
 
   const absl::Status& problem() const { return problem_; }
 
@@ -208,11 +208,12 @@ class TreeBuilder final : public Json::json_sax_t {
   bool Put(Json value) {
     if (!open_.empty() && open_.back()->is_array()) next_ = &open_.back()->emplace_back();
     *next_ = std::move(value);
-    return true;
+    if (++values_ > max_values_) problem_ = CheckLimit("JSON", values_, max_values_, "values");
+    return problem_.ok();
   }
 
   bool Open(Json container) {
-    Put(std::move(container));
+    if (!Put(std::move(container))) return false;
     open_.push_back(next_);
     problem_ = CheckLimit("JSON", open_.size(), limits::kJsonNesting, "levels of nesting");
     return problem_.ok();
@@ -223,6 +224,8 @@ class TreeBuilder final : public Json::json_sax_t {
     return true;
   }
 
+  const size_t max_values_;
+  size_t values_ = 0;
   Json* next_;               // Where the next value goes, unless that is the end of a list.
   std::vector<Json*> open_;  // The objects and lists not yet closed, from the outside in.
   absl::Status problem_;
@@ -230,13 +233,13 @@ class TreeBuilder final : public Json::json_sax_t {
 
 }  // namespace
 
-absl::StatusOr<Json> ParseJson(std::string_view text) {
+absl::StatusOr<Json> ParseJson(std::string_view text, size_t max_values) {
   // The parser takes a NUL for the end of the text, and would ignore the rest.
   if (const size_t nul = text.find('\0'); nul != std::string_view::npos) {
     return Invalid("not valid JSON at byte {}: a NUL byte", nul + 1);
   }
   Json json;
-  TreeBuilder builder(json);
+  TreeBuilder builder(json, max_values);
   if (!Json::sax_parse(text, &builder)) return builder.problem();
   return json;
 }

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
@@ -12,8 +13,8 @@
 
 namespace scoresheet {
 
-// Refuses bad syntax, a key given twice and nesting past the limit.
-absl::StatusOr<nlohmann::json> ParseJson(std::string_view text);
+// Refuses bad syntax, a key given twice, nesting past the limit, and more than `max_values`.
+absl::StatusOr<nlohmann::json> ParseJson(std::string_view text, size_t max_values = SIZE_MAX);
 
 // Sets `message`'s fields from a JSON object. Names may be snake_case or camelCase. In a list, a
 // message whose only field is a list may be written as that list. An error names the field by its

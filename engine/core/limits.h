@@ -20,6 +20,12 @@ inline constexpr size_t kScriptBytes = kMiB;
 inline constexpr int kJsonNesting = 64;
 inline constexpr size_t kPgnGameBytes = 16 * kMiB;
 
+inline constexpr size_t kRequestItems = 200'000;  // In all of its lists, or values in its JSON.
+inline constexpr size_t kBatchEntries = 4'096;    // Appends or matches in one request.
+inline constexpr size_t kEventsPerRequest = 16'384;
+inline constexpr size_t kNamedMatches = 16'384;
+inline constexpr size_t kListItems = 256;  // In any other list of a request.
+
 inline constexpr uint32_t kMatchEvents = 1'000'000;
 inline constexpr size_t kMatchBytes = 64 * kMiB;
 inline constexpr uint32_t kSeats = 64;

@@ -253,12 +253,16 @@ absl::Status ChunkJoiner::Join(const v1::ImportedMatch& chunk) {
   // These only bound the server's memory, with room for endings and for JSON. The fold enforces the
   // match's own limits exactly.
   constexpr size_t kMostEvents = limits::kMatchEvents + limits::kSeats + 1;
-  constexpr size_t kMostBytes = 4 * limits::kMatchBytes;
+  constexpr size_t kMostBytes = 8 * limits::kMatchBytes;
+  constexpr size_t kBytesPerItem = 128;  // What an empty event or report takes once it is parsed.
   const size_t events = (*partial_)->events_size() + chunk.events_size();
-  const size_t bytes = chunk.ByteSizeLong();
+  const size_t reports = (*partial_)->reports_size() + chunk.reports_size();
+  const size_t bytes =
+      chunk.ByteSizeLong() + kBytesPerItem * (chunk.events_size() + chunk.reports_size());
   bytes_ += bytes;
   const size_t in_all_streams = shared_bytes_ += bytes;
   if (events > kMostEvents) return CheckLimit("a match", events, limits::kMatchEvents, "events");
+  RETURN_IF_ERROR(CheckLimit("a match", reports, limits::kMatchEvents, "reports"));
   if (bytes_ > kMostBytes) return CheckLimit("a match", bytes_, limits::kMatchBytes, "bytes");
   if (in_all_streams > kMostBytes) {
     return Refuse(v1::REASON_OVERLOADED, "other large imports are under way; retry after them");

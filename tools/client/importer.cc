@@ -19,7 +19,8 @@ constexpr size_t kPieceBytes = limits::kRequestBytes - kFullRequestBytes - 64 * 
 // What an entry counts for beyond its size. A step may hold a file open, so few may wait.
 constexpr size_t kMatchOverheadBytes = 256;
 constexpr size_t kStepBytes = 16 * limits::kKiB;
-constexpr size_t kFramingBytes = 5;
+// What a piece of a chunk counts for beyond its size, so that tiny ones stay within the item limit.
+constexpr size_t kFramingBytes = 8;
 // How long a request waits to be filled, so that a slow source still gets prompt results.
 constexpr std::chrono::milliseconds kLinger(50);
 
@@ -55,7 +56,8 @@ class RequestPacker {
   explicit RequestPacker(ImportCall& call) : call_(call) { Begin(); }
 
   void Add(const v1::ImportedMatch& match, size_t bytes) {
-    if (bytes > kFullRequestBytes) return AddInChunks(match);
+    const size_t items = match.events_size() + match.reports_size();
+    if (bytes > kFullRequestBytes || items > limits::kRequestItems / 4) return AddInChunks(match);
     if (bytes_ >= kUsualRequestBytes) Write();
     // Borrowed, not copied: it outlives the write, which does not change it.
     request_->mutable_matches()->UnsafeArenaAddAllocated(const_cast<v1::ImportedMatch*>(&match));

@@ -7,7 +7,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "engine/core/json.h"
+#include "engine/core/limits.h"
 #include "engine/core/status.h"
+#include "services/base/request_limits.h"
 
 namespace scoresheet::http {
 namespace {
@@ -67,13 +69,17 @@ absl::StatusOr<std::string_view> TakeEnvelope(std::string_view& body) {
   return bytes;
 }
 
-absl::Status ReadMessage(bool json, std::string_view bytes, Message& message) {
-  if (!json) {
-    if (message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) return {};
-    return Invalid("a request is not a valid {}", message.GetTypeName());
+absl::StatusOr<AnyMessage> ReadRequest(bool json, const Message& prototype, std::string_view bytes,
+                                       size_t& items) {
+  if (!json) return DecodeRequest(prototype, bytes, items);
+  std::string binary;
+  {
+    ASSIGN_OR_RETURN(const nlohmann::json parsed, ParseJson(bytes, limits::kRequestItems));
+    const std::unique_ptr<Message> request(prototype.New());
+    RETURN_IF_ERROR(ReadJson(parsed, "request", *request));
+    binary = request->SerializeAsString();
   }
-  ASSIGN_OR_RETURN(const nlohmann::json parsed, ParseJson(bytes));
-  return ReadJson(parsed, "request", message);
+  return DecodeRequest(prototype, binary, items);  // For its limits.
 }
 
 nlohmann::json ErrorJson(const absl::Status& status) {
@@ -114,15 +120,16 @@ const char* Codec::content_type() const {
 absl::StatusOr<std::vector<AnyMessage>> Codec::Decode(const Message& prototype,
                                                       std::string_view body) const {
   std::vector<AnyMessage> messages;
+  size_t items = 0;
   if (!enveloped) {
-    RETURN_IF_ERROR(ReadMessage(json, body, *messages.emplace_back(prototype.New())));
+    ASSIGN_OR_RETURN(messages.emplace_back(), ReadRequest(json, prototype, body, items));
     return messages;
   }
   while (!body.empty()) {
     constexpr size_t kMostEnvelopes = 1024;
     RETURN_IF_ERROR(CheckLimit("a request", messages.size() + 1, kMostEnvelopes, "envelopes"));
     ASSIGN_OR_RETURN(const std::string_view bytes, TakeEnvelope(body));
-    RETURN_IF_ERROR(ReadMessage(json, bytes, *messages.emplace_back(prototype.New())));
+    ASSIGN_OR_RETURN(messages.emplace_back(), ReadRequest(json, prototype, bytes, items));
   }
   return messages;
 }
