@@ -82,7 +82,10 @@ class RetryChecker {
   absl::StatusOr<Event> FindFirstAttempt(const v1::NewEvent& request) {
     ASSIGN_OR_RETURN(Event first, Locate(request));
     const uint32_t before = first.sequence - 1;
-    if (!past_ || before < past_->events() || before > past_->events() + kTurnsPerSnapshot) {
+    if (past_ && before < past_->events()) {
+      return Invalid("number: this event was sent before the one that it now follows");
+    }
+    if (!past_ || before > past_->events() + kTurnsPerSnapshot) {
       ASSIGN_OR_RETURN(past_, Playback::AfterEvents(repository_, match_, before));
     }
     RETURN_IF_ERROR(past_->AdvanceTo(before));
