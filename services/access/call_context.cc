@@ -15,10 +15,21 @@ namespace {
 
 constexpr size_t kMaxLoggedMatches = 10'000;  // Past it, a stream logs its matches again.
 
-// Batching appends must not bypass the rate limit.
+// Batching must not bypass the rate limit.
+uint32_t CallsIn(const v1::AppendRequest& append) {
+  constexpr int kEventsPerCall = 32;
+  return 1 + append.events_size() / kEventsPerCall;
+}
+
 uint32_t CallsIn(const Message& request) {
+  if (request.GetDescriptor() == v1::AppendRequest::descriptor()) {
+    return CallsIn(As<v1::AppendRequest>(request));
+  }
   if (request.GetDescriptor() != v1::AppendStreamRequest::descriptor()) return 1;
-  return std::max(1, As<v1::AppendStreamRequest>(request).appends_size());
+  uint32_t calls = 0;
+  for (const auto& append : As<v1::AppendStreamRequest>(request).appends())
+    calls += CallsIn(append);
+  return std::max(1U, calls);
 }
 
 }  // namespace
@@ -51,7 +62,7 @@ Reply CallContext::FilterResponse(MatchIds named, Reply reply) {
   return [self = shared_from_this(), named = std::move(named),
           reply = std::move(reply)](absl::StatusOr<AnyMessage> answer) {
     auto held = std::make_shared<absl::StatusOr<AnyMessage>>(std::move(answer));
-    self->dependencies_.blocking.Post([self, named, reply, held] {
+    self->dependencies_.blocking.Post({self->tenant()}, [self, named, reply, held] {
       const absl::Status status =
           self->logged() ? self->Log(named, *held) : self->ConfineToGames(named, *held);
       reply(status.ok() ? std::move(*held) : status);

@@ -35,6 +35,9 @@ class CallContext : public std::enable_shared_from_this<CallContext> {
 
   const Caller& caller() const { return token_->claims.caller; }
 
+  // Each token is a tenant.
+  size_t tenant() const { return std::hash<std::shared_ptr<VerifiedToken>>()(token_); }
+
   // Fails once the token has expired or lost its key.
   absl::Status CheckValid() const { return token_->CheckValid(dependencies_.now_ms()); }
 

@@ -27,13 +27,13 @@ void RegisterAdminService(ServiceContext& context, Summariser& summariser,
                           const BackupPolicy& policy) {
   Routes& routes = context.routes;
   Store& store = context.repository.store();
-  routes.Pages<v1::RebuildRequest>(summariser, PageRebuild);
-  routes.Read<v1::CompactRequest>(store, Compact);
-  routes.Read<v1::RotateSigningKeyRequest>(context.signer, RotateSigningKey);
-  routes.Read<v1::BackupRequest>(context.Make<Backups>(store, context.signer.file(), policy),
-                                 &Backups::Write);
-  routes.Pages<v1::PruneRequest>(context.Make<PruneDependencies>(context.signer, summariser),
-                                 PagePrune);
+  routes.JobPages<v1::RebuildRequest>(summariser, PageRebuild);
+  routes.Job<v1::CompactRequest>(store, Compact);
+  routes.Write<v1::RotateSigningKeyRequest>(context.signer, RotateSigningKey);
+  routes.Job<v1::BackupRequest>(context.Make<Backups>(store, context.signer.file(), policy),
+                                &Backups::Write);
+  routes.JobPages<v1::PruneRequest>(context.Make<PruneDependencies>(context.signer, summariser),
+                                    PagePrune);
 
   // Finishes what a crash interrupted, on this server or another.
   context.tasks.emplace_back(

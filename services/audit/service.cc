@@ -19,15 +19,15 @@ void RegisterAuditService(ServiceContext& context, Attempts& attempts,
   routes.Read<v1::ListAttemptsRequest>(attempts, &Attempts::List);
 
   auto& disputes = context.Make<Disputes>(context.repository, context.recorder, context.now_ms);
-  routes.Read<v1::OpenDisputeRequest>(disputes, &Disputes::Open);
-  routes.Read<v1::AddDisputeNoteRequest>(disputes, &Disputes::AddNote);
-  routes.Read<v1::RedactDisputeNoteRequest>(disputes, &Disputes::Redact);
-  routes.Read<v1::ResolveDisputeRequest>(disputes, &Disputes::Resolve);
+  routes.Write<v1::OpenDisputeRequest>(disputes, &Disputes::Open);
+  routes.Write<v1::AddDisputeNoteRequest>(disputes, &Disputes::AddNote);
+  routes.Job<v1::RedactDisputeNoteRequest>(disputes, &Disputes::Redact);
+  routes.Write<v1::ResolveDisputeRequest>(disputes, &Disputes::Resolve);
   routes.Read<v1::GetDisputeRequest>(store, GetDispute);
   routes.Read<v1::ListDisputesRequest>(store, ListDisputes);
   context.erasers.emplace_back(std::bind_front(EraseFromDisputes, std::ref(store)));
 
-  routes.Read<v1::EndMatchRequest>(context.recorder, EndMatch);
+  routes.Write<v1::EndMatchRequest>(context.recorder, EndMatch);
   if (idle_ms > 0) {
     auto& watch =
         context.Make<IdleMonitor>(context.repository, context.recorder, idle_ms, context.now_ms());
@@ -37,10 +37,10 @@ void RegisterAuditService(ServiceContext& context, Attempts& attempts,
   routes.Read<v1::ExplainTurnRequest>(context.repository, ExplainTurn);
   routes.Pages<v1::ExplainMatchRequest>(context.repository, PageOutline);
   routes.Read<v1::DiffStateRequest>(context.repository, DiffState);
-  routes.Pages<v1::ExportCaseRequest>(
+  routes.JobPages<v1::ExportCaseRequest>(
       context.Make<CaseDependencies>(context.repository, scripts, context.signer, context.now_ms),
       PageCase);
-  routes.Read<v1::ErasePlayerRequest>(
+  routes.Job<v1::ErasePlayerRequest>(
       store, [&context](Store& store, const v1::ErasePlayerRequest& request) {
         return ErasePlayer(store, context.erasers, request);
       });

@@ -6,26 +6,40 @@
 #include "engine/core/status.h"
 
 namespace scoresheet {
+namespace {
 
-std::optional<Reply> AdmissionController::Admit(const Message& request, Reply reply) {
-  constexpr size_t kCapacityBytes = 128 * limits::kMiB;
+// An arena holds a request's many small parts, but not the text of its strings.
+size_t MemoryOf(const Message& request) {
   constexpr size_t kBytesPerCall = 2 * limits::kKiB;
-  const size_t bytes = request.ByteSizeLong() + kBytesPerCall;
-  MutexLock lock(mutex_);
-  if (bytes_ + bytes > kCapacityBytes) {
-    lock.Unlock();
-    reply(Refuse(v1::REASON_OVERLOADED,
-                 "the server is overloaded: too many requests are in progress; retry shortly"));
-    return std::nullopt;
+  const google::protobuf::Arena* arena = request.GetArena();
+  return kBytesPerCall + request.ByteSizeLong() + (arena == nullptr ? 0 : arena->SpaceAllocated());
+}
+
+}  // namespace
+
+absl::StatusOr<AdmissionController::Ticket> AdmissionController::Admit(size_t tenant,
+                                                                       const Message& request) {
+  constexpr size_t kCapacityBytes = 256 * limits::kMiB;
+  const size_t bytes = MemoryOf(request);
+  const MutexLock lock(mutex_);
+  const auto own = by_tenant_.find(tenant);
+  const size_t own_bytes = bytes + (own == by_tenant_.end() ? 0 : own->second);
+  if (bytes_ + bytes + own_bytes > kCapacityBytes) {
+    return Refuse(v1::REASON_OVERLOADED,
+                  "the server is overloaded: too many requests are in progress; retry shortly");
   }
   bytes_ += bytes;
-  lock.Unlock();
-  return [this, bytes, reply = std::move(reply)](absl::StatusOr<AnyMessage> response) {
-    reply(std::move(response));
-    const MutexLock lock(mutex_);
-    bytes_ -= bytes;
-    if (bytes_ == 0) empty_.notify_all();
-  };
+  by_tenant_[tenant] = own_bytes;
+  return Ticket(this, [this, tenant, bytes](void*) { Release(tenant, bytes); });
+}
+
+void AdmissionController::Release(size_t tenant, size_t bytes) {
+  const MutexLock lock(mutex_);
+  const auto own = by_tenant_.find(tenant);
+  own->second -= bytes;
+  if (own->second == 0) by_tenant_.erase(own);
+  bytes_ -= bytes;
+  if (bytes_ == 0) empty_.notify_all();
 }
 
 size_t AdmissionController::bytes() {
@@ -36,6 +50,14 @@ size_t AdmissionController::bytes() {
 void AdmissionController::WaitUntilEmpty() {
   MutexLock lock(mutex_);
   while (bytes_ > 0) lock.Wait(empty_);
+}
+
+Reply Holding(AdmissionController::Ticket ticket, Reply reply) {
+  const auto held = std::make_shared<AdmissionController::Ticket>(std::move(ticket));
+  return [held, reply = std::move(reply)](absl::StatusOr<AnyMessage> response) {
+    const AdmissionController::Ticket until_return = std::move(*held);
+    reply(std::move(response));
+  };
 }
 
 }  // namespace scoresheet

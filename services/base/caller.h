@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/core/viewer.h"
+#include "services/base/requester.h"
 
 namespace scoresheet {
 
@@ -35,6 +36,7 @@ struct Caller {
   std::optional<Seat> seat;  // A player's.
   int64_t expires_ms = INT64_MAX;
   std::vector<std::string> games;  // The only games that a spectator may watch, if it names any.
+  Requester requester;             // Of this call; the token does not give it.
 };
 
 }  // namespace scoresheet

@@ -11,6 +11,7 @@
 namespace scoresheet {
 
 class CallMeter;
+struct Workload;
 
 // One call of the API with its types erased, so that transports and the access check treat all
 // calls alike. The descriptor gives its shape, and the handler of that shape is set.
@@ -18,6 +19,7 @@ struct Method {
   const google::protobuf::MethodDescriptor* descriptor;
   const Message* request;  // A prototype.
   std::string path;        // Such as "/scoresheet.v1.LogService/Append".
+  Workload* workload;      // Whose memory its requests take.
 
   std::function<void(const Caller&, AnyMessage, Reply)> call;
   std::function<AnyStream(const Caller&, AnyMessage)> stream;

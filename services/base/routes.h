@@ -10,6 +10,7 @@
 #include "engine/core/status.h"
 #include "services/base/method.h"
 #include "services/base/paged_stream.h"
+#include "services/base/workloads.h"
 
 namespace scoresheet {
 
@@ -17,47 +18,49 @@ namespace scoresheet {
 // type.
 class Routes {
  public:
-  Routes(Executor& readers, Watchers& watchers) : readers_(readers), watchers_(watchers) {}
+  Routes(Workloads& workloads, Watchers& watchers) : workloads_(workloads), watchers_(watchers) {}
 
   // `handle(caller, request, reply)` runs on the transport's thread, and must not block. It gets
   // the request as a shared_ptr.
   template <typename Request, typename Handle>
-  void Call(Handle handle) {
-    Add(Request::default_instance()).call = [handle](const Caller& caller, AnyMessage request,
-                                                     Reply reply) {
+  void Call(Workload& workload, Handle handle) {
+    Add(Request::default_instance(), workload).call = [handle](const Caller& caller,
+                                                               AnyMessage request, Reply reply) {
       handle(caller, Unbox<Request>(std::move(request)), std::move(reply));
     };
   }
 
-  // Answers with `answer(subject, [caller,] request)`, on a reader's thread, which it may block.
-  template <typename Request, typename Subject, typename Answer>
-  void Read(Subject& subject, Answer answer) {
-    Add(Request::default_instance()).call =
-        OnReaders([&subject, answer](const Caller& caller,
-                                     const Message& request) -> absl::StatusOr<AnyMessage> {
-          ASSIGN_OR_RETURN(auto response, Invoke(answer, subject, caller, As<Request>(request)));
-          return Box(std::move(response));
-        });
+  // These three answer with `answer(subject, [caller,] request)`, which may block its thread.
+  // A read or a job stops when its caller leaves; a write is short, and runs to its end.
+  template <typename Request>
+  void Read(auto& subject, auto answer) {
+    AddBlocking(Request::default_instance(), workloads_.reads, Bind<Request>(subject, answer));
+  }
+  template <typename Request>
+  void Job(auto& subject, auto answer) {
+    AddBlocking(Request::default_instance(), workloads_.jobs, Bind<Request>(subject, answer));
+  }
+  template <typename Request>
+  void Write(auto& subject, auto answer) {
+    AddBlocking(Request::default_instance(), workloads_.reads,
+                Uncancellable(Bind<Request>(subject, answer)));
   }
 
-  // Streams the pages of `open(subject, [caller,] request)`, a Pager. While that has no news, it
-  // waits for the request's `match`, or for any match if there is no such field.
-  template <typename Request, typename Subject, typename Open>
-  void Pages(Subject& subject, Open open) {
-    Add(Request::default_instance()).stream = [this, &subject, open](const Caller& caller,
-                                                                     const AnyMessage& boxed) {
-      Request request = As<Request>(*boxed);
-      std::string match;
-      if constexpr (requires { request.match(); }) match = request.match();
-      return StreamPages(Invoke(open, subject, caller, std::move(request)), readers_, watchers_,
-                         match);
-    };
+  // These two stream the pages of `open(subject, [caller,] request)`, a Pager. While that has no
+  // news, it waits for the request's `match`, or for any match if there is no such field.
+  template <typename Request>
+  void Pages(auto& subject, auto open) {
+    AddPages<Request>(workloads_.reads, subject, open);
+  }
+  template <typename Request>
+  void JobPages(auto& subject, auto open) {
+    AddPages<Request>(workloads_.jobs, subject, open);
   }
 
   // A two-way stream.
   template <typename Request>
-  void Sessions(std::function<AnySession(const Caller&)> open) {
-    Add(Request::default_instance()).session = std::move(open);
+  void Sessions(Workload& workload, std::function<AnySession(const Caller&)> open) {
+    Add(Request::default_instance(), workload).session = std::move(open);
   }
 
   std::vector<Method>& methods() { return methods_; }
@@ -74,10 +77,32 @@ class Routes {
     }
   }
 
-  Method& Add(const Message& request);
-  decltype(Method::call) OnReaders(Answerer answer);
+  template <typename Request>
+  static Answerer Bind(auto& subject, auto answer) {
+    return [&subject, answer](const Caller& caller,
+                              const Message& request) -> absl::StatusOr<AnyMessage> {
+      ASSIGN_OR_RETURN(auto response, Invoke(answer, subject, caller, As<Request>(request)));
+      return Box(std::move(response));
+    };
+  }
 
-  Executor& readers_;
+  template <typename Request>
+  void AddPages(Workload& workload, auto& subject, auto open) {
+    Add(Request::default_instance(), workload).stream =
+        [this, &workload, &subject, open](const Caller& caller, const AnyMessage& boxed) {
+          Request request = As<Request>(*boxed);
+          std::string match;
+          if constexpr (requires { request.match(); }) match = request.match();
+          return StreamPages(Invoke(open, subject, caller, std::move(request)), workload.threads,
+                             caller.requester, watchers_, match);
+        };
+  }
+
+  static Answerer Uncancellable(Answerer answer);
+  Method& Add(const Message& request, Workload& workload);
+  void AddBlocking(const Message& prototype, Workload& workload, Answerer answer);
+
+  Workloads& workloads_;
   Watchers& watchers_;
   std::vector<Method> methods_;
 };

@@ -8,10 +8,12 @@
 namespace scoresheet {
 namespace {
 
-void ReportViews(ServiceContext& context, const Caller& /*caller*/,
+void ReportViews(ServiceContext& context, const Caller& caller,
                  std::shared_ptr<v1::ReportViewsRequest> request, Reply reply) {
-  context.writers.Post([&context, request = std::move(request), reply = std::move(reply)] {
-    Record(context.recorder, request->match(), request, DraftReports, reply);
+  Executor& executor = context.workloads.ForWriting(request->reports_size());
+  executor.Post(caller.requester.Uncancellable(), [&context, request = std::move(request),
+                                                   reply = std::move(reply)] {
+    context.recorder.Submit(JobOfCall(request->match(), request, DraftReports, reply));
   });
 }
 
@@ -19,8 +21,9 @@ void ReportViews(ServiceContext& context, const Caller& /*caller*/,
 
 void RegisterDeterminismService(ServiceContext& context) {
   Routes& routes = context.routes;
-  routes.Pages<v1::VerifyRequest>(context.repository, PageVerification);
-  routes.Call<v1::ReportViewsRequest>(std::bind_front(ReportViews, std::ref(context)));
+  routes.JobPages<v1::VerifyRequest>(context.repository, PageVerification);
+  routes.Call<v1::ReportViewsRequest>(context.workloads.play,
+                                      std::bind_front(ReportViews, std::ref(context)));
   routes.Read<v1::ListReportsRequest>(context.repository, ListReports);
   routes.Read<v1::FindDesyncRequest>(context.repository, FindDesync);
   context.erasers.emplace_back(

@@ -65,8 +65,8 @@ Attempts::Attempts(const MatchRepository& repository, std::function<int64_t()> n
 void Attempts::RecordAppend(AttemptSource source, const v1::AppendRequest& request,
                             std::optional<Progress> progress, const absl::Status& why) {
   // An unknown outcome is no refusal, and what names no match has nowhere to be kept.
-  if (absl::IsUnavailable(why) || ReasonOf(why) == v1::REASON_UNKNOWN_MATCH ||
-      request.match().size() > limits::kMatchIdBytes) {
+  if (absl::IsUnavailable(why) || absl::IsCancelled(why) ||
+      ReasonOf(why) == v1::REASON_UNKNOWN_MATCH || request.match().size() > limits::kMatchIdBytes) {
     return;
   }
   Refusal refusal(source, request, progress, why, now_ms_());
@@ -76,7 +76,7 @@ void Attempts::RecordAppend(AttemptSource source, const v1::AppendRequest& reque
 
 void Attempts::RecordUpload(AttemptSource source, const v1::ImportedMatch& upload,
                             const absl::Status& why) {
-  if (absl::IsUnavailable(why)) return;
+  if (absl::IsUnavailable(why) || absl::IsCancelled(why)) return;
   const Refusal refusal(source, upload, why, now_ms_());
   for (const std::string& player : PlayersOf(upload.spec())) Push(player, refusal, /*upload=*/true);
 }

@@ -11,25 +11,31 @@
 namespace scoresheet {
 namespace {
 
-void CreateMatch(ServiceContext& context, const Caller& /*caller*/,
+void CreateMatch(ServiceContext& context, const Caller& caller,
                  std::shared_ptr<v1::CreateMatchRequest> request, Reply reply) {
-  context.writers.Post([&context, request = std::move(request), reply = std::move(reply)] {
-    const std::string& chosen = request->spec().match();
-    const std::string id = chosen.empty() ? MatchIdFrom(SecureRandomBytes(32)) : chosen;
-    Record(context.recorder, id, request, DraftCreate, reply);
-  });
+  context.workloads.play.threads.Post(
+      caller.requester.Uncancellable(),
+      [&context, request = std::move(request), reply = std::move(reply)] {
+        const std::string& chosen = request->spec().match();
+        const std::string id = chosen.empty() ? MatchIdFrom(SecureRandomBytes(32)) : chosen;
+        Recorder::Job job = JobOfCall(id, request, DraftCreate, reply);
+        job.game = request->spec().game();
+        context.recorder.Submit(std::move(job));
+      });
 }
 
 }  // namespace
 
 absl::Status RegisterLogService(ServiceContext& context, Attempts& attempts) {
   Routes& routes = context.routes;
+  Workload& play = context.workloads.play;
   ASSIGN_OR_RETURN(std::string id_key, LoadIdKey(context.repository.store()));
   auto& log = context.Make<LogContext>(context, attempts, std::move(id_key));
-  routes.Call<v1::CreateMatchRequest>(std::bind_front(CreateMatch, std::ref(context)));
-  routes.Call<v1::AppendRequest>(std::bind_front(Append, std::ref(log)));
-  routes.Sessions<v1::AppendStreamRequest>(std::bind_front(OpenAppendStream, std::ref(log)));
-  routes.Sessions<v1::ImportMatchesRequest>(std::bind_front(OpenImport, std::ref(log)));
+  routes.Call<v1::CreateMatchRequest>(play, std::bind_front(CreateMatch, std::ref(context)));
+  routes.Call<v1::AppendRequest>(play, std::bind_front(Append, std::ref(log)));
+  routes.Sessions<v1::AppendStreamRequest>(play, std::bind_front(OpenAppendStream, std::ref(log)));
+  routes.Sessions<v1::ImportMatchesRequest>(context.workloads.jobs,
+                                            std::bind_front(OpenImport, std::ref(log)));
 
   auto& receipts = context.Make<ReceiptService>(context.repository, context.signer);
   routes.Read<v1::SignReceiptRequest>(receipts, &ReceiptService::SignReceipt);

@@ -15,8 +15,11 @@ namespace {
 // One append on its way through the recorder. Whoever makes it keeps it alive.
 struct PendingAppend {
   Recorder::Job ToJob(std::shared_ptr<void> owner) {
-    return {request.match(), [this](Draft& draft) { return Write(draft); },
-            [this](const absl::Status& status) { Done(status); }, std::move(owner)};
+    return {.match = request.match(),
+            .write = [this](Draft& draft) { return Write(draft); },
+            .done = [this](const absl::Status& status) { Done(status); },
+            .state = std::move(owner),
+            .executor = Executor::Current()};
   }
 
   absl::Status Write(Draft& draft) {
@@ -49,7 +52,15 @@ struct Batch {
         reply(std::move(reply)) {
     response->mutable_results()->Reserve(results);
   }
-  ~Batch() { reply(std::move(response)); }
+  ~Batch() {
+    // Whatever they say, the errors must fit the 4 MiB that a gRPC client accepts by default.
+    for (auto& result : *response->mutable_results()) {
+      if (!result.has_error()) continue;
+      const size_t room = 2 * limits::kMiB / response->results_size();
+      result.mutable_error()->set_message(Truncate(result.error().message(), room));
+    }
+    reply(std::move(response));
+  }
 
   static constexpr size_t kResultBytes = 320;
 
@@ -59,35 +70,51 @@ struct Batch {
   std::vector<PendingAppend> appends;
 };
 
+size_t EventsIn(const v1::AppendStreamRequest& request) {
+  size_t events = 0;
+  for (const v1::AppendRequest& append : request.appends()) events += append.events_size();
+  return events;
+}
+
+// Play finishes once it is accepted. Only a large batch stops when its caller leaves.
+Requester WriterOf(const LogContext& log, const Executor& executor, const Requester& requester) {
+  return &executor == &log.services.workloads.play.threads ? requester.Uncancellable() : requester;
+}
+
 // A strand keeps the appends to each match in the order sent.
 class AppendSession final : public Session {
  public:
-  AppendSession(LogContext& log, AttemptSource source)
-      : log_(log), source_(source), strand_(log.services.writers.MakeStrand()) {}
+  AppendSession(LogContext& log, const Caller& caller)
+      : log_(log), source_(caller), requester_(caller.requester) {}
 
   void Handle(AnyMessage request, Reply reply) override {
-    std::optional<Reply> admitted = log_.services.admission.Admit(*request, std::move(reply));
-    if (!admitted) return;
-    strand_([&log = log_, source = source_, request = std::move(request),
-             reply = *std::move(admitted)]() mutable {
-      const auto& appends = As<v1::AppendStreamRequest>(*request).appends();
-      const auto batch = std::make_shared<Batch<v1::AppendStreamResponse>>(
-          std::move(request), appends.size(), std::move(reply));
-      batch->appends.reserve(appends.size());
-      std::vector<Recorder::Job> jobs;
-      jobs.reserve(appends.size());
-      for (const v1::AppendRequest& append : appends) {
-        batch->appends.push_back({log.attempts, source, append, *batch->response->add_results()});
-        jobs.push_back(batch->appends.back().ToJob(batch));
-      }
-      log.services.recorder.Submit(jobs);
-    });
+    Workloads& workloads = log_.services.workloads;
+    const auto ticket = workloads.play.memory.Admit(requester_.tenant, *request);
+    if (!ticket.ok()) return reply(ticket.status());
+    Executor& executor = workloads.ForWriting(EventsIn(As<v1::AppendStreamRequest>(*request)));
+    strand_.Post(executor, WriterOf(log_, executor, requester_),
+                 [&log = log_, source = source_, request = std::move(request),
+                  reply = Holding(*ticket, std::move(reply))]() mutable {
+                   const auto& appends = As<v1::AppendStreamRequest>(*request).appends();
+                   const auto batch = std::make_shared<Batch<v1::AppendStreamResponse>>(
+                       std::move(request), appends.size(), std::move(reply));
+                   batch->appends.reserve(appends.size());
+                   std::vector<Recorder::Job> jobs;
+                   jobs.reserve(appends.size());
+                   for (const v1::AppendRequest& append : appends) {
+                     batch->appends.push_back(
+                         {log.attempts, source, append, *batch->response->add_results()});
+                     jobs.push_back(batch->appends.back().ToJob(batch));
+                   }
+                   log.services.recorder.Submit(jobs);
+                 });
   }
 
  private:
   LogContext& log_;
   const AttemptSource source_;
-  const std::function<void(Task)> strand_;
+  const Requester requester_;
+  Strand strand_;
 };
 
 void RecordImports(LogContext& log, AttemptSource source,
@@ -111,7 +138,11 @@ void RecordImports(LogContext& log, AttemptSource source,
       result.Clear();
       *result.mutable_error() = ToError(status);
     };
-    jobs.push_back({ImportedId(**whole, log.id_key), write, done, batch});
+    jobs.push_back({.match = ImportedId(**whole, log.id_key),
+                    .write = write,
+                    .done = done,
+                    .state = batch,
+                    .executor = Executor::Current()});
   }
   log.services.recorder.Submit(jobs);
 }
@@ -119,31 +150,25 @@ void RecordImports(LogContext& log, AttemptSource source,
 // A strand stores the matches in the order sent, which is then the order of lists and exports.
 class ImportSession final : public Session {
  public:
-  ImportSession(LogContext& log, AttemptSource source)
-      : log_(log),
-        source_(source),
-        strand_(log.services.writers.MakeStrand()),
-        joiner_(log.chunk_bytes) {}
+  ImportSession(LogContext& log, const Caller& caller)
+      : log_(log), source_(caller), requester_(caller.requester), joiner_(log.chunk_bytes) {}
 
   void Handle(AnyMessage request, Reply reply) override {
-    std::optional<Reply> admitted = log_.services.admission.Admit(*request, std::move(reply));
-    if (!admitted) {
-      refused_ = true;
-      return;
-    }
+    Workload& jobs = log_.services.workloads.jobs;
+    const auto ticket = jobs.memory.Admit(requester_.tenant, *request);
     // After a lost request, the chunks that follow could be joined to the wrong match.
-    if (refused_) {
-      return (*admitted)(Refuse(v1::REASON_OVERLOADED, "an earlier request was refused"));
-    }
+    refusal_.Update(ticket.status());
+    if (!refusal_.ok()) return reply(refusal_);
 
     std::vector<ChunkJoiner::Whole> matches;
     for (const v1::ImportedMatch& chunk : As<v1::ImportMatchesRequest>(*request).matches()) {
       if (auto whole = joiner_.Add({request, &chunk})) matches.push_back(*std::move(whole));
     }
-    strand_([&log = log_, source = source_, matches = std::move(matches),
-             reply = *std::move(admitted)]() mutable {
-      RecordImports(log, source, matches, std::move(reply));
-    });
+    strand_.Post(jobs.threads, requester_,
+                 [&log = log_, source = source_, matches = std::move(matches),
+                  reply = Holding(*ticket, std::move(reply))]() mutable {
+                   RecordImports(log, source, matches, std::move(reply));
+                 });
   }
 
   absl::Status Close() override {
@@ -154,9 +179,10 @@ class ImportSession final : public Session {
  private:
   LogContext& log_;
   const AttemptSource source_;
-  const std::function<void(Task)> strand_;
+  const Requester requester_;
+  Strand strand_;
   ChunkJoiner joiner_;
-  bool refused_ = false;
+  absl::Status refusal_;
 };
 
 // Like a Batch, it replies when its job lets go of it.
@@ -185,20 +211,22 @@ struct SingleAppend {
 
 void Append(LogContext& log, const Caller& caller, std::shared_ptr<v1::AppendRequest> request,
             Reply reply) {
+  Executor& executor = log.services.workloads.ForWriting(request->events_size());
   auto append = std::make_shared<SingleAppend>(log.attempts, AttemptSource(caller),
                                                std::move(request), std::move(reply));
-  log.services.writers.Post([&log, append = std::move(append)]() mutable {
-    PendingAppend& pending = append->pending;
-    log.services.recorder.Submit(pending.ToJob(std::move(append)));
-  });
+  executor.Post(WriterOf(log, executor, caller.requester),
+                [&log, append = std::move(append)]() mutable {
+                  PendingAppend& pending = append->pending;
+                  log.services.recorder.Submit(pending.ToJob(std::move(append)));
+                });
 }
 
 AnySession OpenAppendStream(LogContext& log, const Caller& caller) {
-  return std::make_unique<AppendSession>(log, AttemptSource(caller));
+  return std::make_unique<AppendSession>(log, caller);
 }
 
 AnySession OpenImport(LogContext& log, const Caller& caller) {
-  return std::make_unique<ImportSession>(log, AttemptSource(caller));
+  return std::make_unique<ImportSession>(log, caller);
 }
 
 }  // namespace scoresheet

@@ -1,4 +1,4 @@
-// The calls that log events: they hand each request to the recorder, on the writers' threads.
+// The calls that log events: they hand each request to the recorder, off the transport's thread.
 
 #pragma once
 

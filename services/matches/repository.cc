@@ -5,6 +5,7 @@
 #include "engine/core/chain.h"
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
+#include "services/base/requester.h"
 #include "services/matches/filter.h"
 
 namespace scoresheet {
@@ -157,6 +158,7 @@ absl::StatusOr<Block> MatchRepository::BlockAt(const MatchRecord& match, uint32_
 
 absl::StatusOr<const Event*> EventReader::Next(uint32_t until) {
   constexpr uint32_t kBlocksAhead = 16;
+  RETURN_IF_ERROR(CheckCancelled());  // Every fold reads through here.
   const uint32_t sequence = read_ + 1;
   if (Buffered(sequence) == nullptr) {
     first_block_ = BlockOf(sequence);

@@ -8,11 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "services/base/admission.h"
-#include "services/base/executor.h"
 #include "services/base/periodic_task.h"
 #include "services/base/routes.h"
 #include "services/base/watchers.h"
+#include "services/base/workloads.h"
 #include "services/matches/people/erasure.h"
 #include "services/matches/repository.h"
 #include "services/matches/write/recorder.h"
@@ -24,11 +23,13 @@ namespace scoresheet {
 // the route table in which it registers its calls.
 struct ServiceContext {
   ServiceContext(Store& store, const Registry& games, std::function<int64_t()> clock,
-                 size_t cached_matches, KeyFile signing_key)
+                 size_t cached_matches, KeyFile signing_key, bool shared)
       : repository(store, games),
         now_ms(std::move(clock)),
-        recorder(repository, writers, now_ms, cached_matches),
-        signer(store, std::move(signing_key), now_ms) {}
+        recorder(repository, workloads.play.threads, workloads.scripts.threads, now_ms,
+                 cached_matches),
+        signer(store, std::move(signing_key), now_ms),
+        workloads(shared) {}
 
   // Makes a service's own object, which outlives every call and task.
   template <typename T, typename... Arguments>
@@ -46,17 +47,15 @@ struct ServiceContext {
 
   const MatchRepository repository;
   const std::function<int64_t()> now_ms;
-  AdmissionController admission;
   Watchers watchers;
   Recorder recorder;
   Signer signer;
-  Routes routes{readers, watchers};
+  Routes routes{workloads, watchers};
   std::vector<Eraser> erasers;  // One for each table whose text may name a player.
   std::vector<std::shared_ptr<void>> owned;
 
-  // Last, so that they stop first. Reads have their own threads: a long one cannot delay play.
-  Executor writers{CoreCount()};
-  Executor readers{2 * CoreCount()};
+  // Last, so that they stop first.
+  Workloads workloads;
   std::list<PeriodicTask> tasks;
 };
 

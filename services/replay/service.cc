@@ -12,12 +12,13 @@ namespace scoresheet {
 namespace {
 
 // A long poll.
-void ListEvents(ServiceContext& context, const Caller& /*caller*/,
+void ListEvents(ServiceContext& context, const Caller& caller,
                 const std::shared_ptr<v1::ListEventsRequest>& request, Reply reply) {
   const auto deadline =
       std::chrono::steady_clock::now() + std::chrono::milliseconds(request->wait_ms());
-  const AnyStream stream = StreamPages(PageEvents(context.repository, *request), context.readers,
-                                       context.watchers, request->match(), deadline);
+  const AnyStream stream =
+      StreamPages(PageEvents(context.repository, *request), context.workloads.reads.threads,
+                  caller.requester, context.watchers, request->match(), deadline);
   stream->Next([request, reply = std::move(reply)](absl::StatusOr<AnyMessage> page) {
     if (!absl::IsDeadlineExceeded(page.status())) return reply(std::move(page));
     v1::ListEventsResponse empty;
@@ -27,12 +28,13 @@ void ListEvents(ServiceContext& context, const Caller& /*caller*/,
 }
 
 // On a reader's thread, because copying a long match must not delay play.
-void ForkMatch(ServiceContext& context, const Caller& /*caller*/,
+void ForkMatch(ServiceContext& context, const Caller& caller,
                std::shared_ptr<v1::ForkMatchRequest> request, Reply reply) {
   if (request->fork().empty()) request->set_fork(MatchIdFrom(SecureRandomBytes(32)));
-  context.readers.Post([&context, request = std::move(request), reply = std::move(reply)] {
-    Record(context.recorder, request->fork(), request, DraftFork, reply);
-  });
+  context.workloads.reads.threads.Post(
+      caller.requester, [&context, request = std::move(request), reply = std::move(reply)] {
+        context.recorder.Submit(JobOfCall(request->fork(), request, DraftFork, reply));
+      });
 }
 
 }  // namespace
@@ -42,10 +44,12 @@ void RegisterReplayService(ServiceContext& context) {
   routes.Read<v1::ListMatchesRequest>(context.repository, ListMatches);
   routes.Read<v1::GetMatchRequest>(context.repository, GetMatch);
   routes.Read<v1::GetStateRequest>(context.repository, GetState);
-  routes.Call<v1::ListEventsRequest>(std::bind_front(ListEvents, std::ref(context)));
+  routes.Call<v1::ListEventsRequest>(context.workloads.reads,
+                                     std::bind_front(ListEvents, std::ref(context)));
   routes.Pages<v1::StreamMatchRequest>(context.repository, PageMatch);
   routes.Pages<v1::StreamFeedRequest>(context.repository, PageFeed);
-  routes.Call<v1::ForkMatchRequest>(std::bind_front(ForkMatch, std::ref(context)));
+  routes.Call<v1::ForkMatchRequest>(context.workloads.reads,
+                                    std::bind_front(ForkMatch, std::ref(context)));
   context.tasks.emplace_back("index matches", PeriodicTask::Schedule{.run_first = false},
                              IndexUpkeep(context.repository));
 }

@@ -26,7 +26,7 @@ absl::StatusOr<v1::InspectResponse> Inspect(const MatchRepository& repository,
 void RegisterRulesService(ServiceContext& context, ScriptRegistry& games) {
   Routes& routes = context.routes;
   routes.Read<v1::ListRulesetsRequest>(games, ListRulesets);
-  routes.Read<v1::AddRulesetRequest>(games, &ScriptRegistry::AddRuleset);
+  routes.Job<v1::AddRulesetRequest>(games, &ScriptRegistry::AddRuleset);
   routes.Read<v1::GetScriptRequest>(games, &ScriptRegistry::GetScript);
   routes.Read<v1::GetCatalogueRequest>(games, GetCatalogue);
   routes.Read<v1::ValidateProfileRequest>(games, ValidateProfile);
@@ -37,11 +37,11 @@ void RegisterLibraryService(ServiceContext& context) {
   Routes& routes = context.routes;
   const Registry& games = context.repository.registry();
   auto& library = context.Make<Library>(context.repository.store(), games, context.now_ms);
-  routes.Read<v1::SaveProfileRequest>(library, &Library::SaveProfile);
+  routes.Write<v1::SaveProfileRequest>(library, &Library::SaveProfile);
   routes.Read<v1::ListProfilesRequest>(library, &Library::ListProfiles);
   routes.Read<v1::GetProfileRequest>(library, &Library::GetProfile);
-  routes.Read<v1::StarProfileRequest>(library, &Library::StarProfile);
-  routes.Read<v1::DeleteProfileRequest>(library, &Library::DeleteProfile);
+  routes.Write<v1::StarProfileRequest>(library, &Library::StarProfile);
+  routes.Write<v1::DeleteProfileRequest>(library, &Library::DeleteProfile);
   routes.Read<v1::CreateShareLinkRequest>(games, CreateShareLink);
   routes.Read<v1::OpenShareLinkRequest>(games, OpenShareLink);
   context.erasers.emplace_back(std::bind_front(&Library::Erase, &library));

@@ -25,6 +25,36 @@ int64_t SystemNowMs() {
   return std::chrono::duration_cast<std::chrono::milliseconds>(since_1970).count();
 }
 
+absl::Status Measure(Workloads& workloads) {
+  size_t bytes = 0;
+  for (Workload* workload : workloads.all()) {
+    bytes += workload->memory.bytes();
+    metrics::GaugeOf("queued_tasks", "Tasks that wait for a thread.",
+                     {{"workload", workload->name}})
+        .Set(static_cast<double>(workload->threads.queued()));
+  }
+  metrics::GaugeOf("admitted_bytes", "The size of the calls in progress.")
+      .Set(static_cast<double>(bytes));
+  return absl::OkStatus();
+}
+
+// `context` is null on a server without keys.
+Caller CallerOf(const CallContext* context, const Requester& requester) {
+  if (context == nullptr) return {.requester = requester};
+  Caller caller = context->caller();
+  caller.requester = {context->tenant(), requester.stop};
+  return caller;
+}
+
+// A stream keeps its request, and so its ticket.
+absl::StatusOr<AnyStream> AdmitStream(const Method& method, const Caller& caller,
+                                      AnyMessage request) {
+  ASSIGN_OR_RETURN(auto ticket, method.workload->memory.Admit(caller.requester.tenant, *request));
+  const auto both = std::make_shared<std::pair<AdmissionController::Ticket, AnyStream>>(
+      std::move(ticket), method.stream(caller, std::move(request)));
+  return AnyStream(both, both->second.get());
+}
+
 }  // namespace
 
 struct Api::Parts {
@@ -32,7 +62,8 @@ struct Api::Parts {
       : trusts_everyone(options.trusts_everyone),
         streams{options.max_streams},
         games(store, registry),
-        context(store, games, options.now_ms, options.cached_matches, options.signing_key),
+        context(store, games, options.now_ms, options.cached_matches, options.signing_key,
+                options.shared),
         attempts(context.Make<Attempts>(context.repository, context.now_ms)) {
     store.SetListener([this](const auto& match_ids) { context.watchers.Notify(match_ids); });
   }
@@ -40,13 +71,13 @@ struct Api::Parts {
   ~Parts() {
     context.watchers.Stop();
     context.tasks.clear();
-    context.admission.WaitUntilEmpty();
+    for (Workload* workload : context.workloads.all()) workload->memory.WaitUntilEmpty();
     context.repository.store().SetListener([](const auto&) {});
   }
 
   absl::Status RequireTokens(const Options& options) {
-    const CallContext::Dependencies dependencies{context.repository, context.readers,
-                                                 context.now_ms,
+    const CallContext::Dependencies dependencies{context.repository,
+                                                 context.workloads.reads.threads, context.now_ms,
                                                  context.Make<LabelNames>(options.analyst_labels)};
     authorizer = &context.Make<Authorizer>(dependencies, options.token_keys, options.rates);
     RETURN_IF_ERROR(Within("token keys", authorizer->ring().Reload()));
@@ -65,7 +96,7 @@ struct Api::Parts {
     RegisterAccessService(context, authorizer == nullptr ? nullptr : &authorizer->ring());
     RETURN_IF_ERROR(RegisterLogService(context, attempts));
     RegisterReplayService(context);
-    RegisterTelemetryService(context, summariser, options.summarise_in_background);
+    RegisterTelemetryService(context, summariser, options.shared);
     RegisterDeterminismService(context);
     RegisterAuditService(context, attempts, games, options.idle_ms);
     RegisterAdminService(context, summariser, options.backups);
@@ -101,13 +132,11 @@ absl::StatusOr<std::unique_ptr<Api>> Api::Open(Store& store, const Registry& reg
   for (Method& method : context.routes.methods()) {
     method.meter = std::make_shared<CallMeter>(method.descriptor->name(), parts->streams);
   }
-  metrics::Gauge& admitted_bytes =
-      metrics::GaugeOf("admitted_bytes", "The size of the calls that await a reply.");
   context.Repeat("end long polls", [&] {
     context.watchers.Expire();
-    admitted_bytes.Set(static_cast<double>(context.admission.bytes()));
     return absl::OkStatus();
   });
+  context.Repeat("measure the workloads", std::bind_front(Measure, std::ref(context.workloads)));
   return std::unique_ptr<Api>(new Api(std::move(parts)));
 }
 
@@ -126,20 +155,36 @@ const Method* Api::Find(std::string_view path) const {
   return found == methods().end() ? nullptr : &*found;
 }
 
-void Api::Call(const Method& method, Credentials credentials, AnyMessage request, Reply reply) {
-  auto admitted = parts_->context.admission.Admit(*request, method.meter->Watch(std::move(reply)));
-  if (!admitted) return;
-  if (absl::Status local = parts_->CheckLocal(credentials); !local.ok()) return (*admitted)(local);
-  if (!has_keys()) return method.call(Caller{}, std::move(request), *std::move(admitted));
+void Api::RunDecoder(size_t bytes, const Requester& requester, std::function<void()> decode) {
+  constexpr size_t kLargeBytes = 64 * limits::kKiB;
+  if (bytes <= kLargeBytes) return decode();
+  parts_->context.workloads.bulk.threads.Post(requester, std::move(decode));
+}
 
-  const auto context = parts_->authorizer->Enter(method.descriptor->name(), credentials.token);
-  absl::StatusOr<MatchIds> named = context.ok() ? (*context)->Admit(*request) : context.status();
-  if (!named.ok()) {
-    if (context.ok()) parts_->attempts.RecordDenied((*context)->caller(), *request, named.status());
-    return (*admitted)(named.status());
+void Api::Call(const Method& method, Credentials credentials, AnyMessage request, Reply reply) {
+  reply = method.meter->Watch(std::move(reply));
+  if (absl::Status local = parts_->CheckLocal(credentials); !local.ok()) return reply(local);
+
+  std::shared_ptr<CallContext> context;
+  MatchIds named;
+  if (has_keys()) {
+    auto entered = parts_->authorizer->Enter(method.descriptor->name(), credentials.token);
+    if (!entered.ok()) return reply(entered.status());
+    context = *std::move(entered);
+    absl::StatusOr<MatchIds> allowed = context->Admit(*request);
+    if (!allowed.ok()) {
+      parts_->attempts.RecordDenied(context->caller(), *request, allowed.status());
+      return reply(allowed.status());
+    }
+    named = *std::move(allowed);
   }
-  method.call((*context)->caller(), std::move(request),
-              (*context)->FilterResponse(*std::move(named), *std::move(admitted)));
+
+  const Caller caller = CallerOf(context.get(), credentials.requester);
+  auto ticket = method.workload->memory.Admit(caller.requester.tenant, *request);
+  if (!ticket.ok()) return reply(ticket.status());
+  reply = Holding(*std::move(ticket), std::move(reply));
+  if (context != nullptr) reply = context->FilterResponse(std::move(named), std::move(reply));
+  method.call(caller, std::move(request), std::move(reply));
 }
 
 absl::StatusOr<AnyStream> Api::OpenStream(const Method& method, Credentials credentials,
@@ -150,12 +195,15 @@ absl::StatusOr<AnyStream> Api::OpenStream(const Method& method, Credentials cred
 absl::StatusOr<AnyStream> Api::AuthorizeStream(const Method& method, Credentials credentials,
                                                AnyMessage request) {
   RETURN_IF_ERROR(parts_->CheckLocal(credentials));
-  if (!has_keys()) return method.stream(Caller{}, std::move(request));
+  if (!has_keys())
+    return AdmitStream(method, CallerOf(nullptr, credentials.requester), std::move(request));
 
   ASSIGN_OR_RETURN(const auto context,
                    parts_->authorizer->Enter(method.descriptor->name(), credentials.token));
   ASSIGN_OR_RETURN(MatchIds named, context->Admit(*request));
-  AnyStream stream = method.stream(context->caller(), std::move(request));
+  ASSIGN_OR_RETURN(
+      AnyStream stream,
+      AdmitStream(method, CallerOf(context.get(), credentials.requester), std::move(request)));
   parts_->authorizer->EndWithToken(context,
                                    [weak = std::weak_ptr(stream)](const absl::Status& /*why*/) {
                                      if (const AnyStream open = weak.lock()) open->Cancel();
@@ -171,12 +219,13 @@ absl::StatusOr<AnySession> Api::OpenSession(const Method& method, Credentials cr
 absl::StatusOr<AnySession> Api::AuthorizeSession(const Method& method, Credentials credentials,
                                                  std::function<void(absl::Status)> on_expiry) {
   RETURN_IF_ERROR(parts_->CheckLocal(credentials));
-  if (!has_keys()) return method.session(Caller{});
+  if (!has_keys()) return method.session(CallerOf(nullptr, credentials.requester));
 
   ASSIGN_OR_RETURN(const auto context,
                    parts_->authorizer->Enter(method.descriptor->name(), credentials.token));
   if (on_expiry) parts_->authorizer->EndWithToken(context, std::move(on_expiry));
-  return std::make_unique<AuthorizedSession>(context, method.session(context->caller()));
+  return std::make_unique<AuthorizedSession>(
+      context, method.session(CallerOf(context.get(), credentials.requester)));
 }
 
 Credentials Credentials::Read(absl::FunctionRef<std::string_view(const char*)> header) {

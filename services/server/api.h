@@ -29,6 +29,9 @@ struct Credentials {
 
   std::string_view token;  // The bearer token, or empty.
   bool forwarded = false;  // A proxy says that it passed the call on.
+
+  // Set by the transport. Its tenant is the connection, until a token names a better one.
+  Requester requester;
 };
 
 // Every call of the API, as the protos describe it, for any transport to adapt. Thread-safe.
@@ -46,8 +49,9 @@ class Api {
     KeyFile signing_key;
     BackupPolicy backups;
     size_t max_streams = kDefaultMaxStreams;
-    bool summarise_in_background =
-        true;  // Otherwise the summaries catch up only when a call says so.
+    // False if one command has the server to itself. Then its jobs do not give way to play, and the
+    // summaries catch up only when a call says so.
+    bool shared = true;
   };
 
   // The games are those of `registry` and the scripts in `store`. The store must outlive the API,
@@ -69,6 +73,10 @@ class Api {
 
   // Null if no method has this path.
   const Method* Find(std::string_view path) const;
+
+  // Runs `decode`, which parses a request of `bytes` and makes its call: at once if that is small,
+  // and otherwise on another thread, so that the transport's other connections do not wait.
+  void RunDecoder(size_t bytes, const Requester& requester, std::function<void()> decode);
 
   // The three ways in, one for each shape of method.
   void Call(const Method& method, Credentials credentials, AnyMessage request, Reply reply);

@@ -4,6 +4,7 @@
 
 #include "engine/core/status.h"
 #include "services/base/future_status.h"
+#include "services/base/requester.h"
 
 namespace scoresheet {
 
@@ -30,6 +31,7 @@ absl::Status Store::ForEachRow(Table table, std::string_view begin, std::string_
                                absl::FunctionRef<absl::Status(Row&&)> visit) const {
   constexpr size_t kRowsAtOnce = 256;
   for (std::string from(begin);;) {
+    RETURN_IF_ERROR(CheckCancelled());
     ASSIGN_OR_RETURN(std::vector<Row> rows, Scan(table, from, end, kRowsAtOnce));
     if (rows.empty()) return absl::OkStatus();
     from = rows.back().key + '\0';

@@ -32,10 +32,10 @@ void RegisterTelemetryService(ServiceContext& context, Summariser& summariser,
   Routes& routes = context.routes;
   routes.Read<v1::ListEffectsRequest>(context.repository, ListEffects);
   routes.Pages<v1::FollowEffectsRequest>(context.repository, PageEffects);
-  routes.Pages<v1::QueryStatsRequest>(summariser, PageStats);
+  routes.JobPages<v1::QueryStatsRequest>(summariser, PageStats);
   routes.Read<v1::ListFactsRequest>(context.repository, ListFacts);
   routes.Read<v1::SummariseMatchRequest>(context.repository, SummariseMatch);
-  routes.Pages<v1::PreviewRequest>(context.repository, PagePreview);
+  routes.JobPages<v1::PreviewRequest>(context.repository, PagePreview);
 
   constexpr PeriodicTask::Schedule kEachSecond{.pause = std::chrono::seconds(1),
                                                .run_first = false};

@@ -59,6 +59,21 @@ LIMITS = {
     "profile name": (256, lambda c, n: c.SaveProfile(owner="o", name="n" * n, game="chess")),
     "ticket": (128, lambda c, n: dispute(c, ticket="t" * n)),
     "note": (8 * KIB, lambda c, n: dispute(c, note="n" * n)),
+    "events in a request": (
+        16_384,
+        lambda c, n: in_match(c, *[act(0, i + 1, {}) for i in range(n)]),
+    ),
+    "appends in a request": (4096, lambda c, n: list(c.AppendStream([{"appends": [{}] * n}]))),
+    "matches in a request": (4096, lambda c, n: list(c.ImportMatches([{"matches": [{}] * n}]))),
+    "items in a request": (
+        200_000,
+        lambda c, n: list(c.ImportMatches([{"matches": [{"events": [{}] * (n - 1)}]}])),
+    ),
+    "matches to verify": (16_384, lambda c, n: next(c.Verify(matches=[create(c).match.match] * n))),
+    "any other list": (
+        256,
+        lambda c, n: c.ListMatches(filter={"labels": {str(i): "v" for i in range(n)}}),
+    ),
     "long poll": (
         60_000,
         lambda c, n: c.ListEvents(

@@ -58,7 +58,7 @@ absl::Status Service::Open(const Options& options) {
                        .signing_key = KeyFile::Choose(options.signing_key, options.data),
                        .backups = backups,
                        .max_streams = options.max_streams.value_or(kDefaultMaxStreams),
-                       .summarise_in_background = !options.listen.empty()}));
+                       .shared = !options.listen.empty()}));
   ASSIGN_OR_RETURN(server_, RpcServer::Start(*api_, options.listen, options.security));
   if (!options.http.listen.empty()) {
     ASSIGN_OR_RETURN(http_, HttpServer::Start(*api_, options.http, options.security));

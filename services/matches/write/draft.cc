@@ -6,6 +6,7 @@
 #include "absl/strings/escaping.h"
 #include "engine/core/chain.h"
 #include "engine/core/status.h"
+#include "services/base/requester.h"
 #include "services/base/ret_check.h"
 #include "services/base/secrets.h"
 #include "services/matches/playback.h"
@@ -132,6 +133,7 @@ int64_t Draft::Stamp() const {
 }
 
 absl::StatusOr<const Event*> Draft::Add(const v1::NewEvent& request, Time at_ms) {
+  RETURN_IF_ERROR(CheckCancelled());
   Fold& fold = match_->fold;
   ASSIGN_OR_RETURN(Event event, fold.Resolve(request));
   event.at_ms = at_ms;

@@ -11,11 +11,13 @@
 
 namespace scoresheet {
 
-// Answers a call that writes to one match, once the write is on disk.
+// The job of a call that writes to one match. It stays on the current executor, and replies once
+// the write is on disk.
 template <typename Request, typename Response>
-void Record(Recorder& recorder, std::string match,
-            const std::type_identity_t<std::shared_ptr<const Request>>& request,
-            absl::StatusOr<Response> (*draft_write)(Draft&, const Request&), Reply reply) {
+Recorder::Job JobOfCall(std::string match,
+                        const std::type_identity_t<std::shared_ptr<const Request>>& request,
+                        absl::StatusOr<Response> (*draft_write)(Draft&, const Request&),
+                        Reply reply) {
   const auto response = std::make_shared<Response>();
   const auto write = [=](Draft& draft) -> absl::Status {
     ASSIGN_OR_RETURN(*response, draft_write(draft, *request));
@@ -25,7 +27,7 @@ void Record(Recorder& recorder, std::string match,
     if (!status.ok()) return reply(status);
     reply(response);
   };
-  recorder.Submit({std::move(match), write, done});
+  return {.match = std::move(match), .write = write, .done = done, .executor = Executor::Current()};
 }
 
 }  // namespace scoresheet

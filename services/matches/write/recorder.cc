@@ -1,5 +1,6 @@
 #include "services/matches/write/recorder.h"
 
+#include <algorithm>
 #include <iterator>
 #include <vector>
 
@@ -22,10 +23,11 @@ absl::StatusOr<Bytes32> LastChain(const MatchRepository& repository, const std::
 
 }  // namespace
 
-Recorder::Recorder(const MatchRepository& repository, Executor& executor,
+Recorder::Recorder(const MatchRepository& repository, Executor& play, Executor& scripts,
                    std::function<int64_t()> now_ms, size_t cached_matches)
     : repository_(repository),
-      executor_(executor),
+      play_(play),
+      scripts_(scripts),
       now_ms_(std::move(now_ms)),
       capacity_(cached_matches) {}
 
@@ -38,7 +40,7 @@ void Recorder::Submit(std::span<Job> jobs) {
       if (MatchQueue* queue = Enqueue(std::move(job))) ready.push_back(queue);
     }
   }
-  for (MatchQueue* queue : ready) Run(*queue);
+  for (MatchQueue* queue : ready) Start(*queue);
   repository_.store().Flush();
 }
 
@@ -53,6 +55,28 @@ Recorder::MatchQueue* Recorder::Enqueue(Job job) {
   }
   queue.running = std::make_unique<Job>(std::move(job));
   return &queue;
+}
+
+std::string Recorder::ScriptedGame(const MatchQueue& queue) const {
+  std::string game(queue.running->game);
+  if (queue.match != nullptr) {
+    const storage::v1::MatchHeader& header = queue.match->record.header;
+    return header.sandbox() == 0 ? "" : header.game();
+  }
+  if (game.empty()) {
+    if (const auto match = repository_.Find(queue.id); match.ok()) game = match->header.game();
+  }
+  const auto is_this = [&game](const auto& compiled) { return compiled->info().name == game; };
+  return std::ranges::any_of(repository_.registry().all(), is_this) ? "" : game;
+}
+
+void Recorder::Start(MatchQueue& queue) {
+  const std::string game = &ExecutorOf(*queue.running) == &play_ ? ScriptedGame(queue) : "";
+  if (game.empty()) return Run(queue);
+  scripts_.Post({std::hash<std::string>()(game), queue.running->requester.stop}, [this, &queue] {
+    Run(queue);
+    repository_.store().Flush();
+  });
 }
 
 void Recorder::Run(MatchQueue& queue) {
@@ -79,13 +103,14 @@ void Recorder::Run(MatchQueue& queue) {
     if (!status.ok()) queue.match = nullptr;
     if (!IsConflict(status)) return Finish(queue, status);
     if (++queue.attempts == kMaxWriteAttempts) return Finish(queue, TooManyConflicts());
-    RunLater(queue);
+    StartLater(queue);
   });
 }
 
-void Recorder::RunLater(MatchQueue& queue) {
-  executor_.Post([this, &queue] {
-    Run(queue);
+void Recorder::StartLater(MatchQueue& queue) {
+  const Job& job = *queue.running;
+  ExecutorOf(job).Post(job.requester, [this, &queue] {
+    Start(queue);
     repository_.store().Flush();
   });
 }
@@ -109,7 +134,7 @@ void Recorder::Finish(MatchQueue& queue, const absl::Status& status) {
 
   job->done(status);
   job.reset();
-  if (has_next) RunLater(queue);  // Only now, so that a match's jobs are done in order.
+  if (has_next) StartLater(queue);  // Only now, so that a match's jobs are done in order.
 }
 
 void Recorder::Drop(Queues::iterator queue, Queues& dropped) {

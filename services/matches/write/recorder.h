@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "absl/container/flat_hash_map.h"
 #include "engine/core/mutex.h"
@@ -36,13 +37,18 @@ class Recorder {
 
     // Released after `done`. The functions can point into it, and so stay too small to allocate.
     std::shared_ptr<void> state;
+
+    Requester requester = CurrentRequester();
+    Executor* executor = nullptr;  // Unset, it is `play`.
+    std::string_view game;         // Of the match, if this creates it.
   };
 
-  Recorder(const MatchRepository& repository, Executor& executor, std::function<int64_t()> now_ms,
-           size_t cached_matches);
+  Recorder(const MatchRepository& repository, Executor& play, Executor& scripts,
+           std::function<int64_t()> now_ms, size_t cached_matches);
 
   // A job whose match is idle is drafted at once on this thread, and these share a sync. Any other
-  // is drafted on the executor, after the jobs submitted before it.
+  // is drafted on its executor, after the jobs submitted before it. But play that runs a script
+  // is always drafted on `scripts`, where one game cannot hold up another.
   void Submit(std::span<Job> jobs);
   void Submit(Job job) { Submit({&job, 1}); }
 
@@ -63,8 +69,17 @@ class Recorder {
   // Null if the job must wait its turn.
   MatchQueue* Enqueue(Job job) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  void Run(MatchQueue& queue);  // It leaves the store to be flushed.
-  void RunLater(MatchQueue& queue);
+  // These two leave the store to be flushed.
+  void Start(MatchQueue& queue);
+  void Run(MatchQueue& queue);
+  void StartLater(MatchQueue& queue);
+
+  Executor& ExecutorOf(const Job& job) const {
+    return job.executor == nullptr ? play_ : *job.executor;
+  }
+
+  // The game of the queue's match if that is a script, or else empty.
+  std::string ScriptedGame(const MatchQueue& queue) const;
 
   // Replies, and starts the match's next job or caches the match.
   void Finish(MatchQueue& queue, const absl::Status& status);
@@ -74,7 +89,8 @@ class Recorder {
   void DropIdlest(Queues& dropped) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   MatchRepository repository_;
-  Executor& executor_;
+  Executor& play_;
+  Executor& scripts_;
   std::function<int64_t()> now_ms_;
   const size_t capacity_;
 

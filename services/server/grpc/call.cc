@@ -7,11 +7,13 @@
 #include <list>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <utility>
 
-#include "engine/core/arena.h"
+#include "engine/core/limits.h"
 #include "engine/core/mutex.h"
 #include "engine/core/status.h"
+#include "services/base/request_limits.h"
 #include "services/server/grpc/reflection.h"
 
 namespace scoresheet::rpc {
@@ -29,14 +31,15 @@ struct Endpoint {
 
 namespace {
 
-// A copy of a ByteBuffer shares its slices.
-absl::StatusOr<AnyMessage> Decode(const Method& method, grpc::ByteBuffer bytes) {
-  constexpr size_t kGrowthInMemory = 12;  // About that of a batch of short moves.
-  AnyMessage request = NewOnArena(*method.request, kGrowthInMemory * bytes.Length());
-  if (!grpc::SerializationTraits<Message>::Deserialize(&bytes, request.get()).ok()) {
-    return Invalid("a request is not a valid {}", request->GetTypeName());
-  }
-  return request;
+// It empties `buffer`.
+absl::StatusOr<AnyMessage> Decode(const Method& method, grpc::ByteBuffer& buffer) {
+  grpc::Slice bytes;
+  const bool whole = buffer.TrySingleSlice(&bytes).ok() || buffer.DumpToSingleSlice(&bytes).ok();
+  buffer.Clear();
+  if (!whole) return Invalid("a request could not be read");
+  size_t items = 0;
+  return DecodeRequest(*method.request,
+                       {reinterpret_cast<const char*>(bytes.begin()), bytes.size()}, items);
 }
 
 absl::StatusOr<grpc::ByteBuffer> Encode(const absl::StatusOr<AnyMessage>& response) {
@@ -85,7 +88,10 @@ class Call : public std::enable_shared_from_this<Call> {
     void (Call::*then)(bool ok);
     std::shared_ptr<Call> call;
   };
-  using Slot = std::optional<absl::StatusOr<grpc::ByteBuffer>>;  // Empty until its reply comes.
+  struct Slot {
+    size_t request_bytes;
+    std::optional<absl::StatusOr<grpc::ByteBuffer>> response;
+  };
 
   static constexpr size_t kWindow = 8;  // A session's requests whose responses are not yet sent.
 
@@ -99,17 +105,21 @@ class Call : public std::enable_shared_from_this<Call> {
   }
 
   Credentials ReadCredentials() const {
-    return Credentials::Read([&metadata = context_.client_metadata()](const char* name) {
-      const auto header = metadata.find(name);
-      if (header == metadata.end()) return std::string_view();
-      return std::string_view(header->second.data(), header->second.size());
-    });
+    Credentials credentials =
+        Credentials::Read([&metadata = context_.client_metadata()](const char* name) {
+          const auto header = metadata.find(name);
+          if (header == metadata.end()) return std::string_view();
+          return std::string_view(header->second.data(), header->second.size());
+        });
+    credentials.requester = requester_;
+    return credentials;
   }
 
   void OnAccepted(bool ok) {
     if (!ok) return;  // The server is shutting down.
     Begin(over_);     // gRPC completes it only for a call that has begun.
     Accept(endpoint_);
+    requester_ = {std::hash<std::string>()(context_.peer()), stop_.get_token()};
     const bool reflects = context_.method() == ReflectionMethod().path;
     method_ = reflects ? &ReflectionMethod() : endpoint_->api.Find(context_.method());
     if (method_ == nullptr) {
@@ -123,15 +133,22 @@ class Call : public std::enable_shared_from_this<Call> {
     OpenSession(endpoint_->api.OpenSession(*method_, ReadCredentials(), on_expiry));
   }
 
-  void OnOver(bool /*ok*/) {
-    if (stream_ != nullptr) stream_->Cancel();
+  void OnOver(bool /*ok*/) { stop_.request_stop(); }
+
+  // Goes on with `then`, which decodes what has been read.
+  void RunDecoder(void (Call::*then)()) {
+    endpoint_->api.RunDecoder(incoming_.Length(), requester_,
+                              std::bind_front(then, shared_from_this()));
   }
 
   // The one request of a unary call or a stream.
   void OnRequest(bool ok) {
     if (!ok) return Finish(Invalid("the call has no request"));
+    RunDecoder(&Call::HandleRequest);
+  }
+
+  void HandleRequest() {
     absl::StatusOr<AnyMessage> request = Decode(*method_, incoming_);
-    incoming_.Clear();
     if (!request.ok()) return Finish(request.status());
     if (method_->call) {
       return endpoint_->api.Call(*method_, ReadCredentials(), *std::move(request),
@@ -141,7 +158,6 @@ class Call : public std::enable_shared_from_this<Call> {
         endpoint_->api.OpenStream(*method_, ReadCredentials(), *std::move(request));
     if (!stream.ok()) return Finish(stream.status());
     stream_ = *std::move(stream);
-    if (over_.call == nullptr) stream_->Cancel();  // The client has left already.
     OnPageSent(true);
   }
 
@@ -181,18 +197,24 @@ class Call : public std::enable_shared_from_this<Call> {
 
   void OnSessionRead(bool ok) {
     if (!ok) return EndSession(session_->Close());
+    RunDecoder(&Call::HandleSessionRequest);
+  }
+
+  void HandleSessionRequest() {
+    const size_t request_bytes = incoming_.Length();
     absl::StatusOr<AnyMessage> request = Decode(*method_, incoming_);
     if (!request.ok()) return EndSession(request.status());
 
     MutexLock lock(mutex_);
     if (finished_) return;
-    Slot* slot = &window_.emplace_back();
+    Slot* slot = &window_.emplace_back(Slot{request_bytes});
+    window_bytes_ += request_bytes;
     lock.Unlock();  // The reply may come before Handle returns.
     session_->Handle(*std::move(request),
                      [self = shared_from_this(), slot](const absl::StatusOr<AnyMessage>& response) {
                        absl::StatusOr<grpc::ByteBuffer> bytes = Encode(response);
                        const MutexLock reply_lock(self->mutex_);
-                       slot->emplace(std::move(bytes));
+                       slot->response.emplace(std::move(bytes));
                        self->Advance();
                      });
     lock.Lock();
@@ -204,9 +226,10 @@ class Call : public std::enable_shared_from_this<Call> {
     const MutexLock lock(mutex_);
     writing_ = false;
     if (ok) {
+      window_bytes_ -= window_.front().request_bytes;
       window_.pop_front();
     } else {
-      window_.front() = absl::CancelledError("the client has gone");
+      window_.front().response = absl::CancelledError("the client has gone");
     }
     Advance();
   }
@@ -214,14 +237,16 @@ class Call : public std::enable_shared_from_this<Call> {
   // Starts whichever of a session's operations can start.
   void Advance() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     if (finished_) return;
-    const bool can_write = !writing_ && !window_.empty() && window_.front().has_value();
-    finished_ = can_write ? !window_.front()->ok() : window_.empty() && ending_.has_value();
-    if (finished_) return Finish(can_write ? window_.front()->status() : *ending_);
+    const bool can_write = !writing_ && !window_.empty() && window_.front().response;
+    finished_ =
+        can_write ? !window_.front().response->ok() : window_.empty() && ending_.has_value();
+    if (finished_) return Finish(can_write ? window_.front().response->status() : *ending_);
     if (can_write) {
       writing_ = true;
-      wire_.Write(**window_.front(), Begin(write_session_));
+      wire_.Write(**window_.front().response, Begin(write_session_));
     }
-    if (!reading_ && !ending_ && window_.size() < kWindow) {
+    if (!reading_ && !ending_ && window_.size() < kWindow &&
+        window_bytes_ < limits::kRequestBytes) {
       reading_ = true;
       wire_.Read(&incoming_, Begin(read_session_));
     }
@@ -232,6 +257,8 @@ class Call : public std::enable_shared_from_this<Call> {
   grpc::GenericServerAsyncReaderWriter wire_{&context_};
   grpc::ByteBuffer incoming_;
   const Method* method_ = nullptr;
+  std::stop_source stop_;
+  Requester requester_;
   AnyStream stream_;
   AnySession session_;
 
@@ -245,6 +272,7 @@ class Call : public std::enable_shared_from_this<Call> {
 
   Mutex mutex_;
   std::list<Slot> window_ ABSL_GUARDED_BY(mutex_);
+  size_t window_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
   std::optional<absl::Status> ending_ ABSL_GUARDED_BY(mutex_);  // Set when no more will be read.
   bool reading_ ABSL_GUARDED_BY(mutex_) = false;
   bool writing_ ABSL_GUARDED_BY(mutex_) = false;

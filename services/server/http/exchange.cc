@@ -26,6 +26,11 @@ MHD_Response* Copy(std::string_view bytes) {
 
 absl::Status ShuttingDown() { return absl::UnavailableError("the server is shutting down"); }
 
+// A caller that hears of its cancellation has not left, so the server has.
+absl::Status AsHeard(const absl::Status& status) {
+  return absl::IsCancelled(status) ? ShuttingDown() : status;
+}
+
 absl::StatusOr<AnyMessage> TheOnly(std::vector<AnyMessage> requests) {
   if (requests.size() != 1) return Invalid("this call takes one request, not {}", requests.size());
   return std::move(requests[0]);
@@ -58,8 +63,9 @@ void Exchange::Receive(std::string_view part_of_body) {
 void Exchange::DropBody() { context_.body_bytes -= std::exchange(body_, {}).size(); }
 
 MHD_Result Exchange::Respond(std::string_view verb, std::string_view path) {
+  if (streaming_) return SendStream();
   if (reply_) {
-    if (!reply_->ok()) return Fail(reply_->status());
+    if (!reply_->ok()) return Fail(AsHeard(reply_->status()));
     return Send(MHD_HTTP_OK, codec_.content_type(), Copy(**reply_));
   }
   const absl::Status allowed = context_.origins.Check(Header("Host"), Header("Origin"));
@@ -111,7 +117,11 @@ MHD_Result Exchange::ServeMethod(const Method& method) {
                 MHD_HTTP_UNSUPPORTED_MEDIA_TYPE);
   }
   codec_ = *codec;
-  return method.call ? StartCall(method) : StartStream(method);
+  if (!context_.suspended.Suspend(connection_, stop_)) return Fail(ShuttingDown());
+  const auto start = method.call ? &Exchange::StartCall : &Exchange::StartStream;
+  context_.api.RunDecoder(body_.size(), ReadCredentials().requester,
+                          std::bind_front(start, this, std::cref(method)));
+  return MHD_YES;
 }
 
 absl::StatusOr<std::vector<AnyMessage>> Exchange::TakeRequests(const Method& method) {
@@ -124,20 +134,18 @@ absl::StatusOr<std::vector<AnyMessage>> Exchange::TakeRequests(const Method& met
   return requests;
 }
 
-MHD_Result Exchange::StartCall(const Method& method) {
+void Exchange::StartCall(const Method& method) {
+  const auto resume = [this](const absl::StatusOr<AnyMessage>& response) {
+    if (response.ok()) {
+      reply_.emplace(codec_.Encode(**response));
+    } else {
+      reply_.emplace(response.status());
+    }
+    context_.suspended.Resume(connection_);
+  };
   auto requests = TakeRequests(method);
-  if (!requests.ok()) return Fail(requests.status());
-  if (!context_.suspended.Suspend(connection_, nullptr)) return Fail(ShuttingDown());
-  context_.api.Call(method, ReadCredentials(), std::move(requests->front()),
-                    [this](const absl::StatusOr<AnyMessage>& response) {
-                      if (response.ok()) {
-                        reply_.emplace(codec_.Encode(**response));
-                      } else {
-                        reply_.emplace(response.status());
-                      }
-                      context_.suspended.Resume(connection_);
-                    });
-  return MHD_YES;
+  if (!requests.ok()) return resume(requests.status());
+  context_.api.Call(method, ReadCredentials(), std::move(requests->front()), resume);
 }
 
 absl::StatusOr<AnyStream> Exchange::OpenStream(const Method& method) {
@@ -150,12 +158,17 @@ absl::StatusOr<AnyStream> Exchange::OpenStream(const Method& method) {
   return context_.api.OpenStream(method, ReadCredentials(), std::move(request));
 }
 
-MHD_Result Exchange::StartStream(const Method& method) {
+void Exchange::StartStream(const Method& method) {
   if (absl::StatusOr<AnyStream> stream = OpenStream(method); stream.ok()) {
     stream_ = *std::move(stream);
   } else {
     EndStream(stream.status());
   }
+  streaming_ = true;
+  context_.suspended.Resume(connection_);
+}
+
+MHD_Result Exchange::SendStream() {
   const auto read = [](void* self, uint64_t /*position*/, char* buffer, size_t room) {
     return static_cast<Exchange*>(self)->ReadStream(buffer, room);
   };
@@ -174,7 +187,7 @@ ssize_t Exchange::ReadStream(char* buffer, size_t room) {
   if (!stream_) return MHD_CONTENT_READER_END_OF_STREAM;
   std::string().swap(page_);  // An idle follower holds no page.
   page_sent_ = 0;
-  if (!context_.suspended.Suspend(connection_, stream_)) {
+  if (!context_.suspended.Suspend(connection_, stop_)) {
     EndStream(ShuttingDown());
     return ReadStream(buffer, room);
   }
@@ -190,7 +203,7 @@ ssize_t Exchange::ReadStream(char* buffer, size_t room) {
 }
 
 void Exchange::EndStream(const absl::Status& status) {
-  page_ = EndOfStream(status);
+  page_ = EndOfStream(AsHeard(status));
   stream_ = nullptr;
 }
 
@@ -200,7 +213,9 @@ std::string_view Exchange::Header(const char* name) const {
 }
 
 Credentials Exchange::ReadCredentials() const {
-  return Credentials::Read([this](const char* name) { return Header(name); });
+  Credentials credentials = Credentials::Read([this](const char* name) { return Header(name); });
+  credentials.requester = {std::hash<MHD_Connection*>()(connection_), stop_.get_token()};
+  return credentials;
 }
 
 MHD_Result Exchange::Fail(const absl::Status& status, std::optional<unsigned> http_status) {

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 
@@ -34,7 +35,7 @@ class Exchange {
 
   void Receive(std::string_view part_of_body);
 
-  // Called when the body is whole, and again when a unary call has its reply.
+  // Called when the body is whole, and again when a call has its reply or its stream.
   MHD_Result Respond(std::string_view verb, std::string_view path);
 
  private:
@@ -43,8 +44,9 @@ class Exchange {
   MHD_Result ServeMethod(const Method& method);
   absl::StatusOr<std::vector<AnyMessage>> TakeRequests(const Method& method);
   absl::StatusOr<AnyStream> OpenStream(const Method& method);
-  MHD_Result StartCall(const Method& method);
-  MHD_Result StartStream(const Method& method);
+  void StartCall(const Method& method);
+  void StartStream(const Method& method);
+  MHD_Result SendStream();
   ssize_t ReadStream(char* buffer, size_t room);
   void EndStream(const absl::Status& status);
   void DropBody();
@@ -60,6 +62,8 @@ class Exchange {
   std::string body_;
   absl::Status body_status_;
   Codec codec_;
+  std::stop_source stop_;
+  bool streaming_ = false;
 
   std::optional<absl::StatusOr<std::string>> reply_;  // Of a unary call.
   AnyStream stream_;                                  // Null once it has ended.

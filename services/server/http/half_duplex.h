@@ -20,7 +20,7 @@ class HalfDuplex final : public Stream {
     reply(AnyMessage());
   }
 
-  void Cancel() override {}  // No reply waits for long.
+  void Cancel() override {}  // Its requests stop with their requester.
 
  private:
   AnySession session_;

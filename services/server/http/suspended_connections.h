@@ -1,11 +1,11 @@
 #pragma once
 
 #include <condition_variable>
+#include <stop_token>
 #include <unordered_map>
 
 #include "engine/core/mutex.h"
 #include "services/base/periodic_task.h"
-#include "services/base/stream.h"
 
 struct MHD_Connection;
 
@@ -17,23 +17,23 @@ class SuspendedConnections {
   SuspendedConnections();
   ~SuspendedConnections();
 
-  // From the connection's own callback. `stream`, if any, is cancelled when the client leaves.
-  // False once it is closed.
-  bool Suspend(MHD_Connection* connection, AnyStream stream);
+  // From the connection's own callback. `stop` is requested when the client leaves. False once it
+  // is closed.
+  bool Suspend(MHD_Connection* connection, std::stop_source stop);
 
   // From any thread. The connection's callback then runs again.
   void Resume(MHD_Connection* connection);
 
-  // Cancels the streams, and returns when every connection has been resumed.
+  // Cancels the calls, and returns when every connection has been resumed.
   void Close();
 
  private:
   struct Suspended {
     int socket;
-    AnyStream stream;
+    std::stop_source stop;
   };
 
-  void CancelStreams(bool only_abandoned);
+  void CancelCalls(bool only_abandoned);
 
   Mutex mutex_;
   std::condition_variable resumed_;

@@ -18,7 +18,7 @@ class Idle : public testing::Test {
     Server(Idle& test, int64_t idle_ms)
         : repository(test.service.store(), test.games),
           recorder(
-              repository, executor, [&test] { return test.now_ms; }, 10),
+              repository, executor, executor, [&test] { return test.now_ms; }, 10),
           watch(repository, recorder, idle_ms, test.now_ms) {}
 
     MatchRepository repository;

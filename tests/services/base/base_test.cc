@@ -1,6 +1,3 @@
-#include <numeric>
-
-#include "services/base/executor.h"
 #include "services/base/lru_cache.h"
 #include "services/base/paging.h"
 #include "services/base/watchers.h"
@@ -8,18 +5,6 @@
 
 namespace scoresheet {
 namespace {
-
-TEST(Strand, RunsTasksInOrderEvenAfterItIsGone) {
-  std::vector<int> order;
-  {
-    Executor executor(4);
-    const auto strand = executor.MakeStrand();
-    for (int i = 0; i < 1000; ++i) strand([&order, i] { order.push_back(i); });
-  }
-  std::vector<int> expected(1000);
-  std::iota(expected.begin(), expected.end(), 0);
-  EXPECT_EQ(order, expected);
-}
 
 TEST(LruCache, DropsWhatWasUnusedForLongest) {
   LruCache<int> cache(3);

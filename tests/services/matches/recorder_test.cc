@@ -14,7 +14,7 @@ TEST(Recording, BrokenInvariantFailsThatWriteAndStoresNothing) {
   const MatchRepository repository(service.store(), registry);
   Executor executor(2);
   Recorder recorder(
-      repository, executor, [] { return 0; }, /*cached_matches=*/10);
+      repository, executor, executor, [] { return 0; }, /*cached_matches=*/10);
 
   const auto play = [&](uint32_t miscount) {
     FutureStatus result;

@@ -33,7 +33,7 @@ class MissingRules : public testing::Test {
     const MatchRepository repository(service.store(), games);
     Executor executor(1);
     Recorder recorder(
-        repository, executor, [now_ms] { return now_ms; }, 10);
+        repository, executor, executor, [now_ms] { return now_ms; }, 10);
     IdleMonitor watch(repository, recorder, kIdleMs, created_ms);
     for (int i = 0; i < runs; ++i) ASSERT_OK(watch.Run(now_ms));
   }

@@ -1,0 +1,50 @@
+#include "services/base/cores.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <string>
+#include <thread>
+
+namespace scoresheet {
+namespace {
+
+std::string OwnControlGroup() {
+  constexpr std::string_view kVersion2 = "0::";
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (line.starts_with(kVersion2)) return line.substr(kVersion2.size());
+  }
+  return "/";
+}
+
+size_t CountCores() {
+  cpu_set_t allowed;
+  const bool known = sched_getaffinity(0, sizeof(allowed), &allowed) == 0;
+  const double cores = known ? CPU_COUNT(&allowed) : std::thread::hardware_concurrency();
+  const double quota = ProcessorQuota("/sys/fs/cgroup", OwnControlGroup()).value_or(cores);
+  return std::max<size_t>(2, std::ceil(std::min(cores, quota)));
+}
+
+}  // namespace
+
+size_t CoreCount() {
+  static const size_t cores = CountCores();
+  return cores;
+}
+
+std::optional<double> ProcessorQuota(const std::filesystem::path& root,
+                                     std::filesystem::path group) {
+  std::optional<double> lowest;
+  for (group = group.relative_path();; group = group.parent_path()) {
+    // Without a quota, the first word is "max".
+    if (double quota = 0, period = 0; std::ifstream(root / group / "cpu.max") >> quota >> period) {
+      lowest = std::min(quota / period, lowest.value_or(quota / period));
+    }
+    if (group.empty()) return lowest;
+  }
+}
+
+}  // namespace scoresheet

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+
+namespace scoresheet {
+
+// The processors that this process may use, by its affinity and its quota. At least 2.
+size_t CoreCount();
+
+// The lowest `cpu.max` of the control group at `group` under `root`, and of those above it, in
+// processors.
+std::optional<double> ProcessorQuota(const std::filesystem::path& root,
+                                     std::filesystem::path group);
+
+}  // namespace scoresheet
