@@ -70,6 +70,7 @@ class PrunePager : public Pager<v1::PruneResponse> {
       } else if (!IsPruned(status)) {
         RETURN_IF_ERROR(status);
       }
+      if (TimeSliceIsUp()) break;
     }
 
     if (request_.dry_run()) {

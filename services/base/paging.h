@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/core/limits.h"
+#include "services/base/requester.h"
 #include "services/base/stream.h"
 
 namespace scoresheet {
@@ -17,6 +18,11 @@ namespace scoresheet {
 // A page closes once it holds this much. With the one item that took it over, it still fits the
 // 4 MiB that a gRPC client accepts by default.
 inline constexpr size_t kPageBytes = 512 * limits::kKiB;
+
+// Whether a page that holds `bytes` should close, for its size or for the time that it has taken.
+inline bool PageIsFull(size_t bytes) {
+  return bytes >= kPageBytes || (bytes > 0 && TimeSliceIsUp());
+}
 
 // What a stream has for its reader. With no response and not `last`, it must wait for news.
 template <typename Response>

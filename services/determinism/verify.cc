@@ -34,26 +34,24 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
   absl::StatusOr<Page<v1::VerifyResponse>> NextPage() override {
     if (request_.all() != request_.matches().empty()) return Invalid("give either matches or all");
     RETURN_IF_ERROR(repository_.CheckFilter(request_.filter()));
-    if (!ahead_) ReadAhead();
-    ASSIGN_OR_RETURN(const std::vector<StoredMatch> batch, *std::exchange(ahead_, std::nullopt));
+    if (unchecked_.empty()) {
+      ASSIGN_OR_RETURN(unchecked_, NextBatch());
+    }
 
     totals_.clear_failures();
-    bool done = batch.empty();
+    bool done = unchecked_.empty();
     if (done && request_.all() && request_.filter().ByteSizeLong() == 0) {
       ASSIGN_OR_RETURN(const bool none_left, CheckNextTombstones());
       ASSIGN_OR_RETURN(const bool none_removed_left, FindMissingTombstones());
       done = none_left && none_removed_left;
     }
 
-    std::vector<std::optional<MatchCheckResult>> results(batch.size());
-    ParallelFor(batch.empty() ? 0 : batch.size() + 1, [&](size_t task) {
-      if (task == 0) return ReadAhead();  // Overlaps the next read with this batch.
-      const size_t i = task - 1;
-      if (PassesFilter(batch[i])) results[i] = CheckMatchAndMark(repository_, batch[i]);
-      const bool failed = results[i] && results[i]->failure;
-      if (failed && IsPruned(repository_.store().GetMatch(batch[i].id).status()))
-        results[i].reset();
+    std::vector<std::optional<MatchCheckResult>> results(unchecked_.size());
+    const size_t checked = ParallelForTimeSlice(unchecked_.size(), [&](size_t i) {
+      if (i == 0 && !ahead_) ahead_ = ReadBatch();  // Overlaps the next read with this batch.
+      results[i] = Check(unchecked_[i]);
     });
+    unchecked_.erase(unchecked_.begin(), unchecked_.begin() + static_cast<ptrdiff_t>(checked));
 
     for (const std::optional<MatchCheckResult>& result : results) {
       if (!result) continue;
@@ -71,7 +69,19 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
   }
 
  private:
-  void ReadAhead() { ahead_ = request_.all() ? NextListed() : NextNamed(); }
+  using Batch = absl::StatusOr<std::vector<StoredMatch>>;
+
+  Batch ReadBatch() { return request_.all() ? NextListed() : NextNamed(); }
+  Batch NextBatch() { return ahead_ ? *std::exchange(ahead_, std::nullopt) : ReadBatch(); }
+
+  // Empty if the match is not chosen, or has been pruned meanwhile.
+  std::optional<MatchCheckResult> Check(const StoredMatch& stored) const {
+    if (!PassesFilter(stored)) return std::nullopt;
+    MatchCheckResult result = CheckMatchAndMark(repository_, stored);
+    if (result.failure && IsPruned(repository_.store().GetMatch(stored.id).status()))
+      return std::nullopt;
+    return result;
+  }
 
   // Returns whether there were none left.
   absl::StatusOr<bool> CheckNextTombstones() {
@@ -109,14 +119,14 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
     failure.set_reason(std::string(reason));
   }
 
-  absl::StatusOr<std::vector<StoredMatch>> NextListed() {
+  Batch NextListed() {
     ASSIGN_OR_RETURN(auto batch,
                      FindMatches(repository_.store(), request_.filter(), cursor_, kMatchesPerPage));
     if (!batch.empty()) cursor_ = batch.back().cursor;
     return batch;
   }
 
-  absl::StatusOr<std::vector<StoredMatch>> NextNamed() {
+  Batch NextNamed() {
     std::vector<StoredMatch> batch;
     while (named_ < request_.matches_size() && batch.size() < kMatchesPerPage) {
       ASSIGN_OR_RETURN(batch.emplace_back(),
@@ -135,7 +145,8 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
   MatchRepository repository_;
   v1::VerifyRequest request_;
   std::string cursor_;
-  std::optional<absl::StatusOr<std::vector<StoredMatch>>> ahead_;
+  std::vector<StoredMatch> unchecked_;
+  std::optional<Batch> ahead_;
   std::string next_tombstone_ = kFirstTombstoneKey;
   std::string last_removed_;
   int named_ = 0;

@@ -32,7 +32,7 @@ class FeedPager : public Pager<v1::StreamFeedResponse> {
     }
     v1::StreamFeedResponse page;
     missed_.clear();
-    for (size_t bytes = 0; bytes < kPageBytes;) {
+    for (size_t bytes = 0; !PageIsFull(bytes);) {
       ASSIGN_OR_RETURN(const auto span, walk_->Peek());
       if (!span) break;
       const int items = page.items_size();

@@ -35,7 +35,7 @@ absl::StatusOr<v1::ListMatchesResponse> ListMatches(const MatchRepository& repos
     for (const StoredMatch& stored : batch) {
       const bool full =
           request.page_size() > 0 && page.matches_size() == static_cast<int>(request.page_size());
-      if (full || bytes >= kPageBytes) return page;
+      if (full || bytes >= kPageBytes || (scanned > 0 && TimeSliceIsUp())) return page;
       page.set_next_cursor(stored.cursor);
       ++scanned;
       ASSIGN_OR_RETURN(const MatchRecord match, repository.Read(stored));

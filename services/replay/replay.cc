@@ -23,7 +23,7 @@ absl::Status AppendEvents(Playback& playback, const MatchRecord& match, EventOpt
   const Fold& fold = playback.fold();
   const Viewer viewer = options.view.viewer;
   std::vector<Effect> effects;
-  while (playback.events() < match.events && bytes < kPageBytes) {
+  while (playback.events() < match.events && !PageIsFull(bytes)) {
     ASSIGN_OR_RETURN(const Event* event, playback.Peek(match.events));
     v1::Event& shown = *page.Add();
     ASSIGN_OR_RETURN(shown, PresentEvent(fold.ruleset(), *event, options.view));

@@ -20,7 +20,10 @@ class EffectPage {
       : repository_(repository), filter_(filter), page_(page) {}
 
   // A page is bounded by work as well as bytes, so that a selective filter cannot occupy a thread.
-  bool full() const { return bytes_ >= kPageBytes || work_ >= kWorkPerPage; }
+  bool full() const {
+    return bytes_ >= kPageBytes || work_ >= kWorkPerPage ||
+           (work_ > kWorkPerMatch && TimeSliceIsUp());
+  }
   bool idle() const { return work_ == 0; }
 
   bool MatchesId(const std::string& id) {

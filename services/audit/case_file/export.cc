@@ -52,7 +52,7 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
 
   absl::StatusOr<Page<v1::ExportCaseResponse>> NextPage() override {
     if (!reader_) RETURN_IF_ERROR(Open());
-    while (!sealed_ && unsent_.size() < kPageBytes) {
+    while (!sealed_ && !PageIsFull(unsent_.size())) {
       RETURN_IF_ERROR(events_ < match_.events ? WriteEvent() : Close());
     }
     reader_->Trim();

@@ -98,7 +98,7 @@ class OutlinePager : public Pager<v1::ExplainMatchResponse> {
     constexpr size_t kEventsPerPage = 100'000;
     bytes_ = 0;
     if (!playback_) RETURN_IF_ERROR(Open());
-    for (size_t i = 0; i < kEventsPerPage && bytes_ < kPageBytes && !playback_->at_end(); ++i) {
+    for (size_t i = 0; i < kEventsPerPage && !PageIsFull(bytes_) && !playback_->at_end(); ++i) {
       RETURN_IF_ERROR(Step());
     }
     if (playback_->at_end()) accounts_.Show(page_);

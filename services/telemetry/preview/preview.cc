@@ -86,7 +86,7 @@ class PreviewPager : public Pager<v1::PreviewResponse> {
     v1::PreviewResponse page;
     if (compared_.empty()) {
       ASSIGN_OR_RETURN(const std::vector<StoredMatch> batch, NextBatch());
-      RETURN_IF_ERROR(CompareAll(batch));
+      RETURN_IF_ERROR(Compare(batch));
       page.set_done(batch.empty());
     }
     for (size_t bytes = 0; !compared_.empty() && bytes < kPageBytes; compared_.pop_front()) {
@@ -134,17 +134,19 @@ class PreviewPager : public Pager<v1::PreviewResponse> {
     if (request_.match().empty()) {
       ASSIGN_OR_RETURN(batch, FindMatches(repository_.store(), request_.filter(), cursor_,
                                           kMatchesPerCore * CoreCount()));
-      if (!batch.empty()) cursor_ = batch.back().cursor;
     } else if (!std::exchange(named_is_read_, true)) {
       ASSIGN_OR_RETURN(batch.emplace_back(), repository_.store().GetMatch(request_.match()));
     }
     return batch;
   }
 
-  absl::Status CompareAll(const std::vector<StoredMatch>& batch) {
+  // Compares as many as there is time for, and moves the cursor past them.
+  absl::Status Compare(const std::vector<StoredMatch>& batch) {
     std::vector<absl::StatusOr<std::optional<MatchComparison>>> results(batch.size());
-    ParallelFor(batch.size(), [&](size_t i) { results[i] = CompareIfChosen(batch[i]); });
-    for (size_t i = 0; i < batch.size(); ++i) {
+    const size_t compared = ParallelForTimeSlice(
+        batch.size(), [&](size_t i) { results[i] = CompareIfChosen(batch[i]); });
+    for (size_t i = 0; i < compared; ++i) {
+      cursor_ = batch[i].cursor;
       if (absl::IsDataLoss(results[i].status())) {
         // The cause can quote a digest or a rule's refusal, and the match may be a live one.
         compared_.push_back(DamagedComparison(

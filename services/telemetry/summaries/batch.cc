@@ -88,9 +88,10 @@ class BatchBuilder {
     std::span<const FeedEntry> left = entries;
     while (!left.empty() && events_ < kEventsPerBatch && changes_.rows() < kRowsPerStep) {
       const std::span<const FeedEntry> chunk = left.first(std::min(left.size(), kEntriesPerChunk));
-      RETURN_IF_ERROR(AddChunk(chunk));
-      batch_.after.cursor = chunk.back().cursor;
-      left = left.subspan(chunk.size());
+      ASSIGN_OR_RETURN(const size_t added, AddChunk(chunk));
+      batch_.after.cursor = chunk[added - 1].cursor;
+      left = left.subspan(added);
+      if (TimeSliceIsUp()) break;
     }
     batch_.reached_end =
         left.empty() && entries.size() < kEntriesPerBatch && deferred.size() < kEntriesPerChunk;
@@ -125,7 +126,11 @@ class BatchBuilder {
       batch_.writes.push_back({Table::kSummaries, match.ToRow(keys_).key});
       --batch_.after.unreadable;
     }
-    return AddChunk(chunk);
+    for (std::span<const FeedEntry> left = chunk; !left.empty();) {
+      ASSIGN_OR_RETURN(const size_t added, AddChunk(left));
+      left = left.subspan(added);
+    }
+    return absl::OkStatus();
   }
 
   absl::Status Defer(const DeferredMatch& match) {
@@ -137,21 +142,24 @@ class BatchBuilder {
     return absl::OkStatus();
   }
 
-  absl::Status AddChunk(std::span<const FeedEntry> chunk) {
+  // Returns how many of the entries there was time for.
+  absl::StatusOr<size_t> AddChunk(std::span<const FeedEntry> chunk) {
     // Each match is read once a batch, which is enough because that happens after all of the
     // batch's entries were read.
-    std::vector<const FeedEntry*> unseen;
-    for (const FeedEntry& entry : chunk) {
-      if (seen_.insert(entry.match).second) unseen.push_back(&entry);
+    std::vector<size_t> unseen;
+    for (size_t i = 0; i < chunk.size(); ++i) {
+      if (seen_.insert(chunk[i].match).second) unseen.push_back(i);
     }
     std::vector<absl::StatusOr<Change>> changes(unseen.size(), absl::CancelledError("cancelled"));
-    policy_.ForEach(unseen.size(),
-                    [&](size_t i) { changes[i] = ChangeFor(repository_, keys_, *unseen[i]); });
-    for (size_t i = 0; i < unseen.size(); ++i) {
+    const size_t done = policy_.ForEach(unseen.size(), [&](size_t i) {
+      changes[i] = ChangeFor(repository_, keys_, chunk[unseen[i]]);
+    });
+    for (size_t i = 0; i < done; ++i) {
       RETURN_IF_ERROR(changes[i].status());
-      RETURN_IF_ERROR(Apply(unseen[i]->match, *changes[i]));
+      RETURN_IF_ERROR(Apply(chunk[unseen[i]].match, *changes[i]));
     }
-    return absl::OkStatus();
+    for (size_t i = done; i < unseen.size(); ++i) seen_.erase(chunk[unseen[i]].match);
+    return done < unseen.size() ? unseen[done] : chunk.size();
   }
 
   absl::Status Apply(const std::string& id, const Change& change) {
@@ -174,12 +182,13 @@ class BatchBuilder {
 
 }  // namespace
 
-void ExecutionPolicy::ForEach(size_t count, const std::function<void(size_t)>& body) const {
+size_t ExecutionPolicy::ForEach(size_t count, const std::function<void(size_t)>& body) const {
   const auto unless_cancelled = [&](size_t i) {
     if (!cancelled()) body(i);
   };
-  if (all_cores) return ParallelFor(count, unless_cancelled);
+  if (all_cores) return ParallelForTimeSlice(count, unless_cancelled);
   for (size_t i = 0; i < count; ++i) unless_cancelled(i);
+  return count;
 }
 
 absl::StatusOr<Batch> NextBatch(const MatchRepository& repository, const Checkpoint& before,

@@ -21,8 +21,9 @@ struct Batch {
 };
 
 struct ExecutionPolicy {
-  // Calls `body` with each index below `count`, until it is cancelled.
-  void ForEach(size_t count, const std::function<void(size_t)>& body) const;
+  // Calls `body` with each index below `count`, until it is cancelled or its time slice is up.
+  // Returns how many it got to.
+  size_t ForEach(size_t count, const std::function<void(size_t)>& body) const;
 
   bool all_cores = true;
   std::function<bool()> cancelled = [] { return false; };  // Then the result is CANCELLED.

@@ -139,7 +139,8 @@ absl::StatusOr<v1::ListFactsResponse> ListFacts(const MatchRepository& repositor
       const bool may_have_more = facts->size() == kFactsPerPage;
       cursor = may_have_more ? Cursor{cursor.store, cursor.done + uint32_t{kFactsPerPage}}
                              : Cursor{stored.cursor};
-      if (work >= kWorkPerPage || std::cmp_greater_equal(response.facts_size(), kFactsPerPage)) {
+      if (work >= kWorkPerPage || TimeSliceIsUp() ||
+          std::cmp_greater_equal(response.facts_size(), kFactsPerPage)) {
         response.set_next_cursor(cursor.ToText());
         return response;
       }

@@ -86,10 +86,11 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
                                                    scan_cursor_, kMatchesPerRead));
     progress_.set_caught_up(batch.empty());
     if (batch.empty()) return true;
-    scan_cursor_ = batch.back().cursor;
 
     std::vector<absl::StatusOr<std::optional<Contribution>>> results(batch.size());
-    ParallelFor(batch.size(), [&](size_t i) { results[i] = ScanMatch(batch[i]); });
+    results.resize(
+        ParallelForTimeSlice(batch.size(), [&](size_t i) { results[i] = ScanMatch(batch[i]); }));
+    scan_cursor_ = batch[results.size() - 1].cursor;
     for (const auto& result : results) {
       if (IsPruned(result.status())) continue;
       if (IsUnreadable(result.status())) {
