@@ -1,7 +1,10 @@
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 
+#include <chrono>
+#include <cstdlib>
 #include <filesystem>
+#include <thread>
 
 #include "engine/core/status.h"
 #include "services/base/address.h"
@@ -22,6 +25,17 @@ void RaiseFileLimit() {
   if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
   files.rlim_cur = files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &files);
+}
+
+constexpr std::chrono::seconds kShutdownLimit{4};
+
+// Whatever may be stuck, such as a disk. To the store this is a crash, which loses nothing.
+void ExitWithin(std::chrono::seconds limit) {
+  std::thread([limit] {
+    std::this_thread::sleep_for(limit);
+    spdlog::warn("some work did not stop in {} s; exiting without it", limit.count());
+    std::_Exit(0);
+  }).detach();
 }
 
 class ServeCommand final : public Command {
@@ -85,6 +99,7 @@ class ServeCommand final : public Command {
     const StopSignals stop;
     ASSIGN_OR_RETURN(const auto service, Service::Start(options_));
     stop.Wait();
+    ExitWithin(kShutdownLimit);
     return Exit::kOk;
   }
 
