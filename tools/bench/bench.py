@@ -8,9 +8,14 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from works import WORKS, Bench, Result
+from neighbours import neighbours
+from works import Bench, Result, batches, cluster, disk, files, live, memory, turns, unary
 
 ROOT = Path(__file__).resolve().parents[2]
+WORKS = {
+    work.__name__: work
+    for work in [batches, live, unary, files, disk, turns, memory, cluster, neighbours]
+}
 
 
 def hardware() -> dict[str, object]:

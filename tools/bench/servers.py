@@ -59,9 +59,10 @@ def _serve(
 
 
 @contextmanager
-def scoresheet(program: Path) -> Iterator[Running]:
+def scoresheet(program: Path, *options: str) -> Iterator[Running]:
     def command(_: Path, port: int) -> list[str]:
-        return [str(program), "serve", "--data=data", "--http=off", f"--listen=127.0.0.1:{port}"]
+        usual = ["--data=data", "--http=off", f"--listen=127.0.0.1:{port}"]
+        return [str(program), "serve", *usual, *options]
 
     with _serve(command, "listening on", "127.0.0.1:{}") as server:
         yield server

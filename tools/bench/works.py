@@ -246,8 +246,3 @@ def cluster(bench: Bench) -> Iterator[Result]:
     yield Result(
         "100 events a call on a cluster, x plain inserts", rate_ratio(figures), 0.7, False, figures
     )
-
-
-WORKS = {
-    work.__name__: work for work in [batches, live, unary, files, disk, turns, memory, cluster]
-}

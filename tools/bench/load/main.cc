@@ -8,16 +8,20 @@
 #include <functional>
 #include <random>
 #include <thread>
+#include <utility>
 
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
 #include "absl/synchronization/mutex.h"
 #include "engine/core/status.h"
+#include "tools/bench/load/neighbours.h"
 #include "tools/bench/load/sinks.h"
 #include "tools/client/writer.h"
 
-ABSL_FLAG(std::string, work, "calls", "calls; live, through a Writer; or reads, of random turns");
+ABSL_FLAG(std::string, work, "calls",
+          "calls; live, through a Writer; reads, of random turns; or a bad neighbour's");
 ABSL_FLAG(std::string, target, "", "redis://HOST:PORT, postgres://... or HOST:PORT");
+ABSL_FLAG(std::string, token, "", "for a server with keys");
 ABSL_FLAG(std::string, prefix, "m", "of the matches' ids");
 ABSL_FLAG(uint32_t, clients, 1, "threads, which share out the matches");
 ABSL_FLAG(uint32_t, matches, 1, "in all");
@@ -25,6 +29,7 @@ ABSL_FLAG(uint32_t, width, 1, "matches in one call");
 ABSL_FLAG(uint32_t, batch, 1, "events for each match in one call");
 ABSL_FLAG(uint32_t, from, 0, "events that each match has; with none, it is created");
 ABSL_FLAG(uint32_t, to, 200'000, "events at which a match is left");
+ABSL_FLAG(double, rate, 0, "calls a second, in all; 0 is as many as are answered");
 ABSL_FLAG(double, seconds, 3600, "after which the rest is left");
 
 namespace scoresheet::load {
@@ -87,14 +92,33 @@ class Stopwatch {
 
 std::string MatchId(uint32_t number) { return fmt::format("{}{}", GetFlag(FLAGS_prefix), number); }
 
+// When each of one client's calls is due. A late call's latency counts from then.
+class Pace {
+ public:
+  explicit Pace(uint32_t client) : due_(Clock::now() + gap_ * client) {}
+
+  Clock::time_point AwaitNext() {
+    if (gap_ == Clock::duration::zero()) return Clock::now();
+    std::this_thread::sleep_until(due_);
+    return std::exchange(due_, due_ + gap_ * GetFlag(FLAGS_clients));
+  }
+
+ private:
+  const Clock::duration gap_{
+      GetFlag(FLAGS_rate) == 0 ? 0
+                               : static_cast<Clock::rep>(Clock::period::den / GetFlag(FLAGS_rate))};
+  Clock::time_point due_;
+};
+
 // Cycles through its matches, a call at a time, until they or the time run out.
-void CallInTurn(Sink& sink, std::vector<Match>& matches, const Stopwatch& watch, Sample& sample) {
+void CallInTurn(Sink& sink, std::vector<Match>& matches, const Stopwatch& watch, Pace pace,
+                Sample& sample) {
   const size_t width = GetFlag(FLAGS_width);
   const uint32_t batch = GetFlag(FLAGS_batch);
   const uint32_t to = GetFlag(FLAGS_to);
   for (size_t at = 0; watch.running() && matches[at].events + batch <= to;) {
     const auto call = std::span(matches).subspan(at, std::min(width, matches.size() - at));
-    const Clock::time_point sent = Clock::now();
+    const Clock::time_point sent = pace.AwaitNext();
     Require(sink.Write(call, batch));
     sample.Add(sent, call.size() * batch);
     for (Match& match : call) match.events += batch;
@@ -110,14 +134,15 @@ void RunCalls(const Moves& moves) {
   std::vector<std::jthread> threads(clients);
   for (uint32_t client = 0; client < clients; ++client) {
     threads[client] = std::jthread([&, client] {
-      const std::unique_ptr<Sink> sink = Require(OpenSink(GetFlag(FLAGS_target), moves));
+      const std::unique_ptr<Sink> sink =
+          Require(OpenSink(GetFlag(FLAGS_target), GetFlag(FLAGS_token), moves));
       std::vector<Match> matches;
       for (uint32_t number = client; number < GetFlag(FLAGS_matches); number += clients) {
         const Match& match = matches.emplace_back(Match{MatchId(number), GetFlag(FLAGS_from)});
         if (match.events == 0) Require(sink->Create(match));
       }
       ready.arrive_and_wait();
-      CallInTurn(*sink, matches, watch, samples[client]);
+      CallInTurn(*sink, matches, watch, Pace(client), samples[client]);
     });
   }
   threads.clear();
@@ -176,6 +201,14 @@ void RunReads() {
   watch.Print({&sample, 1});
 }
 
+void RunNeighbour(const std::string& kind) {
+  Client client = Require(Client::Open(GetFlag(FLAGS_target), {.token = GetFlag(FLAGS_token)}));
+  const auto match_id = [](uint32_t number) { return MatchId(number % GetFlag(FLAGS_matches)); };
+  const uint64_t answers =
+      Require(BeBadNeighbour(kind, std::move(client), GetFlag(FLAGS_seconds), match_id));
+  fmt::print("{{\"events\":{}}}\n", answers);
+}
+
 }  // namespace
 }  // namespace scoresheet::load
 
@@ -187,13 +220,12 @@ int main(int argc, char** argv) try {
   const std::string work = absl::GetFlag(FLAGS_work);
   if (work == "reads") {
     load::RunReads();
+  } else if (work == "live") {
+    load::RunLive(load::Moves(absl::GetFlag(FLAGS_to)));
+  } else if (work == "calls") {
+    load::RunCalls(load::Moves(absl::GetFlag(FLAGS_to)));
   } else {
-    const load::Moves moves(absl::GetFlag(FLAGS_to));
-    if (work == "live") {
-      load::RunLive(moves);
-    } else {
-      load::RunCalls(moves);
-    }
+    load::RunNeighbour(work);
   }
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

@@ -112,7 +112,8 @@ class PostgresSink final : public Sink {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Sink>> OpenSink(const std::string& target, const Moves& moves) {
+absl::StatusOr<std::unique_ptr<Sink>> OpenSink(const std::string& target, const std::string& token,
+                                               const Moves& moves) {
   if (constexpr std::string_view kRedis = "redis://"; target.starts_with(kRedis)) {
     const size_t colon = target.rfind(':');
     return std::make_unique<RedisSink>(target.substr(kRedis.size(), colon - kRedis.size()),
@@ -122,7 +123,8 @@ absl::StatusOr<std::unique_ptr<Sink>> OpenSink(const std::string& target, const 
     ASSIGN_OR_RETURN(auto connection, postgres::Connection::Open(target));
     return std::make_unique<PostgresSink>(std::move(connection), moves);
   }
-  return std::make_unique<ScoresheetSink>(Client(target), moves);
+  ASSIGN_OR_RETURN(Client client, Client::Open(target, {.token = token}));
+  return std::make_unique<ScoresheetSink>(std::move(client), moves);
 }
 
 }  // namespace scoresheet::load

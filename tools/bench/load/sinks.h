@@ -28,6 +28,7 @@ class Sink {
 };
 
 // `target` is redis://HOST:PORT, postgres://... or a Scoresheet server's HOST:PORT.
-absl::StatusOr<std::unique_ptr<Sink>> OpenSink(const std::string& target, const Moves& moves);
+absl::StatusOr<std::unique_ptr<Sink>> OpenSink(const std::string& target, const std::string& token,
+                                               const Moves& moves);
 
 }  // namespace scoresheet::load
