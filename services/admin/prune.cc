@@ -25,6 +25,7 @@ struct PruneCandidate {
   MatchRecord match;
   DisputeCounts dispute_counts;
   Bytes32 chain{};
+  Row sums;  // What it adds to the statistics, which must outlive it.
 };
 
 // A tombstone must not vouch for a history that was tampered with, nor destroy the evidence.
@@ -35,7 +36,7 @@ absl::StatusOr<Bytes32> CheckedChain(const MatchRepository& repository, const Ma
   return stored;
 }
 
-Transaction RemovalTransaction(const PruneCandidate& candidate, Row sums, const KeyPair& key,
+Transaction RemovalTransaction(const PruneCandidate& candidate, const KeyPair& key,
                                int64_t now_ms) {
   const MatchRecord& match = candidate.match;
   return {
@@ -45,7 +46,7 @@ Transaction RemovalTransaction(const PruneCandidate& candidate, Row sums, const 
       .writes = {MakeTombstone(key, match, candidate.chain, now_ms),
                  {Table::kIdentities, match.id},
                  PendingSweepRow(candidate.stored),
-                 std::move(sums)}};
+                 candidate.sums}};
 }
 
 class PrunePager : public Pager<v1::PruneResponse> {
@@ -61,18 +62,7 @@ class PrunePager : public Pager<v1::PruneResponse> {
     ASSIGN_OR_RETURN(const std::vector<StoredMatch> batch,
                      FindMatches(repository_.store(), search_, cursor_, kMatchesPerBatch));
     totals_.clear_matches();
-    std::vector<PruneCandidate> candidates;
-    for (const StoredMatch& stored : batch) {
-      cursor_ = stored.cursor;
-      const absl::Status status = AddIfEligible(stored, candidates);
-      if (absl::IsDataLoss(status) || ReasonOf(status) == v1::REASON_UNKNOWN_GAME) {
-        totals_.set_damaged(totals_.damaged() + 1);
-      } else if (!IsPruned(status)) {
-        RETURN_IF_ERROR(status);
-      }
-      if (TimeSliceIsUp()) break;
-    }
-
+    ASSIGN_OR_RETURN(const std::vector<PruneCandidate> candidates, Select(batch));
     if (request_.dry_run()) {
       for (const PruneCandidate& candidate : candidates) Count(candidate.match);
     } else {
@@ -103,51 +93,69 @@ class PrunePager : public Pager<v1::PruneResponse> {
     return absl::OkStatus();
   }
 
-  absl::Status AddIfEligible(const StoredMatch& stored, std::vector<PruneCandidate>& candidates) {
+  // Looks at as many as there is time for, and moves the cursor past them.
+  absl::StatusOr<std::vector<PruneCandidate>> Select(const std::vector<StoredMatch>& batch) {
+    std::vector<absl::StatusOr<std::optional<PruneCandidate>>> found(batch.size());
+    found.resize(
+        ParallelForTimeSlice(batch.size(), [&](size_t i) { found[i] = Examine(batch[i]); }));
+    std::vector<PruneCandidate> candidates;
+    for (size_t i = 0; i < found.size(); ++i) {
+      cursor_ = batch[i].cursor;
+      const absl::Status& status = found[i].status();
+      if (absl::IsDataLoss(status) || ReasonOf(status) == v1::REASON_UNKNOWN_GAME) {
+        totals_.set_damaged(totals_.damaged() + 1);
+        continue;
+      }
+      if (IsPruned(status)) continue;
+      ASSIGN_OR_RETURN(std::optional<PruneCandidate> candidate, std::move(found[i]));
+      if (!candidate) continue;
+      if (candidate->dispute_counts.under_dispute()) {
+        totals_.set_disputed(totals_.disputed() + 1);
+      } else {
+        candidates.push_back(*std::move(candidate));
+      }
+    }
+    return candidates;
+  }
+
+  // Empty unless the request chooses the match.
+  absl::StatusOr<std::optional<PruneCandidate>> Examine(const StoredMatch& stored) const {
     ASSIGN_OR_RETURN(MatchRecord match, MatchRecord::Parse(stored));
-    if (!match.finished() || match.header.created_at_ms() >= before_ms_) return absl::OkStatus();
+    if (!match.finished() || match.header.created_at_ms() >= before_ms_) return std::nullopt;
     if (match.events > 0) {
       ASSIGN_OR_RETURN(const Event last, repository_.EventAt(match, match.events));
       // A timestamp in the future must not prevent pruning for ever.
       const bool plausible = last.at_ms <= dependencies_.summariser.now_ms() + limits::kClockSkewMs;
-      if (plausible && last.at_ms >= before_ms_) return absl::OkStatus();
+      if (plausible && last.at_ms >= before_ms_) return std::nullopt;
     }
     ASSIGN_OR_RETURN(DisputeCounts dispute_counts,
                      DisputeCounts::Read(repository_.store(), match.id));
     // The match may have been voided since it was listed.
     match.summary.set_voided(dispute_counts.voided());
     ASSIGN_OR_RETURN(const bool passes, repository_.Passes(match, request_.filter()));
-    if (!passes) return absl::OkStatus();
-    if (dispute_counts.under_dispute()) {
-      totals_.set_disputed(totals_.disputed() + 1);
-      return absl::OkStatus();
-    }
+    if (!passes) return std::nullopt;
+    PruneCandidate candidate{stored, match, std::move(dispute_counts)};
+    if (candidate.dispute_counts.under_dispute()) return candidate;
     // Its statistics must be saved first, and only a server that has its rules can compute them.
     const absl::StatusOr<Terms> terms = repository_.TermsOf(match);
     if (ReasonOf(terms.status()) == v1::REASON_UNKNOWN_GAME) return terms.status();
-    ASSIGN_OR_RETURN(const Bytes32 chain, CheckedChain(repository_, match));
-    candidates.push_back({stored, std::move(match), std::move(dispute_counts), chain});
-    return absl::OkStatus();
+    ASSIGN_OR_RETURN(candidate.chain, CheckedChain(repository_, match));
+    if (!request_.dry_run()) {
+      ASSIGN_OR_RETURN(candidate.sums, summaries::PrunedMatchRow(repository_, match));
+    }
+    return candidate;
   }
 
   absl::Status Remove(const std::vector<PruneCandidate>& candidates) {
     if (candidates.empty()) return absl::OkStatus();
     RETURN_IF_ERROR(CatchUpSummaries());
     // A concurrent verdict changes the dispute counts, and so makes the removal conflict.
-    std::vector<absl::StatusOr<Row>> sums(candidates.size());
-    ParallelFor(candidates.size(), [&](size_t i) {
-      sums[i] = summaries::PrunedMatchRow(repository_, candidates[i].match);
-    });
     ASSIGN_OR_RETURN(const KeyPair key, dependencies_.signer.Current());
     std::vector<FutureStatus> results(candidates.size());
     for (size_t i = 0; i < candidates.size(); ++i) {
-      if (!sums[i].ok()) {
-        results[i].Setter()(sums[i].status());
-        continue;
-      }
-      repository_.store().Commit(RemovalTransaction(candidates[i], *std::move(sums[i]), key,
-                                                    dependencies_.summariser.now_ms()),
-                                 results[i].Setter());
+      repository_.store().Commit(
+          RemovalTransaction(candidates[i], key, dependencies_.summariser.now_ms()),
+          results[i].Setter());
     }
     absl::Status failure;
     for (size_t i = 0; i < candidates.size(); ++i) {
