@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <utility>
+
 #include "engine/core/status.h"
 
 namespace scoresheet {
@@ -80,6 +82,13 @@ class CallMeter::MeteredSession final : public Session {
   const AnySession inner_;
 };
 
+CallMeter::CallMeter(std::string method, StreamLimit& limit)
+    : method_(std::move(method)), limit_(limit) {
+  // Operators alert on these, and Prometheus sees no rise in a series that starts at 1.
+  using enum absl::StatusCode;
+  for (const auto code : {kDataLoss, kInternal, kUnavailable, kResourceExhausted}) CounterFor(code);
+}
+
 Reply CallMeter::Watch(Reply reply) {
   return [this, watch = metrics::Stopwatch(),
           reply = std::move(reply)](absl::StatusOr<AnyMessage> response) {
@@ -116,14 +125,17 @@ absl::StatusOr<AnySession> CallMeter::Watch(absl::StatusOr<AnySession> session) 
   return Open<MeteredSession>(std::move(session));
 }
 
-void CallMeter::Count(const absl::Status& status, double seconds) {
-  std::atomic<metrics::Counter*>& counter = by_code_[static_cast<size_t>(status.code())];
+metrics::Counter& CallMeter::CounterFor(absl::StatusCode code) {
+  std::atomic<metrics::Counter*>& counter = by_code_[static_cast<size_t>(code)];
   if (counter == nullptr) {
-    counter = &metrics::CounterOf(
-        "calls_total", "Calls that have ended.",
-        {{"method", method_}, {"code", absl::StatusCodeToString(status.code())}});
+    counter = &metrics::CounterOf("calls_total", "Calls that have ended.",
+                                  {{"method", method_}, {"code", absl::StatusCodeToString(code)}});
   }
-  counter.load()->Increment();
+  return *counter;
+}
+
+void CallMeter::Count(const absl::Status& status, double seconds) {
+  CounterFor(status.code()).Increment();
 
   const bool our_fault = absl::IsDataLoss(status) || absl::IsInternal(status);
   // No higher, or a command with --data would tell its own failure twice.

@@ -3,7 +3,6 @@
 #include <array>
 #include <atomic>
 #include <string>
-#include <utility>
 
 #include "services/base/method.h"
 #include "services/base/metrics.h"
@@ -20,13 +19,16 @@ struct StreamLimit {
 // carry or at a failure's message, so no token, seed or name can get out through it. Thread-safe.
 class CallMeter {
  public:
-  CallMeter(std::string method, StreamLimit& limit) : method_(std::move(method)), limit_(limit) {}
+  CallMeter(std::string method, StreamLimit& limit);
 
   // Each gives what to use in place of its argument. A stream counts once, when it ends; in a
   // session, each request is a call. Both are refused past the stream limit.
   Reply Watch(Reply reply);
   absl::StatusOr<AnyStream> Watch(absl::StatusOr<AnyStream> stream);
   absl::StatusOr<AnySession> Watch(absl::StatusOr<AnySession> session);
+
+  // For a call that has ended unwatched.
+  void Count(const absl::Status& status, double seconds);
 
  private:
   class StreamSlot;
@@ -36,14 +38,14 @@ class CallMeter {
   template <typename Metered, typename Any>
   absl::StatusOr<Any> Open(absl::StatusOr<Any> inner);
 
-  void Count(const absl::Status& status, double seconds);
+  metrics::Counter& CounterFor(absl::StatusCode code);
 
   static constexpr size_t kCodes = static_cast<size_t>(absl::StatusCode::kUnauthenticated) + 1;
 
   const std::string method_;
   StreamLimit& limit_;
 
-  // Each is made at its first use, so that what never happens takes no room in a scrape.
+  // Most are made at their first use, so that what never happens takes no room in a scrape.
   std::array<std::atomic<metrics::Counter*>, kCodes> by_code_{};
   std::atomic<metrics::Histogram*> seconds_ = nullptr;
 };

@@ -60,6 +60,8 @@ def test_the_metrics_count_what_happened_and_are_all_in_the_docs(server, client,
         ("call_seconds_count", "Append"): 2,
         ("events_total",): 3,
         ("commit_failures_total",): 0,
+        ("calls_total", "DATA_LOSS", "GetState"): 0,  # Or an alert would miss the first.
+        ("calls_total", "INTERNAL", "Append"): 0,
     }
     assert {key: samples[key] for key in expected} == expected
     assert samples[("commit_seconds_count",)] >= 3
