@@ -1,1 +1,1 @@
-scoresheet_library(. services_matches PkgConfig::jwt)
+scoresheet_library(. services_matches PkgConfig::jose)

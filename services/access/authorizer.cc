@@ -7,10 +7,15 @@
 
 namespace scoresheet {
 
-absl::StatusOr<std::shared_ptr<CallContext>> Authorizer::Enter(std::string_view method,
-                                                               std::string_view token) {
+absl::StatusOr<std::shared_ptr<VerifiedToken>> Authorizer::Authenticate(std::string_view token) {
   ASSIGN_OR_RETURN(std::shared_ptr<VerifiedToken> verified, tokens_.Find(token));
   RETURN_IF_ERROR(verified->CheckValid(dependencies_.now_ms()));
+  return verified;
+}
+
+absl::StatusOr<std::shared_ptr<CallContext>> Authorizer::Enter(std::string_view method,
+                                                               std::string_view token) {
+  ASSIGN_OR_RETURN(std::shared_ptr<VerifiedToken> verified, Authenticate(token));
   const AccessRule* rule = FindAccessRule(method);
   if (rule == nullptr) {
     return Refuse(v1::REASON_NOT_ALLOWED, "{} has no entry in the access table", method);

@@ -17,12 +17,16 @@ namespace scoresheet {
 // Authenticates and authorises each call of a server that has keys. Thread-safe.
 class Authorizer {
  public:
-  Authorizer(CallContext::Dependencies dependencies, std::string key_folder, RoleRates rates)
+  Authorizer(CallContext::Dependencies dependencies, std::string key_folder, RoleRates rates,
+             TokenPolicy policy = {})
       : dependencies_(dependencies),
-        ring_(std::move(key_folder)),
+        ring_(std::move(key_folder), std::move(policy)),
         tokens_(ring_, std::move(rates)) {}
 
   KeyRing& ring() { return ring_; }
+
+  // Fails unless the token is valid now.
+  absl::StatusOr<std::shared_ptr<VerifiedToken>> Authenticate(std::string_view token);
 
   // Fails unless the token is valid, and its role may call the method.
   absl::StatusOr<std::shared_ptr<CallContext>> Enter(std::string_view method,

@@ -8,6 +8,7 @@
 #include "absl/status/status.h"
 #include "engine/core/mutex.h"
 #include "services/access/token_key.h"
+#include "services/access/token_policy.h"
 
 namespace scoresheet {
 
@@ -18,7 +19,8 @@ class KeyRing {
   // whether it has been withdrawn.
   using Keys = std::vector<std::shared_ptr<const TokenKey>>;
 
-  explicit KeyRing(std::string folder) : folder_(std::move(folder)) {}
+  explicit KeyRing(std::string folder, TokenPolicy policy = {})
+      : folder_(std::move(folder)), policy_(std::move(policy)) {}
 
   // Reads the folder again, and fails if a key is bad or there is none. The good keys take effect
   // even so: a mistake in one file must not keep a withdrawn key alive.
@@ -27,8 +29,11 @@ class KeyRing {
   // By file name, last first.
   Keys keys() const;
 
+  const TokenPolicy& policy() const { return policy_; }
+
  private:
   const std::string folder_;
+  const TokenPolicy policy_;
   mutable Mutex mutex_;
   Keys keys_ ABSL_GUARDED_BY(mutex_);
 };

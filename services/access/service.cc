@@ -64,7 +64,8 @@ absl::StatusOr<v1::IssueTokenResponse> IssueToken(const Issuer& issuer, const Ca
       std::min(issuer.context.now_ms() / 1000 + lifetime_s, caller.expires_ms / 1000) * 1000;
 
   v1::IssueTokenResponse response;
-  ASSIGN_OR_RETURN(*response.mutable_token(), SignToken({.caller = holder}, *secret));
+  ASSIGN_OR_RETURN(*response.mutable_token(),
+                   SignToken({.caller = holder}, *secret, issuer.ring->policy().audiences.front()));
   *response.mutable_expires_at() = ToTimestamp(holder.expires_ms);
   return response;
 }

@@ -1,16 +1,20 @@
 #include "services/access/token.h"
 
-#include <jwt.h>
-#include <openssl/err.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 #include <nlohmann/json.hpp>
+#include <set>
+#include <vector>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "engine/core/json.h"
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
+#include "services/access/jose.h"
 #include "services/base/roles.h"
 #include "services/base/secrets.h"
 #include "services/matches/write/draft.h"
@@ -18,20 +22,9 @@
 namespace scoresheet {
 namespace {
 
-// A studio's key may also sign tokens for its other services, with roles of their own.
-constexpr char kAudience[] = "scoresheet";
+constexpr size_t kTokenBytes = 4 * limits::kKiB;
 
-using Jwt = std::unique_ptr<jwt_t, decltype(&jwt_free)>;
-using JwtText = std::unique_ptr<char, decltype(&std::free)>;
-
-jwt_alg_t JwtAlgorithm(const TokenKey& key) {
-  if (key.is_secret()) return JWT_ALG_HS256;
-  return key.algorithm == TokenKey::Algorithm::kRs256 ? JWT_ALG_RS256 : JWT_ALG_ES256;
-}
-
-const unsigned char* KeyData(const TokenKey& key) {
-  return reinterpret_cast<const unsigned char*>(key.bytes.data());
-}
+absl::Status BadToken(std::string_view why) { return MakeError(v1::REASON_BAD_TOKEN, why); }
 
 absl::Status BadClaim(std::string_view name, std::string_view problem) {
   return Refuse(v1::REASON_BAD_TOKEN, "the token's `{}` {}", name, problem);
@@ -78,13 +71,44 @@ absl::StatusOr<int64_t> TimeClaimMs(const nlohmann::json& json, const char* name
   return static_cast<int64_t>(seconds * 1000);
 }
 
-absl::Status CheckAudience(const nlohmann::json& json) {
+absl::Status NotOneOf(std::string_view name, const std::vector<std::string>& values) {
+  return BadClaim(name, fmt::format("must be \"{}\"", fmt::join(values, "\" or \"")));
+}
+
+absl::Status CheckAudience(const nlohmann::json& json, const TokenPolicy& policy) {
   // A value that is not a list iterates as a list of one.
-  const auto claim = json.find("aud");
-  if (claim != json.end() && std::find(claim->begin(), claim->end(), kAudience) != claim->end()) {
-    return absl::OkStatus();
+  for (const nlohmann::json& audience : json.value("aud", nlohmann::json())) {
+    if (std::count(policy.audiences.begin(), policy.audiences.end(), audience) > 0)
+      return absl::OkStatus();
   }
-  return BadClaim("aud", fmt::format("must be \"{}\"", kAudience));
+  return NotOneOf("aud", policy.audiences);
+}
+
+absl::Status CheckIssuer(const nlohmann::json& json, const TokenKey& key,
+                         const TokenPolicy& policy) {
+  if (!key.of_provider && (policy.issuers.empty() || !json.contains("iss")))
+    return absl::OkStatus();
+  const nlohmann::json issuer = json.value("iss", nlohmann::json());
+  if (std::count(policy.issuers.begin(), policy.issuers.end(), issuer) > 0) return absl::OkStatus();
+  return NotOneOf("iss", policy.issuers);
+}
+
+// A provider lists all of a user's roles, those in other services too.
+absl::StatusOr<Role> RoleClaim(const nlohmann::json& json, const std::string& name) {
+  std::vector<std::string> path = {name};
+  if (name.starts_with('/')) path = absl::StrSplit(name.substr(1), '/');
+  nlohmann::json claim = json;
+  for (const std::string& step : path)
+    claim = claim.contains(step) ? claim[step] : nlohmann::json();
+
+  std::set<Role> roles;
+  for (const nlohmann::json& item : claim) {
+    if (claim.is_object() || !item.is_string()) continue;
+    if (const std::optional<Role> role = ParseRole(item.get<std::string>())) roles.insert(*role);
+  }
+  if (roles.size() == 1) return *roles.begin();
+  return BadClaim(name,
+                  "must name just one of player, spectator, backend, analyst, support and admin");
 }
 
 absl::Status CheckClaimsForRole(const Caller& caller) {
@@ -107,9 +131,9 @@ absl::Status CheckClaimsForRole(const Caller& caller) {
   return absl::OkStatus();
 }
 
-std::string ClaimsJson(const Claims& claims) {
+nlohmann::json ClaimsJson(const Claims& claims, const std::string& audience) {
   const Caller& caller = claims.caller;
-  nlohmann::json json = {{"aud", kAudience},
+  nlohmann::json json = {{"aud", audience},
                          {"exp", caller.expires_ms / 1000},
                          {"role", RoleName(caller.role)},
                          // Otherwise two tokens could be identical, and share a rate limit.
@@ -120,67 +144,102 @@ std::string ClaimsJson(const Claims& claims) {
   if (caller.seat) json["seat"] = *caller.seat;
   if (claims.not_before_ms > 0) json["nbf"] = claims.not_before_ms / 1000;
   if (claims.rate) json["rate"] = *claims.rate;
-  return json.dump();
+  return json;
+}
+
+absl::StatusOr<Claims> ParseClaims(const nlohmann::json& json, const TokenKey& key,
+                                   const TokenPolicy& policy) {
+  RETURN_IF_ERROR(CheckIssuer(json, key, policy));
+  RETURN_IF_ERROR(CheckAudience(json, policy));
+  Claims claims;
+  ASSIGN_OR_RETURN(claims.caller.role,
+                   RoleClaim(json, key.of_provider ? policy.role_claim : "role"));
+  ASSIGN_OR_RETURN(claims.caller.subject, TextClaim(json, "sub"));
+  ASSIGN_OR_RETURN(claims.caller.match, TextClaim(json, "match"));
+  ASSIGN_OR_RETURN(claims.caller.games, GamesClaim(json));
+  ASSIGN_OR_RETURN(claims.caller.seat, NumberClaim(json, "seat", 0, limits::kSeats - 1));
+  ASSIGN_OR_RETURN(claims.caller.expires_ms, TimeClaimMs(json, "exp"));
+  ASSIGN_OR_RETURN(claims.rate, NumberClaim(json, "rate", 1, UINT32_MAX));
+  if (json.contains("nbf")) {
+    ASSIGN_OR_RETURN(claims.not_before_ms, TimeClaimMs(json, "nbf"));
+  }
+  RETURN_IF_ERROR(CheckClaimsForRole(claims.caller));
+  return claims;
+}
+
+absl::StatusOr<Jws> SplitToken(std::string_view token) {
+  if (token.empty()) return BadToken("this server needs a token, as `authorization: Bearer TOKEN`");
+  if (token.size() > kTokenBytes) return BadToken("the token is longer than 4 KiB");
+  const std::vector<std::string> parts = absl::StrSplit(std::string(token), '.');
+  const auto fits = [](char c) {
+    return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.';
+  };
+  if (parts.size() != 3 || !std::ranges::all_of(token, fits))
+    return BadToken("the token is not a JWT");
+  if (parts[2].empty()) return BadToken("the token is not signed");
+  return Jws{parts[0], parts[1], parts[2]};
+}
+
+absl::StatusOr<nlohmann::json> DecodePart(const std::string& part, std::string_view name) {
+  if (std::string text; absl::WebSafeBase64Unescape(part, &text)) {
+    if (auto json = ParseJson(text); json.ok() && json->is_object()) return json;
+  }
+  return BadToken(fmt::format("the token's {} is not a JSON object with distinct names", name));
+}
+
+absl::Status CheckHeader(const nlohmann::json& header) {
+  const nlohmann::json algorithm = header.value("alg", nlohmann::json());
+  if (std::count(kTokenAlgorithms.begin(), kTokenAlgorithms.end(), algorithm) == 0) {
+    return BadClaim("alg", fmt::format("must be one of {}", fmt::join(kTokenAlgorithms, ", ")));
+  }
+  // RFC 7515, section 4.1.11.
+  if (header.contains("crit"))
+    return BadClaim("crit", "requires an extension that this server lacks");
+  // RFC 9068 adds at+jwt. Another type, such as logout+jwt, is not meant to give access.
+  const nlohmann::json named = header.value("typ", nlohmann::json("JWT"));
+  const std::string media_type =
+      named.is_string() ? absl::AsciiStrToLower(named.get<std::string>()) : "";
+  const absl::string_view type = absl::StripPrefix(media_type, "application/");
+  if (type != "jwt" && type != "at+jwt") return BadClaim("typ", "must be JWT or at+jwt");
+  return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::StatusOr<std::string> SignToken(const Claims& claims, const TokenKey& key) {
+absl::StatusOr<std::string> SignToken(const Claims& claims, const TokenKey& key,
+                                      const std::string& audience) {
   if (!key.signs) return Invalid("a public key cannot sign; give the private one");
-  if (!IsUtf8(claims.caller.subject) || !IsUtf8(claims.caller.match)) {
-    return Invalid("a token's subject and match must be UTF-8");
+  const Caller& caller = claims.caller;
+  if (!IsUtf8(caller.subject) || !IsUtf8(caller.match) || !IsUtf8(audience) ||
+      !std::ranges::all_of(caller.games, IsUtf8)) {
+    return Invalid("a token's subject, match, games and audience must be UTF-8");
   }
-  const std::string json = ClaimsJson(claims);
-  if (const auto parsed = ParseClaims(json); !parsed.ok()) {
+  const nlohmann::json json = ClaimsJson(claims, audience);
+  if (const auto parsed = ParseClaims(json, key, {.audiences = {audience}}); !parsed.ok()) {
     return Invalid("{}", MessageOf(parsed.status()));
   }
-
-  jwt_t* made = nullptr;
-  if (jwt_new(&made) != 0) return absl::InternalError("cannot make a token");
-  const Jwt jwt(made, jwt_free);
-  if (jwt_add_grants_json(made, json.c_str()) != 0) return Invalid("a claim holds a null byte");
-  const bool keyed =
-      jwt_set_alg(made, JwtAlgorithm(key), KeyData(key), static_cast<int>(key.bytes.size())) == 0;
-  const JwtText token(keyed ? jwt_encode_str(made) : nullptr, std::free);
-  if (token == nullptr) return absl::InternalError("cannot sign a token");
-  return token.get();
+  const nlohmann::json header = {{"alg", key.algorithm}, {"typ", "JWT"}};
+  ASSIGN_OR_RETURN(const Jws jws, Jws::Sign(header.dump(), json.dump(), key.jwk));
+  return fmt::format("{}.{}.{}", jws.header, jws.payload, jws.signature);
 }
 
-std::optional<std::string> VerifyToken(const std::string& token, const TokenKey& key) {
-  jwt_t* decoded = nullptr;
-  const int failed =
-      jwt_decode(&decoded, token.c_str(), KeyData(key), static_cast<int>(key.bytes.size()));
-  ERR_clear_error();  // This thread may go on to TLS, which would report these errors.
-  if (failed != 0) return std::nullopt;
-  const Jwt jwt(decoded, jwt_free);
-  // libjwt obeys the token's header, so it would take a public key for an HS256 secret.
-  if (jwt_get_alg(decoded) != JwtAlgorithm(key)) return std::nullopt;
-  const JwtText json(jwt_get_grants_json(decoded, nullptr), std::free);
-  return json == nullptr ? std::nullopt : std::optional<std::string>(json.get());
-}
-
-absl::StatusOr<Claims> ParseClaims(const std::string& json) {
-  const absl::StatusOr<nlohmann::json> parsed = ParseJson(json);
-  if (!parsed.ok() || !parsed->is_object()) {
-    return Refuse(v1::REASON_BAD_TOKEN, "the token's claims are not a JSON object");
+absl::StatusOr<SignedClaims> VerifyToken(std::string_view token, const KeyRing& ring) {
+  ASSIGN_OR_RETURN(const Jws jws, SplitToken(token));
+  ASSIGN_OR_RETURN(const nlohmann::json header, DecodePart(jws.header, "header"));
+  RETURN_IF_ERROR(CheckHeader(header));
+  const std::string algorithm = header["alg"];
+  bool tried = false;
+  for (const auto& key : ring.keys()) {
+    if (key->algorithm != algorithm) continue;
+    tried = true;
+    if (!jws.IsSignedBy(key->jwk)) continue;
+    ASSIGN_OR_RETURN(const nlohmann::json payload, DecodePart(jws.payload, "payload"));
+    ASSIGN_OR_RETURN(Claims claims, ParseClaims(payload, *key, ring.policy()));
+    return SignedClaims{std::move(claims), key};
   }
-  RETURN_IF_ERROR(CheckAudience(*parsed));
-  const std::optional<Role> role = ParseRole(TextClaim(*parsed, "role").value_or(""));
-  if (!role)
-    return BadClaim("role", "must be player, spectator, backend, analyst, support or admin");
-
-  Claims claims{.caller = {.role = *role}};
-  ASSIGN_OR_RETURN(claims.caller.subject, TextClaim(*parsed, "sub"));
-  ASSIGN_OR_RETURN(claims.caller.match, TextClaim(*parsed, "match"));
-  ASSIGN_OR_RETURN(claims.caller.games, GamesClaim(*parsed));
-  ASSIGN_OR_RETURN(claims.caller.seat, NumberClaim(*parsed, "seat", 0, limits::kSeats - 1));
-  ASSIGN_OR_RETURN(claims.caller.expires_ms, TimeClaimMs(*parsed, "exp"));
-  ASSIGN_OR_RETURN(claims.rate, NumberClaim(*parsed, "rate", 1, UINT32_MAX));
-  if (parsed->contains("nbf")) {
-    ASSIGN_OR_RETURN(claims.not_before_ms, TimeClaimMs(*parsed, "nbf"));
-  }
-  RETURN_IF_ERROR(CheckClaimsForRole(claims.caller));
-  return claims;
+  if (!tried)
+    return BadClaim("alg", fmt::format("is {}, and this server has no such key", algorithm));
+  return BadToken("the token was altered, or is not signed by any of this server's keys");
 }
 
 }  // namespace scoresheet

@@ -3,11 +3,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "absl/status/statusor.h"
-#include "services/access/token_key.h"
+#include "services/access/key_ring.h"
 #include "services/base/caller.h"
 
 namespace scoresheet {
@@ -19,12 +21,16 @@ struct Claims {
 };
 
 // Fails for claims that a server would refuse. The expiry is rounded down to a second.
-absl::StatusOr<std::string> SignToken(const Claims& claims, const TokenKey& key);
+absl::StatusOr<std::string> SignToken(const Claims& claims, const TokenKey& key,
+                                      const std::string& audience = kDefaultAudience);
 
-// The claims, as JSON, if `key` signed the token.
-std::optional<std::string> VerifyToken(const std::string& token, const TokenKey& key);
+struct SignedClaims {
+  Claims claims;
+  std::shared_ptr<const TokenKey> key;
+};
 
-// Fails as BAD_TOKEN, naming the claim. It does not look at the clock.
-absl::StatusOr<Claims> ParseClaims(const std::string& json);
+// Fails as BAD_TOKEN, with the cause. It does not look at the clock. No message quotes the token,
+// so none can carry it into a log.
+absl::StatusOr<SignedClaims> VerifyToken(std::string_view token, const KeyRing& ring);
 
 }  // namespace scoresheet

@@ -2,24 +2,15 @@
 
 #include <openssl/crypto.h>
 
-#include <algorithm>
+#include <utility>
 
-#include "absl/strings/ascii.h"
 #include "engine/core/status.h"
 
 namespace scoresheet {
 namespace {
 
-constexpr size_t kTokenBytes = 4 * limits::kKiB;
 constexpr size_t kEntryOverheadBytes = 400;  // What an entry takes besides its text.
 constexpr int64_t kClockSkewMs = 60'000;     // How far the signer's clock may run ahead of ours.
-
-bool LooksLikeJwt(std::string_view token) {
-  const auto fits = [](char c) {
-    return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.';
-  };
-  return std::ranges::count(token, '.') == 2 && std::ranges::all_of(token, fits);
-}
 
 bool SameSecret(std::string_view a, std::string_view b) {
   return a.size() == b.size() && CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
@@ -67,21 +58,10 @@ void TokenCache::Put(std::string_view signed_part, std::unique_ptr<Entry> entry)
   cache_.Put(signed_part, std::move(entry), bytes);
 }
 
-// No message quotes the token, so none can carry it into a log.
 absl::StatusOr<std::shared_ptr<VerifiedToken>> TokenCache::Verify(std::string_view token) const {
-  const auto bad = [](std::string_view why) { return MakeError(v1::REASON_BAD_TOKEN, why); };
-  if (token.empty()) return bad("this server needs a token, as `authorization: Bearer TOKEN`");
-  if (token.size() > kTokenBytes) return bad("the token is longer than 4 KiB");
-  if (!LooksLikeJwt(token)) return bad("the token is not a JWT");
-  if (token.ends_with('.')) return bad("the token is not signed");
-  for (const auto& key : ring_.keys()) {
-    const std::optional<std::string> json = VerifyToken(std::string(token), *key);
-    if (!json) continue;
-    ASSIGN_OR_RETURN(Claims claims, ParseClaims(*json));
-    const uint32_t rate = claims.rate.value_or(RateOf(claims.caller.role));
-    return std::make_shared<VerifiedToken>(std::move(claims), key, rate);
-  }
-  return bad("the token was altered, or is not signed by any of this server's keys");
+  ASSIGN_OR_RETURN(SignedClaims found, VerifyToken(token, ring_));
+  const uint32_t rate = found.claims.rate.value_or(RateOf(found.claims.caller.role));
+  return std::make_shared<VerifiedToken>(std::move(found.claims), found.key, rate);
 }
 
 uint32_t TokenCache::RateOf(Role role) const {

@@ -79,7 +79,8 @@ struct Api::Parts {
     const CallContext::Dependencies dependencies{context.repository,
                                                  context.workloads.reads.threads, context.now_ms,
                                                  context.Make<LabelNames>(options.analyst_labels)};
-    authorizer = &context.Make<Authorizer>(dependencies, options.token_keys, options.rates);
+    authorizer = &context.Make<Authorizer>(dependencies, options.token_keys, options.rates,
+                                           options.token_policy);
     RETURN_IF_ERROR(Within("token keys", authorizer->ring().Reload()));
     context.tasks.emplace_back(
         "read the token keys",

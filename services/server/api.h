@@ -12,6 +12,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "engine/core/registry.h"
+#include "services/access/token_policy.h"
 #include "services/admin/backup_policy.h"
 #include "services/base/method.h"
 #include "services/signing/key_file.h"
@@ -43,6 +44,7 @@ class Api {
     size_t cached_matches = kDefaultCachedMatches;
     int64_t idle_ms = 0;     // If set, a live match with no event for this long ends as abandoned.
     std::string token_keys;  // Their folder. With none, every caller may do everything.
+    TokenPolicy token_policy;
     bool trusts_everyone = false;    // Without keys, even callers on other machines.
     std::map<Role, uint32_t> rates;  // Calls a second for each token, in place of the defaults.
     std::set<std::string, std::less<>> analyst_labels;  // The private ones that they may see.

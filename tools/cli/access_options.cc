@@ -20,6 +20,11 @@ std::string OrEnvironment(const std::string& given, const char* variable) {
 
 void AccessOptions::Declare(Arguments& arguments) {
   arguments.Path("--token-keys DIR", token_keys_, "Require tokens signed by a key in this folder");
+  arguments.Texts("--token-issuer ISS", issuers_, "Refuse tokens with another `iss`");
+  arguments.Texts("--token-audience AUD", audiences_,
+                  "The `aud` to require, in place of scoresheet");
+  arguments.Text("--token-role-claim NAME", role_claim_,
+                 "Where an identity provider's tokens have the role, such as roles");
   arguments.Pairs("--rate ROLE=N", rates_, "Calls a second for each token of that role");
   arguments.Texts("--analyst-label NAME", analyst_labels_, "Shows analysts this private label too");
   arguments.Path("--tls-cert FILE", tls_cert_, "Serve over TLS, with this PEM certificate chain");
@@ -36,7 +41,17 @@ absl::Status AccessOptions::ApplyTo(Service::Options& options) const {
   options.security.trusts_everyone = trust_everyone_;
   options.security.plaintext = plaintext_;
   options.analyst_labels.insert(analyst_labels_.begin(), analyst_labels_.end());
-  if (!rates_.empty() && token_keys_.empty()) return CouldNotRun("--rate needs --token-keys");
+  if (token_keys_.empty()) {
+    if (!rates_.empty()) return CouldNotRun("--rate needs --token-keys");
+    if (!issuers_.empty()) return CouldNotRun("--token-issuer needs --token-keys");
+    if (!audiences_.empty()) return CouldNotRun("--token-audience needs --token-keys");
+  }
+  if (!role_claim_.empty() && issuers_.empty()) {
+    return CouldNotRun("--token-role-claim needs --token-issuer");
+  }
+  options.token_policy.issuers = issuers_;
+  if (!audiences_.empty()) options.token_policy.audiences = audiences_;
+  if (!role_claim_.empty()) options.token_policy.role_claim = role_claim_;
   for (const auto& [name, number] : rates_) {
     const std::optional<Role> role = ParseRole(name);
     uint32_t rate = 0;

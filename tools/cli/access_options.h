@@ -20,6 +20,9 @@ class AccessOptions {
 
  private:
   std::string token_keys_;
+  std::vector<std::string> issuers_;
+  std::vector<std::string> audiences_;
+  std::string role_claim_;
   std::map<std::string, std::string> rates_;
   std::string tls_cert_;
   std::string tls_key_;

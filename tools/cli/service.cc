@@ -52,6 +52,7 @@ absl::Status Service::Open(const Options& options) {
                       {.cached_matches = options.cached_matches.value_or(kDefaultCachedMatches),
                        .idle_ms = options.idle_ms,
                        .token_keys = options.token_keys,
+                       .token_policy = options.token_policy,
                        .trusts_everyone = options.security.trusts_everyone,
                        .rates = options.rates,
                        .analyst_labels = options.analyst_labels,

@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/core/registry.h"
+#include "services/access/token_policy.h"
 #include "services/base/caller.h"
 #include "services/server/grpc/server.h"
 #include "services/server/http/metrics_server.h"
@@ -34,6 +35,7 @@ class Service {
     ListenerSecurity security;
     int64_t idle_ms = 0;     // As in Api::Options.
     std::string token_keys;  // With no folder, every caller may do everything.
+    TokenPolicy token_policy;
     std::map<Role, uint32_t> rates;
     std::set<std::string, std::less<>> analyst_labels;
     std::string signing_key;  // Its file. Empty, the server keeps its own in the store's folder.

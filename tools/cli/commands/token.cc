@@ -26,6 +26,7 @@ class TokenCommand final : public Command {
     arguments.Texts("--game G", claims_.caller.games,
                     "The games that a spectator may watch, or '*'");
     arguments.Number("--seat S", claims_.caller.seat, 0, "A player's seat, from 0");
+    arguments.Text("--audience AUD", audience_, "For a server with --token-audience");
     arguments.Text("--ttl TIME", lifetime_, "How long it lasts, in s, m, h or d");
     arguments.Number("--rate N", claims_.rate, 1, "Calls a second, in place of its role's limit");
   }
@@ -43,11 +44,12 @@ class TokenCommand final : public Command {
     ASSIGN_OR_RETURN(const TokenKey key, TokenKey::Read(key_));
     claims_.caller.role = *ParseRole(role_);
     claims_.caller.expires_ms = absl::ToUnixMillis(absl::Now() + lifetime);
-    return SignToken(claims_, key);
+    return SignToken(claims_, key, audience_);
   }
 
   std::string key_;
   std::string role_;
+  std::string audience_ = kDefaultAudience;
   std::string lifetime_ = "1h";
   Claims claims_;
 };
