@@ -108,7 +108,13 @@ struct Api::Parts {
 
   // Without keys, being on this machine is all that vouches for a caller.
   absl::Status CheckLocal(Credentials credentials) const {
-    if (authorizer != nullptr || trusts_everyone || !credentials.forwarded) return absl::OkStatus();
+    if (authorizer != nullptr) return absl::OkStatus();
+    if (!credentials.token.empty()) {
+      return Refuse(v1::REASON_BAD_TOKEN,
+                    "this server has no keys, so it cannot hold a caller to a token: give it "
+                    "--token-keys, or send no token");
+    }
+    if (trusts_everyone || !credentials.forwarded) return absl::OkStatus();
     return Refuse(v1::REASON_NOT_ALLOWED,
                   "a server without keys refuses calls that a proxy forwards: give it "
                   "--token-keys, or say --trust-everyone");

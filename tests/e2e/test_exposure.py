@@ -14,7 +14,7 @@ from harness import PATIENCE_S, Server
 from scoresheet.v1 import audit_service_pb2_grpc, log_service_pb2_grpc, replay_service_pb2_grpc
 from scoresheet.v1.audit_service_pb2 import ErasePlayerRequest
 from scoresheet.v1.replay_service_pb2 import StreamFeedRequest
-from tokens import KeyedServer
+from tokens import KeyedServer, bearing
 
 # It is not loopback by its name, and yet a connection to it stays on this machine.
 ANY = "0.0.0.0"
@@ -72,14 +72,28 @@ def test_an_unknown_or_empty_variable_stops_the_start(tmp_path, name, value, cau
 def test_a_clients_variables_do_not_stop_it(tmp_path, monkeypatch):
     monkeypatch.setenv("SCORESHEET_TOKEN", "for-the-commands")
     with Server(tmp_path) as server:
-        Cli("--server", server.address)("matches")
+        assert "--token-keys" in Cli("--server", server.address)("matches", status=2).stderr
+    Cli("--data", server.data)("matches")
 
 
-def erase_over_http(server, header):
+@pytest.mark.parametrize("options", [[], ["--trust-everyone"]])
+def test_a_server_without_keys_refuses_a_token_that_it_cannot_enforce(tmp_path, options):
+    with Server(tmp_path, *options) as server:
+        spectator = bearing(server.channel, KeyedServer(tmp_path).token("spectator"))
+        for call in (
+            lambda: spectator.ErasePlayer(player="ann"),
+            lambda: list(spectator.StreamFeed()),
+            lambda: list(spectator.AppendStream([])),
+        ):
+            assert "--token-keys" in refusal("UNAUTHENTICATED", "BAD_TOKEN", call).message
+        assert erase_over_http(server, "Authorization", "Bearer a.b.c") == 401
+
+
+def erase_over_http(server, header, value="192.0.2.7"):
     request = urllib.request.Request(
         f"{server.url}/scoresheet.v1.AuditService/ErasePlayer",
         json.dumps({"player": "ann"}).encode(),
-        {"Content-Type": "application/json", header: "192.0.2.7"},
+        {"Content-Type": "application/json", header: value},
     )
     try:
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
