@@ -1,7 +1,10 @@
 #include "engine/core/json.h"
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -9,6 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "engine/core/document.h"
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
@@ -29,13 +33,35 @@ absl::Status Expected(std::string_view path, std::string_view what, const Json& 
   return Invalid("{}: expected {}, found {}", path, what, shown);
 }
 
-// Takes 5, "5" and 5.0, as the mapping does.
+// Writes the like of "1.50e2" as "150", digit by digit, so that nothing is rounded. Empty if it is
+// not a whole number.
+std::string WithoutExponent(const std::string& text) {
+  const size_t mark = text.find_first_of("eE");
+  const std::pair<std::string, std::string> parts =
+      absl::StrSplit(text.substr(0, mark), absl::MaxSplits('.', 1));
+  const auto& [whole, fraction] = parts;
+  int exponent = 0;
+  if (mark != std::string::npos && !absl::SimpleAtoi(text.substr(mark + 1), &exponent)) return "";
+  if (whole.empty() || !absl::ascii_isdigit(whole.back())) return "";
+  if (!std::ranges::all_of(fraction, absl::ascii_isdigit)) return "";
+
+  constexpr int64_t kMaxDigits = 20;  // Of 64 bits. More zeros than that change nothing.
+  std::string digits = whole + fraction;
+  int64_t zeros = exponent - std::ssize(fraction);
+  for (; zeros < 0 && digits.ends_with('0'); ++zeros) digits.pop_back();
+  if (digits.empty() || digits == "-") return "0";
+  return zeros < 0 ? "" : digits.append(std::min(zeros, kMaxDigits), '0');
+}
+
+// Takes 500, 500.0 and 5e2, bare or in quotes, as the mapping does.
 template <typename Int>
 absl::StatusOr<Int> ReadInteger(const Json& json, std::string_view path) {
-  std::string text = json.is_string()   ? json.get<std::string>()
-                     : json.is_number() ? json.dump()
-                                        : "";
-  if (json.is_number() && text.ends_with(".0")) text.resize(text.size() - 2);
+  std::string text = json.is_string() ? json.get<std::string>() : "";
+  // From 2^53 on, the parser may have rounded a bare number with a fraction or an exponent.
+  if (json.is_number_integer() || (json.is_number() && std::abs(json.get<double>()) < 0x1p53)) {
+    text = json.dump();
+  }
+  if (text.find_first_of(".eE") != std::string::npos) text = WithoutExponent(text);
   if (Int value = 0; absl::SimpleAtoi(text, &value)) return value;
   using Limits = std::numeric_limits<Int>;
   return Expected(path, fmt::format("a whole number from {} to {}", Limits::min(), Limits::max()),

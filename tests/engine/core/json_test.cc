@@ -27,6 +27,20 @@ TEST(Json, WholeNumbersMayBeWrittenInAnyOfTheMappingsWays) {
   EXPECT_THAT(FromJson<Sample>(R"({"numbers":[5,"5",5.0,5e2,-2147483648]})").numbers(),
               testing::ElementsAre(5, 5, 5, 500, INT32_MIN));
   EXPECT_EQ(FromJson<Sample>(R"({"huge":18446744073709551615})").huge(), UINT64_MAX);
+  EXPECT_THAT(FromJson<Sample>(R"({"numbers":["1e2","-1.50E+1","5.0","1200e-2","0.0e-9","0e99"]})")
+                  .numbers(),
+              testing::ElementsAre(100, -15, 5, 12, 0, 0));
+  EXPECT_EQ(FromJson<Sample>(R"({"huge":"1.8446744073709551615e19"})").huge(), UINT64_MAX);
+  EXPECT_EQ(FromJson<Sample>(R"({"huge":2e15})").huge(), 2'000'000'000'000'000);
+}
+
+TEST(Json, ANumberIsNeverRoundedToMakeItWhole) {
+  for (const char* number :
+       {R"("1e-1")", R"("1.00000000000000000000001")", R"("1e20")", R"("1e999999999")", R"("e2")",
+        R"("1e")", R"("1.5 e2")", R"("1.2.0")", R"(".")", "9007199254740993.0"}) {
+    EXPECT_REFUSED(ReadSample(fmt::format(R"({{"huge":{}}})", number)), INVALID_REQUEST,
+                   "a whole number");
+  }
 }
 
 TEST(Json, NullLeavesAFieldUnset) {
