@@ -14,6 +14,7 @@ import pytest
 from client import act
 from harness import PATIENCE_S, PROGRAM, ROOT, Server
 from scoresheet.v1.replay_service_pb2 import GetMatchRequest, GetMatchResponse
+from tokens import KeyedServer
 
 JSON = {"Content-Type": "application/json"}
 STREAM = {"Content-Type": "application/connect+json"}
@@ -89,6 +90,36 @@ def test_a_refusal_has_connects_code_and_our_reason(server, client):
     (detail,) = error["details"]
     assert (status, error["code"]) == (400, "failed_precondition")
     assert (detail["debug"]["reason"], detail["debug"]["next_number"]) == ("REASON_NUMBER_GAP", 1)
+
+
+def test_a_refusal_has_the_headers_that_http_asks_for(tmp_path):
+    with KeyedServer(tmp_path, "--rate", "analyst=1") as server:
+        signed = JSON | {"Authorization": f"Bearer {server.token('analyst')}"}
+        status, headers, _ = send(server, GET_MATCH, " " * (5 << 20), signed)
+        assert (status, headers["Retry-After"]) == (429, None)
+        assert headers["Scoresheet-Reason"] == "REASON_LIMIT_EXCEEDED"
+        answers = (send(server, GET_MATCH, "{}", signed) for _ in range(1000))
+        headers = next(headers for status, headers, _ in answers if status == 429)
+        assert (headers["Scoresheet-Reason"], headers["Retry-After"]) == ("REASON_OVERLOADED", "1")
+
+        challenge = 'Bearer realm="scoresheet"'
+        assert send(server, GET_MATCH, "{}")[1]["WWW-Authenticate"] == challenge
+        _, headers, _ = send(server, GET_MATCH, "{}", JSON | {"Authorization": "Bearer a.b.c"})
+        assert headers["WWW-Authenticate"] == f'{challenge}, error="invalid_token"'
+        status, headers, _ = send(server, GET_MATCH, verb="PUT")
+        assert (status, headers["Allow"]) == (405, "POST, OPTIONS")
+        with closing(follow(server, "m")) as stream:
+            assert stream.next()[1]["metadata"] == {"scoresheet-reason": ["REASON_BAD_TOKEN"]}
+
+
+def test_a_page_may_send_tracing_headers_and_read_the_reason(tmp_path):
+    origin = {"Origin": "https://game.example"}
+    asked = {"Access-Control-Request-Headers": "authorization,baggage,content-type,traceparent"}
+    with Server(tmp_path, "--allow-origin", origin["Origin"]) as server:
+        _, headers, _ = send(server, GET_MATCH, None, origin | asked, "OPTIONS")
+        assert "traceparent" in headers["Access-Control-Allow-Headers"]
+        _, headers, _ = send(server, GET_MATCH, "{}", JSON | origin)
+        assert "Retry-After, Scoresheet-Reason" in headers["Access-Control-Expose-Headers"]
 
 
 def test_binary_messages_work_too(server, client):

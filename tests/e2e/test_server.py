@@ -6,7 +6,9 @@ import subprocess
 import grpc
 import pytest
 from client import SERVICES, Client, move, payload, refusal, shuffle
+from google.protobuf import any_pb2, descriptor_pb2, descriptor_pool, message_factory
 from harness import PATIENCE_S, PROGRAM
+from scoresheet.v1.error_pb2 import REASON_NUMBER_GAP, Error
 from scoresheet.v1.log_service_pb2 import AppendStreamRequest
 
 FULL_NAMES = [f"scoresheet.v1.{service}Service" for service in SERVICES]
@@ -68,6 +70,33 @@ def test_calls_and_streams_fail_with_trailers(client):
         assert "lost" in refusal("NOT_FOUND", "UNKNOWN_MATCH", call).message
     refusal("NOT_FOUND", "UNKNOWN_GAME", lambda: client.create("m", game="quoits"))
     refusal("INVALID_ARGUMENT", "INVALID_CURSOR", lambda: list(client.StreamFeed(cursor="?")))
+
+
+def rich_status(failure):
+    """The google.rpc.Status of a failure. Debian has no stub for it."""
+    file = descriptor_pb2.FileDescriptorProto(name="status.proto", syntax="proto3")
+    fields = file.message_type.add(name="Status").field
+    fields.add(name="code", number=1, type="TYPE_INT32")
+    fields.add(name="message", number=2, type="TYPE_STRING")
+    fields.add(name="details", number=3, type="TYPE_BYTES", label="LABEL_REPEATED")
+    pool = descriptor_pool.DescriptorPool()
+    pool.Add(file)
+    status = message_factory.MessageFactory(pool).GetPrototype(pool.FindMessageTypeByName("Status"))
+    return status.FromString(dict(failure.trailing_metadata())["grpc-status-details-bin"])
+
+
+def test_a_failure_has_the_standard_status_details(client):
+    client.create("m")
+    failure = failure_of(lambda: client.append("m", move(0, 5, "e4")))
+    status, error = rich_status(failure), Error()
+    assert (status.code, status.message) == (failure.code().value[0], failure.details())
+    assert any_pb2.Any.FromString(status.details[0]).Unpack(error)
+    assert (error.reason, error.next_number) == (REASON_NUMBER_GAP, 1)
+
+    for letter in "x棋":
+        profile = payload({"presets": [f"{n}{letter * 80}" for n in range(30)]})
+        failure = failure_of(lambda p=profile: client.create("long", profile=p))
+        assert rich_status(failure).message == failure.details()
 
 
 def test_a_long_message_is_cut_to_fit_the_trailers(client):

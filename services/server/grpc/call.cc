@@ -15,6 +15,7 @@
 #include "engine/core/status.h"
 #include "services/base/request_limits.h"
 #include "services/server/grpc/reflection.h"
+#include "services/server/grpc/status.h"
 
 namespace scoresheet::rpc {
 
@@ -52,19 +53,6 @@ absl::StatusOr<grpc::ByteBuffer> Encode(const absl::StatusOr<AnyMessage>& respon
   return bytes;
 }
 
-// The status that ends a call. A failure also leaves its trailers in `context`.
-grpc::Status ToGrpcStatus(const absl::Status& status, grpc::ServerContext& context) {
-  // Clients take 8 KB of trailers. The message travels twice: percent-encoded, at up to three times
-  // its size, and in base64.
-  constexpr size_t kMessageBytes = 1500;
-  if (status.ok()) return grpc::Status::OK;
-  v1::Error error = ToError(status);
-  error.set_message(Truncate(error.message(), kMessageBytes));
-  context.AddTrailingMetadata("scoresheet-reason", v1::Reason_Name(error.reason()));
-  context.AddTrailingMetadata("scoresheet-error-bin", error.SerializeAsString());
-  return {static_cast<grpc::StatusCode>(status.code()), error.message()};
-}
-
 // One call of any shape. It lives for as long as an operation or a reply is outstanding.
 class Call : public std::enable_shared_from_this<Call> {
  public:
@@ -100,7 +88,13 @@ class Call : public std::enable_shared_from_this<Call> {
     return &operation;
   }
 
+  // They otherwise go with the first response, or with the status.
+  void SendHeaders() {
+    if (!std::exchange(headers_sent_, true)) wire_.SendInitialMetadata(Begin(send_headers_));
+  }
+
   void Finish(const absl::Status& status) {
+    if (status.message().size() > kShortMessageBytes) SendHeaders();
     wire_.Finish(ToGrpcStatus(status, context_), Begin(finish_));
   }
 
@@ -158,6 +152,7 @@ class Call : public std::enable_shared_from_this<Call> {
         endpoint_->api.OpenStream(*method_, ReadCredentials(), *std::move(request));
     if (!stream.ok()) return Finish(stream.status());
     stream_ = *std::move(stream);
+    SendHeaders();
     OnPageSent(true);
   }
 
@@ -185,6 +180,7 @@ class Call : public std::enable_shared_from_this<Call> {
     if (!session.ok()) return EndSession(session.status());
     session_ = *std::move(session);
     const MutexLock lock(mutex_);
+    if (!finished_) SendHeaders();
     Advance();
   }
 
@@ -261,6 +257,7 @@ class Call : public std::enable_shared_from_this<Call> {
   Requester requester_;
   AnyStream stream_;
   AnySession session_;
+  bool headers_sent_ = false;
 
   Operation accept_{&Call::OnAccepted};
   Operation over_{&Call::OnOver};
@@ -268,6 +265,7 @@ class Call : public std::enable_shared_from_this<Call> {
   Operation write_page_{&Call::OnPageSent};
   Operation read_session_{&Call::OnSessionRead};
   Operation write_session_{&Call::OnSessionWritten};
+  Operation send_headers_{};
   Operation finish_{};
 
   Mutex mutex_;

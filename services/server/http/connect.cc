@@ -144,7 +144,10 @@ std::string ErrorBody(const absl::Status& status) { return Dump(ErrorJson(status
 unsigned HttpStatusOf(const absl::Status& status) { return CodeOf(status).http_status; }
 
 std::string EndOfStream(const absl::Status& status) {
-  return Envelope(kEndFlag, status.ok() ? "{}" : Dump({{"error", ErrorJson(status)}}));
+  if (status.ok()) return Envelope(kEndFlag, "{}");
+  nlohmann::json end = {{"error", ErrorJson(status)}};
+  end["metadata"][kReasonHeader].push_back(v1::Reason_Name(ReasonOf(status)));
+  return Envelope(kEndFlag, Dump(end));
 }
 
 }  // namespace scoresheet::http

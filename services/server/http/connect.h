@@ -27,6 +27,8 @@ struct Codec {
   std::string Encode(const Message& message) const;
 };
 
+inline constexpr char kReasonHeader[] = "scoresheet-reason";
+
 // The body and the HTTP status of a unary call that failed.
 std::string ErrorBody(const absl::Status& status);
 unsigned HttpStatusOf(const absl::Status& status);

@@ -101,9 +101,10 @@ MHD_Result Exchange::ServeAsset(std::string_view path) {
 MHD_Result Exchange::AnswerPreflight() {
   MHD_Response* response = Copy("");
   MHD_add_response_header(response, "Access-Control-Allow-Methods", "POST");
-  MHD_add_response_header(
-      response, "Access-Control-Allow-Headers",
-      "Authorization, Content-Type, Connect-Protocol-Version, Connect-Timeout-Ms, X-User-Agent");
+  // The origin is trusted, and each tracing library adds headers of its own.
+  const std::string asked(Header("Access-Control-Request-Headers"));
+  if (!asked.empty())
+    MHD_add_response_header(response, "Access-Control-Allow-Headers", asked.c_str());
   MHD_add_response_header(response, "Access-Control-Max-Age", "7200");
   return Send(MHD_HTTP_NO_CONTENT, nullptr, response);
 }
@@ -219,8 +220,24 @@ Credentials Exchange::ReadCredentials() const {
 }
 
 MHD_Result Exchange::Fail(const absl::Status& status, std::optional<unsigned> http_status) {
-  return Send(http_status.value_or(HttpStatusOf(status)), "application/json",
-              Copy(ErrorBody(status)));
+  const unsigned code = http_status.value_or(HttpStatusOf(status));
+  const v1::Reason reason = ReasonOf(status);
+  MHD_Response* response = Copy(ErrorBody(status));
+  if (response == nullptr) return MHD_NO;
+  MHD_add_response_header(response, kReasonHeader, v1::Reason_Name(reason).c_str());
+  // LIMIT_EXCEEDED is 429 too, and is not worth a retry.
+  if (reason == v1::REASON_OVERLOADED || absl::IsUnavailable(status)) {
+    MHD_add_response_header(response, "Retry-After", "1");
+  }
+  if (code == MHD_HTTP_UNAUTHORIZED) {  // RFC 6750, section 3.
+    MHD_add_response_header(response, "WWW-Authenticate",
+                            ReadCredentials().token.empty()
+                                ? R"(Bearer realm="scoresheet")"
+                                : R"(Bearer realm="scoresheet", error="invalid_token")");
+  }
+  if (code == MHD_HTTP_METHOD_NOT_ALLOWED)
+    MHD_add_response_header(response, "Allow", "POST, OPTIONS");
+  return Send(code, "application/json", response);
 }
 
 MHD_Result Exchange::Send(unsigned http_status, const char* content_type, MHD_Response* response) {
@@ -231,6 +248,7 @@ MHD_Result Exchange::Send(unsigned http_status, const char* content_type, MHD_Re
   if (content_type != nullptr) add("Content-Type", content_type);
   if (const std::string origin(Header("Origin")); origin_allowed_ && !origin.empty()) {
     add("Access-Control-Allow-Origin", origin.c_str());
+    add("Access-Control-Expose-Headers", "Retry-After, Scoresheet-Reason, WWW-Authenticate");
   }
   add("Vary", "Origin");
   add("Cache-Control", "no-store");
