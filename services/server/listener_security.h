@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string_view>
 
@@ -18,8 +19,9 @@ struct ListenerSecurity {
   absl::StatusOr<ListenAddress> Address(std::string_view text, bool has_keys) const;
 
   std::optional<TlsIdentity> tls;
-  bool trusts_everyone = false;  // Lets a server without keys listen beyond loopback.
-  bool plaintext = false;        // Lets a server with keys listen there without TLS.
+  bool trusts_everyone = false;        // Lets a server without keys listen beyond loopback.
+  bool plaintext = false;              // Lets a server with keys listen there without TLS.
+  std::chrono::seconds keepalive{20};  // How long a connection may be quiet before it is probed.
 };
 
 }  // namespace scoresheet

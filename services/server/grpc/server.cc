@@ -16,6 +16,7 @@
 #include "engine/core/status.h"
 #include "services/base/address.h"
 #include "services/base/executor.h"
+#include "services/server/acceptor.h"
 #include "services/server/grpc/call.h"
 
 namespace scoresheet {
@@ -31,6 +32,16 @@ std::shared_ptr<grpc::ServerCredentials> CredentialsFor(const ListenerSecurity& 
   return grpc::SslServerCredentials(options);
 }
 
+void SetTimeouts(grpc::ServerBuilder& builder, std::chrono::milliseconds keepalive) {
+  // Our pings find a client that has vanished, and keep a proxy from cutting a quiet stream.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, static_cast<int>(keepalive.count()));
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  // By default, gRPC hangs up on a client that pings more often than every five minutes.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
+  builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000);
+}
+
 }  // namespace
 
 struct RpcServer::Parts {
@@ -42,6 +53,7 @@ struct RpcServer::Parts {
   std::optional<ListenAddress> address;
   std::unique_ptr<grpc::Server> server;
   std::list<rpc::QueueThread> threads;
+  std::optional<Acceptor> acceptor;
   std::once_flag shutdown;
 };
 
@@ -51,16 +63,14 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Api& api, const std:
   grpc::EnableDefaultHealthCheckService(true);  // For every builder made afterwards.
   grpc::ServerBuilder builder;
   builder.SetMaxReceiveMessageSize(limits::kRequestBytes);
-  // Clients ping to learn that a server is gone. By default, gRPC hangs up on those that do.
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
+  SetTimeouts(builder, security.keepalive);
   builder.RegisterAsyncGenericService(&parts->service);
+  std::shared_ptr<grpc::experimental::ExternalConnectionAcceptor> connections;
   if (!listen.empty()) {
     ASSIGN_OR_RETURN(parts->address, security.Address(listen, api.has_keys()));
-    RETURN_IF_ERROR(CheckFree(*parts->address));
-    // Or two servers could share a port, and each would get some of the calls.
-    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-    builder.AddListeningPort(parts->address->ToString(), CredentialsFor(security),
-                             &parts->address->port);
+    connections = builder.experimental().AddExternalConnectionAcceptor(
+        grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+        CredentialsFor(security));
   }
 
   while (parts->queues.size() < CoreCount()) parts->queues.push_back(builder.AddCompletionQueue());
@@ -73,7 +83,19 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Api& api, const std:
     parts->server->GetHealthCheckService()->SetServingStatus(
         method.descriptor->service()->full_name(), true);
   }
-  return std::unique_ptr<RpcServer>(new RpcServer(std::move(parts)));
+  std::unique_ptr<RpcServer> server(new RpcServer(std::move(parts)));
+  if (connections != nullptr) {
+    ASSIGN_OR_RETURN(const int listener, Listen(*server->parts_->address));
+    server->parts_->acceptor.emplace(
+        listener, security.keepalive,
+        [connections, listener](int socket, const sockaddr*, socklen_t) {
+          grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection{
+              listener, socket};
+          connections->HandleNewConnection(&connection);
+          return true;
+        });
+  }
+  return server;
 }
 
 RpcServer::RpcServer(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
@@ -91,6 +113,7 @@ std::shared_ptr<grpc::Channel> RpcServer::InProcessChannel() {
 void RpcServer::Shutdown() {
   std::call_once(parts_->shutdown, [this] {
     parts_->server->GetHealthCheckService()->Shutdown();
+    parts_->acceptor.reset();
     parts_->api.StopWaiting();
     parts_->server->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
     parts_->threads.clear();

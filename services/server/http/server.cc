@@ -51,25 +51,30 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(Api& api, const Op
   ASSIGN_OR_RETURN(ListenAddress address, security.Address(options.listen, api.has_keys()));
   ASSIGN_OR_RETURN(http::Origins origins,
                    http::Origins::Allow(options.origins, security.RestsOnLoopback(api.has_keys())));
-  ASSIGN_OR_RETURN(const int socket, Listen(address));
 
   std::unique_ptr<HttpServer> server(new HttpServer());
-  server->url_ = (security.tls ? "https://" : "http://") + address.ToString();
   server->tls_ = security.tls;
   const std::vector<MHD_OptionItem> tls_options = TlsOptions(server->tls_);
   server->context_ = std::make_unique<http::HttpContext>(api, std::move(origins));
-  server->daemon_ = MHD_start_daemon(
-      MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (security.tls ? MHD_USE_TLS : 0),
-      0, nullptr, nullptr, OnRequest, server->context_.get(),           //
-      MHD_OPTION_NOTIFY_COMPLETED, OnCompleted, nullptr,                //
-      MHD_OPTION_LISTEN_SOCKET, socket,                                 //
-      MHD_OPTION_THREAD_POOL_SIZE, static_cast<unsigned>(CoreCount()),  //
-      MHD_OPTION_CONNECTION_LIMIT, kMostConnections,                    //
-      MHD_OPTION_CONNECTION_TIMEOUT, kSilenceSeconds,                   //
-      MHD_OPTION_ARRAY, tls_options.data(), MHD_OPTION_END);
+  server->daemon_ =
+      MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET |
+                           MHD_ALLOW_SUSPEND_RESUME | (security.tls ? MHD_USE_TLS : 0),
+                       0, nullptr, nullptr, OnRequest, server->context_.get(),           //
+                       MHD_OPTION_NOTIFY_COMPLETED, OnCompleted, nullptr,                //
+                       MHD_OPTION_THREAD_POOL_SIZE, static_cast<unsigned>(CoreCount()),  //
+                       MHD_OPTION_CONNECTION_LIMIT, kMostConnections,                    //
+                       MHD_OPTION_CONNECTION_TIMEOUT, kSilenceSeconds,                   //
+                       MHD_OPTION_ARRAY, tls_options.data(), MHD_OPTION_END);
   if (server->daemon_ == nullptr) {
     return absl::UnavailableError(fmt::format("cannot serve HTTP on {}", address.ToString()));
   }
+  ASSIGN_OR_RETURN(const int listener, Listen(address));
+  server->url_ = (security.tls ? "https://" : "http://") + address.ToString();
+  server->acceptor_.emplace(
+      listener, security.keepalive,
+      [daemon = server->daemon_](int socket, const sockaddr* peer, socklen_t size) {
+        return MHD_add_connection(daemon, socket, peer, size) == MHD_YES;
+      });
   return server;
 }
 
@@ -80,6 +85,7 @@ HttpServer::~HttpServer() {
   while (context_->exchanges > 0 && std::chrono::steady_clock::now() < deadline) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
+  acceptor_.reset();
   context_->suspended.Close();
   MHD_stop_daemon(daemon_);
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "services/server/acceptor.h"
 #include "services/server/listener_security.h"
 
 struct MHD_Daemon;
@@ -42,6 +43,7 @@ class HttpServer {
   std::unique_ptr<http::HttpContext> context_;
   std::optional<TlsIdentity> tls_;  // The daemon does not copy it.
   MHD_Daemon* daemon_ = nullptr;
+  std::optional<Acceptor> acceptor_;
   std::string url_;
 };
 

@@ -55,6 +55,8 @@ class ServeCommand final : public Command {
                                kDefaultHttpAddress));
     arguments.Texts("--allow-origin ORIGIN", options_.http.origins,
                     "Lets web pages from there call the HTTP API");
+    arguments.Text("--keepalive TIME", keepalive_,
+                   "Pings a connection that is quiet for so long, 20s by default");
     arguments.Text("--idle TIME", idle_,
                    "Ends a live match with no event for so long, such as 30m or 7d");
     arguments.Number(
@@ -90,6 +92,11 @@ class ServeCommand final : public Command {
       ASSIGN_OR_RETURN(const absl::Duration idle, ParseDurationOption("--idle", idle_));
       options_.idle_ms = absl::ToInt64Milliseconds(idle);
     }
+    if (!keepalive_.empty()) {
+      ASSIGN_OR_RETURN(const absl::Duration quiet, ParseDurationOption("--keepalive", keepalive_));
+      if (quiet > absl::Hours(1)) return CouldNotRun("--keepalive: at most 1h");
+      options_.security.keepalive = absl::ToChronoSeconds(quiet);
+    }
     if (std::error_code error;
         !options_.backups.empty() && !std::filesystem::is_directory(options_.backups, error)) {
       return CouldNotRun(fmt::format("--backups: there is no folder {}", options_.backups));
@@ -115,6 +122,7 @@ class ServeCommand final : public Command {
 
   std::string http_;
   std::string idle_;
+  std::string keepalive_;
   AccessOptions access_;
   Service::Options options_{.create = true, .listen = kDefaultAddress, .log = {.level = "info"}};
 };
