@@ -168,6 +168,13 @@ void Api::RunDecoder(size_t bytes, const Requester& requester, std::function<voi
   parts_->context.workloads.bulk.threads.Post(requester, std::move(decode));
 }
 
+absl::Status Api::Authenticate(const Method& method, Credentials credentials) {
+  absl::Status status = has_keys() ? parts_->authorizer->Authenticate(credentials.token).status()
+                                   : parts_->CheckLocal(credentials);
+  if (!status.ok()) method.meter->Count(status, 0);
+  return status;
+}
+
 void Api::Call(const Method& method, Credentials credentials, AnyMessage request, Reply reply) {
   reply = method.meter->Watch(std::move(reply));
   if (absl::Status local = parts_->CheckLocal(credentials); !local.ok()) return reply(local);

@@ -80,6 +80,9 @@ class Api {
   // and otherwise on another thread, so that the transport's other connections do not wait.
   void RunDecoder(size_t bytes, const Requester& requester, std::function<void()> decode);
 
+  // Lets a transport refuse a stranger before it buffers the request. A failure counts as a call.
+  absl::Status Authenticate(const Method& method, Credentials credentials);
+
   // The three ways in, one for each shape of method.
   void Call(const Method& method, Credentials credentials, AnyMessage request, Reply reply);
   absl::StatusOr<AnyStream> OpenStream(const Method& method, Credentials credentials,

@@ -1,5 +1,7 @@
 """Connections that are idle, gone, or too many take nothing from those who play."""
 
+import json
+import queue
 import re
 import resource
 import socket
@@ -9,10 +11,12 @@ from pathlib import Path
 
 import grpc
 import pytest
-from client import Client, move
+from client import Client, act, move
 from databases import wait_until
-from harness import PATIENCE_S, Server
+from harness import PATIENCE_S, PROGRAM, Server
 from test_http import call, follow
+from test_overload import resident_mib
+from tokens import KeyedServer
 
 SETTINGS, PING, ACK = 4, 6, 1
 
@@ -93,3 +97,73 @@ def test_a_flood_of_connections_leaves_the_store_its_files_and_passes(tmp_path, 
 
         wait_until(serves_newcomers)
         assert "refusing connections" in server.log.read_text()
+
+
+def start_upload(server, size, token=None):
+    """A connection that has sent the headers of an Append."""
+    connection = dial(server.url)
+    lines = ["POST /scoresheet.v1.LogService/Append HTTP/1.1", "Host: localhost"]
+    lines += ["Content-Type: application/json", f"Content-Length: {size}"]
+    lines += [f"Authorization: Bearer {token}"] if token else []
+    connection.sendall("\r\n".join([*lines, "", ""]).encode())
+    return connection
+
+
+@pytest.mark.parametrize("role", [None, "player"])
+def test_unfinished_uploads_keep_no_move_out(tmp_path, role):
+    size = 4 << 20
+    with KeyedServer(tmp_path) as server, ExitStack() as stack:
+        backend = server.token("backend")
+        server.as_("backend").create("m", "log-only")
+        first = json.dumps({"match": "m", "events": [act(0, 1, {})]}).encode()
+        slow_move = stack.enter_context(start_upload(server, len(first), backend))
+        slow_move.sendall(first[:-1])
+        before = resident_mib(server)
+        for _ in range(36):
+            upload = stack.enter_context(start_upload(server, size, role and server.token(role)))
+            upload.sendall(b" " * (size - 1))
+        if role is None:
+            assert resident_mib(server) - before < 64
+
+        slow_move.sendall(first[-1:])
+        assert slow_move.recv(12) == b"HTTP/1.1 200"
+        batch = {"match": "m", "events": [act(0, n, {"data": "x" * 60_000}) for n in range(2, 10)]}
+        signed = {"Authorization": f"Bearer {backend}"}
+        assert call(server, "LogService/Append", batch, signed)[0] == 200
+
+
+def test_a_stranger_cannot_hold_a_connection_by_dripping(tmp_path):
+    with KeyedServer(tmp_path) as server:
+        known = start_upload(server, 2, server.token("backend"))
+        with known, start_upload(server, 1 << 20) as stranger:
+
+            def hung_up():
+                with suppress(ConnectionError):
+                    stranger.sendall(b" ")
+                return is_closed(stranger)
+
+            wait_until(hung_up)
+            assert not is_closed(known)
+
+
+def test_strangers_cannot_take_every_connection(tmp_path, monkeypatch):
+    limited = tmp_path / "limited"
+    limited.write_text(f'#!/bin/sh\nulimit -n 256\nexec "{PROGRAM}" "$@"\n')
+    limited.chmod(0o700)
+    monkeypatch.setattr("harness.PROGRAM", limited)
+    with KeyedServer(tmp_path) as server, ExitStack() as stack:
+        signed = {"Authorization": f"Bearer {server.token('backend')}"}
+        for _ in range(15):
+            for _ in range(20):
+                stack.enter_context(start_upload(server, 100))
+            assert call(server, "AccessService/GetCaller", {}, signed)[0] == 200
+        server.as_("backend").create("m")
+
+
+def test_grpc_refuses_a_stranger_before_its_request_has_come(tmp_path):
+    with KeyedServer(tmp_path) as server:
+        never = queue.Queue()
+        append = server.channel.stream_unary("/scoresheet.v1.LogService/Append")
+        unfinished = append.future(iter(never.get, None), timeout=PATIENCE_S)
+        assert unfinished.code() == grpc.StatusCode.UNAUTHENTICATED
+        never.put(None)

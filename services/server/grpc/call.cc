@@ -120,7 +120,11 @@ class Call : public std::enable_shared_from_this<Call> {
       return wire_.Finish({grpc::StatusCode::UNIMPLEMENTED, ""}, Begin(finish_));
     }
     if (reflects) return OpenSession(DescribeServices(endpoint_->api));
-    if (!method_->session) return wire_.Read(&incoming_, Begin(read_request_));
+    if (!method_->session) {
+      const absl::Status known = endpoint_->api.Authenticate(*method_, ReadCredentials());
+      if (!known.ok()) return Finish(known);
+      return wire_.Read(&incoming_, Begin(read_request_));
+    }
     const auto on_expiry = [weak = weak_from_this()](absl::Status why) {
       if (const auto self = weak.lock()) self->EndSession(std::move(why));
     };

@@ -12,7 +12,7 @@
 namespace scoresheet::http {
 namespace {
 
-constexpr size_t kAllBodiesBytes = 128 * limits::kMiB;
+constexpr std::chrono::seconds kAnonymousBodyTime{5};
 constexpr size_t kStreamBufferBytes = 4 * limits::kKiB;  // Each idle follower holds one.
 
 constexpr char kContentPolicy[] =
@@ -44,23 +44,33 @@ Exchange::Exchange(HttpContext& context, MHD_Connection* connection)
 }
 
 Exchange::~Exchange() {
-  DropBody();
+  if (upload_) TakeBody().IgnoreError();
+  if (!authenticated_) context_.anonymous.Add(connection_, kSilence);
   --context_.exchanges;
+}
+
+void Exchange::Begin(std::string_view verb, std::string_view path) {
+  if (const Method* method = context_.api.Find(path); method != nullptr && verb == "POST") {
+    body_status_ = context_.api.Authenticate(*method, ReadCredentials());
+    authenticated_ = body_status_.ok();
+  }
+  if (!authenticated_) return context_.anonymous.Add(connection_, kAnonymousBodyTime);
+  context_.anonymous.Remove(connection_);
+  upload_ = context_.uploads.Begin();
 }
 
 // A body that is refused is still read to its end, or its sender might never see the answer.
 void Exchange::Receive(std::string_view part_of_body) {
-  if (!body_status_.ok()) return;
-  body_.append(part_of_body);
-  context_.body_bytes += part_of_body.size();
-  if (context_.body_bytes > kAllBodiesBytes) {
-    body_status_ = Refuse(v1::REASON_OVERLOADED, "too many uploads are under way; retry shortly");
-  }
-  body_status_.Update(CheckLimit("a request", body_.size(), limits::kRequestBytes, "bytes"));
-  if (!body_status_.ok()) DropBody();
+  if (!upload_) return;
+  body_bytes_ += part_of_body.size();
+  body_status_ = CheckLimit("a request", body_bytes_, limits::kRequestBytes, "bytes");
+  if (!body_status_.ok()) return TakeBody().IgnoreError();
+  context_.uploads.Append(*upload_, part_of_body);
 }
 
-void Exchange::DropBody() { context_.body_bytes -= std::exchange(body_, {}).size(); }
+absl::StatusOr<std::string> Exchange::TakeBody() {
+  return context_.uploads.Take(*std::exchange(upload_, std::nullopt));
+}
 
 MHD_Result Exchange::Respond(std::string_view verb, std::string_view path) {
   if (streaming_) return SendStream();
@@ -68,6 +78,7 @@ MHD_Result Exchange::Respond(std::string_view verb, std::string_view path) {
     if (!reply_->ok()) return Fail(AsHeard(reply_->status()));
     return Send(MHD_HTTP_OK, codec_.content_type(), Copy(**reply_));
   }
+  if (!authenticated_) context_.anonymous.Remove(connection_);
   const absl::Status allowed = context_.origins.Check(Header("Host"), Header("Origin"));
   if (!allowed.ok()) return Fail(allowed);
   origin_allowed_ = true;
@@ -120,7 +131,7 @@ MHD_Result Exchange::ServeMethod(const Method& method) {
   codec_ = *codec;
   if (!context_.suspended.Suspend(connection_, stop_)) return Fail(ShuttingDown());
   const auto start = method.call ? &Exchange::StartCall : &Exchange::StartStream;
-  context_.api.RunDecoder(body_.size(), ReadCredentials().requester,
+  context_.api.RunDecoder(body_bytes_, ReadCredentials().requester,
                           std::bind_front(start, this, std::cref(method)));
   return MHD_YES;
 }
@@ -130,9 +141,8 @@ absl::StatusOr<std::vector<AnyMessage>> Exchange::TakeRequests(const Method& met
   if (const auto coding = Header("Content-Encoding"); !coding.empty() && coding != "identity") {
     return absl::UnimplementedError("Content-Encoding: only identity is supported");
   }
-  auto requests = codec_.Decode(*method.request, body_);
-  DropBody();
-  return requests;
+  ASSIGN_OR_RETURN(const std::string body, TakeBody());
+  return codec_.Decode(*method.request, body);
 }
 
 void Exchange::StartCall(const Method& method) {

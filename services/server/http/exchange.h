@@ -3,26 +3,34 @@
 #include <microhttpd.h>
 
 #include <atomic>
+#include <chrono>
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
 
 #include "services/server/api.h"
+#include "services/server/http/anonymous_connections.h"
 #include "services/server/http/connect.h"
 #include "services/server/http/origins.h"
 #include "services/server/http/suspended_connections.h"
+#include "services/server/http/uploads.h"
 
 namespace scoresheet::http {
 
+// How long a client may neither speak nor read. Waiting for the server is free.
+inline constexpr std::chrono::seconds kSilence{60};
+
 // What all of a server's exchanges share.
 struct HttpContext {
-  HttpContext(Api& api, Origins origins) : api(api), origins(std::move(origins)) {}
+  HttpContext(Api& api, Origins origins, size_t max_anonymous)
+      : api(api), origins(std::move(origins)), anonymous(max_anonymous) {}
 
   Api& api;
   Origins origins;
   SuspendedConnections suspended;
-  std::atomic<size_t> body_bytes = 0;  // Of the requests still being read.
+  AnonymousConnections anonymous;
+  Uploads uploads;
   std::atomic<size_t> exchanges = 0;
 };
 
@@ -32,6 +40,9 @@ class Exchange {
  public:
   Exchange(HttpContext& context, MHD_Connection* connection);
   ~Exchange();
+
+  // Called when the headers are whole.
+  void Begin(std::string_view verb, std::string_view path);
 
   void Receive(std::string_view part_of_body);
 
@@ -49,7 +60,7 @@ class Exchange {
   MHD_Result SendStream();
   ssize_t ReadStream(char* buffer, size_t room);
   void EndStream(const absl::Status& status);
-  void DropBody();
+  absl::StatusOr<std::string> TakeBody();
 
   std::string_view Header(const char* name) const;
   Credentials ReadCredentials() const;
@@ -59,7 +70,9 @@ class Exchange {
   HttpContext& context_;
   MHD_Connection* const connection_;
   bool origin_allowed_ = false;
-  std::string body_;
+  bool authenticated_ = false;
+  std::optional<Uploads::Id> upload_;  // Unset, the body is not kept.
+  size_t body_bytes_ = 0;
   absl::Status body_status_;
   Codec codec_;
   std::stop_source stop_;

@@ -2,6 +2,7 @@
 
 #include <microhttpd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <thread>
 
@@ -14,14 +15,16 @@ namespace scoresheet {
 namespace {
 
 constexpr unsigned kMostConnections = 10'000;
-constexpr unsigned kSilenceSeconds = 60;  // Of a client that should speak or read. Waiting is free.
+constexpr std::chrono::seconds kFirstHeadersTime{10};
 constexpr std::chrono::seconds kHttpShutdownGrace{1};
 
 // It is called for a request's headers, for each part of its body, and then until it responds.
 MHD_Result OnRequest(void* context, MHD_Connection* connection, const char* path, const char* verb,
                      const char* /*version*/, const char* part, size_t* part_size, void** state) {
   if (*state == nullptr) {
-    *state = new http::Exchange(*static_cast<http::HttpContext*>(context), connection);
+    auto* exchange = new http::Exchange(*static_cast<http::HttpContext*>(context), connection);
+    exchange->Begin(verb, path);
+    *state = exchange;
     return MHD_YES;
   }
   auto& exchange = *static_cast<http::Exchange*>(*state);
@@ -33,6 +36,13 @@ MHD_Result OnRequest(void* context, MHD_Connection* connection, const char* path
 void OnCompleted(void* /*unused*/, MHD_Connection* /*connection*/, void** state,
                  MHD_RequestTerminationCode /*why*/) {
   delete static_cast<http::Exchange*>(std::exchange(*state, nullptr));
+}
+
+void OnConnection(void* context, MHD_Connection* connection, void** /*state*/,
+                  MHD_ConnectionNotificationCode change) {
+  auto& shared = *static_cast<http::HttpContext*>(context);
+  if (change == MHD_CONNECTION_NOTIFY_CLOSED) return shared.anonymous.Remove(connection);
+  shared.anonymous.Add(connection, kFirstHeadersTime);
 }
 
 std::vector<MHD_OptionItem> TlsOptions(std::optional<TlsIdentity>& tls) {
@@ -55,16 +65,18 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(Api& api, const Op
   std::unique_ptr<HttpServer> server(new HttpServer());
   server->tls_ = security.tls;
   const std::vector<MHD_OptionItem> tls_options = TlsOptions(server->tls_);
-  server->context_ = std::make_unique<http::HttpContext>(api, std::move(origins));
-  server->daemon_ =
-      MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET |
-                           MHD_ALLOW_SUSPEND_RESUME | (security.tls ? MHD_USE_TLS : 0),
-                       0, nullptr, nullptr, OnRequest, server->context_.get(),           //
-                       MHD_OPTION_NOTIFY_COMPLETED, OnCompleted, nullptr,                //
-                       MHD_OPTION_THREAD_POOL_SIZE, static_cast<unsigned>(CoreCount()),  //
-                       MHD_OPTION_CONNECTION_LIMIT, kMostConnections,                    //
-                       MHD_OPTION_CONNECTION_TIMEOUT, kSilenceSeconds,                   //
-                       MHD_OPTION_ARRAY, tls_options.data(), MHD_OPTION_END);
+  const size_t max_anonymous = std::min<size_t>(kMostConnections, DescriptorsForConnections()) / 2;
+  server->context_ = std::make_unique<http::HttpContext>(api, std::move(origins), max_anonymous);
+  server->daemon_ = MHD_start_daemon(
+      MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME |
+          (security.tls ? MHD_USE_TLS : 0),
+      0, nullptr, nullptr, OnRequest, server->context_.get(),                        //
+      MHD_OPTION_NOTIFY_CONNECTION, OnConnection, server->context_.get(),            //
+      MHD_OPTION_NOTIFY_COMPLETED, OnCompleted, nullptr,                             //
+      MHD_OPTION_THREAD_POOL_SIZE, static_cast<unsigned>(CoreCount()),               //
+      MHD_OPTION_CONNECTION_LIMIT, kMostConnections,                                 //
+      MHD_OPTION_CONNECTION_TIMEOUT, static_cast<unsigned>(http::kSilence.count()),  //
+      MHD_OPTION_ARRAY, tls_options.data(), MHD_OPTION_END);
   if (server->daemon_ == nullptr) {
     return absl::UnavailableError(fmt::format("cannot serve HTTP on {}", address.ToString()));
   }
