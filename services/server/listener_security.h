@@ -1,12 +1,12 @@
 #pragma once
 
 #include <chrono>
-#include <optional>
+#include <memory>
 #include <string_view>
 
 #include "absl/status/statusor.h"
 #include "services/base/address.h"
-#include "services/base/pem.h"
+#include "services/server/tls_certificate.h"
 
 namespace scoresheet {
 
@@ -18,10 +18,10 @@ struct ListenerSecurity {
   // Reads HOST:PORT, and refuses a host that this server must not listen on.
   absl::StatusOr<ListenAddress> Address(std::string_view text, bool has_keys) const;
 
-  std::optional<TlsIdentity> tls;
-  bool trusts_everyone = false;        // Lets a server without keys listen beyond loopback.
-  bool plaintext = false;              // Lets a server with keys listen there without TLS.
-  std::chrono::seconds keepalive{20};  // How long a connection may be quiet before it is probed.
+  std::shared_ptr<TlsCertificate> tls;  // Null without TLS.
+  bool trusts_everyone = false;         // Lets a server without keys listen beyond loopback.
+  bool plaintext = false;               // Lets a server with keys listen there without TLS.
+  std::chrono::seconds keepalive{20};   // How long a connection may be quiet before it is probed.
 };
 
 }  // namespace scoresheet

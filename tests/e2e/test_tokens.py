@@ -292,12 +292,50 @@ def test_commands_take_a_token_from_an_option_or_the_environment(keyed):
     assert "--ttl" in run(*sign, "analyst", "--ttl", "5", status=2).stderr
 
 
-def test_tls_covers_grpc_and_http(tmp_path):
-    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
+def make_certificate(folder):
+    folder.mkdir()
+    cert, key = folder / "cert.pem", folder / "key.pem"
     name = ["-subj", "/CN=scoresheet", "-addext", "subjectAltName=IP:127.0.0.1"]
     openssl(
         "req", "-x509", "-newkey", "ec", *P256[1:], "-nodes", *name, "-keyout", key, "-out", cert
     )
+    return cert, key
+
+
+def test_a_renewed_certificate_is_served_without_a_restart(tmp_path):
+    cert, key = make_certificate(tmp_path / "live")
+    new_cert, new_key = make_certificate(tmp_path / "new")
+    old, new = cert.read_text(), new_cert.read_text()
+    with KeyedServer(tmp_path, "--tls-cert", cert, "--tls-key", key) as server:
+
+        def served():
+            ports = [int(place.rpartition(":")[2]) for place in (server.address, server.url)]
+            return {ssl.get_server_certificate(("127.0.0.1", port)) for port in ports}
+
+        token = server.token("backend")
+        trust_old = grpc.ssl_channel_credentials(old.encode())
+        with grpc.secure_channel(
+            server.address, trust_old, [("grpc.enable_http_proxy", 0)]
+        ) as link:
+            bearing(link, token).create("m")
+            follower = bearing(link, token).StreamMatch(match="m", follow=True)
+            next(follower)
+
+            new_cert.rename(cert)
+            eventually(lambda: "is not the key" in server.log.read_text())
+            assert served() == {old}
+            new_key.rename(key)
+            eventually(lambda: served() == {new})
+
+            request = {"match": "m", "events": [move(0, 1, "e4")]}
+            trust_new = ssl.create_default_context(cadata=new)
+            assert post(server.url, "LogService/Append", token, request, trust_new)[0] == 200
+            assert next(follower).events
+        Cli("--server", server.address, "--token", token, "--tls-ca", cert)("matches")
+
+
+def test_tls_covers_grpc_and_http(tmp_path):
+    cert, key = make_certificate(tmp_path / "tls")
     with KeyedServer(tmp_path, "--tls-cert", cert, "--tls-key", key) as server:
         token = server.token("backend")
         assert server.url.startswith("https://")

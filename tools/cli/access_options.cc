@@ -65,10 +65,9 @@ absl::Status AccessOptions::ApplyTo(Service::Options& options) const {
   if (tls_cert_.empty() != tls_key_.empty())
     return CouldNotRun("--tls-cert and --tls-key go together");
   if (tls_cert_.empty()) return absl::OkStatus();
-  absl::StatusOr<TlsIdentity> tls = TlsIdentity::Read(tls_cert_, tls_key_);
-  if (!tls.ok()) return CouldNotRun(MessageOf(tls.status()));
-  options.security.tls = *std::move(tls);
-  return absl::OkStatus();
+  options.security.tls = std::make_shared<TlsCertificate>(tls_cert_, tls_key_);
+  const absl::Status read = options.security.tls->Reload();
+  return read.ok() ? read : CouldNotRun(MessageOf(read));
 }
 
 void CredentialOptions::Declare(Arguments& arguments) {

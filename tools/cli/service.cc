@@ -60,6 +60,11 @@ absl::Status Service::Open(const Options& options) {
                        .backups = backups,
                        .max_streams = options.max_streams.value_or(kDefaultMaxStreams),
                        .shared = !options.listen.empty()}));
+  if (const auto& tls = options.security.tls) {
+    certificate_reader_.emplace("read the TLS certificate",
+                                PeriodicTask::Schedule{.pause = std::chrono::seconds(1)},
+                                [tls](const std::stop_token&) { return tls->Reload(); });
+  }
   ASSIGN_OR_RETURN(server_, RpcServer::Start(*api_, options.listen, options.security));
   if (!options.http.listen.empty()) {
     ASSIGN_OR_RETURN(http_, HttpServer::Start(*api_, options.http, options.security));

@@ -10,6 +10,7 @@
 #include "engine/core/registry.h"
 #include "services/access/token_policy.h"
 #include "services/base/caller.h"
+#include "services/base/periodic_task.h"
 #include "services/server/grpc/server.h"
 #include "services/server/http/metrics_server.h"
 #include "services/server/http/server.h"
@@ -62,6 +63,7 @@ class Service {
   const Registry games_;
   std::unique_ptr<Store> store_;
   std::unique_ptr<Api> api_;
+  std::optional<PeriodicTask> certificate_reader_;
   std::unique_ptr<RpcServer> server_;
   std::unique_ptr<HttpServer> http_;
   std::unique_ptr<MetricsServer> metrics_;

@@ -1,7 +1,6 @@
 #include "services/server/grpc/server.h"
 
 #include <grpcpp/health_check_service_interface.h>
-#include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
@@ -18,19 +17,13 @@
 #include "services/base/executor.h"
 #include "services/server/acceptor.h"
 #include "services/server/grpc/call.h"
+#include "services/server/grpc/credentials.h"
 
 namespace scoresheet {
 
 namespace {
 
 constexpr std::chrono::seconds kShutdownGrace{1};
-
-std::shared_ptr<grpc::ServerCredentials> CredentialsFor(const ListenerSecurity& security) {
-  if (!security.tls) return grpc::InsecureServerCredentials();
-  grpc::SslServerCredentialsOptions options;
-  options.pem_key_cert_pairs.push_back({security.tls->key, security.tls->chain});
-  return grpc::SslServerCredentials(options);
-}
 
 void SetTimeouts(grpc::ServerBuilder& builder, std::chrono::milliseconds keepalive) {
   // Our pings find a client that has vanished, and keep a proxy from cutting a quiet stream.
@@ -51,6 +44,7 @@ struct RpcServer::Parts {
   grpc::AsyncGenericService service;
   std::vector<std::unique_ptr<grpc::ServerCompletionQueue>> queues;  // One for each thread.
   std::optional<ListenAddress> address;
+  std::shared_ptr<grpc::ServerCredentials> credentials;  // The server calls into them.
   std::unique_ptr<grpc::Server> server;
   std::list<rpc::QueueThread> threads;
   std::optional<Acceptor> acceptor;
@@ -68,9 +62,10 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Api& api, const std:
   std::shared_ptr<grpc::experimental::ExternalConnectionAcceptor> connections;
   if (!listen.empty()) {
     ASSIGN_OR_RETURN(parts->address, security.Address(listen, api.has_keys()));
+    parts->credentials = rpc::CredentialsFor(security.tls);
     connections = builder.experimental().AddExternalConnectionAcceptor(
         grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
-        CredentialsFor(security));
+        parts->credentials);
   }
 
   while (parts->queues.size() < CoreCount()) parts->queues.push_back(builder.AddCompletionQueue());

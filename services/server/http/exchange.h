@@ -14,6 +14,7 @@
 #include "services/server/http/connect.h"
 #include "services/server/http/origins.h"
 #include "services/server/http/suspended_connections.h"
+#include "services/server/http/tls_sessions.h"
 #include "services/server/http/uploads.h"
 
 namespace scoresheet::http {
@@ -31,6 +32,7 @@ struct HttpContext {
   SuspendedConnections suspended;
   AnonymousConnections anonymous;
   Uploads uploads;
+  std::optional<TlsSessions> tls;
   std::atomic<size_t> exchanges = 0;
 };
 

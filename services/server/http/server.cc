@@ -38,11 +38,16 @@ void OnCompleted(void* /*unused*/, MHD_Connection* /*connection*/, void** state,
   delete static_cast<http::Exchange*>(std::exchange(*state, nullptr));
 }
 
-void OnConnection(void* context, MHD_Connection* connection, void** /*state*/,
+void OnConnection(void* context, MHD_Connection* connection, void** state,
                   MHD_ConnectionNotificationCode change) {
   auto& shared = *static_cast<http::HttpContext*>(context);
-  if (change == MHD_CONNECTION_NOTIFY_CLOSED) return shared.anonymous.Remove(connection);
-  shared.anonymous.Add(connection, kFirstHeadersTime);
+  if (change == MHD_CONNECTION_NOTIFY_STARTED) {
+    shared.anonymous.Add(connection, kFirstHeadersTime);
+    if (shared.tls) *state = new std::shared_ptr<void>(shared.tls->Prepare(connection));
+  } else {
+    shared.anonymous.Remove(connection);
+    delete static_cast<std::shared_ptr<void>*>(*state);
+  }
 }
 
 std::vector<MHD_OptionItem> TlsOptions(std::optional<TlsIdentity>& tls) {
@@ -63,10 +68,13 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(Api& api, const Op
                    http::Origins::Allow(options.origins, security.RestsOnLoopback(api.has_keys())));
 
   std::unique_ptr<HttpServer> server(new HttpServer());
-  server->tls_ = security.tls;
-  const std::vector<MHD_OptionItem> tls_options = TlsOptions(server->tls_);
   const size_t max_anonymous = std::min<size_t>(kMostConnections, DescriptorsForConnections()) / 2;
   server->context_ = std::make_unique<http::HttpContext>(api, std::move(origins), max_anonymous);
+  if (security.tls) {
+    server->tls_ = *security.tls->current();
+    server->context_->tls.emplace(security.tls);
+  }
+  const std::vector<MHD_OptionItem> tls_options = TlsOptions(server->tls_);
   server->daemon_ = MHD_start_daemon(
       MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME |
           (security.tls ? MHD_USE_TLS : 0),

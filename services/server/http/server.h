@@ -41,7 +41,7 @@ class HttpServer {
   HttpServer() = default;
 
   std::unique_ptr<http::HttpContext> context_;
-  std::optional<TlsIdentity> tls_;  // The daemon does not copy it.
+  std::optional<TlsIdentity> tls_;  // The first one, which the daemon does not copy.
   MHD_Daemon* daemon_ = nullptr;
   std::optional<Acceptor> acceptor_;
   std::string url_;
