@@ -39,10 +39,10 @@ def call(server, method, request, headers=None):
 
 
 class Stream:
-    def __init__(self, server, method, *requests):
+    def __init__(self, server, method, *requests, headers=None):
         body = b"".join(envelope(json.dumps(request).encode()) for request in requests)
         self.connection = connect(server)
-        self.connection.request("POST", f"/scoresheet.v1.{method}", body, STREAM)
+        self.connection.request("POST", f"/scoresheet.v1.{method}", body, STREAM | (headers or {}))
         self.response = self.connection.getresponse()
         assert self.response.status == 200
 

@@ -84,9 +84,12 @@ absl::Status StatusOf(const grpc::Status& status, const grpc::ClientContext& con
       return FromError(error);
     }
   }
-  // A server that goes away in mid-call shows up under any of three codes.
+  // A server that goes away in mid-call shows up under any of three codes, and a proxy that gives
+  // up on a stream resets it.
+  const bool reset = status.error_code() == grpc::INTERNAL &&
+                     status.error_message().find("RST_STREAM") != std::string::npos;
   const bool dropped =
-      status.error_code() == grpc::CANCELLED || status.error_code() == grpc::UNKNOWN;
+      reset || status.error_code() == grpc::CANCELLED || status.error_code() == grpc::UNKNOWN;
   return {
       dropped ? absl::StatusCode::kUnavailable : static_cast<absl::StatusCode>(status.error_code()),
       status.error_message()};

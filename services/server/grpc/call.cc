@@ -21,11 +21,13 @@ namespace scoresheet::rpc {
 
 // Shared by the calls of one queue. Only when the last has gone can no operation start any more.
 struct Endpoint {
-  Endpoint(Api& api, grpc::AsyncGenericService& service, grpc::ServerCompletionQueue& queue)
-      : api(api), service(service), queue(queue) {}
+  Endpoint(Api& api, Heartbeats& heartbeats, grpc::AsyncGenericService& service,
+           grpc::ServerCompletionQueue& queue)
+      : api(api), heartbeats(heartbeats), service(service), queue(queue) {}
   ~Endpoint() { queue.Shutdown(); }
 
   Api& api;
+  Heartbeats& heartbeats;
   grpc::AsyncGenericService& service;
   grpc::ServerCompletionQueue& queue;
 };
@@ -88,9 +90,13 @@ class Call : public std::enable_shared_from_this<Call> {
     return &operation;
   }
 
-  // They otherwise go with the first response, or with the status.
+  // They otherwise go with the first response, or with the status. Until nginx has them, our pings
+  // do not put off its timeout.
   void SendHeaders() {
-    if (!std::exchange(headers_sent_, true)) wire_.SendInitialMetadata(Begin(send_headers_));
+    if (std::exchange(headers_sent_, true)) return;
+    // With no header of ours, gRPC may still merge them with the trailers.
+    context_.AddInitialMetadata("cache-control", "no-store");
+    wire_.SendInitialMetadata(Begin(send_headers_));
   }
 
   void Finish(const absl::Status& status) {
@@ -152,12 +158,19 @@ class Call : public std::enable_shared_from_this<Call> {
       return endpoint_->api.Call(*method_, ReadCredentials(), *std::move(request),
                                  std::bind_front(&Call::Respond, shared_from_this()));
     }
-    absl::StatusOr<AnyStream> stream =
-        endpoint_->api.OpenStream(*method_, ReadCredentials(), *std::move(request));
+    absl::StatusOr<AnyStream> stream = OpenStream(*std::move(request));
     if (!stream.ok()) return Finish(stream.status());
     stream_ = *std::move(stream);
     SendHeaders();
     OnPageSent(true);
+  }
+
+  absl::StatusOr<AnyStream> OpenStream(AnyMessage request) {
+    Api& api = endpoint_->api;
+    if (context_.client_metadata().contains(kHeartbeatHeader)) {
+      return endpoint_->heartbeats.OpenStream(api, *method_, ReadCredentials(), std::move(request));
+    }
+    return api.OpenStream(*method_, ReadCredentials(), std::move(request));
   }
 
   void Respond(const absl::StatusOr<AnyMessage>& response) {
@@ -283,9 +296,9 @@ class Call : public std::enable_shared_from_this<Call> {
 
 }  // namespace
 
-QueueThread::QueueThread(Api& api, grpc::AsyncGenericService& service,
+QueueThread::QueueThread(Api& api, Heartbeats& heartbeats, grpc::AsyncGenericService& service,
                          grpc::ServerCompletionQueue& queue)
-    : endpoint_(std::make_shared<Endpoint>(api, service, queue)) {
+    : endpoint_(std::make_shared<Endpoint>(api, heartbeats, service, queue)) {
   constexpr int kAcceptsAtOnce = 16;
   for (int i = 0; i < kAcceptsAtOnce; ++i) Call::Accept(endpoint_);
   thread_ = std::jthread([&queue] {

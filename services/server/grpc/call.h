@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "services/server/api.h"
+#include "services/server/heartbeats.h"
 
 namespace scoresheet::rpc {
 
@@ -20,7 +21,8 @@ struct Endpoint;
 // down. It then waits for the last call to end, and leaves the queue drained.
 class QueueThread {
  public:
-  QueueThread(Api& api, grpc::AsyncGenericService& service, grpc::ServerCompletionQueue& queue);
+  QueueThread(Api& api, Heartbeats& heartbeats, grpc::AsyncGenericService& service,
+              grpc::ServerCompletionQueue& queue);
 
  private:
   std::jthread thread_;  // First, so that it is joined last.

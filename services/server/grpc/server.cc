@@ -38,7 +38,7 @@ void SetTimeouts(grpc::ServerBuilder& builder, std::chrono::milliseconds keepali
 }  // namespace
 
 struct RpcServer::Parts {
-  explicit Parts(Api& api) : api(api) {}
+  Parts(Api& api, std::chrono::seconds keepalive) : api(api), heartbeats(keepalive) {}
 
   Api& api;
   grpc::AsyncGenericService service;
@@ -46,6 +46,7 @@ struct RpcServer::Parts {
   std::optional<ListenAddress> address;
   std::shared_ptr<grpc::ServerCredentials> credentials;  // The server calls into them.
   std::unique_ptr<grpc::Server> server;
+  Heartbeats heartbeats;
   std::list<rpc::QueueThread> threads;
   std::optional<Acceptor> acceptor;
   std::once_flag shutdown;
@@ -53,7 +54,7 @@ struct RpcServer::Parts {
 
 absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Api& api, const std::string& listen,
                                                             const ListenerSecurity& security) {
-  auto parts = std::make_unique<Parts>(api);
+  auto parts = std::make_unique<Parts>(api, security.keepalive);
   grpc::EnableDefaultHealthCheckService(true);  // For every builder made afterwards.
   grpc::ServerBuilder builder;
   builder.SetMaxReceiveMessageSize(limits::kRequestBytes);
@@ -73,7 +74,9 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Api& api, const std:
   if (parts->server == nullptr) {
     return absl::UnavailableError(fmt::format("cannot listen on {}: gRPC could not start", listen));
   }
-  for (const auto& queue : parts->queues) parts->threads.emplace_back(api, parts->service, *queue);
+  for (const auto& queue : parts->queues) {
+    parts->threads.emplace_back(api, parts->heartbeats, parts->service, *queue);
+  }
   for (const Method& method : api.methods()) {
     parts->server->GetHealthCheckService()->SetServingStatus(
         method.descriptor->service()->full_name(), true);

@@ -44,12 +44,14 @@ Exchange::Exchange(HttpContext& context, MHD_Connection* connection)
 }
 
 Exchange::~Exchange() {
+  stop_.request_stop();
   if (upload_) TakeBody().IgnoreError();
   if (!authenticated_) context_.anonymous.Add(connection_, kSilence);
   --context_.exchanges;
 }
 
-void Exchange::Begin(std::string_view verb, std::string_view path) {
+void Exchange::Begin(std::string_view verb, std::string_view path, std::string_view version) {
+  speaks_http_1_0_ = version == MHD_HTTP_VERSION_1_0;
   if (const Method* method = context_.api.Find(path); method != nullptr && verb == "POST") {
     body_status_ = context_.api.Authenticate(*method, ReadCredentials());
     authenticated_ = body_status_.ok();
@@ -80,8 +82,11 @@ MHD_Result Exchange::Respond(std::string_view verb, std::string_view path) {
   }
   if (!authenticated_) context_.anonymous.Remove(connection_);
   const absl::Status allowed = context_.origins.Check(Header("Host"), Header("Origin"));
-  if (!allowed.ok()) return Fail(allowed);
-  origin_allowed_ = true;
+  origin_allowed_ = allowed.ok();
+  // A proxy may rewrite Host, so that our own pages seem foreign. They send no preflight, and a
+  // foreign page cannot make a call without one, since no content type of ours is a form's.
+  const bool must_be_allowed = verb == "OPTIONS" || context_.origins.trusts_loopback();
+  if (must_be_allowed && !origin_allowed_) return Fail(allowed);
 
   if (verb == "OPTIONS") return AnswerPreflight();
   if (const Method* method = context_.api.Find(path)) {
@@ -166,6 +171,10 @@ absl::StatusOr<AnyStream> Exchange::OpenStream(const Method& method) {
     return std::make_shared<HalfDuplex>(std::move(session), std::move(requests));
   }
   ASSIGN_OR_RETURN(AnyMessage request, TheOnly(std::move(requests)));
+  if (!Header(kHeartbeatHeader).empty()) {
+    return context_.heartbeats.OpenStream(context_.api, method, ReadCredentials(),
+                                          std::move(request));
+  }
   return context_.api.OpenStream(method, ReadCredentials(), std::move(request));
 }
 
@@ -226,6 +235,8 @@ std::string_view Exchange::Header(const char* name) const {
 Credentials Exchange::ReadCredentials() const {
   Credentials credentials = Credentials::Read([this](const char* name) { return Header(name); });
   credentials.requester = {std::hash<MHD_Connection*>()(connection_), stop_.get_token()};
+  // With its defaults, nginx adds no header, and only this gives it away.
+  if (speaks_http_1_0_) credentials.forwarded = true;
   return credentials;
 }
 
@@ -260,6 +271,7 @@ MHD_Result Exchange::Send(unsigned http_status, const char* content_type, MHD_Re
     add("Access-Control-Allow-Origin", origin.c_str());
     add("Access-Control-Expose-Headers", "Retry-After, Scoresheet-Reason, WWW-Authenticate");
   }
+  if (stream_) add("X-Accel-Buffering", "no");  // Or nginx holds pages back.
   add("Vary", "Origin");
   add("Cache-Control", "no-store");
   add("Content-Security-Policy", kContentPolicy);

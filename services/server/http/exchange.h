@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "services/server/api.h"
+#include "services/server/heartbeats.h"
 #include "services/server/http/anonymous_connections.h"
 #include "services/server/http/connect.h"
 #include "services/server/http/origins.h"
@@ -24,14 +25,15 @@ inline constexpr std::chrono::seconds kSilence{60};
 
 // What all of a server's exchanges share.
 struct HttpContext {
-  HttpContext(Api& api, Origins origins, size_t max_anonymous)
-      : api(api), origins(std::move(origins)), anonymous(max_anonymous) {}
+  HttpContext(Api& api, Origins origins, size_t max_anonymous, std::chrono::seconds keepalive)
+      : api(api), origins(std::move(origins)), anonymous(max_anonymous), heartbeats(keepalive) {}
 
   Api& api;
   Origins origins;
   SuspendedConnections suspended;
   AnonymousConnections anonymous;
   Uploads uploads;
+  Heartbeats heartbeats;
   std::optional<TlsSessions> tls;
   std::atomic<size_t> exchanges = 0;
 };
@@ -44,7 +46,7 @@ class Exchange {
   ~Exchange();
 
   // Called when the headers are whole.
-  void Begin(std::string_view verb, std::string_view path);
+  void Begin(std::string_view verb, std::string_view path, std::string_view version);
 
   void Receive(std::string_view part_of_body);
 
@@ -72,6 +74,7 @@ class Exchange {
   HttpContext& context_;
   MHD_Connection* const connection_;
   bool origin_allowed_ = false;
+  bool speaks_http_1_0_ = false;
   bool authenticated_ = false;
   std::optional<Uploads::Id> upload_;  // Unset, the body is not kept.
   size_t body_bytes_ = 0;

@@ -19,6 +19,8 @@ class Origins {
   // Takes a request's Host and Origin headers. Only browsers send the second.
   absl::Status Check(std::string_view host, std::string_view origin) const;
 
+  bool trusts_loopback() const { return trusts_loopback_; }
+
  private:
   std::vector<std::string> allowed_;
   bool trusts_loopback_ = true;

@@ -20,10 +20,10 @@ constexpr std::chrono::seconds kHttpShutdownGrace{1};
 
 // It is called for a request's headers, for each part of its body, and then until it responds.
 MHD_Result OnRequest(void* context, MHD_Connection* connection, const char* path, const char* verb,
-                     const char* /*version*/, const char* part, size_t* part_size, void** state) {
+                     const char* version, const char* part, size_t* part_size, void** state) {
   if (*state == nullptr) {
     auto* exchange = new http::Exchange(*static_cast<http::HttpContext*>(context), connection);
-    exchange->Begin(verb, path);
+    exchange->Begin(verb, path, version);
     *state = exchange;
     return MHD_YES;
   }
@@ -69,7 +69,8 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(Api& api, const Op
 
   std::unique_ptr<HttpServer> server(new HttpServer());
   const size_t max_anonymous = std::min<size_t>(kMostConnections, DescriptorsForConnections()) / 2;
-  server->context_ = std::make_unique<http::HttpContext>(api, std::move(origins), max_anonymous);
+  server->context_ = std::make_unique<http::HttpContext>(api, std::move(origins), max_anonymous,
+                                                         security.keepalive);
   if (security.tls) {
     server->tls_ = *security.tls->current();
     server->context_->tls.emplace(security.tls);

@@ -76,8 +76,10 @@ export function useLog(id: string, viewer: string): Loaded<Log> {
         cursor: log?.cursor,
         follow: true,
       };
-      for await (const page of replay.streamMatch(request, { signal })) {
+      const headers = { "Scoresheet-Heartbeat": "true" };
+      for await (const page of replay.streamMatch(request, { signal, headers })) {
         if (signal.aborted) return;
+        if (!page.match && page.events.length === 0 && page.cursor === (log?.cursor ?? "")) continue; // A heartbeat.
         latest.current = log = extended(log, page, id, viewer);
         setState({ value: log });
       }
