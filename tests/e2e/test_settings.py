@@ -59,3 +59,13 @@ def test_the_pages_example_is_read_to_its_end(tmp_path):
     # The certificate is the first thing that it opens.
     flags = ["--config", "serve.toml", "--tls-cert", "absent.pem", *QUIET_PORTS]
     assert "absent.pem" in run("serve", *flags, status=2, cwd=tmp_path).stderr
+
+
+def test_under_systemd_the_store_is_in_the_state_directory(tmp_path, monkeypatch):
+    monkeypatch.setenv("STATE_DIRECTORY", f"{tmp_path / 'state'}:{tmp_path / 'other'}")
+    server = Server(tmp_path)
+    with server:
+        assert not (tmp_path / "state").exists()
+    server.where = []
+    with server:
+        assert (tmp_path / "state/signing-key.pem").exists()

@@ -78,7 +78,12 @@ class ServeCommand final : public Command {
   absl::StatusOr<Exit> Run() override {
     StartLogging(options_.log);
     if (options_.data.empty() && options_.store.empty()) {
-      return CouldNotRun("--data is required, or --store for PostgreSQL");
+      // systemd sets it, so that a unit need not fix --data, which would exclude --store.
+      const char* const state = std::getenv("STATE_DIRECTORY");
+      if (state == nullptr || *state == '\0')
+        return CouldNotRun("--data is required, or --store for PostgreSQL");
+      const std::string_view folders = state;
+      options_.data = folders.substr(0, folders.find(':'));
     }
     if (!options_.store.empty() && options_.signing_key.empty()) {
       return CouldNotRun(
