@@ -107,7 +107,7 @@ struct Api::Parts {
   }
 
   // Without keys, being on this machine is all that vouches for a caller.
-  absl::Status CheckLocal(Credentials credentials) const {
+  absl::Status CheckLocal(const Credentials& credentials) const {
     if (authorizer != nullptr) return absl::OkStatus();
     if (!credentials.token.empty()) {
       return Refuse(v1::REASON_BAD_TOKEN,
@@ -168,14 +168,15 @@ void Api::RunDecoder(size_t bytes, const Requester& requester, std::function<voi
   parts_->context.workloads.bulk.threads.Post(requester, std::move(decode));
 }
 
-absl::Status Api::Authenticate(const Method& method, Credentials credentials) {
+absl::Status Api::Authenticate(const Method& method, const Credentials& credentials) {
   absl::Status status = has_keys() ? parts_->authorizer->Authenticate(credentials.token).status()
                                    : parts_->CheckLocal(credentials);
   if (!status.ok()) method.meter->Count(status, 0);
   return status;
 }
 
-void Api::Call(const Method& method, Credentials credentials, AnyMessage request, Reply reply) {
+void Api::Call(const Method& method, const Credentials& credentials, AnyMessage request,
+               Reply reply) {
   reply = method.meter->Watch(std::move(reply));
   if (absl::Status local = parts_->CheckLocal(credentials); !local.ok()) return reply(local);
 
@@ -201,12 +202,12 @@ void Api::Call(const Method& method, Credentials credentials, AnyMessage request
   method.call(caller, std::move(request), std::move(reply));
 }
 
-absl::StatusOr<AnyStream> Api::OpenStream(const Method& method, Credentials credentials,
+absl::StatusOr<AnyStream> Api::OpenStream(const Method& method, const Credentials& credentials,
                                           AnyMessage request) {
   return method.meter->Watch(AuthorizeStream(method, credentials, std::move(request)));
 }
 
-absl::StatusOr<AnyStream> Api::AuthorizeStream(const Method& method, Credentials credentials,
+absl::StatusOr<AnyStream> Api::AuthorizeStream(const Method& method, const Credentials& credentials,
                                                AnyMessage request) {
   RETURN_IF_ERROR(parts_->CheckLocal(credentials));
   if (!has_keys())
@@ -225,12 +226,13 @@ absl::StatusOr<AnyStream> Api::AuthorizeStream(const Method& method, Credentials
   return std::make_shared<AuthorizedStream>(context, std::move(named), std::move(stream));
 }
 
-absl::StatusOr<AnySession> Api::OpenSession(const Method& method, Credentials credentials,
+absl::StatusOr<AnySession> Api::OpenSession(const Method& method, const Credentials& credentials,
                                             std::function<void(absl::Status)> on_expiry) {
   return method.meter->Watch(AuthorizeSession(method, credentials, std::move(on_expiry)));
 }
 
-absl::StatusOr<AnySession> Api::AuthorizeSession(const Method& method, Credentials credentials,
+absl::StatusOr<AnySession> Api::AuthorizeSession(const Method& method,
+                                                 const Credentials& credentials,
                                                  std::function<void(absl::Status)> on_expiry) {
   RETURN_IF_ERROR(parts_->CheckLocal(credentials));
   if (!has_keys()) return method.session(CallerOf(nullptr, credentials.requester));

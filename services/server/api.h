@@ -81,24 +81,24 @@ class Api {
   void RunDecoder(size_t bytes, const Requester& requester, std::function<void()> decode);
 
   // Lets a transport refuse a stranger before it buffers the request. A failure counts as a call.
-  absl::Status Authenticate(const Method& method, Credentials credentials);
+  absl::Status Authenticate(const Method& method, const Credentials& credentials);
 
   // The three ways in, one for each shape of method.
-  void Call(const Method& method, Credentials credentials, AnyMessage request, Reply reply);
-  absl::StatusOr<AnyStream> OpenStream(const Method& method, Credentials credentials,
+  void Call(const Method& method, const Credentials& credentials, AnyMessage request, Reply reply);
+  absl::StatusOr<AnyStream> OpenStream(const Method& method, const Credentials& credentials,
                                        AnyMessage request);
   // If the token expires, later requests fail, and `on_expiry` is told on another thread, so that
   // the transport can end an idle session. It must not block, and may come after the session's end.
-  absl::StatusOr<AnySession> OpenSession(const Method& method, Credentials credentials,
+  absl::StatusOr<AnySession> OpenSession(const Method& method, const Credentials& credentials,
                                          std::function<void(absl::Status)> on_expiry = nullptr);
 
  private:
   struct Parts;
   explicit Api(std::unique_ptr<Parts> parts);
 
-  absl::StatusOr<AnyStream> AuthorizeStream(const Method& method, Credentials credentials,
+  absl::StatusOr<AnyStream> AuthorizeStream(const Method& method, const Credentials& credentials,
                                             AnyMessage request);
-  absl::StatusOr<AnySession> AuthorizeSession(const Method& method, Credentials credentials,
+  absl::StatusOr<AnySession> AuthorizeSession(const Method& method, const Credentials& credentials,
                                               std::function<void(absl::Status)> on_expiry);
 
   std::unique_ptr<Parts> parts_;

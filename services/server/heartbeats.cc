@@ -88,7 +88,8 @@ Heartbeats::Heartbeats(std::chrono::milliseconds longest_silence)
               }) {}
 
 absl::StatusOr<AnyStream> Heartbeats::OpenStream(Api& api, const Method& method,
-                                                 Credentials credentials, AnyMessage request) {
+                                                 const Credentials& credentials,
+                                                 AnyMessage request) {
   std::string cursor = CursorOf(*request);
   ASSIGN_OR_RETURN(AnyStream stream, api.OpenStream(method, credentials, std::move(request)));
   const Message& prototype = *google::protobuf::MessageFactory::generated_factory()->GetPrototype(

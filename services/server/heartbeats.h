@@ -21,8 +21,8 @@ class Heartbeats {
 
   // As Api::OpenStream, with heartbeats. A stream that is dropped unfinished lives on until its
   // requester is told to stop.
-  absl::StatusOr<AnyStream> OpenStream(Api& api, const Method& method, Credentials credentials,
-                                       AnyMessage request);
+  absl::StatusOr<AnyStream> OpenStream(Api& api, const Method& method,
+                                       const Credentials& credentials, AnyMessage request);
 
  private:
   class BeatingStream;
