@@ -30,16 +30,28 @@ x-server: &server
   restart: unless-stopped
   command: >-
     serve --store postgres://scoresheet@db1,db2,db3/scoresheet?sslmode=disable
-    --signing-key /etc/scoresheet/signing-key.pem --token-keys /etc/scoresheet/keys
+    --signing-key /mnt/signing-key.pem --token-keys /etc/scoresheet/keys
     --listen 0.0.0.0:7420 --http 0.0.0.0:7421 --plaintext
   environment:
     PGPASSWORD: ${SCORESHEET_PASSWORD:?}
   volumes:
     - ./secrets/keys:/etc/scoresheet/keys:ro
-    - ./secrets/signing-key.pem:/etc/scoresheet/signing-key.pem:ro
-  depends_on: [db1, db2, db3]
+    - signing-key:/mnt:ro
+  depends_on:
+    signing-key: { condition: service_completed_successfully }
+    db1: { condition: service_started }
+    db2: { condition: service_started }
+    db3: { condition: service_started }
 
 services:
+  # Only its owner can read the key that openssl makes, so the servers' user gets a copy.
+  signing-key:
+    build: { context: .., dockerfile: docker/Dockerfile }
+    user: root
+    network_mode: none
+    entrypoint: ["install", "-o", "7420", "-m", "0400", "/srv/signing-key.pem", "/mnt"]
+    volumes: ["./secrets/signing-key.pem:/srv/signing-key.pem:ro", "signing-key:/mnt"]
+
   server1:
     <<: *server
     ports: ["127.0.0.1:7420:7420", "127.0.0.1:7421:7421"]
@@ -98,4 +110,4 @@ services:
       ETCD_INITIAL_ADVERTISE_PEER_URLS: http://etcd3:2380
     volumes: ["etcd3:/data"]
 
-volumes: { db1, db2, db3, etcd1, etcd2, etcd3 }
+volumes: { db1, db2, db3, etcd1, etcd2, etcd3, signing-key }
