@@ -6,6 +6,9 @@ install(FILES ${debian}/scoresheet.service DESTINATION lib/systemd/system
   COMPONENT service EXCLUDE_FROM_ALL)
 install(FILES ${debian}/default DESTINATION /etc/default RENAME scoresheet
   COMPONENT service EXCLUDE_FROM_ALL)
+install(FILES ${debian}/copyright DESTINATION share/doc/scoresheet
+  COMPONENT service EXCLUDE_FROM_ALL)
+install(FILES ${debian}/copyright DESTINATION share/doc/libscoresheet-dev COMPONENT sdk)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_VERBATIM_VARIABLES ON)

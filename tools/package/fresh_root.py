@@ -1,6 +1,7 @@
 """Tries the ways to install Scoresheet, each in a fresh Debian 12 root that it then deletes."""
 
 import argparse
+import json
 import os
 import re
 import shlex
@@ -16,7 +17,6 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 APT_INSTALL = (
     "apt-get update -qq; DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends"
 )
-STORE = "/var/lib/scoresheet"
 KEYS = "/etc/scoresheet/keys"
 CCACHE = "root/.cache/ccache"
 
@@ -45,17 +45,11 @@ def signing_in(key: str) -> str:
 
 
 def check_package(root: Root, packages: Path) -> None:
-    run("cp", *packages.glob("scoresheet_*.deb"), root.at("tmp"))
-    root.shell(f"{APT_INSTALL} /tmp/scoresheet_*.deb")
+    run("cp", *packages.glob("scoresheet_*.deb"), root.at("root"))
+    root.shell(f"{APT_INSTALL} /root/scoresheet_*.deb")
     root.shell("scoresheet demo", user="nobody:nogroup", offline=True)
-
-    unit = root.at("usr/lib/systemd/system/scoresheet.service").read_text()
-    settings = dict(re.findall(r"^(\w+)=(.*)", unit, re.MULTILINE))
-    script = serving(settings["ExecStart"], "scoresheet health", signing_in("0-installed.secret"))
-    variables = " ".join(re.findall(r"^Environment=(.*)", unit, re.MULTILINE))
-    environment = f"set -a; {variables}; . /etc/default/scoresheet; set +a"
-    root.shell(f"{environment}{script}", user=settings["User"], offline=True)
-    root.shell(f'dpkg --purge scoresheet; test -n "$(ls {STORE})"')
+    root.shell(f"{APT_INSTALL} postgresql-15 systemd")
+    root.boot(Path(__file__).with_name("check_service.sh"))
 
 
 def check_sdk(root: Root, packages: Path) -> None:
@@ -74,6 +68,14 @@ def check_image(root: Root, build_stage: Path) -> None:
     script = serving(command, shlex.join(image.health_check), signing_in("first.secret"))
     # As compose.yaml runs it.
     root.shell(f"export SCORESHEET_PLAINTEXT=true{script}", user=image.user, offline=True)
+
+    # As compose.cluster.yaml hands it a signing key.
+    cluster = (CHECKOUT / "docker/compose.cluster.yaml").read_text()
+    (copy_key,) = re.findall(r"entrypoint: (.*)", cluster)
+    (key,) = re.findall(r"--signing-key (\S+)", cluster)
+    make_key = "openssl genpkey -algorithm ed25519 -out /srv/signing-key.pem"
+    root.shell(f"{make_key}; {shlex.join(json.loads(copy_key))}")
+    root.shell(f"openssl pkey -noout -in {key}", user=image.user)
 
 
 def build_from_clone(base: Root, url: str) -> Path:

@@ -51,3 +51,12 @@ class Root:
         inner = " && ".join([*setup, shlex.join([*enter, "sh", "-ec", script])])
         apart = ["--mount", "--pid", "--kill-child", *(["--net"] if offline else [])]
         run("unshare", *apart, "sh", "-c", inner)
+
+    def boot(self, script: Path) -> None:
+        """Starts its systemd, with a loopback of its own, runs the script, and shuts it down."""
+        print(f"== {self.path.name}, booted: {script.name}", flush=True)
+        run("install", script, self.at("root"))
+        # These two let it run on a host without systemd.
+        nspawn = ["systemd-nspawn", "--register=no", "--keep-unit", "--private-network"]
+        options = [f"systemd.run=/root/{script.name}", "systemd.show_status=no"]
+        run(*nspawn, "--directory", self.path, "--boot", *options)
