@@ -38,7 +38,6 @@ class Purge {
     // The manifest that recorded the rewrite still lists the old SSTs.
     if (status.ok()) status = MarkObsolete("MANIFEST-");
     if (status.ok()) status = RotateWalAndManifest();
-    if (status.ok()) status = DeleteOrphanFiles();
     return status.ok() ? AwaitDeletion() : status;
   }
 
@@ -87,15 +86,18 @@ class Purge {
     });
   }
 
-  // RocksDB loses track of some files that a crash leaves, such as a WAL that was torn to nothing.
-  // It looks through its folder for them whenever deletions are turned back on.
-  rocksdb::Status DeleteOrphanFiles() {
-    const rocksdb::Status status = db_.DisableFileDeletions();
-    return status.ok() ? db_.EnableFileDeletions(/*force=*/false) : status;
+  // RocksDB leaves some unused files until its next background job, which an idle store never has:
+  // an SST that a Get was the last to use, and a WAL that a crash tore to nothing. It also looks
+  // for them whenever deletions are turned back on.
+  void DeleteUnusedFiles() {
+    if (db_.DisableFileDeletions().ok()) {
+      db_.EnableFileDeletions(/*force=*/false).PermitUncheckedError();
+    }
   }
 
   rocksdb::Status AwaitDeletion() {
     rocksdb::Status status = PollUntil([this] {
+      DeleteUnusedFiles();
       std::erase_if(obsolete_, [this](const std::string& path) {
         return db_.GetEnv()->FileExists(path).IsNotFound();
       });

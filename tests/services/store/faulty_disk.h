@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -45,7 +46,27 @@ class FaultyDisk {
     return syncs_;
   }
 
+  // Set these before the store opens. Each is called on the thread that uses the disk.
+  std::function<void()> before_table_read = [] {};
+  std::function<void(const std::string& path)> before_looking_for = [](const std::string&) {};
+
  private:
+  class Table : public rocksdb::FSRandomAccessFileOwnerWrapper {
+   public:
+    Table(std::unique_ptr<FSRandomAccessFile> file, FaultyDisk& disk)
+        : FSRandomAccessFileOwnerWrapper(std::move(file)), disk_(disk) {}
+
+    rocksdb::IOStatus Read(uint64_t offset, size_t size, const rocksdb::IOOptions& options,
+                           rocksdb::Slice* read, char* buffer,
+                           rocksdb::IODebugContext* debug) const override {
+      disk_.before_table_read();
+      return target()->Read(offset, size, options, read, buffer, debug);
+    }
+
+   private:
+    FaultyDisk& disk_;
+  };
+
   class File : public rocksdb::FSWritableFileOwnerWrapper {
    public:
     File(std::unique_ptr<FSWritableFile> file, FaultyDisk& disk)
@@ -73,6 +94,21 @@ class FaultyDisk {
       rocksdb::IOStatus status = target()->NewWritableFile(name, options, file, debug);
       if (status.ok()) *file = std::make_unique<File>(std::move(*file), disk_);
       return status;
+    }
+
+    rocksdb::IOStatus NewRandomAccessFile(const std::string& name,
+                                          const rocksdb::FileOptions& options,
+                                          std::unique_ptr<rocksdb::FSRandomAccessFile>* file,
+                                          rocksdb::IODebugContext* debug) override {
+      rocksdb::IOStatus status = target()->NewRandomAccessFile(name, options, file, debug);
+      if (status.ok()) *file = std::make_unique<Table>(std::move(*file), disk_);
+      return status;
+    }
+
+    rocksdb::IOStatus FileExists(const std::string& name, const rocksdb::IOOptions& options,
+                                 rocksdb::IODebugContext* debug) override {
+      disk_.before_looking_for(name);
+      return target()->FileExists(name, options, debug);
     }
 
    private:

@@ -2,6 +2,8 @@
 
 #include <fstream>
 #include <future>
+#include <semaphore>
+#include <thread>
 
 #include "services/store/block_codec.h"
 #include "services/store/rocksdb/database.h"
@@ -237,6 +239,38 @@ TEST_F(RocksStoreTest, ACompactionAlsoRewritesWhatOneInTheBackgroundIsWriting) {
   Open();
   EXPECT_OK(store->Compact());
   EXPECT_EQ(Must(store->Scan(Table::kSnapshots, "", "", 9 * kRows)).size(), 4 * kRows);
+}
+
+TEST_F(RocksStoreTest, ACompactionDeletesATableThatASlowReadWasTheLastToUse) {
+  Open();
+  const std::string block(50'000, 'x');  // Opening reads the first into the cache.
+  ASSERT_OK(
+      Send({.writes = {{Table::kSnapshots, "a", block}, {Table::kSnapshots, "b", block}}}).get());
+  store.reset();
+  static thread_local bool is_slow = false;
+  std::counting_semaphore<> reading(0);
+  std::counting_semaphore<> rewritten(0);
+  disk.before_table_read = [&] {
+    if (!std::exchange(is_slow, false)) return;
+    reading.release();
+    rewritten.acquire();
+  };
+  disk.before_looking_for = [&](const std::string& path) {
+    if (path.ends_with(".sst") && fs::exists(path)) rewritten.release();
+  };
+  Open();
+  const fs::path table = FileOfType(".sst");
+  while (rewritten.try_acquire()) {
+  }
+  std::jthread reader([&] {
+    is_slow = true;
+    EXPECT_OK(store->Get(Table::kSnapshots, "b"));
+  });
+  ASSERT_TRUE(reading.try_acquire_for(std::chrono::minutes(1)));
+  EXPECT_OK(store->Compact());
+  EXPECT_FALSE(fs::exists(table));
+  reader.join();
+  store.reset();
 }
 
 TEST_F(RocksStoreTest, DamageInTheMiddleOfTheLogIsReported) {
