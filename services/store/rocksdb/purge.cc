@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <set>
 #include <string>
 #include <thread>
@@ -38,7 +39,8 @@ class Purge {
     // The manifest that recorded the rewrite still lists the old SSTs.
     if (status.ok()) status = MarkObsolete("MANIFEST-");
     if (status.ok()) status = RotateWalAndManifest();
-    return status.ok() ? AwaitDeletion() : status;
+    if (status.ok()) status = AwaitDeletion();
+    return status.ok() ? SyncFolder() : status;
   }
 
  private:
@@ -105,6 +107,13 @@ class Purge {
     });
     if (status.ok()) return status;
     return rocksdb::Status::TimedOut(*obsolete_.begin() + " is still in use; compact again");
+  }
+
+  // Or a power cut could bring the deleted files back.
+  rocksdb::Status SyncFolder() {
+    std::unique_ptr<rocksdb::Directory> folder;
+    const rocksdb::Status status = db_.GetEnv()->NewDirectory(db_.GetName(), &folder);
+    return status.ok() ? folder->Fsync() : status;
   }
 
   rocksdb::DB& db_;
