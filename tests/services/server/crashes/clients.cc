@@ -180,6 +180,8 @@ absl::Status Clients::Take(const v1::StreamMatchResponse& page) {
 
 absl::Status Clients::Take(const v1::StreamFeedResponse& page) {
   for (const v1::FeedItem& item : page.items()) {
+    if (item.has_pruned()) pruned_matches_.insert(item.match());
+    if (!matches_.contains(item.match())) continue;
     Match& match = matches_.at(item.match());
     if (item.event().sequence() != (item.has_created() ? match.fed : ++match.fed)) {
       return Damaged("the feed has a gap or a repeat at event {} of {}", match.fed, item.match());

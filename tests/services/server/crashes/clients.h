@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <random>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,9 @@ class Clients {
 
   // The followers read to the end, and must then have had every event.
   absl::Status CatchUp(Api& api);
+
+  // What the feed has reported.
+  const std::multiset<std::string>& pruned_matches() const { return pruned_matches_; }
 
  private:
   struct Match {
@@ -71,6 +75,7 @@ class Clients {
   std::vector<Writer> writers_;
   Follower<v1::StreamMatchRequest> watcher_;
   Follower<v1::StreamFeedRequest> feed_;
+  std::multiset<std::string> pruned_matches_;
 };
 
 }  // namespace scoresheet::test

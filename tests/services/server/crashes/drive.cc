@@ -85,6 +85,16 @@ Drive::Counts Drive::counts() const {
   return counts_;
 }
 
+bool Drive::CouldHold(std::string_view bytes) const {
+  const std::scoped_lock lock(mutex_);
+  for (const Folder& folder : folders_) {
+    for (const auto& [name, file] : folder) {
+      if (file->cached.find(bytes) != std::string::npos) return true;
+    }
+  }
+  return false;
+}
+
 Drive::FilePtr Drive::Find(const std::string& name) const {
   const std::scoped_lock lock(mutex_);
   const auto found = folder_.find(name);

@@ -49,6 +49,9 @@ class Drive {
 
   Counts counts() const;
 
+  // Whether a file has these bytes, or one that a power cut could bring back.
+  bool CouldHold(std::string_view bytes) const;
+
   // What a file system does.
   FilePtr Find(const std::string& name) const;
   std::vector<std::string> Names() const;

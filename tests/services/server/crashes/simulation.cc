@@ -1,12 +1,16 @@
 #include "tests/services/server/crashes/simulation.h"
 
+#include <algorithm>
 #include <atomic>
+#include <functional>
+#include <future>
 #include <random>
 
 #include "engine/games/builtin.h"
 #include "services/store/rocksdb/rocks_store.h"
 #include "tests/services/server/crashes/clients.h"
 #include "tests/services/server/crashes/drive_env.h"
+#include "tests/services/server/crashes/retention.h"
 
 namespace scoresheet::test {
 namespace {
@@ -19,7 +23,10 @@ absl::Status Excused(const absl::Status& status) {
 class World {
  public:
   World(uint64_t seed, Drive::Skip skip)
-      : random_(seed), drive_(random_(), skip), clients_(random_(), ordeal_) {}
+      : random_(seed),
+        drive_(random_(), skip),
+        clients_(random_(), ordeal_),
+        retention_(random_(), drive_, ordeal_) {}
 
   absl::StatusOr<Ordeal> Run(uint64_t crashes) {
     while (ordeal_.crashes < crashes) {
@@ -41,7 +48,7 @@ class World {
  private:
   bool OneIn(uint64_t odds) { return random_() % odds == 0; }
 
-  // One run of the server. It may die as it opens, in play, in a compaction or as it closes.
+  // One run of the server. It may die as it opens, in play, in maintenance or as it closes.
   absl::Status Live() {
     constexpr uint64_t kChangesToOpen = 40;
     if (OneIn(4)) drive_.DieAfter(random_() % kChangesToOpen);
@@ -51,11 +58,13 @@ class World {
       return absl::OkStatus();
     }
     RETURN_IF_ERROR(Within("the store does not reopen", opened));
-    if (const absl::Status audit = clients_.Audit(*api_); !audit.ok()) {
+    if (const absl::Status audit = Audit(); !audit.ok()) {
       return drive_.dead() && !absl::IsDataLoss(audit) ? absl::OkStatus() : audit;
     }
 
-    if (OneIn(8)) return Compact();
+    if (OneIn(16)) return Compact();
+    if (OneIn(8)) return Prune();
+    if (OneIn(7)) return Erase();
     if (OneIn(4)) {
       RETURN_IF_ERROR(FailSyncs());
     } else if (OneIn(3)) {
@@ -65,12 +74,34 @@ class World {
     return Play(1 + random_() % 4);
   }
 
+  absl::Status Audit() {
+    RETURN_IF_ERROR(clients_.Audit(*api_));
+    return retention_.Audit(*api_);
+  }
+
   absl::Status Compact() {
     drive_.DieAfter(random_() % 80);
-    auto compaction = std::async(std::launch::async, [this] { return store_->Compact(); });
+    return Within("in a compaction", PlayDuring([this] { return store_->Compact(); }));
+  }
+
+  absl::Status Prune() {
+    if (OneIn(2)) drive_.DieAfter(random_() % 40);
+    return Within("in a prune", PlayDuring([this] { return retention_.Prune(*api_, now_ms_); }));
+  }
+
+  absl::Status Erase() {
+    if (OneIn(2)) drive_.DieAfter(random_() % 200);
+    return Within("in an erasure", PlayDuring([this] { return retention_.Erase(*api_); }));
+  }
+
+  // The job must succeed unless the machine dies. If it does succeed, the machine dies then.
+  absl::Status PlayDuring(const std::function<absl::Status()>& job) {
+    auto running = std::async(std::launch::async, job);
     RETURN_IF_ERROR(Play(2));
-    const absl::Status compacted = compaction.get();
-    return drive_.dead() ? absl::OkStatus() : Within("compaction fails", compacted);
+    const absl::Status status = running.get();
+    if (drive_.dead()) return Excused(status);
+    drive_.DieAfter(0);
+    return status;
   }
 
   absl::Status FailSyncs() {
@@ -109,8 +140,11 @@ class World {
 
   absl::Status CheckLast() {
     RETURN_IF_ERROR(Within("the store does not reopen", Open()));
-    RETURN_IF_ERROR(clients_.Audit(*api_));
+    RETURN_IF_ERROR(Audit());
     RETURN_IF_ERROR(clients_.CatchUp(*api_));
+    if (!std::ranges::equal(clients_.pruned_matches(), retention_.PrunedMatches())) {
+      return Damaged("the feed does not report each pruned match once");
+    }
     v1::VerifyResponse verdict;
     for (const auto& step : Pages(*api_, FromJson<v1::VerifyRequest>(R"({"all":true})")).Drain()) {
       verdict.MergeFrom(step);
@@ -125,8 +159,12 @@ class World {
     const RocksOptions options{.env = env_.get(), .journal_bytes = random_() % 2'000};
     ASSIGN_OR_RETURN(store_, OpenRocksStore(dir_.path(), options));
     const size_t cached_matches = OneIn(4) ? 1 : 100;
-    ASSIGN_OR_RETURN(
-        api_, Api::Open(*store_, kGames, {[this] { return now_ms_.load(); }, cached_matches}));
+    // The summariser's own thread runs only on an idle core, and each stop would wait for one.
+    ASSIGN_OR_RETURN(api_, Api::Open(*store_, kGames,
+                                     {.now_ms = [this] { return now_ms_.load(); },
+                                      .cached_matches = cached_matches,
+                                      .signing_key = KeyFile::Choose("", dir_.path()),
+                                      .shared = false}));
     return absl::OkStatus();
   }
 
@@ -140,10 +178,11 @@ class World {
   std::mt19937_64 random_;
   std::atomic<int64_t> now_ms_ = 1'800'000'000'000;
   Ordeal ordeal_;
-  ScratchDir dir_;  // For the lock and FORMAT, which do not go through RocksDB.
+  ScratchDir dir_;  // For the lock, FORMAT and the key, which do not go through RocksDB.
   Drive drive_;
   std::unique_ptr<rocksdb::Env> env_ = EnvOn(drive_);
   Clients clients_;
+  Retention retention_;
   std::unique_ptr<Store> store_;
   std::unique_ptr<Api> api_;
 };
@@ -156,6 +195,10 @@ void Ordeal::Add(const Ordeal& other) {
   acknowledged += other.acknowledged;
   stored_unanswered += other.stored_unanswered;
   followed += other.followed;
+  pruned += other.pruned;
+  erased += other.erased;
+  crashes_while_pruning += other.crashes_while_pruning;
+  crashes_while_erasing += other.crashes_while_erasing;
   drive.failed_syncs += other.drive.failed_syncs;
   drive.writes_without_room += other.drive.writes_without_room;
   drive.torn_logs += other.drive.torn_logs;

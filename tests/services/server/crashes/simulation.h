@@ -16,6 +16,10 @@ struct Ordeal {
   uint64_t acknowledged = 0;
   uint64_t stored_unanswered = 0;  // Appends that failed, and whose retry found them stored.
   uint64_t followed = 0;
+  uint64_t pruned = 0;
+  uint64_t erased = 0;  // Players whose ids were found on the drive before, and not after.
+  uint64_t crashes_while_pruning = 0;
+  uint64_t crashes_while_erasing = 0;
   Drive::Counts drive;
 
   void Add(const Ordeal& other);

@@ -54,6 +54,10 @@ TEST_F(Crashes, LoseNothingAcknowledgedAndDoubleNothing) {
       {"appends acknowledged", total.acknowledged},
       {"appends that failed, and that a retry found stored", total.stored_unanswered},
       {"events followed", total.followed},
+      {"matches pruned", total.pruned},
+      {"crashes in a prune", total.crashes_while_pruning},
+      {"players erased from the drive", total.erased},
+      {"crashes in an erasure", total.crashes_while_erasing},
   };
   for (const auto& [what, count] : counts) {
     fmt::print("{:>9} {}\n", count, what);
