@@ -2,9 +2,11 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from cli import FOOLS_MATE, Cli, chess
+from client import Client, move
 from harness import PATIENCE_S, PROGRAM
 
 MATCHES = 6
@@ -51,3 +53,33 @@ def test_verify_sees_every_match_or_says_that_the_store_is_damaged(store, tmp_pa
             assert f"{MATCHES} matches" in done.stdout, file.name
         else:
             assert "damaged" in done.stdout + done.stderr, file.name
+
+
+@pytest.mark.parametrize("harm", ["deleted", "emptied", "cut short"])
+def test_a_killed_store_whose_log_has_lost_a_write_does_not_open(server, client, harm):
+    client.create("m")
+    client.append("m", move(0, 1, "e4"))
+    server.kill()
+    (log,) = server.data.glob("db/*.log")
+    whole = log.read_bytes()
+    log.unlink()
+    if harm != "deleted":
+        log.write_bytes(whole[: len(whole) // 2 if harm == "cut short" else 0])
+    local = Cli("--data", server.data)
+    said = local("matches", status=2).stderr
+    assert "has lost acknowledged writes" in said
+
+    log.write_bytes(whole)
+    assert local.json("matches")[0]["turns"] == 1
+
+
+def test_deleting_the_file_that_is_named_accepts_the_loss_of_a_log(server, client):
+    client.create("kept")
+    server.stop()
+    server.start()
+    Client(server.channel).create("lost")
+    server.kill()
+    next(server.data.glob("db/*.log")).unlink()
+    local = Cli("--data", server.data)
+    Path(local("matches", status=2).stderr.split(" delete ")[1].strip()).unlink()
+    assert [match["match"] for match in local.json("matches")] == ["kept"]

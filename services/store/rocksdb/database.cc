@@ -25,6 +25,15 @@ absl::Status FromRocks(const rocksdb::Status& status) {
   return absl::UnavailableError(status.ToString());
 }
 
+// The outcome of opening a database that should exist.
+absl::Status FromOpening(rocksdb::Env& env, const std::string& folder,
+                         const rocksdb::Status& status) {
+  if (status.IsPathNotFound() || env.FileExists(folder + "/CURRENT").IsNotFound()) {
+    return Damaged("the database is damaged: it has lost a file: {}", status.ToString());
+  }
+  return FromRocks(status);
+}
+
 absl::Status Closed() {
   return absl::UnavailableError("the database could not be reopened after its disk failed");
 }
@@ -66,14 +75,34 @@ absl::StatusOr<std::string> NewestWal(rocksdb::Env& env, const std::string& fold
   return newest;
 }
 
-absl::Status TruncateTornTail(rocksdb::Env& env, const std::string& folder) {
+// It changes nothing, so that a file which was moved away can still be put back.
+absl::Status CheckReaches(rocksdb::Env& env, const std::string& folder, const HighWaterMark& mark) {
+  const uint64_t acknowledged = mark.Read();
+  if (acknowledged == 0) return absl::OkStatus();
+  rocksdb::Options options = TunedOptions();
+  options.env = &env;
+  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
+  rocksdb::DB* db = nullptr;
+  const rocksdb::Status status = rocksdb::DB::OpenForReadOnly(options, folder, &db);
+  const std::unique_ptr<rocksdb::DB> opened(db);
+  RETURN_IF_ERROR(FromOpening(env, folder, status));
+  if (opened->GetLatestSequenceNumber() >= acknowledged) return absl::OkStatus();
+  return Damaged(
+      "the database is damaged: its write-ahead log (*.log) is missing or cut short, and has lost "
+      "acknowledged writes. Put it back or restore a backup; to go on without them, delete {}",
+      mark.path());
+}
+
+// Refuses a WAL that has lost more than a torn last write, and cuts that off.
+absl::Status PrepareWal(rocksdb::Env& env, const std::string& folder) {
   ASSIGN_OR_RETURN(const std::string name, NewestWal(env, folder));
-  if (name.empty()) return absl::OkStatus();
   const std::string path = folder + "/" + name;
   std::string log;
-  RETURN_IF_ERROR(FromRocks(rocksdb::ReadFileToString(&env, path, &log)));
+  if (!name.empty()) RETURN_IF_ERROR(FromRocks(rocksdb::ReadFileToString(&env, path, &log)));
   const absl::StatusOr<size_t> size = SizeWithoutTornTail(log);
-  if (!size.ok() || *size == log.size()) return Within(name, size.status());
+  RETURN_IF_ERROR(Within(name, size.status()));
+  RETURN_IF_ERROR(CheckReaches(env, folder, HighWaterMark(env, folder)));
+  if (*size == log.size()) return absl::OkStatus();
 
   std::unique_ptr<rocksdb::WritableFile> file;
   RETURN_IF_ERROR(FromRocks(env.ReopenWritableFile(path, &file, {})));
@@ -128,27 +157,25 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::filesystem::
 Database::Database(std::string path, const RocksOptions& options)
     : path_(std::move(path)),
       env_(options.env != nullptr ? options.env : rocksdb::Env::Default()),
-      journal_bytes_(options.journal_bytes) {}
+      journal_bytes_(options.journal_bytes),
+      acknowledged_(*env_, path_) {}
 
 Database::~Database() {
   // This only spares the next start from reading the logs, so its failure loses nothing.
-  if (db_ != nullptr && !needs_recovery_ && EmptyJournal().ok()) {
-    db_->Flush({}).PermitUncheckedError();
+  if (db_ != nullptr && !needs_recovery_ && EmptyJournal().ok() && db_->Flush({}).ok()) {
+    acknowledged_.Remove();
   }
 }
 
 absl::Status Database::Start(bool create) const {
-  RETURN_IF_ERROR(TruncateTornTail(*env_, path_));
+  RETURN_IF_ERROR(PrepareWal(*env_, path_));
   rocksdb::Options options = TunedOptions();
   options.env = env_;
   options.create_if_missing = create;
   rocksdb::DB* db = nullptr;
   const rocksdb::Status status = rocksdb::DB::Open(options, path_, &db);
   std::unique_ptr<rocksdb::DB> opened(db);
-  if (!create && (status.IsPathNotFound() || env_->FileExists(path_ + "/CURRENT").IsNotFound())) {
-    return Damaged("the database is damaged: it has lost a file: {}", status.ToString());
-  }
-  RETURN_IF_ERROR(FromRocks(status));
+  RETURN_IF_ERROR(create ? FromRocks(status) : FromOpening(*env_, path_, status));
   ASSIGN_OR_RETURN(journal_, LoadJournal(*opened));
   db_ = std::move(opened);
   return absl::OkStatus();
@@ -165,8 +192,10 @@ absl::Status Database::WriteLocked(std::vector<Change> changes, size_t journal_b
   const rocksdb::Status status =
       WriteSynced(*db_, journal_->Stage(std::move(changes), version, journal_bytes));
   needs_recovery_ = !status.ok();
-  if (status.ok()) journal_->Forget(OldestVisibleSequence(*db_));
-  return FromRocks(status);
+  RETURN_IF_ERROR(FromRocks(status));
+  acknowledged_.Raise(db_->GetLatestSequenceNumber());
+  journal_->Forget(OldestVisibleSequence(*db_));
+  return absl::OkStatus();
 }
 
 absl::Status Database::EmptyJournal() {
@@ -193,11 +222,12 @@ absl::Status Database::Compact() {
   const std::shared_lock lock(restart_mutex_);
   if (db_ == nullptr) return Closed();
   RETURN_IF_ERROR(EmptyJournal());  // It may hold the events of a match that was removed.
-  return FromRocks(PurgeFiles(*db_, [this] {
+  const auto touch = [this] {
     const absl::Status status = Write({{Change::Kind::kDelete, keys::Unused()}});
     return status.ok() ? rocksdb::Status::OK()
                        : rocksdb::Status::IOError(std::string(MessageOf(status)));
-  }));
+  };
+  return FromRocks(PurgeFiles(*db_, touch));
 }
 
 absl::Status Database::Checkpoint(const std::filesystem::path& path) {
@@ -212,7 +242,7 @@ absl::Status Database::Checkpoint(const std::filesystem::path& path) {
 }
 
 absl::Status Database::VerifyCheckpoint(const std::filesystem::path& path) {
-  RETURN_IF_ERROR(TruncateTornTail(*rocksdb::Env::Default(), path));  // It was copied in mid-write.
+  RETURN_IF_ERROR(PrepareWal(*rocksdb::Env::Default(), path));  // It was copied in mid-write.
   rocksdb::DB* db = nullptr;
   RETURN_IF_ERROR(FromRocks(rocksdb::DB::OpenForReadOnly(TunedOptions(), path, &db)));
   return FromRocks(std::unique_ptr<rocksdb::DB>(db)->VerifyChecksum());

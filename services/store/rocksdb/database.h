@@ -15,6 +15,7 @@
 #include "absl/status/statusor.h"
 #include "engine/core/mutex.h"
 #include "services/store/rocksdb/change.h"
+#include "services/store/rocksdb/high_water_mark.h"
 #include "services/store/rocksdb/journal.h"
 #include "services/store/rocksdb/keys.h"
 #include "services/store/rocksdb/rocks_store.h"
@@ -65,6 +66,7 @@ class Database {
   const std::string path_;
   rocksdb::Env* const env_;
   const size_t journal_bytes_;
+  HighWaterMark acknowledged_;
   std::atomic<bool> needs_recovery_ = false;
 
   Mutex write_mutex_;       // A compaction writes too.

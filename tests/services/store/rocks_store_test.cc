@@ -37,7 +37,8 @@ class RocksStoreTest : public testing::Test {
     return std::string{OpenRocksStore(dir, options).status().message()};
   }
 
-  std::future<absl::Status> Send(Transaction transaction) const {
+  std::future<absl::Status> Send(Transaction transaction) {
+    mark_before_last_write = fs::exists(Mark()) ? ReadFile(Mark()) : "";
     const auto promise = std::make_shared<std::promise<absl::Status>>();
     store->Commit(std::move(transaction),
                   [promise](const absl::Status& status) { promise->set_value(status); });
@@ -51,6 +52,7 @@ class RocksStoreTest : public testing::Test {
     Open();
   }
 
+  fs::path Mark() const { return dir / "db/ACKNOWLEDGED"; }
   fs::path LogFile() const { return FileOfType(".log"); }
 
   fs::path FileOfType(std::string_view extension) const {
@@ -70,6 +72,12 @@ class RocksStoreTest : public testing::Test {
     Overwrite(log_file, log);
   }
 
+  // The same, before the last write was synced.
+  void CrashInLastWrite(std::string_view log) {
+    CrashWithLog(log);
+    Overwrite(Mark(), mark_before_last_write);
+  }
+
   // Match "a" gets 1 event, 1 more, and then `last`. Returns the log's size before that write.
   size_t WriteThreeTimes(uint32_t last) {
     Open();
@@ -83,6 +91,7 @@ class RocksStoreTest : public testing::Test {
   ScratchDir scratch;
   const fs::path dir = scratch.path() / "new" / "store";
   FaultyDisk disk;
+  std::string mark_before_last_write;
   std::unique_ptr<Store> store;
 };
 
@@ -208,7 +217,7 @@ TEST_F(RocksStoreTest, ACrashLosesNothingAcknowledged) {
 TEST_F(RocksStoreTest, ATornLastWriteIsDroppedAndTheStoreGoesOn) {
   WriteThreeTimes(5000);
   const std::string log = ReadFile(LogFile());
-  CrashWithLog(log.substr(0, log.size() - 100));
+  CrashInLastWrite(log.substr(0, log.size() - 100));
   Open();
   EXPECT_EQ(ReadEvents(*store, "a"), Moves(0, 2));
   EXPECT_OK(Send(Append("a", 2, 1)).get());
@@ -218,7 +227,7 @@ TEST_F(RocksStoreTest, ALogThatWasTornToNothingDoesNotHoldUpACompaction) {
   WriteThreeTimes(1);
   Open();
   ASSERT_OK(Send(Append("a", 3, 1)).get());
-  CrashWithLog(ReadFile(LogFile()).substr(0, 10));
+  CrashInLastWrite(ReadFile(LogFile()).substr(0, 10));
   Open();
   EXPECT_OK(store->Compact());
   EXPECT_EQ(ReadEvents(*store, "a"), Moves(0, 3));
@@ -305,6 +314,19 @@ TEST_F(RocksStoreTest, NoChangedByteButInTheLastHeaderIsTakenForATear) {
     std::string changed = log;
     changed[i] ^= 0x40;
     EXPECT_REFUSED(rocks::SizeWithoutTornTail(changed), DAMAGED, "") << i;
+  }
+}
+
+TEST_F(RocksStoreTest, NoChangedByteInALastWriteThatWasAcknowledgedIsTakenForATear) {
+  const size_t before_last = WriteThreeTimes(1);
+  const std::string log = ReadFile(LogFile());
+  CrashWithLog(log);
+  for (size_t i = before_last; i < before_last + 7; ++i) {
+    std::string changed = log;
+    changed[i] ^= 0x40;
+    Overwrite(LogFile(), changed);
+    EXPECT_REFUSED(OpenRocksStore(dir), DAMAGED, "acknowledged") << i;
+    EXPECT_EQ(ReadFile(LogFile()), changed);
   }
 }
 

@@ -142,6 +142,15 @@ IOStatus Drive::Append(File& file, std::string_view bytes) {
   return IOStatus::NoSpace("write", "No space left on device");
 }
 
+IOStatus Drive::Overwrite(File& file, std::string_view bytes) {
+  const std::scoped_lock lock(mutex_);
+  if (!Survives()) return Dead();
+  file.cached = bytes;
+  if (random_() % 2 == 0) file.durable = bytes;  // The kernel writes back when it likes.
+  file.clean = file.durable.size();
+  return IOStatus::OK();
+}
+
 IOStatus Drive::Truncate(File& file, size_t size) {
   const std::scoped_lock lock(mutex_);
   if (!Survives()) return Dead();

@@ -60,6 +60,7 @@ class Drive {
   size_t Room() const;
   rocksdb::IOStatus Create(const std::string& name, FilePtr& file);
   rocksdb::IOStatus Append(File& file, std::string_view bytes);
+  rocksdb::IOStatus Overwrite(File& file, std::string_view bytes);  // All of a one-sector file.
   rocksdb::IOStatus Truncate(File& file, size_t size);
   rocksdb::IOStatus Sync(File& file, std::string_view name);
   rocksdb::IOStatus Rename(const std::string& from, const std::string& to);

@@ -61,6 +61,25 @@ class FileWriter : public rocksdb::FSWritableFile {
   const std::string name_;
 };
 
+class FileOverwriter : public rocksdb::FSRandomRWFile {
+ public:
+  FileOverwriter(Drive& drive, Drive::FilePtr file) : drive_(drive), file_(std::move(file)) {}
+
+  IOStatus Write(uint64_t offset, const Slice& bytes, Io, Debug) override {
+    return offset == 0 ? drive_.Overwrite(*file_, bytes.ToStringView()) : IOStatus::NotSupported();
+  }
+  IOStatus Read(uint64_t, size_t, Io, Slice*, char*, Debug) const override {
+    return IOStatus::NotSupported();
+  }
+  IOStatus Sync(Io, Debug) override { return IOStatus::NotSupported(); }
+  IOStatus Flush(Io, Debug) override { return IOStatus::OK(); }
+  IOStatus Close(Io, Debug) override { return IOStatus::OK(); }
+
+ private:
+  Drive& drive_;
+  const Drive::FilePtr file_;
+};
+
 class OpenFolder : public rocksdb::FSDirectory {
  public:
   explicit OpenFolder(Drive& drive) : drive_(drive) {}
@@ -108,6 +127,11 @@ class DriveFiles : public rocksdb::FileSystem {
     return With(path, [&](const auto& file) {
       *writer = std::make_unique<FileWriter>(drive_, file, path);
     });
+  }
+  IOStatus NewRandomRWFile(Path path, FileOptions, std::unique_ptr<rocksdb::FSRandomRWFile>* writer,
+                           Debug) override {
+    return With(
+        path, [&](const auto& file) { *writer = std::make_unique<FileOverwriter>(drive_, file); });
   }
   IOStatus NewDirectory(Path, Io, std::unique_ptr<rocksdb::FSDirectory>* folder, Debug) override {
     *folder = std::make_unique<OpenFolder>(drive_);

@@ -66,7 +66,7 @@ TEST_F(Crashes, LoseNothingAcknowledgedAndDoubleNothing) {
 }
 
 TEST_F(Crashes, ShowUpARemovedSyncOfTheLog) {
-  EXPECT_TRUE(FailsSaying(Drive::Skip::kLogSyncs, "acknowledged"));
+  EXPECT_TRUE(FailsSaying(Drive::Skip::kLogSyncs, "acknowledged or shown"));
 }
 
 TEST_F(Crashes, ShowUpARemovedSyncOfTablesOrOfTheFolder) {
