@@ -8,35 +8,53 @@
 
 #include "engine/core/status.h"
 #include "services/base/metrics.h"
+#include "services/base/requester.h"
 
 namespace scoresheet {
+namespace {
+
+metrics::Gauge& FailingTasks() {
+  static metrics::Gauge& gauge =
+      metrics::GaugeOf("failing_chores", "Kinds of background work whose last run failed.");
+  return gauge;
+}
+
+}  // namespace
 
 PeriodicTask::PeriodicTask(std::string what, Schedule schedule, Work work)
     : what_(std::move(what)) {
   Report(schedule.run_first ? work({}) : absl::OkStatus());
   thread_ = std::jthread([this, schedule, work = std::move(work)](const std::stop_token& stop) {
-    if (!schedule.run_first) Report(work(stop));
+    const Requester server{.stop = stop};
+    const auto run = [&] {
+      const RequesterScope scope(server);
+      const absl::Status result = work(stop);
+      if (!stop.stop_requested()) Report(result);  // To be stopped is no failure.
+    };
+    if (!schedule.run_first) run();
     std::mutex unshared;
     std::unique_lock lock(unshared);
     std::condition_variable_any stopped;
     while (!stopped.wait_for(lock, stop, schedule.pause, [&] { return stop.stop_requested(); })) {
-      Report(work(stop));
+      run();
     }
   });
 }
 
 PeriodicTask::~PeriodicTask() {
   thread_ = {};  // Stops it, and waits.
-  Report(absl::OkStatus());
+  if (!last_result_.ok()) FailingTasks().Decrement();
 }
 
 void PeriodicTask::Report(const absl::Status& result) {
-  static metrics::Gauge& failing =
-      metrics::GaugeOf("failing_chores", "Kinds of background work whose last run failed.");
+  metrics::Gauge& failing = FailingTasks();
   if (result == last_result_) return;
   if (!result.ok()) spdlog::error("cannot {}: {}", what_, MessageOf(result));
   if (last_result_.ok()) failing.Increment();
-  if (result.ok()) failing.Decrement();
+  if (result.ok()) {
+    spdlog::info("can {} again", what_);
+    failing.Decrement();
+  }
   last_result_ = result;
 }
 

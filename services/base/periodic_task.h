@@ -12,10 +12,11 @@ namespace scoresheet {
 
 // The one way to do background work: on a thread of its own, again and again, until it is
 // destroyed. A failure is logged as "cannot <what>", once for as long as it lasts, and counted in a
-// metric.
+// metric. Its end is logged too.
 class PeriodicTask {
  public:
-  // Long work should return soon after its token asks it to stop.
+  // Long work should return soon after its token asks it to stop. It runs in a RequesterScope with
+  // that token, so folds and scans do.
   using Work = std::function<absl::Status(const std::stop_token&)>;
 
   struct Schedule {
@@ -25,6 +26,9 @@ class PeriodicTask {
 
   PeriodicTask(std::string what, Schedule schedule, Work work);
   ~PeriodicTask();
+
+  // Returns at once, so that several tasks can wind down together.
+  void RequestStop() { thread_.request_stop(); }
 
  private:
   void Report(const absl::Status& result);

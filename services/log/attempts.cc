@@ -9,6 +9,7 @@
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
 #include "services/base/future_status.h"
+#include "services/base/requester.h"
 #include "services/log/attempt_rings.h"
 
 namespace scoresheet {
@@ -108,6 +109,8 @@ void Attempts::Push(const std::string& key, Refusal refusal, bool upload) {
 }
 
 absl::Status Attempts::Flush() {
+  const Requester patient = CurrentRequester().Uncancellable();  // It takes them off the queue.
+  const RequesterScope scope(patient);
   const MutexLock flushing(flushing_);
   MutexLock lock(mutex_);
   const Queues appends = std::exchange(appends_, {});

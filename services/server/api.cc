@@ -70,6 +70,7 @@ struct Api::Parts {
 
   ~Parts() {
     context.watchers.Stop();
+    for (PeriodicTask& task : context.tasks) task.RequestStop();
     context.tasks.clear();
     for (Workload* workload : context.workloads.all()) workload->memory.WaitUntilEmpty();
     context.repository.store().SetListener([](const auto&) {});

@@ -11,6 +11,7 @@
 #include "services/base/admission.h"
 #include "services/base/cores.h"
 #include "services/base/executor.h"
+#include "services/base/periodic_task.h"
 #include "tests/support/testing.h"
 
 namespace scoresheet {
@@ -30,6 +31,21 @@ TEST(Executor, OneTenantsBacklogLeavesThreadsForAnother) {
   executor.Post({2}, [&] { begun_before_the_other.set_value(begun); });
   EXPECT_LE(begun_before_the_other.get_future().get(), 2);
   release.count_down();
+}
+
+TEST(PeriodicTask, ALoopAtAnyDepthLearnsThatTheTaskIsStopping) {
+  std::latch running(1);
+  absl::Status seen;
+  {
+    const PeriodicTask task("wait", {.run_first = false}, [&](const std::stop_token& stop) {
+      running.count_down();
+      while (!stop.stop_requested()) std::this_thread::yield();
+      seen = CheckCancelled();
+      return seen;
+    });
+    running.wait();
+  }
+  EXPECT_TRUE(absl::IsCancelled(seen));
 }
 
 TEST(Executor, TenantsTakeTurns) {
