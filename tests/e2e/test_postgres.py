@@ -18,6 +18,8 @@ from test_releases import recorded_answers, without_new_fields
 from write_release import answers
 
 STATS = ["stats", "--game", "relics", "--wait"]
+# As a logical upgrade does. A table without a primary key then refuses updates.
+PUBLISH = "SET client_min_messages = error; CREATE PUBLICATION everything FOR ALL TABLES"
 
 
 @pytest.fixture(scope="module")
@@ -240,6 +242,7 @@ def test_a_database_of_release_0_1_0_opens_whole_and_loses_its_samples(url, tmp_
     sql(url, "ANALYZE")
     assert b"signing-key/".hex() in sampled(url)
     epoch = sql(url, "SELECT to_hex(epoch) FROM scoresheet.store")
+    sql(url, PUBLISH)
 
     with Stateless(tmp_path / "new", url, make_key(tmp_path)) as new:
         assert b"signing-key/".hex() not in sampled(url)
@@ -249,6 +252,15 @@ def test_a_database_of_release_0_1_0_opens_whole_and_loses_its_samples(url, tmp_
         new.cli("verify", "--all")
         old_cursor = f"0~f{epoch}-1-1"
         assert list(new.client.StreamFeed(cursor=old_cursor))[-1].items[-1].match == "swapped"
+
+
+def test_every_table_has_a_primary_key_so_a_published_database_takes_writes(pair, url):
+    sql(url, PUBLISH)
+    pair[0].cli.store(chess("m", FOOLS_MATE))
+    keyless = """SELECT relname FROM pg_class
+        WHERE relnamespace = 'scoresheet'::regnamespace AND relkind = 'r'
+        AND oid NOT IN (SELECT conrelid FROM pg_constraint WHERE contype = 'p')"""
+    assert sql(url, keyless) == ""
 
 
 def test_a_deleted_tombstone_fails_verification(pair, url):

@@ -53,6 +53,9 @@ constexpr std::array kMigrations = {R"sql(
   ALTER TABLE scoresheet.feed ADD nonce integer NOT NULL DEFAULT 0;
   ALTER TABLE scoresheet.heads ADD chain bytea NOT NULL DEFAULT '';
 
+  -- A table that is published for logical replication refuses updates unless it has a key.
+  ALTER TABLE scoresheet.store ADD PRIMARY KEY (epoch);
+
   -- ANALYZE copies values into pg_statistic, where they would outlive an erasure or a prune. To
   -- set a column's type, even to the same, drops what it has copied and rewrites nothing.
   ALTER TABLE scoresheet.rows
@@ -92,8 +95,8 @@ absl::StatusOr<uint64_t> PrepareSchema(Connection& connection, bool create) {
         "the store has format {}, and this program knows only up to {}: use a newer one", format,
         CurrentFormat()));
   }
-  while (format < CurrentFormat()) {
-    RETURN_IF_ERROR(connection.Execute(kMigrations[format++]));
+  if (format < CurrentFormat()) {
+    while (format < CurrentFormat()) RETURN_IF_ERROR(connection.Execute(kMigrations[format++]));
     RETURN_IF_ERROR(
         connection.Execute(fmt::format("UPDATE scoresheet.store SET format = {}", format)));
   }
