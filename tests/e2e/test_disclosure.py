@@ -98,7 +98,7 @@ def requests_about(match, backups):
         "DiffState": {**one, "to_turn": 2},
         "ListAttempts": one,
         "OpenDispute": {**ticket, "note": "a complaint"},
-        "AddDisputeNote": {**ticket, "note": "a note"},
+        "AddDisputeNote": {**ticket, "note": "a note", "note_id": "c1"},
         "RedactDisputeNote": {**ticket, "entry": 2},
         "ResolveDispute": {**ticket, "verdict": {"finding": "FINDING_REJECTED"}},
         "GetDispute": ticket,

@@ -71,6 +71,20 @@ def test_each_change_is_safe_to_retry(cli, client):
     assert "secret" not in str(dispute)
 
 
+def test_a_retry_without_an_id_does_not_bring_removed_text_back(cli, client):
+    notes = ["Card 4111 1111", "Ann rang, and ann wrote"]
+    client.OpenDispute(**T)
+    for note in notes:
+        client.AddDisputeNote(**T, note=note)
+    client.RedactDisputeNote(**T, entry=2)
+    client.ErasePlayer(player="ann")
+    for entry, note in enumerate(notes, 2):
+        assert f"entry {entry}," in conflict(lambda n=note: client.AddDisputeNote(**T, note=n))
+    for note in ("Card XXXX XXXX", "Bo rang, and nobody came"):
+        assert not client.AddDisputeNote(**T, note=note).duplicate
+    assert not client.AddDisputeNote(**T, note=notes[0], note_id="on purpose").duplicate
+
+
 def test_other_content_under_the_same_name_is_a_conflict(cli, client):
     client.OpenDispute(**T, turn=0)
     client.AddDisputeNote(**T, note="one", note_id="c1")

@@ -52,7 +52,15 @@ absl::StatusOr<std::optional<int>> FindDuplicateNote(const StoredDispute& stored
       return dispute.entries(index).kind() == v1::DISPUTE_ENTRY_KIND_NOTE &&
              stored.source(index).author() == source.author();
     });
-    return last && dispute.entries(*last).note() == request.note() ? last : std::nullopt;
+    if (last && dispute.entries(*last).note() == request.note()) return last;
+    const std::optional<int> removed =
+        LastEntry(dispute, [&](int index) { return stored.MayRestore(index, request.note()); });
+    if (!removed) return std::nullopt;
+    // It is only likely, so calling it a duplicate could lose a new note.
+    return DisputeConflict(
+        dispute, fmt::format("had text removed from entry {}, which this note seems to repeat. To "
+                             "add it all the same, give it a `note_id` (--id)",
+                             *removed + 1));
   }
   const std::optional<int> same_id = LastEntry(dispute, [&](int index) {
     return stored.source(index).note_id_hash() == source.note_id_hash();

@@ -73,6 +73,10 @@ absl::Status CheckTicket(const std::string& ticket) {
   return Invalid("ticket: {} holds a control character", Quote(ticket));
 }
 
+std::string ChecksumOf(std::string_view note) {
+  return std::string(AsBytes(Sha256({note})).substr(0, 2));
+}
+
 bool ParseRecord(const std::string& bytes, storage::v1::DisputeRecord& record) {
   return record.ParseFromString(bytes) && !record.sources().empty() &&
          record.sources_size() == record.dispute().entries_size();
@@ -106,6 +110,13 @@ bool StoredDispute::HasNote(int index, std::string_view note) const {
   return source(index).changed() || dispute().entries(index).note() == note;
 }
 
+bool StoredDispute::MayRestore(int index, std::string_view note) const {
+  if (!source(index).changed()) return false;
+  const v1::DisputeEntry& entry = dispute().entries(index);
+  if (entry.redacted()) return source(index).redacted_checksum() == ChecksumOf(note);
+  return entry.note() != note && MayHaveBeen(entry.note(), note);
+}
+
 v1::DisputeEntry& StoredDispute::Add(v1::DisputeEntryKind kind, int64_t now_ms,
                                      storage::v1::EntrySource source) {
   *record_.add_sources() = std::move(source);
@@ -117,6 +128,8 @@ v1::DisputeEntry& StoredDispute::Add(v1::DisputeEntryKind kind, int64_t now_ms,
 }
 
 void StoredDispute::Redact(int index) {
+  record_.mutable_sources(index)->set_redacted_checksum(
+      ChecksumOf(dispute().entries(index).note()));
   dispute().mutable_entries(index)->clear_note();
   dispute().mutable_entries(index)->set_redacted(true);
   record_.mutable_sources(index)->set_changed(true);

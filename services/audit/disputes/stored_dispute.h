@@ -32,6 +32,9 @@ class StoredDispute {
   // Whether the entry at `index` was written with this note, as far as can still be told.
   bool HasNote(int index, std::string_view note) const;
 
+  // Whether this note may be what a redaction or an erasure took out of the entry at `index`.
+  bool MayRestore(int index, std::string_view note) const;
+
   v1::DisputeEntry& Add(v1::DisputeEntryKind kind, int64_t now_ms, storage::v1::EntrySource source);
   void Redact(int index);
 

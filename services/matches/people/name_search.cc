@@ -12,8 +12,12 @@
 #include <span>
 #include <vector>
 
+#include "absl/strings/str_split.h"
+
 namespace scoresheet {
 namespace {
+
+constexpr char kErasedMark[] = "[erased]";
 
 // A code point, and the bytes of the original text that it came from.
 struct Letter {
@@ -106,12 +110,23 @@ bool ScrubName(std::string& text, std::string_view name) {
   std::string scrubbed;
   size_t done = 0;
   for (const auto& [begin, end] : FindName(text, name)) {
-    if (begin >= done) scrubbed.append(text, done, begin - done).append("[erased]");
+    if (begin >= done) scrubbed.append(text, done, begin - done).append(kErasedMark);
     done = std::max(done, end);
   }
   if (done == 0) return false;
   text = scrubbed.append(text, done);
   return true;
+}
+
+bool MayHaveBeen(std::string_view scrubbed, std::string_view text) {
+  const std::vector<std::string> kept = absl::StrSplit(std::string(scrubbed), kErasedMark);
+  size_t at = 0;
+  for (const std::string& part : kept) {
+    at = text.find(part, at);
+    if (at == std::string_view::npos) return false;
+    at += part.size();
+  }
+  return text.starts_with(kept.front()) && text.ends_with(kept.back());
 }
 
 }  // namespace scoresheet

@@ -14,4 +14,7 @@ bool HoldsName(std::string_view text, std::string_view name);
 // Replaces each such word with "[erased]", and returns whether there was one.
 bool ScrubName(std::string& text, std::string_view name);
 
+// Whether scrubbing some name out of `text` could have left `scrubbed`.
+bool MayHaveBeen(std::string_view scrubbed, std::string_view text);
+
 }  // namespace scoresheet
