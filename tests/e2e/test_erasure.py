@@ -182,6 +182,17 @@ def test_a_word_that_is_nobodys_id_leaves_notes_alone_unless_forced(studio):
     assert "She [erased] appeal" in studio("dispute", "show", "m", "T-1").stdout
 
 
+def test_a_seated_players_id_may_be_a_word_in_strangers_notes(studio):
+    studio.store(chess("m", [], players=["ann", "bo"]), chess("own", [], players=["will"]))
+    studio("dispute", "open", "m", "T-1", "--note", f"She will appeal, says {NAME}")
+    studio("dispute", "open", "own", "T-2", "--note", "Will rang")
+    assert "--keep-mentions" in studio("erase", "will", status=1).stderr
+    assert studio.json("erase", "will", "--keep-mentions")[0]["matches"] == 1
+    assert "[erased] rang" in studio("dispute", "show", "own", "T-2").stdout
+    studio("erase", NAME)
+    assert "She will appeal, says [erased]" in studio("dispute", "show", "m", "T-1").stdout
+
+
 def test_private_labels_go_with_the_last_of_a_matchs_players(client):
     labels = {"email": "zq@example.com", "whitelist": "yes"}
     client.create("m", players=["ivy", "jon"], labels=labels)

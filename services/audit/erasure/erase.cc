@@ -157,23 +157,28 @@ absl::StatusOr<uint64_t> EraseReference(Store& store, const std::string& name, b
   return person == kNobody ? 0 : 1;
 }
 
-// An id that only free text holds may be a player whose matches were pruned, or a mistyped word.
-absl::Status CheckNotJustAWord(Store& store, std::span<const Eraser> erasers, Erasure erasure) {
-  if (!erasure.matches.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const PersonRef uploader, FindPerson(store, erasure.player));
-  ASSIGN_OR_RETURN(const PersonRef staff, FindPerson(store, StaffName(erasure.player)));
-  if (uploader != kNobody || (erasure.staff && staff != kNobody)) return absl::OkStatus();
+// True of "will", "Nf3" and "follow-up", but not of "ann@example.com".
+bool MayBeAWord(const std::string& id) {
+  constexpr size_t kShortBytes = 10;
+  return id.size() <= kShortBytes || std::ranges::none_of(id, [](char c) {
+           return absl::ascii_isdigit(c) || absl::ascii_ispunct(c);
+         });
+}
 
+// Only a reader can tell "She will appeal" from "will cheated", and either mistake is for good.
+absl::Status CheckNoMentions(std::span<const Eraser> erasers, Erasure erasure) {
   erasure.dry_run = true;
-  Erasure own = erasure;  // Such as a library.
+  Erasure own = erasure;
   own.everywhere = false;
   for (const Eraser& eraser : erasers) {
     ASSIGN_OR_RETURN(const uint64_t all_records, eraser(erasure));
+    if (all_records == 0) continue;
     ASSIGN_OR_RETURN(const uint64_t own_records, eraser(own));
     if (all_records <= own_records) continue;
     return Invalid(
-        "player: {} holds no seat, but is a word in other people's notes or attempts. To erase it "
-        "from those, repeat with `force` (--force)",
+        "player: {} is also a word in notes, attempts or reports about other people's matches. "
+        "Repeat with `force` (--force) to erase it there too, or with `keep_mentions` "
+        "(--keep-mentions) to leave it",
         Quote(erasure.player));
   }
   return absl::OkStatus();
@@ -186,12 +191,20 @@ absl::StatusOr<v1::ErasePlayerResponse> ErasePlayer(Store& store, std::span<cons
   if (request.player().empty()) return Invalid("player: an id is required");
   RETURN_IF_ERROR(
       CheckLimit("a player's id", request.player().size(), limits::kNameBytes, "bytes"));
-  Erasure erasure{
-      .player = request.player(), .staff = request.staff(), .dry_run = request.dry_run()};
+  if (request.force() && request.keep_mentions()) {
+    return Invalid("give force or keep_mentions, not both");
+  }
+  Erasure erasure{.player = request.player(),
+                  .staff = request.staff(),
+                  .dry_run = request.dry_run(),
+                  .everywhere = !request.keep_mentions()};
   const MatchEraser matches(store, erasure, request);
   ASSIGN_OR_RETURN(MatchEraser::SearchResult found, matches.FindMatches());
   erasure.matches = std::move(found.played);
-  if (!request.force()) RETURN_IF_ERROR(CheckNotJustAWord(store, erasers, erasure));
+  if (erasure.everywhere && !request.force() && MayBeAWord(erasure.player)) {
+    RETURN_IF_ERROR(CheckNoMentions(erasers, erasure));
+    erasure.everywhere = false;
+  }
 
   v1::ErasePlayerResponse totals;
   const auto count = [&totals](const absl::StatusOr<uint64_t>& records) {

@@ -10,7 +10,10 @@ class EraseCommand final : public ClientCommand {
     arguments.Text("PLAYER", player_, "The player's id");
     arguments.Texts("--label NAME", labels_, "Also erase these labels of the player's matches");
     arguments.Switch("--staff", staff_, "Also erase the member of staff with this id");
-    arguments.Switch("--force", force_, "Erase from notes an id that holds no seat");
+    arguments.Switch("--force", force_,
+                     "Also erase the id from notes about other people's matches");
+    arguments.Switch("--keep-mentions", keep_mentions_, "Leave it in those notes");
+    arguments.Exclude("--force", "--keep-mentions");
     arguments.Switch("--dry-run", dry_run_, "Only count, and change nothing");
     arguments.Switch("--no-compact", no_compact_,
                      "Leave the files to a later `scoresheet compact`");
@@ -23,6 +26,7 @@ class EraseCommand final : public ClientCommand {
     request.mutable_labels()->Add(labels_.begin(), labels_.end());
     request.set_staff(staff_);
     request.set_force(force_);
+    request.set_keep_mentions(keep_mentions_);
     request.set_dry_run(dry_run_);
     request.set_skip_compaction(no_compact_);
     ASSIGN_OR_RETURN(const auto erased, client().Call(request));
@@ -55,6 +59,7 @@ class EraseCommand final : public ClientCommand {
   std::vector<std::string> labels_;
   bool staff_ = false;
   bool force_ = false;
+  bool keep_mentions_ = false;
   bool dry_run_ = false;
   bool no_compact_ = false;
 };
