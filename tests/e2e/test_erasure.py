@@ -15,6 +15,7 @@ FIDE_ID = "fide-98765432"
 
 PGN = f"""[Event "Club night"]
 [Site "https://example.com/games/17"]
+[Table "by the window"]
 [White "{NAME}"]
 [Black "bo"]
 [WhiteFideId "{FIDE_ID}"]
@@ -94,14 +95,23 @@ def test_a_name_in_a_key_leaves_the_manifest(server, client):
 
 
 def test_only_the_labels_about_the_player_go(studio):
-    (preview,) = studio.json("erase", NAME, "--label", "Site", "--dry-run")
+    (preview,) = studio.json("erase", NAME, "--label", "Table", "--dry-run")
     assert len(studio.json("matches", "--player", NAME)) == 1
-    assert studio.json("erase", NAME, "--label", "Site") == [preview]
-    assert (preview["matches"], preview["labels"]) == (2, 4)
+    assert studio.json("erase", NAME, "--label", "Table") == [preview]
+    assert (preview["matches"], preview["labels"]) == (2, 5)
     theirs, annotated = studio.json("matches")
     assert theirs["players"] == ["", "bo"]
     assert theirs["labels"] == {"Event": "Club night", "BlackElo": "1500"}
     assert annotated["labels"] == {"Event": "Club night", "WhiteElo": "1500"}
+
+
+def test_a_link_to_the_game_goes_with_the_player(studio):
+    links = {"Link": "see https://example.com/g/1", "GameId": "1"}
+    kept = {"Site": "https://example.com/", "Event": "Paris/Lyon"}
+    studio.store(chess("m", [], players=[NAME, "bo"], labels=links | kept))
+    studio("erase", NAME)
+    theirs, _, other = studio.json("matches")
+    assert ("Site" in theirs["labels"], other["labels"]) == (False, kept)
 
 
 def test_a_numeric_id_takes_nothing_from_other_peoples_matches(studio):

@@ -25,6 +25,14 @@ bool DescribesSeat(const std::string& label, uint32_t seat) {
   return absl::StartsWithIgnoreCase(label, side) && !absl::ascii_islower(label[side.size()]);
 }
 
+// Whether a label leads to a page elsewhere, which may show the players: PGN's `Site` often does.
+bool IsLink(const Identity& label) {
+  const std::string& text = label.value();
+  const size_t scheme = text.find("://");
+  const bool has_path = scheme != std::string::npos && text.find('/', scheme + 3) < text.size() - 1;
+  return has_path || label.label() == "GameId";
+}
+
 // Erases the player from matches' players and labels.
 class MatchEraser {
  public:
@@ -84,7 +92,7 @@ class MatchEraser {
 
   bool ShouldErase(const Identity& label, const std::vector<uint32_t>& seats, bool alone) const {
     if (seats.empty()) return IsPlayerId(label);
-    return (alone && !label.is_public()) || erasure_.IsNamedIn(label.label()) ||
+    return (alone && !label.is_public()) || IsLink(label) || erasure_.IsNamedIn(label.label()) ||
            erasure_.IsNamedIn(label.value()) ||
            std::ranges::count(request_.labels(), label.label()) > 0 ||
            std::ranges::any_of(seats,
