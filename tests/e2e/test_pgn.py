@@ -161,3 +161,20 @@ def test_an_illegal_move_is_refused_with_its_place(server, tmp_path):
     assert "club.pgn" in str(refused["error"])
     assert "line 4, move 2... Nf3" in str(refused["error"])
     assert taken["turns"] == 1
+
+
+def test_an_export_holds_no_private_label_but_a_pgn_files_own_tags(server, client, tmp_path):
+    labels = {"Event": "Cup", "IP": "192.0.2.7", "cheat_watch": "yes"}
+    client.create("live", labels=labels, public_labels=["Event"])
+    client.ForkMatch(match="live", fork="fork")
+    offline = {"spec": {"game": "chess", "labels": {"IP": "192.0.2.7"}}}
+    list(client.ImportMatches([{"matches": [offline]}]))
+    (tmp_path / "in.pgn").write_text('[Event "Open"]\n[WhiteElo "2100"]\n\n1. e4 1-0\n')
+    run(server, "import", tmp_path / "in.pgn")
+
+    def tags(*options):
+        text = run(server, "export", "--all", "--format", "pgn", *options).decode()
+        return [text.count(value) for value in ('"Cup"', '"2100"', "192.0.2.7", "cheat_watch")]
+
+    assert tags() == [2, 1, 0, 0]
+    assert tags("--all-labels") == [2, 1, 3, 2]

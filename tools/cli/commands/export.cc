@@ -1,7 +1,10 @@
+#include <algorithm>
+#include <atomic>
 #include <deque>
 #include <future>
 #include <sstream>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
@@ -13,12 +16,31 @@ namespace {
 // Each match is a call of its own, so a few at once hide the round trips.
 constexpr size_t kMatchesInFlight = 8;
 
+// PGN is made to be published, so of private labels it holds only the tags that a PGN file brought.
+// Returns whether there were others.
+bool DropPrivateLabels(v1::Match& match) {
+  auto& labels = *match.mutable_labels();
+  const bool played_here =
+      match.origin() == v1::ORIGIN_LIVE || (match.has_parent() && !match.parent().imported());
+  const auto has = [&](const char* name) { return labels.count(name) > 0; };
+  const bool from_pgn =
+      !played_here && (has("Event") || has("Site") || has("Date") || has("Result"));
+  const size_t before = labels.size();
+  for (auto label = labels.begin(); label != labels.end();) {
+    const bool kept = (from_pgn && absl::ascii_isupper(label->first[0])) ||
+                      std::ranges::count(match.public_labels(), label->first) > 0;
+    label = kept ? std::next(label) : labels.erase(label);
+  }
+  return labels.size() < before;
+}
+
 class ExportCommand final : public ClientCommand {
  public:
   void DeclareOptions(Arguments& arguments) override {
     choice_.Declare(arguments);
     arguments.Choice("--format F", format_, {"jsonl", "pgn"},
                      "By default jsonl, or pgn for a .pgn file");
+    arguments.Switch("--all-labels", all_labels_, "Put private labels in PGN too");
     arguments.Path("-o,--output FILE", path_, "Write here instead of to standard output");
   }
 
@@ -40,6 +62,10 @@ class ExportCommand final : public ClientCommand {
     RETURN_IF_ERROR(output_.Commit());
     if (!path_.empty() || exported_ == 0) {
       Remark("Exported {}.", Count(exported_, "match", "matches"));
+    }
+    if (trimmed_ > 0) {
+      Remark("Left out private labels of {}; --all-labels adds them.",
+             Count(trimmed_.load(), "match", "matches"));
     }
     return exit_;
   }
@@ -80,7 +106,9 @@ class ExportCommand final : public ClientCommand {
 
     std::ostringstream text;
     if (pgn_) {
+      const bool trimmed = !all_labels_ && DropPrivateLabels(match);
       RETURN_IF_ERROR(Within(id, WritePgn(match, events, text)));
+      if (trimmed) ++trimmed_;
     } else {
       ASSIGN_OR_RETURN(const std::vector<v1::ViewReport> reports, FetchReports(id));
       RETURN_IF_ERROR(Within(id, WriteMatchFile(match, events, text, reports)));
@@ -105,10 +133,12 @@ class ExportCommand final : public ClientCommand {
   MatchSelection choice_;
   std::string format_;
   std::string path_;
+  bool all_labels_ = false;
 
   bool pgn_ = false;
   OutputFile output_;
   uint64_t exported_ = 0;
+  std::atomic<uint64_t> trimmed_ = 0;
   bool unreadable_ = false;
   Exit exit_ = Exit::kOk;
   std::deque<std::future<absl::StatusOr<std::string>>> fetching_;
