@@ -126,6 +126,9 @@ struct RulesetInfo {
   bool public_setup = false;
   bool public_actions = false;
 
+  // Nothing at all is hidden, and no die is rolled after the start. The server takes this on trust.
+  bool perfect_information = false;
+
   // The kind of effect that says that its target has died, or has been taken off the board.
   std::string death_kind = "death";
 

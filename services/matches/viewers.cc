@@ -19,19 +19,19 @@ bool SameForBoth(const auto& view) {
          CanonicalBytes(**whole) == CanonicalBytes(**shown);
 }
 
-// Rules do not declare what their views hide, so this compares a spectator's view of the match with
-// an auditor's. A script declares nothing about its actions either, so all of its match is
-// compared, and one too long for that counts as hiding.
+// Unless the rules say that they hide nothing, this compares a spectator's view of the whole match
+// with an auditor's. One too long for that counts as hiding.
 absl::StatusOr<bool> HidesAnything(const MatchRepository& repository, const MatchRecord& match) {
+  constexpr uint32_t kEventsCompared = 256;
   ASSIGN_OR_RETURN(const Terms terms, repository.TermsOf(match));
   const Ruleset& rules = *terms.ruleset;
-  const bool is_script = rules.info().sandbox != 0;
-  const uint32_t compared = is_script ? 256 : 8;
-  if (!rules.info().public_setup) return true;
-  if (is_script ? match.events > compared : !rules.info().public_actions) return true;
+  const RulesetInfo& info = rules.info();
+  if (info.perfect_information) return false;
+  // A script has no way to declare its actions public.
+  const bool public_actions = info.public_actions || info.sandbox != 0;
+  if (!info.public_setup || !public_actions || match.events > kEventsCompared) return true;
 
-  const uint32_t skipped = match.events - std::min(match.events, compared);
-  ASSIGN_OR_RETURN(Playback playback, Playback::AfterEvents(repository, match, skipped));
+  ASSIGN_OR_RETURN(Playback playback, Playback::FromStart(repository, match));
   while (SameForBoth([&](Viewer viewer) { return playback.fold().game().View(viewer); })) {
     if (playback.events() == match.events) return false;
     std::vector<Effect> effects;

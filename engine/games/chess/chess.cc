@@ -87,6 +87,7 @@ class ChessRules final : public Ruleset {
                     .max_seats = 2,
                     .public_setup = true,
                     .public_actions = true,
+                    .perfect_information = true,
                     .death_kind = "capture",
                     .action = &v1::Action::default_instance(),
                     .setup = &v1::Setup::default_instance(),
