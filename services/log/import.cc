@@ -11,10 +11,7 @@ namespace scoresheet {
 namespace {
 
 absl::Status CheckImportMayChange(const MatchRecord& match) {
-  const v1::Origin origin = match.header.origin();
-  const bool witnessed = origin == v1::ORIGIN_LIVE ||
-                         (origin == v1::ORIGIN_FORKED && !match.header.parent().imported());
-  if (!witnessed) return absl::OkStatus();
+  if (!match.witnessed()) return absl::OkStatus();
   return Refuse(v1::REASON_MATCH_CONFLICT,
                 "match {} is live: an import cannot add what the server did not witness",
                 Quote(match.id));

@@ -5,6 +5,7 @@
 #include "services/log/import.h"
 #include "services/log/receipts.h"
 #include "services/log/sessions.h"
+#include "services/matches/open_seeds.h"
 #include "services/matches/write/lapses.h"
 #include "services/matches/write/record.h"
 
@@ -46,6 +47,9 @@ absl::Status RegisterLogService(ServiceContext& context, Attempts& attempts) {
   auto& lapses = context.Make<LapseWatch>(context.repository.store(), context.recorder);
   context.Repeat("log lapses", [&] { return lapses.Run(context.now_ms()); });
   context.Repeat("keep refused attempts", [&] { return attempts.Flush(); });
+  context.tasks.emplace_back(
+      "list the seeds in play", PeriodicTask::Schedule{.pause = std::chrono::minutes(1)},
+      [&context](const std::stop_token&) { return ListOpenSeeds(context.repository); });
   context.erasers.emplace_back(std::bind_front(&Attempts::Erase, &attempts));
   return absl::OkStatus();
 }

@@ -7,6 +7,7 @@
 #include "engine/core/status.h"
 #include "services/base/requester.h"
 #include "services/matches/filter.h"
+#include "services/matches/open_seeds.h"
 
 namespace scoresheet {
 namespace {
@@ -59,7 +60,9 @@ absl::StatusOr<MatchRecord> MatchRepository::Find(std::string_view id) const {
 
 absl::StatusOr<MatchRecord> MatchRepository::Read(const StoredMatch& stored) const {
   ASSIGN_OR_RETURN(MatchRecord match, MatchRecord::Parse(stored));
-  if (match.finished() && match.header.has_parent()) {
+  if (!match.finished()) return match;
+  ASSIGN_OR_RETURN(match.seed_shared_with, FindOpenMatchWithSeed(*store_, match));
+  if (match.header.has_parent()) {
     // An ancestor that cannot be read keeps the secrets in, and does not fail this match's reads.
     const absl::StatusOr<std::vector<std::string>> open = OpenAncestors(match);
     match.ancestors_ended = open.ok() && open->empty();

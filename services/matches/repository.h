@@ -21,8 +21,10 @@ struct MatchRecord {
   storage::v1::MatchSummary summary;
   uint32_t events = 0;
   uint32_t turns = 0;
-  bool ancestors_ended =
-      false;  // Of a fork. Only `MatchRepository::Find` and `MatchRepository::Read` look it up.
+
+  // Only `MatchRepository::Find` and `MatchRepository::Read` look these up, for a finished match.
+  bool ancestors_ended = false;  // Of a fork.
+  std::string seed_shared_with;  // An open match that has the same seed, if there is one.
 
   static absl::StatusOr<MatchRecord> Parse(const StoredMatch& stored);
 
@@ -31,8 +33,17 @@ struct MatchRecord {
   // A fork shares its parent's seed and moves, so its own end is not enough.
   bool play_is_over() const { return finished() && (!header.has_parent() || ancestors_ended); }
 
+  // Whether its secrets could still help somebody to win, here or in another match.
+  bool secrets_in_play() const { return !play_is_over() || !seed_shared_with.empty(); }
+
   // Whether its secrets may be shown to anyone.
-  bool revealed() const { return header.reveal() && play_is_over(); }
+  bool revealed() const { return header.reveal() && !secrets_in_play(); }
+
+  // Whether it is played through this server, and was not brought in.
+  bool witnessed() const {
+    return header.origin() == v1::ORIGIN_LIVE ||
+           (header.origin() == v1::ORIGIN_FORKED && !header.parent().imported());
+  }
 
   // The chain's first value, computed afresh from the id and the header.
   Bytes32 ComputeChainStart() const;

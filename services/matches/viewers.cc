@@ -77,11 +77,11 @@ absl::StatusOr<Viewer> ReadViewer(const v1::Viewer& viewer, uint32_t seats) {
 bool SeesSecrets(const v1::Viewer& viewer, const MatchRecord& match) {
   if (viewer.has_auditor() || IsUnnamed(viewer)) return true;
   if (viewer.as_played()) return false;
-  return viewer.has_analyst() ? match.play_is_over() : match.revealed();
+  return viewer.has_analyst() ? !match.secrets_in_play() : match.revealed();
 }
 
 bool SeesSeed(const v1::Viewer& viewer, const MatchRecord& match) {
-  return IsUnnamed(viewer) ? match.play_is_over() : SeesSecrets(viewer, match);
+  return IsUnnamed(viewer) ? !match.secrets_in_play() : SeesSecrets(viewer, match);
 }
 
 bool IsUnlisted(const v1::Viewer& viewer, const MatchRecord& match) {
@@ -92,7 +92,7 @@ bool IsUnlisted(const v1::Viewer& viewer, const MatchRecord& match) {
 absl::StatusOr<Viewer> ViewerOf(const MatchRepository& repository, const v1::Viewer& viewer,
                                 const MatchRecord& match) {
   ASSIGN_OR_RETURN(const Viewer in_play, ReadViewer(viewer, match.header.seats()));
-  if (IsUnnamed(viewer) && !match.play_is_over()) {
+  if (IsUnnamed(viewer) && match.secrets_in_play()) {
     ASSIGN_OR_RETURN(const bool hides, HidesAnything(repository, match));
     if (hides) {
       return Invalid(

@@ -198,6 +198,9 @@ def survey(studio, client, viewers, methods=METHODS):
             for viewer in viewers if takes_viewer else [None]:
                 seen, ok = answer(client, name, request | ({"viewer": viewer} if viewer else {}))
                 succeeded |= {name} if ok else set()
+                if ok and name in ("CreateMatch", "ForkMatch"):  # It would keep the seed in play.
+                    made = request.get("fork", "spare")
+                    studio.as_("admin").EndMatch(match=made, end={"reason": "END_REASON_ABANDONED"})
                 for secret in secrets_in(seen):
                     shown.setdefault(secret, set()).add(name)
     return shown, succeeded

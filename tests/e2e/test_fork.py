@@ -124,7 +124,7 @@ def secrets_shown(client, cli, match, seed):
         "Preview": any(d.match == match for page in preview for d in page.divergences),
         "ExplainTurn": client.ExplainTurn(**ask, turn=1).match.raw_seed == seed,
         "ExplainMatch": next(client.ExplainMatch(**ask)).match.raw_seed == seed,
-        "ForkMatch": succeeds(lambda: client.ForkMatch(**ask, turn=1)),
+        "ForkMatch": succeeds(lambda: cli("end", client.ForkMatch(**ask, turn=1).match.match)),
         "Preview of one": succeeds(lambda: list(client.Preview(**ask))),
         "SummariseMatch": succeeds(lambda: client.SummariseMatch(**ask)),
         "ExportCase": succeeds(lambda: list(client.ExportCase(match=match))),
@@ -157,8 +157,46 @@ def test_forks_keep_the_seed_secret_until_every_ancestor_has_ended(cli, client):
 
     assert [shown(match) for match in ["child", "early", "late"]] == [{False}] * 3
     client.append("duel", resign(0, 6))
-    assert [shown(match) for match in ["child", "early", "late"]] == [{True}] * 3
     assert shown("under-open") == {False}
+    client.append("open", resign(0, 6))
+    assert [shown(match) for match in ["child", "early", "late", "under-open"]] == [{True}] * 4
+
+
+@pytest.mark.parametrize("other", ["fork", "same seed"])
+def test_a_finished_match_keeps_a_seed_that_is_still_in_play(cli, client, other):
+    seed = hashlib.sha256(b"s").digest()
+    cli.store(
+        [{**DUEL[0], "seed": "s", "reveal": True}, *DUEL[1:], {"end": {"reason": "RESIGNED"}}]
+    )
+    cli.store([{**DUEL[0], "match": "offline", "seed": "s"}])
+    if other == "fork":
+        client.ForkMatch(match="duel", fork="other")
+    else:
+        client.create("other", "runes", seed="s")
+
+    def shown():
+        listed = client.ListMatches().matches[0]
+        return {
+            "player": client.GetMatch(match="duel", viewer={"seat": 0}).match.raw_seed == seed,
+            "analyst": client.GetMatch(match="duel", viewer={"analyst": {}}).match.raw_seed == seed,
+            "unnamed": listed.raw_seed == seed,
+            "revealed": listed.revealed,
+            "case": succeeds(lambda: list(client.ExportCase(match="duel"))),
+        }
+
+    assert not any(shown().values()), shown()
+    refusal("INVALID_ARGUMENT", "INVALID_REQUEST", lambda: client.GetState(match="duel"))
+    assert '"other"' in cli("case", "export", "duel", status=1).stderr
+    cli("case", "export", "duel", "--force")
+    client.SummariseMatch(match="duel", viewer={"seat": 0})
+    cli("end", "other")
+    assert all(shown().values()), shown()
+
+
+def test_a_fork_of_chess_holds_nothing_back(cli):
+    cli.store(chess("m", FOOLS_MATE))
+    cli("fork", "m", "--turn", 2)
+    cli("case", "export", "m")
 
 
 def test_a_line_of_open_forks_has_a_limit(client):

@@ -32,7 +32,9 @@ def test_resigning_does_not_show_a_seed_that_another_match_shares(keyed):
     header = quitter.GetMatch(match="m").match
     assert (header.finished, header.revealed, header.raw_seed) == (True, False, b"")
     assert quitter.GetState(match="m", turn=1).state == in_play
-    assert backend.GetState(match="m", turn=1).state != in_play
+    assert backend.GetState(match="m", turn=1, viewer=AUDITOR).state != in_play
+    assert not keyed.as_("analyst").GetMatch(match="m").match.raw_seed
+    backend.append("rival", resign(0, 1))
     assert keyed.as_("analyst").GetMatch(match="m").match.raw_seed
 
 

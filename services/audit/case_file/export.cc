@@ -70,6 +70,12 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
     const MatchRepository& repository = dependencies_.repository;
     ASSIGN_OR_RETURN(match_, repository.Find(request_.match()));
     RETURN_IF_ERROR(CheckPlayIsOver(match_));
+    if (!match_.seed_shared_with.empty() && !request_.force()) {
+      return Refuse(v1::REASON_NOT_ALLOWED,
+                    "a case file would reveal the seed of match {}, which is still open. Wait for "
+                    "it, end it, or repeat with `force` (--force)",
+                    Quote(match_.seed_shared_with));
+    }
     ASSIGN_OR_RETURN(const StoredMatch stored, repository.store().GetMatch(match_.id));
     if (const MatchCheckResult result = CheckMatch(repository, stored); result.failure) {
       return Damaged("match {} fails verification at turn {}, so it is not signed: {}",

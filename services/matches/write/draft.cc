@@ -9,6 +9,7 @@
 #include "services/base/requester.h"
 #include "services/base/ret_check.h"
 #include "services/base/secrets.h"
+#include "services/matches/open_seeds.h"
 #include "services/matches/playback.h"
 
 namespace scoresheet {
@@ -89,6 +90,7 @@ absl::Status Draft::Create(const v1::MatchSpec& spec, v1::Origin origin,
   if (!identities.entries().empty())
     Write({Table::kIdentities, id_, identities.SerializeAsString()});
   match_ = std::make_unique<LiveMatch>(LiveMatch{std::move(record), std::move(fold), chain});
+  UpdateSeedRow();
   UpdateSummary();
   return absl::OkStatus();
 }
@@ -181,6 +183,11 @@ void Draft::UpdateSummary() {
   if (!match_->fold.finished() && match_->fold.swapped() == summary.swapped()) return;
   summary = Summarise(match_->fold);
   transaction_.match->summary = summary.SerializeAsString();
+  if (summary.has_outcome()) UpdateSeedRow();
+}
+
+void Draft::UpdateSeedRow() {
+  if (auto row = OpenSeedRow(match_->record, match_->fold.ruleset().info())) Write(*std::move(row));
 }
 
 absl::Status CheckMatchId(const std::string& id) {

@@ -82,6 +82,7 @@ class Draft {
   absl::Status Confirm(const v1::MatchSpec& spec) const;
   absl::StatusOr<const Event*> Keep(Event&& event);  // One that the fold has just taken.
   void UpdateSummary();
+  void UpdateSeedRow();
 
   MatchRepository repository_;
   std::string id_;

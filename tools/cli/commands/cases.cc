@@ -19,6 +19,7 @@ class ExportCaseCommand final : public ClientCommand {
     arguments.Switch("--anonymous", anonymous_, "Leave out its players and labels");
     arguments.Switch("--all-labels", all_labels_, "Put in its private labels too");
     arguments.Exclude("--anonymous", "--all-labels");
+    arguments.Switch("--force", force_, "Export it even if an open match has the same seed");
   }
 
   absl::StatusOr<Exit> Run() override {
@@ -29,6 +30,7 @@ class ExportCaseCommand final : public ClientCommand {
     request.set_match(match_);
     request.set_anonymous(anonymous_);
     request.set_all_labels(all_labels_);
+    request.set_force(force_);
     uint64_t bytes = 0;
     RETURN_IF_ERROR(client().Stream(request, [&](const v1::ExportCaseResponse& page) {
       bytes += page.data().size();
@@ -47,6 +49,7 @@ class ExportCaseCommand final : public ClientCommand {
   std::string path_;
   bool anonymous_ = false;
   bool all_labels_ = false;
+  bool force_ = false;
 };
 
 std::string WitnessText(const v1::Match& match) {
