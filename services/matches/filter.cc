@@ -33,6 +33,9 @@ bool PassOutcome(const v1::Outcome& outcome, bool finished, const v1::MatchFilte
 }  // namespace
 
 absl::Status CheckFilterFields(const v1::MatchFilter& filter) {
+  if (filter.has_player() && filter.player().empty()) {
+    return Invalid("filter.player: it is empty; for every player, leave it out");
+  }
   if (!filter.version().empty() && filter.game().empty()) {
     return Invalid("filter.version: it needs a game");
   }

@@ -296,3 +296,20 @@ def test_an_interrupted_prune_lists_all_that_it_removed(cli):
     assert process.returncode == 2
     assert 0 < totals["pruned"] == len(gone) < len(matches)
     assert [line["match"] for line in gone] + listed(cli) == matches
+
+
+@pytest.mark.parametrize(
+    "chosen",
+    [{}, {"player": ""}, {"game": "chess", "player": ""}, {"game": "", "player": "ann"}]
+    + [{"game": "chess", "version": ""}],
+)
+def test_an_empty_filter_in_the_api_prunes_nothing(cli, client, chosen):
+    cli.store(chess("m", FOOLS_MATE, players=["ann", "bo"]))
+    before = Timestamp()
+    before.FromJsonString(now())
+    calls = [lambda: list(client.Prune(before=before, filter=chosen))]
+    if chosen.get("player") == "":
+        calls.append(lambda: client.ListMatches(filter=chosen))
+    for call in calls:
+        assert "empty" in refusal("INVALID_ARGUMENT", "INVALID_REQUEST", call).message
+    assert listed(cli) == ["m"]

@@ -128,14 +128,14 @@ void FilterOptions::Declare(Arguments& arguments) {
 
 v1::MatchFilter FilterOptions::Get() const {
   v1::MatchFilter filter;
-  filter.set_game(game_);
-  filter.set_player(player_);
+  if (!game_.empty()) filter.set_game(game_);
+  if (!player_.empty()) filter.set_player(player_);
   filter.mutable_labels()->insert(labels_.begin(), labels_.end());
   if (v1::Origin origin; v1::Origin_Parse("ORIGIN_" + absl::AsciiStrToUpper(origin_), &origin)) {
     filter.set_origin(origin);
   }
   if (finished_ || open_) filter.set_finished(finished_);
-  filter.set_version(version_);
+  if (!version_.empty()) filter.set_version(version_);
   using google::protobuf::util::TimeUtil;
   if (since_ms_) *filter.mutable_since() = TimeUtil::MillisecondsToTimestamp(*since_ms_);
   if (until_ms_) *filter.mutable_until() = TimeUtil::MillisecondsToTimestamp(*until_ms_);

@@ -35,7 +35,9 @@ class PruneCommand final : public ClientCommand {
     v1::PruneRequest request;
     *request.mutable_before() =
         google::protobuf::util::TimeUtil::MillisecondsToTimestamp(*before_ms_);
-    *request.mutable_filter() = filter_.Get();
+    if (const v1::MatchFilter filter = filter_.Get(); filter.ByteSizeLong() > 0) {
+      *request.mutable_filter() = filter;
+    }
     request.set_dry_run(dry_run_);
     if (!dry_run_ && !yes_) RETURN_IF_ERROR(Confirm(request));
 

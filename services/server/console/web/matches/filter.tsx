@@ -36,7 +36,7 @@ export function filterOf(query: URLSearchParams): MessageInitShape<typeof MatchF
   const status = query.get("status");
   return {
     game: query.get("game") ?? "",
-    player: query.get("player") ?? "",
+    player: query.get("player") || undefined,
     labels: labelsOf(query.get("label") ?? ""),
     since: moment(query, "since"),
     until: moment(query, "until"),
