@@ -240,7 +240,7 @@ def test_a_player_cannot_test_a_guess_at_a_secret(client):
 )
 def test_log_only_seats_are_compared_with_each_other(cli, by_seat, referees, verdict):
     lines = [{"game": "log-only", "match": "m", "seats": len(by_seat)}]
-    lines += [{"action": {}, "client_hash": "alone"}, {"action": {}}]
+    lines += [{"action": {}}] * 2
     lines += [{"seat": s, "report": {"view": {"hp": hp}}} for s, hp in enumerate(by_seat)]
     lines += [{"sender": "REFEREE", "report": {"view": {"hp": hp}}} for hp in referees]
     cli.store(lines)
@@ -311,9 +311,9 @@ def test_it_says_how_much_it_compared(cli):
     moves = [{"seat": n % 2, "action": {"data": 1}, "client_hash": f"h{n}"} for n in range(10)]
     moves.insert(1, {"seat": 1, "report": {"hash": "h0"}})
     cli.store([{"game": "log-only", "match": "m", "seats": 2}, *moves])
-    (totals,) = cli.json("desync", "m")
+    (totals,) = cli.json("desync", "m", status=1)
     assert (totals["compared"], totals["uncompared"], totals["last_compared_turn"]) == (2, 9, 1)
-    assert cli("desync", "m").stdout == (
+    assert cli("desync", "m", status=1).stdout == (
         "Only partly checked: 2 reports compared with each other, at 1 of 10 turns.\n"
         "Nothing is known of the turns after turn 1.\n"
         "Not compared: 9 reports at a turn that no one else reported.\n"

@@ -92,7 +92,8 @@ class DesyncCommand final : public ClientCommand {
       Remark("Nothing was compared, because {}. That is not a pass.",
              found.log_only() ? "no turn has two reports" : "there are no reports");
     }
-    return found.compared() > 0 && found.desyncs().empty() ? Exit::kOk : Exit::kFinding;
+    const bool compared_all = found.compared() > 0 && found.uncompared() == 0;
+    return compared_all && found.desyncs().empty() ? Exit::kOk : Exit::kFinding;
   }
 
  private:
