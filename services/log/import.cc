@@ -18,11 +18,16 @@ absl::Status CheckImportMayChange(const MatchRecord& match) {
 }
 
 // Voids a match that is being imported, as a verdict did in the store that it comes from.
-absl::Status DraftImportedVoid(Draft& draft) {
+absl::Status DraftImportedVoid(Draft& draft, bool allowed) {
   const MatchRecord& match = draft.match()->record;
   if (match.summary.voided()) return absl::OkStatus();
   if (!match.finished()) return Invalid("voided: the match has not ended");
   RETURN_IF_ERROR(CheckImportMayChange(match));
+  if (!allowed) {
+    return Refuse(v1::REASON_NOT_ALLOWED,
+                  "voided: only an admin's import may void match {}, which is already stored",
+                  Quote(match.id));
+  }
   ASSIGN_OR_RETURN(DisputeCounts dispute_counts,
                    DisputeCounts::Read(draft.repository().store(), match.id));
   dispute_counts.counts.set_voided_elsewhere(true);
@@ -198,9 +203,10 @@ std::string ImportedId(const v1::ImportedMatch& match, std::string_view id_key) 
   return MatchIdFrom(AsBytes(HmacSha256(id_key, content.bytes())));
 }
 
-absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const v1::ImportedMatch& match) {
-  RETURN_IF_ERROR(draft.match() == nullptr ? CreateImported(draft, match)
-                                           : ConfirmImported(draft, match));
+absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const v1::ImportedMatch& match,
+                                             Role role) {
+  const bool is_new = draft.match() == nullptr;
+  RETURN_IF_ERROR(is_new ? CreateImported(draft, match) : ConfirmImported(draft, match));
   ASSIGN_OR_RETURN(Reconciler reconciler, Reconciler::Start(draft, match.spec()));
   ReportWriter reports(draft, ReportWriter::OnConflict::kIgnore);
   for (int i = 0; i < match.events_size(); ++i) {
@@ -215,7 +221,7 @@ absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const v1::ImportedMat
     *ending.mutable_end() = match.result();
     RETURN_IF_ERROR(Within("result", reconciler.Take(ending)));
   }
-  if (match.voided()) RETURN_IF_ERROR(DraftImportedVoid(draft));
+  if (match.voided()) RETURN_IF_ERROR(DraftImportedVoid(draft, is_new || role != Role::kBackend));
 
   const MatchRecord& record = draft.match()->record;
   v1::ImportResult result;

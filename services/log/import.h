@@ -12,6 +12,7 @@
 
 #include "absl/status/statusor.h"
 #include "scoresheet/v1/log_service.pb.h"
+#include "services/base/caller.h"
 #include "services/matches/write/draft.h"
 
 namespace scoresheet {
@@ -23,7 +24,8 @@ absl::StatusOr<std::string> LoadIdKey(Store& store);
 // at the players from the id.
 std::string ImportedId(const v1::ImportedMatch& match, std::string_view id_key);
 
-absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const v1::ImportedMatch& match);
+absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const v1::ImportedMatch& match,
+                                             Role role);
 
 // Puts the chunks of large matches together.
 class ChunkJoiner {

@@ -128,8 +128,8 @@ void RecordImports(LogContext& log, AttemptSource source,
       *result.mutable_error() = ToError(whole.status());
       continue;
     }
-    const auto write = [&result, match = *whole](Draft& draft) -> absl::Status {
-      ASSIGN_OR_RETURN(result, DraftImport(draft, *match));
+    const auto write = [&result, source, match = *whole](Draft& draft) -> absl::Status {
+      ASSIGN_OR_RETURN(result, DraftImport(draft, *match, source.role));
       return absl::OkStatus();
     };
     const auto done = [&log, &result, source, match = *whole](const absl::Status& status) {

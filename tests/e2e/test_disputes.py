@@ -253,3 +253,17 @@ def test_erasure_reaches_notes_and_authors(tmp_path):
 
 def test_the_walk_from_a_complaint_to_a_case_file_prints_what_its_page_shows(tmp_path):
     follow_page("guides/support.md", tmp_path)
+
+
+def test_a_backend_cannot_void_a_stored_match_by_importing_it_again(tmp_path):
+    with KeyedServer(tmp_path) as keyed:
+        backend, admin = (
+            Cli("--server", keyed.address, "--token", keyed.token(role))
+            for role in ("backend", "admin")
+        )
+        backend.store(chess("m", FOOLS_MATE), chess("came-void", FOOLS_MATE, voided=True))
+        (line,) = backend.store(chess("m", FOOLS_MATE, voided=True), status=1)
+        assert "only an admin" in line["error"]
+        assert len(admin.json("matches", "--voided")) == 1
+        admin.store(chess("m", FOOLS_MATE, voided=True))
+        assert len(admin.json("matches", "--voided")) == 2
