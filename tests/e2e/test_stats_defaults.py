@@ -8,6 +8,7 @@ import tarfile
 
 import pytest
 from cli import FOOLS_MATE, Cli, chess
+from client import refusal
 from harness import ROOT
 
 LOG_ONLY = ["stats", "--game", "log-only"]
@@ -237,3 +238,16 @@ def test_the_match_that_the_first_release_pruned_stays_in_the_figures(cli, tmp_p
         for scan in ([], ["--since", "2000-01-01"])
     )
     assert stored == scanned != []
+
+
+def test_the_api_blends_only_when_it_is_asked_to(server, client):
+    cli = Cli("--server", server.address)
+    cli.store(chess("m", FOOLS_MATE), chess("bots", FOOLS_MATE, simulated=True))
+
+    def groups(**fields):
+        pages = client.QueryStats(filter={"game": "chess"}, wait=True, **fields)
+        return [group.matches for page in pages for group in page.groups]
+
+    assert "`split`" in refusal("INVALID_ARGUMENT", "INVALID_REQUEST", groups).message
+    assert groups(split=True) == groups(by=["DIMENSION_ORIGIN"]) == [1, 1]
+    assert groups(merge=True) == [2]

@@ -10,6 +10,19 @@
 namespace scoresheet {
 namespace {
 
+// Splitting unasked would mislead too: a caller may expect one row for each source.
+absl::Status CheckNothingIsBlended(const std::vector<v1::QueryStatsResponse>& pages) {
+  for (const v1::QueryStatsResponse& page : pages) {
+    for (const v1::GroupStats& group : page.groups()) {
+      if (group.blended().empty()) continue;
+      return Invalid(
+          "the matches differ in version, in profile or in whether bots played: set `split` for "
+          "figures apart, or `merge` to blend them");
+    }
+  }
+  return absl::OkStatus();
+}
+
 class StatsPager : public Pager<v1::QueryStatsResponse> {
  public:
   StatsPager(Summariser& summariser, v1::QueryStatsRequest request)
@@ -26,6 +39,7 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
       ASSIGN_OR_RETURN(const bool whole,
                        answer_->selection().NeedsScan() ? Scan() : QuerySummaries());
       if (whole) pages_ = answer_->Pages(repository_.registry());
+      if (!request_.merge()) RETURN_IF_ERROR(CheckNothingIsBlended(pages_));
     }
     v1::QueryStatsResponse response;
     if (!pages_.empty()) response = std::move(pages_[sent_++]);

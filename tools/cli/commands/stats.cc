@@ -92,6 +92,7 @@ class StatsCommand final : public ClientCommand {
     RETURN_IF_ERROR(scope_.Fill(request));
     request.set_wait(!no_wait_ || local());
     request.set_split(!merge_);
+    request.set_merge(merge_);
     for (const std::string& list : by_) {
       for (const std::string& word : std::vector<std::string>(absl::StrSplit(list, ','))) {
         v1::Dimension dimension = v1::DIMENSION_UNSPECIFIED;

@@ -64,7 +64,8 @@ export function requestFor(selection: Selection, stacks?: string | null) {
 }
 
 export function useStats(selection: Selection, by: Dimension[] = []) {
-  const request = { ...requestFor(selection), by, wait: true, split: !selection.merge };
+  const merge = Boolean(selection.merge);
+  const request = { ...requestFor(selection), by, wait: true, split: !merge, merge };
   const load = async (signal: AbortSignal) => {
     let stats = create(QueryStatsResponseSchema);
     for await (const page of telemetry.queryStats(request, { signal })) {
