@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -37,7 +38,8 @@ struct Effect {
   int64_t value = 0;
   std::vector<Detail> details;
   Audience audience;
-  bool reported = false;  // A client said that it happened: no rule derived it.
+  bool reported = false;      // A client said that it happened: no rule derived it.
+  std::optional<Seat> owner;  // Whose it is in a player's figures, if no detail `seat` says so.
 
   // The detail of that name and type; 0, empty or false if there is none.
   int64_t Number(std::string_view name) const;

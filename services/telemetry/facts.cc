@@ -32,7 +32,7 @@ bool IsAmong(std::span<const Seat> seats, Seat seat) {
 std::string_view ShortName(std::string_view name) { return Utf8Prefix(name, kNameBytes); }
 
 int64_t SeatOfEffect(const Effect& effect, Seat actor) {
-  return NamesSeat(effect) ? effect.Number("seat") : actor;
+  return NamesSeat(effect) ? effect.Number("seat") : effect.owner.value_or(actor);
 }
 
 void FactExtractor::Add(std::span<const Effect> effects, uint32_t turn, Seat actor) {
@@ -64,7 +64,8 @@ bool FactExtractor::Counts(int64_t seat) const {
 // A relic may act on an opponent's turn, so its only holder comes before the seat that acted.
 int64_t FactExtractor::OwnerOf(const Effect& effect, const Source& source) const {
   const auto holds = [](const auto& entry) { return entry.second.stacks > 0; };
-  if (NamesSeat(effect) || IsHolding(effect) || std::ranges::count_if(source.holders, holds) != 1) {
+  if (NamesSeat(effect) || effect.owner || IsHolding(effect) ||
+      std::ranges::count_if(source.holders, holds) != 1) {
     return SeatOfEffect(effect, actor_);
   }
   return std::ranges::find_if(source.holders, holds)->first;

@@ -251,3 +251,14 @@ def test_the_api_blends_only_when_it_is_asked_to(server, client):
     assert "`split`" in refusal("INVALID_ARGUMENT", "INVALID_REQUEST", groups).message
     assert groups(split=True) == groups(by=["DIMENSION_ORIGIN"]) == [1, 1]
     assert groups(merge=True) == [2]
+
+
+@pytest.mark.parametrize(("kind", "detail"), [("cast", "caster"), ("damage", "by")])
+def test_a_constructs_player_is_credited_with_their_own_constructs_deeds(cli, kind, detail):
+    cli("simulate", "constructs", "--matches", 1)
+    header, *events = map(json.loads, cli("export", "--all").stdout.splitlines())
+    cli.store([header | {"match": "m", "players": ["ann", "bo"]}, *events])
+    seats = [e["details"][detail] // 3 for e in cli.json("effects", "--match", "m", "--kind", kind)]
+    for seat, player in enumerate(["ann", "bo"]):
+        lines = cli.json("stats", "--game", "constructs", "--kind", kind, "--player", player)
+        assert sum(line["triggers"] for line in lines) == seats.count(seat) > 0

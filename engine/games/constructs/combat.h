@@ -9,7 +9,8 @@
 
 namespace scoresheet::constructs {
 
-// An effect on one construct. All that happens in a duel is public.
+// An effect on one construct. All that happens in a duel is public. It belongs to the seat of the
+// detail `caster` or `by`, or else to that construct's.
 Effect DuelEffect(std::string_view kind, std::string_view source, uint32_t construct, int64_t value,
                   std::vector<Detail> details);
 

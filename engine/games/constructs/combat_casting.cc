@@ -10,12 +10,18 @@ namespace scoresheet::constructs {
 
 Effect DuelEffect(std::string_view kind, std::string_view source, uint32_t construct, int64_t value,
                   std::vector<Detail> details) {
+  uint32_t doer = construct;
+  for (const Detail& detail : details) {
+    if (detail.name == "caster" || detail.name == "by")
+      doer = static_cast<uint32_t>(std::get<int64_t>(detail.value));
+  }
   return {.kind = std::string(kind),
           .source = std::string(source),
           .target = fmt::format("construct {}", construct),
           .value = value,
           .details = std::move(details),
-          .audience = Audience::Everyone()};
+          .audience = Audience::Everyone(),
+          .owner = SeatOf(doer)};
 }
 
 void Combat::Cast(uint32_t caster, int64_t speed) {

@@ -165,7 +165,8 @@ Seat Duel::Judge(Context& context) const {
                   .source = std::move(source),
                   .target = fmt::format("seat {}", winner),
                   .value = value,
-                  .audience = Audience::Everyone()};
+                  .audience = Audience::Everyone(),
+                  .owner = winner};
   };
   if (lead == 0) context.Emit([&] { return announce("roll", "tie", winner); });
   context.Emit([&] { return announce("duel_won", Decided() ? "knockout" : "turn_limit", turn_); });

@@ -65,7 +65,8 @@ void Match::BeginDuel(Context& context) {
                     .target = fmt::format("seat {}", seat),
                     .value = round_,
                     .details = {{"red", red}, {"green", green}, {"blue", blue}},
-                    .audience = Audience::Everyone()};
+                    .audience = Audience::Everyone(),
+                    .owner = seat};
     });
   }
   duel_ = Duel::Begin(teams_, profile_, context);
@@ -82,7 +83,8 @@ void Match::EndDuel(Seat winner, Context& context) {
                     .value = seat == winner ? 1 : 0,
                     .details = {{"against", TeamClass(teams_[Opponent(seat)].worn)},
                                 {"duels_won", teams_[seat].wins}},
-                    .audience = Audience::Everyone()};
+                    .audience = Audience::Everyone(),
+                    .owner = seat};
     });
   }
 }
