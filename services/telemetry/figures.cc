@@ -53,6 +53,7 @@ void MatchTotals::Merge(const MatchTotals& other, Sign sign) {
   Accumulate(seats, other.seats, sign);
   Accumulate(open, other.open, sign);
   Accumulate(unplayed, other.unplayed, sign);
+  Accumulate(legacy, other.legacy, sign);
 }
 
 void Figures::Merge(const Figures& other, Sign sign) {

@@ -74,12 +74,13 @@ struct MatchTotals {
   WinCounts seats;       // All as without a source.
   int64_t open = 0;      // These two are not among `matches`, and add to no other figure.
   int64_t unplayed = 0;
+  int64_t legacy = 0;  // Those of `matches` that release 0.1.0 counted.
 
   void Merge(const MatchTotals& other, Sign sign = Sign::kAdd);
 
   bool operator==(const MatchTotals&) const = default;
   static void Fields(auto& self, auto& visit) {
-    visit(self.matches, self.reported, self.seats, self.open, self.unplayed);
+    visit(self.matches, self.reported, self.seats, self.open, self.unplayed, self.legacy);
   }
 };
 

@@ -72,6 +72,7 @@ v1::GroupStats PresentTotals(const MatchTotals& totals) {
   shown.set_matches_reported(totals.reported);
   shown.set_matches_open(totals.open);
   shown.set_matches_unplayed(totals.unplayed);
+  shown.set_matches_legacy(totals.legacy);
   *shown.mutable_wins() = WinRate(totals.seats, false);
   return shown;
 }

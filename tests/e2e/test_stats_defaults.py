@@ -226,6 +226,8 @@ def test_the_match_that_the_first_release_pruned_stays_in_the_figures(cli, tmp_p
     before = people()
     assert before.startswith("1 match. Seats that won: 50.0% of 2")
     assert "1 pruned match" in before
+    assert "Release 0.1.0 counted 1 of those" in before
+    assert "Release 0.1.0" not in cli("stats", "--game", "relics").stdout
     assert "1 match still open" in before
     cli("rebuild")
     assert people() == before

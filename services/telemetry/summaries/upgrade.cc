@@ -31,6 +31,7 @@ bool DecodeOldTotals(std::string_view bytes, MatchTotals& totals) {
   std::vector<Keyed<std::string, int64_t>> kinds;
   const bool whole = Decode(bytes, totals.matches, totals.reported, seats, kinds);
   totals.seats = WinCountsOf({}, seats);
+  totals.legacy = totals.matches;
   return whole;
 }
 
@@ -73,6 +74,7 @@ absl::StatusOr<Contribution> OldContributionOf(const MatchRepository& repository
   Contribution contribution{.game = match.header.game()};
   ASSIGN_OR_RETURN(contribution.partition, PartitionOf(repository, match));
   ASSIGN_OR_RETURN(contribution.figures, FiguresOf(repository, match, counting));
+  contribution.figures.totals.legacy = contribution.figures.totals.matches;
   return contribution;
 }
 

@@ -71,6 +71,11 @@ void PrintGroupHeading(const v1::GroupStats& totals) {
     Say("The figures include {}, which `facts` cannot list.",
         Count(totals.matches_pruned(), "pruned match", "pruned matches"));
   }
+  if (totals.matches_legacy() > 0) {
+    Say("Release 0.1.0 counted {} of those, with any that had no action. For stored matches only, "
+        "add --since 1970-01-01.",
+        Grouped(totals.matches_legacy()));
+  }
   if (totals.matches_reported() > 0) {
     Say("In {}, the effects are as clients reported them: no rules derived them.",
         Count(totals.matches_reported(), "match", "matches"));

@@ -49,6 +49,8 @@ function Notices({ totals }: { totals: GroupStats }) {
         <p class="notice">
           The figures include {count(matchesPruned, "pruned match", "pruned matches")}, whose turns
           cannot be listed.
+          {totals.matchesLegacy > 0 &&
+            ` Release 0.1.0 counted ${totals.matchesLegacy} of those, with any that had no action.`}
         </p>
       )}
       {matchesReported > 0 && (
