@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,7 +27,10 @@ enum Opcode : uint8_t {
   kOpSetTable,
   kOpSetI,
   kOpSetField,
+  kOpJmp = 56,  // The comparisons follow.
+  kOpTest = 66,
   kOpCall = 68,
+  kOpTForPrep = 75,
 };
 
 struct Prototype {
@@ -104,6 +108,11 @@ class DumpReader {
   std::string_view rest_;
 };
 
+bool IsAnyOf(const std::string& value, std::initializer_list<const char*> globals) {
+  return std::ranges::any_of(
+      globals, [&](const char* name) { return value == std::string("the global ") + name; });
+}
+
 // `lasting` says which of the function's upvalues outlive a call.
 void CheckPrototype(lua_State* lua, const Prototype& function, const std::vector<bool>& lasting) {
   // Each of these gives the name of a value that outlives the call, or else is empty.
@@ -114,7 +123,7 @@ void CheckPrototype(lua_State* lua, const Prototype& function, const std::vector
     if (table == "the local _ENV") return fmt::format("the global {}", function.constants[key]);
     return table.empty() ? table : fmt::format("{}.{}", table, function.constants[key]);
   };
-  std::vector<std::string> registers(UINT8_MAX + 2);
+  std::vector<std::string> registers(UINT8_MAX + 6);
 
   for (size_t offset = 0; offset < function.code.size(); offset += sizeof(uint32_t)) {
     uint32_t instruction = 0;
@@ -137,9 +146,12 @@ void CheckPrototype(lua_State* lua, const Prototype& function, const std::vector
       registers[a] = field(op == kOpGetTabUp ? upvalue(b) : registers[b], c);
     } else if (op == kOpMove || op == kOpGetTable || op == kOpGetI) {
       registers[a] = registers[b];
-    } else {
-      if (op == kOpCall && (registers[a] == "the global table.insert" ||
-                            registers[a] == "the global table.remove")) {
+    } else if (op == kOpTForPrep) {
+      registers[a + 5] = registers[a + 1];  // The loop's second variable: an item of that table.
+    } else if (op == kOpCall && IsAnyOf(registers[a], {"pairs", "ipairs"})) {
+      registers[a].clear();
+    } else if (op < kOpJmp || op > kOpTest) {
+      if (op == kOpCall && IsAnyOf(registers[a], {"table.insert", "table.remove", "rawset"})) {
         changed = registers[a + 1];
       }
       std::fill(registers.begin() + a, registers.end(), "");  // It may overwrite any of these.
