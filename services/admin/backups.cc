@@ -102,6 +102,7 @@ absl::StatusOr<v1::BackupResponse> Backups::WriteFiles(const fs::path& folder) {
     }
     RETURN_IF_ERROR(KeyFile::Choose("", folder.string()).Write(pem));
   }
+  RETURN_IF_ERROR(erasures_.AddToBackup(folder));
   RETURN_IF_ERROR(store_.Backup(folder.string()));
   response.set_bytes(BytesUnder(folder));
   return response;

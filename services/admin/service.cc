@@ -23,15 +23,15 @@ absl::StatusOr<v1::RotateSigningKeyResponse> RotateSigningKey(
 
 }  // namespace
 
-void RegisterAdminService(ServiceContext& context, Summariser& summariser,
+void RegisterAdminService(ServiceContext& context, Summariser& summariser, ErasureLog& erasures,
                           const BackupPolicy& policy) {
   Routes& routes = context.routes;
   Store& store = context.repository.store();
   routes.JobPages<v1::RebuildRequest>(summariser, PageRebuild);
   routes.Job<v1::CompactRequest>(store, Compact);
   routes.Write<v1::RotateSigningKeyRequest>(context.signer, RotateSigningKey);
-  routes.Job<v1::BackupRequest>(context.Make<Backups>(store, context.signer.file(), policy),
-                                &Backups::Write);
+  routes.Job<v1::BackupRequest>(
+      context.Make<Backups>(store, erasures, context.signer.file(), policy), &Backups::Write);
   routes.JobPages<v1::PruneRequest>(context.Make<PruneDependencies>(context.signer, summariser),
                                     PagePrune);
 

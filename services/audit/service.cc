@@ -12,13 +12,14 @@
 namespace scoresheet {
 
 void RegisterAuditService(ServiceContext& context, Attempts& attempts,
-                          const ScriptRegistry& scripts, int64_t idle_ms) {
+                          const ScriptRegistry& scripts, ErasureLog& erasures, int64_t idle_ms) {
   Routes& routes = context.routes;
   Store& store = context.repository.store();
   routes.Read<v1::ListAccessLogRequest>(store, ListAccessLog);
   routes.Read<v1::ListAttemptsRequest>(attempts, &Attempts::List);
 
-  auto& disputes = context.Make<Disputes>(context.repository, context.recorder, context.now_ms);
+  auto& disputes =
+      context.Make<Disputes>(context.repository, context.recorder, erasures, context.now_ms);
   routes.Write<v1::OpenDisputeRequest>(disputes, &Disputes::Open);
   routes.Write<v1::AddDisputeNoteRequest>(disputes, &Disputes::AddNote);
   routes.Job<v1::RedactDisputeNoteRequest>(disputes, &Disputes::Redact);
@@ -41,8 +42,8 @@ void RegisterAuditService(ServiceContext& context, Attempts& attempts,
       context.Make<CaseDependencies>(context.repository, scripts, context.signer, context.now_ms),
       PageCase);
   routes.Job<v1::ErasePlayerRequest>(
-      store, [&context](Store& store, const v1::ErasePlayerRequest& request) {
-        return ErasePlayer(store, context.erasers, request);
+      store, [&context, &erasures](Store& store, const v1::ErasePlayerRequest& request) {
+        return ErasePlayer(store, context.erasers, erasures, request);
       });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "services/log/attempts.h"
+#include "services/matches/people/erasure_log.h"
 #include "services/matches/service_context.h"
 #include "services/rules/script_registry.h"
 
@@ -8,6 +9,6 @@ namespace scoresheet {
 
 // With `idle_ms`, a live match with no event for so long ends as abandoned.
 void RegisterAuditService(ServiceContext& context, Attempts& attempts,
-                          const ScriptRegistry& scripts, int64_t idle_ms);
+                          const ScriptRegistry& scripts, ErasureLog& erasures, int64_t idle_ms);
 
 }  // namespace scoresheet

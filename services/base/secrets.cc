@@ -4,7 +4,9 @@
 #include <openssl/hmac.h>
 #include <openssl/rand.h>
 
+#include <array>
 #include <cstdlib>
+#include <memory>
 
 namespace scoresheet {
 
@@ -25,6 +27,20 @@ Bytes32 HmacSha256(std::string_view key, std::string_view message) {
     std::abort();  // Out of memory.
   }
   return mac;
+}
+
+std::string AesCtr(const Bytes32& key, std::string text) {
+  const std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> cipher(EVP_CIPHER_CTX_new(),
+                                                                               EVP_CIPHER_CTX_free);
+  const std::array<uint8_t, 16> counter{};
+  auto* bytes = reinterpret_cast<uint8_t*>(text.data());
+  int size = static_cast<int>(text.size());
+  if (EVP_EncryptInit_ex(cipher.get(), EVP_aes_256_ctr(), nullptr, key.data(), counter.data()) !=
+          1 ||
+      EVP_EncryptUpdate(cipher.get(), bytes, &size, bytes, size) != 1) {
+    std::abort();  // Out of memory.
+  }
+  return text;
 }
 
 }  // namespace scoresheet

@@ -13,4 +13,7 @@ std::string SecureRandomBytes(size_t size);
 
 Bytes32 HmacSha256(std::string_view key, std::string_view message);
 
+// Encrypts or decrypts with AES-256 in counter mode. A key may serve only one text.
+std::string AesCtr(const Bytes32& key, std::string text);
+
 }  // namespace scoresheet

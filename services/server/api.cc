@@ -95,13 +95,14 @@ struct Api::Parts {
   absl::Status RegisterServices(const Options& options) {
     RETURN_IF_ERROR(context.signer.Prepare());
     auto& summariser = context.Make<Summariser>(context.repository, context.now_ms);
+    auto& erasures = context.Make<ErasureLog>(context.repository.store(), options.data_folder);
     RegisterAccessService(context, authorizer == nullptr ? nullptr : &authorizer->ring());
     RETURN_IF_ERROR(RegisterLogService(context, attempts));
     RegisterReplayService(context);
     RegisterTelemetryService(context, summariser, options.shared);
     RegisterDeterminismService(context);
-    RegisterAuditService(context, attempts, games, options.idle_ms);
-    RegisterAdminService(context, summariser, options.backups);
+    RegisterAuditService(context, attempts, games, erasures, options.idle_ms);
+    RegisterAdminService(context, summariser, erasures, options.backups);
     RegisterRulesService(context, games);
     RegisterLibraryService(context);
     return absl::OkStatus();

@@ -50,6 +50,7 @@ class Api {
     std::set<std::string, std::less<>> analyst_labels;  // The private ones that they may see.
     KeyFile signing_key;
     BackupPolicy backups;
+    std::string data_folder;  // Where the erasure log is kept, if the store has a folder.
     size_t max_streams = kDefaultMaxStreams;
     // False if one command has the server to itself. Then its jobs do not give way to play, and the
     // summaries catch up only when a call says so.

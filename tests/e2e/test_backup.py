@@ -13,6 +13,7 @@ import pytest
 from cli import FOOLS_MATE, Cli, chess, run
 from client import Client, move, refusal
 from harness import PATIENCE_S, ROOT, Server
+from test_erasure import files_holding
 from tokens import KeyedServer
 
 
@@ -221,3 +222,52 @@ def test_the_debian_unit_keeps_backups_out_of_its_temporary_folder(tmp_path, mon
         cli = Cli("--server", server.address)
         assert place in cli("backup", tmp_path / "tmp/monday", status=1).stderr
         cli("backup", tmp_path / place / "monday")
+
+
+@pytest.mark.parametrize("log", ["in place", "moved aside", "in a later backup", "given"])
+def test_a_restore_repeats_later_erasures_and_redactions(server, cli, tmp_path, log):
+    cli.store(chess("m", [], players=["Zenobia", "Quill"], labels={"desk": "Zanzibar"}))
+    cli("dispute", "open", "m", "T-1", "--note", "Card 4111 1111")
+    cli("erase", "bo")  # Before any backup.
+    cli("backup", tmp_path / "backups/sunday")
+    cli("erase", "Quill")
+    cli.store(chess("new", [], players=["Quill"]))  # Somebody else, by the same name.
+    cli("backup", tmp_path / "backups/monday")
+    cli("erase", "Zenobia", "--label", "desk")
+    cli("dispute", "note", "m", "T-1", "Newer than the backup")
+    for entry in (1, 2):
+        cli("dispute", "redact", "m", "T-1", entry)
+    keys = cli("key", "--all").stdout
+    removed = ["Zenobia", "Zanzibar", "4111 1111"]
+    assert not any(files_holding(text, server.data) for text in removed)
+
+    options = []
+    if log == "in a later backup":
+        cli("backup", tmp_path / "backups/tuesday")
+    if log != "in place":
+        server.stop()
+        (tmp_path / "new").mkdir()
+        old = server.data.rename(tmp_path / ("new/old" if log == "moved aside" else "old"))
+        options = ["--erasures", old / "ERASURES"] if log == "given" else []
+    new = Cli("--data", tmp_path / "new/data")
+    done = new("restore", tmp_path / "backups/monday", *options)
+    assert not any(files_holding(text, tmp_path / "new/data") for text in removed)
+    assert "Repeated 3 erasures" in done.stdout
+    assert ("may be back" in done.stderr) == (log in ("moved aside", "in a later backup"))
+    assert [m["players"] for m in new.json("matches")] == [["ann", ""], [], ["Quill", ""]]
+    assert new("key", "--all").stdout == keys
+
+    # The new store's log is whole.
+    again = Cli("--data", tmp_path / "again")
+    erasures = ["--erasures", tmp_path / "new/data/ERASURES"]
+    again("restore", tmp_path / "backups/sunday", *erasures)
+    assert again.json("matches")[1]["players"] == []
+
+
+def test_a_damaged_erasure_log_stops_a_restore(server, cli, backup, tmp_path):
+    cli("erase", "ann")
+    flip_a_bit(server.data / "ERASURES")
+    new = Cli("--data", tmp_path / "new")
+    assert "ERASURES is damaged" in new("restore", backup, status=1).stderr
+    assert "cannot read" in new("restore", backup, "--erasures", "mistyped", status=2).stderr
+    new("restore", backup, "--erasures", backup / "ERASURES")

@@ -58,6 +58,7 @@ absl::Status Service::Open(const Options& options) {
                        .analyst_labels = options.analyst_labels,
                        .signing_key = KeyFile::Choose(options.signing_key, options.data),
                        .backups = backups,
+                       .data_folder = options.store.empty() ? options.data : "",
                        .max_streams = options.max_streams.value_or(kDefaultMaxStreams),
                        .shared = !options.listen.empty()}));
   if (const auto& tls = options.security.tls) {

@@ -191,6 +191,7 @@ absl::StatusOr<v1::RedactDisputeNoteResponse> Disputes::Redact(
   };
   ASSIGN_OR_RETURN(Response response, Update<Response>(caller, request, redact));
   // For a duplicate too: the first call may have crashed just here.
+  RETURN_IF_ERROR(erasures_.Append(request));
   RETURN_IF_ERROR(repository_.store().Compact());
   return response;
 }

@@ -5,6 +5,7 @@
 
 #include "scoresheet/v1/audit_service.pb.h"
 #include "services/base/caller.h"
+#include "services/matches/people/erasure_log.h"
 #include "services/matches/write/recorder.h"
 
 namespace scoresheet {
@@ -13,8 +14,12 @@ namespace scoresheet {
 // None folds a finished match, so a damaged one can be disputed and voided too.
 class Disputes {
  public:
-  Disputes(const MatchRepository& repository, Recorder& recorder, std::function<int64_t()> now_ms)
-      : repository_(repository), recorder_(recorder), now_ms_(std::move(now_ms)) {}
+  Disputes(const MatchRepository& repository, Recorder& recorder, ErasureLog& erasures,
+           std::function<int64_t()> now_ms)
+      : repository_(repository),
+        recorder_(recorder),
+        erasures_(erasures),
+        now_ms_(std::move(now_ms)) {}
 
   absl::StatusOr<v1::OpenDisputeResponse> Open(const Caller& caller,
                                                const v1::OpenDisputeRequest& request) const;
@@ -39,6 +44,7 @@ class Disputes {
 
   MatchRepository repository_;
   Recorder& recorder_;
+  ErasureLog& erasures_;
   std::function<int64_t()> now_ms_;
 };
 

@@ -195,6 +195,7 @@ absl::Status CheckNoMentions(std::span<const Eraser> erasers, Erasure erasure) {
 }  // namespace
 
 absl::StatusOr<v1::ErasePlayerResponse> ErasePlayer(Store& store, std::span<const Eraser> erasers,
+                                                    ErasureLog& log,
                                                     const v1::ErasePlayerRequest& request) {
   if (request.player().empty()) return Invalid("player: an id is required");
   RETURN_IF_ERROR(
@@ -226,8 +227,14 @@ absl::StatusOr<v1::ErasePlayerResponse> ErasePlayer(Store& store, std::span<cons
   if (erasure.staff) {
     RETURN_IF_ERROR(count(EraseReference(store, StaffName(erasure.player), erasure.dry_run)));
   }
-  // Even if nothing was found: the call that found it may have crashed just here.
-  if (!erasure.dry_run && !request.skip_compaction()) RETURN_IF_ERROR(store.Compact());
+  if (erasure.dry_run) return totals;
+
+  // Even if nothing was found: a backup may hold it, or the call that found it may have crashed
+  // here.
+  v1::ErasePlayerRequest again = request;
+  again.set_keep_mentions(!erasure.everywhere);
+  RETURN_IF_ERROR(log.Append(again));
+  if (!request.skip_compaction()) RETURN_IF_ERROR(store.Compact());
   return totals;
 }
 

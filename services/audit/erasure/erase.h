@@ -5,6 +5,7 @@
 #include "absl/status/statusor.h"
 #include "scoresheet/v1/audit_service.pb.h"
 #include "services/matches/people/erasure.h"
+#include "services/matches/people/erasure_log.h"
 #include "services/store/store.h"
 
 namespace scoresheet {
@@ -14,6 +15,7 @@ namespace scoresheet {
 //
 // Each step is atomic and idempotent, so after a crash the same call finishes the job.
 absl::StatusOr<v1::ErasePlayerResponse> ErasePlayer(Store& store, std::span<const Eraser> erasers,
+                                                    ErasureLog& log,
                                                     const v1::ErasePlayerRequest& request);
 
 }  // namespace scoresheet

@@ -40,9 +40,15 @@ absl::StatusOr<std::string> FileChecksum(const fs::path& path) {
   return absl::BytesToHexString(std::string(AsBytes(sum)));
 }
 
+bool StaysInBackup(std::string_view name) {
+  return name == kBackupFile || name == kErasuresPathFile;
+}
+
 // Prevents path traversal through a name in the list of checksums.
 bool IsBackupFileName(std::string_view name) {
-  if (!name.starts_with("db/")) return name == kBackupFile || name == kSigningKeyFile;
+  if (!name.starts_with("db/")) {
+    return StaysInBackup(name) || name == kSigningKeyFile || name == kErasuresFile;
+  }
   name.remove_prefix(3);
   const auto plain = [](char c) { return absl::ascii_isalnum(c) || c == '-' || c == '.'; };
   return !name.empty() && name.front() != '.' && std::ranges::all_of(name, plain);
@@ -138,7 +144,7 @@ absl::Status CopyFromBackup(const fs::path& backup, const fs::path& dir) {
     if (!IsBackupFileName(name)) {
       return Damaged("{}:{}: expected the checksum of a backup's file", list.string(), number);
     }
-    if (name == kBackupFile) continue;
+    if (StaysInBackup(name)) continue;
     RETURN_IF_ERROR(CopyAndVerify(backup / name, dir / name, line.substr(0, kChecksumDigits)));
   }
 
@@ -146,7 +152,7 @@ absl::Status CopyFromBackup(const fs::path& backup, const fs::path& dir) {
   std::error_code error;
   for (fs::recursive_directory_iterator it(backup, error), end; it != end; it.increment(error)) {
     const std::string name = it->path().lexically_relative(backup).string();
-    if (IsBackupFileName(name) && name != kBackupFile && !PathExists(dir / name).value_or(false)) {
+    if (IsBackupFileName(name) && !StaysInBackup(name) && !PathExists(dir / name).value_or(false)) {
       return Damaged("{} has no checksum for {}", list.string(), name);
     }
   }

@@ -94,7 +94,7 @@ absl::StatusOr<std::unique_ptr<Folder>> Folder::LockToRestore(const fs::path& di
 void Folder::AbortRestore() {
   std::error_code error;
   // The marker is deleted last, and only if everything else was.
-  for (const char* name : {"db", kSigningKeyFile, kRestoringFile}) {
+  for (const char* name : {"db", kSigningKeyFile, kErasuresFile, kRestoringFile}) {
     if (!error) fs::remove_all(dir_ / name, error);
   }
 }

@@ -10,6 +10,8 @@ namespace scoresheet::rocks {
 inline constexpr int kFormatVersion = 1;
 inline constexpr char kBackupFile[] = "BACKUP";  // A backup has it in place of FORMAT.
 inline constexpr char kSigningKeyFile[] = "signing-key.pem";
+inline constexpr char kErasuresFile[] = "ERASURES";
+inline constexpr char kErasuresPathFile[] = "ERASURES.path";  // Only in a backup.
 
 // A store's folder, locked against other users for as long as this object lives.
 //

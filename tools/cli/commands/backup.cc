@@ -7,6 +7,7 @@
 #include "services/store/rocksdb/rocks_store.h"
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
+#include "tools/cli/commands/repeat_erasures.h"
 #include "tools/cli/program.h"
 
 namespace scoresheet::cli {
@@ -47,19 +48,32 @@ class RestoreCommand final : public JsonCommand {
     arguments.Require("--data");
     arguments.Switch("--despite-failures", despite_failures_,
                      "Keep the store even if some of its matches do not verify");
+    arguments.Path("--erasures FILE", erasure_log_, "The old store's ERASURES, if it has moved");
     DeclareJson(arguments);
   }
 
   absl::StatusOr<Exit> Run() override {
-    RETURN_IF_ERROR(
-        RestoreRocksStore(backup_, data_, [this](Store& store) { return Verify(store); }));
+    RepeatedErasures erasures;
+    RETURN_IF_ERROR(RestoreRocksStore(backup_, data_, [&](Store& store) -> absl::Status {
+      RETURN_IF_ERROR(Verify(store));
+      ASSIGN_OR_RETURN(erasures, RepeatErasures(store, backup_, data_, erasure_log_));
+      return absl::OkStatus();
+    }));
     if (json()) {
-      JsonLine().AddFields(totals_, {"failures", "done", "passed"}).Print();
+      JsonLine()
+          .AddFields(totals_, {"failures", "done", "passed"})
+          .Add("erasures", erasures.count)
+          .Print();
     } else {
       Say("Restored {} and {} into {}. {} to verify.", Count(totals_.matches(), "match", "matches"),
           Count(totals_.events(), "event"), data_,
           totals_.failed() == 0 ? "None failed" : Grouped(totals_.failed()) + " FAILED");
-      Say("The feed's cursors from before are refused. Repeat any erasure made since the backup.");
+      Say("Repeated {} made since the backup. The feed's cursors from before are refused.",
+          Count(erasures.count, "erasure or redaction", "erasures and redactions"));
+    }
+    if (!erasures.doubt.empty()) {
+      Remark("Players who were erased since the backup may be back, because {}. Erase them again.",
+             erasures.doubt);
     }
     if (!KeyFile::Choose("", data_).Exists()) {
       Remark("The backup has no signing key: give the server its own with --signing-key.");
@@ -91,6 +105,7 @@ class RestoreCommand final : public JsonCommand {
 
   std::string backup_;
   std::string data_;
+  std::string erasure_log_;
   bool despite_failures_ = false;
   v1::VerifyResponse totals_;
 };
