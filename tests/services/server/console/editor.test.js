@@ -172,6 +172,23 @@ suite("the profile editor", {}, (server, test) => {
     assert.equal((await stored("thick prism")).safeguard_prism.shield_percent, 37);
   });
 
+  test("integers past 2^53 are shown, edited and saved exactly", async (open) => {
+    const script = `return { name = "vault", seats = 1,
+      profile = { gold = 9007199254740993, debt = -1 },
+      init = function(_, ctx) return { gold = ctx.profile.gold } end,
+      apply = function() end }`;
+    server.run("rules", "add", server.write("vault.lua", script));
+    const page = await open("#/profiles?game=vault");
+    await eventually(() => field(page, "Gold").inputValue(), "9007199254740993");
+    await field(page, "Debt").fill("-9223372036854775807");
+    await save(page, "rich");
+    const { profile } = await server.call("LibraryService/GetProfile", { name: "rich" });
+    assert.equal(profile.profile.json, '{"debt":-9223372036854775807,"gold":9007199254740993}');
+
+    await server.create({ match: "heist", game: "vault" });
+    await shows((await open("#/matches/heist")).locator(".tree"), "9007199254740993");
+  });
+
   test("the library loads, and a full one keeps all that it has", async (open) => {
     const { profiles } = await server.call("LibraryService/ListProfiles");
     for (const { name } of profiles) await server.call("LibraryService/DeleteProfile", { name });

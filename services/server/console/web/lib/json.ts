@@ -11,11 +11,27 @@ import type { Payload } from "@proto/v1/event_pb";
 
 export type { JsonObject, JsonValue };
 
-export const isObject = (value: unknown): value is JsonObject =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+declare global {
+  interface JSON {
+    rawJSON?: (text: string) => JsonValue;
+    isRawJSON?: (value: unknown) => boolean;
+  }
+}
+
+/** An integer past 2^53 stays as its digits, which `JSON.stringify` writes back unchanged. */
+export function exactNumber(value: number, text = String(value)): JsonValue {
+  if (Number.isSafeInteger(value) || !/^-?\d+$/.test(text)) return value;
+  if (!JSON.rawJSON) throw new Error(`this browser would round ${text}; use a newer one`);
+  return JSON.rawJSON(String(BigInt(text)));
+}
+
+export const isNumber = (value: unknown) => typeof value === "number" || JSON.isRawJSON?.(value);
 
 export const isBranch = (value: unknown): value is JsonObject | JsonValue[] =>
-  typeof value === "object" && value !== null;
+  typeof value === "object" && value !== null && !isNumber(value);
+
+export const isObject = (value: unknown): value is JsonObject =>
+  isBranch(value) && !Array.isArray(value);
 
 export const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
@@ -23,7 +39,9 @@ export const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.strin
 export function parseObject(text: string, what: string): JsonObject {
   let value: unknown;
   try {
-    value = JSON.parse(text.trim() || "{}");
+    value = JSON.parse(text.trim() || "{}", (_, parsed: unknown, context?: { source: string }) =>
+      typeof parsed === "number" ? exactNumber(parsed, context?.source) : parsed,
+    );
   } catch (error) {
     throw new Error(`${what} is not JSON: ${(error as Error).message}`);
   }

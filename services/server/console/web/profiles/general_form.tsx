@@ -6,7 +6,9 @@ import { classes, title } from "../lib/format";
 import {
   childOf,
   childPath,
+  exactNumber,
   isBranch,
+  isNumber,
   isObject,
   type JsonObject,
   type JsonValue,
@@ -37,12 +39,12 @@ function Leaf({ label, path, value, standard, onChange }: NodeProps & { label: s
   };
   if (typeof value === "boolean")
     return <Checkbox {...field} checked={value} onChange={(checked) => onChange(checked)} />;
-  if (typeof value === "number") {
+  if (isNumber(value)) {
     return (
       <NumberField
         {...field}
-        value={value}
-        onChange={(typed) => typed !== undefined && onChange(typed, path)}
+        value={typeof value === "number" ? value : JSON.stringify(value)}
+        onChange={(typed, text) => typed !== undefined && onChange(exactNumber(typed, text), path)}
       />
     );
   }

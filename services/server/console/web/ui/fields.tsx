@@ -67,8 +67,8 @@ export function TextArea(props: TextProps & { rows?: number; code?: boolean }) {
 
 export function NumberField(
   props: LabelProps & {
-    value: number | undefined;
-    onChange: (value: number | undefined) => void;
+    value: number | string | undefined;
+    onChange: (value: number | undefined, text: string) => void;
     step?: number;
   },
 ) {
@@ -77,7 +77,7 @@ export function NumberField(
   const onInput = ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
     const value = currentTarget.value === "" ? undefined : currentTarget.valueAsNumber;
     setTyped({ text: currentTarget.value, value });
-    props.onChange(value);
+    props.onChange(value, currentTarget.value);
   };
   const unfinished = typed && (typed.value === undefined || typed.value === props.value);
   return (
