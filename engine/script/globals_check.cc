@@ -6,12 +6,14 @@
 namespace scoresheet::script {
 namespace {
 
-constexpr char kCheck[] = "globals_check";  // Its key in the registry.
+// Keys in the registry.
+constexpr char kCheck[] = "globals_check";
+constexpr char kCalled[] = "called";
 
 // Returns the function that checks. It holds on to what it needs, as the script may replace
 // globals.
 constexpr char kGlobalsCheckSource[] = R"lua(
-local ruleset, next_field, upvalue, type, error, rawget, rawequal, check_assignments = ...
+local ruleset, called, next_field, upvalue, type, error, rawget, rawequal, check_assignments = ...
 local watched, seen = {}, {}
 
 local function name_of(owner, key)
@@ -39,7 +41,10 @@ while done < #watched do
       watch(value, name_of(it, key))
     end
   else
-    if not rawget(ruleset, "legal_actions") then check_assignments(it.value) end
+    -- One that ran while loading may have only set things up. If the game can be played, that will tell.
+    if called and not (called[it.value] and rawget(ruleset, "legal_actions")) then
+      check_assignments(it.value)
+    end
     for index, name, value in upvalue, it.value, 0 do
       it.before[index] = value
       watch(value, "the local " .. name)
@@ -102,16 +107,31 @@ int Throw(lua_State* lua) {
   return lua_error(lua);
 }
 
+void RecordCall(lua_State* lua, lua_Debug* call) {
+  lua_getfield(lua, LUA_REGISTRYINDEX, kCalled);
+  lua_getinfo(lua, "f", call);
+  lua_pushboolean(lua, 1);
+  lua_rawset(lua, -3);
+  lua_pop(lua, 1);
+}
+
 }  // namespace
+
+void RecordCalls(lua_State* lua) {
+  lua_newtable(lua);
+  lua_setfield(lua, LUA_REGISTRYINDEX, kCalled);
+  lua_sethook(lua, RecordCall, LUA_MASKCALL, 0);
+}
 
 void SnapshotGlobals(lua_State* lua) {
   lua_sethook(lua, nullptr, 0, 0);
   PushOwnChunk(lua, kGlobalsCheckSource);
   lua_pushvalue(lua, -2);
+  lua_getfield(lua, LUA_REGISTRYINDEX, kCalled);
   const auto helpers = {NextField, NextUpvalue, TypeName,        Throw,
                         RawGet,    RawEqual,    CheckAssignments};
   for (const lua_CFunction helper : helpers) lua_pushcfunction(lua, helper);
-  lua_call(lua, 1 + static_cast<int>(helpers.size()), 1);
+  lua_call(lua, 2 + static_cast<int>(helpers.size()), 1);
   lua_setfield(lua, LUA_REGISTRYINDEX, kCheck);
   Meter::Of(lua).Attach(lua);
 }

@@ -7,8 +7,11 @@
 
 namespace scoresheet::script {
 
+// Notes which functions run from now on, in place of counting their steps.
+void RecordCalls(lua_State* lua);
+
 // Notes every value that can be reached from the globals, or from the table on top of the stack.
-// A script with no `legal_actions` cannot be played, so its functions go to CheckAssignments.
+// After RecordCalls, it also gives the functions among them to CheckAssignments.
 void SnapshotGlobals(lua_State* lua);
 
 // Raises an error that names a value that has changed since. It lifts the call's step budget.
@@ -16,7 +19,7 @@ void CheckGlobalsUnchanged(lua_State* lua);
 
 // A Lua C function, which takes one of the script's closures. It reads the bytecode, and raises an
 // error if that assigns to a global or an upvalue, or to a table that it got from one. It does not
-// follow a table that is passed to another function, other than `table.insert` and `table.remove`.
+// follow a table into the script's own functions.
 int CheckAssignments(lua_State* lua);
 
 }  // namespace scoresheet::script

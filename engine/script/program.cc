@@ -125,9 +125,10 @@ void Program::Install(lua_State* lua) const {
     if (Compile(lua, source)) lua_pop(lua, 1);  // If it fails too, it quotes what the author wrote.
     lua_error(lua);
   }
+  if (watch_ == Watch::kAssignments) RecordCalls(lua);
   lua_call(lua, 0, 1);
   if (!lua_istable(lua, -1)) Fail(lua, "it must return a table with `name`, `init` and `apply`");
-  if (watch_ == Watch::kGlobals) SnapshotGlobals(lua);
+  if (watch_ != Watch::kNothing) SnapshotGlobals(lua);
   lua_setfield(lua, LUA_REGISTRYINDEX, kRulesetKey);
 }
 

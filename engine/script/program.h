@@ -23,8 +23,10 @@ inline constexpr size_t kEntries = 6;
 // A loaded script. Thread-safe: each call borrows an interpreter that no other is using.
 class Program {
  public:
-  // Under `kGlobals`, a call that changes anything but its arguments fails.
-  enum class Watch { kNothing, kGlobals };
+  // Under `kGlobals`, a call that changes anything but its arguments fails. Under `kAssignments`,
+  // loading fails if a function could. That lifts the step budget, so load the script plainly
+  // first.
+  enum class Watch { kNothing, kGlobals, kAssignments };
 
   // Pushes the arguments that come before `ctx`, or reads what a call left.
   using Step = Machine::Work;

@@ -75,6 +75,11 @@ absl::StatusOr<std::unique_ptr<Program>> LoadWatched(const Ruleset& ruleset) {
   return Program::Load(source, Pass::kReplay, Program::Watch::kGlobals);
 }
 
+// Play misses a rare branch, and every branch of a game that it cannot start.
+absl::Status CheckBytecode(const Program& program) {
+  return Program::Load(program.source(), Pass::kReplay, Program::Watch::kAssignments).status();
+}
+
 absl::Status PlayAtRandom(const Ruleset& ruleset, uint32_t match) {
   const Bytes32 seed = Sha256({std::to_string(match)});
   ASSIGN_OR_RETURN(Terms terms, ReadTerms(ruleset, v1::MatchSpec(), seed));
@@ -106,7 +111,9 @@ absl::StatusOr<std::shared_ptr<const Ruleset>> LoadScript(std::string source, ui
 absl::Status CheckScript(const Ruleset& ruleset, const ConformanceOptions& options,
                          std::chrono::seconds time_limit) {
   ASSIGN_OR_RETURN(auto watched, LoadWatched(ruleset));
+  const absl::Status bytecode = CheckBytecode(*watched);
   if (!ListsLegalActions(ruleset)) {
+    RETURN_IF_ERROR(bytecode);
     return Invalid("the check plays the game, so the script needs a `legal_actions` function");
   }
   const Clock::time_point deadline = Clock::now() + time_limit;
@@ -116,7 +123,10 @@ absl::Status CheckScript(const Ruleset& ruleset, const ConformanceOptions& optio
     return stopped;
   });
   const absl::Status verdict = CheckConformance(ScriptRuleset(std::move(watched)), options);
-  return stopped ? absl::DeadlineExceededError("the check ran out of time") : verdict;
+  // Play names the turn and the line, so what it found comes first.
+  if (!stopped) RETURN_IF_ERROR(verdict);
+  RETURN_IF_ERROR(bytecode);
+  return stopped ? absl::DeadlineExceededError("the check ran out of time") : absl::OkStatus();
 }
 
 bool ListsLegalActions(const Ruleset& ruleset) {
@@ -134,7 +144,7 @@ absl::Status CheckSilentFaults(const Ruleset& ruleset) {
     // Each error of CheckGlobalsUnchanged ends in these words.
     if (MessageOf(status).ends_with("kept between calls")) return status;
   }
-  return absl::OkStatus();
+  return CheckBytecode(watched.program());
 }
 
 }  // namespace scoresheet

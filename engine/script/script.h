@@ -32,8 +32,8 @@ absl::Status CheckScript(const Ruleset& ruleset, const ConformanceOptions& optio
 // Whether CheckScript can play the script.
 bool ListsLegalActions(const Ruleset& ruleset);
 
-// Plays a script briefly, as far as it can be played, and fails only for what silently gives wrong
-// results: state kept outside `state`, and strings that are not UTF-8.
+// Plays a script briefly, as far as it can, and reads its bytecode. It fails only for what silently
+// gives wrong results: state kept outside `state`, and strings that are not UTF-8.
 absl::Status CheckSilentFaults(const Ruleset& ruleset);
 
 }  // namespace scoresheet

@@ -1,5 +1,6 @@
 """Lua rulesets, from `rules add` to `verify`."""
 
+import functools
 import hashlib
 import json
 import re
@@ -180,13 +181,16 @@ def test_adding_a_script_cuts_a_long_check_short_and_says_so(cli):
     assert "wide" in cli("rules", "list").stdout
 
 
-def unplayable(body):
-    """A script with no `legal_actions`, whose `apply` is on line 4."""
+def rarely(body, legal_actions=""):
+    """A script whose `apply`, on line 4, runs `body` for an action that no bot takes."""
     return f"""local calls, cards = 0, {{}}
 local function define(name) cards[name] = {{ cost = 1.5 }} end
-define("ace") return {{ name = "trial", init = function() return {{}} end,
+define("ace") return {{ name = "trial", init = function() return {{}} end, {legal_actions}
   apply = function(state, seat, action) if action.rare then {body} end end }}
 """
+
+
+PLAYABLE = "legal_actions = function() return { {} } end,"
 
 
 @pytest.mark.parametrize(
@@ -202,10 +206,17 @@ define("ace") return {{ name = "trial", init = function() return {{}} end,
         ("pcall(function() cards.last = seat end)", "the local cards.last"),
     ],
 )
-def test_state_outside_state_is_found_without_legal_actions(cli, client, body, name):
-    slip = unplayable(body)
-    assert f"line 4 changes {name}," in cli("rules", "add", "-", input=slip, status=1).stderr
-    refusal("FAILED_PRECONDITION", "SCRIPT_FAULT", lambda: client.AddRuleset(source=slip.encode()))
+def test_state_outside_state_is_found_where_play_does_not_reach(cli, client, body, name):
+    for slip in (rarely(body), rarely(body, PLAYABLE)):
+        said = cli("rules", "add", "-", "--max-turns", 2, input=slip, status=1).stderr
+        assert f"line 4 changes {name}," in said
+        call = functools.partial(client.AddRuleset, source=slip.encode())
+        refusal("FAILED_PRECONDITION", "SCRIPT_FAULT", call)
+
+
+def test_a_playable_script_may_keep_a_helper_that_ran_while_loading(cli):
+    source = rarely("state.cost = cards.ace.cost", PLAYABLE).replace("local function", "function")
+    assert add(cli, source, "--max-turns", 2)["name"] == "trial"
 
 
 def test_a_correct_script_needs_no_legal_actions(cli):
@@ -213,7 +224,7 @@ def test_a_correct_script_needs_no_legal_actions(cli):
       local function count(card) sum = sum + card.cost end
       for name, card in pairs(cards) do count(card) state[name] = { card.cost } end
       table.insert(state.ace, cards.ace.cost)"""
-    assert add(cli, unplayable(body))["name"] == "trial"
+    assert add(cli, rarely(body))["name"] == "trial"
 
 
 def test_cards_stay_hidden_until_they_are_turned_over(cli, client):
