@@ -263,7 +263,13 @@ def test_a_long_search_goes_on_from_call_to_call(cli, client):
     agreed = [
         {"turn": turn, "seat": seat, "hash": "a"} for turn in range(320) for seat in range(64)
     ]
-    report(client, *agreed, {"turn": 320, "hash": "b"}, {"turn": 320, "referee": True, "hash": "a"})
+    report(client, *agreed[:10_000])  # One request would not hold them all.
+    report(
+        client,
+        *agreed[10_000:],
+        {"turn": 320, "hash": "b"},
+        {"turn": 320, "referee": True, "hash": "a"},
+    )
     assert client.FindDesync(match="m", viewer=AUDITOR).HasField("next_turn")
     found, totals = cli.json("desync", "m", status=1)
     assert (found["turn"], totals["compared"]) == (320, len(agreed) + 2)
