@@ -13,8 +13,11 @@
 namespace scoresheet::cli {
 namespace {
 
-absl::StatusOr<std::unique_ptr<Store>> OpenStore(const Service::Options& options) {
-  if (options.store.empty()) return OpenRocksStore(options.data, {.create = options.create});
+absl::StatusOr<std::unique_ptr<Store>> OpenStore(const Service::Options& options,
+                                                 const std::stop_token& shutdown) {
+  if (options.store.empty()) {
+    return OpenRocksStore(options.data, {.create = options.create, .shutdown = shutdown});
+  }
   return OpenPostgresStore(options.store,
                            {.create = options.create, .allow_data_loss = options.allow_data_loss});
 }
@@ -40,10 +43,11 @@ Service::Service() : games_(Games()) {}
 
 Service::~Service() {
   if (server_) spdlog::info("shutting down");
+  shutdown_.request_stop();
 }
 
 absl::Status Service::Open(const Options& options) {
-  ASSIGN_OR_RETURN(store_, OpenStore(options));
+  ASSIGN_OR_RETURN(store_, OpenStore(options, shutdown_.get_token()));
   RETURN_IF_ERROR(CheckNoCopyUnderWay(*store_));
   const BackupPolicy backups{options.backups,
                              options.security.RestsOnLoopback(!options.token_keys.empty())};

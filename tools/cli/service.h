@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <stop_token>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -61,6 +62,7 @@ class Service {
 
   // Each uses those above it.
   const Registry games_;
+  std::stop_source shutdown_;
   std::unique_ptr<Store> store_;
   std::unique_ptr<Api> api_;
   std::optional<PeriodicTask> certificate_reader_;

@@ -158,6 +158,7 @@ Database::Database(std::string path, const RocksOptions& options)
     : path_(std::move(path)),
       env_(options.env != nullptr ? options.env : rocksdb::Env::Default()),
       journal_bytes_(options.journal_bytes),
+      shutdown_(options.shutdown),
       acknowledged_(*env_, path_) {}
 
 Database::~Database() {
@@ -227,7 +228,7 @@ absl::Status Database::Compact() {
     return status.ok() ? rocksdb::Status::OK()
                        : rocksdb::Status::IOError(std::string(MessageOf(status)));
   };
-  return FromRocks(PurgeFiles(*db_, touch));
+  return FromRocks(PurgeFiles(*db_, touch, shutdown_));
 }
 
 absl::Status Database::Checkpoint(const std::filesystem::path& path) {

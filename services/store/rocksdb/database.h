@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <shared_mutex>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -66,6 +67,7 @@ class Database {
   const std::string path_;
   rocksdb::Env* const env_;
   const size_t journal_bytes_;
+  const std::stop_token shutdown_;
   HighWaterMark acknowledged_;
   std::atomic<bool> needs_recovery_ = false;
 

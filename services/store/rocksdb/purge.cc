@@ -3,32 +3,23 @@
 #include <rocksdb/env.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <functional>
 #include <memory>
 #include <set>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace scoresheet::rocks {
 namespace {
 
-// A read pins the old state and its files, but only for the length of one call.
-rocksdb::Status PollUntil(const std::function<bool()>& done) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
-  while (!done()) {
-    if (std::chrono::steady_clock::now() > deadline) {
-      return rocksdb::Status::TimedOut("old files are still in use; compact again");
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  }
-  return rocksdb::Status::OK();
-}
-
 class Purge {
  public:
-  Purge(rocksdb::DB& db, const std::function<rocksdb::Status()>& touch) : db_(db), touch_(touch) {}
+  Purge(rocksdb::DB& db, const std::function<rocksdb::Status()>& touch, std::stop_token stop)
+      : db_(db), touch_(touch), stop_(std::move(stop)) {}
 
   rocksdb::Status Run() {
     rocksdb::Status status = AwaitOlderSnapshots();
@@ -40,10 +31,24 @@ class Purge {
     if (status.ok()) status = MarkObsolete("MANIFEST-");
     if (status.ok()) status = RotateWalAndManifest();
     if (status.ok()) status = AwaitDeletion();
-    return status.ok() ? SyncFolder() : status;
+    if (status.ok()) status = SyncFolder();
+    if (status.ok() || !stop_.stop_requested()) return status;
+    return rocksdb::Status::Aborted("the server is shutting down; compact again");
   }
 
  private:
+  // A read pins the old state and its files, but only for the length of one call.
+  rocksdb::Status PollUntil(const std::function<bool()>& done) const {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
+    while (!done()) {
+      if (std::chrono::steady_clock::now() > deadline || stop_.stop_requested()) {
+        return rocksdb::Status::TimedOut("old files are still in use; compact again");
+      }
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+    return rocksdb::Status::OK();
+  }
+
   // Compaction keeps whatever a snapshot can see.
   rocksdb::Status AwaitOlderSnapshots() {
     const uint64_t now = db_.GetLatestSequenceNumber();
@@ -70,6 +75,9 @@ class Purge {
     rocksdb::CompactRangeOptions options;
     options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
     options.exclusive_manual_compaction = false;  // Or writes would stall behind it.
+    std::atomic<bool> cancelled = false;
+    const std::stop_callback cancel(stop_, [&cancelled] { cancelled = true; });
+    options.canceled = &cancelled;
     // A pass covers the levels in use as it starts. A background compaction that is under way can
     // move an SST below those, and only the next pass finds it there.
     constexpr int kMaxPasses = 4;
@@ -118,13 +126,15 @@ class Purge {
 
   rocksdb::DB& db_;
   const std::function<rocksdb::Status()>& touch_;
+  const std::stop_token stop_;
   std::set<std::string> obsolete_;
 };
 
 }  // namespace
 
-rocksdb::Status PurgeFiles(rocksdb::DB& db, const std::function<rocksdb::Status()>& touch) {
-  return Purge(db, touch).Run();
+rocksdb::Status PurgeFiles(rocksdb::DB& db, const std::function<rocksdb::Status()>& touch,
+                           const std::stop_token& stop) {
+  return Purge(db, touch, stop).Run();
 }
 
 uint64_t OldestVisibleSequence(rocksdb::DB& db) {

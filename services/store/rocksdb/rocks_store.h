@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <stop_token>
 
 #include "absl/status/statusor.h"
 #include "engine/core/limits.h"
@@ -29,6 +30,9 @@ struct RocksOptions {
 
   // How much of the latest appends waits in memory, and in the journal, to be joined to its blocks.
   size_t journal_bytes = 4 * limits::kMiB;
+
+  // Once this is requested, a compaction fails instead of finishing.
+  std::stop_token shutdown;
 };
 
 // Refuses a folder that is in use or holds a newer format. It recovers from a crash by itself.

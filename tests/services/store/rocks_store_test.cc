@@ -330,6 +330,15 @@ TEST_F(RocksStoreTest, NoChangedByteInALastWriteThatWasAcknowledgedIsTakenForATe
   }
 }
 
+TEST_F(RocksStoreTest, AShutdownEndsACompactionButNotWrites) {
+  std::stop_source shutdown;
+  Open({.shutdown = shutdown.get_token()});
+  ASSERT_OK(Send(Create("a", 1)).get());
+  shutdown.request_stop();
+  EXPECT_THAT(store->Compact().ToString(), HasSubstr("shutting down"));
+  EXPECT_OK(Send(Append("a", 1, 1)).get());
+}
+
 TEST_F(RocksStoreTest, AChangedByteInATableFileIsReported) {
   WriteThreeTimes(5000);
   store.reset();
