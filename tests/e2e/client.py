@@ -84,6 +84,15 @@ def shuffle(start, stop):
     return [move(ply % 2, ply // 2 + 1, cycle[ply % 4]) for ply in range(start, stop)]
 
 
+def code_of(call, *arguments, **fields):
+    """The name of the status code that the call ends with."""
+    try:
+        call(*arguments, **fields)
+    except grpc.RpcError as error:
+        return error.code().name
+    return "OK"
+
+
 def refusal(code, reason, call):
     """Checks that `call` fails in this way, with trailers that agree, and returns its Error."""
     with pytest.raises(grpc.RpcError) as caught:

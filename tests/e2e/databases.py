@@ -2,9 +2,11 @@
 
 import itertools
 import os
+import signal
 import subprocess
 import tempfile
 import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cli import Cli
@@ -49,6 +51,23 @@ class Postgres:
     def crash(self):
         self.script.stdin.close()
         self.script.wait(PATIENCE_S)
+
+    @contextmanager
+    def frozen(self):
+        master = int((self.folder / "data/postmaster.pid").read_text().split()[0])
+        os.kill(master, signal.SIGSTOP)
+        children = Path(f"/proc/{master}/task/{master}/children").read_text().split()
+
+        def send(number):
+            for pid in [*map(int, children), master]:
+                with suppress(ProcessLookupError):
+                    os.kill(pid, number)
+
+        send(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            send(signal.SIGCONT)
 
     def url(self, database="postgres", *others):
         hosts = ",".join(str(node.folder) for node in (self, *others))

@@ -5,13 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 import pytest
 from cli import run
-from client import move, refusal
+from client import code_of, move, refusal
 from databases import Postgres, Stateless, make_key, sql, wait_until
 
 WAITING = "FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
-WAITING_WRITER = (
-    f"{WAITING} AND pid IN (SELECT pid FROM pg_locks WHERE relation = 'scoresheet.feed'::regclass)"
-)
+WRITES_EVENTS = "pid IN (SELECT pid FROM pg_locks WHERE relation = 'scoresheet.feed'::regclass)"
 
 
 @pytest.fixture
@@ -27,7 +25,13 @@ def key(tmp_path):
 
 def append_until_it_waits_for_the_standby(pool, server, primary):
     call = pool.submit(server.client.append, "m", move(0, 1, "e4"))
-    wait_until(lambda: sql(primary.url(), f"SELECT count(*) {WAITING_WRITER}") == "1")
+
+    def it_waits():
+        # A server's probe of the store may have come first, and hold the lock.
+        sql(primary.url(), f"SELECT pg_cancel_backend(pid) {WAITING} AND NOT ({WRITES_EVENTS})")
+        return sql(primary.url(), f"SELECT count(*) {WAITING} AND {WRITES_EVENTS}") == "1"
+
+    wait_until(it_waits)
     return call
 
 
@@ -52,18 +56,13 @@ def test_a_commit_that_the_standby_lacks_is_shown_to_nobody(primary, key, tmp_pa
         calls = [pool.submit(s.client.append, "m", move(0, 1, "e4")) for s in (one, two)]
         calls.append(pool.submit(two.client.events, "m"))
         calls.append(pool.submit(lambda: list(two.client.StreamFeed())))
-        # Each call waits in a session of its own, or has been answered.
-        wait_until(
-            lambda: (
-                any(call.done() for call in calls)
-                or int(sql(url, f"SELECT count(*) {WAITING}")) >= len(calls) + 2
-            )
-        )
-        assert not any(call.done() for call in calls)
+        assert [call.exception().code() for call in calls] == [grpc.StatusCode.UNAVAILABLE] * 4
 
         with Postgres(primary):
-            assert [call.result().duplicate for call in calls[:2]] == [True, True]
-            assert len(calls[2].result()) == 1
+            for server in (one, two):
+                wait_until(lambda s=server: code_of(s.client.events, "m") == "OK")
+                assert server.client.append("m", move(0, 1, "e4")).duplicate
+            assert len(two.client.events("m")) == 1
 
 
 @pytest.mark.parametrize(
@@ -110,4 +109,5 @@ def test_dropping_the_standby_acknowledges_nothing(primary, key, tmp_path):
 
         primary.set("synchronous_standby_names", "*")
         with Postgres(primary):
+            wait_until(lambda: code_of(server.client.events, "m") == "OK")
             assert server.client.append("m", move(0, 1, "e4")).duplicate

@@ -18,8 +18,9 @@ absl::StatusOr<std::unique_ptr<Store>> OpenStore(const Service::Options& options
   if (options.store.empty()) {
     return OpenRocksStore(options.data, {.create = options.create, .shutdown = shutdown});
   }
-  return OpenPostgresStore(options.store,
-                           {.create = options.create, .allow_data_loss = options.allow_data_loss});
+  return OpenPostgresStore(
+      options.store,
+      {.create = options.create, .allow_data_loss = options.allow_data_loss, .shutdown = shutdown});
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "services/store/postgres/batch.h"
 
+#include <chrono>
 #include <utility>
 
 #include "engine/core/bytes.h"
@@ -105,6 +106,7 @@ void Batch::AddToFeed(const Head& /*head*/, const MatchWrite& write, const FeedE
 // The head stays, emptied, and keeps the id taken.
 void Batch::RemoveMatch(Head& head, const std::string& id) {
   AddRow(removed_, id);
+  removed_events_ += head.events;
   head = {};
   head.changed = true;
 }
@@ -139,7 +141,9 @@ std::vector<Query> Batch::CommitQueries(uint32_t nonce) && {
            "UPDATE scoresheet.heads SET removed = true WHERE match = ANY($1::bytea[])",
            std::move(removed_));
   WriteRows(queries);
-  queries.push_back({"COMMIT"});
+  constexpr uint64_t kEventsRemovedEachSecond = 10'000;  // At the very least.
+  queries.push_back(
+      {"COMMIT", {}, std::chrono::seconds(removed_events_ / kEventsRemovedEachSecond)});
   return queries;
 }
 

@@ -48,6 +48,7 @@ class Batch final : public WriteBatch<Head> {
 
   uint64_t last_match_ = 0;
   uint64_t last_position_ = 0;
+  uint64_t removed_events_ = 0;
   absl::flat_hash_map<std::string, Head> heads_;
   absl::flat_hash_map<std::string, Cell> rows_;
 

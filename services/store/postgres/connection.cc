@@ -4,11 +4,14 @@
 #include <poll.h>
 
 #include <array>
+#include <future>
+#include <thread>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "engine/core/limits.h"
 #include "engine/core/status.h"
 
 namespace scoresheet::postgres {
@@ -23,8 +26,15 @@ constexpr char kSessionSettings[] = R"sql(
   SELECT set_config('synchronous_commit', 'on', false)
     WHERE current_setting('synchronous_commit') <> 'remote_apply';
   SET default_transaction_isolation = 'read committed';
-  -- A server that freezes while it holds the store's lock loses it.
-  SET idle_in_transaction_session_timeout = '10s';
+  -- A server that freezes or vanishes loses the store's lock. See also abandoned.h.
+  SET idle_in_transaction_session_timeout = '5s';
+  SET tcp_user_timeout = '10s';
+  SET tcp_keepalives_idle = '5s';
+  SET tcp_keepalives_interval = '1s';
+  -- A statement ends when the server has stopped waiting for it.
+  SET lock_timeout = '4s';
+  SELECT set_config('client_connection_check_interval', '1s', false)
+    WHERE current_setting('server_version_num')::integer >= 140000 AND version() LIKE '%linux%';
   -- Plans made while the tables were small are kept when they are large.
   SET enable_seqscan = off;
   SET enable_bitmapscan = off;
@@ -36,10 +46,47 @@ void AppendBigEndian(std::string& bytes, uint64_t value, int size) {
   while (size-- > 0) bytes += static_cast<char>(value >> (8 * size));
 }
 
-absl::Status Unreachable(const char* message) {
+std::string OneLine(const char* message) {
   const std::vector<std::string> words =
       absl::StrSplit(message, absl::ByAnyChar(" \t\n"), absl::SkipEmpty());
-  return absl::UnavailableError("PostgreSQL: " + absl::StrJoin(words, " "));
+  return "PostgreSQL: " + absl::StrJoin(words, " ");
+}
+
+// Without the details, which would quote the row, and so may name a player.
+std::string PrimaryMessage(const pg_result* result) {
+  const char* primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+  return OneLine(primary != nullptr ? primary : PQresultErrorMessage(result));
+}
+
+absl::Status StatusOf(const pg_result* result) {
+  const ExecStatusType status = PQresultStatus(result);
+  if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_PIPELINE_SYNC) {
+    return absl::OkStatus();
+  }
+  return absl::UnavailableError(PrimaryMessage(result));
+}
+
+// A second for each MiB to store.
+std::chrono::seconds AllowanceFor(std::span<const Query> queries) {
+  std::chrono::seconds allowance{0};
+  size_t bytes = 0;
+  for (const Query& query : queries) {
+    allowance += query.allowance;
+    for (const std::string& parameter : query.parameters) bytes += parameter.size();
+  }
+  return allowance + std::chrono::seconds(bytes / limits::kMiB);
+}
+
+PGconn* ConnectAndWait(const std::string& url) {
+  // The URL overrides what comes before it, and not what comes after.
+  const std::array names = {"connect_timeout",           "tcp_user_timeout",
+                            "keepalives_idle",           "keepalives_interval",
+                            "fallback_application_name", "dbname",
+                            "target_session_attrs",      static_cast<const char*>(nullptr)};
+  const std::array values = {
+      "4",          "10000",     "5",          "1",
+      "scoresheet", url.c_str(), "read-write", static_cast<const char*>(nullptr)};
+  return PQconnectdbParams(names.data(), values.data(), /*expand_dbname=*/1);
 }
 
 // libpq's default, sslmode=prefer, silently falls back to plaintext.
@@ -108,18 +155,25 @@ absl::Status CheckUrl(const std::string& url) {
                  cause);
 }
 
-absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const std::string& url) {
-  // The URL overrides what comes before it, and not what comes after.
-  const std::array names = {"connect_timeout",           "tcp_user_timeout",
-                            "keepalives_idle",           "keepalives_interval",
-                            "fallback_application_name", "dbname",
-                            "target_session_attrs",      static_cast<const char*>(nullptr)};
-  const std::array values = {
-      "5",          "10000",     "5",          "1",
-      "scoresheet", url.c_str(), "read-write", static_cast<const char*>(nullptr)};
-  std::unique_ptr<Connection> self(
-      new Connection(PQconnectdbParams(names.data(), values.data(), /*expand_dbname=*/1)));
+// On a thread that can be left behind. libpq's nonblocking calls would still block on DNS, and
+// would not go on from a host that hangs to the next.
+absl::StatusOr<Connection::Handle> Connection::Connect(const Endpoint& endpoint) {
+  RETURN_IF_ERROR(endpoint.CheckNotShutDown());
+  std::packaged_task<Handle()> connect(
+      [url = endpoint.url()] { return Handle(ConnectAndWait(url), PQfinish); });
+  std::future<Handle> handle = connect.get_future();
+  std::thread(std::move(connect)).detach();
+  RETURN_IF_ERROR(endpoint.AwaitConnection([&](std::chrono::milliseconds time) {
+    return handle.wait_for(time) == std::future_status::ready;
+  }));
+  return handle.get();
+}
+
+absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(std::shared_ptr<Endpoint> endpoint) {
+  ASSIGN_OR_RETURN(Handle handle, Connect(*endpoint));
+  std::unique_ptr<Connection> self(new Connection(std::move(endpoint), std::move(handle)));
   if (PQstatus(self->connection_) != CONNECTION_OK) return self->Failure();
+  if (PQsetnonblocking(self->connection_, 1) != 0) return self->Failure();
   if (FellBackToPlaintext(self->connection_)) {
     return absl::UnavailableError(fmt::format(
         "PostgreSQL at {} offers no TLS, so seeds and names would cross the network unencrypted; "
@@ -127,11 +181,10 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const std::string& 
         PQhostaddr(self->connection_)));
   }
 
-  // A commit whose wait for the standby is cancelled succeeds, with only a warning.
-  const auto save_warning = [](void* warning, const char* message) {
-    *static_cast<absl::Status*>(warning) = Unreachable(message);
+  const auto on_notice = [](void* connection, const pg_result* notice) {
+    static_cast<Connection*>(connection)->NoteWarning(notice);
   };
-  PQsetNoticeProcessor(self->connection_, save_warning, &self->warning_);
+  PQsetNoticeReceiver(self->connection_, on_notice, self.get());
   RETURN_IF_ERROR(self->Execute(kSessionSettings));
   return self;
 }
@@ -144,18 +197,22 @@ absl::StatusOr<std::vector<Result>> Connection::Run(std::span<const Query> queri
   for (const Query& query : queries) RETURN_IF_ERROR(Send(query));
   if (PQpipelineSync(connection_) == 0) return Failure();
 
+  const std::chrono::seconds allowance = AllowanceFor(queries);
   std::vector<Result> results;
   while (results.size() < queries.size()) {
-    RETURN_IF_ERROR(Check(results.emplace_back(PQgetResult(connection_)).get()));
-    const Result end_of_query(PQgetResult(connection_));
+    ASSIGN_OR_RETURN(Result result, NextResult(allowance));
+    if (result.get() == nullptr) return Failure();
+    results.push_back(std::move(result));
+    RETURN_IF_ERROR(DiscardResults(allowance));
   }
-  RETURN_IF_ERROR(Check(Result(PQgetResult(connection_)).get()));
-  if (PQexitPipelineMode(connection_) == 0) return Failure();
+  ASSIGN_OR_RETURN(const Result sync, NextResult(allowance));
+  if (sync.get() == nullptr || PQexitPipelineMode(connection_) == 0) return Failure();
   return results;
 }
 
-absl::Status Connection::Execute(const std::string& sql) {
-  return Check(Result(PQexec(connection_, sql.c_str())).get());
+absl::Status Connection::Execute(const std::string& sql, std::chrono::seconds allowance) {
+  if (PQsendQuery(connection_, sql.c_str()) == 0) return Failure();
+  return DiscardResults(allowance);
 }
 
 absl::Status Connection::AwaitNotification(std::chrono::milliseconds timeout) {
@@ -188,7 +245,8 @@ bool Connection::HasSeveralHosts() const {
 absl::Status Connection::Prepare(const char* sql) {
   const auto [entry, is_new] = prepared_.try_emplace(sql, std::to_string(prepared_.size()));
   if (!is_new) return absl::OkStatus();
-  return Check(Result(PQprepare(connection_, entry->second.c_str(), sql, 0, nullptr)).get());
+  if (PQsendPrepare(connection_, entry->second.c_str(), sql, 0, nullptr) == 0) return Failure();
+  return DiscardResults({});
 }
 
 absl::Status Connection::Send(const Query& query) {
@@ -206,17 +264,41 @@ absl::Status Connection::Send(const Query& query) {
   return sent == 0 ? Failure() : absl::OkStatus();
 }
 
-absl::Status Connection::Check(const pg_result* result) const {
-  if (result == nullptr) return Failure();
-  const ExecStatusType status = PQresultStatus(result);
-  if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_PIPELINE_SYNC) {
-    return warning_;
+absl::StatusOr<Result> Connection::NextResult(std::chrono::seconds allowance) {
+  while (PQisBusy(connection_) != 0) {
+    const int unsent = PQflush(connection_);
+    if (unsent < 0) return Failure();
+    if (PQisBusy(connection_) == 0) break;  // A flush also reads.
+    pollfd socket{.fd = PQsocket(connection_), .events = POLLIN};
+    if (unsent > 0) socket.events |= POLLOUT;
+    const absl::Status ready =
+        endpoint_->AwaitAnswer(allowance, [&](std::chrono::milliseconds time) {
+          return poll(&socket, 1, static_cast<int>(time.count())) > 0;
+        });
+    timed_out_ = !ready.ok();
+    RETURN_IF_ERROR(ready);
+    if (PQconsumeInput(connection_) == 0) return Failure();
   }
-  // The details would quote the row, which may name a player.
-  const char* primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-  return Unreachable(primary != nullptr ? primary : PQresultErrorMessage(result));
+  Result result(PQgetResult(connection_));
+  RETURN_IF_ERROR(warning_);
+  if (result.get() != nullptr) RETURN_IF_ERROR(StatusOf(result.get()));
+  return result;
 }
 
-absl::Status Connection::Failure() const { return Unreachable(PQerrorMessage(connection_)); }
+absl::Status Connection::DiscardResults(std::chrono::seconds allowance) {
+  while (true) {
+    ASSIGN_OR_RETURN(const Result result, NextResult(allowance));
+    if (result.get() == nullptr) return absl::OkStatus();
+  }
+}
+
+void Connection::NoteWarning(const pg_result* notice) {
+  // A commit whose wait for the standby is cancelled succeeds, with only a warning.
+  warning_ = absl::UnavailableError(PrimaryMessage(notice));
+}
+
+absl::Status Connection::Failure() const {
+  return absl::UnavailableError(OneLine(PQerrorMessage(connection_)));
+}
 
 }  // namespace scoresheet::postgres

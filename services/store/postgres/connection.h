@@ -8,10 +8,12 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "services/store/postgres/endpoint.h"
 
 struct pg_conn;
 struct pg_result;
@@ -42,7 +44,11 @@ class Array {
 struct Query {
   const char* sql;  // A literal: its address names the prepared statement.
   std::vector<std::string> parameters;
+  std::chrono::seconds allowance{0};  // See Endpoint::AwaitAnswer. Large parameters add to it.
 };
+
+// The allowance of a statement that reads whole tables.
+inline constexpr std::chrono::hours kWholeTableAllowance{1};
 
 class Result {
  public:
@@ -58,18 +64,21 @@ class Result {
   std::unique_ptr<pg_result, void (*)(pg_result*)> result_;
 };
 
-// A session with the primary, for one thread at a time. Every failure is UNAVAILABLE, and after one
-// the connection must be dropped.
+// A session with the primary, for one thread at a time. Every wait has a deadline. Every failure is
+// UNAVAILABLE, and after one the connection must be dropped.
 class Connection {
  public:
-  static absl::StatusOr<std::unique_ptr<Connection>> Open(const std::string& url);
+  static absl::StatusOr<std::unique_ptr<Connection>> Open(std::shared_ptr<Endpoint> endpoint);
+  static absl::StatusOr<std::unique_ptr<Connection>> Open(const std::string& url) {
+    return Open(std::make_shared<Endpoint>(url));
+  }
   ~Connection();
 
   // A result for each query. Unless they say otherwise, they are one transaction.
   absl::StatusOr<std::vector<Result>> Run(std::span<const Query> queries);
 
   // Statements without parameters or results, not prepared.
-  absl::Status Execute(const std::string& sql);
+  absl::Status Execute(const std::string& sql, std::chrono::seconds allowance = {});
 
   // Returns at a NOTIFY that this session listens for, or after `timeout`.
   absl::Status AwaitNotification(std::chrono::milliseconds timeout);
@@ -77,16 +86,26 @@ class Connection {
   // Whether the URL, the environment or a service file names more than one host.
   bool HasSeveralHosts() const;
 
- private:
-  explicit Connection(pg_conn* connection) : connection_(connection) {}
+  bool timed_out() const { return timed_out_; }
 
+ private:
+  using Handle = std::unique_ptr<pg_conn, void (*)(pg_conn*)>;
+
+  Connection(std::shared_ptr<Endpoint> endpoint, Handle handle)
+      : endpoint_(std::move(endpoint)), connection_(handle.release()) {}
+
+  static absl::StatusOr<Handle> Connect(const Endpoint& endpoint);
   absl::Status Prepare(const char* sql);
   absl::Status Send(const Query& query);
-  absl::Status Check(const pg_result* result) const;
+  absl::StatusOr<Result> NextResult(std::chrono::seconds allowance);  // Null after a query's last.
+  absl::Status DiscardResults(std::chrono::seconds allowance);
+  void NoteWarning(const pg_result* notice);
   absl::Status Failure() const;
 
+  const std::shared_ptr<Endpoint> endpoint_;
   pg_conn* const connection_;
   absl::flat_hash_map<const void*, std::string> prepared_;
+  bool timed_out_ = false;
   absl::Status warning_;
 };
 

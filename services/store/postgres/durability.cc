@@ -54,7 +54,7 @@ absl::StatusOr<std::vector<Result>> Durability::Read(Connection& connection,
   std::vector<Query> barrier = {{"BEGIN"},
                                 {"SELECT pg_logical_emit_message(true, 'scoresheet', '') "
                                  "WHERE current_setting('synchronous_standby_names') <> ''"},
-                                {"COMMIT"}};
+                                {kBarrierCommit}};
   RETURN_IF_ERROR(RunAndCheckSettings(connection, std::move(barrier)).status());
   Confirm(nonce);
   return results;

@@ -14,7 +14,10 @@
 
 namespace scoresheet::postgres {
 
-// Thread-safe. Every failure is UNAVAILABLE.
+// How a read waits for the standby. Its words tell it from a write in pg_stat_activity.
+inline constexpr char kBarrierCommit[] = "COMMIT /* scoresheet barrier */";
+
+// Thread-safe.
 class Durability {
  public:
   struct Policy {

@@ -2,7 +2,7 @@
 
 #include <condition_variable>
 #include <memory>
-#include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/core/mutex.h"
@@ -12,9 +12,13 @@
 namespace scoresheet::postgres {
 
 // Connections for reading, opened as they are needed. Thread-safe.
+//
+// It is also a circuit breaker. Once reads time out, one at a time tries the database and the rest
+// fail at once, so that a queue of calls does not wait out a timeout each.
 class Pool {
  public:
-  Pool(std::string url, Durability& durability) : url_(std::move(url)), durability_(durability) {}
+  Pool(std::shared_ptr<Endpoint> endpoint, Durability& durability)
+      : endpoint_(std::move(endpoint)), durability_(durability) {}
 
   // The queries must be safe to run twice. The results hold only what is durable.
   absl::StatusOr<std::vector<Result>> Run(std::span<const Query> queries);
@@ -23,15 +27,21 @@ class Pool {
  private:
   static constexpr size_t kMaxConnections = 8;
 
-  absl::StatusOr<std::vector<Result>> RunOn(std::unique_ptr<Connection>& connection,
-                                            std::span<const Query> queries) const;
+  struct Session {
+    std::unique_ptr<Connection> connection;  // Null until it is opened.
+  };
 
-  const std::string url_;
+  absl::StatusOr<Session> Acquire();
+  void Release(Session session, const absl::Status& outcome, Clock::time_point start);
+  absl::StatusOr<std::vector<Result>> RunOn(Session& session, std::span<const Query> queries) const;
+
+  const std::shared_ptr<Endpoint> endpoint_;
   Durability& durability_;
   Mutex mutex_;
   std::condition_variable freed_;
-  // Null until they are opened.
-  std::vector<std::unique_ptr<Connection>> idle_ ABSL_GUARDED_BY(mutex_){kMaxConnections};
+  std::vector<Session> idle_ ABSL_GUARDED_BY(mutex_){kMaxConnections};
+  Clock::time_point last_success_ ABSL_GUARDED_BY(mutex_);
+  absl::Status outage_ ABSL_GUARDED_BY(mutex_);  // Not OK while the breaker is open.
 };
 
 }  // namespace scoresheet::postgres

@@ -12,15 +12,16 @@ namespace {
 
 using postgres::Connection;
 using postgres::Durability;
+using postgres::Endpoint;
 
 class PostgresStore final : public postgres::Reader {
  public:
-  PostgresStore(const std::string& url, uint64_t epoch, Durability::Policy policy,
-                CursorPosition feed_end, size_t queue_bytes)
-      : Reader(url, epoch, policy),
-        url_(url),
-        tail_(url, feed_end, notifier_),
-        writer_(url, durability()),
+  PostgresStore(const std::shared_ptr<Endpoint>& endpoint, uint64_t epoch,
+                Durability::Policy policy, CursorPosition feed_end, size_t queue_bytes)
+      : Reader(endpoint, epoch, policy),
+        endpoint_(endpoint),
+        tail_(endpoint->url(), feed_end, notifier_),
+        writer_(endpoint, durability()),
         committer_(queue_bytes, [this](auto group) { return writer_.Write(group); }) {}
 
   void Enqueue(Transaction transaction, Done done) override {
@@ -30,9 +31,11 @@ class PostgresStore final : public postgres::Reader {
 
   // Only VACUUM FULL would rewrite the files, and it would stop all play meanwhile.
   absl::Status Compact() override {
-    ASSIGN_OR_RETURN(const auto connection, Connection::Open(url_));
+    ASSIGN_OR_RETURN(const auto connection, Connection::Open(endpoint_));
+    RETURN_IF_ERROR(connection->Execute("SET lock_timeout = 0"));  // Another may be under way.
     return connection->Execute(
-        "VACUUM scoresheet.rows, scoresheet.matches, scoresheet.heads, scoresheet.parts");
+        "VACUUM scoresheet.rows, scoresheet.matches, scoresheet.heads, scoresheet.parts",
+        postgres::kWholeTableAllowance);
   }
 
   absl::Status Backup(const std::string& /*folder*/) override {
@@ -45,7 +48,7 @@ class PostgresStore final : public postgres::Reader {
 
  private:
   // Order matters: each uses those above it until it is destroyed.
-  const std::string url_;
+  const std::shared_ptr<Endpoint> endpoint_;
   WriteNotifier notifier_;
   postgres::FeedTail tail_;
   postgres::Writer writer_;
@@ -55,12 +58,13 @@ class PostgresStore final : public postgres::Reader {
 absl::StatusOr<std::unique_ptr<Store>> OpenAt(const std::string& url,
                                               const PostgresOptions& options) {
   RETURN_IF_ERROR(postgres::CheckUrl(url));
-  ASSIGN_OR_RETURN(const auto connection, Connection::Open(url));
+  const auto endpoint = std::make_shared<Endpoint>(url, options.shutdown);
+  ASSIGN_OR_RETURN(const auto connection, Connection::Open(endpoint));
   const Durability::Policy policy{connection->HasSeveralHosts(), options.allow_data_loss};
   RETURN_IF_ERROR(Durability(policy).RunAndCheckSettings(*connection, {}).status());
   ASSIGN_OR_RETURN(const uint64_t epoch, postgres::PrepareSchema(*connection, options.create));
   ASSIGN_OR_RETURN(const CursorPosition feed_end, postgres::FeedTail::FindEnd(*connection));
-  return std::make_unique<PostgresStore>(url, epoch, policy, feed_end, options.queue_bytes);
+  return std::make_unique<PostgresStore>(endpoint, epoch, policy, feed_end, options.queue_bytes);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <stop_token>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -22,6 +23,9 @@ struct PostgresOptions {
 
   // How much may wait for the next commit. An empty queue takes a transaction of any size.
   size_t queue_bytes = 64 * limits::kMiB;
+
+  // A moment after this is requested, the store stops waiting for the database, and all fails.
+  std::stop_token shutdown;
 };
 
 // `url` is as libpq takes it, and may name several hosts: the store follows the primary. While

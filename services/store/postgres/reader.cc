@@ -122,7 +122,8 @@ absl::StatusOr<std::vector<std::string>> Reader::ListRemoved(std::string_view af
   const Query query{
       "SELECT match FROM scoresheet.heads WHERE match > $1 AND NOT EXISTS "
       "(SELECT FROM scoresheet.matches WHERE matches.match = heads.match) ORDER BY match LIMIT $2",
-      {std::string(after), Limit(limit)}};
+      {std::string(after), Limit(limit)},
+      kWholeTableAllowance};
   ASSIGN_OR_RETURN(const Result found, pool_.Run(query));
   if (found.rows() == 0) RETURN_IF_ERROR(CheckNoHeadIsLost());
   std::vector<std::string> ids;
@@ -133,7 +134,9 @@ absl::StatusOr<std::vector<std::string>> Reader::ListRemoved(std::string_view af
 
 absl::Status Reader::CheckNoHeadIsLost() const {
   const Query query{
-      "SELECT last_match, (SELECT count(*) FROM scoresheet.heads) FROM scoresheet.store"};
+      "SELECT last_match, (SELECT count(*) FROM scoresheet.heads) FROM scoresheet.store",
+      {},
+      kWholeTableAllowance};
   ASSIGN_OR_RETURN(const Result counts, pool_.Run(query));
   if (counts.Number(0, 0) == counts.Number(0, 1)) return absl::OkStatus();
   return Damaged("the store is damaged: it has made {} matches, but scoresheet.heads holds {}",

@@ -9,8 +9,8 @@ namespace scoresheet::postgres {
 // The reading half of the store. It caches nothing, so it shows what every server has committed.
 class Reader : public Store {
  public:
-  Reader(std::string url, uint64_t epoch, Durability::Policy policy)
-      : durability_(policy), pool_(std::move(url), durability_), epoch_(epoch) {}
+  Reader(std::shared_ptr<Endpoint> endpoint, uint64_t epoch, Durability::Policy policy)
+      : durability_(policy), pool_(std::move(endpoint), durability_), epoch_(epoch) {}
 
   absl::StatusOr<StoredMatch> GetMatch(std::string_view id) const override;
   absl::StatusOr<std::vector<StoredMatch>> ListMatches(std::string_view cursor,

@@ -2,6 +2,7 @@
 
 #include "engine/core/status.h"
 #include "services/store/cursor.h"
+#include "services/store/postgres/abandoned.h"
 #include "services/store/postgres/batch.h"
 
 namespace scoresheet::postgres {
@@ -31,11 +32,11 @@ absl::StatusOr<std::vector<Result>> Writer::LockAndRead(std::span<const PendingC
     return durability_.RunAndCheckSettings(*connection_, Batch::BeginQueries(group));
   };
   if (connection_) {
-    // It may have died while it was idle, and nothing has been written yet.
-    if (auto opened = open(); opened.ok()) return opened;
+    // It may have died while it was idle, or met an abandoned lock. Nothing is written yet.
+    if (auto opened = open(); opened.ok() || connection_->timed_out()) return opened;
     connection_.reset();
   }
-  ASSIGN_OR_RETURN(connection_, Connection::Open(url_));
+  ASSIGN_OR_RETURN(connection_, ConnectAndEndAbandoned(endpoint_));
   return open();
 }
 

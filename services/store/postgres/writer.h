@@ -2,7 +2,7 @@
 
 #include <memory>
 #include <span>
-#include <string>
+#include <utility>
 
 #include "services/store/committer.h"
 #include "services/store/postgres/connection.h"
@@ -16,7 +16,8 @@ namespace scoresheet::postgres {
 // their feed positions, and a reader can never pass a position that is filled in later.
 class Writer {
  public:
-  Writer(std::string url, Durability& durability) : url_(std::move(url)), durability_(durability) {}
+  Writer(std::shared_ptr<Endpoint> endpoint, Durability& durability)
+      : endpoint_(std::move(endpoint)), durability_(durability) {}
 
   absl::Status Write(std::span<PendingCommit> group);
 
@@ -24,7 +25,7 @@ class Writer {
   absl::StatusOr<std::vector<Result>> LockAndRead(std::span<const PendingCommit> group);
   absl::Status TryWrite(std::span<PendingCommit> group);
 
-  const std::string url_;
+  const std::shared_ptr<Endpoint> endpoint_;
   Durability& durability_;
   std::unique_ptr<Connection> connection_;
 };
