@@ -1,11 +1,14 @@
 """A store that fails is noticed, and holds up no call, no other server and no shutdown for long."""
 
+import signal
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from client import code_of, move
 from databases import Postgres, Stateless, make_key, wait_until
+from harness import PATIENCE_S, PROGRAM
 from link import Link
 from tokens import KeyedServer
 
@@ -85,3 +88,16 @@ def test_sigterm_stops_a_server_whose_database_is_frozen(postgres, served):
         time.sleep(0.5)
         stop_cleanly(served)
         assert "OK" not in {call.result() for call in calls}
+
+
+def test_sigterm_stops_a_server_that_is_still_connecting(postgres, key):
+    url = postgres.url("postgres", postgres, postgres) + "&connect_timeout=0"
+    command = [PROGRAM, "serve", "--store", url, "--signing-key", key, "--listen", "127.0.0.1:0"]
+    with postgres.frozen():
+        process = subprocess.Popen([*command, "--http", "off"])
+        try:
+            time.sleep(2)
+            process.send_signal(signal.SIGTERM)
+            assert process.wait(PATIENCE_S) == 0
+        finally:
+            process.kill()

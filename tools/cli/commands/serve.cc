@@ -4,7 +4,9 @@
 #include <chrono>
 #include <cstdlib>
 #include <filesystem>
+#include <future>
 #include <thread>
+#include <utility>
 
 #include "engine/core/status.h"
 #include "services/base/address.h"
@@ -27,15 +29,20 @@ void RaiseFileLimit() {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
-constexpr std::chrono::seconds kShutdownLimit{4};
-
-// Whatever may be stuck, such as a disk. To the store this is a crash, which loses nothing.
-void ExitWithin(std::chrono::seconds limit) {
-  std::thread([limit] {
-    std::this_thread::sleep_for(limit);
-    spdlog::warn("some work did not stop in {} s; exiting without it", limit.count());
+// Ready at a stop signal. The process then has 4 s, whatever may be stuck, such as a disk or its
+// own start. To the store that exit is a crash, which loses nothing.
+std::future<void> WatchForStop() {
+  std::promise<void> signalled;
+  std::future<void> future = signalled.get_future();
+  std::thread([signals = StopSignals(), signalled = std::move(signalled)]() mutable {
+    constexpr std::chrono::seconds kLimit{4};
+    signals.Wait();
+    signalled.set_value();
+    std::this_thread::sleep_for(kLimit);
+    spdlog::warn("some work did not stop in {} s; exiting without it", kLimit.count());
     std::_Exit(0);
   }).detach();
+  return future;
 }
 
 class ServeCommand final : public Command {
@@ -108,10 +115,9 @@ class ServeCommand final : public Command {
     }
     RaiseFileLimit();
 
-    const StopSignals stop;
+    const std::future<void> stop = WatchForStop();
     ASSIGN_OR_RETURN(const auto service, Service::Start(options_));
-    stop.Wait();
-    ExitWithin(kShutdownLimit);
+    stop.wait();
     return Exit::kOk;
   }
 
