@@ -61,6 +61,7 @@ def test_a_frozen_database_fails_every_call_until_it_thaws(postgres, served):
         calls.append(pool.submit(code_of, client.append, "m", move(0, 1, "e4")))
         calls.append(pool.submit(code_of, client.Compact))
         assert {call.result() for call in calls} == {"UNAVAILABLE"}
+        wait_until(lambda: "cannot follow the feed" in served.log.read_text())
     client.append("m", move(0, 1, "e4"))
 
 

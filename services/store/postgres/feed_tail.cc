@@ -1,6 +1,10 @@
 #include "services/store/postgres/feed_tail.h"
 
+#include <spdlog/spdlog.h>
+
 #include <chrono>
+#include <thread>
+#include <utility>
 
 #include "engine/core/status.h"
 
@@ -21,24 +25,27 @@ absl::StatusOr<CursorPosition> FeedTail::FindEnd(Connection& connection) {
   return results[0].rows() == 0 ? CursorPosition() : PositionAt(results[0], 0);
 }
 
-FeedTail::FeedTail(std::string url, CursorPosition position, WriteNotifier& notifier)
-    : url_(std::move(url)),
+FeedTail::FeedTail(std::shared_ptr<Endpoint> endpoint, CursorPosition position,
+                   WriteNotifier& notifier)
+    : endpoint_(std::move(endpoint)),
       position_(position),
       notifier_(notifier),
-      thread_([this](const std::stop_token& stop) {
-        while (!stop.stop_requested() && !Follow(stop).ok()) {
+      task_("follow the feed", {.pause = {}, .run_first = false}, [this](const std::stop_token&) {
+        absl::Status status = Step();
+        if (!status.ok()) {
+          connection_.reset();
           std::this_thread::sleep_for(kPollInterval);
         }
+        return status;
       }) {}
 
-absl::Status FeedTail::Follow(const std::stop_token& stop) {
-  ASSIGN_OR_RETURN(const std::unique_ptr<Connection> connection, Connection::Open(url_));
-  RETURN_IF_ERROR(connection->Execute("LISTEN scoresheet"));
-  while (!stop.stop_requested()) {
-    RETURN_IF_ERROR(NotifyNewEntries(*connection));
-    RETURN_IF_ERROR(connection->AwaitNotification(kPollInterval));
+absl::Status FeedTail::Step() {
+  if (connection_ == nullptr) {
+    ASSIGN_OR_RETURN(connection_, Connection::Open(endpoint_));
+    RETURN_IF_ERROR(connection_->Execute("LISTEN scoresheet"));
   }
-  return absl::OkStatus();
+  RETURN_IF_ERROR(NotifyNewEntries(*connection_));
+  return connection_->AwaitNotification(kPollInterval);
 }
 
 absl::Status FeedTail::NotifyNewEntries(Connection& connection) {
@@ -52,6 +59,7 @@ absl::Status FeedTail::NotifyNewEntries(Connection& connection) {
   const bool resumes = position_.number > 0;
   if (resumes && (entries.rows() == 0 || PositionAt(entries, 0) != position_)) {
     ASSIGN_OR_RETURN(position_, FindEnd(connection));
+    spdlog::error("the database has gone back in time: a restore or a failover has lost writes");
     notifier_.NotifyRewind();
     return absl::OkStatus();
   }

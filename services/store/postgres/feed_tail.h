@@ -1,9 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <thread>
+#include <memory>
 
+#include "services/base/periodic_task.h"
 #include "services/store/committer.h"
 #include "services/store/cursor.h"
 #include "services/store/postgres/connection.h"
@@ -11,22 +10,22 @@
 namespace scoresheet::postgres {
 
 // Notifies the listener of matches that any server writes. A NOTIFY only wakes it: it reads the
-// feed from its own position, so it misses nothing while it has no connection. Not a PeriodicTask:
-// it blocks on a socket, and pauses only to reconnect.
+// feed from its own position, so it misses nothing while it has no connection.
 class FeedTail {
  public:
   static absl::StatusOr<CursorPosition> FindEnd(Connection& connection);
 
-  FeedTail(std::string url, CursorPosition position, WriteNotifier& notifier);
+  FeedTail(std::shared_ptr<Endpoint> endpoint, CursorPosition position, WriteNotifier& notifier);
 
  private:
-  absl::Status Follow(const std::stop_token& stop);
+  absl::Status Step();
   absl::Status NotifyNewEntries(Connection& connection);
 
-  const std::string url_;
+  const std::shared_ptr<Endpoint> endpoint_;
   CursorPosition position_;
   WriteNotifier& notifier_;
-  std::jthread thread_;
+  std::unique_ptr<Connection> connection_;
+  PeriodicTask task_;
 };
 
 }  // namespace scoresheet::postgres

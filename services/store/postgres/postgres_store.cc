@@ -20,7 +20,7 @@ class PostgresStore final : public postgres::Reader {
                 Durability::Policy policy, CursorPosition feed_end, size_t queue_bytes)
       : Reader(endpoint, epoch, policy),
         endpoint_(endpoint),
-        tail_(endpoint->url(), feed_end, notifier_),
+        tail_(endpoint, feed_end, notifier_),
         writer_(endpoint, durability()),
         committer_(queue_bytes, [this](auto group) { return writer_.Write(group); }) {}
 
