@@ -6,8 +6,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from client import code_of, move
-from databases import Postgres, Stateless, make_key, wait_until
+from cli import FOOLS_MATE, chess
+from client import code_of, move, refusal
+from databases import Postgres, Stateless, make_key, sql, wait_until
 from harness import PATIENCE_S, PROGRAM
 from link import Link
 from tokens import KeyedServer
@@ -102,3 +103,30 @@ def test_sigterm_stops_a_server_that_is_still_connecting(postgres, key):
             assert process.wait(PATIENCE_S) == 0
         finally:
             process.kill()
+
+
+def test_a_warning_is_logged_and_fails_nothing(postgres, served):
+    sql(
+        postgres.url(),
+        """CREATE FUNCTION warn() RETURNS trigger LANGUAGE plpgsql
+             AS 'BEGIN RAISE WARNING ''vacuum soon''; RETURN NULL; END';
+           CREATE TRIGGER warn AFTER INSERT ON scoresheet.feed EXECUTE FUNCTION warn()""",
+    )
+    served.client.append("m", move(0, 1, "e4"))
+    served.client.append("m", move(1, 1, "e5"))
+    assert served.log.read_text().count("vacuum soon") == 1
+
+
+def test_a_corrupt_page_is_data_loss(postgres, served):
+    served.cli.store(chess("mate", FOOLS_MATE))
+    served.client.append("m", move(0, 1, "e4"))
+    served.stop()
+    copy = "CREATE DATABASE uncached TEMPLATE postgres STRATEGY file_copy"
+    sql(postgres.url("template1"), copy)
+    served.where = ["--store", postgres.url("uncached")]
+    path = sql(postgres.url("uncached"), "SELECT pg_relation_filepath('scoresheet.parts')")
+    (postgres.folder / "data" / path).write_bytes(b"\xff" * 8192)
+    served.start()
+    error = refusal("DATA_LOSS", "DAMAGED", lambda: served.client.events("mate"))
+    assert "invalid page" in error.message
+    refusal("DATA_LOSS", "DAMAGED", lambda: served.client.append("m", move(1, 1, "e5")))

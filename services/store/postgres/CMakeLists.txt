@@ -1,1 +1,1 @@
-scoresheet_library(. services_store absl::flat_hash_map PostgreSQL::PostgreSQL)
+scoresheet_library(. services_store absl::flat_hash_map absl::flat_hash_set PostgreSQL::PostgreSQL)

@@ -2,6 +2,7 @@
 
 #include <libpq-fe.h>
 #include <poll.h>
+#include <spdlog/spdlog.h>
 
 #include <array>
 #include <future>
@@ -52,6 +53,11 @@ std::string OneLine(const char* message) {
   return "PostgreSQL: " + absl::StrJoin(words, " ");
 }
 
+std::string Field(const pg_result* result, int code) {
+  const char* value = PQresultErrorField(result, code);
+  return value != nullptr ? value : "";
+}
+
 // Without the details, which would quote the row, and so may name a player.
 std::string PrimaryMessage(const pg_result* result) {
   const char* primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
@@ -62,6 +68,10 @@ absl::Status StatusOf(const pg_result* result) {
   const ExecStatusType status = PQresultStatus(result);
   if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_PIPELINE_SYNC) {
     return absl::OkStatus();
+  }
+  const std::string state = Field(result, PG_DIAG_SQLSTATE);
+  if (state == "XX001" || state == "XX002") {  // data_corrupted and index_corrupted.
+    return Damaged("the database is damaged: {}", PrimaryMessage(result));
   }
   return absl::UnavailableError(PrimaryMessage(result));
 }
@@ -280,7 +290,7 @@ absl::StatusOr<Result> Connection::NextResult(std::chrono::seconds allowance) {
     if (PQconsumeInput(connection_) == 0) return Failure();
   }
   Result result(PQgetResult(connection_));
-  RETURN_IF_ERROR(warning_);
+  RETURN_IF_ERROR(unreplicated_);
   if (result.get() != nullptr) RETURN_IF_ERROR(StatusOf(result.get()));
   return result;
 }
@@ -293,8 +303,15 @@ absl::Status Connection::DiscardResults(std::chrono::seconds allowance) {
 }
 
 void Connection::NoteWarning(const pg_result* notice) {
-  // A commit whose wait for the standby is cancelled succeeds, with only a warning.
-  warning_ = absl::UnavailableError(PrimaryMessage(notice));
+  warning_ = PrimaryMessage(notice);
+  // A commit whose wait for the standby is cancelled succeeds, with only a warning. That has no
+  // SQLSTATE of its own, and its words may be translated.
+  if (Field(notice, PG_DIAG_SOURCE_FILE) == "syncrep.c" ||
+      absl::StrContains(warning_, "synchronous replication")) {
+    unreplicated_ = absl::UnavailableError(warning_);
+  } else if (logged_warnings_.insert(Field(notice, PG_DIAG_SQLSTATE)).second) {
+    spdlog::warn("{}", warning_);
+  }
 }
 
 absl::Status Connection::Failure() const {

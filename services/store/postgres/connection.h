@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "services/store/postgres/endpoint.h"
 
@@ -64,8 +65,9 @@ class Result {
   std::unique_ptr<pg_result, void (*)(pg_result*)> result_;
 };
 
-// A session with the primary, for one thread at a time. Every wait has a deadline. Every failure is
-// UNAVAILABLE, and after one the connection must be dropped.
+// A session with the primary, for one thread at a time. Every wait has a deadline. A failure is
+// DAMAGED if PostgreSQL reports corruption and otherwise UNAVAILABLE, and after one the connection
+// must be dropped.
 class Connection {
  public:
   static absl::StatusOr<std::unique_ptr<Connection>> Open(std::shared_ptr<Endpoint> endpoint);
@@ -88,6 +90,9 @@ class Connection {
 
   bool timed_out() const { return timed_out_; }
 
+  // The session's latest warning. It fails nothing, unless it says that a commit is not replicated.
+  const std::string& warning() const { return warning_; }
+
  private:
   using Handle = std::unique_ptr<pg_conn, void (*)(pg_conn*)>;
 
@@ -106,7 +111,9 @@ class Connection {
   pg_conn* const connection_;
   absl::flat_hash_map<const void*, std::string> prepared_;
   bool timed_out_ = false;
-  absl::Status warning_;
+  std::string warning_;
+  absl::flat_hash_set<std::string> logged_warnings_;  // By SQLSTATE.
+  absl::Status unreplicated_;
 };
 
 // Fails unless libpq can read `url`. The message never repeats it, since it may hold a password.

@@ -33,9 +33,12 @@ class PostgresStore final : public postgres::Reader {
   absl::Status Compact() override {
     ASSIGN_OR_RETURN(const auto connection, Connection::Open(endpoint_));
     RETURN_IF_ERROR(connection->Execute("SET lock_timeout = 0"));  // Another may be under way.
-    return connection->Execute(
+    RETURN_IF_ERROR(connection->Execute(
         "VACUUM scoresheet.rows, scoresheet.matches, scoresheet.heads, scoresheet.parts",
-        postgres::kWholeTableAllowance);
+        postgres::kWholeTableAllowance));
+    // That it skipped a table is only a warning.
+    if (connection->warning().empty()) return absl::OkStatus();
+    return absl::FailedPreconditionError(connection->warning());
   }
 
   absl::Status Backup(const std::string& /*folder*/) override {

@@ -11,6 +11,8 @@ absl::Status Writer::Write(std::span<PendingCommit> group) {
   const absl::Status status = TryWrite(group);
   if (status.ok()) return absl::OkStatus();
   connection_.reset();
+  // In a larger group the damage may be another match's, and a retry may well succeed.
+  if (absl::IsDataLoss(status) && group.size() == 1) return status;
   return Refuse(v1::REASON_OUTCOME_UNKNOWN, "the store cannot write: {}", MessageOf(status));
 }
 

@@ -62,12 +62,12 @@ TEST_F(SharedPostgres, EverySessionMayDieAndAListenerStillHearsTheOtherServer) {
   EXPECT_EQ(ReadEvents(*two, "a"), Moves(0, 2));
 }
 
-TEST_F(SharedPostgres, AWarningAtCommitIsNoAcknowledgement) {
+TEST_F(SharedPostgres, AWarningThatACommitIsNotReplicatedIsNoAcknowledgement) {
   Sql(R"(CREATE FUNCTION warn() RETURNS trigger LANGUAGE plpgsql
-           AS 'BEGIN RAISE WARNING ''not replicated''; RETURN NULL; END';
+           AS 'BEGIN RAISE WARNING ''canceling wait for synchronous replication''; RETURN NULL; END';
          CREATE CONSTRAINT TRIGGER warn AFTER INSERT ON scoresheet.feed INITIALLY DEFERRED
            FOR EACH ROW EXECUTE FUNCTION warn())");
-  EXPECT_REFUSED(one->CommitAndWait(Create("a")), OUTCOME_UNKNOWN, "not replicated");
+  EXPECT_REFUSED(one->CommitAndWait(Create("a")), OUTCOME_UNKNOWN, "synchronous replication");
 }
 
 TEST_F(SharedPostgres, LostRowsAreReportedAndNotSkipped) {
