@@ -1,5 +1,6 @@
 """No reply rests on a commit that PostgreSQL could lose in a crash or a failover."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -111,3 +112,16 @@ def test_dropping_the_standby_acknowledges_nothing(primary, key, tmp_path):
         with Postgres(primary):
             wait_until(lambda: code_of(server.client.events, "m") == "OK")
             assert server.client.append("m", move(0, 1, "e4")).duplicate
+
+
+def test_a_primary_that_has_been_replaced_answers_no_reads(primary, key, tmp_path):
+    primary.set("synchronous_standby_names", "*")
+    with Postgres(primary) as standby, Stateless(tmp_path / "a", primary.url(), key) as left:
+        left.client.create("m")
+        assert left.client.events("m") == []
+        sql(standby.url(), "SELECT pg_promote()")
+        standby.set("synchronous_standby_names", "")
+        time.sleep(2)  # The lease.
+        with Stateless(tmp_path / "b", standby.url(), key) as server:
+            server.client.append("m", move(0, 1, "e4"))
+        assert code_of(left.client.events, "m") == "UNAVAILABLE"

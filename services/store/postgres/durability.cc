@@ -8,6 +8,9 @@
 namespace scoresheet::postgres {
 namespace {
 
+// Far less than a failover takes: Patroni's leader key lasts at least 20 seconds.
+constexpr std::chrono::seconds kLease{2};
+
 absl::Status CouldLoseWrites(std::string_view cause) {
   return absl::UnavailableError(fmt::format(
       "PostgreSQL could lose acknowledged writes: {}; change that, or pass --allow-data-loss",
@@ -40,7 +43,7 @@ absl::StatusOr<std::vector<Result>> Durability::RunAndCheckSettings(
   return results;
 }
 
-absl::StatusOr<std::vector<Result>> Durability::Read(Connection& connection,
+absl::StatusOr<std::vector<Result>> Durability::Read(Connection& connection, Lease& lease,
                                                      std::vector<Query> queries) {
   // Last, so that it finds a commit at least as late as any that the others saw.
   queries.push_back({"SELECT nonce FROM scoresheet.store"});
@@ -48,7 +51,8 @@ absl::StatusOr<std::vector<Result>> Durability::Read(Connection& connection,
   const Result store = TakeLast(results);
   if (store.rows() != 1) return absl::UnavailableError("scoresheet.store must have one row");
   const auto nonce = static_cast<uint32_t>(store.Number(0, 0));
-  if (nonce == confirmed_) return results;
+  const Clock::time_point now = Clock::now();
+  if (nonce == confirmed_ && now < lease.end) return results;
 
   // A no-op write, whose commit returns once the standby has all of the WAL before it.
   std::vector<Query> barrier = {{"BEGIN"},
@@ -57,6 +61,7 @@ absl::StatusOr<std::vector<Result>> Durability::Read(Connection& connection,
                                 {kBarrierCommit}};
   RETURN_IF_ERROR(RunAndCheckSettings(connection, std::move(barrier)).status());
   Confirm(nonce);
+  lease.end = now + kLease;
   return results;
 }
 

@@ -54,7 +54,7 @@ void Pool::Release(Session session, const absl::Status& outcome, Clock::time_poi
 absl::StatusOr<std::vector<Result>> Pool::RunOn(Session& session,
                                                 std::span<const Query> queries) const {
   const auto read = [&] {
-    return durability_.Read(*session.connection, {queries.begin(), queries.end()});
+    return durability_.Read(*session.connection, session.lease, {queries.begin(), queries.end()});
   };
   if (session.connection) {
     // It may have died while it was idle, as all do in a failover.

@@ -29,6 +29,7 @@ class Pool {
 
   struct Session {
     std::unique_ptr<Connection> connection;  // Null until it is opened.
+    Durability::Lease lease;
   };
 
   absl::StatusOr<Session> Acquire();
