@@ -92,12 +92,13 @@ def test_a_database_that_could_lose_writes_needs_a_flag(
         server.client.append("m", move(0, 1, "e4"))
 
 
-def test_dropping_the_standby_acknowledges_nothing(primary, key, tmp_path):
+@pytest.mark.parametrize("hosts", [1, 2])
+def test_dropping_the_standby_acknowledges_nothing(primary, key, tmp_path, hosts):
     primary.set("synchronous_standby_names", "*")
     with (
         ThreadPoolExecutor() as pool,
         Postgres(primary) as standby,
-        Stateless(tmp_path / "a", primary.url("postgres", standby), key) as server,
+        Stateless(tmp_path / "a", primary.url("postgres", *[standby] * (hosts - 1)), key) as server,
     ):
         server.client.create("m")
         standby.crash()
@@ -112,6 +113,19 @@ def test_dropping_the_standby_acknowledges_nothing(primary, key, tmp_path):
         with Postgres(primary):
             wait_until(lambda: code_of(server.client.events, "m") == "OK")
             assert server.client.append("m", move(0, 1, "e4")).duplicate
+
+
+def test_a_standby_that_is_not_synchronous_needs_a_flag_even_behind_one_address(
+    primary, key, tmp_path
+):
+    sql(primary.url(), "CREATE ROLE plain LOGIN; GRANT CREATE ON DATABASE postgres TO plain")
+    url = primary.url().replace("scoresheet@", "plain@")
+    with Stateless(tmp_path / "running", url, key) as running, Postgres(primary):
+        wait_until(lambda: code_of(running.client.create, "early") == "UNAVAILABLE")
+        serve = ["serve", "--store", url, "--signing-key", key, "--listen", "127.0.0.1:0"]
+        assert "no synchronous standby" in run(*serve, status=2).stderr
+        with Stateless(tmp_path / "a", url, key, "--allow-data-loss") as server:
+            server.client.create("m")
 
 
 def test_a_primary_that_has_been_replaced_answers_no_reads(primary, key, tmp_path):

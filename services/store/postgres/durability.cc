@@ -25,6 +25,22 @@ Result TakeLast(std::vector<Result>& results) {
 
 }  // namespace
 
+absl::Status Durability::LookForStandbys(Connection& connection) {
+  if (allow_data_loss_ || may_fail_over_ || Clock::now() < next_look_.load()) {
+    return absl::OkStatus();
+  }
+  // Any role may see these columns. A logical subscriber has a database, and a backup has its name.
+  const Query query{R"sql(
+    SELECT current_setting('synchronous_standby_names') <> '' OR EXISTS (
+      SELECT FROM pg_stat_replication JOIN pg_stat_activity AS sender USING (pid)
+      WHERE datid IS NULL AND sender.application_name !~ '^(pg_basebackup|pg_receivewal|barman)')
+  )sql"};
+  ASSIGN_OR_RETURN(const std::vector<Result> results, connection.Run({&query, 1}));
+  if (connection.HasSeveralHosts() || results[0].Number(0, 0) != 0) may_fail_over_ = true;
+  next_look_ = Clock::now() + std::chrono::seconds(1);
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::vector<Result>> Durability::RunAndCheckSettings(
     Connection& connection, std::vector<Query> queries) const {
   queries.push_back(
@@ -32,12 +48,12 @@ absl::StatusOr<std::vector<Result>> Durability::RunAndCheckSettings(
        "current_setting('synchronous_standby_names')"});
   ASSIGN_OR_RETURN(std::vector<Result> results, connection.Run(queries));
   const Result settings = TakeLast(results);
-  if (policy_.allow_data_loss) return results;
+  if (allow_data_loss_) return results;
   if (settings.Bytes(0, 0) != "on") return CouldLoseWrites("fsync is off");
   if (settings.Bytes(0, 1) != "on") return CouldLoseWrites("full_page_writes is off");
-  if (policy_.several_hosts && settings.Bytes(0, 2).empty()) {
+  if (may_fail_over_ && settings.Bytes(0, 2).empty()) {
     return CouldLoseWrites(
-        "the URL names several hosts, but the primary has no synchronous standby "
+        "the database can fail over, but the primary has no synchronous standby "
         "(synchronous_standby_names is empty)");
   }
   return results;
@@ -54,6 +70,7 @@ absl::StatusOr<std::vector<Result>> Durability::Read(Connection& connection, Lea
   const Clock::time_point now = Clock::now();
   if (nonce == confirmed_ && now < lease.end) return results;
 
+  RETURN_IF_ERROR(LookForStandbys(connection));
   // A no-op write, whose commit returns once the standby has all of the WAL before it.
   std::vector<Query> barrier = {{"BEGIN"},
                                 {"SELECT pg_logical_emit_message(true, 'scoresheet', '') "

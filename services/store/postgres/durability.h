@@ -29,12 +29,11 @@ class Durability {
     Clock::time_point end;
   };
 
-  struct Policy {
-    bool several_hosts = false;  // Any of them may become the primary.
-    bool allow_data_loss = false;
-  };
+  explicit Durability(bool allow_data_loss) : allow_data_loss_(allow_data_loss) {}
 
-  explicit Durability(Policy policy) : policy_(policy) {}
+  // Once it has seen several hosts or a standby, which one address such as a proxy's may hide, the
+  // settings must name a synchronous standby. It looks at most once a second.
+  absl::Status LookForStandbys(Connection& connection);
 
   // Runs the queries, and then fails if the database is set up so that it could lose a commit. The
   // settings can change at any time, and differ from host to host.
@@ -49,7 +48,9 @@ class Durability {
   void Confirm(uint32_t nonce) { confirmed_ = nonce; }
 
  private:
-  const Policy policy_;
+  const bool allow_data_loss_;
+  std::atomic<bool> may_fail_over_ = false;
+  std::atomic<Clock::time_point> next_look_{};
   std::atomic<int64_t> confirmed_ = -1;
 };
 

@@ -17,8 +17,8 @@ using postgres::Endpoint;
 class PostgresStore final : public postgres::Reader {
  public:
   PostgresStore(const std::shared_ptr<Endpoint>& endpoint, uint64_t epoch,
-                Durability::Policy policy, CursorPosition feed_end, size_t queue_bytes)
-      : Reader(endpoint, epoch, policy),
+                std::unique_ptr<Durability> checked, CursorPosition feed_end, size_t queue_bytes)
+      : Reader(endpoint, epoch, std::move(checked)),
         endpoint_(endpoint),
         tail_(endpoint, feed_end, notifier_),
         writer_(endpoint, durability()),
@@ -63,11 +63,13 @@ absl::StatusOr<std::unique_ptr<Store>> OpenAt(const std::string& url,
   RETURN_IF_ERROR(postgres::CheckUrl(url));
   const auto endpoint = std::make_shared<Endpoint>(url, options.shutdown);
   ASSIGN_OR_RETURN(const auto connection, Connection::Open(endpoint));
-  const Durability::Policy policy{connection->HasSeveralHosts(), options.allow_data_loss};
-  RETURN_IF_ERROR(Durability(policy).RunAndCheckSettings(*connection, {}).status());
+  auto durability = std::make_unique<Durability>(options.allow_data_loss);
+  RETURN_IF_ERROR(durability->LookForStandbys(*connection));
+  RETURN_IF_ERROR(durability->RunAndCheckSettings(*connection, {}).status());
   ASSIGN_OR_RETURN(const uint64_t epoch, postgres::PrepareSchema(*connection, options.create));
   ASSIGN_OR_RETURN(const CursorPosition feed_end, postgres::FeedTail::FindEnd(*connection));
-  return std::make_unique<PostgresStore>(endpoint, epoch, policy, feed_end, options.queue_bytes);
+  return std::make_unique<PostgresStore>(endpoint, epoch, std::move(durability), feed_end,
+                                         options.queue_bytes);
 }
 
 }  // namespace

@@ -9,8 +9,10 @@ namespace scoresheet::postgres {
 // The reading half of the store. It caches nothing, so it shows what every server has committed.
 class Reader : public Store {
  public:
-  Reader(std::shared_ptr<Endpoint> endpoint, uint64_t epoch, Durability::Policy policy)
-      : durability_(policy), pool_(std::move(endpoint), durability_), epoch_(epoch) {}
+  Reader(std::shared_ptr<Endpoint> endpoint, uint64_t epoch, std::unique_ptr<Durability> durability)
+      : durability_(std::move(durability)),
+        pool_(std::move(endpoint), *durability_),
+        epoch_(epoch) {}
 
   absl::StatusOr<StoredMatch> GetMatch(std::string_view id) const override;
   absl::StatusOr<std::vector<StoredMatch>> ListMatches(std::string_view cursor,
@@ -30,7 +32,7 @@ class Reader : public Store {
                                         size_t limit) const override;
 
  protected:
-  Durability& durability() { return durability_; }
+  Durability& durability() { return *durability_; }
 
  private:
   absl::StatusOr<CursorPosition> ParseListCursor(std::string_view cursor) const;
@@ -42,7 +44,7 @@ class Reader : public Store {
   // Why a part of a match could not be read: MATCH_PRUNED if that explains it, or else `failure`.
   absl::Status PrunedOr(std::string_view id, const absl::Status& failure) const;
 
-  Durability durability_;
+  const std::unique_ptr<Durability> durability_;
   mutable Pool pool_;
   const uint64_t epoch_;
 };
