@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <chrono>
+#include <optional>
 
 #include "absl/strings/ascii.h"
 #include "services/access/authorized_streams.h"
@@ -15,6 +17,7 @@
 #include "services/replay/service.h"
 #include "services/rules/service.h"
 #include "services/server/call_meter.h"
+#include "services/server/store_probe.h"
 #include "services/telemetry/service.h"
 
 namespace scoresheet {
@@ -128,6 +131,8 @@ struct Api::Parts {
   ServiceContext context;
   Attempts& attempts;
   Authorizer* authorizer = nullptr;  // Null without keys.
+  std::optional<StoreProbe> probe;
+  std::atomic<bool> stopping = false;
 };
 
 absl::StatusOr<std::unique_ptr<Api>> Api::Open(Store& store, const Registry& registry,
@@ -146,6 +151,7 @@ absl::StatusOr<std::unique_ptr<Api>> Api::Open(Store& store, const Registry& reg
     return absl::OkStatus();
   });
   context.Repeat("measure the workloads", std::bind_front(Measure, std::ref(context.workloads)));
+  if (options.probes_store) parts->probe.emplace(store);
   return std::unique_ptr<Api>(new Api(std::move(parts)));
 }
 
@@ -153,7 +159,12 @@ Api::Api(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 
 Api::~Api() = default;
 
-void Api::StopWaiting() { parts_->context.watchers.Stop(); }
+void Api::StopWaiting() {
+  parts_->stopping = true;
+  parts_->context.watchers.Stop();
+}
+
+bool Api::ready() const { return !parts_->stopping && (!parts_->probe || parts_->probe->up()); }
 
 bool Api::has_keys() const { return parts_->authorizer != nullptr; }
 

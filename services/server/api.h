@@ -55,6 +55,7 @@ class Api {
     // False if one command has the server to itself. Then its jobs do not give way to play, and the
     // summaries catch up only when a call says so.
     bool shared = true;
+    bool probes_store = false;  // For `ready`.
   };
 
   // The games are those of `registry` and the scripts in `store`. The store must outlive the API,
@@ -68,6 +69,9 @@ class Api {
   // Ends, as UNAVAILABLE, the streams and long polls that wait for news, now or later. It is the
   // first step of a shutdown; other calls go on.
   void StopWaiting();
+
+  // For health checks: false while the store fails its probe, and from StopWaiting on.
+  bool ready() const;
 
   // Whether it checks tokens.
   bool has_keys() const;

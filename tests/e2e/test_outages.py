@@ -3,14 +3,17 @@
 import signal
 import subprocess
 import time
+import urllib.error
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import pytest
-from cli import FOOLS_MATE, chess
-from client import code_of, move, refusal
+from cli import FOOLS_MATE, chess, run
+from client import Client, act, code_of, move, refusal
 from databases import Postgres, Stateless, make_key, sql, wait_until
-from harness import PATIENCE_S, PROGRAM
+from harness import PATIENCE_S, PROGRAM, Server
 from link import Link
+from test_watching import get, scrape
 from tokens import KeyedServer
 
 
@@ -30,6 +33,31 @@ def served(postgres, key, tmp_path):
     with Stateless(tmp_path / "a", postgres.url(), key) as server:
         server.client.create("m")
         yield server
+
+
+def http_status(url):
+    try:
+        get(url)
+    except urllib.error.HTTPError as error:
+        return error.code
+    return 200
+
+
+def service_is_serving(server):
+    check = server.channel.unary_unary("/grpc.health.v1.Health/Check")
+    name = b"scoresheet.v1.LogService"
+    return check(bytes([0x0A, len(name)]) + name, timeout=PATIENCE_S) == b"\x08\x01"
+
+
+def await_health(server, up):
+    wait_until(lambda: service_is_serving(server) == up)
+    said = run("health", "--server", server.address, status=0 if up else 1).stdout
+    assert ("is serving" if up else "up, but not serving") in said
+    assert http_status(f"{server.url}/healthz") == 200
+    assert http_status(f"{server.url}/readyz") == (200 if up else 503)
+    assert scrape(f"{server.url}/metrics")[("store_up",)] == up
+    line = "can use the store again" if up else "cannot use the store"
+    wait_until(lambda: line in server.log.read_text())
 
 
 def stop_cleanly(server):
@@ -53,7 +81,7 @@ def test_a_server_cut_off_in_mid_write_loses_the_lock(postgres, served, key, tmp
         wait_until(lambda: code_of(cut.client.GetMatch, match="lost") == "NOT_FOUND")
 
 
-def test_a_frozen_database_fails_every_call_until_it_thaws(postgres, served):
+def test_a_frozen_database_fails_every_call_and_every_check_until_it_thaws(postgres, served):
     client = served.client
     with ThreadPoolExecutor(200) as pool, postgres.frozen():
         # More than could each wait out a timeout within the client's deadline.
@@ -62,8 +90,11 @@ def test_a_frozen_database_fails_every_call_until_it_thaws(postgres, served):
         calls.append(pool.submit(code_of, client.append, "m", move(0, 1, "e4")))
         calls.append(pool.submit(code_of, client.Compact))
         assert {call.result() for call in calls} == {"UNAVAILABLE"}
+        await_health(served, up=False)
         wait_until(lambda: "cannot follow the feed" in served.log.read_text())
+    await_health(served, up=True)
     client.append("m", move(0, 1, "e4"))
+    wait_until(lambda: scrape(f"{served.url}/metrics")[("failing_chores",)] == 0)
 
 
 def test_a_frozen_database_holds_up_no_other_background_work(postgres, key, tmp_path):
@@ -103,6 +134,53 @@ def test_sigterm_stops_a_server_that_is_still_connecting(postgres, key):
             assert process.wait(PATIENCE_S) == 0
         finally:
             process.kill()
+
+
+def test_a_lost_standby_fails_calls_and_leaves_no_pile_of_sessions(postgres, key, tmp_path):
+    postgres.set("synchronous_standby_names", "*")
+    waiting = "SELECT pid FROM pg_stat_activity WHERE wait_event = 'SyncRep' AND query ~ 'barrier'"
+    with Postgres(postgres) as standby, Stateless(tmp_path / "a", postgres.url(), key) as server:
+        server.client.create("m")
+        standby.crash()
+        assert code_of(server.client.append, "m", move(0, 1, "e4")) == "UNAVAILABLE"
+        await_health(server, up=False)
+        abandoned = set(sql(postgres.url(), waiting).split())
+        assert abandoned
+        wait_until(lambda: not abandoned & set(sql(postgres.url(), waiting).split()))
+        with Postgres(postgres):
+            await_health(server, up=True)
+            assert server.client.append("m", move(0, 1, "e4")).receipt.events == 1
+
+
+@contextmanager
+def small_disk(folder):
+    folder.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", folder]
+    if subprocess.run(mount, capture_output=True, check=False).returncode != 0:
+        pytest.skip("mounting a small disk needs root")
+    try:
+        yield folder
+    finally:
+        subprocess.run(["umount", folder], check=True)
+
+
+def test_a_full_disk_fails_the_checks_until_there_is_room(tmp_path):
+    with small_disk(tmp_path / "data") as disk, Server(tmp_path) as server:
+        client = Client(server.channel)
+        client.create("m", game="log-only", players=["ann"])
+        with pytest.raises(OSError, match="No space"):
+            (disk / "filler").write_bytes(bytes(8 << 20))
+        large = act(0, 1, {"data": "x" * 20_000})
+        refusal("UNAVAILABLE", "OUTCOME_UNKNOWN", lambda: client.append("m", large))
+        await_health(server, up=False)
+        (disk / "filler").unlink()
+        await_health(server, up=True)
+        client.append("m", large)
+
+
+def test_the_checks_need_no_token(tmp_path):
+    with KeyedServer(tmp_path) as server:
+        assert [get(f"{server.url}/{path}") for path in ("healthz", "readyz")] == ["ok\n"] * 2
 
 
 def test_a_warning_is_logged_and_fails_nothing(postgres, served):

@@ -15,6 +15,7 @@
 #include "engine/core/status.h"
 #include "services/base/address.h"
 #include "services/base/executor.h"
+#include "services/base/periodic_task.h"
 #include "services/server/acceptor.h"
 #include "services/server/grpc/call.h"
 #include "services/server/grpc/credentials.h"
@@ -35,6 +36,15 @@ void SetTimeouts(grpc::ServerBuilder& builder, std::chrono::milliseconds keepali
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000);
 }
 
+// Only changes, since each is sent to every watcher.
+PeriodicTask::Work ReportHealth(const Api& api, grpc::HealthCheckServiceInterface& health) {
+  return [&api, &health, serving = true](const std::stop_token&) mutable {
+    const bool ready = api.ready();
+    if (std::exchange(serving, ready) != ready) health.SetServingStatus(ready);
+    return absl::OkStatus();
+  };
+}
+
 }  // namespace
 
 struct RpcServer::Parts {
@@ -50,6 +60,7 @@ struct RpcServer::Parts {
   std::list<rpc::QueueThread> threads;
   std::optional<Acceptor> acceptor;
   std::once_flag shutdown;
+  std::optional<PeriodicTask> health_reporter;
 };
 
 absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Api& api, const std::string& listen,
@@ -81,6 +92,8 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Api& api, const std:
     parts->server->GetHealthCheckService()->SetServingStatus(
         method.descriptor->service()->full_name(), true);
   }
+  parts->health_reporter.emplace("report health", PeriodicTask::Schedule(),
+                                 ReportHealth(api, *parts->server->GetHealthCheckService()));
   std::unique_ptr<RpcServer> server(new RpcServer(std::move(parts)));
   if (connections != nullptr) {
     ASSIGN_OR_RETURN(const int listener, Listen(*server->parts_->address));

@@ -81,6 +81,13 @@ MHD_Result Exchange::Respond(std::string_view verb, std::string_view path) {
     return Send(MHD_HTTP_OK, codec_.content_type(), Copy(**reply_));
   }
   if (!authenticated_) context_.anonymous.Remove(connection_);
+  if ((verb == "GET" || verb == "HEAD") && (path == "/healthz" || path == "/readyz")) {
+    // For anybody, by any name. The cause is only in the log, since it may name hosts.
+    if (path == "/healthz" || context_.api.ready()) {
+      return Send(MHD_HTTP_OK, "text/plain", Copy("ok\n"));
+    }
+    return Send(MHD_HTTP_SERVICE_UNAVAILABLE, "text/plain", Copy("not ready\n"));
+  }
   const absl::Status allowed = context_.origins.Check(Header("Host"), Header("Origin"));
   origin_allowed_ = allowed.ok();
   // A proxy may rewrite Host, so that our own pages seem foreign. They send no preflight, and a
