@@ -152,6 +152,15 @@ def test_a_lost_standby_fails_calls_and_leaves_no_pile_of_sessions(postgres, key
             assert server.client.append("m", move(0, 1, "e4")).receipt.events == 1
 
 
+def test_a_stopped_database_is_not_mistaken_for_a_stopped_server(postgres, served):
+    postgres.crash()
+    await_health(served, up=False)
+    said = served.cli("matches", status=2).stderr
+    assert ("is up, but" in said, "PostgreSQL" in said, "Start a" in said) == (True, True, False)
+    stop_cleanly(served)
+    assert "Start a server" in served.cli("matches", status=2).stderr
+
+
 @contextmanager
 def small_disk(folder):
     folder.mkdir()

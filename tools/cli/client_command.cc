@@ -59,6 +59,9 @@ absl::Status ClientCommand::Explain(const absl::Status& failure) const {
       ReasonOf(failure) != v1::REASON_UNSPECIFIED) {
     return failure;
   }
+  if (client_ && client_->IsConnected()) {
+    return CouldNotRun(fmt::format("{} is up, but cannot serve: {}", server_, MessageOf(failure)));
+  }
   // gRPC's message lists each attempt, and ends with the cause.
   std::string_view cause = MessageOf(failure);
   if (const size_t colon = cause.rfind(": "); colon != std::string_view::npos) {

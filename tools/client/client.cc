@@ -200,6 +200,10 @@ Client::Client(const std::string& address)
 
 Client::Client(std::shared_ptr<grpc::Channel> channel) : channel_(std::move(channel)) {}
 
+bool Client::IsConnected() const {
+  return !dialed_ || channel_->GetState(/*try_to_connect=*/false) == GRPC_CHANNEL_READY;
+}
+
 // gRPC completes a connection only while a thread waits on it, and a call that fails at once does
 // not wait. Left to gRPC's fallback timer, a restarted server is found ten seconds late.
 // The wait also gives a first connection a second try: gRPC 1.51 reads connect()'s errno after

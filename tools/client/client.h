@@ -86,6 +86,9 @@ class Client {
         CallOf<Request>::kPath, request, page, [&] { return take(std::exchange(page, {})); }, stop);
   }
 
+  // Tells a server that answers UNAVAILABLE from one that cannot be reached.
+  bool IsConnected() const;
+
   std::unique_ptr<AppendCall> OpenAppends();
   std::unique_ptr<ImportCall> OpenImport();
 
