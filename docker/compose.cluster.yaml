@@ -7,12 +7,14 @@ x-database-image: &database-image
 
 x-etcd: &etcd
   ETCD_DATA_DIR: /data/etcd
+  ETCD_ENABLE_V2: "true"
   ETCD_INITIAL_CLUSTER: etcd1=http://etcd1:2380,etcd2=http://etcd2:2380,etcd3=http://etcd3:2380
   ETCD_LISTEN_CLIENT_URLS: http://0.0.0.0:2379
   ETCD_LISTEN_PEER_URLS: http://0.0.0.0:2380
 
 x-patroni: &patroni
-  PATRONI_ETCD3_HOSTS: etcd1:2379,etcd2:2379,etcd3:2379
+  # Not ETCD3, with which this Patroni can lose commits: see docs/guides/postgres.md.
+  PATRONI_ETCD_HOSTS: etcd1:2379,etcd2:2379,etcd3:2379
   PATRONI_POSTGRESQL_DATA_DIR: /data/postgres
   PATRONI_POSTGRESQL_LISTEN: 0.0.0.0:5432
   PATRONI_RESTAPI_LISTEN: 0.0.0.0:8008

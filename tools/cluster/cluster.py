@@ -70,7 +70,8 @@ class Cluster:
     def start_node(self, node: str) -> None:
         settings = {
             "NAME": node,
-            "ETCD3_HOSTS": ",".join(self.at[f"{other}/etcd"] for other in NODES),
+            # Not ETCD3: see docs/guides/postgres.md.
+            "ETCD_HOSTS": ",".join(self.at[f"{other}/etcd"] for other in NODES),
             "POSTGRESQL_DATA_DIR": str(self.folder / node),
             "POSTGRESQL_PGPASS": str(self.folder / f"{node}.pgpass"),
             "POSTGRESQL_LISTEN": self.at[node],
@@ -138,7 +139,7 @@ class Cluster:
     def _start_etcd(self, node: str) -> None:
         client, peer = (f"http://{self.at[f'{node}/{part}']}" for part in ["etcd", "peer"])
         everyone = ",".join(f"{other}=http://{self.at[f'{other}/peer']}" for other in NODES)
-        command = ["etcd", "--name", node, "--initial-cluster", everyone]
+        command = ["etcd", "--name", node, "--initial-cluster", everyone, "--enable-v2"]
         command += ["--listen-client-urls", client, "--advertise-client-urls", client]
         command += ["--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer]
         self._spawn(f"{node}.etcd", command, {}, unprivileged=True)
