@@ -46,6 +46,7 @@ class Cluster:
             + [f"{server}{part}" for server in SERVERS for part in ["", "/http"]]
         )
         self.url = f"postgres://scoresheet@{','.join(self.at[node] for node in NODES)}/scoresheet"
+        self.urls = dict.fromkeys(SERVERS, self.url)  # A drill sends each through links of its own.
 
     def __enter__(self) -> "Cluster":
         try:
@@ -86,20 +87,24 @@ class Cluster:
         self._spawn(node, ["patroni", "patroni.yml"], environment, unprivileged=True)
 
     def start_server(self, server: str) -> None:
-        command = [str(self.program), "serve", "--store", self.url, "--signing-key", "key.pem"]
+        command = [str(self.program), "serve", "--store", self.urls[server]]
+        command += ["--signing-key", "key.pem"]
         command += ["--listen", self.at[server], "--http", self.at[f"{server}/http"]]
         self._spawn(server, command, {"PGPASSWORD": self.password})
         self.wait_for(server, lambda: "listening on" in self._log(server).read_text())
 
-    def kill(self, name: str) -> None:
-        """As a power cut would: SIGKILL, for a node to Patroni and all of PostgreSQL."""
-        process = self.processes.pop(name)
+    def send_signal(self, name: str, number: signal.Signals) -> None:
+        """For a node, to Patroni and all of PostgreSQL."""
         with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
+            os.killpg(self.processes[name].pid, number)
         for pid in self._postgres_processes(name):
             with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
+                os.kill(pid, number)
+
+    def kill(self, name: str) -> None:
+        """As a power cut would."""
+        self.send_signal(name, signal.SIGKILL)
+        self.processes.pop(name).wait()
 
     def members(self) -> list[dict[str, Any]]:
         """As Patroni lists them. Empty while no node answers."""
@@ -112,8 +117,11 @@ class Cluster:
                 return list(json.load(connection.getresponse())["members"])
         return []
 
+    def member(self, role: str) -> str | None:
+        return next((m["name"] for m in self.members() if m["role"] == role), None)
+
     def primary(self) -> str | None:
-        return next((m["name"] for m in self.members() if m["role"] == "leader"), None)
+        return self.member("leader")
 
     def is_whole(self) -> bool:
         roles = sorted(m["role"] for m in self.members() if m.get("state") == "running")
