@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "engine/core/status.h"
+#include "services/base/requester.h"
 
 namespace scoresheet {
 
@@ -15,6 +16,7 @@ absl::Status Summariser::WorkInBackground(const std::stop_token& stop) {
   const sched_param no_priority{};
   pthread_setschedparam(pthread_self(), SCHED_IDLE, &no_priority);
 
+  const Requester server = CurrentRequester();
   // One checkpoint's failure does not stop the other: a rebuild is what repairs damaged summaries.
   absl::Status failure;
   for (bool more = true; more && !stop.stop_requested();) {
@@ -23,6 +25,7 @@ absl::Status Summariser::WorkInBackground(const std::stop_token& stop) {
     for (const CheckpointLock* lock : {&current_, &rebuild_}) {
       const auto cancelled = [&stop, lock] { return stop.stop_requested() || lock->callers > 0; };
       if (cancelled()) continue;
+      const RequesterScope time_slice(server);  // Each step gets a whole one.
       const absl::StatusOr<bool> done = Step(*lock, {.all_cores = false, .cancelled = cancelled});
       if (IsConflict(done.status())) {  // Another server is doing the work.
         back_off_until_ = Clock::now() + std::chrono::seconds(10);
