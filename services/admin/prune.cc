@@ -118,7 +118,8 @@ class PrunePager : public Pager<v1::PruneResponse> {
         continue;
       }
       if (IsPruned(status)) continue;
-      ASSIGN_OR_RETURN(std::optional<PruneCandidate> candidate, std::move(found[i]));
+      RETURN_IF_ERROR(status);
+      std::optional<PruneCandidate>& candidate = *found[i];
       if (!candidate) continue;
       if (candidate->dispute_counts.under_dispute()) {
         totals_.set_disputed(totals_.disputed() + 1);
