@@ -50,8 +50,8 @@ function(_scoresheet_install_headers folder)
   install(FILES ${ARGN} DESTINATION ${include_dir}/${folder})
 endfunction()
 _scoresheet_install_headers(engine/core
-  bytes conformance effect endings event fold hash json limits message mutex profile random
-  registry ruleset status swaps tally terms viewer)
+  bytes conformance context effect endings event fold hash json limits match_clock message mutex
+  profile random registry ruleset status swaps tally terms viewer)
 _scoresheet_install_headers(engine/games builtin)
 _scoresheet_install_headers(tools/cli program)
 _scoresheet_install_headers(tools/client

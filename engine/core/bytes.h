@@ -92,6 +92,8 @@ class ByteWriter {
     static_assert(!std::same_as<T, char>, "whether char is signed depends on the platform");
     if constexpr (std::is_enum_v<T> || std::unsigned_integral<T>) {
       Varint(static_cast<uint64_t>(value));
+    } else if constexpr (std::same_as<T, double>) {
+      Fixed64(std::bit_cast<uint64_t>(value));
     } else if constexpr (std::signed_integral<T>) {
       const int64_t wide = value;  // NOLINT(bugprone-signed-char-misuse): int8_t is a number.
       Varint((static_cast<uint64_t>(wide) << 1) ^ static_cast<uint64_t>(wide >> 63));
@@ -189,6 +191,8 @@ class ByteReader {
       const auto wide = static_cast<int64_t>((zigzag >> 1) ^ (0 - (zigzag & 1)));
       value = static_cast<T>(wide);
       if (value != wide) Fail();
+    } else if constexpr (std::same_as<T, double>) {
+      value = std::bit_cast<double>(Fixed64());
     } else if constexpr (std::same_as<T, std::string>) {
       value = Raw(Varint());
     } else {

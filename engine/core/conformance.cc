@@ -24,6 +24,22 @@ v1::NewEvent ActionEvent(Seat seat, v1::Payload action) {
   return event;
 }
 
+// A seat's leaving in each way, if the rules handle that.
+std::vector<v1::NewEvent> Leaves(const Fold& fold) {
+  std::vector<v1::NewEvent> leaves;
+  if (fold.finished() || !fold.ruleset().info().handles_leavers) return leaves;
+  for (const Seat seat : SeatsIn(fold.in_play())) {
+    for (const v1::EndReason reason :
+         {v1::END_REASON_RESIGNED, v1::END_REASON_TIMEOUT, v1::END_REASON_ABANDONED}) {
+      v1::NewEvent& leave = leaves.emplace_back();
+      leave.set_seat(seat);
+      leave.set_sender(reason == v1::END_REASON_RESIGNED ? v1::SENDER_SEAT : v1::SENDER_REFEREE);
+      leave.mutable_end()->set_reason(reason);
+    }
+  }
+  return leaves;
+}
+
 absl::StatusOr<Event> Submit(Fold& fold, const v1::NewEvent& request,
                              std::vector<Effect>* effects = nullptr) {
   ASSIGN_OR_RETURN(Event event, fold.Resolve(request));
@@ -97,6 +113,24 @@ class Trial {
       }
     }
     return absl::OkStatus();
+  }
+
+  // The next timer, and the leaves that the rules accept.
+  absl::StatusOr<std::vector<v1::NewEvent>> Interruptions() const {
+    std::vector<v1::NewEvent> requests = Leaves(traced_);
+    const std::vector<Timer>& timers = traced_.clock().timers();
+    if (!timers.empty()) requests.push_back(TimerRequest(timers.front()));
+    std::vector<v1::NewEvent> accepted;
+    for (v1::NewEvent& request : requests) {
+      ASSIGN_OR_RETURN(Fold copy, Fold::Restore(traced_.terms(), traced_.Snapshot()));
+      const absl::Status status = Submit(copy, request).status();
+      if (request.has_end() && ReasonOf(status) == v1::REASON_ILLEGAL_EVENT) continue;
+      RETURN_IF_ERROR(Within(request.has_end() ? fmt::format("seat {} leaves", request.seat())
+                                               : "timer " + Quote(request.timer().name()),
+                             status));
+      accepted.push_back(std::move(request));
+    }
+    return accepted;
   }
 
   absl::Status Play(const v1::NewEvent& request) {
@@ -182,9 +216,17 @@ class Trial {
   std::map<uint64_t, uint64_t> state_by_digest_;  // The hash of what each state saved.
 };
 
-absl::Status PlayTurn(Trial& trial, Playout& playout, const ConformanceOptions& options) {
+// `chance` is null in a match that is not interrupted.
+absl::Status PlayTurn(Trial& trial, Playout& playout, Random* chance,
+                      const ConformanceOptions& options) {
   constexpr uint32_t kTurnsBetweenSwaps = 11;
   RETURN_IF_ERROR(trial.CheckState());
+  ASSIGN_OR_RETURN(const std::vector<v1::NewEvent> interruptions, trial.Interruptions());
+  if (chance != nullptr && !interruptions.empty() && chance->Below("interrupt", 4) == 0) {
+    const auto size = static_cast<uint32_t>(interruptions.size());
+    const bool last = chance->Below("timer", 2) == 0;  // Or many seats would crowd the timer out.
+    return trial.Play(interruptions[last ? size - 1 : chance->Below("choice", size)]);
+  }
   const uint32_t turn = trial.fold().turn();
   if (!options.swaps.empty() && turn % kTurnsBetweenSwaps == kTurnsBetweenSwaps / 2) {
     v1::NewEvent swap;
@@ -210,21 +252,25 @@ absl::Status CheckConformance(const Ruleset& ruleset, const ConformanceOptions& 
   for (uint32_t match = 0; match < options.matches; ++match) {
     v1::MatchSpec spec;
     spec.set_seed(fmt::format("conformance {}", match));
+    spec.set_seats(options.seats);
     *spec.mutable_setup() = JsonPayload(options.setup);
     *spec.mutable_profile() = JsonPayload(options.profile);
     ASSIGN_OR_RETURN(const Terms terms, ReadTerms(ruleset, spec, {}));
     ASSIGN_OR_RETURN(Trial trial, Trial::Start(terms));
     Playout playout(trial.fold(), Sha256({"bots for ", spec.seed()}),
                     match % 2 == 0 ? Playout::Style::kRandom : Playout::Style::kSensible);
+    Random chance(Sha256({"interruptions of ", spec.seed()}));
     while (!trial.fold().finished() && trial.fold().turn() < options.max_turns) {
       const std::string place =
           fmt::format("seed \"{}\", turn {}", spec.seed(), trial.fold().turn());
-      RETURN_IF_ERROR(Within(place, PlayTurn(trial, playout, options)));
+      RETURN_IF_ERROR(
+          Within(place, PlayTurn(trial, playout, match % 3 == 2 ? &chance : nullptr, options)));
       ++turns_played;
       if (options.on_turn) options.on_turn();
     }
     RETURN_IF_ERROR(
         Within(fmt::format("seed \"{}\", at the end", spec.seed()), trial.CheckState()));
+    if (options.on_last_state) options.on_last_state(trial.fold());
   }
   return Require(turns_played > 0, "no action was played, so nothing was checked");
 }

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "engine/core/limits.h"
 #include "scoresheet/v1/event.pb.h"
 
@@ -16,7 +19,19 @@ const T* FindDetail(const Effect& effect, std::string_view name) {
   return nullptr;
 }
 
+// As near as an int64_t can be.
+int64_t Nearest(double number) {
+  constexpr double kLargest = 0x1p63 - 1024;
+  return std::llround(std::clamp(number, -kLargest, kLargest));
+}
+
+bool IsWhole(double number) { return static_cast<double>(Nearest(number)) == number; }
+
 }  // namespace
+
+Detail::Detail(std::string_view name, double number) : name(name), value(number) {
+  if (IsWhole(number)) value = Nearest(number);
+}
 
 v1::Detail Detail::ToProto() const {
   v1::Detail detail;
@@ -24,7 +39,13 @@ v1::Detail Detail::ToProto() const {
   if (const auto* number = std::get_if<int64_t>(&value)) detail.set_number(*number);
   if (const auto* text = std::get_if<std::string>(&value)) detail.set_text(*text);
   if (const auto* flag = std::get_if<bool>(&value)) detail.set_flag(*flag);
+  if (const auto* fraction = std::get_if<double>(&value)) detail.set_fraction(*fraction);
   return detail;
+}
+
+void Effect::SetValue(double number) {
+  value = Nearest(number);
+  fractional_value = IsWhole(number) ? std::nullopt : std::optional(number);
 }
 
 int64_t Effect::Number(std::string_view name) const {
@@ -33,8 +54,8 @@ int64_t Effect::Number(std::string_view name) const {
 }
 
 std::string_view Effect::Text(std::string_view name) const {
-  const auto* text = FindDetail<std::string>(*this, name);
-  return text != nullptr ? *text : std::string_view();
+  const auto* words = FindDetail<std::string>(*this, name);
+  return words != nullptr ? *words : std::string_view();
 }
 
 bool Effect::Flag(std::string_view name) const {
@@ -43,7 +64,8 @@ bool Effect::Flag(std::string_view name) const {
 }
 
 std::string Effect::ToString() const {
-  std::string line = fmt::format("{} {} -> {} {}", kind, source, target, value);
+  std::string line = fmt::format("{} {} -> {} ", kind, source, target);
+  line += fractional_value ? fmt::format("{}", *fractional_value) : std::to_string(value);
   for (const Detail& detail : details) {
     std::visit([&](const auto& fact) { line += fmt::format(" {}={}", detail.name, fact); },
                detail.value);
@@ -53,10 +75,10 @@ std::string Effect::ToString() const {
 
 size_t Effect::Bytes() const {
   constexpr size_t kOverhead = 32;
-  size_t bytes = kOverhead + kind.size() + source.size() + target.size();
+  size_t bytes = kOverhead + kind.size() + source.size() + target.size() + text.size();
   for (const Detail& detail : details) {
-    const auto* text = std::get_if<std::string>(&detail.value);
-    bytes += kOverhead + detail.name.size() + (text != nullptr ? text->size() : 0);
+    const auto* words = std::get_if<std::string>(&detail.value);
+    bytes += kOverhead + detail.name.size() + (words != nullptr ? words->size() : 0);
   }
   return bytes;
 }

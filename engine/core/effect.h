@@ -20,6 +20,7 @@ class Detail;
 struct Detail {
   Detail(std::string_view name, std::integral auto number)
       : name(name), value(static_cast<int64_t>(number)) {}
+  Detail(std::string_view name, double number);  // A whole one is kept as an integer.
   Detail(std::string_view name, bool flag) : name(name), value(flag) {}
   Detail(std::string_view name, std::string_view text) : name(name), value(std::string(text)) {}
   Detail(std::string_view name, const char* text) : name(name), value(std::string(text)) {}
@@ -27,7 +28,7 @@ struct Detail {
   v1::Detail ToProto() const;
 
   std::string name;
-  std::variant<int64_t, std::string, bool> value;
+  std::variant<int64_t, std::string, bool, double> value;
 };
 
 // What one rule did. Effects are derived data: a fold makes them again, identically, on request.
@@ -40,6 +41,14 @@ struct Effect {
   Audience audience;
   bool reported = false;      // A client said that it happened: no rule derived it.
   std::optional<Seat> owner;  // Whose it is in a player's figures, if no detail `seat` says so.
+
+  std::optional<Seat> seat;                // Whose effect it is.
+  std::string text;                        // Its line for people.
+  std::optional<double> fractional_value;  // If it is not whole; `value` is then the nearest.
+  uint32_t retracts = 0;                   // Set by Context::Retract alone.
+
+  void SetValue(double number);  // It must be finite.
+  double Value() const { return fractional_value.value_or(static_cast<double>(value)); }
 
   // The detail of that name and type; 0, empty or false if there is none.
   int64_t Number(std::string_view name) const;
@@ -72,6 +81,10 @@ inline constexpr char kLost[] = "lost";
 // details.
 inline constexpr char kSwapApplied[] = "swap_applied";
 inline constexpr char kSwapDropped[] = "swap_dropped";
+
+// The rules called Context::Eliminate or Context::Retract.
+inline constexpr char kEliminated[] = "eliminated";
+inline constexpr char kRetracted[] = "retracted";
 
 // The step's effects passed their limit here. The value is how many were left out.
 inline constexpr char kEffectsCut[] = "effects_cut";

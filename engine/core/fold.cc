@@ -1,5 +1,7 @@
 #include "engine/core/fold.h"
 
+#include <bit>
+
 #include "engine/core/limits.h"
 #include "engine/core/payload.h"
 #include "engine/core/profile.h"
@@ -38,12 +40,14 @@ absl::StatusOr<Fold> Fold::Start(Terms terms, std::vector<Effect>* effects, Pass
   ASSIGN_OR_RETURN(fold.setup_, ParseMessage(*info.setup, fold.terms_.setup));
   ASSIGN_OR_RETURN(fold.profile_, ParseMessage(*info.default_profile, fold.terms_.profile));
   const size_t effects_before = effects != nullptr ? effects->size() : 0;
-  Context context(fold.random_, effects, pass);
+  Turn turn{.seats = fold.terms_.seats};
+  if (fold.terms_.start_ms) RETURN_IF_ERROR(turn.clock.RunFrom(*fold.terms_.start_ms));
+  Turn* const shared = fold.has_clock() ? &turn : nullptr;
+  Context context(fold.random_, effects, pass, shared);
   ASSIGN_OR_RETURN(fold.game_,
                    fold.ruleset().Start(fold.setup(), fold.profile(), fold.terms_.seats, context));
   fold.random_.Commit();
-  fold.NoteResult();
-  RETURN_IF_ERROR(fold.TakeDigest());
+  RETURN_IF_ERROR(fold.Settle(context, shared));
   if (effects != nullptr) CutToLimit(*effects, effects_before);
   return fold;
 }
@@ -53,6 +57,8 @@ std::string Fold::Snapshot() const {
   out(tally_, swaps_, swapped_profile_, agreed_, outcome_);
   random_.Save(out);
   game_->Save(out);
+  if (has_clock()) out(clock_, eliminated_);
+  if (outcome_ && outcome_->placed()) out(outcome_->ranks, outcome_->scores);
   out.Fixed64(Xxh3(out.bytes()));
   return out.Take();
 }
@@ -71,6 +77,8 @@ absl::StatusOr<Fold> Fold::Restore(Terms terms, std::string_view snapshot) {
   }
   fold.random_.Load(in);
   fold.game_->Load(in, fold.profile());
+  if (fold.has_clock()) in(fold.clock_, fold.eliminated_);
+  if (fold.outcome_ && !in.done()) in(fold.outcome_->ranks, fold.outcome_->scores);
   if (!in.done() || !fold.tally_.HasSeats(fold.terms_.seats)) {
     return Damaged("the snapshot does not decode");
   }
@@ -113,9 +121,15 @@ absl::StatusOr<Event> Fold::Resolve(const v1::NewEvent& request) const {
       return answer(EventKind::kReject, request.reject());
     case v1::NewEvent::kLapse:
       return answer(EventKind::kLapse, request.lapse());
-    case v1::NewEvent::kEnd: {
-      event.kind = EventKind::kEnd;
-      ASSIGN_OR_RETURN(event.body, ResolveEnding(request, terms_.seats));
+    case v1::NewEvent::kEnd:
+      RETURN_IF_ERROR(ResolveEnding(request, ruleset().info(), terms_.seats, in_play(), event));
+      return event;
+    case v1::NewEvent::kTimer: {
+      event.kind = request.timer().dropped() ? EventKind::kTimerDropped : EventKind::kTimer;
+      RETURN_IF_ERROR(CheckSender(event));  // Or the refusal would tell of a secret timer.
+      const Timer* timer = clock_.Find(request.timer().name());
+      if (timer == nullptr) return Illegal("no timer {} is set", Quote(request.timer().name()));
+      event.body = timer->Body();
       return event;
     }
     default:
@@ -151,24 +165,31 @@ absl::Status Fold::Replay(const Event& recorded, std::vector<Effect>* effects) {
 }
 
 absl::StatusOr<std::vector<MessagePtr>> Fold::LegalActions(Seat seat) const {
-  if (finished()) return std::vector<MessagePtr>();
+  if (finished() || (eliminated_ & SeatBit(seat)) != 0) return std::vector<MessagePtr>();
   return game_->LegalActions(seat);
 }
 
 absl::Status Fold::CheckOpen() const {
-  if (spent()) return overgrown_;
+  if (spent()) return spent_;
   if (!finished()) return absl::OkStatus();
   return Refuse(v1::REASON_MATCH_FINISHED, "the match is over, and takes no more events");
 }
 
 absl::Status Fold::CheckSender(const Event& event) const {
   if (event.seat >= terms_.seats) return Invalid("there is no seat {}", event.seat);
-  if (event.kind == EventKind::kLapse && event.sender != Sender::kServer) {
-    return Refuse(v1::REASON_NOT_ALLOWED, "only the server logs a lapse");
+  const bool servers_own = event.kind == EventKind::kLapse || IsTimer(event.kind);
+  if (servers_own && event.sender != Sender::kServer) {
+    return Refuse(v1::REASON_NOT_ALLOWED, "only the server logs a {}",
+                  IsTimer(event.kind) ? "timer" : "lapse");
   }
-  if (event.sender == Sender::kServer && event.kind != EventKind::kLapse &&
-      event.kind != EventKind::kEnd) {
-    return Refuse(v1::REASON_NOT_ALLOWED, "the server sends only lapses and endings");
+  const bool ends = event.kind == EventKind::kEnd || event.kind == EventKind::kLeave;
+  if (event.sender == Sender::kServer && !servers_own && !ends) {
+    return Refuse(v1::REASON_NOT_ALLOWED, "the server sends only lapses, timers and endings");
+  }
+  // The referee acts for a seat, but swaps and ends a match for itself.
+  const bool for_seat = event.sender == Sender::kSeat || (IsTurn(event.kind) && !servers_own);
+  if (for_seat && (eliminated_ & SeatBit(event.seat)) != 0) {
+    return Illegal("seat {} is eliminated", event.seat);
   }
   return absl::OkStatus();
 }
@@ -177,57 +198,71 @@ absl::Status Fold::Step(const Event& event, std::vector<Effect>* effects, Pass p
   RETURN_IF_ERROR(CheckOpen());
   RETURN_IF_ERROR(CheckSender(event));
   RETURN_IF_ERROR(tally_.CheckRoom(event));
+  std::optional<Turn> turn;
+  if (has_clock()) {
+    turn = Turn{tally_.turn() + 1, event.sender, terms_.seats, eliminated_, clock_};
+    RETURN_IF_ERROR(turn->clock.Advance(event, timing_));
+  } else if (event.kind > EventKind::kEnd) {
+    return Invalid("these rules have no timers or leavers");
+  }
 
   const size_t effects_before = effects != nullptr ? effects->size() : 0;
-  Context context(random_, effects, pass);
-  if (absl::Status refusal = Reduce(event, context); !refusal.ok()) {
+  Turn* const shared = turn ? &*turn : nullptr;
+  Context context(random_, effects, pass, shared);
+  absl::Status status = Reduce(event, context);
+  if (status.ok()) {
+    random_.Commit();
+    tally_.Count(event);
+    status = spent_ = Settle(context, shared);
+  } else {
     random_.Rollback();
-    if (effects != nullptr) effects->resize(effects_before);
-    return refusal;
   }
-  random_.Commit();
-  tally_.Count(event);
-  if (finished()) {
-    swaps_.Close();
-    agreed_ = 0;
-  }
-  if (absl::Status refusal = TakeDigest(); !refusal.ok()) {
-    if (effects != nullptr) effects->resize(effects_before);
-    return overgrown_ = std::move(refusal);
-  }
-  if (effects != nullptr) CutToLimit(*effects, effects_before);
-  return absl::OkStatus();
+  if (effects == nullptr) return status;
+  if (!status.ok()) effects->resize(effects_before);
+  CutToLimit(*effects, effects_before);
+  return status;
 }
 
 absl::Status Fold::Reduce(const Event& event, Context& context) {
   switch (event.kind) {
     case EventKind::kAction:
-      return Act(event, context);
+    case EventKind::kTimer:
+    case EventKind::kLeave:
+      RETURN_IF_ERROR(Play(event, context));
+      if (swaps_.pending()) SwapProfile(*swaps_.TakeApproved(), context);
+      return absl::OkStatus();
+    case EventKind::kTimerDropped:
+      return absl::OkStatus();
     case EventKind::kPropose: {
       ASSIGN_OR_RETURN(const MessagePtr proposed, ParseMessage(profile(), event.body));
       // A script validates on a budget, so it is asked only once. No profile can make it crash.
       if (context.pass() == Pass::kAdmission || ruleset().info().sandbox == 0) {
         RETURN_IF_ERROR(CheckProfile(ruleset(), *proposed, setup()));
       }
-      return swaps_.Apply(terms_, event);
+      return swaps_.Apply(terms_, in_play(), event);
     }
     case EventKind::kApprove:
     case EventKind::kReject:
     case EventKind::kLapse:
-      return swaps_.Apply(terms_, event);
+      return swaps_.Apply(terms_, in_play(), event);
     case EventKind::kEnd: {
-      ASSIGN_OR_RETURN(outcome_, ApplyEnding(event, terms_.seats, agreed_));
+      ASSIGN_OR_RETURN(outcome_, ApplyEnding(event, in_play(), agreed_));
       return absl::OkStatus();
     }
   }
   return Invalid("unknown kind of event");
 }
 
-absl::Status Fold::Act(const Event& event, Context& context) {
+absl::Status Fold::Play(const Event& event, Context& context) {
+  if (event.kind == EventKind::kTimer) {
+    return game_->OnTimer(Timer::FromBody(event.body)->name, context);  // The clock has read it.
+  }
+  if (event.kind == EventKind::kLeave) {
+    ASSIGN_OR_RETURN(const v1::EndReason reason, ReadLeave(event));
+    return game_->OnLeave(event.seat, reason, context);
+  }
   RETURN_IF_ERROR(game_->Apply(event.seat, event.body, context));
   if ((agreed_ & SeatBit(event.seat)) == 0) agreed_ = 0;  // To play on is to decline a draw.
-  if (swaps_.pending()) SwapProfile(*swaps_.TakeApproved(), context);
-  NoteResult();
   return absl::OkStatus();
 }
 
@@ -247,10 +282,35 @@ void Fold::SwapProfile(std::string profile, Context& context) {
   swapped_profile_ = std::move(profile);
 }
 
-void Fold::NoteResult() {
-  if (std::optional<GameResult> result = game_->Result()) {
-    outcome_ = Outcome{v1::END_REASON_RULES, std::move(result->winners), std::move(result->detail)};
+// Takes in what the start or an accepted event has left in the game and the context.
+absl::Status Fold::Settle(const Context& context, Turn* turn) {
+  const auto fault = [](const absl::Status& cause) {
+    return Refuse(v1::REASON_SCRIPT_FAULT, "the rules failed: {}", MessageOf(cause));
+  };
+  if (!context.status().ok()) return fault(context.status());
+  if (std::optional<GameResult> result = finished() ? std::nullopt : game_->Result()) {
+    auto outcome = ReadResult(v1::END_REASON_RULES, *std::move(result), terms_.seats);
+    if (!outcome.ok()) return fault(outcome.status());
+    outcome_ = *std::move(outcome);
   }
+  if (turn != nullptr) {
+    clock_ = std::move(turn->clock);
+    for (const Resumption& resumption : terms_.resumptions) {
+      if (resumption.after == tally_.events()) RETURN_IF_ERROR(clock_.RunFrom(resumption.at_ms));
+    }
+    eliminated_ = turn->eliminated;
+    swaps_.Narrow(in_play());
+    agreed_ &= in_play();
+    if (!finished() && agreed_ == in_play() && std::popcount(agreed_) > 1) {
+      outcome_ = Outcome{v1::END_REASON_AGREED};
+    }
+  }
+  if (finished()) {
+    swaps_.Close();
+    clock_.ClearAll();
+    agreed_ = 0;
+  }
+  return TakeDigest();
 }
 
 // The state is measured here, where it is written out anyway.
@@ -261,6 +321,8 @@ absl::Status Fold::TakeDigest() {
   out.Fixed64(profile_hash_);
   out(turn(), agreed_, finished());
   if (outcome_) out(outcome_->reason, outcome_->winners);
+  if (outcome_ && outcome_->placed()) out(outcome_->ranks, outcome_->scores);
+  if (has_clock()) out(clock_.timers(), eliminated_);
   swaps_.Fingerprint(out);
   random_.Save(out);
   const size_t before_game = out.bytes().size();
@@ -268,6 +330,13 @@ absl::Status Fold::TakeDigest() {
   digest_ = Xxh3(out.bytes());
   state_bytes_ = out.bytes().size() - before_game;
   return CheckLimit("a state", state_bytes_, limits::kStateBytes, "bytes");
+}
+
+v1::NewEvent TimerRequest(const Timer& timer) {
+  v1::NewEvent request;
+  request.set_sender(v1::SENDER_SERVER);
+  request.mutable_timer()->set_name(timer.name);
+  return request;
 }
 
 }  // namespace scoresheet

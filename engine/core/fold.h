@@ -11,6 +11,7 @@
 #include "engine/core/effect.h"
 #include "engine/core/endings.h"
 #include "engine/core/event.h"
+#include "engine/core/match_clock.h"
 #include "engine/core/ruleset.h"
 #include "engine/core/swaps.h"
 #include "engine/core/tally.h"
@@ -19,8 +20,8 @@
 namespace scoresheet {
 
 // A match's state, and the pure reducer that moves it on: the game's own rules, wrapped in what
-// every game shares (dice, profile swaps, endings, limits and digests). Its state depends only on
-// the terms and the events applied. Used by one thread at a time.
+// every game shares (dice, time, profile swaps, endings, limits and digests). Its state depends
+// only on the terms and the events applied. Used by one thread at a time.
 //
 // Wherever `effects` is asked for, those of the step are appended to it, and null turns them off.
 class Fold {
@@ -44,6 +45,9 @@ class Fold {
   // After a failure the fold is of no further use.
   absl::Status Replay(const Event& recorded, std::vector<Effect>* effects = nullptr);
 
+  // For a preview: from now on, timer events are taken where the log has them.
+  void TakeTimersAsRecorded() { timing_ = MatchClock::Timing::kAsRecorded; }
+
   const Terms& terms() const { return terms_; }
   const Ruleset& ruleset() const { return *terms_.ruleset; }
   const Game& game() const { return *game_; }
@@ -52,6 +56,9 @@ class Fold {
   const Tally& tally() const { return tally_; }
   const Swaps& swaps() const { return swaps_; }
   bool swapped() const { return swapped_profile_.has_value(); }
+  const MatchClock& clock() const { return clock_; }
+  SeatSet eliminated() const { return eliminated_; }
+  SeatSet in_play() const { return AllSeats(terms_.seats) & ~eliminated_; }
   SeatSet agreed() const { return agreed_; }
   const std::optional<Outcome>& outcome() const { return outcome_; }
   bool finished() const { return outcome_.has_value(); }
@@ -60,23 +67,25 @@ class Fold {
   uint64_t digest() const { return digest_; }
   size_t state_bytes() const { return state_bytes_; }  // Of the game's fingerprint.
 
-  // An action took the state past its limit. That shows only afterwards, and a game cannot undo,
-  // so the fold refuses all else. The match goes on in a fresh fold of its accepted events.
-  bool spent() const { return !overgrown_.ok(); }
+  // A turn took the state past its limit, or misused its context. That shows only afterwards, and a
+  // game cannot undo, so the fold refuses all else. The match goes on in a fresh fold of its
+  // accepted events.
+  bool spent() const { return !spent_.ok(); }
 
-  // None once the match is over.
+  // None once the match is over, or the seat is eliminated.
   absl::StatusOr<std::vector<MessagePtr>> LegalActions(Seat seat) const;
 
  private:
   explicit Fold(Terms terms);
 
+  bool has_clock() const { return ruleset().info().api_version >= 2; }
   absl::Status CheckOpen() const;
   absl::Status CheckSender(const Event& event) const;
   absl::Status Step(const Event& event, std::vector<Effect>* effects, Pass pass);
   absl::Status Reduce(const Event& event, Context& context);
-  absl::Status Act(const Event& event, Context& context);
+  absl::Status Play(const Event& event, Context& context);
   void SwapProfile(std::string profile, Context& context);
-  void NoteResult();
+  absl::Status Settle(const Context& context, Turn* turn);
   absl::Status TakeDigest();
 
   Terms terms_;
@@ -89,11 +98,17 @@ class Fold {
   std::unique_ptr<Game> game_;
   Tally tally_;
   Swaps swaps_;
+  MatchClock clock_;
+  MatchClock::Timing timing_ = MatchClock::Timing::kEnforced;
+  SeatSet eliminated_ = 0;
   SeatSet agreed_ = 0;
   std::optional<Outcome> outcome_;
   uint64_t digest_ = 0;
   size_t state_bytes_ = 0;
-  absl::Status overgrown_;
+  absl::Status spent_;
 };
+
+// The server's event that fires a timer.
+v1::NewEvent TimerRequest(const Timer& timer);
 
 }  // namespace scoresheet

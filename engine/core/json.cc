@@ -133,6 +133,12 @@ absl::Status ReadValue(const Json& json, std::string_view path, const FieldDescr
       return ReadJson(json, path,
                       field->is_repeated() ? *reflection.AddMessage(&message, field)
                                            : *reflection.MutableMessage(&message, field));
+    case FieldDescriptor::CPPTYPE_DOUBLE:
+      if (field->file()->package() == "scoresheet.v1") {
+        if (!json.is_number()) return Expected(path, "a number", json);
+        return store(absl::StatusOr<double>(json.get<double>()), &R::SetDouble, &R::AddDouble);
+      }
+      [[fallthrough]];
     default:
       return Invalid("{}: fractions have no place in a deterministic game", path);
   }

@@ -31,6 +31,9 @@ inline constexpr size_t kMatchBytes = 64 * kMiB;
 inline constexpr uint32_t kSeats = 64;
 inline constexpr uint32_t kProposalsPerSender = 100;
 inline constexpr int64_t kProposalLifetimeMs = 60'000;
+inline constexpr size_t kTimers = 256;  // Set at once in one match.
+inline constexpr int64_t kTimerMs = int64_t{366} * 24 * 3'600'000;
+inline constexpr size_t kTimersPutIn = 10'000;      // By one import that leaves them out.
 inline constexpr int64_t kClockSkewMs = 3'600'000;  // How far ahead an imported time may lie.
 
 inline constexpr size_t kMatchIdBytes = 128;

@@ -1,6 +1,7 @@
 #include "engine/core/message.h"
 
 #include <algorithm>
+#include <bit>
 #include <nlohmann/json.hpp>
 #include <vector>
 
@@ -35,6 +36,7 @@ class FieldValue {
                                  : reflection_.GetMessage(message_, field_);
   }
   std::string text() const { return Get(&Reflection::GetString, &Reflection::GetRepeatedString); }
+  double real() const { return Get(&Reflection::GetDouble, &Reflection::GetRepeatedDouble); }
 
   int64_t integer() const {
     switch (field_->cpp_type()) {
@@ -72,6 +74,9 @@ void WriteValue(const Field* field, const FieldValue& value, ByteWriter& out) {
   const uint32_t tag = static_cast<uint32_t>(field->number()) << 3;
   switch (field->type()) {
     case Field::TYPE_DOUBLE:
+      if (field->file()->package() != "scoresheet.v1") return;
+      out(tag | kFixed64);
+      return out.Fixed64(std::bit_cast<uint64_t>(value.real()));
     case Field::TYPE_FLOAT:
     case Field::TYPE_GROUP:
       return;

@@ -22,8 +22,8 @@ const T& As(const Message& message) {
 
 // The one encoding of `message` that may be hashed or compared. It is valid protobuf, but written
 // here, because protobuf's own output may change between builds: present fields in order of number,
-// nothing packed, map entries sorted. Floating-point fields have no place in a game and are left
-// out.
+// nothing packed, map entries sorted. Floating-point fields have no place in a game's own
+// messages, and are left out of them.
 std::string CanonicalBytes(const Message& message);
 
 // Parses a message of `prototype`'s type. A field or enum value that the type lacks is an error,

@@ -19,7 +19,7 @@ std::optional<v1::NewEvent> Playout::Next(const Fold& fold) {
     next_seat_ = (next_seat_ + 1) % seats;
     const absl::StatusOr<MessagePtr> action = Choose(fold, seat);
     status_ = action.status();
-    if (!action.ok()) break;
+    if (!action.ok()) return std::nullopt;
     if (*action == nullptr) continue;
 
     v1::NewEvent event;
@@ -27,7 +27,8 @@ std::optional<v1::NewEvent> Playout::Next(const Fold& fold) {
     *event.mutable_action() = ToPayload(**action);
     return event;
   }
-  return std::nullopt;
+  const std::vector<Timer>& timers = fold.clock().timers();
+  return timers.empty() ? std::nullopt : std::optional(TimerRequest(timers.front()));
 }
 
 absl::StatusOr<MessagePtr> Playout::Choose(const Fold& fold, Seat seat) {
@@ -37,7 +38,9 @@ absl::StatusOr<MessagePtr> Playout::Choose(const Fold& fold, Seat seat) {
     return std::move(legal[random_.Below("choice", static_cast<uint32_t>(legal.size()))]);
   }
   ASSIGN_OR_RETURN(const MessagePtr view, fold.game().View(Viewer::InSeat(seat)));
-  return std::move(legal.at(bots_[seat]->Choose(*view, legal, random_)));
+  const size_t choice = bots_[seat]->Choose(*view, legal, random_);
+  RETURN_IF_ERROR(bots_[seat]->status());
+  return std::move(legal.at(choice));
 }
 
 }  // namespace scoresheet

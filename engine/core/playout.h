@@ -21,8 +21,8 @@ class Playout {
 
   Playout(const Fold& fold, const Bytes32& bot_seed, Style style = Style::kSensible);
 
-  // The next action, from the first seat after the last actor that has one. Empty if none has,
-  // or if a script failed, which `status` then reports.
+  // The next action, from the first seat after the last actor that has one, or else the next
+  // timer. Empty if there is neither, or if a script failed, which `status` then reports.
   std::optional<v1::NewEvent> Next(const Fold& fold);
   const absl::Status& status() const { return status_; }
 

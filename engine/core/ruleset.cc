@@ -20,6 +20,14 @@ absl::StatusOr<std::string> Game::Resolve(Seat /*seat*/, const Message& action) 
   return CanonicalBytes(action);
 }
 
+absl::Status Game::OnTimer(std::string_view /*name*/, Context& /*context*/) {
+  return Illegal("these rules do not handle timers");
+}
+
+absl::Status Game::OnLeave(Seat /*seat*/, v1::EndReason /*reason*/, Context& /*context*/) {
+  return Illegal("these rules do not handle leavers");
+}
+
 absl::StatusOr<std::vector<v1::Attribute>> Game::Inspect(std::string_view subject,
                                                          Viewer /*viewer*/) const {
   return Refuse(v1::REASON_UNKNOWN_NAME, "this game has nothing called {} to inspect",
@@ -34,6 +42,10 @@ absl::StatusOr<MessagePtr> Ruleset::ViewAction(Seat seat, std::string_view actio
                                                Viewer viewer) const {
   if (info().public_actions || viewer.Knows(seat)) return Unpack(action);
   return MessagePtr();
+}
+
+std::string Ruleset::DescribeSeen(Seat /*seat*/, const Message& action) const {
+  return ToShortJson(action);
 }
 
 std::vector<v1::CatalogueEntry> Ruleset::Catalogue(const Message& /*profile*/,

@@ -17,42 +17,25 @@
 
 #include "absl/status/statusor.h"
 #include "engine/core/bytes.h"
+#include "engine/core/context.h"
 #include "engine/core/effect.h"
 #include "engine/core/message.h"
 #include "engine/core/random.h"
 #include "engine/core/viewer.h"
+#include "scoresheet/v1/event.pb.h"
 #include "scoresheet/v1/ruleset.pb.h"
 
 namespace scoresheet {
-
-// Whether a start or an event is new, or was accepted before. Rules that run on a budget get a far
-// larger one for a replay, so that what was stored always folds. It must change nothing else.
-enum class Pass { kAdmission, kReplay };
-
-// All that a rule may reach outside its own state.
-class Context {
- public:
-  Context(Random& random, std::vector<Effect>* effects, Pass pass = Pass::kAdmission)
-      : random_(random), effects_(effects), pass_(pass) {}
-
-  Random& random() { return random_; }
-  Pass pass() const { return pass_; }
-
-  // Takes a function that makes the effect, so that a fold with effects off pays nothing.
-  void Emit(const std::invocable auto& make_effect) {
-    if (effects_ != nullptr) effects_->push_back(make_effect());
-  }
-
- private:
-  Random& random_;
-  std::vector<Effect>* effects_;
-  Pass pass_;
-};
 
 // How the rules ended a match.
 struct GameResult {
   std::vector<Seat> winners;  // None is a draw, or a loss in a one-seat game.
   std::string detail;         // The game's own name for it, such as "checkmate".
+
+  // By seat, or empty. A rank of 1 is first, and seats may tie.
+  std::vector<uint32_t> ranks;
+  std::vector<double> scores;
+  bool no_winner = false;  // Otherwise empty `winners` are those ranked 1.
 };
 
 // Used by one thread at a time. Seats passed in are always in range.
@@ -69,7 +52,14 @@ class Game {
   // leaves the state as it was, and depends only on what `seat` can see.
   virtual absl::Status Apply(Seat seat, std::string_view action, Context& context) = 0;
 
-  // Plays on under another valid, whole profile. It is called right after an action, before
+  // A timer is due. If this refuses, the timer is dropped.
+  virtual absl::Status OnTimer(std::string_view name, Context& context);
+
+  // With RulesetInfo::handles_leavers: the seat has RESIGNED, or the referee names it with TIMEOUT
+  // or ABANDONED. The match goes on unless it now has a result. This may refuse, as `Apply` does.
+  virtual absl::Status OnLeave(Seat seat, v1::EndReason reason, Context& context);
+
+  // Plays on under another valid, whole profile. It is called right after a turn, before
   // `Result`. A refusal drops the swap and leaves the state as it was.
   virtual absl::Status Swap(const Message& profile, Context& context) = 0;
 
@@ -110,6 +100,9 @@ class Bot {
 
   // Picks one of `legal`, which is not empty. `random` is the bot's own, not the match's.
   virtual size_t Choose(const Message& view, std::span<const MessagePtr> legal, Random& random) = 0;
+
+  // Whether the last choice was made. Only a script's can fail.
+  virtual absl::Status status() const { return absl::OkStatus(); }
 };
 
 struct RulesetInfo {
@@ -137,6 +130,11 @@ struct RulesetInfo {
   const Message* setup = nullptr;
   const Message* state = nullptr;
   const Message* default_profile = nullptr;
+
+  // Version 2 has time, timers, elimination and undo. In it, one of three or more seats may resign
+  // only if the rules handle leavers.
+  uint32_t api_version = 1;
+  bool handles_leavers = false;  // Game::OnLeave takes the place of the built-in endings.
 };
 
 // Immutable and thread-safe. Profiles passed in are whole: their defaults are filled in.
@@ -162,10 +160,13 @@ class Ruleset {
   virtual absl::StatusOr<MessagePtr> ViewAction(Seat seat, std::string_view action,
                                                 Viewer viewer) const;
 
+  // One line about what `ViewAction` showed of another seat's action. By default, its JSON.
+  virtual std::string DescribeSeen(Seat seat, const Message& action) const;
+
   // The game's relics and the like, described with their real numbers. `stacks` is 1 to 1,000.
   virtual std::vector<v1::CatalogueEntry> Catalogue(const Message& profile, uint32_t stacks) const;
 
-  // One line about one of the game's effects.
+  // One line about one of the game's effects that has no `text`.
   virtual std::string Describe(const Effect& effect) const;
 
   // A state message as plain text for a terminal, each line ended.

@@ -4,12 +4,22 @@
 
 namespace scoresheet {
 
-absl::Status Swaps::Apply(const Terms& terms, const Event& event) {
-  if (event.kind == EventKind::kPropose) return Propose(terms, event);
+absl::Status Swaps::Apply(const Terms& terms, SeatSet in_play, const Event& event) {
+  if (event.kind == EventKind::kPropose) return Propose(terms, in_play, event);
   return event.kind == EventKind::kLapse ? Lapse(event) : Answer(event);
 }
 
-absl::Status Swaps::Propose(const Terms& terms, const Event& event) {
+void Swaps::Narrow(SeatSet in_play) {
+  if (!open_) return;
+  open_->awaited &= in_play;
+  const SeatSet proposer = SeatBit(open_->proposer);
+  const bool stands = (in_play & proposer) != 0 && in_play != proposer;
+  if (stands && open_->awaited != 0) return;
+  if (stands) approved_ = std::move(open_->profile);
+  open_.reset();
+}
+
+absl::Status Swaps::Propose(const Terms& terms, SeatSet in_play, const Event& event) {
   const bool by_referee = event.sender == Sender::kReferee;
   if (terms.swaps == v1::SWAP_POLICY_NOBODY) {
     return Refuse(v1::REASON_NOT_ALLOWED, "this match's profile is fixed");
@@ -17,11 +27,13 @@ absl::Status Swaps::Propose(const Terms& terms, const Event& event) {
   if (terms.swaps == v1::SWAP_POLICY_REFEREE && !by_referee) {
     return Refuse(v1::REASON_NOT_ALLOWED, "only the referee may swap this match's profile");
   }
+  const bool needs_approval = !by_referee && !terms.solo && terms.seats > 1;
+  const SeatSet others = in_play & ~SeatBit(event.seat);
+  if (needs_approval && others == 0) return Illegal("no other seat is left to approve a swap");
 
   ++proposals_;
   open_.reset();
-  const SeatSet others = AllSeats(terms.seats) & ~SeatBit(event.seat);
-  if (by_referee || terms.solo || others == 0) {
+  if (!needs_approval) {
     approved_ = event.body;
   } else {
     open_ = Proposal{proposals_, event.seat, others, event.at_ms, event.body};

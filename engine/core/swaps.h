@@ -33,9 +33,12 @@ class Swaps {
   };
 
   // Takes a proposal, an answer or a lapse. A refusal changes nothing.
-  absl::Status Apply(const Terms& terms, const Event& event);
+  absl::Status Apply(const Terms& terms, SeatSet in_play, const Event& event);
 
-  // The approved profile, which the next action is followed by. It is no longer pending afterwards.
+  // The open proposal waits for no other seats than these, and goes with its proposer.
+  void Narrow(SeatSet in_play);
+
+  // The approved profile, which the next turn is followed by. It is no longer pending afterwards.
   std::optional<std::string> TakeApproved() { return std::exchange(approved_, std::nullopt); }
 
   // The match is over, so nothing more can come of them.
@@ -56,7 +59,7 @@ class Swaps {
   }
 
  private:
-  absl::Status Propose(const Terms& terms, const Event& event);
+  absl::Status Propose(const Terms& terms, SeatSet in_play, const Event& event);
   absl::Status Answer(const Event& event);
   absl::Status Lapse(const Event& event);
   absl::Status CheckNamesOpenProposal(const Event& event) const;

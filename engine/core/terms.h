@@ -3,14 +3,24 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/core/event.h"
 #include "engine/core/hash.h"
 #include "engine/core/message.h"
 #include "engine/core/ruleset.h"
 #include "scoresheet/v1/match.pb.h"
 
 namespace scoresheet {
+
+// A fork's clock stands still after the events that it copies, until it is made.
+struct Resumption {
+  uint32_t after = 0;
+  int64_t at_ms = 0;
+
+  bool operator==(const Resumption&) const = default;
+};
 
 // The terms on which a match is played: all that its states depend on, besides its events.
 struct Terms {
@@ -21,6 +31,8 @@ struct Terms {
   Bytes32 seed{};
   v1::SwapPolicy swaps = v1::SWAP_POLICY_NOBODY;
   bool solo = false;
+  Time start_ms;  // When the clock began. Unset, with the first event that has a time.
+  std::vector<Resumption> resumptions;
 
   bool operator==(const Terms&) const = default;
 };

@@ -2,8 +2,10 @@
 
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 namespace scoresheet {
 
@@ -15,6 +17,12 @@ using SeatSet = uint64_t;
 
 constexpr SeatSet SeatBit(Seat seat) { return SeatSet{1} << seat; }
 constexpr SeatSet AllSeats(uint32_t seats) { return seats < 64 ? SeatBit(seats) - 1 : ~SeatSet{0}; }
+
+inline std::vector<Seat> SeatsIn(SeatSet set) {
+  std::vector<Seat> seats;
+  for (; set != 0; set &= set - 1) seats.push_back(std::countr_zero(set));
+  return seats;
+}
 
 // Whose eyes a read is for: one seat, a spectator, or an auditor, who sees everything.
 class Viewer {

@@ -12,8 +12,13 @@ absl::StatusOr<bool> IsDuplicateEnding(const Draft& draft, const v1::Ending& end
   const MatchRecord& match = draft.match()->record;
   if (!match.finished() || match.events == 0) return false;
   ASSIGN_OR_RETURN(const Event last, draft.repository().EventAt(match, match.events));
-  ASSIGN_OR_RETURN(const std::string body, ResolveEnding(ending, 0, match.header.seats()));
-  return last.sender == Sender::kServer && last.kind == EventKind::kEnd && last.body == body;
+  const Fold& fold = draft.match()->fold;
+  v1::NewEvent request;
+  *request.mutable_end() = ending;
+  Event again{.sender = Sender::kServer};
+  RETURN_IF_ERROR(
+      ResolveEnding(request, fold.ruleset().info(), match.header.seats(), fold.in_play(), again));
+  return again.SameContent(last);
 }
 
 absl::Status DraftEndMatch(Draft& draft, const v1::Ending& ending, v1::EndMatchResponse& response) {

@@ -114,9 +114,7 @@ class MatchChecker {
   }
 
   // By the fold's own count, since the event's may be what is wrong.
-  uint32_t TurnOf(const Event& next) const {
-    return fold_->turn() + (next.kind == EventKind::kAction ? 1 : 0);
-  }
+  uint32_t TurnOf(const Event& next) const { return fold_->turn() + (IsTurn(next.kind) ? 1 : 0); }
 
   const MatchRepository& repository_;
   MatchRecord match_;

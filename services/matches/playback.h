@@ -19,7 +19,7 @@ absl::Status CheckHasTurn(const MatchRecord& match, uint32_t turn);
 inline constexpr uint32_t kTurnsPerSnapshot = 256;
 
 constexpr bool IsSnapshotPoint(const Event& event) {
-  return event.kind == EventKind::kAction && event.turn % kTurnsPerSnapshot == 0;
+  return IsTurn(event.kind) && event.turn % kTurnsPerSnapshot == 0;
 }
 
 std::string SnapshotKey(std::string_view match, uint32_t turn);

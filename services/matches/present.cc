@@ -18,7 +18,7 @@ std::string DescribeAction(const Fold& before, const Event& event, Viewer viewer
     }
     // The game's own description may tell more than the part that this viewer sees.
     const absl::StatusOr<MessagePtr> part = ruleset.ViewAction(event.seat, event.body, viewer);
-    if (part.ok() && *part != nullptr) return ToShortJson(**part);
+    if (part.ok() && *part != nullptr) return ruleset.DescribeSeen(event.seat, **part);
   }
   return fmt::format("seat {} acts in secret", event.seat);
 }
@@ -35,6 +35,12 @@ absl::Status PresentAnswer(const Event& event, v1::Answer& answer) {
   if (!Decode(event.body, proposal)) return Invalid("it names no proposal");
   answer.set_proposal(proposal);
   return absl::OkStatus();
+}
+
+// Empty if it is hidden.
+std::string SeenTimerName(const Event& event, Viewer viewer) {
+  const std::optional<Timer> timer = Timer::FromBody(event.body);
+  return timer && timer->audience.Includes(viewer) ? timer->name : "";
 }
 
 absl::Status PresentBody(const Ruleset& ruleset, const Event& event, ViewOptions options,
@@ -56,6 +62,16 @@ absl::Status PresentBody(const Ruleset& ruleset, const Event& event, ViewOptions
       return PresentAnswer(event, *shown.mutable_reject());
     case EventKind::kLapse:
       return PresentAnswer(event, *shown.mutable_lapse());
+    case EventKind::kTimer:
+    case EventKind::kTimerDropped:
+      shown.mutable_timer()->set_name(SeenTimerName(event, options.viewer));
+      shown.mutable_timer()->set_dropped(event.kind == EventKind::kTimerDropped);
+      return absl::OkStatus();
+    case EventKind::kLeave: {
+      ASSIGN_OR_RETURN(const v1::EndReason reason, ReadLeave(event));
+      shown.mutable_leave()->set_reason(reason);
+      return absl::OkStatus();
+    }
     case EventKind::kEnd:
       if (shown.mutable_end()->ParseFromString(event.body)) return absl::OkStatus();
   }
@@ -84,10 +100,22 @@ std::string DescribeEnding(const Fold& before, const Event& event) {
   }
 }
 
+std::string DescribeTimer(const Event& event, Viewer viewer) {
+  const std::string name = SeenTimerName(event, viewer);
+  return fmt::format("{} {}", name.empty() ? "a timer" : "timer " + Quote(name),
+                     event.kind == EventKind::kTimer ? "runs out" : "is dropped: the rules failed");
+}
+
+std::string DescribeLeave(const Event& event) {
+  const v1::EndReason reason = ReadLeave(event).value_or(v1::END_REASON_ABANDONED);
+  return fmt::format("seat {} {}", event.seat,
+                     reason == v1::END_REASON_RESIGNED  ? "resigns"
+                     : reason == v1::END_REASON_TIMEOUT ? "runs out of time"
+                                                        : "abandons the match");
+}
+
 void AddSeats(SeatSet seats, google::protobuf::RepeatedField<uint32_t>& list) {
-  for (Seat seat = 0; seat < limits::kSeats; ++seat) {
-    if ((seats & SeatBit(seat)) != 0) list.Add(seat);
-  }
+  for (const Seat seat : SeatsIn(seats)) list.Add(seat);
 }
 
 }  // namespace
@@ -105,6 +133,7 @@ v1::Match PresentMatch(const MatchRecord& match, const Identities& identities,
   shown.set_solo(header.solo());
   shown.set_origin(header.origin());
   *shown.mutable_created_at() = ToTimestamp(header.created_at_ms());
+  if (header.has_started_at_ms()) *shown.mutable_started_at() = ToTimestamp(header.started_at_ms());
   shown.set_seed_source(header.seed_source());
   shown.set_seed_commitment(std::string(AsBytes(SeedCommitment(header.salt(), header.seed()))));
   if (SeesSeed(viewer, match)) {
@@ -172,6 +201,11 @@ std::string DescribeEvent(const Fold& before, const Event& event, Viewer viewer)
       return fmt::format("proposal {} lapses unanswered", open);
     case EventKind::kEnd:
       return DescribeEnding(before, event);
+    case EventKind::kTimer:
+    case EventKind::kTimerDropped:
+      return DescribeTimer(event, viewer);
+    case EventKind::kLeave:
+      return DescribeLeave(event);
   }
   return "";
 }
@@ -184,7 +218,12 @@ v1::Effect PresentEffect(const Ruleset& ruleset, const Effect& effect) {
   shown.set_value(effect.value);
   shown.set_reported(effect.reported);
   for (const Detail& detail : effect.details) *shown.add_details() = detail.ToProto();
-  if (effect.kind == effect_kind::kSwapApplied) {
+  if (effect.seat) shown.set_seat(*effect.seat);
+  if (effect.fractional_value) shown.set_fractional_value(*effect.fractional_value);
+  if (effect.retracts != 0) shown.set_retracts(effect.retracts);
+  if (!effect.text.empty()) {
+    shown.set_description(effect.text);
+  } else if (effect.kind == effect_kind::kSwapApplied) {
     shown.set_description("The new profile takes effect.");
   } else if (effect.kind == effect_kind::kSwapDropped) {
     shown.set_description(fmt::format("The new profile is dropped: {}.", effect.Text("reason")));
@@ -226,6 +265,15 @@ absl::StatusOr<v1::GetStateResponse> PresentState(const Fold& fold, ViewOptions 
   }
   state.set_swap_pending(fold.swaps().pending());
   AddSeats(fold.agreed(), *state.mutable_agreed_seats());
+  AddSeats(fold.eliminated(), *state.mutable_eliminated_seats());
+  const MatchClock& clock = fold.clock();
+  for (const Timer& timer : clock.timers()) {
+    if (!timer.audience.Includes(options.viewer)) continue;
+    v1::PendingTimer& pending = *state.add_timers();
+    pending.set_name(timer.name);
+    pending.set_remaining_ms(std::max<int64_t>(timer.due_ms - clock.now_ms(), 0));
+    if (const Time due = clock.DueAt(timer)) *pending.mutable_due() = ToTimestamp(*due);
+  }
   for (Seat seat = 0; seat < fold.terms().seats; ++seat) {
     state.add_next_numbers(tally.SentBy(Sender::kSeat, seat) + 1);
   }

@@ -33,6 +33,8 @@ absl::StatusOr<bool> HidesAnything(const MatchRepository& repository, const Matc
 
   ASSIGN_OR_RETURN(Playback playback, Playback::FromStart(repository, match));
   while (SameForBoth([&](Viewer viewer) { return playback.fold().game().View(viewer); })) {
+    const auto is_secret = [](const Timer& timer) { return !timer.audience.spectators; };
+    if (std::ranges::any_of(playback.fold().clock().timers(), is_secret)) return true;
     if (playback.events() == match.events) return false;
     std::vector<Effect> effects;
     ASSIGN_OR_RETURN(const Event* event, playback.Advance(match.events, &effects));

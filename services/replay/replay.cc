@@ -33,7 +33,7 @@ absl::Status AppendEvents(Playback& playback, const MatchRecord& match, EventOpt
     RETURN_IF_ERROR(playback.Advance(match.events, options.bare ? nullptr : &effects).status());
     PresentEffects(fold.ruleset(), effects, viewer, *shown.mutable_effects());
     if (shown.has_propose()) shown.set_proposal(fold.swaps().proposals());
-    if (shown.has_action() && options.drawings) {
+    if (IsTurn(event->kind) && options.drawings) {
       ASSIGN_OR_RETURN(*shown.mutable_drawing(), DrawState(fold, viewer));
     }
     bytes += shown.ByteSizeLong();

@@ -42,7 +42,7 @@ bool Follows(const Event& event, const Event& before) {
 
 bool FitsMark(const Event& event) {
   return event.seat <= kSeatMask && event.sender <= Sender::kServer &&
-         event.kind <= EventKind::kEnd;
+         event.kind <= EventKind::kLast;
 }
 
 bool HasValidColumns(const EventBlock& columns) {
@@ -53,7 +53,7 @@ bool HasValidColumns(const EventBlock& columns) {
   int times = 0;
   int numbers = 0;
   for (const uint32_t mark : columns.marks()) {
-    if (mark >> kKindShift > static_cast<uint32_t>(EventKind::kEnd)) return false;
+    if (mark >> kKindShift > static_cast<uint32_t>(EventKind::kLast)) return false;
     if ((mark >> kSenderShift & kSenderMask) > static_cast<uint32_t>(Sender::kServer)) return false;
     times += (mark & kTimed) != 0 ? 1 : 0;
     numbers += (mark & kNumbered) != 0 ? 1 : 0;
@@ -82,7 +82,7 @@ void AppendEvents(const EventBlock& columns, std::vector<Event>& events) {
     event.kind = static_cast<EventKind>(mark >> kKindShift);
     event.sender = static_cast<Sender>(mark >> kSenderShift & kSenderMask);
     event.seat = mark >> kSeatShift & kSeatMask;
-    event.turn = event.kind == EventKind::kAction ? ++turn : turn;
+    event.turn = IsTurn(event.kind) ? ++turn : turn;
 
     uint32_t& last_number = last_numbers.Of(event);
     last_number = (mark & kNumbered) != 0 ? *number++ : last_number + 1;

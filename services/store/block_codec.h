@@ -30,9 +30,9 @@ absl::StatusOr<Block> DecodeStoredBlock(const std::optional<std::string_view>& b
 // One encoded block from its encoded parts. Empty unless each part follows on from the one before.
 std::optional<std::string> JoinBlocks(std::span<const std::string_view> parts);
 
-// How many actions came before `event`.
+// How many turns came before `event`.
 inline uint32_t TurnsBefore(const Event& event) {
-  return event.turn - (event.kind == EventKind::kAction ? 1 : 0);
+  return event.turn - (IsTurn(event.kind) ? 1 : 0);
 }
 
 }  // namespace scoresheet

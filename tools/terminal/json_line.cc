@@ -94,6 +94,15 @@ std::string FieldJson(const Message& message, const Field* field) {
   return JsonLine::Array(indexes, [&](int index) { return ValueJson(message, field, index); });
 }
 
+// Lists that most games never have are left out when empty, as an unset message is.
+bool IsAbsent(const Message& message, const Field* field) {
+  constexpr std::string_view kRareLists[] = {"eliminated_seats", "ranks", "resumptions", "scores",
+                                             "timers"};
+  const auto& fields = *message.GetReflection();
+  if (!field->is_repeated()) return field->has_presence() && !fields.HasField(message, field);
+  return fields.FieldSize(message, field) == 0 && std::ranges::count(kRareLists, field->name()) > 0;
+}
+
 }  // namespace
 
 JsonLine& JsonLine::AddJson(std::string_view name, std::string_view json) {
@@ -107,8 +116,7 @@ JsonLine& JsonLine::AddFields(const Message& message,
   for (int i = 0; i < type.field_count(); ++i) {
     const Field* field = type.field(i);
     if (std::find(except.begin(), except.end(), field->name()) != except.end()) continue;
-    if (field->name() == kExactTotals) continue;
-    if (field->has_presence() && !message.GetReflection()->HasField(message, field)) continue;
+    if (field->name() == kExactTotals || IsAbsent(message, field)) continue;
     AddJson(field->name(), FieldJson(message, field));
   }
   return *this;

@@ -145,7 +145,7 @@ class CaseChecker {
   // Also records the swaps and the ending.
   absl::Status Replay(const Event& event) {
     MessagePtr replaced;
-    if (event.kind == EventKind::kAction && fold_->swaps().pending()) {
+    if (IsTurn(event.kind) && fold_->swaps().pending()) {
       replaced.reset(fold_->profile().New());
       replaced->CopyFrom(fold_->profile());
     }

@@ -18,7 +18,7 @@ std::string CaseEventLine(const Event& event) {
 }
 
 absl::StatusOr<Event> ReadCaseEvent(const storage::v1::CaseEvent& line) {
-  if (line.kind() > static_cast<uint32_t>(EventKind::kEnd) ||
+  if (line.kind() > static_cast<uint32_t>(EventKind::kLast) ||
       line.sender() > static_cast<uint32_t>(Sender::kServer) || line.seat() >= limits::kSeats) {
     return Damaged("the event's kind, sender or seat is out of range");
   }

@@ -115,7 +115,9 @@ absl::StatusOr<Fold> Patch::Start(const Terms& recorded, std::vector<Effect>* ef
   ASSIGN_OR_RETURN(const MessagePtr setup, ParseMessage(*info.setup, terms.setup));
   RETURN_IF_ERROR(CheckProfile(*terms.ruleset, *profile, *setup));
   terms.profile = CanonicalBytes(*profile);
-  return Fold::Start(std::move(terms), effects);
+  ASSIGN_OR_RETURN(Fold fold, Fold::Start(std::move(terms), effects));
+  fold.TakeTimersAsRecorded();
+  return fold;
 }
 
 absl::Status Patch::Apply(const Ruleset& played_under, Event event, Fold& fold,
