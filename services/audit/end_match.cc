@@ -8,16 +8,21 @@
 namespace scoresheet {
 namespace {
 
+v1::NewEvent ServerEnding(const v1::Ending& ending) {
+  v1::NewEvent event;
+  event.set_sender(v1::SENDER_SERVER);
+  *event.mutable_end() = ending;
+  return event;
+}
+
 absl::StatusOr<bool> IsDuplicateEnding(const Draft& draft, const v1::Ending& ending) {
   const MatchRecord& match = draft.match()->record;
   if (!match.finished() || match.events == 0) return false;
   ASSIGN_OR_RETURN(const Event last, draft.repository().EventAt(match, match.events));
   const Fold& fold = draft.match()->fold;
-  v1::NewEvent request;
-  *request.mutable_end() = ending;
   Event again{.sender = Sender::kServer};
-  RETURN_IF_ERROR(
-      ResolveEnding(request, fold.ruleset().info(), match.header.seats(), fold.in_play(), again));
+  RETURN_IF_ERROR(ResolveEnding(ServerEnding(ending), fold.ruleset().info(), match.header.seats(),
+                                fold.in_play(), again));
   return again.SameContent(last);
 }
 
@@ -26,7 +31,7 @@ absl::Status DraftEndMatch(Draft& draft, const v1::Ending& ending, v1::EndMatchR
     return Refuse(v1::REASON_UNKNOWN_MATCH, "there is no match {}", Quote(draft.id()));
   }
   ASSIGN_OR_RETURN(const bool duplicate, IsDuplicateEnding(draft, ending));
-  if (!duplicate) RETURN_IF_ERROR(DraftServerEnding(draft, ending));
+  if (!duplicate) RETURN_IF_ERROR(draft.AddLive(ServerEnding(ending)).status());
   const MatchRecord& match = draft.match()->record;
   ASSIGN_OR_RETURN(const Identities identities, draft.repository().IdentitiesOf(match));
   *response.mutable_match() = PresentMatch(match, identities, SpectatorViewer());
@@ -35,13 +40,6 @@ absl::Status DraftEndMatch(Draft& draft, const v1::Ending& ending, v1::EndMatchR
 }
 
 }  // namespace
-
-absl::Status DraftServerEnding(Draft& draft, const v1::Ending& ending) {
-  v1::NewEvent event;
-  event.set_sender(v1::SENDER_SERVER);
-  *event.mutable_end() = ending;
-  return draft.Add(event, draft.Stamp()).status();
-}
 
 absl::StatusOr<v1::EndMatchResponse> EndMatch(Recorder& recorder,
                                               const v1::EndMatchRequest& request) {

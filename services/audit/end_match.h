@@ -7,9 +7,6 @@
 
 namespace scoresheet {
 
-// The draft's match must exist.
-absl::Status DraftServerEnding(Draft& draft, const v1::Ending& ending);
-
 // Blocks until the ending is on disk.
 absl::StatusOr<v1::EndMatchResponse> EndMatch(Recorder& recorder,
                                               const v1::EndMatchRequest& request);

@@ -7,12 +7,11 @@
 #include "services/audit/end_match.h"
 #include "services/audit/erasure/erase.h"
 #include "services/audit/explain/explain.h"
-#include "services/audit/idle.h"
 
 namespace scoresheet {
 
 void RegisterAuditService(ServiceContext& context, Attempts& attempts,
-                          const ScriptRegistry& scripts, ErasureLog& erasures, int64_t idle_ms) {
+                          const ScriptRegistry& scripts, ErasureLog& erasures) {
   Routes& routes = context.routes;
   Store& store = context.repository.store();
   routes.Read<v1::ListAccessLogRequest>(store, ListAccessLog);
@@ -29,11 +28,6 @@ void RegisterAuditService(ServiceContext& context, Attempts& attempts,
   context.erasers.emplace_back(std::bind_front(EraseFromDisputes, std::ref(store)));
 
   routes.Write<v1::EndMatchRequest>(context.recorder, EndMatch);
-  if (idle_ms > 0) {
-    auto& watch =
-        context.Make<IdleMonitor>(context.repository, context.recorder, idle_ms, context.now_ms());
-    context.Repeat("end idle matches", [&] { return watch.Run(context.now_ms()); });
-  }
 
   routes.Read<v1::ExplainTurnRequest>(context.repository, ExplainTurn);
   routes.Pages<v1::ExplainMatchRequest>(context.repository, PageOutline);

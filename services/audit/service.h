@@ -7,8 +7,7 @@
 
 namespace scoresheet {
 
-// With `idle_ms`, a live match with no event for so long ends as abandoned.
 void RegisterAuditService(ServiceContext& context, Attempts& attempts,
-                          const ScriptRegistry& scripts, ErasureLog& erasures, int64_t idle_ms);
+                          const ScriptRegistry& scripts, ErasureLog& erasures);
 
 }  // namespace scoresheet

@@ -7,7 +7,6 @@
 #include "services/base/ret_check.h"
 #include "services/matches/playback.h"
 #include "services/matches/present.h"
-#include "services/matches/write/lapses.h"
 #include "services/matches/write/reports.h"
 
 namespace scoresheet {
@@ -179,13 +178,12 @@ absl::Status DraftAppend(Draft& draft, const v1::AppendRequest& request,
   absl::StatusOr<const Event*> added = nullptr;
   for (; index < events.size(); ++index) {
     RETURN_IF_ERROR(AtEvent(index, CheckNumber(match.fold, events[index])));
-    added = draft.Add(events[index], draft.Stamp());
+    added = draft.AddLive(events[index]);
     RETURN_IF_ERROR(AtEvent(index, added.status()));
     RET_CHECK((*added)->number == events[index].number());  // A retry finds the event by it.
     RETURN_IF_ERROR(AtEvent(index, reports.Add(events[index], match.record.turns)));
   }
   reports.Finish();
-  ScheduleLapse(draft);
   Acknowledge(match.record, **added, match.chain, response);
   return absl::OkStatus();
 }

@@ -40,7 +40,8 @@ absl::Status DraftImportedVoid(Draft& draft, bool allowed) {
 
 using google::protobuf::util::TimeUtil;
 
-absl::StatusOr<Time> ImportedTime(const v1::NewEvent& request, Time before) {
+// Of an event, or of a match's start.
+absl::StatusOr<Time> ImportedTime(const auto& request, Time before) {
   if (!request.has_at()) return before;
   const google::protobuf::Timestamp& at = request.at();
   if (at.seconds() < TimeUtil::kTimestampMinSeconds ||
@@ -48,6 +49,13 @@ absl::StatusOr<Time> ImportedTime(const v1::NewEvent& request, Time before) {
     return Invalid("at: the time is out of range");
   }
   return Time(TimeUtil::TimestampToMilliseconds(at));
+}
+
+absl::Status CheckNotAhead(const auto& request, Time at_ms, int64_t now_ms) {
+  if (!request.has_at() || at_ms <= now_ms + limits::kClockSkewMs) return absl::OkStatus();
+  return Invalid("at: {} lies in the future; the server's time is {}",
+                 TimeUtil::ToString(request.at()),
+                 TimeUtil::ToString(TimeUtil::SecondsToTimestamp(now_ms / 1000)));
 }
 
 // What a derived id covers must never change, or a file that is imported again would be a new
@@ -82,7 +90,9 @@ v1::Origin OriginOf(const v1::ImportedMatch& match) {
 
 absl::Status CreateImported(Draft& draft, const v1::ImportedMatch& match) {
   RETURN_IF_ERROR(CheckVersionIsKnown(draft.repository().registry(), match.spec()));
-  if (!match.has_parent()) return draft.CreateOrConfirm(match.spec(), OriginOf(match));
+  ASSIGN_OR_RETURN(const Time start_ms, ImportedTime(match, {}));
+  RETURN_IF_ERROR(CheckNotAhead(match, start_ms, draft.now_ms()));
+  if (!match.has_parent()) return draft.CreateOrConfirm(match.spec(), OriginOf(match), start_ms);
 
   v1::ForkPoint parent = match.parent();
   if (match.simulated()) return Invalid("simulated: a match cannot be both that and a fork");
@@ -93,14 +103,19 @@ absl::Status CreateImported(Draft& draft, const v1::ImportedMatch& match) {
   for (const std::string& id : parent.open_ancestors()) {
     RETURN_IF_ERROR(Within("parent", CheckMatchId(id)));
   }
+  for (const v1::Resumption& resumption : parent.resumptions()) {
+    if (resumption.at_ms() <= draft.now_ms() + limits::kClockSkewMs) continue;
+    return Invalid("parent.resumptions: {} lies in the future", resumption.at_ms());
+  }
   parent.set_imported(true);
-  return draft.CreateFork(match.spec(), parent);
+  return draft.CreateFork(match.spec(), parent, start_ms);
 }
 
 // A header never changes, so a mark that the stored match lacks cannot be added.
 absl::Status ConfirmImported(Draft& draft, const v1::ImportedMatch& match) {
   const v1::Origin origin = OriginOf(match);
-  RETURN_IF_ERROR(draft.CreateOrConfirm(match.spec(), origin));
+  ASSIGN_OR_RETURN(const Time start_ms, ImportedTime(match, {}));
+  RETURN_IF_ERROR(draft.CreateOrConfirm(match.spec(), origin, start_ms));
   if (origin == v1::ORIGIN_IMPORTED || origin == draft.match()->record.header.origin()) {
     return absl::OkStatus();
   }
@@ -124,6 +139,7 @@ class Reconciler {
   const Fold& fold() const { return comparing() ? past_->fold() : draft_.match()->fold; }
 
   absl::Status Take(const v1::NewEvent& request) {
+    RETURN_IF_ERROR(CatchUp(request));
     ASSIGN_OR_RETURN(const Event* event, comparing() ? Compare(request) : Add(request));
     if (request.number() == 0 || request.number() == event->number) return absl::OkStatus();
     return Invalid("number: this is its sender's event {}, not {}", event->number,
@@ -136,6 +152,52 @@ class Reconciler {
 
   bool comparing() const { return past_ && past_->events() < stored_events_; }
 
+  // Passes or logs the timers that come before `request`, and that the upload leaves out.
+  absl::Status CatchUp(const v1::NewEvent& request) {
+    const MatchClock* clock = &fold().clock();
+    for (; !clock->timers().empty(); clock = &fold().clock()) {
+      const Timer& next = clock->timers().front();
+      if (request.has_timer() && request.timer().name() == next.name) break;
+      if (comparing()) {
+        ASSIGN_OR_RETURN(const Event* stored, past_->Peek(stored_events_));
+        if (!IsTimer(stored->kind)) break;
+        RETURN_IF_ERROR(past_->Advance(stored_events_).status());
+        continue;
+      }
+      ASSIGN_OR_RETURN(const Time at_ms, TimeOf(request));
+      if (clock->DueBy(at_ms) == nullptr) break;
+      if (++timers_put_in_ > limits::kTimersPutIn) {
+        return Refuse(v1::REASON_LIMIT_EXCEEDED,
+                      "an import may leave out at most {} timers; timer {} is due yet again",
+                      limits::kTimersPutIn, Quote(next.name));
+      }
+      RETURN_IF_ERROR(draft_.FireTimer(*std::max(clock->DueAt(next), clock->at_ms())));
+      RETURN_IF_ERROR(CheckSeed());
+    }
+    return absl::OkStatus();
+  }
+
+  // The time of an event that is to be added. A timer that gives none fired when it was due.
+  absl::StatusOr<Time> TimeOf(const v1::NewEvent& request) const {
+    RETURN_IF_ERROR(CheckImportMayChange(draft_.match()->record));
+    const MatchClock& clock = fold().clock();
+    Time usual = fold().tally().last_at_ms();
+    if (usual) usual = std::max(usual, clock.at_ms());
+    if (const Timer* timer = clock.Find(request.timer().name()); timer != nullptr && usual) {
+      usual = std::max(usual, clock.DueAt(*timer));
+    }
+    ASSIGN_OR_RETURN(const Time at_ms, ImportedTime(request, usual));
+    RETURN_IF_ERROR(CheckNotAhead(request, at_ms, draft_.now_ms()));
+    return at_ms;
+  }
+
+  absl::Status CheckSeed() const {
+    if (seeded_ || !fold().drew()) return absl::OkStatus();
+    return Invalid(
+        "seed: the rules of {} draw at random, so give the seed that the match was played with",
+        fold().ruleset().info().name);
+  }
+
   absl::StatusOr<const Event*> Compare(const v1::NewEvent& request) {
     const absl::StatusOr<Event> event = past_->fold().Resolve(request);
     ASSIGN_OR_RETURN(const Event* stored, past_->Advance(stored_events_));
@@ -147,26 +209,18 @@ class Reconciler {
   }
 
   absl::StatusOr<const Event*> Add(const v1::NewEvent& request) {
-    RETURN_IF_ERROR(CheckImportMayChange(draft_.match()->record));
-    ASSIGN_OR_RETURN(const Time at_ms, ImportedTime(request, fold().tally().last_at_ms()));
-    if (request.has_at() && at_ms > draft_.now_ms() + limits::kClockSkewMs) {
-      return Invalid("at: {} lies in the future; the server's time is {}",
-                     TimeUtil::ToString(request.at()),
-                     TimeUtil::ToString(TimeUtil::SecondsToTimestamp(draft_.now_ms() / 1000)));
-    }
+    ASSIGN_OR_RETURN(const Time at_ms, TimeOf(request));
+    const uint32_t turn = fold().turn();
     absl::StatusOr<const Event*> added = draft_.Add(request, at_ms);
     // Also in place of a refusal by the rules, which the wrong dice may have caused.
-    if (!seeded_ && request.has_action() && fold().drew()) {
-      return Invalid(
-          "seed: the rules of {} draw at random, so give the seed that the match was played with",
-          fold().ruleset().info().name);
-    }
+    if (request.has_action() || fold().turn() > turn) RETURN_IF_ERROR(CheckSeed());
     return added;
   }
 
   Draft& draft_;
   bool seeded_;
   uint32_t stored_events_;
+  size_t timers_put_in_ = 0;
   std::optional<Playback> past_;
 };
 
@@ -190,6 +244,7 @@ std::string ImportedId(const v1::ImportedMatch& match, std::string_view id_key) 
   ByteWriter content;
   content(IdentifyingBytes(match.spec()), CanonicalBytes(match.result()), match.simulated());
   if (match.has_parent()) content(match.parent().match(), match.parent().turn());
+  if (match.has_at()) content(CanonicalBytes(match.at()));
   for (const v1::NewEvent& event : match.events()) {
     content(event.has_action());
     if (!event.has_action()) {

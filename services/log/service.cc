@@ -6,8 +6,8 @@
 #include "services/log/receipts.h"
 #include "services/log/sessions.h"
 #include "services/matches/open_seeds.h"
-#include "services/matches/write/lapses.h"
 #include "services/matches/write/record.h"
+#include "services/matches/write/scheduler.h"
 
 namespace scoresheet {
 namespace {
@@ -25,9 +25,24 @@ void CreateMatch(ServiceContext& context, const Caller& caller,
       });
 }
 
+void StartScheduler(ServiceContext& context, int64_t idle_ms) {
+  using std::chrono_literals::operator""ms;
+  // The task owns it, so that its writes end before the threads that they run on.
+  auto scheduler =
+      std::make_shared<Scheduler>(context.repository, context.recorder, idle_ms, context.now_ms());
+  // What came due while the server was down is logged before it serves, unless that is slow.
+  scheduler->Run(context.now_ms()).IgnoreError();  // The task will report it.
+  scheduler->Wait(2000ms);
+  context.tasks.emplace_back("log timers, lapses and idle matches",
+                             PeriodicTask::Schedule{.pause = 50ms, .run_first = false},
+                             [&context, scheduler = std::move(scheduler)](const std::stop_token&) {
+                               return scheduler->Run(context.now_ms());
+                             });
+}
+
 }  // namespace
 
-absl::Status RegisterLogService(ServiceContext& context, Attempts& attempts) {
+absl::Status RegisterLogService(ServiceContext& context, Attempts& attempts, int64_t idle_ms) {
   Routes& routes = context.routes;
   Workload& play = context.workloads.play;
   ASSIGN_OR_RETURN(std::string id_key, LoadIdKey(context.repository.store()));
@@ -44,8 +59,7 @@ absl::Status RegisterLogService(ServiceContext& context, Attempts& attempts) {
   routes.Read<v1::GetTombstoneRequest>(receipts, &ReceiptService::GetTombstone);
   routes.Read<v1::ListSigningKeysRequest>(receipts, &ReceiptService::ListSigningKeys);
 
-  auto& lapses = context.Make<LapseWatch>(context.repository.store(), context.recorder);
-  context.Repeat("log lapses", [&] { return lapses.Run(context.now_ms()); });
+  StartScheduler(context, idle_ms);
   context.Repeat("keep refused attempts", [&] { return attempts.Flush(); });
   context.tasks.emplace_back(
       "list the seeds in play", PeriodicTask::Schedule{.pause = std::chrono::minutes(1)},

@@ -5,6 +5,7 @@
 
 namespace scoresheet {
 
-absl::Status RegisterLogService(ServiceContext& context, Attempts& attempts);
+// With `idle_ms`, a live match in which nobody acts for so long ends as abandoned.
+absl::Status RegisterLogService(ServiceContext& context, Attempts& attempts, int64_t idle_ms);
 
 }  // namespace scoresheet

@@ -35,6 +35,8 @@ Bytes32 MatchRecord::ComputeChainStart() const {
          header.created_at_ms(), SeedCommitment(header.salt(), header.seed()),
          header.identities_hash());
   if (header.has_parent()) record(CanonicalBytes(header.parent()));
+  // Fields after format 1 are named, and hashed only when set.
+  if (header.has_started_at_ms()) record(std::string("started_at"), header.started_at_ms());
   record.Fixed64(header.start_digest());
   return StartChain(header.salt(), record.bytes());
 }
@@ -47,9 +49,14 @@ absl::StatusOr<Terms> MatchRecord::TermsUnder(const Ruleset& rules) const {
   if (header.seats() < rules.info().min_seats || header.seats() > rules.info().max_seats) {
     return Damaged("match {} has a number of seats that its game does not", Quote(id));
   }
-  return Terms{
+  Terms terms{
       &rules,         header.seats(), header.setup(), header.profile(), *ToBytes32(header.seed()),
       header.swaps(), header.solo()};
+  if (header.has_started_at_ms()) terms.start_ms = header.started_at_ms();
+  for (const v1::Resumption& resumption : header.parent().resumptions()) {
+    terms.resumptions.push_back({resumption.after(), resumption.at_ms()});
+  }
+  return terms;
 }
 
 absl::StatusOr<MatchRecord> MatchRepository::Find(std::string_view id) const {

@@ -4,7 +4,6 @@
 #include "engine/core/status.h"
 #include "services/matches/playback.h"
 #include "services/matches/present.h"
-#include "services/matches/write/lapses.h"
 #include "services/replay/lookup.h"
 
 namespace scoresheet {
@@ -22,6 +21,19 @@ absl::StatusOr<v1::ForkPoint> FindForkPoint(const MatchRepository& repository,
   point.set_turn(turn);
   point.mutable_open_ancestors()->Add(open.begin(), open.end());
   return point;
+}
+
+// The fork's timers have as long to run as they had at its last copied event.
+absl::Status ResumeClock(const Draft& draft, const MatchRecord& parent, v1::ForkPoint& point) {
+  ASSIGN_OR_RETURN(const Playback copied,
+                   Playback::AtTurn(draft.repository(), parent, point.turn()));
+  for (const v1::Resumption& earlier : parent.header.parent().resumptions()) {
+    if (earlier.after() < copied.events()) *point.add_resumptions() = earlier;
+  }
+  v1::Resumption& own = *point.add_resumptions();
+  own.set_after(copied.events());
+  own.set_at_ms(*std::max(Time(draft.now_ms()), copied.fold().tally().last_at_ms()));
+  return CheckLimit("a fork", point.resumptions_size(), limits::kListItems, "forks behind it");
 }
 
 // The spec of a match with the parent's terms.
@@ -50,9 +62,11 @@ absl::Status CopyParent(Draft& draft, const MatchRecord& parent, const Identitie
                         const v1::ForkMatchRequest& request) {
   const MatchRepository& repository = draft.repository();
   const uint32_t turn = request.has_turn() ? request.turn() : parent.turns;
-  ASSIGN_OR_RETURN(const v1::ForkPoint point, FindForkPoint(repository, parent, turn));
+  ASSIGN_OR_RETURN(v1::ForkPoint point, FindForkPoint(repository, parent, turn));
+  ASSIGN_OR_RETURN(const Terms terms, repository.TermsOf(parent));
+  if (terms.ruleset->info().api_version >= 2) RETURN_IF_ERROR(ResumeClock(draft, parent, point));
   ASSIGN_OR_RETURN(const v1::MatchSpec spec, SpecOf(repository, parent, identities));
-  RETURN_IF_ERROR(draft.CreateFork(spec, point));
+  RETURN_IF_ERROR(draft.CreateFork(spec, point, terms.start_ms));
 
   const Fold& fold = draft.match()->fold;
   if (fold.digest() != parent.header.start_digest()) {
@@ -69,7 +83,6 @@ absl::Status CopyParent(Draft& draft, const MatchRecord& parent, const Identitie
         "the rules end match {} at turn {}, so nobody could play on: fork an earlier turn",
         Quote(parent.id), turn);
   }
-  ScheduleLapse(draft);
   return absl::OkStatus();
 }
 

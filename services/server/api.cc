@@ -100,11 +100,11 @@ struct Api::Parts {
     auto& summariser = context.Make<Summariser>(context.repository, context.now_ms);
     auto& erasures = context.Make<ErasureLog>(context.repository.store(), options.data_folder);
     RegisterAccessService(context, authorizer == nullptr ? nullptr : &authorizer->ring());
-    RETURN_IF_ERROR(RegisterLogService(context, attempts));
+    RETURN_IF_ERROR(RegisterLogService(context, attempts, options.idle_ms));
     RegisterReplayService(context);
     RegisterTelemetryService(context, summariser, options.shared);
     RegisterDeterminismService(context);
-    RegisterAuditService(context, attempts, games, erasures, options.idle_ms);
+    RegisterAuditService(context, attempts, games, erasures);
     RegisterAdminService(context, summariser, erasures, options.backups);
     RegisterRulesService(context, games);
     RegisterLibraryService(context);

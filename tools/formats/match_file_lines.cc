@@ -22,13 +22,13 @@ using Names = std::span<const std::string_view>;
 constexpr std::string_view kOpeningFields[] = {
     "game",   "match",         "version",   "seats",    "players", "labels",
     "setup",  "profile",       "seed",      "raw_seed", "swaps",   "solo",
-    "reveal", "public_labels", "simulated", "parent",   "voided"};
+    "reveal", "public_labels", "simulated", "parent",   "voided",  "at"};
 constexpr std::string_view kMarkFields[] = {"simulated", "parent", "voided"};
-constexpr std::string_view kEventFields[] = {"seat",    "sender",      "at",         "action",
-                                             "propose", "approve",     "reject",     "lapse",
-                                             "end",     "client_hash", "client_view"};
-constexpr std::string_view kBodyFields[] = {"action", "propose", "approve",
-                                            "reject", "lapse",   "end"};
+constexpr std::string_view kEventFields[] = {"seat",    "sender",  "at",          "action",
+                                             "propose", "approve", "reject",      "lapse",
+                                             "end",     "timer",   "client_hash", "client_view"};
+constexpr std::string_view kBodyFields[] = {"action", "propose", "approve", "reject",
+                                            "lapse",  "end",     "timer"};
 constexpr std::string_view kProposalFields[] = {"profile"};
 constexpr std::string_view kReportLineFields[] = {"seat", "sender", "report"};
 constexpr std::string_view kReportFields[] = {"turn", "hash", "view"};
@@ -129,6 +129,9 @@ absl::StatusOr<v1::ImportedMatch> ReadOpeningLine(Json line) {
     if (line.contains(name)) marks[std::string(name)] = TakeField(line, name);
   }
   RETURN_IF_ERROR(ReadJson(marks, "match", match));
+  if (const Json at = TakeField(line, "at"); !at.is_null()) {
+    RETURN_IF_ERROR(ReadTime(at, *match.mutable_at()));
+  }
 
   v1::MatchSpec& spec = *match.mutable_spec();
   if (const Json setup = TakeField(line, "setup"); !setup.is_null()) {
@@ -167,8 +170,10 @@ absl::StatusOr<v1::NewEvent> ReadEventLine(Json line) {
   RETURN_IF_ERROR(ReadJson(line, "event", event));
   const v1::EndReason reason = event.end().reason();
   // A message cannot tell `"winners":[]` from no list at all.
-  if ((reason == v1::END_REASON_TIMEOUT || reason == v1::END_REASON_ABANDONED) &&
-      line["end"]["winners"] == Json::array()) {
+  const bool has_default_winners =
+      reason == v1::END_REASON_TIMEOUT || reason == v1::END_REASON_ABANDONED ||
+      (reason != v1::END_REASON_RESIGNED && event.end().ranks_size() > 0);
+  if (has_default_winners && line["end"]["winners"] == Json::array()) {
     event.mutable_end()->set_no_winner(true);
   }
   return event;

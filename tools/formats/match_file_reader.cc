@@ -34,7 +34,7 @@ bool EndsInAgreement(const v1::ImportedMatch& match) {
 }
 
 v1::Sender DefaultSender(const v1::NewEvent& event) {
-  if (event.has_lapse()) return v1::SENDER_SERVER;
+  if (event.has_lapse() || event.has_timer()) return v1::SENDER_SERVER;
   if (!event.has_end() || event.end().reason() == v1::END_REASON_RESIGNED || IsAgreed(event)) {
     return v1::SENDER_SEAT;
   }

@@ -1,11 +1,14 @@
 #include "services/matches/write/draft.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "engine/core/chain.h"
 #include "engine/core/status.h"
+#include "services/base/metrics.h"
 #include "services/base/requester.h"
 #include "services/base/ret_check.h"
 #include "services/base/secrets.h"
@@ -37,6 +40,17 @@ absl::StatusOr<std::unique_ptr<LiveMatch>> LiveMatch::Load(const MatchRepository
       LiveMatch{*std::move(record), std::move(playback).TakeFold(), chain});
 }
 
+Time LiveMatch::deadline_ms() const {
+  const MatchClock& clock = fold.clock();
+  const Time timer = clock.timers().empty() ? Time() : clock.DueAt(clock.timers().front());
+  const Time lapse = fold.swaps().open() ? fold.swaps().open()->deadline_ms() : Time();
+  return timer && lapse ? std::min(timer, lapse) : std::max(timer, lapse);
+}
+
+std::string DeadlineKey(int64_t deadline_ms, std::string_view match) {
+  return fmt::format("{:016x}{}", std::max<int64_t>(deadline_ms, 0), match);
+}
+
 storage::v1::MatchSummary Summarise(const Fold& fold) {
   storage::v1::MatchSummary summary;
   if (fold.finished()) *summary.mutable_outcome() = fold.outcome()->ToProto();
@@ -46,21 +60,22 @@ storage::v1::MatchSummary Summarise(const Fold& fold) {
 
 Draft::Draft(const MatchRepository& repository, std::string id, std::unique_ptr<LiveMatch> match,
              int64_t now_ms)
-    : repository_(repository), id_(std::move(id)), match_(std::move(match)), now_ms_(now_ms) {}
-
-absl::Status Draft::CreateOrConfirm(const v1::MatchSpec& spec, v1::Origin origin) {
-  if (spec.game().empty()) return Invalid("game: a name is required");
-  return match_ == nullptr ? Create(spec, origin) : Confirm(spec);
+    : repository_(repository), id_(std::move(id)), match_(std::move(match)), now_ms_(now_ms) {
+  if (match_ != nullptr) old_deadline_ms_ = match_->deadline_ms();
 }
 
-absl::Status Draft::Create(const v1::MatchSpec& spec, v1::Origin origin,
+absl::Status Draft::CreateOrConfirm(const v1::MatchSpec& spec, v1::Origin origin, Time start_ms) {
+  if (spec.game().empty()) return Invalid("game: a name is required");
+  return match_ == nullptr ? Create(spec, origin, start_ms) : Confirm(spec, start_ms);
+}
+
+absl::Status Draft::Create(const v1::MatchSpec& spec, v1::Origin origin, Time start_ms,
                            const v1::ForkPoint* parent) {
   RETURN_IF_ERROR(CheckMatchId(id_));
   ASSIGN_OR_RETURN(const Ruleset* ruleset,
                    repository_.registry().Find(spec.game(), NamedVersion(spec)));
   ASSIGN_OR_RETURN(Terms terms, ReadTerms(*ruleset, spec, *ToBytes32(SecureRandomBytes(32))));
   ASSIGN_OR_RETURN(const Identities identities, ReadIdentities(spec));
-  ASSIGN_OR_RETURN(Fold fold, Fold::Start(terms));
 
   MatchRecord record{.id = id_};
   storage::v1::MatchHeader& header = record.header;
@@ -81,6 +96,10 @@ absl::Status Draft::Create(const v1::MatchSpec& spec, v1::Origin origin,
   header.set_seed(std::string(AsBytes(terms.seed)));
   header.set_salt(SecureRandomBytes(32));
   header.set_identities_hash(HashIdentities(identities));
+  if (origin == v1::ORIGIN_LIVE && ruleset->info().api_version >= 2) start_ms = now_ms_;
+  if (start_ms) header.set_started_at_ms(*start_ms);
+  ASSIGN_OR_RETURN(terms, record.TermsUnder(*ruleset));
+  ASSIGN_OR_RETURN(Fold fold, Fold::Start(std::move(terms)));
   header.set_start_digest(fold.digest());
   const Bytes32 chain = record.ComputeChainStart();
   header.set_chain_start(std::string(AsBytes(chain)));
@@ -90,12 +109,13 @@ absl::Status Draft::Create(const v1::MatchSpec& spec, v1::Origin origin,
   if (!identities.entries().empty())
     Write({Table::kIdentities, id_, identities.SerializeAsString()});
   match_ = std::make_unique<LiveMatch>(LiveMatch{std::move(record), std::move(fold), chain});
+  live_ = match_->record.witnessed();
   UpdateSeedRow();
   UpdateSummary();
   return absl::OkStatus();
 }
 
-absl::Status Draft::Confirm(const v1::MatchSpec& spec) const {
+absl::Status Draft::Confirm(const v1::MatchSpec& spec, Time start_ms) const {
   const auto conflict = [this](std::string_view part) {
     return Refuse(v1::REASON_MATCH_CONFLICT, "match {} already exists with {}", Quote(id_), part);
   };
@@ -113,7 +133,10 @@ absl::Status Draft::Confirm(const v1::MatchSpec& spec) const {
   if (terms.seed != stored.seed) return conflict("another seed");
   if (terms.setup != stored.setup) return conflict("another setup");
   if (terms.profile != stored.profile) return conflict("another profile");
-  if (terms != stored) return conflict("other seats or another swap policy");
+  if (terms.seats != stored.seats || terms.swaps != stored.swaps || terms.solo != stored.solo) {
+    return conflict("other seats or another swap policy");
+  }
+  if (start_ms && start_ms != stored.start_ms) return conflict("another start time");
   if (spec.reveal() != header.reveal()) return conflict("another value of `reveal`");
 
   ASSIGN_OR_RETURN(const Identities identities, ReadIdentities(spec));
@@ -131,7 +154,8 @@ void Draft::MarkVoided() {
 }
 
 int64_t Draft::Stamp() const {
-  return std::max(now_ms_, match_->fold.tally().last_at_ms().value_or(now_ms_));
+  const Fold& fold = match_->fold;
+  return *std::max({Time(now_ms_), fold.tally().last_at_ms(), fold.clock().at_ms()});
 }
 
 absl::StatusOr<const Event*> Draft::Add(const v1::NewEvent& request, Time at_ms) {
@@ -141,6 +165,53 @@ absl::StatusOr<const Event*> Draft::Add(const v1::NewEvent& request, Time at_ms)
   event.at_ms = at_ms;
   RETURN_IF_ERROR(fold.Apply(event));
   return Keep(std::move(event));
+}
+
+absl::StatusOr<const Event*> Draft::AddLive(const v1::NewEvent& request) {
+  live_ = true;
+  // All of a draft's events have one time, and a timer runs at least 1 ms: so only the first waits.
+  waits_for_timer_ = match_->fold.clock().DueBy(Stamp()) != nullptr;
+  if (waits_for_timer_) return Refuse(v1::REASON_STALE_STATE, "a timer is due");
+  return Add(request, Stamp());
+}
+
+absl::Status Draft::FireTimer(int64_t at_ms) {
+  static metrics::Counter& dropped =
+      metrics::CounterOf("dropped_timers_total", "Timers that the rules failed to handle.");
+  Fold& fold = match_->fold;
+  v1::NewEvent request = TimerRequest(fold.clock().timers().front());
+  const std::string before = fold.Snapshot();
+  const absl::Status failure = Add(request, at_ms).status();
+  if (failure.ok() || absl::IsCancelled(failure) || absl::IsInternal(failure)) return failure;
+
+  spdlog::error("match {} drops its timer {}: {}", Quote(id_), Quote(request.timer().name()),
+                MessageOf(failure));
+  dropped.Increment();
+  if (fold.spent()) {
+    ASSIGN_OR_RETURN(fold, Fold::Restore(fold.terms(), before));
+  }
+  request.mutable_timer()->set_dropped(true);
+  return Add(request, at_ms).status();
+}
+
+absl::Status Draft::RedraftAsDueTimers() {
+  RET_CHECK(!changed());
+  transaction_ = {};
+  live_ = true;
+  while (match_->fold.clock().DueBy(Stamp()) != nullptr) RETURN_IF_ERROR(FireTimer(Stamp()));
+  return absl::OkStatus();
+}
+
+Transaction Draft::TakeTransaction() {
+  if (changed() && live_) {
+    const Time deadline_ms = match_->deadline_ms();
+    const bool moved = deadline_ms != old_deadline_ms_;
+    if (moved && old_deadline_ms_) Write({Table::kDeadlines, DeadlineKey(*old_deadline_ms_, id_)});
+    if (deadline_ms && (moved || !match_->record.witnessed())) {
+      Write({Table::kDeadlines, DeadlineKey(*deadline_ms, id_), ""});
+    }
+  }
+  return std::move(transaction_);
 }
 
 absl::Status Draft::Copy(const Event& recorded) {
@@ -156,7 +227,7 @@ absl::StatusOr<const Event*> Draft::Keep(Event&& event) {
   }
   // After `changed()` has become true, so that a failure throws the live match away.
   RET_CHECK(event.sequence == before.events + 1);
-  RET_CHECK(event.turn == before.turns + (event.kind == EventKind::kAction ? 1 : 0));
+  RET_CHECK(event.turn == before.turns + (IsTurn(event.kind) ? 1 : 0));
   RET_CHECK(event.seat < before.header.seats());
   RET_CHECK(event.digest == match_->fold.digest());
   RET_CHECK(!before.finished());

@@ -24,7 +24,13 @@ struct LiveMatch {
   // Null if there is no such match.
   static absl::StatusOr<std::unique_ptr<LiveMatch>> Load(const MatchRepository& repository,
                                                          const std::string& id);
+
+  // When the server must next act on it unasked: to fire a timer, or to let a proposal lapse.
+  Time deadline_ms() const;
 };
+
+// The key of a match's row in Table::kDeadlines. It sorts by time.
+std::string DeadlineKey(int64_t deadline_ms, std::string_view match = "");
 
 // What a match's summary should say, given the fold of all its events.
 storage::v1::MatchSummary Summarise(const Fold& fold);
@@ -43,11 +49,12 @@ class Draft {
   const LiveMatch* match() const { return match_.get(); }
 
   // Creates the match, or checks that the one which exists was created from the same content.
-  absl::Status CreateOrConfirm(const v1::MatchSpec& spec, v1::Origin origin);
+  // `start_ms` is for a match that began elsewhere.
+  absl::Status CreateOrConfirm(const v1::MatchSpec& spec, v1::Origin origin, Time start_ms = {});
 
   // Creates the match, which must not exist, as a fork. `Copy` then adds the parent's events.
-  absl::Status CreateFork(const v1::MatchSpec& spec, const v1::ForkPoint& parent) {
-    return Create(spec, v1::ORIGIN_FORKED, &parent);
+  absl::Status CreateFork(const v1::MatchSpec& spec, const v1::ForkPoint& parent, Time start_ms) {
+    return Create(spec, v1::ORIGIN_FORKED, start_ms, &parent);
   }
   absl::Status Copy(const Event& recorded);
 
@@ -63,6 +70,16 @@ class Draft {
   // call.
   absl::StatusOr<const Event*> Add(const v1::NewEvent& request, Time at_ms);
 
+  // The same, at the server's time. If a timer is due it fails, and sets `waits_for_timer`.
+  absl::StatusOr<const Event*> AddLive(const v1::NewEvent& request);
+  bool waits_for_timer() const { return waits_for_timer_; }
+
+  // Logs the next timer: as fired, or as dropped if the rules fail to handle it.
+  absl::Status FireTimer(int64_t at_ms);
+
+  // Discards the rows written so far, and logs every timer that is due, at the server's time.
+  absl::Status RedraftAsDueTimers();
+
   // Writes a row in the same transaction.
   void Write(Row row) { transaction_.writes.push_back(std::move(row)); }
 
@@ -73,13 +90,14 @@ class Draft {
   bool changed() const { return transaction_.match.has_value(); }
   bool empty() const { return !changed() && transaction_.writes.empty(); }
 
-  Transaction TakeTransaction() { return std::move(transaction_); }
+  // Both end the draft, and in this order.
+  Transaction TakeTransaction();
   std::unique_ptr<LiveMatch> TakeMatch() { return std::move(match_); }
 
  private:
-  absl::Status Create(const v1::MatchSpec& spec, v1::Origin origin,
+  absl::Status Create(const v1::MatchSpec& spec, v1::Origin origin, Time start_ms,
                       const v1::ForkPoint* parent = nullptr);
-  absl::Status Confirm(const v1::MatchSpec& spec) const;
+  absl::Status Confirm(const v1::MatchSpec& spec, Time start_ms) const;
   absl::StatusOr<const Event*> Keep(Event&& event);  // One that the fold has just taken.
   void UpdateSummary();
   void UpdateSeedRow();
@@ -88,6 +106,9 @@ class Draft {
   std::string id_;
   std::unique_ptr<LiveMatch> match_;
   int64_t now_ms_;
+  Time old_deadline_ms_;
+  bool live_ = false;  // An import sets no deadline: its next upload may bring what happened.
+  bool waits_for_timer_ = false;
   Transaction transaction_;
 };
 

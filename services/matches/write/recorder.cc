@@ -85,26 +85,38 @@ void Recorder::Run(MatchQueue& queue) {
   auto match = from_cache ? std::move(queue.match) : LiveMatch::Load(repository_, queue.id);
   if (!match.ok()) return Finish(queue, match.status());
 
-  Draft draft(repository_, queue.id, *std::move(match), now_ms_());
-  const absl::Status verdict = queue.running->write(draft);
+  Draft draft(repository_, queue.id, *std::move(match), queue.now_ms ? *queue.now_ms : now_ms_());
+  absl::Status verdict = queue.running->write(draft);
+  // A refusal discards its draft, so due timers are a write of their own, and the job runs again.
+  const bool timers_first = draft.waits_for_timer();
+  if (timers_first) {
+    queue.now_ms = draft.now_ms();
+    verdict = draft.RedraftAsDueTimers();
+  }
   if (from_cache && (!verdict.ok() || !draft.changed())) {
     // Nothing will test this state against the store, and another server may have moved it on.
     const absl::StatusOr<Bytes32> stored = LastChain(repository_, queue.id);
     if (!stored.ok() || *stored != cached_chain) return Run(queue);
   }
-  if (verdict.ok() || !draft.changed()) queue.match = draft.TakeMatch();
+  const bool commits = verdict.ok() && !draft.empty();
+  const bool keeps_match = verdict.ok() || !draft.changed();
+  Transaction transaction = draft.TakeTransaction();
+  if (keeps_match) queue.match = draft.TakeMatch();
   if (queue.match != nullptr && (queue.match->fold.spent() || queue.match->fold.finished())) {
     queue.match = nullptr;
   }
   queue.next_weight = queue.match != nullptr ? CacheWeight(*queue.match) : 0;
-  if (!verdict.ok() || draft.empty()) return Finish(queue, verdict);
+  if (!commits) return Finish(queue, verdict);
 
-  repository_.store().Enqueue(draft.TakeTransaction(), [this, &queue](const absl::Status& status) {
-    if (!status.ok()) queue.match = nullptr;
-    if (!IsConflict(status)) return Finish(queue, status);
-    if (++queue.attempts == kMaxWriteAttempts) return Finish(queue, TooManyConflicts());
-    StartLater(queue);
-  });
+  repository_.store().Enqueue(std::move(transaction),
+                              [this, &queue, timers_first](const absl::Status& status) {
+                                if (status.ok() && timers_first) return StartLater(queue);
+                                if (!status.ok()) queue.match = nullptr;
+                                if (!IsConflict(status)) return Finish(queue, status);
+                                if (++queue.attempts == kMaxWriteAttempts)
+                                  return Finish(queue, TooManyConflicts());
+                                StartLater(queue);
+                              });
 }
 
 void Recorder::StartLater(MatchQueue& queue) {
@@ -120,6 +132,7 @@ void Recorder::Finish(MatchQueue& queue, const absl::Status& status) {
   MutexLock lock(mutex_);
   std::unique_ptr<Job> job = std::move(queue.running);
   queue.attempts = 0;
+  queue.now_ms.reset();
   weight_ -= std::exchange(queue.weight, queue.match != nullptr ? queue.next_weight : 0);
   weight_ += queue.weight;
   const bool has_next = !queue.waiting.empty();

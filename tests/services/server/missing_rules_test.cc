@@ -1,7 +1,7 @@
 // A server that lacks a match's rules shares the store, as in a rolling upgrade.
 
 #include "engine/games/builtin.h"
-#include "services/audit/idle.h"
+#include "services/matches/write/scheduler.h"
 #include "tests/services/harness/service.h"
 
 namespace scoresheet::test {
@@ -28,14 +28,13 @@ class MissingRules : public testing::Test {
   }
 
   // Runs the idle timer of a server with these games, long after the matches were made.
-  void EndIdleMatches(const Registry& games, int runs) {
+  void EndIdleMatches(const Registry& games) {
     const int64_t now_ms = created_ms + 2 * kIdleMs;
     const MatchRepository repository(service.store(), games);
     Executor executor(1);
     Recorder recorder(
         repository, executor, executor, [now_ms] { return now_ms; }, 10);
-    IdleMonitor watch(repository, recorder, kIdleMs, created_ms);
-    for (int i = 0; i < runs; ++i) ASSERT_OK(watch.Run(now_ms));
+    ASSERT_OK(Scheduler(repository, recorder, kIdleMs, created_ms).Run(now_ms));
   }
 
   uint32_t EventsOf(std::string_view id) { return Must(service.store().GetMatch(id)).events; }
@@ -63,10 +62,10 @@ TEST_F(MissingRules, IdleMatchesAreLeftToTheOthersAndHoldUpNoneBehindThem) {
   for (auto& reply : made) ASSERT_OK(reply.get());
   Create("z", "log-only");
 
-  EndIdleMatches(Older(), /*runs=*/2);
+  EndIdleMatches(Older());
   EXPECT_EQ(EventsOf("z"), 1);
   EXPECT_EQ(EventsOf("m0"), 0);
-  EndIdleMatches(BuiltinGames(), /*runs=*/1);
+  EndIdleMatches(BuiltinGames());
   EXPECT_EQ(EventsOf("m0"), 1);
 }
 

@@ -1,8 +1,7 @@
-#include "services/audit/idle.h"
-
 #include <thread>
 
 #include "engine/games/builtin.h"
+#include "services/matches/write/scheduler.h"
 #include "tests/services/harness/service.h"
 
 namespace scoresheet::test {
@@ -11,7 +10,7 @@ namespace {
 constexpr int64_t kMinute = 60'000;
 constexpr int64_t kHour = 60 * kMinute;
 
-// Runs watches by hand, each with a recorder of its own, as on other servers than the players'.
+// Runs schedulers by hand, each with a recorder of its own, as on other servers than the players'.
 class Idle : public testing::Test {
  protected:
   struct Server {
@@ -19,12 +18,18 @@ class Idle : public testing::Test {
         : repository(test.service.store(), test.games),
           recorder(
               repository, executor, executor, [&test] { return test.now_ms; }, 10),
-          watch(repository, recorder, idle_ms, test.now_ms) {}
+          scheduler(repository, recorder, idle_ms, test.now_ms) {}
+
+    absl::Status Run(int64_t now_ms) {
+      absl::Status status = scheduler.Run(now_ms);
+      scheduler.Wait(std::chrono::minutes(1));
+      return status;
+    }
 
     MatchRepository repository;
     Recorder recorder;
-    IdleMonitor watch;
     Executor executor{2};
+    Scheduler scheduler;
   };
 
   void Pass(int64_t ms) {
@@ -53,14 +58,14 @@ TEST_F(Idle, EachEventStartsTheTimeAgain) {
   Create("m");
   Server server(*this, kHour);
   Pass(kHour - 1);
-  ASSERT_OK(server.watch.Run(now_ms));
+  ASSERT_OK(server.Run(now_ms));
   ASSERT_OK(service.Append("m", {Move(0, 1, "e4")}));
   Pass(kHour - 1);
-  ASSERT_OK(server.watch.Run(now_ms));
+  ASSERT_OK(server.Run(now_ms));
   EXPECT_FALSE(Finished("m"));
 
   Pass(1);
-  ASSERT_OK(server.watch.Run(now_ms));
+  ASSERT_OK(server.Run(now_ms));
   const v1::Event last = service.Events("m").at(1);
   EXPECT_EQ(last.end().reason(), v1::END_REASON_ABANDONED);
   EXPECT_EQ(last.sender(), v1::SENDER_SERVER);
@@ -72,11 +77,11 @@ TEST_F(Idle, EachEventStartsTheTimeAgain) {
 TEST_F(Idle, AnAppendWritesNoRow) {
   Create("m");
   Server server(*this, kHour);
-  ASSERT_OK(server.watch.Run(now_ms));
+  ASSERT_OK(server.Run(now_ms));
   const std::string row = Must(service.store().Scan(Table::kDeadlines, "j", "", 9)).at(0).key;
   Pass(kMinute);
   ASSERT_OK(service.Append("m", {Move(0, 1, "e4")}));
-  ASSERT_OK(server.watch.Run(now_ms));
+  ASSERT_OK(server.Run(now_ms));
   EXPECT_EQ(Rows(), 1);
   EXPECT_TRUE(Must(service.store().Get(Table::kDeadlines, row)).has_value());
 }
@@ -85,10 +90,10 @@ TEST_F(Idle, ImportsAndFinishedMatchesAreLeftAlone) {
   Create("resigned");
   ASSERT_OK(service.Import(KnightDance("offline", 2)));
   Server server(*this, kHour);
-  ASSERT_OK(server.watch.Run(now_ms));
+  ASSERT_OK(server.Run(now_ms));
   ASSERT_OK(service.Send("resigned", R"({"number":1,"end":{"reason":"RESIGNED"}})"));
   Pass(2 * kHour);
-  ASSERT_OK(server.watch.Run(now_ms));
+  ASSERT_OK(server.Run(now_ms));
   EXPECT_FALSE(Finished("offline"));
   EXPECT_EQ(service.Events("resigned").size(), 1);
   EXPECT_EQ(Rows(), 0);
@@ -97,26 +102,26 @@ TEST_F(Idle, ImportsAndFinishedMatchesAreLeftAlone) {
 TEST_F(Idle, PlayersGetTenMinutesAfterAnOutage) {
   Create("back");
   Create("gone");
-  ASSERT_OK(Server(*this, kHour).watch.Run(now_ms));
+  ASSERT_OK(Server(*this, kHour).Run(now_ms));
   service.Restart();
   Pass(5 * kHour);
   Server server(*this, kHour);
   Pass(10 * kMinute - 1);
-  ASSERT_OK(server.watch.Run(now_ms));
+  ASSERT_OK(server.Run(now_ms));
   EXPECT_FALSE(Finished("gone"));
   ASSERT_OK(service.Append("back", {Move(0, 1, "e4")}));
   Pass(1);
-  ASSERT_OK(server.watch.Run(now_ms));
+  ASSERT_OK(server.Run(now_ms));
   EXPECT_TRUE(Finished("gone"));
   EXPECT_FALSE(Finished("back"));
 }
 
 TEST_F(Idle, AShorterTimeAppliesToMatchesAlreadyWatched) {
   Create("m");
-  ASSERT_OK(Server(*this, 24 * kHour).watch.Run(now_ms));
+  ASSERT_OK(Server(*this, 24 * kHour).Run(now_ms));
   Server server(*this, kMinute);
   Pass(kMinute);
-  ASSERT_OK(server.watch.Run(now_ms));
+  ASSERT_OK(server.Run(now_ms));
   EXPECT_TRUE(Finished("m"));
 }
 
@@ -127,8 +132,8 @@ TEST_F(Idle, TwoServersEndEachMatchOnce) {
   Server other(*this, kHour);
   Pass(kHour);
   {
-    const std::jthread racing([&] { EXPECT_TRUE(other.watch.Run(now_ms).ok()); });
-    EXPECT_TRUE(one.watch.Run(now_ms).ok());
+    const std::jthread racing([&] { EXPECT_TRUE(other.Run(now_ms).ok()); });
+    EXPECT_TRUE(one.Run(now_ms).ok());
   }
   const v1::VerifyResponse checked = service.VerifyAll();
   EXPECT_TRUE(checked.passed());
