@@ -129,7 +129,7 @@ absl::Status CheckIsBackup(const fs::path& backup) {
     return Damaged("the backup in {} was never finished, or has lost {}", backup.string(),
                    kChecksumsFile);
   }
-  return Folder::CheckFormat(backup / kBackupFile);
+  return Folder::ReadFormat(backup / kBackupFile).status();
 }
 
 absl::Status CopyFromBackup(const fs::path& backup, const fs::path& dir) {

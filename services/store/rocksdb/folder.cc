@@ -60,8 +60,13 @@ absl::StatusOr<std::unique_ptr<Folder>> Folder::Lock(const fs::path& dir, bool c
   ASSIGN_OR_RETURN(const bool was_being_created, PathExists(dir / kNewFormatFile));
   ASSIGN_OR_RETURN(const bool has_database, PathExists(folder->database()));
   if (has_format) {
-    RETURN_IF_ERROR(CheckFormat(dir / kFormatFile));
+    ASSIGN_OR_RETURN(const int64_t version, ReadFormat(dir / kFormatFile));
     if (!has_database) return Damaged("the store in {} has lost its db folder", dir.string());
+    // Format 2 only adds to format 1, so all that it needs is to keep older programs out.
+    if (version < kFormatVersion) {
+      RETURN_IF_ERROR(
+          WriteFileAtomically(dir / kFormatFile, fmt::format("{}\n", kFormatVersion), 0644));
+    }
     return folder;
   }
   if (has_database && !was_being_created) {
@@ -103,7 +108,7 @@ Folder::Folder(fs::path dir, int descriptor) : dir_(std::move(dir)), descriptor_
 
 Folder::~Folder() { close(descriptor_); }
 
-absl::Status Folder::CheckFormat(const fs::path& path) {
+absl::StatusOr<int64_t> Folder::ReadFormat(const fs::path& path) {
   std::ifstream file(path);
   if (!file) return FileError("read", path);
   int64_t version = 0;
@@ -116,7 +121,7 @@ absl::Status Folder::CheckFormat(const fs::path& path) {
                     "upgrade Scoresheet to open it",
                     path.parent_path().string(), version, kFormatVersion));
   }
-  return absl::OkStatus();
+  return version;
 }
 
 absl::Status Folder::MarkMigrated(const fs::path& dir) {

@@ -7,7 +7,7 @@
 
 namespace scoresheet::rocks {
 
-inline constexpr int kFormatVersion = 1;
+inline constexpr int kFormatVersion = 2;
 inline constexpr char kBackupFile[] = "BACKUP";  // A backup has it in place of FORMAT.
 inline constexpr char kSigningKeyFile[] = "signing-key.pem";
 inline constexpr char kErasuresFile[] = "ERASURES";
@@ -27,8 +27,8 @@ class Folder {
   static absl::StatusOr<std::unique_ptr<Folder>> LockToRestore(const std::filesystem::path& dir);
   void AbortRestore();
 
-  // Fails unless the file holds a version that this program reads.
-  static absl::Status CheckFormat(const std::filesystem::path& path);
+  // The version that the file holds. It fails unless this program reads it.
+  static absl::StatusOr<int64_t> ReadFormat(const std::filesystem::path& path);
 
   // Writes the marker file that makes a store read-only once another has replaced it.
   static absl::Status MarkMigrated(const std::filesystem::path& dir);

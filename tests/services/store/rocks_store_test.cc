@@ -97,8 +97,15 @@ class RocksStoreTest : public testing::Test {
 
 TEST_F(RocksStoreTest, ANewStoreStatesItsFormatAndIsForItsOwnerOnly) {
   Open();
-  EXPECT_EQ(ReadFile(dir / "FORMAT"), "1\n");
+  EXPECT_EQ(ReadFile(dir / "FORMAT"), "2\n");
   EXPECT_EQ(fs::status(dir / "db").permissions(), fs::perms::owner_all);
+}
+
+TEST_F(RocksStoreTest, OpeningAnOlderFormatRaisesItSoThatOlderProgramsKeepOut) {
+  ASSERT_OK(OpenRocksStore(dir));
+  Overwrite(dir / "FORMAT", "1\n");
+  Open();
+  EXPECT_EQ(ReadFile(dir / "FORMAT"), "2\n");
 }
 
 TEST_F(RocksStoreTest, AFolderInUseIsRefusedUntilItIsClosed) {
@@ -118,8 +125,8 @@ TEST_F(RocksStoreTest, AMissingStoreIsNotCreatedUnlessAsked) {
 
 TEST_F(RocksStoreTest, ANewerFormatOrALostPartIsRefused) {
   ASSERT_OK(OpenRocksStore(dir));
-  Overwrite(dir / "FORMAT", "2\n");
-  EXPECT_THAT(OpenError(), HasSubstr("has format 2, which is newer"));
+  Overwrite(dir / "FORMAT", "3\n");
+  EXPECT_THAT(OpenError(), HasSubstr("has format 3, which is newer"));
   Overwrite(dir / "FORMAT", "");
   EXPECT_THAT(OpenError(), HasSubstr("does not hold a format version"));
   fs::remove(dir / "FORMAT");
