@@ -32,6 +32,29 @@ def test_names_are_never_guessed_at(cli, tmp_path):
     assert cli.json("matches")[0]["players"][0] == "Петров"
 
 
+@pytest.mark.parametrize(
+    "game", ['[White "{}"]\n\n1. e4 1-0\n\n', '{{"game":"chess","players":["{}",""]}}\n']
+)
+def test_a_file_of_two_encodings_stores_each_match_once_and_whole(cli, tmp_path, game):
+    path = tmp_path / "joined"
+    path.write_bytes(game.format("José").encode() + game.format("Réti").encode("cp1252"))
+    cli("import", path, status=1)
+    lines = cli.json("import", path, "--encoding", "windows-1252")
+    assert [line["duplicate"] for line in lines] == [True, False]
+    cli("import", "-", "--encoding", "utf8", input=game.format("José"))
+    assert [match["players"][0] for match in cli.json("matches")] == ["José", "Réti"]
+
+
+def test_a_game_that_is_valid_in_two_encodings_is_refused(cli, tmp_path):
+    assert "毛茅".encode("gbk").decode() == "ëé"
+    games = '[White "毛茅"] 1. e4 1-0\n\n[White "毛茅"]\n[Black "丁立人"] 1. e4 1-0\n'
+    path = tmp_path / "club.pgn"
+    path.write_text(games, encoding="gbk")
+    refused, _ = cli.json("import", path, "--encoding", "GBK", status=1)
+    assert 'line 1: the same bytes are "毛茅" in GBK and "ëé" in UTF-8' in refused["error"]
+    assert [match["players"] for match in cli.json("matches")] == [["毛茅", "丁立人"]]
+
+
 def test_one_bad_byte_garbles_nothing_beside_it(cli, tmp_path):
     path = tmp_path / "input"
     path.write_bytes('[White "José"] 1. e4 {'.encode() + b"\xe9} 1-0\n")

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "engine/core/status.h"
 
@@ -41,8 +42,8 @@ std::string_view MarkedEncoding(std::string_view head) {
 }
 
 // Null for an encoding that iconv does not know.
-iconv_t OpenConverter(const std::string& encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+iconv_t OpenConverter(const std::string& from, const std::string& to = "UTF-8") {
+  iconv_t converter = iconv_open(to.c_str(), from.c_str());
   return reinterpret_cast<intptr_t>(converter) == -1 ? nullptr : converter;
 }
 
@@ -58,6 +59,12 @@ size_t UnitBytes(const std::string& encoding) {
   iconv(converter, &in, &in_left, &out, &out_left);
   iconv_close(converter);
   return std::max<size_t>(in - zeros, 1);
+}
+
+bool IsAscii(std::string_view text) { return std::ranges::all_of(text, absl::ascii_isascii); }
+
+size_t CodePoints(std::string_view text) {
+  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
 }
 
 }  // namespace
@@ -132,6 +139,29 @@ absl::Status Decoder::Check(std::string_view text) const {
   std::erase(shown, kUndecodable);
   return Invalid("{} is not valid {}; the file is damaged, or in another encoding", Quote(shown),
                  encoding_);
+}
+
+absl::Status Decoder::RestoreUtf8(std::vector<std::string*> texts) const {
+  if (converter_ == nullptr || unit_bytes_ > 1) return absl::OkStatus();
+  std::erase_if(texts, [](const std::string* text) { return IsAscii(*text); });
+  std::vector<std::string> originals;
+  for (const std::string* text : texts) {
+    Decoder reverse;
+    reverse.converter_.reset(OpenConverter("UTF-8", encoding_));
+    std::string copy = *text;
+    originals.push_back(reverse.Decode(copy, /*last=*/true));
+    if (IsAscii(originals.back()) || !IsUtf8(originals.back())) return absl::OkStatus();
+  }
+  for (size_t i = 0; i < texts.size(); ++i) {
+    if (originals[i] != *texts[i] && originals[i].size() != CodePoints(*texts[i])) {
+      return Invalid(
+          "the same bytes are {} in {} and {} in UTF-8. For the first, convert the file with "
+          "iconv; for the second, leave out --encoding",
+          Quote(*texts[i]), encoding_, Quote(originals[i]));
+    }
+    *texts[i] = std::move(originals[i]);
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace scoresheet::formats

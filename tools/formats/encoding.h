@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -28,6 +29,11 @@ class Decoder {
 
   // Fails if a part of the decoded text was not valid in the file's encoding.
   absl::Status Check(std::string_view text) const;
+
+  // Files get joined, so one that needs an encoding named may hold matches in UTF-8 too. If all of
+  // these decoded texts were valid UTF-8 in the file, this puts that back, as it would be read with
+  // no name. It fails if the encoding is multibyte, where a short name can be both by chance.
+  absl::Status RestoreUtf8(std::vector<std::string*> texts) const;
 
  private:
   struct Closer {

@@ -85,18 +85,20 @@ class MatchFileReader final : public MatchSource {
  private:
   // Parses the next line that is not blank.
   void Advance() {
-    std::string_view text;
+    std::string text;
     do {
       ended_ = !input_->NextLine();
       text = input_->line();
     } while (!ended_ && !input_->too_long() &&
-             text.find_first_not_of(" \t\x1A") == std::string_view::npos);
+             text.find_first_not_of(" \t\x1A") == std::string::npos);
     if (ended_) return;
 
+    const absl::Status restored = input_->decoder().RestoreUtf8({&text});
     line_ = input_->too_long() ? Refuse(v1::REASON_LIMIT_EXCEEDED, "a line may have at most {} MiB",
                                         TextInput::kLineBytes / limits::kMiB)
                                : ParseJson(text);
     if (!line_.ok() && !IsUtf8(text)) line_ = input_->Check(text);
+    if (!restored.ok()) line_ = restored;
     // A broken opening line is the fault of its own match, not of the one before.
     const auto names = [&](std::string_view field) { return text.find(field) != text.npos; };
     opens_match_ = line_.ok() ? OpensMatch(*line_)

@@ -3,6 +3,7 @@
 
 #include <charconv>
 #include <utility>
+#include <vector>
 
 #include "engine/core/status.h"
 #include "tools/formats/pgn_clocks.h"
@@ -58,6 +59,7 @@ class PgnGame {
     start_offset_ = token_.offset;
     ReadTags();
     tags_.FillHeader(*read_.match);
+    RestoreUtf8(*read_.match->mutable_spec());
     std::string scratch;
     result_tag_ = PlainWord(tags_.Value("Result"), scratch);
     first_ = Ply::First(tags_.Value("FEN"));
@@ -90,6 +92,15 @@ class PgnGame {
         Fail(tags_.Add(token_.text, token_.value));
       }
     }
+  }
+
+  void RestoreUtf8(v1::MatchSpec& spec) {
+    if (!read_.status.ok()) return;
+    std::vector<std::string*> texts;
+    for (std::string& player : *spec.mutable_players()) texts.push_back(&player);
+    for (auto& label : *spec.mutable_labels()) texts.push_back(&label.second);
+    const absl::Status status = input_.decoder().RestoreUtf8(std::move(texts));
+    if (!status.ok()) read_.status = Within(fmt::format("line {}", read_.line), status);
   }
 
   // Whether the present tag is the next game's, so that this one has neither moves nor a result.

@@ -37,6 +37,7 @@ class TextInput {
 
   // Fails if a part of a line was not valid in the file's encoding.
   absl::Status Check(std::string_view text) const { return decoder_.Check(text); }
+  const Decoder& decoder() const { return decoder_; }
 
   // Up to `bytes` of what follows the present line, valid until the next call.
   std::string_view Peek(size_t bytes);
