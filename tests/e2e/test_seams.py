@@ -26,7 +26,7 @@ def test_an_escaped_name_is_erased_from_an_attempt(client):
     client.create("theirs", players=["José"])
     with pytest.raises(grpc.RpcError):
         client.append("m", act(0, 1, {"say": "José"}))
-    client.ErasePlayer(player="José")
+    client.ErasePlayer(player="José", force=True)
     assert json.loads(client.ListAttempts(match="m").attempts[0].event.body) == {"say": "[erased]"}
 
 
