@@ -1,10 +1,12 @@
 #include "services/log/attempt_rings.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "engine/core/bytes.h"
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
+#include "google/protobuf/util/time_util.h"
 #include "services/base/paging.h"
 #include "services/matches/tombstones.h"
 
@@ -65,8 +67,13 @@ absl::Status ReadAppends(const Store& store, const v1::ListAttemptsRequest& requ
   return absl::OkStatus();
 }
 
+// Each player of a refused upload has a copy of it.
+bool IsSameUpload(const v1::Attempt& a, const v1::Attempt& b) {
+  return a.upload() && b.upload() && a.match() == b.match() && a.at() == b.at() &&
+         a.error().message() == b.error().message();
+}
+
 bool ScrubAttempt(const Erasure& erasure, v1::Attempt& attempt) {
-  if (!erasure.Reaches(attempt.match())) return false;
   bool changed = erasure.Scrub(*attempt.mutable_error()->mutable_message());
   if (attempt.has_event()) changed |= erasure.Scrub(*attempt.mutable_event()->mutable_body());
   if (attempt.upload()) changed |= erasure.Scrub(*attempt.mutable_match());
@@ -121,6 +128,11 @@ absl::StatusOr<v1::ListAttemptsResponse> ReadAttempts(const Store& store,
 absl::StatusOr<uint64_t> EraseFromAttempts(Store& store, const Erasure& erasure) {
   ASSIGN_OR_RETURN(const PersonRef person, FindPerson(store, erasure.player));
   const std::string uploads = RingOfUploads(person);
+  v1::ListAttemptsResponse theirs;
+  if (person != kNobody) {
+    const absl::Status read = ReadRing(store, uploads, theirs).status();
+    if (!absl::IsDataLoss(read)) RETURN_IF_ERROR(read);  // Damage is deleted below.
+  }
   if (person != kNobody && !erasure.dry_run) {
     RETURN_IF_ERROR(
         store.CommitAndWait({.writes = {{Table::kAttempts, CountKey(uploads), std::nullopt}}}));
@@ -133,7 +145,10 @@ absl::StatusOr<uint64_t> EraseFromAttempts(Store& store, const Erasure& erasure)
       row.value.reset();
       return true;
     }
-    if (!ScrubAttempt(erasure, attempt)) return false;
+    const bool reached =
+        erasure.Reaches(attempt.match()) ||
+        std::ranges::any_of(theirs.attempts(), std::bind_front(IsSameUpload, std::cref(attempt)));
+    if (!reached || !ScrubAttempt(erasure, attempt)) return false;
     row.value = attempt.SerializeAsString();
     return true;
   });
