@@ -1,6 +1,7 @@
 #include "services/matches/playback.h"
 
 #include "engine/core/status.h"
+#include "services/base/metrics.h"
 #include "services/matches/tombstones.h"
 
 namespace scoresheet {
@@ -89,6 +90,9 @@ absl::StatusOr<const Event*> Playback::Peek(uint32_t until) {
 absl::StatusOr<const Event*> Playback::Advance(uint32_t until, std::vector<Effect>* effects) {
   ASSIGN_OR_RETURN(const Event* event, Peek(until));
   peeked_ = nullptr;
+  static metrics::Counter& replayed =
+      metrics::CounterOf("events_replayed_total", "Stored events that were folded again.");
+  replayed.Increment();
   if (const absl::Status status = fold_.Replay(*event, effects); !status.ok()) {
     return Within(fmt::format("match {}, turn {}", Quote(match_), event->turn), status);
   }
