@@ -48,8 +48,10 @@ void Arena::Free(void* block, size_t size) {
 
 void Arena::Freeze() {
   frozen_.clear();
+  frozen_bytes_ = 0;
   for (const Chunk& chunk : chunks_) {
     frozen_.emplace_back(chunk.bytes.get(), chunk.bytes.get() + chunk.used);
+    frozen_bytes_ += chunk.size + chunk.used;
   }
   free_ = {};
 }

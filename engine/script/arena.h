@@ -19,6 +19,9 @@ class Arena {
   void Freeze();
   void Rewind();
 
+  // What it holds between calls.
+  size_t frozen_bytes() const { return frozen_bytes_; }
+
   void set_allowance(size_t bytes) { allowance_ = bytes; }
 
  private:
@@ -33,6 +36,7 @@ class Arena {
   std::vector<Chunk> chunks_;
   std::vector<std::vector<std::byte>> frozen_;  // What the first chunks held.
   std::array<void*, kSizeClasses> free_{};  // Each free block begins with the next one's address.
+  size_t frozen_bytes_ = 0;
   size_t allowance_ = 0;
 };
 

@@ -32,6 +32,8 @@ class Machine {
   // Runs `work`, which may raise Lua errors, and then rewinds the heap.
   absl::Status Run(Pass pass, Place place, Work work);
 
+  size_t bytes() const { return arena_.frozen_bytes(); }
+
  private:
   static void* Reallocate(void* machine, void* block, size_t old_size, size_t size);
 

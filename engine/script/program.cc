@@ -84,8 +84,7 @@ absl::StatusOr<std::unique_ptr<Program>> Program::Load(std::string source, Pass 
   auto machine = std::make_unique<Machine>();
   RETURN_IF_ERROR(machine->Boot(pass, [&](lua_State* lua) { program->Install(lua); }));
   RETURN_IF_ERROR(machine->Run(pass, {}, [&](lua_State* lua) { program->ReadDeclarations(lua); }));
-  const MutexLock lock(program->mutex_);
-  program->idle_.push_back(std::move(machine));
+  program->idle_.Put(std::move(machine));
   return program;
 }
 
@@ -110,8 +109,7 @@ absl::Status Program::Run(Entry entry, Call* call, Step push, Step read) const {
   const Pass pass = writes ? call->context->pass() : Pass::kAdmission;
   ASSIGN_OR_RETURN(std::unique_ptr<Machine> machine, Borrow());
   absl::Status status = machine->Run(pass, {name, *lines_[static_cast<size_t>(entry)]}, work);
-  const MutexLock lock(mutex_);
-  idle_.push_back(std::move(machine));
+  idle_.Put(std::move(machine));
   return status;
 }
 
@@ -157,11 +155,7 @@ void Program::ReadDeclarations(lua_State* lua) {
 }
 
 absl::StatusOr<std::unique_ptr<Machine>> Program::Borrow() const {
-  if (const MutexLock lock(mutex_); !idle_.empty()) {
-    std::unique_ptr<Machine> machine = std::move(idle_.back());
-    idle_.pop_back();
-    return machine;
-  }
+  if (std::unique_ptr<Machine> idle = idle_.Take()) return idle;
   auto machine = std::make_unique<Machine>();
   RETURN_IF_ERROR(machine->Boot(Pass::kReplay, [this](lua_State* lua) { Install(lua); }));
   return machine;

@@ -5,13 +5,12 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/core/mutex.h"
 #include "engine/core/ruleset.h"
 #include "engine/script/call.h"
 #include "engine/script/machine.h"
+#include "engine/script/machine_pool.h"
 #include "scoresheet/v1/document.pb.h"
 
 namespace scoresheet::script {
@@ -59,8 +58,7 @@ class Program {
   v1::Document default_profile_;
   std::array<std::optional<int>, kEntries> lines_;  // Where each entry is defined.
 
-  mutable Mutex mutex_;
-  mutable std::vector<std::unique_ptr<Machine>> idle_ ABSL_GUARDED_BY(mutex_);
+  mutable MachinePool idle_;
 };
 
 }  // namespace scoresheet::script

@@ -9,11 +9,11 @@
 
 #include "absl/status/statusor.h"
 #include "engine/core/limits.h"
+#include "engine/core/lru_cache.h"
 #include "engine/core/mutex.h"
 #include "services/access/key_ring.h"
 #include "services/access/rate_limit.h"
 #include "services/access/token.h"
-#include "services/base/lru_cache.h"
 
 namespace scoresheet {
 

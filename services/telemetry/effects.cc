@@ -1,7 +1,7 @@
 #include <set>
 
+#include "engine/core/lru_cache.h"
 #include "engine/core/status.h"
-#include "services/base/lru_cache.h"
 #include "services/matches/feed_walk.h"
 #include "services/matches/filter.h"
 #include "services/matches/index/search.h"

@@ -1,4 +1,4 @@
-#include "services/base/lru_cache.h"
+#include "engine/core/lru_cache.h"
 #include "services/base/paging.h"
 #include "services/base/watchers.h"
 #include "tests/support/testing.h"

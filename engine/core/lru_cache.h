@@ -10,12 +10,19 @@
 
 namespace scoresheet {
 
-// Holds values that nobody is using, up to a total weight, dropping those unused for longest.
-// A value is taken out to be used and put back afterwards. Not thread-safe.
+// Holds values up to a total weight, dropping those unused for longest. Not thread-safe.
 template <typename Value>
 class LruCache {
  public:
   explicit LruCache(size_t capacity) : capacity_(capacity) {}
+
+  // Null on a miss. The value stays, and may go at the next `Put`.
+  Value* Find(std::string_view key) {
+    const auto found = index_.find(key);
+    if (found == index_.end()) return nullptr;
+    entries_.splice(entries_.begin(), entries_, found->second);
+    return found->second->value.get();
+  }
 
   // Null on a miss.
   std::unique_ptr<Value> Take(std::string_view key) {
