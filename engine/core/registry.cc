@@ -1,7 +1,6 @@
 #include "engine/core/registry.h"
 
 #include <algorithm>
-#include <set>
 
 #include "absl/strings/str_join.h"
 #include "engine/core/ruleset.h"
@@ -21,17 +20,13 @@ absl::StatusOr<const Ruleset*> Registry::Find(std::string_view name,
   ASSIGN_OR_RETURN(const Ruleset* found, Lookup(name, version));
   if (found != nullptr) return found;
 
-  ASSIGN_OR_RETURN(const std::vector<const Ruleset*> known, List());
-  std::set<std::string> names;
-  std::vector<std::string> versions;
-  for (const Ruleset* ruleset : known) {
-    names.insert(ruleset->info().name);
-    if (ruleset->info().name == name) versions.push_back(ruleset->info().version);
-  }
-  if (versions.empty()) {
+  ASSIGN_OR_RETURN(Versions games, ListVersions());
+  if (!games.contains(name)) {
+    const auto add_name = [](std::string* out, const auto& game) { out->append(game.first); };
     return Refuse(v1::REASON_UNKNOWN_GAME, "there is no game {}; the games are {}", Quote(name),
-                  absl::StrJoin(names, ", "));
+                  absl::StrJoin(games, ", ", add_name));
   }
+  std::vector<std::string>& versions = games.find(name)->second;
   constexpr size_t kVersionsShown = 5;
   if (versions.size() > kVersionsShown) {
     versions.erase(versions.begin(), versions.end() - kVersionsShown);
@@ -42,10 +37,22 @@ absl::StatusOr<const Ruleset*> Registry::Find(std::string_view name,
 }
 
 absl::StatusOr<std::vector<const Ruleset*>> Registry::List() const {
+  ASSIGN_OR_RETURN(const Versions games, ListVersions());
   std::vector<const Ruleset*> list;
-  list.reserve(rulesets_.size());
-  for (const auto& ruleset : rulesets_) list.push_back(ruleset.get());
+  for (const auto& [name, versions] : games) {
+    for (const std::string& version : versions) {
+      ASSIGN_OR_RETURN(list.emplace_back(), Find(name, version));
+    }
+  }
   return list;
+}
+
+absl::StatusOr<Registry::Versions> Registry::ListVersions() const {
+  Versions games;
+  for (const auto& ruleset : rulesets_) {
+    games[ruleset->info().name].push_back(ruleset->info().version);
+  }
+  return games;
 }
 
 absl::StatusOr<size_t> Registry::CountVersions(std::string_view name) const {

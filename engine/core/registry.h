@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -24,6 +27,10 @@ class Registry {
 
   // All that `Find` can find: by name, then from oldest to newest.
   virtual absl::StatusOr<std::vector<const Ruleset*>> List() const;
+
+  // The same, without loading any: each game's versions.
+  using Versions = std::map<std::string, std::vector<std::string>, std::less<>>;
+  virtual absl::StatusOr<Versions> ListVersions() const;
 
   // How many versions a game has.
   virtual absl::StatusOr<size_t> CountVersions(std::string_view name) const;

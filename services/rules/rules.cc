@@ -80,19 +80,21 @@ v1::Ruleset PresentRuleset(const RulesetInfo& info, v1::PayloadForm form) {
   return shown;
 }
 
-absl::StatusOr<v1::ListRulesetsResponse> ListRulesets(const Registry& registry,
+absl::StatusOr<v1::ListRulesetsResponse> ListRulesets(const ScriptRegistry& registry,
                                                       const v1::ListRulesetsRequest& request) {
-  ASSIGN_OR_RETURN(const std::vector<const Ruleset*> rulesets, registry.List());
+  ASSIGN_OR_RETURN(const Registry::Versions games, registry.ListVersions());
   v1::ListRulesetsResponse response;
   size_t profile_bytes = 0;
-  for (const Ruleset* ruleset : rulesets) {
-    v1::Ruleset& listed = *response.add_rulesets();
-    listed = PresentRuleset(ruleset->info(), request.form());
-    const size_t bytes = listed.default_profile().ByteSizeLong();
-    if (profile_bytes + bytes > kReplyProfileBytes) {
-      listed.clear_default_profile();
-    } else {
-      profile_bytes += bytes;
+  for (const auto& [name, versions] : games) {
+    for (const std::string& version : versions) {
+      v1::Ruleset& listed = *response.add_rulesets();
+      ASSIGN_OR_RETURN(listed, registry.Describe(name, version, request.form()));
+      const size_t bytes = listed.default_profile().ByteSizeLong();
+      if (profile_bytes + bytes > kReplyProfileBytes) {
+        listed.clear_default_profile();
+      } else {
+        profile_bytes += bytes;
+      }
     }
   }
   return response;

@@ -6,12 +6,13 @@
 #include "engine/core/registry.h"
 #include "engine/core/ruleset.h"
 #include "scoresheet/v1/rules_service.pb.h"
+#include "services/rules/script_registry.h"
 
 namespace scoresheet {
 
 v1::Ruleset PresentRuleset(const RulesetInfo& info, v1::PayloadForm form);
 
-absl::StatusOr<v1::ListRulesetsResponse> ListRulesets(const Registry& registry,
+absl::StatusOr<v1::ListRulesetsResponse> ListRulesets(const ScriptRegistry& registry,
                                                       const v1::ListRulesetsRequest& request);
 
 absl::StatusOr<v1::GetCatalogueResponse> GetCatalogue(const Registry& registry,

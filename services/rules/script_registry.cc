@@ -5,9 +5,12 @@
 #include <utility>
 
 #include "engine/core/bytes.h"
+#include "engine/core/document.h"
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
 #include "engine/script/script.h"
+#include "services/base/metrics.h"
+#include "services/base/requester.h"
 #include "services/rules/rules.h"
 
 namespace scoresheet {
@@ -19,6 +22,14 @@ constexpr std::string_view kPastGames = "game0";  // '0' follows '/'.
 
 std::string GameKey(std::string_view name) { return fmt::format("{}{}", kGamePrefix, name); }
 std::string ScriptKey(std::string_view version) { return fmt::format("script/{}", version); }
+std::string DeclarationsKey(std::string_view version) { return fmt::format("info/{}", version); }
+
+// What a listing shows of a script, which otherwise only running it would tell.
+Row DeclarationsRow(const RulesetInfo& info) {
+  return {Table::kScripts, DeclarationsKey(info.version),
+          Encode(info.summary, info.min_seats, info.max_seats, info.sandbox,
+                 DocumentText(*info.default_profile))};
+}
 
 // A game's versions, the newest last. There are none if it has no row.
 absl::StatusOr<std::vector<std::string>> DecodeVersions(std::string_view name,
@@ -44,6 +55,20 @@ absl::StatusOr<StoredScript> ReadScript(const Store& store, std::string_view ver
   return script;
 }
 
+absl::StatusOr<std::shared_ptr<const Ruleset>> LoadStored(const Store& store, std::string_view name,
+                                                          std::string_view version) {
+  static metrics::Counter& loaded =
+      metrics::CounterOf("scripts_loaded_total", "Scripts that were loaded from the store.");
+  loaded.Increment();
+  ASSIGN_OR_RETURN(StoredScript stored, ReadScript(store, version));
+  auto script = LoadScript(std::move(stored.source), stored.sandbox, Pass::kReplay);
+  if (!script.ok()) return Within(fmt::format("stored script {}", version), script.status());
+  if ((*script)->info().version != version || (*script)->info().name != name) {
+    return Damaged("script {} of {} is not as it was added", Quote(version), Quote(name));
+  }
+  return script;
+}
+
 // One attempt to make a script its game's newest. STALE_STATE if another add came first.
 absl::StatusOr<v1::AddRulesetResponse> MakeNewest(Store& store, const RulesetInfo& info,
                                                   const std::string& source) {
@@ -63,6 +88,7 @@ absl::StatusOr<v1::AddRulesetResponse> MakeNewest(Store& store, const RulesetInf
   if (!response.duplicate()) {
     transaction.writes.push_back(
         {Table::kScripts, ScriptKey(info.version), Encode(info.sandbox, source)});
+    transaction.writes.push_back(DeclarationsRow(info));
   }
   RETURN_IF_ERROR(store.CommitAndWait(std::move(transaction)));
   return response;
@@ -87,8 +113,7 @@ absl::StatusOr<v1::AddRulesetResponse> ScriptRegistry::AddRuleset(
   const auto add = [&] { return MakeNewest(store_, info, request.source()); };
   ASSIGN_OR_RETURN(v1::AddRulesetResponse response, RetryOnConflict(add));
 
-  ASSIGN_OR_RETURN(const Ruleset* stored, Load(info.name, info.version));
-  *response.mutable_ruleset() = PresentRuleset(stored->info(), request.form());
+  ASSIGN_OR_RETURN(*response.mutable_ruleset(), Describe(info.name, info.version, request.form()));
   return response;
 }
 
@@ -106,22 +131,37 @@ absl::StatusOr<v1::GetScriptResponse> ScriptRegistry::GetScript(
   return response;
 }
 
-absl::StatusOr<std::vector<const Ruleset*>> ScriptRegistry::List() const {
-  std::vector<const Ruleset*> list;
-  const auto add_game = [&](const Row& row) -> absl::Status {
+absl::StatusOr<v1::Ruleset> ScriptRegistry::Describe(const std::string& name,
+                                                     const std::string& version,
+                                                     v1::PayloadForm form) const {
+  ASSIGN_OR_RETURN(const Ruleset* built_in, Registry::Lookup(name, version));
+  if (built_in != nullptr) return PresentRuleset(built_in->info(), form);
+
+  v1::Document profile;
+  RulesetInfo info{
+      .name = name, .version = version, .action = &profile, .default_profile = &profile};
+  ASSIGN_OR_RETURN(const auto row, store_.Get(Table::kScripts, DeclarationsKey(version)));
+  if (row && Decode(*row, info.summary, info.min_seats, info.max_seats, info.sandbox,
+                    *profile.mutable_json())) {
+    return PresentRuleset(info, form);
+  }
+  RETURN_IF_ERROR(CheckCancelled());
+  ASSIGN_OR_RETURN(const auto script, LoadStored(store_, name, version));
+  store_.Commit({.writes = {DeclarationsRow(script->info())}},
+                [](const absl::Status&) {});  // Else the next listing will.
+  return PresentRuleset(script->info(), form);
+}
+
+absl::StatusOr<Registry::Versions> ScriptRegistry::ListVersions() const {
+  ASSIGN_OR_RETURN(Versions games, Registry::ListVersions());
+  const auto add_game = [&games](const Row& row) -> absl::Status {
     const std::string name = row.key.substr(kGamePrefix.size());
     ASSIGN_OR_RETURN(const auto versions, DecodeVersions(name, row.value));
-    for (const std::string& version : versions) {
-      ASSIGN_OR_RETURN(list.emplace_back(), Load(name, version));
-    }
+    games[name].insert(games[name].begin(), versions.begin(), versions.end());
     return absl::OkStatus();
   };
   RETURN_IF_ERROR(store_.ForEachRow(Table::kScripts, kGamePrefix, kPastGames, add_game));
-  for (const auto& built_in : all()) list.push_back(built_in.get());
-  std::stable_sort(list.begin(), list.end(), [](const Ruleset* a, const Ruleset* b) {
-    return a->info().name < b->info().name;
-  });
-  return list;
+  return games;
 }
 
 absl::StatusOr<size_t> ScriptRegistry::CountVersions(std::string_view name) const {
@@ -152,14 +192,9 @@ absl::StatusOr<const Ruleset*> ScriptRegistry::Load(std::string_view name,
   if (const Ruleset* cached = Cached(name, version)) return cached;
 
   // Without the lock, so that a slow script blocks no other game. Of two that race, one is kept.
-  ASSIGN_OR_RETURN(StoredScript stored, ReadScript(store_, version));
-  auto script = LoadScript(std::move(stored.source), stored.sandbox, Pass::kReplay);
-  if (!script.ok()) return Within(fmt::format("stored script {}", version), script.status());
-  if ((*script)->info().version != version || (*script)->info().name != name) {
-    return Damaged("script {} of {} is not as it was added", Quote(version), Quote(name));
-  }
+  ASSIGN_OR_RETURN(auto script, LoadStored(store_, name, version));
   const MutexLock lock(mutex_);
-  return loaded_.emplace(version, *std::move(script)).first->second.get();
+  return loaded_.emplace(version, std::move(script)).first->second.get();
 }
 
 const Ruleset* ScriptRegistry::Cached(std::string_view name, std::string_view version) const {

@@ -27,7 +27,11 @@ class ScriptRegistry final : public Registry {
   absl::StatusOr<v1::AddRulesetResponse> AddRuleset(const v1::AddRulesetRequest& request);
   absl::StatusOr<v1::GetScriptResponse> GetScript(const v1::GetScriptRequest& request) const;
 
-  absl::StatusOr<std::vector<const Ruleset*>> List() const override;
+  // A version that `ListVersions` gave. A script is not loaded for it.
+  absl::StatusOr<v1::Ruleset> Describe(const std::string& name, const std::string& version,
+                                       v1::PayloadForm form) const;
+
+  absl::StatusOr<Versions> ListVersions() const override;
   absl::StatusOr<size_t> CountVersions(std::string_view name) const override;
 
  private:
@@ -41,7 +45,8 @@ class ScriptRegistry final : public Registry {
   Store& store_;
   mutable Mutex mutex_;
 
-  // By version. Nothing is dropped, because matches point into it.
+  // By version. Nothing is dropped, because matches point into it. An entry is the script's text
+  // and declarations: its interpreters are in a bounded pool.
   mutable std::map<std::string, std::shared_ptr<const Ruleset>, std::less<>> loaded_
       ABSL_GUARDED_BY(mutex_);
 };

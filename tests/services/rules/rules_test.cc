@@ -9,6 +9,7 @@
 #include "engine/games/builtin.h"
 #include "services/rules/named_profile.h"
 #include "services/rules/share_link.h"
+#include "services/store/rocksdb/rocks_store.h"
 #include "tests/support/testing.h"
 
 namespace scoresheet::test {
@@ -73,7 +74,9 @@ std::string Repeat(std::string_view entry, int count) {
 }
 
 TEST(Rulesets, AreListedWithTheirPackageAndDefaults) {
-  const v1::ListRulesetsResponse list = Must(ListRulesets(Games(), {}));
+  const ScratchDir dir;
+  const std::unique_ptr<Store> store = Must(OpenRocksStore(dir.path()));
+  const v1::ListRulesetsResponse list = Must(ListRulesets(ScriptRegistry(*store, Games()), {}));
   const auto relics = std::find_if(list.rulesets().begin(), list.rulesets().end(),
                                    [](const v1::Ruleset& game) { return game.name() == "relics"; });
   ASSERT_NE(relics, list.rulesets().end());

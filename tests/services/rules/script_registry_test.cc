@@ -52,6 +52,17 @@ TEST_F(ScriptRegistryTest, AListHoldsEveryGameInOrder) {
   EXPECT_EQ(listed, added);
 }
 
+TEST_F(ScriptRegistryTest, AScriptStoredWithoutItsDeclarationsIsLoadedToListIt) {
+  const std::string version = Add("tag");
+  const std::string key = "info/" + version;
+  const auto declarations = Must(store->Get(Table::kScripts, key));
+  ASSERT_TRUE(declarations);
+  ASSERT_OK(store->CommitAndWait({.writes = {{Table::kScripts, key, std::nullopt}}}));
+  EXPECT_EQ(Must(reader.Describe("tag", version, v1::PAYLOAD_FORM_JSON)).max_seats(), 2);
+  Add("another");  // Commits are in order.
+  EXPECT_EQ(Must(store->Get(Table::kScripts, key)), declarations);
+}
+
 TEST_F(ScriptRegistryTest, AScriptThatWasChangedInTheStoreIsRefused) {
   const std::string key = "script/" + Add("tag", "honest");
   const std::string forged = Encode(1U, Source("tag", "forged"));
