@@ -91,6 +91,10 @@ class Game {
   // Where the attributes of a piece or the like come from. By default there is no such thing.
   virtual absl::StatusOr<std::vector<v1::Attribute>> Inspect(std::string_view subject,
                                                              Viewer viewer) const;
+
+  // What the turns played on this object have cost, in steps of a script. It decides how close
+  // together snapshots lie, and nothing else. Compiled rules leave it at 0.
+  virtual uint64_t Work() const { return 0; }
 };
 
 // Plays one seat of one match, knowing only what a player would.

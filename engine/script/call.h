@@ -17,6 +17,7 @@ struct Call {
 
   std::optional<GameResult> result;  // Once the script has called ctx.finish.
   size_t effect_bytes = 0;
+  uint64_t steps = 0;  // Once it has run.
 };
 
 // Pushes `ctx`. `call` must outlive the call.

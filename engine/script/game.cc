@@ -80,6 +80,8 @@ class ScriptGame : public Game {
       next = WriteObject(lua, 1, kState);
     };
     RETURN_IF_ERROR(program_.Run(Entry::kApply, &call, push, read));
+    constexpr uint64_t kStepsPerStateByte = 10;  // To parse it, and to write it again.
+    work_ += call.steps + kStepsPerStateByte * next.size();
     state_ = std::move(next);
     result_ = std::move(call.result);
     return absl::OkStatus();
@@ -122,6 +124,8 @@ class ScriptGame : public Game {
     return Printable(action);
   }
 
+  uint64_t Work() const override { return work_; }
+
  private:
   // Calls `entry(state, seat, ctx)` on a copy of the state, if the script defines it.
   absl::Status Ask(Entry entry, Viewer viewer, Program::Step read) const {
@@ -139,6 +143,7 @@ class ScriptGame : public Game {
   std::string profile_;  // JSON, like the state.
   std::string state_;
   std::optional<GameResult> result_;
+  uint64_t work_ = 0;
 };
 
 }  // namespace

@@ -32,6 +32,7 @@ class Machine {
   // Runs `work`, which may raise Lua errors, and then rewinds the heap.
   absl::Status Run(Pass pass, Place place, Work work);
 
+  uint64_t steps() const { return meter_.steps(); }  // Of the last `Run`.
   size_t bytes() const { return arena_.frozen_bytes(); }
 
  private:

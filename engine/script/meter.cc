@@ -27,6 +27,8 @@ void Meter::Start(Pass pass) {
   if (std::fetestexcept(FE_INVALID) != 0) std::feclearexcept(FE_INVALID);
 }
 
+uint64_t Meter::steps() const { return kSteps * BudgetFactor(pass_) - left_ - until_check_; }
+
 void Meter::Stop(absl::Status reason) {
   stop_.Update(std::move(reason));
   until_check_ = 0;

@@ -37,6 +37,7 @@ class Meter {
   // Stops the call if its arithmetic has made a NaN, whose sign differs between processors.
   void CheckArithmetic();
 
+  uint64_t steps() const;  // Since `Start`.
   const absl::Status& stop() const { return stop_; }
   int stop_line() const { return stop_line_; }  // 0 if it is not known.
 

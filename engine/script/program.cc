@@ -109,6 +109,7 @@ absl::Status Program::Run(Entry entry, Call* call, Step push, Step read) const {
   const Pass pass = writes ? call->context->pass() : Pass::kAdmission;
   ASSIGN_OR_RETURN(std::unique_ptr<Machine> machine, Borrow());
   absl::Status status = machine->Run(pass, {name, *lines_[static_cast<size_t>(entry)]}, work);
+  if (call != nullptr) call->steps = machine->steps();
   idle_.Put(std::move(machine));
   return status;
 }

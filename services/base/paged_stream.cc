@@ -20,6 +20,7 @@ class PagedStream final : public Stream, public std::enable_shared_from_this<Pag
 
   void Next(Reply reply) override {
     if (ended_) return reply(AnyMessage());
+    if (std::exchange(caught_up_, false)) return AwaitNews(reply);
     executor_.Post(requester_,
                    [self = shared_from_this(), reply = std::move(reply)] { self->Poll(reply); });
   }
@@ -29,12 +30,18 @@ class PagedStream final : public Stream, public std::enable_shared_from_this<Pag
  private:
   void Poll(const Reply& reply) {
     if (watch_.cancelled()) return reply(absl::CancelledError("the reader has gone"));
+    pager_->notification = watch_.notification();
     absl::StatusOr<Page<AnyMessage>> page = pager_->NextAnyPage();
     // A page that was cancelled halfway may lack something, and not say so.
     if (absl::Status cancelled = CheckCancelled(); !cancelled.ok()) return reply(cancelled);
     if (!page.ok()) return reply(page.status());
     ended_ = page->last;
-    if (page->response || page->last) return reply(std::move(page->response).value_or(nullptr));
+    if (!page->response && !page->last) return AwaitNews(reply);
+    caught_up_ = page->caught_up;
+    reply(std::move(page->response).value_or(nullptr));
+  }
+
+  void AwaitNews(const Reply& reply) {
     watch_.Wait([self = shared_from_this(), reply](const absl::Status& status) {
       if (!status.ok()) return reply(status);
       self->Next(reply);
@@ -46,6 +53,7 @@ class PagedStream final : public Stream, public std::enable_shared_from_this<Pag
   const Requester requester_;
   Watchers::Watch watch_;
   bool ended_ = false;
+  bool caught_up_ = false;
   const std::stop_callback<std::function<void()>> on_stop_;  // Last, so that it goes first.
 };
 

@@ -29,12 +29,15 @@ template <typename Response>
 struct Page {
   std::optional<Response> response;
   bool last = false;
+  bool caught_up = false;  // There is no use in asking for another before there is news.
 };
 
 class AnyPager {
  public:
   virtual ~AnyPager() = default;
   virtual absl::StatusOr<Page<AnyMessage>> NextAnyPage() = 0;
+
+  uint64_t notification = 0;  // Its stream's Watch::notification, as this page began.
 };
 
 // Makes a stream's pages. Each call may read the store, but none waits.
@@ -48,7 +51,7 @@ class Pager : public AnyPager {
     absl::StatusOr<Page<Response>> page = NextPage();
     if (!page.ok()) return page.status();
     if (!page->response) return Page<AnyMessage>{.last = page->last};
-    return Page<AnyMessage>{Box(*std::move(page->response)), page->last};
+    return Page<AnyMessage>{Box(*std::move(page->response)), page->last, page->caught_up};
   }
 };
 

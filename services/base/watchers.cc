@@ -25,9 +25,11 @@ class Watchers::Watch::WakeUps {
 void Watchers::Notify(const std::vector<std::string>& match_ids) {
   Watch::WakeUps wake_ups;
   const MutexLock lock(mutex_);
+  const uint64_t notification = ++notifications_;
   const auto notify = [&](std::pair<Index::iterator, Index::iterator> range) {
     for (auto [entry, end] = range; entry != end; ++entry) {
       entry->second->news_ = true;
+      entry->second->notification_ = notification;
       wake_ups.AddIfDue(*entry->second);
     }
   };
@@ -75,6 +77,11 @@ void Watchers::Watch::Wait(Wake wake) {
   const MutexLock lock(watchers_.mutex_);
   wake_ = std::move(wake);
   wake_ups.AddIfDue(*this);
+}
+
+uint64_t Watchers::Watch::notification() const {
+  const MutexLock lock(watchers_.mutex_);
+  return notification_;
 }
 
 void Watchers::Watch::Cancel() {

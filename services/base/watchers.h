@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -33,6 +34,7 @@ class Watchers {
 
   Mutex mutex_;  // It also guards the state of each watch.
   Index watches_ ABSL_GUARDED_BY(mutex_);
+  uint64_t notifications_ ABSL_GUARDED_BY(mutex_) = 0;
   absl::Status stopped_ ABSL_GUARDED_BY(mutex_);
 };
 
@@ -51,6 +53,10 @@ class Watchers::Watch {
   // It must not block.
   void Wait(Wake wake);
 
+  // The number of the last notification that reached this watch, or 0. Whatever was read after
+  // that one, by anybody, is new enough for this reader: it will hear of all that came later.
+  uint64_t notification() const;
+
   void Cancel();
   bool cancelled() const;
 
@@ -63,6 +69,7 @@ class Watchers::Watch {
   Index::iterator place_;
   std::optional<Deadline> deadline_;
   bool news_ = false;
+  uint64_t notification_ = 0;
   absl::Status ended_;
   Wake wake_;
 };

@@ -2,7 +2,7 @@
 
 #include "engine/core/chain.h"
 #include "engine/core/status.h"
-#include "services/matches/playback.h"
+#include "services/matches/snapshots.h"
 #include "services/matches/write/draft.h"
 
 namespace scoresheet {
@@ -90,7 +90,7 @@ class MatchChecker {
     SetFaultRange(TurnOf(event), TurnOf(event));
     RETURN_IF_ERROR(fold_->Replay(event));
     chain_ = ExtendChain(chain_, event);
-    if (IsSnapshotPoint(event)) {
+    if (MayHaveSnapshot(match_, event)) {
       ASSIGN_OR_RETURN(
           const auto snapshot,
           repository_.store().Get(Table::kSnapshots, SnapshotKey(match_.id, event.turn)));

@@ -79,18 +79,19 @@ class RetryChecker {
       : repository_(repository), match_(match) {}
 
   absl::StatusOr<Event> FindFirstAttempt(const v1::NewEvent& request) {
+    // Past the batch's event before, which is folded only now that another follows it.
+    if (past_) RETURN_IF_ERROR(past_->Advance(match_.events).status());
     ASSIGN_OR_RETURN(Event first, Locate(request));
     const uint32_t before = first.sequence - 1;
     if (past_ && before < past_->events()) {
       return Invalid("number: this event was sent before the one that it now follows");
     }
-    if (!past_ || before > past_->events() + kTurnsPerSnapshot) {
+    if (!past_ || LastSnapshotTurn(match_, first.turn) > past_->fold().turn() + 1) {
       ASSIGN_OR_RETURN(past_, Playback::AfterEvents(repository_, match_, before));
     }
     RETURN_IF_ERROR(past_->AdvanceTo(before));
     const absl::StatusOr<Event> again = past_->fold().Resolve(request);
     if (!again.ok() || !again->SameContent(first)) return NumberConflict(request);
-    RETURN_IF_ERROR(past_->Advance(match_.events).status());
     return first;
   }
 

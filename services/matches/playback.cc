@@ -1,19 +1,58 @@
 #include "services/matches/playback.h"
 
+#include <algorithm>
+#include <memory>
+
 #include "engine/core/status.h"
 #include "services/base/metrics.h"
-#include "services/matches/tombstones.h"
+#include "services/base/requester.h"
+#include "services/matches/caches.h"
 
 namespace scoresheet {
+namespace {
 
-std::string SnapshotKey(std::string_view match, uint32_t turn) {
-  return fmt::format("{}/{:06x}", match, turn);
+// The last state in memory that the stored match passes through on its way to that turn, and to so
+// many events if they are given. Null if there is none.
+absl::StatusOr<std::shared_ptr<const CachedState>> FindCachedState(
+    const MatchRepository& repository, const MatchRecord& match, uint32_t turn,
+    std::optional<uint32_t> events) {
+  const auto kept = repository.caches().states.Find(match.id);
+  if (kept == nullptr) return nullptr;
+  MatchCaches::States states = *kept;
+  std::ranges::sort(states, std::greater(), [](const auto& one) { return one->position.events; });
+  for (const auto& state : states) {
+    if (state->turn > turn || state->position.events > events.value_or(match.events)) continue;
+    ASSIGN_OR_RETURN(const bool stored, repository.StartsWith(match, state->position));
+    if (!stored) continue;
+    if (events || state->turn < turn || state->position.events == turn) return state;
+    ASSIGN_OR_RETURN(const Event last, repository.EventAt(match, state->position.events));
+    if (IsTurn(last.kind)) return state;
+  }
+  return nullptr;
 }
+
+}  // namespace
 
 absl::Status CheckHasTurn(const MatchRecord& match, uint32_t turn) {
   if (turn <= match.turns) return absl::OkStatus();
   return Refuse(v1::REASON_PAST_THE_END, "match {} has turns 0 to {}, and no turn {}",
                 Quote(match.id), match.turns, turn);
+}
+
+absl::Status CheckHasEvents(const MatchRecord& match, uint32_t events) {
+  if (events <= match.events) return absl::OkStatus();
+  return Refuse(v1::REASON_PAST_THE_END, "match {} has {} events, not {}", Quote(match.id),
+                match.events, events);
+}
+
+absl::Status ReplayEvent(std::string_view match, const Event& event, Fold& fold,
+                         std::vector<Effect>* effects) {
+  static metrics::Counter& replayed =
+      metrics::CounterOf("events_replayed_total", "Stored events that were folded again.");
+  replayed.Increment();
+  const absl::Status status = fold.Replay(event, effects);
+  if (status.ok()) return absl::OkStatus();
+  return Within(fmt::format("match {}, turn {}", Quote(match), event.turn), status);
 }
 
 absl::StatusOr<Playback> Playback::FromStart(const MatchRepository& repository,
@@ -30,54 +69,74 @@ absl::StatusOr<Playback> Playback::FromStart(const MatchRepository& repository,
 absl::StatusOr<Playback> Playback::AtTurn(const MatchRepository& repository,
                                           const MatchRecord& match, uint32_t turn) {
   RETURN_IF_ERROR(CheckHasTurn(match, turn));
-  ASSIGN_OR_RETURN(Playback playback, Near(repository, match, turn));
-  while (playback.fold().turn() < turn) {
-    const uint32_t at_least = playback.events() + turn - playback.fold().turn();
-    RETURN_IF_ERROR(playback.Advance(at_least).status());
-  }
-  return playback;
+  return Seek(repository, match, {.turn = turn});
 }
 
 absl::StatusOr<Playback> Playback::AfterEvents(const MatchRepository& repository,
                                                const MatchRecord& match, uint32_t events) {
-  if (events > match.events) {
-    return Refuse(v1::REASON_PAST_THE_END, "match {} has {} events, not {}", Quote(match.id),
-                  match.events, events);
-  }
-  uint32_t turn = 0;
-  if (events >= kTurnsPerSnapshot) {
+  RETURN_IF_ERROR(CheckHasEvents(match, events));
+  uint32_t turn = std::min(events, match.turns);
+  if (events > 0 && events < match.events && match.turns < match.events) {
     ASSIGN_OR_RETURN(const Event last, repository.EventAt(match, events));
     turn = last.turn;
   }
-  ASSIGN_OR_RETURN(Playback playback, Near(repository, match, turn));
-  RETURN_IF_ERROR(playback.AdvanceTo(events));
+  return Seek(repository, match, {turn, events});
+}
+
+absl::StatusOr<Playback> Playback::Latest(const MatchRepository& repository,
+                                          const MatchRecord& match) {
+  if (match.events == 0) return FromStart(repository, match);
+  // The chain first: after a rewind in between, the state is kept under a value that is gone.
+  ASSIGN_OR_RETURN(const Bytes32 chain, repository.ChainAfter(match, match.events));
+  ASSIGN_OR_RETURN(Playback playback, AfterEvents(repository, match, match.events));
+  repository.caches().AddState(match.id, playback.fold(), chain);
   return playback;
 }
 
-absl::StatusOr<Playback> Playback::Near(const MatchRepository& repository, const MatchRecord& match,
-                                        uint32_t turn) {
-  std::vector<uint32_t> missing;
-  for (turn -= turn % kTurnsPerSnapshot; turn > 0; turn -= kTurnsPerSnapshot) {
-    ASSIGN_OR_RETURN(const auto snapshot,
-                     repository.store().Get(Table::kSnapshots, SnapshotKey(match.id, turn)));
-    if (!snapshot) {
-      missing.push_back(turn);
-      continue;
+absl::StatusOr<Playback> Playback::Seek(const MatchRepository& repository, const MatchRecord& match,
+                                        Target target) {
+  ASSIGN_OR_RETURN(Playback playback, Near(repository, match, target));
+  const Fold& fold = playback.fold();
+  SnapshotSchedule schedule;
+  while (true) {
+    const uint32_t until = target.events.value_or(playback.events() + target.turn - fold.turn());
+    if (playback.events() >= until) return playback;
+    ASSIGN_OR_RETURN(const Event* event, playback.Advance(until));
+    if (schedule.IsDue(fold, *event)) {
+      BackfillSnapshot(repository.store(), match.id, SnapshotKey(match.id, event->turn),
+                       fold.Snapshot());
     }
+  }
+}
+
+absl::StatusOr<Playback> Playback::Near(const MatchRepository& repository, const MatchRecord& match,
+                                        Target target) {
+  Store& store = repository.store();
+  ASSIGN_OR_RETURN(const auto cached,
+                   FindCachedState(repository, match, target.turn, target.events));
+  for (uint32_t turn = LastSnapshotTurn(match, target.turn); turn > (cached ? cached->turn : 0);
+       turn = PreviousSnapshotTurn(turn)) {
+    ASSIGN_OR_RETURN(const auto snapshot,
+                     store.Get(Table::kSnapshots, SnapshotKey(match.id, turn)));
+    if (!snapshot) continue;
     ASSIGN_OR_RETURN(Terms terms, repository.TermsOf(match));
     absl::StatusOr<Fold> fold = Fold::Restore(std::move(terms), *snapshot);
     if (!fold.ok() || fold->turn() != turn) continue;
 
     const uint32_t sequence = fold->tally().events();
-    Playback playback(repository.store(), match.id, *std::move(fold), sequence - 1);
+    Playback playback(store, match.id, *std::move(fold), sequence - 1);
     const absl::StatusOr<const Event*> last = playback.reader_.Next(sequence);
-    if (!last.ok() || (*last)->digest != playback.fold().digest()) continue;
-    playback.missing_snapshots_ = std::move(missing);
-    return playback;
+    if (last.ok() && (*last)->digest == playback.fold().digest()) return playback;
+    RETURN_IF_ERROR(CheckCancelled());
   }
-  ASSIGN_OR_RETURN(Playback playback, FromStart(repository, match));
-  playback.missing_snapshots_ = std::move(missing);
-  return playback;
+  if (cached != nullptr) {
+    ASSIGN_OR_RETURN(Terms terms, repository.TermsOf(match));
+    absl::StatusOr<Fold> fold = Fold::Restore(std::move(terms), cached->snapshot);
+    if (fold.ok() && fold->digest() == cached->digest) {
+      return Playback(store, match.id, *std::move(fold), cached->position.events);
+    }
+  }
+  return FromStart(repository, match);
 }
 
 absl::StatusOr<const Event*> Playback::Peek(uint32_t until) {
@@ -90,18 +149,7 @@ absl::StatusOr<const Event*> Playback::Peek(uint32_t until) {
 absl::StatusOr<const Event*> Playback::Advance(uint32_t until, std::vector<Effect>* effects) {
   ASSIGN_OR_RETURN(const Event* event, Peek(until));
   peeked_ = nullptr;
-  static metrics::Counter& replayed =
-      metrics::CounterOf("events_replayed_total", "Stored events that were folded again.");
-  replayed.Increment();
-  if (const absl::Status status = fold_.Replay(*event, effects); !status.ok()) {
-    return Within(fmt::format("match {}, turn {}", Quote(match_), event->turn), status);
-  }
-  if (!missing_snapshots_.empty() && missing_snapshots_.back() == event->turn) {
-    missing_snapshots_.pop_back();
-    const Row row{Table::kSnapshots, SnapshotKey(match_, event->turn), fold_.Snapshot()};
-    store_->Commit({.conditions = {NotPruned(match_)}, .writes = {row}},
-                   [](const absl::Status&) {});  // Else the next read will.
-  }
+  RETURN_IF_ERROR(ReplayEvent(match_, *event, fold_, effects));
   return event;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,25 +9,24 @@
 #include "absl/status/statusor.h"
 #include "engine/core/fold.h"
 #include "services/matches/repository.h"
+#include "services/matches/snapshots.h"
 
 namespace scoresheet {
 
 // Fails as PAST_THE_END.
 absl::Status CheckHasTurn(const MatchRecord& match, uint32_t turn);
 
-// A snapshot is taken right after every action whose turn is a multiple of this, so reaching any
-// turn of any match folds fewer actions than this.
-inline constexpr uint32_t kTurnsPerSnapshot = 256;
+// Fails as PAST_THE_END.
+absl::Status CheckHasEvents(const MatchRecord& match, uint32_t events);
 
-constexpr bool IsSnapshotPoint(const Event& event) {
-  return IsTurn(event.kind) && event.turn % kTurnsPerSnapshot == 0;
-}
-
-std::string SnapshotKey(std::string_view match, uint32_t turn);
+// Fold::Replay, with the match and the turn in its error.
+absl::Status ReplayEvent(std::string_view match, const Event& event, Fold& fold,
+                         std::vector<Effect>* effects);
 
 // A fold that follows a stored match. Every step is checked against the digest recorded at play
-// time, so it fails rather than show a state that never was. Snapshots only save time: a wrong one
-// is passed over, and a missing one is made again.
+// time, so it fails rather than show a state that never was. It starts from the nearest snapshot,
+// in memory or in the store. Snapshots only save time: a wrong one is passed over, and a missing
+// one is made again.
 class Playback {
  public:
   static absl::StatusOr<Playback> FromStart(const MatchRepository& repository,
@@ -43,8 +43,9 @@ class Playback {
   // At the request's `turn`, or after the last event if it has none.
   static absl::StatusOr<Playback> AtRequestedTurn(const MatchRepository& repository,
                                                   const MatchRecord& match, const auto& request) {
-    if (request.has_turn()) return AtTurn(repository, match, request.turn());
-    return AfterEvents(repository, match, match.events);
+    const bool latest =
+        !request.has_turn() || (request.turn() == match.turns && match.turns == match.events);
+    return latest ? Latest(repository, match) : AtTurn(repository, match, request.turn());
   }
 
   // The next event, not yet applied. The match must have reached `until`, which lies ahead.
@@ -63,19 +64,30 @@ class Playback {
   Fold TakeFold() && { return std::move(fold_); }
 
  private:
-  Playback(Store& store, const std::string& match, Fold fold, uint32_t after)
-      : store_(&store), match_(match), fold_(std::move(fold)), reader_(store, match, after) {}
+  Playback(const Store& store, const std::string& match, Fold fold, uint32_t after)
+      : match_(match), fold_(std::move(fold)), reader_(store, match, after) {}
 
-  // At the best snapshot up to `turn`, or at the start.
+  // After `events`, of which `turn` are turns, or with no `events` right after that turn.
+  struct Target {
+    uint32_t turn = 0;
+    std::optional<uint32_t> events;
+  };
+
+  // After the last event. It leaves the state in memory, for the next read.
+  static absl::StatusOr<Playback> Latest(const MatchRepository& repository,
+                                         const MatchRecord& match);
+
+  static absl::StatusOr<Playback> Seek(const MatchRepository& repository, const MatchRecord& match,
+                                       Target target);
+
+  // At the best snapshot up to `target`, or at the start.
   static absl::StatusOr<Playback> Near(const MatchRepository& repository, const MatchRecord& match,
-                                       uint32_t turn);
+                                       Target target);
 
-  Store* store_;
   std::string match_;
   Fold fold_;
   EventReader reader_;
   const Event* peeked_ = nullptr;
-  std::vector<uint32_t> missing_snapshots_;  // Their turns, the nearest last.
 };
 
 }  // namespace scoresheet

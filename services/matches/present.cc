@@ -10,19 +10,6 @@
 namespace scoresheet {
 namespace {
 
-std::string DescribeAction(const Fold& before, const Event& event, Viewer viewer) {
-  const Ruleset& ruleset = before.ruleset();
-  if (event.seat < before.terms().seats) {
-    if (ruleset.info().public_actions || viewer.Knows(event.seat)) {
-      return before.game().Describe(event.seat, event.body);
-    }
-    // The game's own description may tell more than the part that this viewer sees.
-    const absl::StatusOr<MessagePtr> part = ruleset.ViewAction(event.seat, event.body, viewer);
-    if (part.ok() && *part != nullptr) return ruleset.DescribeSeen(event.seat, **part);
-  }
-  return fmt::format("seat {} acts in secret", event.seat);
-}
-
 absl::Status PresentBytes(const Message& prototype, std::string_view bytes, v1::PayloadForm form,
                           v1::Payload& payload) {
   ASSIGN_OR_RETURN(const MessagePtr message, ParseMessage(prototype, bytes));
@@ -185,10 +172,31 @@ absl::StatusOr<v1::Event> PresentEvent(const Ruleset& ruleset, const Event& even
 }
 
 std::string DescribeEvent(const Fold& before, const Event& event, Viewer viewer) {
+  std::optional<std::string> hidden = DescribeIfHidden(before.ruleset(), event, viewer);
+  return hidden ? *std::move(hidden) : DescribeInFull(before, event);
+}
+
+std::optional<std::string> DescribeIfHidden(const Ruleset& ruleset, const Event& event,
+                                            Viewer viewer) {
+  if (event.kind == EventKind::kTimer || event.kind == EventKind::kTimerDropped) {
+    if (SeenTimerName(event, viewer).empty()) return DescribeTimer(event, viewer);
+  }
+  if (event.kind != EventKind::kAction || ruleset.info().public_actions ||
+      viewer.Knows(event.seat)) {
+    return std::nullopt;
+  }
+  // The game's own description may tell more than the part that this viewer sees.
+  const absl::StatusOr<MessagePtr> part = ruleset.ViewAction(event.seat, event.body, viewer);
+  if (part.ok() && *part != nullptr) return ruleset.DescribeSeen(event.seat, **part);
+  return fmt::format("seat {} acts in secret", event.seat);
+}
+
+std::string DescribeInFull(const Fold& before, const Event& event) {
   const uint32_t open = before.swaps().proposals();
   switch (event.kind) {
     case EventKind::kAction:
-      return DescribeAction(before, event, viewer);
+      if (event.seat >= before.terms().seats) return "";  // The fold will refuse it.
+      return before.game().Describe(event.seat, event.body);
     case EventKind::kPropose:
       return event.sender == Sender::kSeat
                  ? fmt::format("seat {} proposes a new profile (proposal {})", event.seat, open + 1)
@@ -203,7 +211,7 @@ std::string DescribeEvent(const Fold& before, const Event& event, Viewer viewer)
       return DescribeEnding(before, event);
     case EventKind::kTimer:
     case EventKind::kTimerDropped:
-      return DescribeTimer(event, viewer);
+      return DescribeTimer(event, Viewer::Auditor());
     case EventKind::kLeave:
       return DescribeLeave(event);
   }

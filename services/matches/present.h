@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -35,6 +36,12 @@ absl::StatusOr<v1::Event> PresentEvent(const Ruleset& ruleset, const Event& even
 
 // One line about an event, given the state before it.
 std::string DescribeEvent(const Fold& before, const Event& event, Viewer viewer);
+
+// Its two halves: an auditor's line, which needs the state, and the line for a viewer who may not
+// have that one, which does not. The second is empty for a viewer who may.
+std::string DescribeInFull(const Fold& before, const Event& event);
+std::optional<std::string> DescribeIfHidden(const Ruleset& ruleset, const Event& event,
+                                            Viewer viewer);
 
 v1::Effect PresentEffect(const Ruleset& ruleset, const Effect& effect);
 void PresentEffects(const Ruleset& ruleset, std::span<const Effect> effects, Viewer viewer,

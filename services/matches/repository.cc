@@ -6,6 +6,7 @@
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
 #include "services/base/requester.h"
+#include "services/matches/caches.h"
 #include "services/matches/filter.h"
 #include "services/matches/open_seeds.h"
 
@@ -58,6 +59,9 @@ absl::StatusOr<Terms> MatchRecord::TermsUnder(const Ruleset& rules) const {
   }
   return terms;
 }
+
+MatchRepository::MatchRepository(Store& store, const Registry& registry)
+    : store_(&store), registry_(&registry), caches_(std::make_shared<MatchCaches>()) {}
 
 absl::StatusOr<MatchRecord> MatchRepository::Find(std::string_view id) const {
   if (id.empty()) return Invalid("match: an id is required");
@@ -145,6 +149,13 @@ absl::StatusOr<Bytes32> MatchRepository::ChainAfter(const MatchRecord& match,
     if (event.sequence <= events) chain = ExtendChain(chain, event);
   }
   return chain;
+}
+
+absl::StatusOr<bool> MatchRepository::StartsWith(const MatchRecord& match,
+                                                 const LogPosition& position) const {
+  if (position.events > match.events) return false;
+  ASSIGN_OR_RETURN(const Bytes32 chain, ChainAfter(match, position.events));
+  return chain == position.chain;
 }
 
 absl::StatusOr<Event> MatchRepository::FindSent(const MatchRecord& match, Sender sender, Seat seat,

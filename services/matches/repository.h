@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -52,13 +53,22 @@ struct MatchRecord {
   absl::StatusOr<Terms> TermsUnder(const Ruleset& rules) const;
 };
 
-// The store, read as matches. It is a cheap handle, and thread-safe.
+// A match's first events. Their count alone could name others, after a restore or a failover.
+struct LogPosition {
+  uint32_t events = 0;
+  Bytes32 chain{};  // The value after them.
+};
+
+struct MatchCaches;
+
+// The store, read as matches. It is a cheap handle, and thread-safe. Copies share their caches.
 class MatchRepository {
  public:
-  MatchRepository(Store& store, const Registry& registry) : store_(&store), registry_(&registry) {}
+  MatchRepository(Store& store, const Registry& registry);
 
   Store& store() const { return *store_; }
   const Registry& registry() const { return *registry_; }
+  MatchCaches& caches() const { return *caches_; }
 
   absl::StatusOr<MatchRecord> Find(std::string_view id) const;
   absl::StatusOr<MatchRecord> Read(const StoredMatch& stored) const;
@@ -80,6 +90,9 @@ class MatchRepository {
   // The chain's value after so many events.
   absl::StatusOr<Bytes32> ChainAfter(const MatchRecord& match, uint32_t events) const;
 
+  // Whether the stored match starts with those events.
+  absl::StatusOr<bool> StartsWith(const MatchRecord& match, const LogPosition& position) const;
+
   // The event to which `sender` gave this number, which it must have used.
   absl::StatusOr<Event> FindSent(const MatchRecord& match, Sender sender, Seat seat,
                                  uint32_t number) const;
@@ -89,6 +102,7 @@ class MatchRepository {
 
   Store* store_;
   const Registry* registry_;
+  std::shared_ptr<MatchCaches> caches_;
 };
 
 // Reads a match's events in order, a few blocks at a time.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/core/status.h"
+#include "services/matches/caches.h"
 #include "services/matches/playback.h"
 
 namespace scoresheet {
@@ -19,19 +20,10 @@ bool SameForBoth(const auto& view) {
          CanonicalBytes(**whole) == CanonicalBytes(**shown);
 }
 
-// Unless the rules say that they hide nothing, this compares a spectator's view of the whole match
-// with an auditor's. One too long for that counts as hiding.
-absl::StatusOr<bool> HidesAnything(const MatchRepository& repository, const MatchRecord& match) {
-  constexpr uint32_t kEventsCompared = 256;
-  ASSIGN_OR_RETURN(const Terms terms, repository.TermsOf(match));
-  const Ruleset& rules = *terms.ruleset;
-  const RulesetInfo& info = rules.info();
-  if (info.perfect_information) return false;
-  // A script has no way to declare its actions public.
-  const bool public_actions = info.public_actions || info.sandbox != 0;
-  if (!info.public_setup || !public_actions || match.events > kEventsCompared) return true;
-
-  ASSIGN_OR_RETURN(Playback playback, Playback::FromStart(repository, match));
+// Compares a spectator's view of the match with an auditor's, from so many events on.
+absl::StatusOr<bool> HidesAnythingAfter(const MatchRepository& repository, const MatchRecord& match,
+                                        uint32_t skipped) {
+  ASSIGN_OR_RETURN(Playback playback, Playback::AfterEvents(repository, match, skipped));
   while (SameForBoth([&](Viewer viewer) { return playback.fold().game().View(viewer); })) {
     const auto is_secret = [](const Timer& timer) { return !timer.audience.spectators; };
     if (std::ranges::any_of(playback.fold().clock().timers(), is_secret)) return true;
@@ -39,13 +31,38 @@ absl::StatusOr<bool> HidesAnything(const MatchRepository& repository, const Matc
     std::vector<Effect> effects;
     ASSIGN_OR_RETURN(const Event* event, playback.Advance(match.events, &effects));
     const auto action = [&](Viewer viewer) {
-      return rules.ViewAction(event->seat, event->body, viewer);
+      return playback.fold().ruleset().ViewAction(event->seat, event->body, viewer);
     };
     if (event->kind == EventKind::kAction && !SameForBoth(action)) return true;
     const auto is_public = [](const Effect& effect) { return effect.audience.spectators; };
     if (!std::ranges::all_of(effects, is_public)) return true;
   }
   return true;
+}
+
+// Unless the rules say that they hide nothing, the whole match is compared, each event once. One
+// too long for that counts as hiding.
+absl::StatusOr<bool> HidesAnything(const MatchRepository& repository, const MatchRecord& match) {
+  constexpr uint32_t kEventsCompared = 256;
+  ASSIGN_OR_RETURN(const Terms terms, repository.TermsOf(match));
+  const RulesetInfo& info = terms.ruleset->info();
+  if (info.perfect_information) return false;
+  // A script has no way to declare its actions public.
+  const bool public_actions = info.public_actions || info.sandbox != 0;
+  if (!info.public_setup || !public_actions || match.events > kEventsCompared) return true;
+
+  uint32_t skipped = 0;
+  SharedCache<LogPosition>& without_secrets = repository.caches().without_secrets;
+  if (const auto known = without_secrets.Find(match.id)) {
+    ASSIGN_OR_RETURN(const bool stored, repository.StartsWith(match, *known));
+    if (stored && known->events == match.events) return false;
+    if (stored) skipped = known->events;
+  }
+  ASSIGN_OR_RETURN(const Bytes32 chain, repository.ChainAfter(match, match.events));
+  ASSIGN_OR_RETURN(const bool hides, HidesAnythingAfter(repository, match, skipped));
+  if (hides) return true;
+  without_secrets.Update(match.id, [&](const auto*) { return LogPosition{match.events, chain}; });
+  return false;
 }
 
 }  // namespace

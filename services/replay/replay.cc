@@ -3,42 +3,62 @@
 #include <optional>
 
 #include "engine/core/status.h"
-#include "services/matches/match_cursor.h"
-#include "services/matches/playback.h"
+#include "services/matches/match_reader.h"
 #include "services/matches/present.h"
 #include "services/replay/lookup.h"
 
 namespace scoresheet {
 namespace {
 
+// All that decides how an event is shown. Readers share what they show only if all of it is equal.
 struct EventOptions {
+  static void Fields(const auto& self, auto& visit) {
+    const auto& [view, bare, drawings] = self;
+    const auto& [viewer, form] = view;
+    visit(viewer.is_auditor(), viewer.seat(), form, bare, drawings);
+  }
+
   ViewOptions view;
   bool bare = false;
   bool drawings = false;
 };
 
-// Plays on, adding events to a page that holds `bytes`, until it is full or the match has no more.
-absl::Status AppendEvents(Playback& playback, const MatchRecord& match, EventOptions options,
-                          size_t bytes, google::protobuf::RepeatedPtrField<v1::Event>& page) {
-  const Fold& fold = playback.fold();
+// The step that `reader` has just given, for one viewer.
+absl::StatusOr<v1::Event> PresentStep(const Ruleset& ruleset, MatchReader& reader, const Step& step,
+                                      EventOptions options) {
   const Viewer viewer = options.view.viewer;
-  std::vector<Effect> effects;
-  while (playback.events() < match.events && !PageIsFull(bytes)) {
-    ASSIGN_OR_RETURN(const Event* event, playback.Peek(match.events));
-    v1::Event& shown = *page.Add();
-    ASSIGN_OR_RETURN(shown, PresentEvent(fold.ruleset(), *event, options.view));
-    if (!options.bare) shown.set_description(DescribeEvent(fold, *event, viewer));
+  ASSIGN_OR_RETURN(v1::Event shown, PresentEvent(ruleset, step.event, options.view));
+  if (!options.bare) {
+    shown.set_description(DescribeIfHidden(ruleset, step.event, viewer).value_or(step.description));
+    PresentEffects(ruleset, step.effects, viewer, *shown.mutable_effects());
+  }
+  if (shown.has_propose()) shown.set_proposal(step.proposals);
+  if (IsTurn(step.event.kind) && options.drawings) {
+    ASSIGN_OR_RETURN(const Fold* after, reader.State());
+    ASSIGN_OR_RETURN(*shown.mutable_drawing(), DrawState(*after, viewer));
+  }
+  return shown;
+}
 
-    effects.clear();
-    RETURN_IF_ERROR(playback.Advance(match.events, options.bare ? nullptr : &effects).status());
-    PresentEffects(fold.ruleset(), effects, viewer, *shown.mutable_effects());
-    if (shown.has_propose()) shown.set_proposal(fold.swaps().proposals());
-    if (IsTurn(event->kind) && options.drawings) {
-      ASSIGN_OR_RETURN(*shown.mutable_drawing(), DrawState(fold, viewer));
+// Reads on, adding events to a page that holds `bytes`, until it is full or the match has no more.
+absl::Status AppendEvents(const MatchRepository& repository, MatchReader& reader,
+                          EventOptions options, size_t bytes,
+                          google::protobuf::RepeatedPtrField<v1::Event>& page) {
+  ASSIGN_OR_RETURN(const Terms terms, repository.TermsOf(reader.match()));
+  while (!reader.at_end() && !PageIsFull(bytes)) {
+    ASSIGN_OR_RETURN(const auto step, reader.Next(options.bare));
+    const auto present = [&] { return PresentStep(*terms.ruleset, reader, *step, options); };
+    v1::Event& shown = *page.Add();
+    if (reader.shares()) {
+      const std::string key = Encode(reader.position().chain, options);
+      ASSIGN_OR_RETURN(const auto shared, repository.caches().presented.FindOrMake(key, present));
+      shown = *shared;
+    } else {
+      ASSIGN_OR_RETURN(shown, present());
     }
     bytes += shown.ByteSizeLong();
   }
-  playback.Trim();
+  reader.Trim();
   return absl::OkStatus();
 }
 
@@ -48,59 +68,52 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
       : repository_(repository), request_(std::move(request)) {}
 
   absl::StatusOr<Page<v1::StreamMatchResponse>> NextPage() override {
-    // A reader that does not follow gets the match as its header describes it, and no more.
-    if (!playback_ || request_.follow()) {
-      ASSIGN_OR_RETURN(MatchPlace place, FindMatchPlace(repository_, request_.match(),
-                                                        request_.cursor(), request_.after()));
-      match_ = std::move(place.match);
-      request_.set_after(place.events);
+    const bool first = !reader_;
+    if (first) {
+      ASSIGN_OR_RETURN(reader_, MatchReader::Open(repository_, request_.match(), request_.cursor(),
+                                                  request_.after()));
+    } else if (request_.follow()) {  // Any other gets the match as its header describes it.
+      RETURN_IF_ERROR(reader_->Refresh(notification));
     }
-    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository_, request_.viewer(), match_));
+    const MatchRecord& match = reader_->match();
+    ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository_, request_.viewer(), match));
     const EventOptions options{{viewer, request_.form()}, request_.bare(), request_.drawings()};
 
     v1::StreamMatchResponse page;
-    if (!playback_) RETURN_IF_ERROR(Open(options, page));
+    if (first) RETURN_IF_ERROR(AddOpening(options, page));
     RETURN_IF_ERROR(
-        AppendEvents(*playback_, match_, options, page.ByteSizeLong(), *page.mutable_events()));
+        AppendEvents(repository_, *reader_, options, page.ByteSizeLong(), *page.mutable_events()));
 
-    const bool last =
-        playback_->events() == match_.events && (match_.finished() || !request_.follow());
-    if (last && match_.finished() && !opened_finished_) {
+    const bool last = reader_->at_end() && (match.finished() || !request_.follow());
+    if (last && match.finished() && !opened_finished_) {
       ASSIGN_OR_RETURN(*page.mutable_match(),
-                       FullMatch(repository_, match_, request_.viewer(), request_.form()));
+                       FullMatch(repository_, match, request_.viewer(), request_.form()));
     }
     if (page.events().empty() && !page.has_match()) return Page<v1::StreamMatchResponse>{{}, last};
-    ASSIGN_OR_RETURN(*page.mutable_cursor(),
-                     WriteMatchCursor(repository_, match_, playback_->events()));
-    request_.set_cursor(page.cursor());  // A shared store can be rewound under an open stream.
-    return Page<v1::StreamMatchResponse>{std::move(page), last};
+    page.set_cursor(reader_->cursor());
+    return Page<v1::StreamMatchResponse>{std::move(page), last, reader_->at_end()};
   }
 
  private:
-  absl::Status Open(EventOptions options, v1::StreamMatchResponse& page) {
-    opened_finished_ = match_.finished();
+  absl::Status AddOpening(EventOptions options, v1::StreamMatchResponse& page) {
+    opened_finished_ = reader_->match().finished();
     ASSIGN_OR_RETURN(*page.mutable_match(),
-                     FullMatch(repository_, match_, request_.viewer(), request_.form()));
-    if (request_.after() > 0) {
-      ASSIGN_OR_RETURN(playback_, Playback::AfterEvents(repository_, match_, request_.after()));
-      return absl::OkStatus();
-    }
+                     FullMatch(repository_, reader_->match(), request_.viewer(), request_.form()));
+    if (reader_->position().events > 0) return absl::OkStatus();
     std::vector<Effect> effects;
-    ASSIGN_OR_RETURN(playback_,
-                     Playback::FromStart(repository_, match_, options.bare ? nullptr : &effects));
-    const Fold& fold = playback_->fold();
-    PresentEffects(fold.ruleset(), effects, options.view.viewer, *page.mutable_start_effects());
+    RETURN_IF_ERROR(reader_->Start(options.bare ? nullptr : &effects));
+    ASSIGN_OR_RETURN(const Fold* start, reader_->State());
+    PresentEffects(start->ruleset(), effects, options.view.viewer, *page.mutable_start_effects());
     if (options.drawings) {
-      ASSIGN_OR_RETURN(*page.mutable_start_drawing(), DrawState(fold, options.view.viewer));
+      ASSIGN_OR_RETURN(*page.mutable_start_drawing(), DrawState(*start, options.view.viewer));
     }
     return absl::OkStatus();
   }
 
   MatchRepository repository_;
   v1::StreamMatchRequest request_;
-  MatchRecord match_;
   bool opened_finished_ = false;
-  std::optional<Playback> playback_;
+  std::optional<MatchReader> reader_;
 };
 
 class EventsPager : public Pager<v1::ListEventsResponse> {
@@ -110,26 +123,29 @@ class EventsPager : public Pager<v1::ListEventsResponse> {
 
   absl::StatusOr<Page<v1::ListEventsResponse>> NextPage() override {
     RETURN_IF_ERROR(CheckLimit("a long poll", request_.wait_ms(), limits::kLongPollMs, "ms"));
-    ASSIGN_OR_RETURN(const MatchPlace place, FindMatchPlace(repository_, request_.match(),
-                                                            request_.cursor(), request_.after()));
-    const MatchRecord& match = place.match;
+    if (reader_) {
+      RETURN_IF_ERROR(reader_->Refresh(notification));
+    } else {
+      ASSIGN_OR_RETURN(reader_, MatchReader::Open(repository_, request_.match(), request_.cursor(),
+                                                  request_.after()));
+    }
+    const MatchRecord& match = reader_->match();
     ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository_, request_.viewer(), match));
-    if (place.events == match.events && request_.wait_ms() > 0 && !match.finished()) {
+    if (reader_->at_end() && request_.wait_ms() > 0 && !match.finished()) {
       return Page<v1::ListEventsResponse>{};
     }
-    ASSIGN_OR_RETURN(Playback playback, Playback::AfterEvents(repository_, match, place.events));
     v1::ListEventsResponse page;
-    RETURN_IF_ERROR(
-        AppendEvents(playback, match, {{viewer, request_.form()}}, 0, *page.mutable_events()));
-    page.set_finished(playback.fold().finished());
-    ASSIGN_OR_RETURN(*page.mutable_cursor(),
-                     WriteMatchCursor(repository_, match, playback.events()));
+    RETURN_IF_ERROR(AppendEvents(repository_, *reader_, {{viewer, request_.form()}}, 0,
+                                 *page.mutable_events()));
+    page.set_finished(reader_->at_end() && match.finished());
+    page.set_cursor(reader_->cursor());
     return Page<v1::ListEventsResponse>{std::move(page), true};
   }
 
  private:
   MatchRepository repository_;
   v1::ListEventsRequest request_;
+  std::optional<MatchReader> reader_;
 };
 
 }  // namespace

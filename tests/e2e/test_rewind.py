@@ -3,6 +3,8 @@
 import shutil
 import signal
 import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from cli import Cli, run
@@ -194,6 +196,29 @@ def test_followers_that_are_waiting_are_told(dump):
     dump.restore()
     for stream in streams:
         invalid(lambda stream=stream: next(stream))
+
+
+def test_readers_of_one_match_get_nothing_of_a_history_that_was_replaced(dump):
+    client = dump.server.client
+    play(dump.server, "m")
+    dump.save()
+    play(dump.server, "m", "d4", "d5")
+    other = Dump(dump.server)
+    other.save()
+    digest = client.GetState(match="m", turn=1).digest
+    dump.restore()
+    play(dump.server, "m", "e4")
+    assert client.GetState(match="m").digest != digest
+    effects = client.FollowEffects(filter={"match": "m"})
+    next(effects)
+
+    with ThreadPoolExecutor(1) as pool:
+        poll = pool.submit(client.ListEvents, match="m", after=1, wait_ms=30_000)
+        time.sleep(1)  # Until it waits.
+        other.restore()
+        invalid(poll.result)
+    invalid(lambda: next(effects))
+    assert client.GetState(match="m", turn=1).digest == digest
 
 
 def test_a_server_builds_nothing_on_events_that_only_its_cache_has(dump, tmp_path):

@@ -111,6 +111,7 @@ absl::Status Draft::Create(const v1::MatchSpec& spec, v1::Origin origin, Time st
   match_ = std::make_unique<LiveMatch>(LiveMatch{std::move(record), std::move(fold), chain});
   live_ = match_->record.witnessed();
   UpdateSeedRow();
+  snapshot_stride_ = kTurnsPerSnapshot;  // Most imports are never read by turn.
   UpdateSummary();
   return absl::OkStatus();
 }
@@ -203,6 +204,9 @@ absl::Status Draft::RedraftAsDueTimers() {
 }
 
 Transaction Draft::TakeTransaction() {
+  for (auto& [turn, snapshot] : snapshots_) {
+    Write({Table::kSnapshots, SnapshotKey(id_, turn), std::move(snapshot)});
+  }
   if (changed() && live_) {
     const Time deadline_ms = match_->deadline_ms();
     const bool moved = deadline_ms != old_deadline_ms_;
@@ -234,9 +238,7 @@ absl::StatusOr<const Event*> Draft::Keep(Event&& event) {
   match_->chain = ExtendChain(match_->chain, event);
   match_->record.events = event.sequence;
   match_->record.turns = event.turn;
-  if (IsSnapshotPoint(event)) {
-    Write({Table::kSnapshots, SnapshotKey(id_, event.turn), match_->fold.Snapshot()});
-  }
+  if (match_->snapshots.IsDue(match_->fold, event)) AddSnapshot();
   UpdateSummary();
 
   std::vector<Block>& blocks = transaction_.match->blocks;
@@ -247,6 +249,22 @@ absl::StatusOr<const Event*> Draft::Keep(Event&& event) {
   if (block.events.size() == 1) block.events.reserve(kBlockEvents);  // A live move comes alone.
   block.chain = match_->chain;
   return &block.events.emplace_back(std::move(event));
+}
+
+// A long write keeps every other snapshot, as often as it takes. Reads make the rest as needed.
+void Draft::AddSnapshot() {
+  constexpr size_t kSnapshotBytesPerWrite = 8 * limits::kMiB;
+  if (match_->fold.turn() % snapshot_stride_ != 0) return;
+  std::string added = match_->fold.Snapshot();
+  snapshot_bytes_ += added.size();
+  snapshots_.emplace(match_->fold.turn(), std::move(added));
+  while (snapshot_bytes_ > kSnapshotBytesPerWrite) {
+    snapshot_stride_ *= 2;
+    std::erase_if(snapshots_,
+                  [this](const auto& one) { return one.first % snapshot_stride_ != 0; });
+    snapshot_bytes_ = 0;
+    for (const auto& [turn, snapshot] : snapshots_) snapshot_bytes_ += snapshot.size();
+  }
 }
 
 void Draft::UpdateSummary() {

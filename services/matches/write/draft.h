@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "engine/core/fold.h"
 #include "services/matches/repository.h"
+#include "services/matches/snapshots.h"
 
 namespace scoresheet {
 
@@ -20,6 +22,7 @@ struct LiveMatch {
   MatchRecord record;
   Fold fold;
   Bytes32 chain;
+  SnapshotSchedule snapshots;
 
   // Null if there is no such match.
   static absl::StatusOr<std::unique_ptr<LiveMatch>> Load(const MatchRepository& repository,
@@ -99,10 +102,11 @@ class Draft {
                       const v1::ForkPoint* parent = nullptr);
   absl::Status Confirm(const v1::MatchSpec& spec, Time start_ms) const;
   absl::StatusOr<const Event*> Keep(Event&& event);  // One that the fold has just taken.
+  void AddSnapshot();
   void UpdateSummary();
   void UpdateSeedRow();
 
-  MatchRepository repository_;
+  const MatchRepository& repository_;
   std::string id_;
   std::unique_ptr<LiveMatch> match_;
   int64_t now_ms_;
@@ -110,6 +114,9 @@ class Draft {
   bool live_ = false;  // An import sets no deadline: its next upload may bring what happened.
   bool waits_for_timer_ = false;
   Transaction transaction_;
+  std::map<uint32_t, std::string> snapshots_;  // By turn.
+  size_t snapshot_bytes_ = 0;
+  uint32_t snapshot_stride_ = kMinTurnsPerSnapshot;  // Only its multiples are kept.
 };
 
 // Fails unless `id` may name a new match.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/core/status.h"
+#include "services/matches/caches.h"
 
 namespace scoresheet {
 namespace {
@@ -13,6 +14,12 @@ namespace {
 uint32_t CacheWeight(const LiveMatch& match) {
   const Terms& terms = match.fold.terms();
   return 1 + (terms.setup.size() + terms.profile.size() + match.fold.state_bytes()) / limits::kKiB;
+}
+
+// Otherwise a snapshot at each append would cost play more than it saves reads, which keep their
+// own.
+bool IsCostlyToFold(const Fold& fold) {
+  return fold.ruleset().info().sandbox != 0 || fold.state_bytes() >= limits::kKiB;
 }
 
 // It names the match's whole history, where a count of events would not after a restore.
@@ -85,6 +92,7 @@ void Recorder::Run(MatchQueue& queue) {
   auto match = from_cache ? std::move(queue.match) : LiveMatch::Load(repository_, queue.id);
   if (!match.ok()) return Finish(queue, match.status());
 
+  const bool creates = *match == nullptr;
   Draft draft(repository_, queue.id, *std::move(match), queue.now_ms ? *queue.now_ms : now_ms_());
   absl::Status verdict = queue.running->write(draft);
   // A refusal discards its draft, so due timers are a write of their own, and the job runs again.
@@ -97,6 +105,10 @@ void Recorder::Run(MatchQueue& queue) {
     // Nothing will test this state against the store, and another server may have moved it on.
     const absl::StatusOr<Bytes32> stored = LastChain(repository_, queue.id);
     if (!stored.ok() || *stored != cached_chain) return Run(queue);
+  }
+  if (verdict.ok() && draft.changed() && !creates && IsCostlyToFold(draft.match()->fold)) {
+    // No read finds it until its events are stored.
+    repository_.caches().AddState(queue.id, draft.match()->fold, draft.match()->chain);
   }
   const bool commits = verdict.ok() && !draft.empty();
   const bool keeps_match = verdict.ok() || !draft.changed();

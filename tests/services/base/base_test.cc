@@ -1,5 +1,8 @@
+#include <future>
+
 #include "engine/core/lru_cache.h"
 #include "services/base/paging.h"
+#include "services/base/shared_cache.h"
 #include "services/base/watchers.h"
 #include "tests/support/testing.h"
 
@@ -15,6 +18,20 @@ TEST(LruCache, DropsWhatWasUnusedForLongest) {
   EXPECT_EQ(cache.Take("b"), nullptr);
   EXPECT_EQ(*cache.Take("a"), 1);
   EXPECT_EQ(*cache.Take("heavy"), 3);
+}
+
+TEST(SharedCache, AFailureGoesOnlyToTheCallerThatMetIt) {
+  SharedCache<int> cache(limits::kMiB, [](const int&) { return size_t{0}; });
+  std::future<int> waiting;
+  const auto cancelled = cache.FindOrMake("key", [&]() -> absl::StatusOr<int> {
+    waiting = std::async(std::launch::async,
+                         [&] { return *test::Must(cache.FindOrMake("key", [] { return 7; })); });
+    EXPECT_EQ(waiting.wait_for(std::chrono::milliseconds(20)), std::future_status::timeout);
+    return absl::CancelledError();
+  });
+  EXPECT_TRUE(absl::IsCancelled(cancelled.status()));
+  EXPECT_EQ(waiting.get(), 7);
+  EXPECT_EQ(*test::Must(cache.FindOrMake("key", [] { return 8; })), 7);
 }
 
 TEST(Watchers, NewsBetweenAReadAndAWaitIsNotLost) {

@@ -1,6 +1,10 @@
 #include <map>
 
+#include "engine/games/builtin.h"
+#include "services/matches/caches.h"
+#include "services/matches/match_reader.h"
 #include "services/matches/playback.h"
+#include "services/matches/write/draft.h"
 #include "tests/services/harness/service.h"
 
 namespace scoresheet::test {
@@ -30,6 +34,114 @@ TEST(Reading, DeletedSnapshotIsMadeAgainIdentically) {
   EXPECT_EQ(DigestAt(service, 520), digest);
   service.Restart();
   EXPECT_EQ(Must(service.store().Get(Table::kSnapshots, key)), snapshot);
+}
+
+// A game that counts its actions, and pads its snapshots to a megabyte.
+class Padded : public Ruleset {
+ public:
+  const RulesetInfo& info() const override { return info_; }
+  std::vector<v1::Problem> Validate(const Message&, const Message&) const override { return {}; }
+  absl::StatusOr<std::unique_ptr<Game>> Start(const Message&, const Message&, uint32_t,
+                                              Context&) const override {
+    return std::make_unique<Count>();
+  }
+
+ private:
+  struct Count : Game {
+    absl::Status Apply(Seat, std::string_view, Context&) override {
+      ++actions;
+      return absl::OkStatus();
+    }
+    absl::Status Swap(const Message&, Context&) override { return absl::OkStatus(); }
+    std::optional<GameResult> Result() const override { return std::nullopt; }
+    void Save(ByteWriter& out) const override { out(actions, std::string(1'000'000, ' ')); }
+    void Load(ByteReader& in, const Message&) override {
+      std::string padding;
+      in(actions, padding);
+    }
+    void Fingerprint(ByteWriter& out) const override { out(actions); }
+    absl::StatusOr<MessagePtr> View(Viewer) const override {
+      return std::make_unique<v1::Answer>();
+    }
+    absl::StatusOr<std::vector<MessagePtr>> LegalActions(Seat) const override {
+      return std::vector<MessagePtr>();
+    }
+    std::string Describe(Seat, std::string_view) const override { return "counts"; }
+
+    uint32_t actions = 0;
+  };
+
+  const Message* const any_ = &v1::Answer::default_instance();
+  const RulesetInfo info_{.name = "padded",
+                          .version = "1",
+                          .action = any_,
+                          .setup = any_,
+                          .state = any_,
+                          .default_profile = any_};
+};
+
+TEST(Reading, LongImportKeepsSomeSnapshotsAndReadsMakeTheOthers) {
+  Registry games;
+  games.Add(std::make_shared<Padded>());
+  Service service(games);
+  auto match = FromJson<v1::ImportedMatch>(R"({"spec":{"match":"m","game":"padded"}})");
+  for (uint32_t turn = 0; turn < 20 * kTurnsPerSnapshot; ++turn) {
+    match.add_events()->mutable_action()->set_json("{}");
+  }
+  Must(service.Import(match));
+  const auto stored = [&] {
+    std::vector<uint32_t> places;
+    for (const Row& row : Must(service.store().Scan(Table::kSnapshots, "", "", 99))) {
+      places.push_back(std::stoul(row.key.substr(2), nullptr, 16) / kTurnsPerSnapshot);
+    }
+    return places;
+  };
+  EXPECT_THAT(stored(), testing::ElementsAre(4, 8, 12, 16, 20));
+
+  Must(service.State(R"({"match":"m","turn":2600,"viewer":{"auditor":{}}})"));
+  service.Restart();
+  EXPECT_THAT(stored(), testing::ElementsAre(4, 8, 9, 10, 12, 16, 20));
+  EXPECT_TRUE(service.VerifyAll().passed());
+}
+
+TEST(Reading, CachedStateOfAWriteThatWasNeverStoredIsNotShown) {
+  Service service;
+  Must(service.Create(R"({"match":"m","game":"chess"})"));
+  const Registry games = BuiltinGames();
+  const MatchRepository repository(service.store(), games);
+  Draft lost(repository, "m", Must(LiveMatch::Load(repository, "m")), 0);
+  Must(lost.Add(Move(0, 1, "d4"), lost.Stamp()));
+  repository.caches().AddState("m", lost.match()->fold, lost.match()->chain);
+  const auto latest = [&] {
+    const MatchRecord match = Must(repository.Find("m"));
+    return Must(Playback::AfterEvents(repository, match, match.events)).fold().digest();
+  };
+
+  EXPECT_EQ(DigestText(latest()), DigestAt(service, 0));
+  Must(service.Append("m", {Move(0, 1, "e4")}));
+  EXPECT_EQ(DigestText(latest()), DigestAt(service, 1));
+}
+
+TEST(Reading, FollowersShareAReadOfTheStoreOnlyIfOneNotificationWokeBoth) {
+  Service service;
+  Must(service.Create(R"({"match":"m","game":"chess"})"));
+  const Registry games = BuiltinGames();
+  const MatchRepository repository(service.store(), games);
+  const auto open = [&] { return Must(MatchReader::Open(repository, "m", "", 0)); };
+  std::vector<MatchReader> readers;
+  for (int i = 0; i < 5; ++i) readers.push_back(open());
+  const auto events_seen = [&](size_t reader, uint64_t notification) {
+    EXPECT_OK(readers[reader].Refresh(notification));
+    return readers[reader].match().events;
+  };
+
+  Must(service.Append("m", {Move(0, 1, "e4")}));
+  EXPECT_EQ(events_seen(0, 0), 1);
+  EXPECT_EQ(events_seen(1, 7), 1);
+  Must(service.Append("m", {Move(1, 1, "e5")}));
+  EXPECT_EQ(events_seen(2, 7), 1);
+  EXPECT_EQ(events_seen(3, 8), 2);
+  EXPECT_EQ(events_seen(4, 0), 2);
 }
 
 TEST(Reading, SecretsAreForAuditorsUntilAMatchWithRevealEnds) {
