@@ -47,7 +47,7 @@ class Routes {
   }
 
   // These two stream the pages of `open(subject, [caller,] request)`, a Pager. While that has no
-  // news, it waits for the request's `match`, or for any match if there is no such field.
+  // news, it waits for the `match` of the request or its filter, or else for any match.
   template <typename Request>
   void Pages(auto& subject, auto open) {
     AddPages<Request>(workloads_.reads, subject, open);
@@ -93,6 +93,7 @@ class Routes {
           Request request = As<Request>(*boxed);
           std::string match;
           if constexpr (requires { request.match(); }) match = request.match();
+          if constexpr (requires { request.filter().match(); }) match = request.filter().match();
           return StreamPages(Invoke(open, subject, caller, std::move(request)), workload.threads,
                              caller.requester, watchers_, match);
         };

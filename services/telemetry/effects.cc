@@ -5,8 +5,10 @@
 #include "services/matches/feed_walk.h"
 #include "services/matches/filter.h"
 #include "services/matches/index/search.h"
+#include "services/matches/match_reader.h"
 #include "services/matches/playback.h"
 #include "services/matches/present.h"
+#include "services/matches/tombstones.h"
 #include "services/telemetry/calls.h"
 
 namespace scoresheet {
@@ -58,11 +60,33 @@ class EffectPage {
     return playback->events() + 1;
   }
 
+  // Adds the effects that `reader` has ahead, until the page is full.
+  absl::Status Add(MatchReader& reader, bool with_start) {
+    ASSIGN_OR_RETURN(const Terms terms, repository_.TermsOf(reader.match()));
+    if (with_start) {
+      std::vector<Effect> effects;
+      RETURN_IF_ERROR(reader.Start(&effects));
+      Collect(reader.match(), *terms.ruleset, 0, 0, effects);
+    }
+    for (; !reader.at_end() && !full(); ++work_) {
+      ASSIGN_OR_RETURN(const auto step, reader.Next());
+      Collect(reader.match(), *terms.ruleset, step->event.turn, step->event.sequence,
+              step->effects);
+    }
+    reader.Trim();
+    return absl::OkStatus();
+  }
+
  private:
   static constexpr size_t kWorkPerPage = 100'000;  // In events.
   static constexpr size_t kWorkPerMatch = 10;
 
   void Collect(const MatchRecord& match, const Fold& fold, const std::vector<Effect>& effects) {
+    Collect(match, fold.ruleset(), fold.turn(), fold.tally().events(), effects);
+  }
+
+  void Collect(const MatchRecord& match, const Ruleset& ruleset, uint32_t turn, uint32_t sequence,
+               const std::vector<Effect>& effects) {
     const auto passes = [](const std::string& wanted, const std::string& found) {
       return wanted.empty() || wanted == found;
     };
@@ -74,9 +98,9 @@ class EffectPage {
       v1::MatchEffect& shown = *page_.Add();
       shown.set_match(match.id);
       shown.set_game(match.header.game());
-      shown.set_turn(fold.turn());
-      shown.set_sequence(fold.tally().events());
-      *shown.mutable_effect() = PresentEffect(fold.ruleset(), effect);
+      shown.set_turn(turn);
+      shown.set_sequence(sequence);
+      *shown.mutable_effect() = PresentEffect(ruleset, effect);
       bytes_ += shown.ByteSizeLong();
     }
   }
@@ -102,13 +126,92 @@ absl::StatusOr<bool> AddMatch(EffectPage& page, const MatchRecord& match, Cursor
   return cursor.done > match.events;
 }
 
-class EffectsPager : public Pager<v1::FollowEffectsResponse> {
+absl::Status CheckCanFollow(const MatchRepository& repository,
+                            const v1::FollowEffectsRequest& request) {
+  ASSIGN_OR_RETURN(const Viewer viewer, ReadViewer(request.viewer()));
+  if (!viewer.is_auditor()) return AuditorRequired();
+  RETURN_IF_ERROR(repository.CheckFilter(request.filter().matches()));
+  if (!AsksAboutEnding(request.filter().matches())) return absl::OkStatus();
+  return Invalid(
+      "filter.matches: whether a match is finished or voided, and its outcome, change as it "
+      "goes on, so they cannot be followed");
+}
+
+// Whether a follower is told of the match in `missed_matches`, and goes on.
+bool IsMissed(const absl::Status& status) {
+  return IsPruned(status) || ReasonOf(status) == v1::REASON_UNKNOWN_GAME;
+}
+
+// Follows one match, which need not exist yet, and reads no other.
+class MatchEffectsPager : public Pager<v1::FollowEffectsResponse> {
  public:
-  EffectsPager(const MatchRepository& repository, v1::FollowEffectsRequest request)
+  MatchEffectsPager(const MatchRepository& repository, v1::FollowEffectsRequest request)
       : repository_(repository), request_(std::move(request)) {}
 
   absl::StatusOr<Page<v1::FollowEffectsResponse>> NextPage() override {
-    if (!walk_) RETURN_IF_ERROR(Open());
+    const Page<v1::FollowEffectsResponse> no_news;
+    if (missed_) return no_news;
+    v1::FollowEffectsResponse response;
+    const absl::StatusOr<bool> read = ReadOn(response);
+    if (ReasonOf(read.status()) == v1::REASON_UNKNOWN_MATCH) return no_news;
+    missed_ = IsMissed(read.status());
+    if (missed_) {
+      if (WasPrunedAtCursor()) return no_news;
+      response.Clear();
+      response.add_missed_matches(request_.filter().match());
+    } else {
+      RETURN_IF_ERROR(read.status());
+      if (!*read) return no_news;
+      request_.set_cursor(reader_->cursor());
+    }
+    response.set_cursor(request_.cursor());
+    return Page<v1::FollowEffectsResponse>{std::move(response), false,
+                                           missed_ || reader_->at_end()};
+  }
+
+ private:
+  // Returns whether there was anything to read.
+  absl::StatusOr<bool> ReadOn(v1::FollowEffectsResponse& response) {
+    if (reader_) {
+      RETURN_IF_ERROR(reader_->Refresh(notification));
+    } else {
+      RETURN_IF_ERROR(CheckCanFollow(repository_, request_));
+      ASSIGN_OR_RETURN(
+          reader_, MatchReader::Open(repository_, request_.filter().match(), request_.cursor(), 0));
+    }
+    const bool with_start = request_.cursor().empty();
+    if (!with_start && reader_->at_end()) return false;
+    EffectPage page(repository_, request_.filter(), *response.mutable_effects());
+    ASSIGN_OR_RETURN(const bool wanted, page.MatchesFilter(reader_->match()));
+    if (!wanted) return false;
+    RETURN_IF_ERROR(ViewerOf(repository_, request_.viewer(), reader_->match()).status());
+    RETURN_IF_ERROR(page.Add(*reader_, with_start));
+    return true;
+  }
+
+  bool WasPrunedAtCursor() const {
+    const auto tombstone = ReadTombstone(repository_.store(), request_.filter().match());
+    const auto cursor = Cursor::Parse(request_.cursor());
+    return tombstone.ok() && cursor.ok() && !cursor->store.empty() &&
+           tombstone->events() == cursor->done;
+  }
+
+  MatchRepository repository_;
+  v1::FollowEffectsRequest request_;
+  std::optional<MatchReader> reader_;
+  bool missed_ = false;
+};
+
+class FeedEffectsPager : public Pager<v1::FollowEffectsResponse> {
+ public:
+  FeedEffectsPager(const MatchRepository& repository, v1::FollowEffectsRequest request)
+      : repository_(repository), request_(std::move(request)) {}
+
+  absl::StatusOr<Page<v1::FollowEffectsResponse>> NextPage() override {
+    if (!walk_) {
+      RETURN_IF_ERROR(CheckCanFollow(repository_, request_));
+      ASSIGN_OR_RETURN(walk_, FeedWalk::Resume(repository_.store(), request_.cursor()));
+    }
     v1::FollowEffectsResponse response;
     EffectPage page(repository_, request_.filter(), *response.mutable_effects());
     std::set<std::string> missed;
@@ -116,7 +219,7 @@ class EffectsPager : public Pager<v1::FollowEffectsResponse> {
       ASSIGN_OR_RETURN(const auto span, walk_->Peek());
       if (!span) break;
       absl::StatusOr<uint32_t> next = AddSpan(*span, page);
-      if (IsPruned(next.status()) || ReasonOf(next.status()) == v1::REASON_UNKNOWN_GAME) {
+      if (IsMissed(next.status())) {
         if (page.MatchesId(span->match) && span->notice == Notice::kNone)
           missed.insert(span->match);
         next = span->last + 1;
@@ -145,19 +248,6 @@ class EffectsPager : public Pager<v1::FollowEffectsResponse> {
     ASSIGN_OR_RETURN(const uint32_t next, page.Add(match, span.first, span.last, playback));
     if (!playback->fold().finished()) playbacks_.Put(match.id, std::move(playback));
     return next;
-  }
-
-  absl::Status Open() {
-    ASSIGN_OR_RETURN(const Viewer viewer, ReadViewer(request_.viewer()));
-    if (!viewer.is_auditor()) return AuditorRequired();
-    RETURN_IF_ERROR(repository_.CheckFilter(request_.filter().matches()));
-    if (AsksAboutEnding(request_.filter().matches())) {
-      return Invalid(
-          "filter.matches: whether a match is finished or voided, and its outcome, change as it "
-          "goes on, so they cannot be followed");
-    }
-    ASSIGN_OR_RETURN(walk_, FeedWalk::Resume(repository_.store(), request_.cursor()));
-    return absl::OkStatus();
   }
 
   MatchRepository repository_;
@@ -213,7 +303,11 @@ absl::StatusOr<v1::ListEffectsResponse> ListEffects(const MatchRepository& repos
 
 std::unique_ptr<Pager<v1::FollowEffectsResponse>> PageEffects(const MatchRepository& repository,
                                                               v1::FollowEffectsRequest request) {
-  return std::make_unique<EffectsPager>(repository, std::move(request));
+  const std::string& cursor = request.cursor();
+  if (!request.filter().match().empty() && (cursor.empty() || MatchReader::IsCursor(cursor))) {
+    return std::make_unique<MatchEffectsPager>(repository, std::move(request));
+  }
+  return std::make_unique<FeedEffectsPager>(repository, std::move(request));
 }
 
 }  // namespace scoresheet
