@@ -1,66 +1,70 @@
 #include <algorithm>
-#include <map>
 
 #include "engine/core/status.h"
 #include "services/audit/explain/explain.h"
+#include "services/audit/explain/history.h"
 #include "services/audit/explain/viewer_playback.h"
 #include "services/base/json_diff.h"
 #include "services/matches/present.h"
-#include "services/telemetry/facts.h"
 
 namespace scoresheet {
 namespace {
 
 constexpr int kMaxListed = 100;
 
-// Who holds how many of what, by the `gained` and `lost` effects.
-class HeldRelics {
- public:
-  void Record(const std::vector<Effect>& effects, Seat actor) {
-    for (const Effect& effect : effects) {
-      const bool gained = effect.kind == effect_kind::kGained;
-      if (!gained && effect.kind != effect_kind::kLost) continue;
-      const Key key(effect.source, static_cast<Seat>(SeatOfEffect(effect, actor)));
-      // A script need not count stacks.
-      stacks_[key] = std::max<int64_t>(effect.Number("stacks"), gained ? 1 : 0);
-      if (stacks_[key] == 0) stacks_.erase(key);
+// Lists the relics that are held, and are the source of none of `effects`.
+void ListIdle(const History& history, const Ruleset& ruleset, const Message& profile,
+              const std::vector<Effect>& effects, v1::ExplainTurnResponse& response) {
+  for (const auto& [key, stacks] : history.stacks) {
+    if (std::ranges::find(effects, key.first, &Effect::source) != effects.end()) continue;
+    if (response.idle_size() == kMaxListed) {
+      response.set_idle_omitted(response.idle_omitted() + 1);
+      continue;
+    }
+    v1::IdleRelic& idle = *response.add_idle();
+    idle.set_source(key.first);
+    idle.set_seat(key.second);
+    idle.set_stacks(stacks);
+    constexpr int64_t kMaxStacksDescribed = 1000;
+    if (stacks > kMaxStacksDescribed) continue;
+    for (const v1::CatalogueEntry& entry : ruleset.Catalogue(profile, stacks)) {
+      if (entry.id() == key.first) idle.set_rule(entry.description());
     }
   }
+}
 
-  // Lists the relics that are the source of none of `effects`.
-  void ListIdle(const Ruleset& ruleset, const Message& profile, const std::vector<Effect>& effects,
-                v1::ExplainTurnResponse& response) const {
-    for (const auto& [key, stacks] : stacks_) {
-      if (std::ranges::find(effects, key.first, &Effect::source) != effects.end()) continue;
-      if (response.idle_size() == kMaxListed) {
-        response.set_idle_omitted(response.idle_omitted() + 1);
-        continue;
-      }
-      v1::IdleRelic& idle = *response.add_idle();
-      idle.set_source(key.first);
-      idle.set_seat(key.second);
-      idle.set_stacks(stacks);
-      constexpr int64_t kMaxStacksDescribed = 1000;
-      if (stacks > kMaxStacksDescribed) continue;
-      for (const v1::CatalogueEntry& entry : ruleset.Catalogue(profile, stacks)) {
-        if (entry.id() == key.first) idle.set_rule(entry.description());
-      }
+// A playback right after that action, and all that its viewer has seen by then.
+absl::StatusOr<std::pair<ViewerPlayback, History>> PlayTo(const MatchRepository& repository,
+                                                          const MatchRecord& match, Viewer viewer,
+                                                          uint32_t turn) {
+  ASSIGN_OR_RETURN(History history, History::Load(repository, match, viewer, turn));
+  ASSIGN_OR_RETURN(ViewerPlayback playback,
+                   history.turn == 0
+                       ? ViewerPlayback::Start(repository, match, viewer)
+                       : ViewerPlayback::AtTurn(repository, match, viewer, history.turn));
+  history.Record(playback);
+  SnapshotSchedule schedule;
+  while (history.turn < turn) {
+    ASSIGN_OR_RETURN(const Event* event, playback.Peek());
+    RETURN_IF_ERROR(playback.Step());
+    history.Record(playback);
+    if (schedule.IsDue(playback.fold(), *event)) {
+      RETURN_IF_ERROR(history.Save(repository, match, viewer, event->sequence));
     }
   }
-
- private:
-  using Key = std::pair<std::string, Seat>;
-  std::map<Key, int64_t> stacks_;
-};
+  return std::pair(std::move(playback), std::move(history));
+}
 
 class TurnExplainer {
  public:
-  TurnExplainer(ViewerPlayback playback, v1::PayloadForm form)
-      : playback_(std::move(playback)), form_(form) {}
+  // Both stand at the turn before the one to explain, or at the start.
+  TurnExplainer(ViewerPlayback playback, History history, v1::PayloadForm form)
+      : playback_(std::move(playback)), form_(form), history_(std::move(history)) {}
 
   absl::StatusOr<v1::ExplainTurnResponse> Explain(uint32_t turn) && {
     response_.set_turn(turn);
-    if (turn > 0) RETURN_IF_ERROR(AdvanceTo(turn));
+    if (history_.swapped_at_turn) response_.set_swapped_at_turn(*history_.swapped_at_turn);
+    if (turn > 0) RETURN_IF_ERROR(AddEventsBefore());
 
     // A swap applies after the action, so the profile is taken before it.
     const MessagePtr profile(fold().profile().New());
@@ -72,7 +76,7 @@ class TurnExplainer {
     for (const Effect& effect : playback_.effects()) {
       *response_.add_effects() = playback_.Describe(effect);
     }
-    held_.ListIdle(fold().ruleset(), *profile, playback_.effects(), response_);
+    ListIdle(history_, fold().ruleset(), *profile, playback_.effects(), response_);
     if (fold().finished()) *response_.mutable_outcome() = fold().outcome()->ToProto();
     return std::move(response_);
   }
@@ -80,20 +84,11 @@ class TurnExplainer {
  private:
   const Fold& fold() const { return playback_.fold(); }
 
-  // Plays on until that turn's action is next.
-  absl::Status AdvanceTo(uint32_t turn) {
+  // Plays on until a turn is next.
+  absl::Status AddEventsBefore() {
     while (true) {
-      held_.Record(playback_.effects(), playback_.actor());
-      const auto& effects = playback_.effects();
-      if (std::ranges::find(effects, effect_kind::kSwapApplied, &Effect::kind) != effects.end()) {
-        response_.set_swapped_at_turn(fold().turn());
-      }
       ASSIGN_OR_RETURN(const Event* next, playback_.Peek());
-      if (next->turn == turn) return absl::OkStatus();
-      if (next->turn + 1 < turn || next->kind == EventKind::kAction) {
-        RETURN_IF_ERROR(playback_.Step());
-        continue;
-      }
+      if (IsTurn(next->kind)) return absl::OkStatus();
       if (response_.before_size() == kMaxListed) response_.mutable_before()->DeleteSubrange(0, 1);
       ASSIGN_OR_RETURN(v1::Event before, TakeEvent());
       // A hundred whole profiles would not fit a reply.
@@ -125,7 +120,7 @@ class TurnExplainer {
 
   ViewerPlayback playback_;
   v1::PayloadForm form_;
-  HeldRelics held_;
+  History history_;
   v1::ExplainTurnResponse response_;
 };
 
@@ -143,9 +138,11 @@ absl::StatusOr<v1::ExplainTurnResponse> ExplainTurn(const MatchRepository& repos
   ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository, request.viewer(), match));
   RETURN_IF_ERROR(CheckHasTurn(match, request.turn()));
   ASSIGN_OR_RETURN(const Identities identities, repository.IdentitiesOf(match));
-  ASSIGN_OR_RETURN(ViewerPlayback playback, ViewerPlayback::Start(repository, match, viewer));
-  ASSIGN_OR_RETURN(v1::ExplainTurnResponse response,
-                   TurnExplainer(std::move(playback), request.form()).Explain(request.turn()));
+  ASSIGN_OR_RETURN(auto before,
+                   PlayTo(repository, match, viewer, std::max(request.turn(), 1U) - 1));
+  if (request.turn() == 0) before.second = History();  // The start is what is explained.
+  TurnExplainer explainer(std::move(before.first), std::move(before.second), request.form());
+  ASSIGN_OR_RETURN(v1::ExplainTurnResponse response, std::move(explainer).Explain(request.turn()));
   *response.mutable_match() = PresentMatch(match, identities, request.viewer());
   return response;
 }

@@ -69,6 +69,13 @@ absl::StatusOr<ViewerPlayback> ViewerPlayback::Start(const MatchRepository& repo
   return ViewerPlayback(std::move(playback), std::move(effects), match.events, viewer);
 }
 
+absl::StatusOr<ViewerPlayback> ViewerPlayback::AtTurn(const MatchRepository& repository,
+                                                      const MatchRecord& match, Viewer viewer,
+                                                      uint32_t turn) {
+  ASSIGN_OR_RETURN(Playback playback, Playback::AtTurn(repository, match, turn));
+  return ViewerPlayback(std::move(playback), {}, match.events, viewer);
+}
+
 absl::Status ViewerPlayback::Step() {
   effects_.clear();
   const absl::StatusOr<const Event*> event = playback_.Advance(events_, &effects_);

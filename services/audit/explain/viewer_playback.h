@@ -10,12 +10,17 @@
 
 namespace scoresheet {
 
-// Plays a match from its start, and keeps only the effects that one viewer may see. So nothing
+// Plays a match, and keeps only the effects that one viewer may see. So nothing
 // derived from them, not even an absence, can leak a secret.
 class ViewerPlayback {
  public:
   static absl::StatusOr<ViewerPlayback> Start(const MatchRepository& repository,
                                               const MatchRecord& match, Viewer viewer);
+
+  // Right after that action, whose effects it does not have.
+  static absl::StatusOr<ViewerPlayback> AtTurn(const MatchRepository& repository,
+                                               const MatchRecord& match, Viewer viewer,
+                                               uint32_t turn);
 
   bool at_end() const { return playback_.events() == events_; }
   absl::StatusOr<const Event*> Peek() { return playback_.Peek(events_); }
