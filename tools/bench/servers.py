@@ -27,6 +27,10 @@ class Running:
         status = Path(f"/proc/{self.pid}/status").read_text()
         return int(status.split("VmHWM:")[1].split()[0]) / 1024
 
+    def processor_ms(self) -> float:
+        user, system = Path(f"/proc/{self.pid}/stat").read_text().rsplit(")")[-1].split()[11:13]
+        return (int(user) + int(system)) * 1000 / os.sysconf("SC_CLK_TCK")
+
 
 def sql(url: str, statement: str) -> str:
     command = ["psql", "-XqAt", "-v", "ON_ERROR_STOP=1", url, "-c", statement]

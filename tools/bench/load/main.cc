@@ -15,11 +15,13 @@
 #include "absl/synchronization/mutex.h"
 #include "engine/core/status.h"
 #include "tools/bench/load/neighbours.h"
+#include "tools/bench/load/readers.h"
 #include "tools/bench/load/sinks.h"
 #include "tools/client/writer.h"
 
 ABSL_FLAG(std::string, work, "calls",
-          "calls; live, through a Writer; reads, of random turns; or a bad neighbour's");
+          "calls; live, through a Writer; reads, of random turns; deck, a script with readers; "
+          "or a bad neighbour's");
 ABSL_FLAG(std::string, target, "", "redis://HOST:PORT, postgres://... or HOST:PORT");
 ABSL_FLAG(std::string, token, "", "for a server with keys");
 ABSL_FLAG(std::string, prefix, "m", "of the matches' ids");
@@ -29,6 +31,8 @@ ABSL_FLAG(uint32_t, width, 1, "matches in one call");
 ABSL_FLAG(uint32_t, batch, 1, "events for each match in one call");
 ABSL_FLAG(uint32_t, from, 0, "events that each match has; with none, it is created");
 ABSL_FLAG(uint32_t, to, 200'000, "events at which a match is left");
+ABSL_FLAG(uint32_t, followers, 0, "of each match of deck");
+ABSL_FLAG(bool, read_state, false, "after each move of deck");
 ABSL_FLAG(double, rate, 0, "calls a second, in all; 0 is as many as are answered");
 ABSL_FLAG(double, seconds, 3600, "after which the rest is left");
 
@@ -201,6 +205,19 @@ void RunReads() {
   watch.Print({&sample, 1});
 }
 
+void RunDeck() {
+  const Client client(GetFlag(FLAGS_target));
+  const Readers readers{GetFlag(FLAGS_followers), GetFlag(FLAGS_read_state)};
+  Sample sample;
+  const Stopwatch watch;
+  for (uint32_t number = 0; watch.running(); ++number) {
+    const Clock::time_point began = Clock::now();
+    Require(PlayWithReaders(readers, client, MatchId(number), GetFlag(FLAGS_to)));
+    sample.Add(began, GetFlag(FLAGS_to));
+  }
+  watch.Print({&sample, 1});
+}
+
 void RunNeighbour(const std::string& kind) {
   Client client = Require(Client::Open(GetFlag(FLAGS_target), {.token = GetFlag(FLAGS_token)}));
   const auto match_id = [](uint32_t number) { return MatchId(number % GetFlag(FLAGS_matches)); };
@@ -220,6 +237,8 @@ int main(int argc, char** argv) try {
   const std::string work = absl::GetFlag(FLAGS_work);
   if (work == "reads") {
     load::RunReads();
+  } else if (work == "deck") {
+    load::RunDeck();
   } else if (work == "live") {
     load::RunLive(load::Moves(absl::GetFlag(FLAGS_to)));
   } else if (work == "calls") {
