@@ -11,6 +11,9 @@
 namespace scoresheet {
 namespace {
 
+metrics::Counter& events_replayed =
+    metrics::CounterOf("events_replayed_total", "Stored events that were folded again.");
+
 // The last state in memory that the stored match passes through on its way to that turn, and to so
 // many events if they are given. Null if there is none.
 absl::StatusOr<std::shared_ptr<const CachedState>> FindCachedState(
@@ -47,9 +50,7 @@ absl::Status CheckHasEvents(const MatchRecord& match, uint32_t events) {
 
 absl::Status ReplayEvent(std::string_view match, const Event& event, Fold& fold,
                          std::vector<Effect>* effects) {
-  static metrics::Counter& replayed =
-      metrics::CounterOf("events_replayed_total", "Stored events that were folded again.");
-  replayed.Increment();
+  events_replayed.Increment();
   const absl::Status status = fold.Replay(event, effects);
   if (status.ok()) return absl::OkStatus();
   return Within(fmt::format("match {}, turn {}", Quote(match), event.turn), status);

@@ -16,6 +16,9 @@
 namespace scoresheet {
 namespace {
 
+metrics::Counter& scripts_loaded =
+    metrics::CounterOf("scripts_loaded_total", "Scripts that were loaded from the store.");
+
 // docs/internals/tables.md describes the rows.
 constexpr std::string_view kGamePrefix = "game/";
 constexpr std::string_view kPastGames = "game0";  // '0' follows '/'.
@@ -57,9 +60,7 @@ absl::StatusOr<StoredScript> ReadScript(const Store& store, std::string_view ver
 
 absl::StatusOr<std::shared_ptr<const Ruleset>> LoadStored(const Store& store, std::string_view name,
                                                           std::string_view version) {
-  static metrics::Counter& loaded =
-      metrics::CounterOf("scripts_loaded_total", "Scripts that were loaded from the store.");
-  loaded.Increment();
+  scripts_loaded.Increment();
   ASSIGN_OR_RETURN(StoredScript stored, ReadScript(store, version));
   auto script = LoadScript(std::move(stored.source), stored.sandbox, Pass::kReplay);
   if (!script.ok()) return Within(fmt::format("stored script {}", version), script.status());

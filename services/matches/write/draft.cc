@@ -18,6 +18,9 @@
 namespace scoresheet {
 namespace {
 
+metrics::Counter& dropped_timers =
+    metrics::CounterOf("dropped_timers_total", "Timers that the rules failed to handle.");
+
 // Empty for the newest.
 std::string_view NamedVersion(const v1::MatchSpec& spec) {
   return spec.version() == kNewestVersion ? std::string_view() : spec.version();
@@ -177,8 +180,6 @@ absl::StatusOr<const Event*> Draft::AddLive(const v1::NewEvent& request) {
 }
 
 absl::Status Draft::FireTimer(int64_t at_ms) {
-  static metrics::Counter& dropped =
-      metrics::CounterOf("dropped_timers_total", "Timers that the rules failed to handle.");
   Fold& fold = match_->fold;
   v1::NewEvent request = TimerRequest(fold.clock().timers().front());
   const std::string before = fold.Snapshot();
@@ -187,7 +188,7 @@ absl::Status Draft::FireTimer(int64_t at_ms) {
 
   spdlog::error("match {} drops its timer {}: {}", Quote(id_), Quote(request.timer().name()),
                 MessageOf(failure));
-  dropped.Increment();
+  dropped_timers.Increment();
   if (fold.spent()) {
     ASSIGN_OR_RETURN(fold, Fold::Restore(fold.terms(), before));
   }
