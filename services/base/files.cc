@@ -22,8 +22,12 @@ fs::path ParentFolder(const fs::path& path) {
 absl::Status WriteAndSync(const fs::path& path, std::string_view text, int flags, mode_t mode) {
   const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | flags, mode);
   if (descriptor < 0) return FileError("create", path);
-  const bool written = std::cmp_equal(write(descriptor, text.data(), text.size()), text.size()) &&
-                       fsync(descriptor) == 0;
+  // After a short write, it is the next one that says why.
+  for (ssize_t size = 0; !text.empty() && size >= 0;) {
+    size = write(descriptor, text.data(), text.size());
+    if (size > 0) text.remove_prefix(size);
+  }
+  const bool written = text.empty() && fsync(descriptor) == 0;
   absl::Status status = written ? absl::OkStatus() : FileError("write", path);
   close(descriptor);
   return status;

@@ -22,6 +22,12 @@ absl::Status CouldNot(std::string_view verb, std::string_view path) {
   return CouldNotRun(fmt::format("cannot {} {}: {}", verb, path, std::strerror(errno)));
 }
 
+absl::Status CheckOutput() {
+  const int error = FlushOutput();
+  if (error == 0) return absl::OkStatus();
+  return CouldNotRun(fmt::format("cannot write the output: {}", std::strerror(error)));
+}
+
 Exit Report(const absl::Status& failure) {
   Remark("scoresheet: {}", MessageOf(failure));
   return IsFinding(failure) ? Exit::kFinding : Exit::kCouldNotRun;

@@ -19,6 +19,9 @@ absl::Status CouldNotRun(std::string_view message);
 // The same, for a file operation that has just set errno: "cannot read rules.json: ...".
 absl::Status CouldNot(std::string_view verb, std::string_view path);
 
+// Flushes standard output, and fails if any of it was lost, as on a full disk.
+absl::Status CheckOutput();
+
 // Prints the failure on standard error.
 Exit Report(const absl::Status& failure);
 

@@ -51,8 +51,8 @@ int Main(int argc, char** argv, const std::vector<std::shared_ptr<const Ruleset>
   }
   Exit exit = commands.Run(argc, argv);
   ClearProgress();
-  if (!FlushOutput()) {
-    exit = Report(CouldNotRun("cannot write all of the output"));
+  if (const absl::Status output = CheckOutput(); !output.ok() && exit != Exit::kCouldNotRun) {
+    exit = Report(output);
   }
   return static_cast<int>(exit);
 }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
 #include <cstdio>
 
@@ -20,7 +21,13 @@ struct ProgressLine {
   Clock::time_point due = Clock::now() + std::chrono::milliseconds(300);
 } progress_line;
 
-void Put(std::string_view text, std::FILE* file) { std::fwrite(text.data(), 1, text.size(), file); }
+int output_error = 0;
+
+void Put(std::string_view text, std::FILE* file) {
+  if (std::fwrite(text.data(), 1, text.size(), file) < text.size() && file == stdout) {
+    output_error = errno;
+  }
+}
 
 // The UTF-8 sequence that `text` starts with. Empty if there is none.
 std::string_view FirstLetter(std::string_view text) {
@@ -104,7 +111,10 @@ void Write(std::string_view text) {
   Put(text, stdout);
 }
 
-bool FlushOutput() { return std::fflush(stdout) == 0 && std::ferror(stdout) == 0; }
+int FlushOutput() {
+  if (std::fflush(stdout) != 0) output_error = errno;
+  return output_error == 0 && std::ferror(stdout) != 0 ? EIO : output_error;
+}
 
 void WriteStderr(std::string_view text) {
   ClearProgress();

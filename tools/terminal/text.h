@@ -33,8 +33,8 @@ std::string Count(uint64_t number, std::string_view one, std::string_view many =
 // Writes to standard output as it is. It is for text that is already printable.
 void Write(std::string_view text);
 
-// Flushes standard output. False if any of it was lost, as on a full disk.
-bool FlushOutput();
+// Flushes standard output. Returns 0, or the errno with which any of it was lost.
+int FlushOutput();
 
 // Writes to standard error, after all that was written to standard output.
 void WriteStderr(std::string_view text);

@@ -54,6 +54,16 @@ bool IsBackupFileName(std::string_view name) {
   return !name.empty() && name.front() != '.' && std::ranges::all_of(name, plain);
 }
 
+absl::Status CopyFile(const fs::path& from, const fs::path& to) {
+  std::error_code error;
+  if (fs::copy_file(from, to, error)) return absl::OkStatus();
+  // libstdc++ reports a full disk as EIO.
+  std::error_code ignored;
+  const bool full = fs::space(to.parent_path(), ignored).available < fs::file_size(from, ignored);
+  return FileError(fmt::format("copy {} to", from.string()), to,
+                   error.value() == EIO && full ? ENOSPC : error.value());
+}
+
 // A checkpoint on the store's file system shares its files, and would share damage to them.
 absl::Status ReplaceLinksWithCopies(const fs::path& dir) {
   std::error_code error;
@@ -74,8 +84,8 @@ absl::Status ReplaceLinksWithCopies(const fs::path& dir) {
   }
   const fs::path copy = dir / "copy.new";
   for (const fs::path& link : links) {
-    fs::copy_file(link, copy, error);
-    if (!error) fs::rename(copy, link, error);
+    RETURN_IF_ERROR(CopyFile(link, copy));
+    fs::rename(copy, link, error);
     if (error) return FileError("copy", link, error.value());
     RETURN_IF_ERROR(SyncPath(link));
   }
@@ -86,9 +96,9 @@ absl::Status ReplaceLinksWithCopies(const fs::path& dir) {
 absl::Status CopyAndVerify(const fs::path& from, const fs::path& to, std::string_view sum) {
   ASSIGN_OR_RETURN(const bool found, PathExists(from));
   if (!found) return Damaged("the backup has lost {}", from.string());
+  RETURN_IF_ERROR(CopyFile(from, to));
   std::error_code error;
-  fs::copy_file(from, to, error);
-  if (!error) fs::permissions(to, fs::perms::owner_read | fs::perms::owner_write, error);
+  fs::permissions(to, fs::perms::owner_read | fs::perms::owner_write, error);
   if (error) return FileError(fmt::format("copy {} to", from.string()), to, error.value());
   ASSIGN_OR_RETURN(const std::string copied, FileChecksum(to));
   if (copied != sum) return Damaged("{} has changed since the backup was made", from.string());

@@ -101,7 +101,7 @@ absl::Status RestoreRocksStore(const std::filesystem::path& backup,
   if (status.ok()) status = RestoreIn(folder, check);
   if (status.ok()) return folder->FinishCreating();
   folder->AbortRestore();
-  return status;
+  return Within("nothing was restored", status);
 }
 
 absl::Status MarkRocksStoreMigrated(const std::filesystem::path& dir) {

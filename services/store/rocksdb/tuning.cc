@@ -1,11 +1,16 @@
 #include "services/store/rocksdb/tuning.h"
 
 #include <rocksdb/cache.h>
+#include <rocksdb/env.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/listener.h>
 #include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
+#include <spdlog/spdlog.h>
 
+#include <array>
+#include <cstdarg>
+#include <cstdio>
 #include <memory>
 
 #include "engine/core/limits.h"
@@ -23,6 +28,20 @@ class NoAutoRecovery : public rocksdb::EventListener {
   void OnErrorRecoveryBegin(rocksdb::BackgroundErrorReason /*reason*/, rocksdb::Status /*error*/,
                             bool* auto_recovery) override {
     *auto_recovery = false;
+  }
+};
+
+// RocksDB's own logger fails an assertion, which Debian's build keeps, once the disk is full.
+class Logger : public rocksdb::Logger {
+ public:
+  Logger() : rocksdb::Logger(rocksdb::WARN_LEVEL) {}
+
+  using rocksdb::Logger::Logv;
+  void LogHeader(const char* /*format*/, va_list /*arguments*/) override {}
+  void Logv(const char* format, va_list arguments) override {
+    std::array<char, kKiB> line{};
+    std::vsnprintf(line.data(), line.size(), format, arguments);
+    spdlog::debug("RocksDB: {}", line.data());
   }
 };
 
@@ -63,9 +82,7 @@ rocksdb::Options TunedOptions() {
   // Most of a log is hashes. Zstandard saves a twentieth more, for four times a compaction's work.
   options.compression = rocksdb::kLZ4Compression;
 
-  options.info_log_level = rocksdb::WARN_LEVEL;
-  options.max_log_file_size = kMiB;
-  options.keep_log_file_num = 2;
+  options.info_log = std::make_shared<Logger>();
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
   // The manifest holds the first and last key of every file that it ever listed. Starting a new one

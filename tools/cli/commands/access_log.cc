@@ -36,7 +36,7 @@ class AccessLogCommand final : public ClientCommand {
       }
       entries += page.entries_size();
       Write(table.Take());
-      return absl::OkStatus();
+      return CheckOutput();
     }));
     if (json()) return Exit::kOk;
     Say("{}.", Count(entries, "entry", "entries"));

@@ -61,7 +61,7 @@ class AttemptsCommand final : public ClientCommand {
         uint64_t& refused = refused_[request_.has_player() ? std::nullopt : SeatOf(attempt)];
         refused = std::max(refused, attempt.ordinal());
       }
-      return absl::OkStatus();
+      return CheckOutput();
     }));
     if (!json()) PrintTotal();
     return Exit::kOk;

@@ -98,9 +98,8 @@ class RestoreCommand final : public JsonCommand {
       ShowProgress(fmt::format("{} checked", Count(totals_.matches(), "match", "matches")));
     }
     if (totals_.failed() == 0 || despite_failures_) return absl::OkStatus();
-    return Damaged(
-        "{} failed to verify, so nothing was restored; --despite-failures keeps the store anyway",
-        Count(totals_.failed(), "match", "matches"));
+    return Damaged("{} failed to verify; --despite-failures keeps the store anyway",
+                   Count(totals_.failed(), "match", "matches"));
   }
 
   std::string backup_;

@@ -80,7 +80,7 @@ class EffectsCommand final : public ClientCommand {
     effects_ += effects.size();
     Write(table_.Take());
     if (!follow_) ShowProgress(Count(effects_, "effect"));
-    return FlushOutput() ? absl::OkStatus() : CouldNot("write", "the output");
+    return CheckOutput();
   }
 
   v1::EffectFilter filter_;

@@ -172,7 +172,7 @@ class ExplainCommand final : public ClientCommand {
       } else {
         PrintOutline(page);
       }
-      return FlushOutput() ? absl::OkStatus() : CouldNot("write", "the output");
+      return CheckOutput();
     });
   }
 

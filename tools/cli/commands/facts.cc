@@ -98,7 +98,7 @@ class FactsCommand final : public ClientCommand {
     }
     Write(table_.Take());
     ShowProgress(Count(facts_, "fact"));
-    return FlushOutput() ? absl::OkStatus() : CouldNot("write", "the output");
+    return CheckOutput();
   }
 
   std::string figure_;

@@ -115,7 +115,7 @@ class PreviewCommand final : public ClientCommand {
       for (const v1::Divergence& divergence : page.divergences()) Print(divergence);
       ShowProgress(Count(page.matches(), "match", "matches") + " compared");
       totals = std::move(page);
-      return FlushOutput() ? absl::OkStatus() : CouldNot("write", "the output");
+      return CheckOutput();
     }));
 
     if (json()) {

@@ -43,6 +43,11 @@ class PruneCommand final : public ClientCommand {
 
     v1::PruneResponse totals;
     absl::Status status = Prune(request, totals);
+    if (!dry_run_) {
+      status = Within(fmt::format("stopped after pruning at least {}; run it again for the rest",
+                                  Count(totals.pruned(), "match", "matches")),
+                      status);
+    }
     if (!status.ok() && totals.pruned() == 0) return status;
     if (json()) {
       JsonLine().AddFields(totals, {"matches", "done", "next_cursor"}).Print();
@@ -80,7 +85,7 @@ class PruneCommand final : public ClientCommand {
     const InterruptGuard interruption;
     request.set_one_step(true);
     while (!totals.done()) {
-      if (interruption.requested()) return CouldNotRun("interrupted; run it again for the rest");
+      if (interruption.requested()) return CouldNotRun("interrupted");
       RETURN_IF_ERROR(client().Stream(request, [&](const v1::PruneResponse& step) {
         if (json()) {
           for (const std::string& match : step.matches()) JsonLine().Add("match", match).Print();
@@ -93,7 +98,7 @@ class PruneCommand final : public ClientCommand {
         request.set_cursor(step.next_cursor());
         return absl::OkStatus();
       }));
-      if (!FlushOutput()) return CouldNotRun("stopped, since the list cannot be written");
+      RETURN_IF_ERROR(CheckOutput());
       ShowProgress(Count(totals.pruned(), "match", "matches"));
     }
     return absl::OkStatus();

@@ -30,7 +30,7 @@ class ReplayCommand final : public ClientCommand {
       } else {
         transcript_.Print(page);
       }
-      return FlushOutput() ? absl::OkStatus() : CouldNot("write", "the output");
+      return CheckOutput();
     };
     RETURN_IF_ERROR(follow_ && CanFollow()
                         ? Follow(client(), request, print, [this] { WarnDisconnected(); })

@@ -83,7 +83,7 @@ class SummaryCommand final : public ClientCommand {
       if (std::exchange(printed_, true)) Write("\n");
       PrintCombatTables(summary);
     }
-    return FlushOutput() ? absl::OkStatus() : CouldNot("write", "the output");
+    return CheckOutput();
   }
 
   MatchSelection choice_;

@@ -54,7 +54,7 @@ class VerifyCommand final : public ClientCommand {
       ShowProgress(fmt::format("{} and {} checked", Count(step.matches(), "match", "matches"),
                                Count(step.events(), "event")));
       totals = step;
-      return absl::OkStatus();
+      return CheckOutput();
     }));
 
     if (json()) JsonLine().AddFields(totals, {"failures", "done"}).Print();
