@@ -49,6 +49,7 @@ constexpr auto kAccessTable = std::to_array<AccessRule>({
     {"GetState", kAnyone, kOneMatch},
     {"ListEvents", kAnyone, kOneMatch, CapWaitAtTokenExpiry},
     {"StreamMatch", kAnyone, kOneMatch},
+    {"ExportMatches", kAnyone, MatchAt("matches")},
     {"StreamFeed", kStudio | kSpectator, kManyMatches},
     {"ForkMatch", kAuditors, kManyMatches},
 

@@ -3,6 +3,7 @@
 #include "services/base/secrets.h"
 #include "services/matches/index/indexer.h"
 #include "services/matches/write/record.h"
+#include "services/replay/export.h"
 #include "services/replay/feed.h"
 #include "services/replay/fork.h"
 #include "services/replay/lookup.h"
@@ -48,6 +49,7 @@ void RegisterReplayService(ServiceContext& context) {
                                      std::bind_front(ListEvents, std::ref(context)));
   routes.Pages<v1::StreamMatchRequest>(context.repository, PageMatch);
   routes.Pages<v1::StreamFeedRequest>(context.repository, PageFeed);
+  routes.JobPages<v1::ExportMatchesRequest>(context.repository, PageExport);
   routes.Call<v1::ForkMatchRequest>(context.workloads.reads,
                                     std::bind_front(ForkMatch, std::ref(context)));
   context.tasks.emplace_back("index matches", PeriodicTask::Schedule{.run_first = false},

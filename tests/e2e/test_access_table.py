@@ -40,6 +40,7 @@ def about(name, match):
         "CreateMatch": {"spec": {"match": match}},
         "CheckReceipt": {"receipt": {"match": match}},
         "Verify": {"matches": [match]},
+        "ExportMatches": {"matches": [match]},
         "ListEffects": {"filter": {"match": match}},
         "FollowEffects": {"filter": {"match": match}},
     }

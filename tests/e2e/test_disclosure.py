@@ -82,6 +82,7 @@ def requests_about(match, backups):
         "ListEvents": one,
         "StreamMatch": {**one, "drawings": True},
         "StreamFeed": {},
+        "ExportMatches": {"matches": [match], "reports": True},
         "ForkMatch": {**one, "fork": f"fork-of-{match}"},
         "ListEffects": {"filter": one},
         "FollowEffects": {"filter": one},

@@ -32,6 +32,11 @@ absl::StatusOr<std::string> ReadDecoded(const std::string& path, std::string_vie
   return decoder->Decode(bytes, /*last=*/true);
 }
 
+const char* TemporaryFolder() {
+  const char* folder = std::getenv("TMPDIR");
+  return folder == nullptr || *folder == '\0' ? "/tmp" : folder;
+}
+
 std::string DraftName(const fs::path& target) {
   return target.parent_path() / fmt::format(".scoresheet-{}.part", getpid());
 }
@@ -135,6 +140,7 @@ absl::Status OutputFile::Open(const std::string& path) {
 absl::Status OutputFile::Write(std::string_view text) {
   if (path_.empty()) {
     scoresheet::Write(isatty(STDOUT_FILENO) != 0 ? Indented(text, 0) : text);
+    if (std::ferror(stdout) != 0) return CheckOutput();
   } else if (std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size()) {
     return CouldNot("write", path_);
   }
@@ -158,14 +164,49 @@ absl::Status OutputFile::Commit() {
   return failure;
 }
 
+absl::Status Spool::Write(std::string_view text) {
+  tail_ += text;
+  if (tail_.size() < limits::kMiB) return absl::OkStatus();
+  if (file_ == nullptr) {
+    std::string path = fmt::format("{}/scoresheet-XXXXXX", TemporaryFolder());
+    const int descriptor = mkostemp(path.data(), O_CLOEXEC);
+    if (descriptor < 0) return absl::OkStatus();  // As in a read-only container: memory must do.
+    unlink(path.c_str());
+    file_.reset(fdopen(descriptor, "w+"));
+  }
+  if (file_ == nullptr || std::fwrite(tail_.data(), 1, tail_.size(), file_.get()) != tail_.size() ||
+      std::fflush(file_.get()) != 0) {
+    return CouldNot("write a temporary file in", TemporaryFolder());
+  }
+  tail_.clear();
+  return absl::OkStatus();
+}
+
+absl::Status Spool::CopyTo(OutputFile& output) const {
+  std::string text;
+  if (file_ != nullptr) {
+    std::rewind(file_.get());
+    std::string part(limits::kMiB, '\0');
+    while (const size_t size = std::fread(part.data(), 1, part.size(), file_.get())) {
+      // Whole lines, since a terminal's output is escaped a character at a time.
+      text.append(part, 0, size);
+      const size_t lines = text.rfind('\n') + 1;
+      RETURN_IF_ERROR(output.Write(std::string_view(text).substr(0, lines)));
+      text.erase(0, lines);
+    }
+    if (std::ferror(file_.get()) != 0)
+      return CouldNot("read a temporary file in", TemporaryFolder());
+  }
+  return output.Write(text + tail_);
+}
+
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
   if (!path_.empty()) fs::remove_all(path_, ignored);
 }
 
 absl::Status ScratchFolder::Create() {
-  const char* parent = std::getenv("TMPDIR");
-  if (parent == nullptr || *parent == '\0') parent = "/tmp";
+  const char* parent = TemporaryFolder();
   std::string path = fmt::format("{}/scoresheet-XXXXXX", parent);
   if (mkdtemp(path.data()) == nullptr) return CouldNot("make a folder in", parent);
   path_ = path;

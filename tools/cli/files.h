@@ -27,6 +27,11 @@ bool IsMissingOrEmpty(const std::string& path);
 // A profile or a setup, from a JSON file. "-" is standard input, and no path is the empty message.
 absl::StatusOr<v1::Payload> ReadPayloadFile(const std::string& path);
 
+struct FileCloser {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, FileCloser>;
+
 // Where a command's product goes: a file, or standard output for no path or "-". The file may hold
 // secrets, so only its owner can read it. It has no name until `Commit`, so a command that dies
 // leaves nothing behind, and a file that is there already stays as it is.
@@ -41,15 +46,22 @@ class OutputFile {
   bool replaces() const { return replaces_; }
 
  private:
-  struct Closer {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
   std::string path_;
   std::filesystem::path
       target_;  // Where `path_` leads, past any links. Empty for a pipe or device.
   bool replaces_ = false;
-  std::unique_ptr<std::FILE, Closer> file_;
+  File file_;
+};
+
+// Text that must wait before it is written: in memory, or past a mebibyte in a temporary file.
+class Spool {
+ public:
+  absl::Status Write(std::string_view text);
+  absl::Status CopyTo(OutputFile& output) const;
+
+ private:
+  std::string tail_;
+  File file_;  // What came before `tail_`.
 };
 
 // A new folder under the system's temporary one, deleted with all that it holds.

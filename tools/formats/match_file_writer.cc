@@ -17,7 +17,8 @@ namespace scoresheet {
 namespace {
 
 // C1 controls are valid in JSON, but a terminal would obey them.
-std::string EscapeC1(std::string_view json) {
+std::string EscapeC1(std::string json) {
+  if (json.find('\xC2') == std::string::npos) return json;
   std::string safe;
   safe.reserve(json.size());
   for (const char c : json) {
@@ -163,13 +164,12 @@ Object& SetReport(const v1::ViewReport& report, const std::string& prefix, Objec
   return object;
 }
 
-// Takes the reports of `turn` off the front of `reports`. That of the seat which acted goes on the
-// action's `line`; the others come back as lines of their own.
-std::string TakeReports(std::span<const v1::ViewReport>& reports, uint32_t turn,
-                        std::optional<uint32_t> actor, Object& line) {
+// The report of the seat which acted goes on the action's `line`; the others come back as lines of
+// their own.
+std::string AddReports(std::span<const v1::ViewReport> reports, std::optional<uint32_t> actor,
+                       Object& line) {
   std::string lines;
-  for (; !reports.empty() && reports.front().turn() == turn; reports = reports.subspan(1)) {
-    const v1::ViewReport& report = reports.front();
+  for (const v1::ViewReport& report : reports) {
     if (!report.referee() && report.seat() == actor) {
       SetReport(report, "client_", line);
       continue;
@@ -181,7 +181,8 @@ std::string TakeReports(std::span<const v1::ViewReport>& reports, uint32_t turn,
       own.Set("seat", report.seat());
     }
     lines +=
-        own.SetText("report", SetReport(report, "", Object().Set("turn", turn)).Text()).Text() +
+        own.SetText("report", SetReport(report, "", Object().Set("turn", report.turn())).Text())
+            .Text() +
         '\n';
   }
   return lines;
@@ -189,18 +190,17 @@ std::string TakeReports(std::span<const v1::ViewReport>& reports, uint32_t turn,
 
 }  // namespace
 
-absl::Status WriteMatchFile(const v1::Match& match, std::span<const v1::Event> events,
-                            std::ostream& out, std::span<const v1::ViewReport> reports) {
+absl::StatusOr<std::string> MatchFileOpening(const v1::Match& match,
+                                             std::span<const v1::ViewReport> reports) {
   ASSIGN_OR_RETURN(Object line, OpeningLine(match));
-  std::string text = line.Text() + '\n';
-  text += TakeReports(reports, 0, std::nullopt, line);
-  for (const v1::Event& event : events) {
-    ASSIGN_OR_RETURN(line, EventLine(event));
-    const std::string others = TakeReports(reports, event.turn(), event.seat(), line);
-    text += line.Text() + '\n' + others;
-  }
-  out << EscapeC1(text);
-  return absl::OkStatus();
+  return EscapeC1(line.Text() + '\n' + AddReports(reports, std::nullopt, line));
+}
+
+absl::StatusOr<std::string> MatchFileEvent(const v1::Event& event,
+                                           std::span<const v1::ViewReport> reports) {
+  ASSIGN_OR_RETURN(Object line, EventLine(event));
+  const std::string others = AddReports(reports, event.seat(), line);
+  return EscapeC1(line.Text() + '\n' + others);
 }
 
 }  // namespace scoresheet

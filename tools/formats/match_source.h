@@ -52,11 +52,14 @@ class MatchSource {
 absl::StatusOr<std::unique_ptr<MatchSource>> OpenMatchSource(const std::string& path,
                                                              const std::string& encoding = "");
 
-// Write a match as an auditor reads it from StreamMatch: with JSON payloads for a match file, and
-// with proto payloads and descriptions for PGN. They write nothing if they fail.
-// `reports` are in the order of ListReports.
-absl::Status WriteMatchFile(const v1::Match& match, std::span<const v1::Event> events,
-                            std::ostream& out, std::span<const v1::ViewReport> reports = {});
+// The lines of a match file, from what an auditor gets from ExportMatches with JSON payloads.
+// `reports` are those that follow the header or the event there.
+absl::StatusOr<std::string> MatchFileOpening(const v1::Match& match,
+                                             std::span<const v1::ViewReport> reports = {});
+absl::StatusOr<std::string> MatchFileEvent(const v1::Event& event,
+                                           std::span<const v1::ViewReport> reports = {});
+
+// For a match that was read with proto payloads and descriptions. It writes nothing if it fails.
 absl::Status WritePgn(const v1::Match& match, std::span<const v1::Event> events, std::ostream& out);
 
 }  // namespace scoresheet

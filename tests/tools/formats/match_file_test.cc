@@ -144,26 +144,21 @@ TEST(MatchFile, AnExportReadsBackWithAllThatItsDigestsDependOn) {
       "seat: 1 sender: SENDER_SEAT reject { proposal: 3 }",
       "seat: 1 sender: SENDER_SEAT end { reason: END_REASON_AGREED }",
   };
-  std::vector<v1::Event> events;
+  std::string text = test::Must(MatchFileOpening(FromText<v1::Match>(header)));
   std::string expected = "spec {" + header + "}";
   for (const std::string& body : bodies) {
-    events.push_back(FromText<v1::Event>(body));
+    text += test::Must(MatchFileEvent(FromText<v1::Event>(body)));
     expected += "events {" + body + "}";
   }
-  std::ostringstream out;
-  ASSERT_OK(WriteMatchFile(FromText<v1::Match>(header), events, out));
-  ExpectImport(SampleFile(out.str()).Only(), expected);
-  EXPECT_THAT(out.str(), testing::HasSubstr(R"("a\"\n\u009b")"));
+  ExpectImport(SampleFile(text).Only(), expected);
+  EXPECT_THAT(text, testing::HasSubstr(R"("a\"\n\u009b")"));
 }
 
 TEST(MatchFile, AViewWithSecretsWithheldIsNotExported) {
-  auto match = FromText<v1::Match>(R"(setup { json: "{}" } profile { json: "{}" })");
-  std::ostringstream out;
-  EXPECT_REFUSED(WriteMatchFile(match, {}, out), NOT_ALLOWED, "the seed is hidden");
-  match.set_raw_seed(std::string(32, 's'));
-  const v1::Event hidden[] = {FromText<v1::Event>("action {}")};
-  EXPECT_REFUSED(WriteMatchFile(match, hidden, out), NOT_ALLOWED, "an action is hidden");
-  EXPECT_EQ(out.str(), "");
+  const auto match = FromText<v1::Match>(R"(setup { json: "{}" } profile { json: "{}" })");
+  EXPECT_REFUSED(MatchFileOpening(match), NOT_ALLOWED, "the seed is hidden");
+  EXPECT_REFUSED(MatchFileEvent(FromText<v1::Event>("action {}")), NOT_ALLOWED,
+                 "an action is hidden");
 }
 
 }  // namespace

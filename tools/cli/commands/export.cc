@@ -1,11 +1,9 @@
 #include <algorithm>
-#include <atomic>
-#include <deque>
-#include <future>
 #include <sstream>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "engine/core/limits.h"
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
 #include "tools/formats/match_source.h"
@@ -13,8 +11,48 @@
 namespace scoresheet::cli {
 namespace {
 
-// Each match is a call of its own, so a few at once hide the round trips.
-constexpr size_t kMatchesInFlight = 8;
+// Turns one match's items into text. None of it is output until the match is known to be whole.
+class MatchText {
+ public:
+  explicit MatchText(bool pgn) : pgn_(pgn) {}
+
+  absl::Status Add(v1::ExportItem& item) {
+    if (item.has_report()) {
+      reports_.push_back(std::move(*item.mutable_report()));
+      return absl::OkStatus();
+    }
+    if (item.has_error()) return FromError(item.error());
+    if (item.has_match()) {
+      match_ = std::move(*item.mutable_match());
+      return absl::OkStatus();
+    }
+    if (!pgn_) RETURN_IF_ERROR(WriteLine());
+    if (item.has_event()) events_.push_back(std::move(*item.mutable_event()));
+    if (!item.complete() || !pgn_) return absl::OkStatus();
+    std::ostringstream game;
+    RETURN_IF_ERROR(WritePgn(match_, events_, game));
+    return text_.Write(game.view());
+  }
+
+  const Spool& text() const { return text_; }
+
+ private:
+  // That of the last event, or else of the header, now that its reports have all come.
+  absl::Status WriteLine() {
+    ASSIGN_OR_RETURN(const std::string line, events_.empty()
+                                                 ? MatchFileOpening(match_, reports_)
+                                                 : MatchFileEvent(events_[0], reports_));
+    events_.clear();
+    reports_.clear();
+    return text_.Write(line);
+  }
+
+  bool pgn_;
+  v1::Match match_;
+  std::vector<v1::Event> events_;  // Not yet written.
+  std::vector<v1::ViewReport> reports_;
+  Spool text_;
+};
 
 // PGN is made to be published, so of private labels it holds only the tags that a PGN file brought.
 // Returns whether there were others.
@@ -50,8 +88,9 @@ class ExportCommand final : public ClientCommand {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     RETURN_IF_ERROR(output_.Open(path_));
 
-    RETURN_IF_ERROR(choice_.ForEach(client(), std::bind_front(&ExportCommand::Export, this)));
-    while (!fetching_.empty()) RETURN_IF_ERROR(WriteOldest());
+    RETURN_IF_ERROR(
+        choice_.ForEach(client(), std::bind_front(&ExportCommand::Export, this)));
+    RETURN_IF_ERROR(ExportQueued());
     // The older file may hold the only copy of what is missing.
     if (output_.is_file() && (exported_ == 0 || (unreadable_ && output_.replaces()))) {
       Remark("{}, so {} is left as it was.",
@@ -65,69 +104,55 @@ class ExportCommand final : public ClientCommand {
     }
     if (trimmed_ > 0) {
       Remark("Left out private labels of {}; --all-labels adds them.",
-             Count(trimmed_.load(), "match", "matches"));
+             Count(trimmed_, "match", "matches"));
     }
     return exit_;
   }
 
  private:
   absl::Status Export(const std::string& id) {
-    fetching_.push_back(std::async(std::launch::async, [this, id] { return Fetch(id); }));
-    return fetching_.size() < kMatchesInFlight ? absl::OkStatus() : WriteOldest();
+    queued_.push_back(id);
+    return queued_.size() < limits::kListItems ? absl::OkStatus() : ExportQueued();
   }
 
-  absl::Status WriteOldest() {
-    const absl::StatusOr<std::string> text = fetching_.front().get();
-    fetching_.pop_front();
-    if (!text.ok()) {
-      const bool unfit_for_pgn = pgn_ && ReasonOf(text.status()) == v1::REASON_INVALID_REQUEST;
-      unreadable_ |= !unfit_for_pgn;
-      return ContinueAfterFinding(text.status(), exit_);
-    }
-    RETURN_IF_ERROR(output_.Write(*text));
-    ShowProgress(Count(++exported_, "match", "matches"));
-    return absl::OkStatus();
-  }
-
-  // One match, in the format asked for. It runs on a thread of its own.
-  absl::StatusOr<std::string> Fetch(const std::string& id) {
-    v1::StreamMatchRequest request;
-    request.set_match(id);
+  absl::Status ExportQueued() {
+    if (queued_.empty()) return absl::OkStatus();
+    v1::ExportMatchesRequest request;
+    for (std::string& id : std::exchange(queued_, {})) request.add_matches(std::move(id));
     request.mutable_viewer()->mutable_auditor();
     request.set_form(pgn_ ? v1::PAYLOAD_FORM_PROTO : v1::PAYLOAD_FORM_JSON);
     request.set_bare(!pgn_);
-    v1::Match match;
-    std::vector<v1::Event> events;
-    RETURN_IF_ERROR(client().Stream(request, [&](v1::StreamMatchResponse&& page) {
-      if (page.has_match()) match = std::move(*page.mutable_match());
-      for (v1::Event& event : *page.mutable_events()) events.push_back(std::move(event));
-      return absl::OkStatus();
-    }));
+    request.set_reports(!pgn_);
 
-    std::ostringstream text;
-    if (pgn_) {
-      const bool trimmed = !all_labels_ && DropPrivateLabels(match);
-      RETURN_IF_ERROR(Within(id, WritePgn(match, events, text)));
-      if (trimmed) ++trimmed_;
-    } else {
-      ASSIGN_OR_RETURN(const std::vector<v1::ViewReport> reports, FetchReports(id));
-      RETURN_IF_ERROR(Within(id, WriteMatchFile(match, events, text, reports)));
-    }
-    return std::move(text).str();
-  }
-
-  absl::StatusOr<std::vector<v1::ViewReport>> FetchReports(const std::string& id) {
-    v1::ListReportsRequest request;
-    request.mutable_viewer()->mutable_auditor();
-    request.set_match(id);
-    std::vector<v1::ViewReport> reports;
-    absl::Status status = client().List(request, [&](const v1::ListReportsResponse& page) {
-      reports.insert(reports.end(), page.reports().begin(), page.reports().end());
+    MatchText match(pgn_);
+    absl::Status status;
+    bool trimmed = false;
+    int done = 0;
+    return client().Stream(request, [&](v1::ExportMatchesResponse&& page) -> absl::Status {
+      for (v1::ExportItem& item : *page.mutable_items()) {
+        if (done == request.matches_size()) return CouldNotRun("the server sent too many matches");
+        if (item.has_match())
+          trimmed = pgn_ && !all_labels_ && DropPrivateLabels(*item.mutable_match());
+        if (status.ok()) status = match.Add(item);
+        if (!item.complete() && !item.has_error()) continue;
+        if (status.ok() && trimmed) ++trimmed_;
+        RETURN_IF_ERROR(Finish(request.matches(done++), match, std::exchange(status, {})));
+        match = MatchText(pgn_);
+      }
       return absl::OkStatus();
     });
-    // Analysts and spectators may read a finished match, but not what its clients reported.
-    if (!status.ok() && ReasonOf(status) != v1::REASON_NOT_ALLOWED) return status;
-    return reports;
+  }
+
+  absl::Status Finish(const std::string& id, const MatchText& match, const absl::Status& status) {
+    if (!status.ok()) {
+      const bool unfit_for_pgn = pgn_ && ReasonOf(status) == v1::REASON_INVALID_REQUEST;
+      unreadable_ |= !unfit_for_pgn;
+      const bool named = MessageOf(status).find(Quote(id)) != std::string_view::npos;
+      return ContinueAfterFinding(named ? status : Within(id, status), exit_);
+    }
+    RETURN_IF_ERROR(match.text().CopyTo(output_));
+    ShowProgress(Count(++exported_, "match", "matches"));
+    return absl::OkStatus();
   }
 
   MatchSelection choice_;
@@ -138,10 +163,10 @@ class ExportCommand final : public ClientCommand {
   bool pgn_ = false;
   OutputFile output_;
   uint64_t exported_ = 0;
-  std::atomic<uint64_t> trimmed_ = 0;
+  uint64_t trimmed_ = 0;
   bool unreadable_ = false;
   Exit exit_ = Exit::kOk;
-  std::deque<std::future<absl::StatusOr<std::string>>> fetching_;
+  std::vector<std::string> queued_;  // Ids for the next call.
 };
 
 }  // namespace
