@@ -88,8 +88,10 @@ void HideOtherGames(const Caller& caller, Message& response) {
     const auto is_other = [&](const auto& item) { return !caller.Covers(item.game()); };
     list.erase(std::remove_if(list.begin(), list.end(), is_other), list.end());
   };
-  if (auto* page = DowncastOrNull<v1::ListMatchesResponse>(response))
+  if (auto* page = DowncastOrNull<v1::ListMatchesResponse>(response)) {
     keep_own(*page->mutable_matches());
+    if (!caller.Covers("*")) page->clear_missed_matches();
+  }
   if (auto* page = DowncastOrNull<v1::StreamFeedResponse>(response))
     keep_own(*page->mutable_items());
 }

@@ -12,6 +12,7 @@
 #include "services/matches/dispute_counts.h"
 #include "services/matches/index/search.h"
 #include "services/matches/tombstones.h"
+#include "services/matches/unreadable.h"
 #include "services/telemetry/summaries/pruned.h"
 
 namespace scoresheet {
@@ -113,7 +114,7 @@ class PrunePager : public Pager<v1::PruneResponse> {
     for (size_t i = 0; i < found.size(); ++i) {
       cursor_ = batch[i].cursor;
       const absl::Status& status = found[i].status();
-      if (absl::IsDataLoss(status) || ReasonOf(status) == v1::REASON_UNKNOWN_GAME) {
+      if (IsUnreadable(status)) {
         totals_.set_damaged(totals_.damaged() + 1);
         continue;
       }

@@ -7,16 +7,10 @@
 #include "services/matches/feed_walk.h"
 #include "services/matches/present.h"
 #include "services/matches/tombstones.h"
+#include "services/matches/unreadable.h"
 
 namespace scoresheet {
 namespace {
-
-v1::FeedItem& AddItem(const MatchRecord& match, v1::StreamFeedResponse& page) {
-  v1::FeedItem& item = *page.add_items();
-  item.set_match(match.id);
-  item.set_game(match.header.game());
-  return item;
-}
 
 class FeedPager : public Pager<v1::StreamFeedResponse> {
  public:
@@ -35,13 +29,7 @@ class FeedPager : public Pager<v1::StreamFeedResponse> {
     for (size_t bytes = 0; !PageIsFull(bytes);) {
       ASSIGN_OR_RETURN(const auto span, walk_->Peek());
       if (!span) break;
-      const int items = page.items_size();
-      absl::Status status = AddItems(*span, bytes, page);
-      if (IsPruned(status)) {
-        page.mutable_items()->DeleteSubrange(items, page.items_size() - items);
-        status = AddPruned(*span, bytes, page);
-      }
-      RETURN_IF_ERROR(status);
+      RETURN_IF_ERROR(AddSpan(*span, bytes, page));
     }
     if (page.items().empty()) return Page<v1::StreamFeedResponse>{{}, !request_.follow()};
     page.set_cursor(walk_->cursor());
@@ -49,13 +37,27 @@ class FeedPager : public Pager<v1::StreamFeedResponse> {
   }
 
  private:
-  absl::Status AddPruned(const FeedWalk::Span& span, size_t& bytes, v1::StreamFeedResponse& page) {
+  // Adds as much of the span as fits, or else one item that says why it cannot be read.
+  absl::Status AddSpan(const FeedWalk::Span& span, size_t& bytes, v1::StreamFeedResponse& page) {
+    const int items = page.items_size();
+    uint32_t next = span.first;
+    const absl::StatusOr<MatchRecord> match = repository_.Find(span.match);
+    const absl::Status status =
+        match.ok() ? AddItems(*match, span, next, bytes, page) : match.status();
+    if (!IsPruned(status) && !IsUnreadable(status)) {
+      RETURN_IF_ERROR(status);
+      walk_->Consume(next - span.first);
+      return absl::OkStatus();
+    }
+
     v1::FeedItem item;
     item.set_match(span.match);
-    if (span.notice == Notice::kRemoved) {
-      ASSIGN_OR_RETURN(*item.mutable_pruned(), ReadTombstone(repository_.store(), span.match));
-    } else {
-      *item.mutable_missed() = ToError(MatchPruned(span.match));
+    *item.mutable_missed() = ToError(status);
+    if (IsPruned(status)) {
+      page.mutable_items()->DeleteSubrange(items, page.items_size() - items);
+      if (span.notice == Notice::kRemoved) RETURN_IF_ERROR(SetTombstone(item));
+    } else if (match.ok()) {
+      item.set_game(match->header.game());
     }
     bytes += item.ByteSizeLong();  // Even if it is left out, so that a page is bounded work.
     if (item.has_pruned() || missed_.insert(span.match).second) *page.add_items() = std::move(item);
@@ -63,47 +65,53 @@ class FeedPager : public Pager<v1::StreamFeedResponse> {
     return absl::OkStatus();
   }
 
-  absl::Status AddItems(const FeedWalk::Span& span, size_t& bytes, v1::StreamFeedResponse& page) {
-    ASSIGN_OR_RETURN(const MatchRecord match, repository_.Find(span.match));
-    if (IsUnlisted(request_.viewer(), match)) {
-      bytes += span.match.size();  // So that a page is bounded work.
-      walk_->Consume(span.last + 1 - span.first);
+  absl::Status SetTombstone(v1::FeedItem& item) const {
+    absl::StatusOr<v1::Tombstone> tombstone = ReadTombstone(repository_.store(), item.match());
+    if (IsUnreadable(tombstone.status())) {
+      *item.mutable_missed() = ToError(tombstone.status());
       return absl::OkStatus();
     }
+    ASSIGN_OR_RETURN(*item.mutable_pruned(), std::move(tombstone));
+    return absl::OkStatus();
+  }
+
+  // Moves `next` past the sequences that it adds.
+  absl::Status AddItems(const MatchRecord& match, const FeedWalk::Span& span, uint32_t& next,
+                        size_t& bytes, v1::StreamFeedResponse& page) const {
+    if (IsUnlisted(request_.viewer(), match)) {
+      bytes += span.match.size();  // So that a page is bounded work.
+      next = span.last + 1;
+      return absl::OkStatus();
+    }
+    const auto add = [&](v1::FeedItem& item) {
+      item.set_match(match.id);
+      item.set_game(match.header.game());
+      bytes += item.ByteSizeLong();
+      *page.add_items() = std::move(item);
+    };
+    if (span.notice == Notice::kVoided || next == 0) {
+      ASSIGN_OR_RETURN(const Identities identities, repository_.IdentitiesOf(match));
+      v1::FeedItem item;
+      *(next == 0 ? item.mutable_created() : item.mutable_voided()) =
+          PresentMatch(match, identities, request_.viewer());
+      add(item);
+      next = std::max(next, 1U);
+    }
+    if (next > span.last) return absl::OkStatus();
+
     const Viewer viewer =
         SeesSecrets(request_.viewer(), match) ? Viewer::Auditor() : Viewer::Spectator();
-    if (span.notice == Notice::kVoided) {
-      ASSIGN_OR_RETURN(const Identities identities, repository_.IdentitiesOf(match));
-      v1::FeedItem& item = AddItem(match, page);
-      *item.mutable_voided() = PresentMatch(match, identities, request_.viewer());
-      bytes += item.ByteSizeLong();
+    ASSIGN_OR_RETURN(const auto ruleset,
+                     repository_.registry().Find(match.header.game(), match.header.version()));
+    EventReader reader(repository_.store(), match.id, next - 1);
+    for (; next <= span.last && bytes < kPageBytes; ++next) {
+      ASSIGN_OR_RETURN(const Event* event, reader.Next(span.last));
+      v1::FeedItem item;
+      ASSIGN_OR_RETURN(
+          *item.mutable_event(),
+          PresentEvent(*ruleset, *event, {viewer, request_.form()}, OnScriptFault::kHide));
+      add(item);
     }
-    const auto ruleset = repository_.registry().Find(match.header.game(), match.header.version());
-    EventReader reader(repository_.store(), match.id, std::max(span.first, 1U) - 1);
-    uint32_t sequence = span.first;
-    for (; sequence <= span.last && bytes < kPageBytes; ++sequence) {
-      if (sequence > 0 && ReasonOf(ruleset.status()) == v1::REASON_UNKNOWN_GAME) {
-        // Another server may have the rules, and this match must not stop the feed of all others.
-        const v1::Error error = ToError(ruleset.status());
-        if (missed_.insert(match.id).second) *AddItem(match, page).mutable_missed() = error;
-        bytes += error.ByteSizeLong();
-        sequence = span.last + 1;
-        break;
-      }
-      v1::FeedItem& item = AddItem(match, page);
-      if (sequence == 0) {
-        ASSIGN_OR_RETURN(const Identities identities, repository_.IdentitiesOf(match));
-        *item.mutable_created() = PresentMatch(match, identities, request_.viewer());
-      } else {
-        RETURN_IF_ERROR(ruleset.status());
-        ASSIGN_OR_RETURN(const Event* event, reader.Next(span.last));
-        ASSIGN_OR_RETURN(
-            *item.mutable_event(),
-            PresentEvent(**ruleset, *event, {viewer, request_.form()}, OnScriptFault::kHide));
-      }
-      bytes += item.ByteSizeLong();
-    }
-    walk_->Consume(sequence - span.first);
     return absl::OkStatus();
   }
 

@@ -1,13 +1,35 @@
 #include "services/replay/lookup.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "engine/core/status.h"
 #include "services/base/paging.h"
 #include "services/matches/index/search.h"
 #include "services/matches/playback.h"
+#include "services/matches/unreadable.h"
 
 namespace scoresheet {
+namespace {
+
+// Empty if the request does not choose the match.
+absl::StatusOr<std::optional<v1::Match>> PresentIfChosen(const MatchRepository& repository,
+                                                         const StoredMatch& stored,
+                                                         const v1::ListMatchesRequest& request) {
+  ASSIGN_OR_RETURN(const MatchRecord match, repository.Read(stored));
+  if (IsUnlisted(request.viewer(), match)) return std::nullopt;
+  ASSIGN_OR_RETURN(const bool passes, repository.Passes(match, request.filter()));
+  if (!passes) return std::nullopt;
+  const absl::StatusOr<Identities> identities = repository.IdentitiesOf(match);
+  if (IsPruned(identities.status())) return std::nullopt;
+  RETURN_IF_ERROR(identities.status());
+  v1::Match shown = PresentMatch(match, *identities, request.viewer());
+  const auto is_shown = [&](const auto& label) { return shown.labels().contains(label.first); };
+  if (!std::ranges::all_of(request.filter().labels(), is_shown)) return std::nullopt;
+  return std::optional(std::move(shown));
+}
+
+}  // namespace
 
 absl::StatusOr<v1::ListMatchesResponse> ListMatches(const MatchRepository& repository,
                                                     const v1::ListMatchesRequest& request) {
@@ -38,17 +60,14 @@ absl::StatusOr<v1::ListMatchesResponse> ListMatches(const MatchRepository& repos
       if (full || bytes >= kPageBytes || (scanned > 0 && TimeSliceIsUp())) return page;
       page.set_next_cursor(stored.cursor);
       ++scanned;
-      ASSIGN_OR_RETURN(const MatchRecord match, repository.Read(stored));
-      ASSIGN_OR_RETURN(const bool passes, repository.Passes(match, request.filter()));
-      if (!passes || IsUnlisted(request.viewer(), match)) continue;
-      const absl::StatusOr<Identities> identities = repository.IdentitiesOf(match);
-      if (IsPruned(identities.status())) continue;
-      RETURN_IF_ERROR(identities.status());
-      v1::Match shown = PresentMatch(match, *identities, request.viewer());
-      const auto is_shown = [&](const auto& label) { return shown.labels().contains(label.first); };
-      if (!std::ranges::all_of(request.filter().labels(), is_shown)) continue;
-      bytes += shown.ByteSizeLong();
-      *page.add_matches() = std::move(shown);
+      auto shown = PresentIfChosen(repository, stored, request);
+      if (IsUnreadable(shown.status())) {
+        bytes += stored.id.size();
+        page.add_missed_matches(stored.id);
+        continue;
+      }
+      RETURN_IF_ERROR(shown.status());
+      if (*shown) bytes += (*page.add_matches() = std::move(**shown)).ByteSizeLong();
     }
   }
   return page;

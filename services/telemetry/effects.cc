@@ -1,3 +1,4 @@
+#include <charconv>
 #include <set>
 
 #include "engine/core/lru_cache.h"
@@ -9,17 +10,34 @@
 #include "services/matches/playback.h"
 #include "services/matches/present.h"
 #include "services/matches/tombstones.h"
+#include "services/matches/unreadable.h"
 #include "services/telemetry/calls.h"
 
 namespace scoresheet {
 namespace {
 
+// One event's effects, each with its match's id, can pass what a reply may hold. A cursor that
+// stops among them starts with how many were given, and a "+".
+std::string WithEffectsGiven(uint32_t given, const std::string& cursor) {
+  return given == 0 ? cursor : fmt::format("{}+{}", given, cursor);
+}
+
+uint32_t TakeEffectsGiven(std::string_view& cursor) {
+  uint32_t given = 0;
+  const char* const rest = std::from_chars(cursor.data(), cursor.data() + cursor.size(), given).ptr;
+  const size_t digits = rest - cursor.data();
+  if (digits == 0 || !cursor.substr(digits).starts_with('+')) return 0;
+  cursor.remove_prefix(digits + 1);
+  return given;
+}
+
 // Fills one page with the effects that pass a filter.
 class EffectPage {
  public:
-  EffectPage(const MatchRepository& repository, const v1::EffectFilter& filter,
+  // It leaves out the first `given` effects of its first event.
+  EffectPage(const MatchRepository& repository, const v1::EffectFilter& filter, uint32_t given,
              google::protobuf::RepeatedPtrField<v1::MatchEffect>& page)
-      : repository_(repository), filter_(filter), page_(page) {}
+      : repository_(repository), filter_(filter), given_(given), page_(page) {}
 
   // A page is bounded by work as well as bytes, so that a selective filter cannot occupy a thread.
   bool full() const {
@@ -27,6 +45,16 @@ class EffectPage {
            (work_ > kWorkPerMatch && TimeSliceIsUp());
   }
   bool idle() const { return work_ == 0; }
+
+  // How many effects of the next event have been given.
+  uint32_t given() const { return given_; }
+
+  // Passes over a match that cannot be read, and returns whether the filter may want it.
+  bool Miss(const std::string& id) {
+    given_ = 0;
+    bytes_ += id.size();
+    return MatchesId(id);
+  }
 
   bool MatchesId(const std::string& id) {
     work_ += kWorkPerMatch;
@@ -46,7 +74,7 @@ class EffectPage {
     if (first == 0) {
       ASSIGN_OR_RETURN(Playback start, Playback::FromStart(repository_, match, &effects));
       playback = std::make_unique<Playback>(std::move(start));
-      Collect(match, playback->fold(), effects);
+      if (!Collect(match, playback->fold(), effects)) return 0;
     } else if (playback == nullptr || playback->events() != first - 1) {
       ASSIGN_OR_RETURN(Playback resumed, Playback::AfterEvents(repository_, match, first - 1));
       playback = std::make_unique<Playback>(std::move(resumed));
@@ -54,43 +82,51 @@ class EffectPage {
     for (; playback->events() < last && !full(); ++work_) {
       effects.clear();
       RETURN_IF_ERROR(playback->Advance(last, &effects).status());
-      Collect(match, playback->fold(), effects);
+      if (!Collect(match, playback->fold(), effects)) return playback->events();
     }
     playback->Trim();
     return playback->events() + 1;
   }
 
-  // Adds the effects that `reader` has ahead, until the page is full.
-  absl::Status Add(MatchReader& reader, bool with_start) {
+  // Adds the effects that `reader` has ahead, until the page is full. It returns the cursor of the
+  // next event, which is empty for the start. If that is partly given, the reader has passed it.
+  absl::StatusOr<std::string> Add(MatchReader& reader, bool with_start) {
     ASSIGN_OR_RETURN(const Terms terms, repository_.TermsOf(reader.match()));
     if (with_start) {
       std::vector<Effect> effects;
       RETURN_IF_ERROR(reader.Start(&effects));
-      Collect(reader.match(), *terms.ruleset, 0, 0, effects);
+      if (!Collect(reader.match(), *terms.ruleset, 0, 0, effects)) return std::string();
     }
     for (; !reader.at_end() && !full(); ++work_) {
+      std::string before = reader.cursor();
       ASSIGN_OR_RETURN(const auto step, reader.Next());
-      Collect(reader.match(), *terms.ruleset, step->event.turn, step->event.sequence,
-              step->effects);
+      if (!Collect(reader.match(), *terms.ruleset, step->event.turn, step->event.sequence,
+                   step->effects)) {
+        return before;
+      }
     }
     reader.Trim();
-    return absl::OkStatus();
+    return reader.cursor();
   }
 
  private:
   static constexpr size_t kWorkPerPage = 100'000;  // In events.
   static constexpr size_t kWorkPerMatch = 10;
 
-  void Collect(const MatchRecord& match, const Fold& fold, const std::vector<Effect>& effects) {
-    Collect(match, fold.ruleset(), fold.turn(), fold.tally().events(), effects);
+  // Both return whether all of them fitted.
+  bool Collect(const MatchRecord& match, const Fold& fold, const std::vector<Effect>& effects) {
+    return Collect(match, fold.ruleset(), fold.turn(), fold.tally().events(), effects);
   }
 
-  void Collect(const MatchRecord& match, const Ruleset& ruleset, uint32_t turn, uint32_t sequence,
+  bool Collect(const MatchRecord& match, const Ruleset& ruleset, uint32_t turn, uint32_t sequence,
                const std::vector<Effect>& effects) {
     const auto passes = [](const std::string& wanted, const std::string& found) {
       return wanted.empty() || wanted == found;
     };
-    for (const Effect& effect : effects) {
+    constexpr size_t kMostBytes = 2 * kPageBytes;  // The next may take two mebibytes by itself.
+    for (; given_ < effects.size(); ++given_) {
+      if (bytes_ >= kMostBytes) return false;
+      const Effect& effect = effects[given_];
       if (!passes(filter_.kind(), effect.kind) || !passes(filter_.source(), effect.source) ||
           !passes(filter_.target(), effect.target)) {
         continue;
@@ -103,10 +139,13 @@ class EffectPage {
       *shown.mutable_effect() = PresentEffect(ruleset, effect);
       bytes_ += shown.ByteSizeLong();
     }
+    given_ = 0;
+    return true;
   }
 
   const MatchRepository& repository_;
   const v1::EffectFilter& filter_;
+  uint32_t given_;
   google::protobuf::RepeatedPtrField<v1::MatchEffect>& page_;
   size_t bytes_ = 0;
   size_t work_ = 0;
@@ -138,15 +177,14 @@ absl::Status CheckCanFollow(const MatchRepository& repository,
 }
 
 // Whether a follower is told of the match in `missed_matches`, and goes on.
-bool IsMissed(const absl::Status& status) {
-  return IsPruned(status) || ReasonOf(status) == v1::REASON_UNKNOWN_GAME;
-}
+bool IsMissed(const absl::Status& status) { return IsPruned(status) || IsUnreadable(status); }
 
 // Follows one match, which need not exist yet, and reads no other.
 class MatchEffectsPager : public Pager<v1::FollowEffectsResponse> {
  public:
-  MatchEffectsPager(const MatchRepository& repository, v1::FollowEffectsRequest request)
-      : repository_(repository), request_(std::move(request)) {}
+  MatchEffectsPager(const MatchRepository& repository, v1::FollowEffectsRequest request,
+                    uint32_t given)
+      : repository_(repository), request_(std::move(request)), given_(given) {}
 
   absl::StatusOr<Page<v1::FollowEffectsResponse>> NextPage() override {
     const Page<v1::FollowEffectsResponse> no_news;
@@ -162,11 +200,10 @@ class MatchEffectsPager : public Pager<v1::FollowEffectsResponse> {
     } else {
       RETURN_IF_ERROR(read.status());
       if (!*read) return no_news;
-      request_.set_cursor(reader_->cursor());
     }
-    response.set_cursor(request_.cursor());
+    response.set_cursor(WithEffectsGiven(given_, request_.cursor()));
     return Page<v1::FollowEffectsResponse>{std::move(response), false,
-                                           missed_ || reader_->at_end()};
+                                           missed_ || (reader_ && reader_->at_end())};
   }
 
  private:
@@ -181,11 +218,13 @@ class MatchEffectsPager : public Pager<v1::FollowEffectsResponse> {
     }
     const bool with_start = request_.cursor().empty();
     if (!with_start && reader_->at_end()) return false;
-    EffectPage page(repository_, request_.filter(), *response.mutable_effects());
+    EffectPage page(repository_, request_.filter(), given_, *response.mutable_effects());
     ASSIGN_OR_RETURN(const bool wanted, page.MatchesFilter(reader_->match()));
     if (!wanted) return false;
     RETURN_IF_ERROR(ViewerOf(repository_, request_.viewer(), reader_->match()).status());
-    RETURN_IF_ERROR(page.Add(*reader_, with_start));
+    ASSIGN_OR_RETURN(*request_.mutable_cursor(), page.Add(*reader_, with_start));
+    given_ = page.given();
+    if (given_ > 0) reader_.reset();
     return true;
   }
 
@@ -198,14 +237,16 @@ class MatchEffectsPager : public Pager<v1::FollowEffectsResponse> {
 
   MatchRepository repository_;
   v1::FollowEffectsRequest request_;
+  uint32_t given_;
   std::optional<MatchReader> reader_;
   bool missed_ = false;
 };
 
 class FeedEffectsPager : public Pager<v1::FollowEffectsResponse> {
  public:
-  FeedEffectsPager(const MatchRepository& repository, v1::FollowEffectsRequest request)
-      : repository_(repository), request_(std::move(request)) {}
+  FeedEffectsPager(const MatchRepository& repository, v1::FollowEffectsRequest request,
+                   uint32_t given)
+      : repository_(repository), request_(std::move(request)), given_(given) {}
 
   absl::StatusOr<Page<v1::FollowEffectsResponse>> NextPage() override {
     if (!walk_) {
@@ -213,15 +254,14 @@ class FeedEffectsPager : public Pager<v1::FollowEffectsResponse> {
       ASSIGN_OR_RETURN(walk_, FeedWalk::Resume(repository_.store(), request_.cursor()));
     }
     v1::FollowEffectsResponse response;
-    EffectPage page(repository_, request_.filter(), *response.mutable_effects());
+    EffectPage page(repository_, request_.filter(), given_, *response.mutable_effects());
     std::set<std::string> missed;
     while (!page.full()) {
       ASSIGN_OR_RETURN(const auto span, walk_->Peek());
       if (!span) break;
       absl::StatusOr<uint32_t> next = AddSpan(*span, page);
       if (IsMissed(next.status())) {
-        if (page.MatchesId(span->match) && span->notice == Notice::kNone)
-          missed.insert(span->match);
+        if (page.Miss(span->match) && span->notice == Notice::kNone) missed.insert(span->match);
         next = span->last + 1;
       }
       RETURN_IF_ERROR(next.status());
@@ -229,7 +269,8 @@ class FeedEffectsPager : public Pager<v1::FollowEffectsResponse> {
     }
     response.mutable_missed_matches()->Add(missed.begin(), missed.end());
     if (page.idle()) return Page<v1::FollowEffectsResponse>{};
-    response.set_cursor(walk_->cursor());
+    given_ = page.given();
+    response.set_cursor(WithEffectsGiven(given_, walk_->cursor()));
     return Page<v1::FollowEffectsResponse>{std::move(response)};
   }
 
@@ -252,6 +293,7 @@ class FeedEffectsPager : public Pager<v1::FollowEffectsResponse> {
 
   MatchRepository repository_;
   v1::FollowEffectsRequest request_;
+  uint32_t given_;
   std::optional<FeedWalk> walk_;
   LruCache<Playback> playbacks_{kPlaybacksKept};  // Live matches interleave, an event at a time.
 };
@@ -262,52 +304,62 @@ absl::StatusOr<v1::ListEffectsResponse> ListEffects(const MatchRepository& repos
                                                     const v1::ListEffectsRequest& request) {
   constexpr size_t kMatchesPerRead = 256;
   RETURN_IF_ERROR(ReadViewer(request.viewer()).status());
-  ASSIGN_OR_RETURN(Cursor cursor, Cursor::Parse(request.cursor()));
+  std::string_view place = request.cursor();
+  const uint32_t given = TakeEffectsGiven(place);
+  ASSIGN_OR_RETURN(Cursor cursor, Cursor::Parse(place));
   RETURN_IF_ERROR(repository.CheckFilter(request.filter().matches()));
   v1::ListEffectsResponse response;
-  EffectPage page(repository, request.filter(), *response.mutable_effects());
+  EffectPage page(repository, request.filter(), given, *response.mutable_effects());
 
   if (!request.filter().match().empty()) {
     ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(request.filter().match()));
     ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository, request.viewer(), match));
     if (!viewer.is_auditor()) return AuditorRequired();
     ASSIGN_OR_RETURN(const bool whole, AddMatch(page, match, cursor));
-    if (!whole) response.set_next_cursor(cursor.ToText());
+    if (!whole) response.set_next_cursor(WithEffectsGiven(page.given(), cursor.ToText()));
     return response;
   }
 
+  const auto add_listed = [&](const StoredMatch& stored) -> absl::StatusOr<bool> {
+    ASSIGN_OR_RETURN(const MatchRecord match, repository.Read(stored));
+    return SeesSecrets(request.viewer(), match) ? AddMatch(page, match, cursor) : true;
+  };
   const Store& store = repository.store();
   while (!page.full()) {
     // A match that is half done is the very next, whatever the index says of it by now.
-    ASSIGN_OR_RETURN(const auto batch, cursor.done > 0
+    ASSIGN_OR_RETURN(const auto batch, cursor.done > 0 || page.given() > 0
                                            ? store.ListMatches(cursor.store, 1)
                                            : FindMatches(store, request.filter().matches(),
                                                          cursor.store, kMatchesPerRead));
     if (batch.empty()) return response;
     for (size_t i = 0; i < batch.size() && !page.full(); ++i) {
-      ASSIGN_OR_RETURN(const MatchRecord match, repository.Read(batch[i]));
-      if (SeesSecrets(request.viewer(), match)) {
-        ASSIGN_OR_RETURN(const bool whole, AddMatch(page, match, cursor));
-        if (!whole) {
-          ASSIGN_OR_RETURN(const auto before, store.ListNewestMatches(batch[i].cursor, 1));
-          cursor.store = before.empty() ? "" : before.front().cursor;
-          break;
-        }
+      const absl::StatusOr<bool> whole = add_listed(batch[i]);
+      if (!whole.ok()) {
+        if (!IsUnreadable(whole.status()) && !IsPruned(whole.status())) return whole.status();
+        page.Miss(batch[i].id);
+        if (!IsPruned(whole.status())) response.add_missed_matches(batch[i].id);
+      } else if (!*whole) {
+        ASSIGN_OR_RETURN(const auto before, store.ListNewestMatches(batch[i].cursor, 1));
+        cursor.store = before.empty() ? "" : before.front().cursor;
+        break;
       }
       cursor = {batch[i].cursor, 0};
     }
   }
-  response.set_next_cursor(cursor.ToText());
+  response.set_next_cursor(WithEffectsGiven(page.given(), cursor.ToText()));
   return response;
 }
 
 std::unique_ptr<Pager<v1::FollowEffectsResponse>> PageEffects(const MatchRepository& repository,
                                                               v1::FollowEffectsRequest request) {
-  const std::string& cursor = request.cursor();
+  std::string_view place = request.cursor();
+  const uint32_t given = TakeEffectsGiven(place);
+  const std::string cursor(place);
+  request.set_cursor(cursor);
   if (!request.filter().match().empty() && (cursor.empty() || MatchReader::IsCursor(cursor))) {
-    return std::make_unique<MatchEffectsPager>(repository, std::move(request));
+    return std::make_unique<MatchEffectsPager>(repository, std::move(request), given);
   }
-  return std::make_unique<FeedEffectsPager>(repository, std::move(request));
+  return std::make_unique<FeedEffectsPager>(repository, std::move(request), given);
 }
 
 }  // namespace scoresheet

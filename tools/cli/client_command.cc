@@ -90,6 +90,13 @@ absl::Status ClientCommand::ContinueAfterFinding(const absl::Status& status, Exi
   return absl::OkStatus();
 }
 
+void ReportMissed(const google::protobuf::RepeatedPtrField<std::string>& ids, Exit& exit) {
+  for (const std::string& id : ids) {
+    Remark("scoresheet: match {} cannot be read, and is left out; `verify` says why", Quote(id));
+    exit = Exit::kFinding;
+  }
+}
+
 void ViewerOptions::Declare(Arguments& arguments) {
   arguments.Number("--seat S", seat_, 0, "See it as the player in this seat, from 0");
   arguments.Switch("--spectator", spectator_, "See only what is public");
@@ -167,12 +174,14 @@ absl::Status MatchSelection::Check() const {
 }
 
 absl::Status MatchSelection::ForEach(
-    Client& client, const std::function<absl::Status(const std::string& id)>& visit) const {
+    Client& client, const std::function<absl::Status(const std::string& id)>& visit,
+    Exit& exit) const {
   for (const std::string& id : ids) RETURN_IF_ERROR(visit(id));
   if (!all) return absl::OkStatus();
   v1::ListMatchesRequest request;
   *request.mutable_filter() = filter.Get();
   return client.List(request, [&](const v1::ListMatchesResponse& page) {
+    ReportMissed(page.missed_matches(), exit);
     for (const v1::Match& match : page.matches()) RETURN_IF_ERROR(visit(match.match()));
     return absl::OkStatus();
   });

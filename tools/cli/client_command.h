@@ -90,6 +90,9 @@ class ClientCommand : public JsonCommand {
   std::optional<Client> client_;
 };
 
+// Reports a page's `missed_matches`, and sets `exit` if there are any.
+void ReportMissed(const google::protobuf::RepeatedPtrField<std::string>& ids, Exit& exit);
+
 // The viewer of a read.
 class ViewerOptions {
  public:
@@ -129,8 +132,10 @@ class FilterOptions {
 struct MatchSelection {
   void Declare(Arguments& arguments);
   absl::Status Check() const;
+  // A match too damaged to list is reported, and sets `exit`.
   absl::Status ForEach(Client& client,
-                       const std::function<absl::Status(const std::string& id)>& visit) const;
+                       const std::function<absl::Status(const std::string& id)>& visit,
+                       Exit& exit) const;
 
   std::vector<std::string> ids;
   bool all = false;

@@ -51,8 +51,7 @@ absl::Status CheckListing(const Store& store, const v1::ListDisputesRequest& req
   return request.match().empty() ? absl::OkStatus() : store.GetMatch(request.match()).status();
 }
 
-absl::StatusOr<StoredDispute> ReadListed(const Store& store, const Row& row) {
-  std::string match;
+absl::StatusOr<StoredDispute> ReadListed(const Store& store, const Row& row, std::string& match) {
   std::string ticket;
   if (Decode(*row.value, match, ticket)) {
     ASSIGN_OR_RETURN(StoredDispute stored, StoredDispute::Read(store, match, ticket));
@@ -191,9 +190,15 @@ absl::StatusOr<v1::ListDisputesResponse> ListDisputes(const Store& store,
       page.set_next_cursor(rows[i - 1].key.substr(index.size()));
       break;
     }
-    ASSIGN_OR_RETURN(const StoredDispute stored, ReadListed(store, rows[i]));
-    if (!IsWanted(stored.dispute(), request)) continue;
-    ASSIGN_OR_RETURN(*page.add_disputes(), stored.Present(store));
+    std::string match;
+    const absl::StatusOr<StoredDispute> stored = ReadListed(store, rows[i], match);
+    if (absl::IsDataLoss(stored.status())) {
+      page.add_missed_matches(IsUtf8(match) ? match : "");
+      continue;
+    }
+    RETURN_IF_ERROR(stored.status());
+    if (!IsWanted(stored->dispute(), request)) continue;
+    ASSIGN_OR_RETURN(*page.add_disputes(), stored->Present(store));
     bytes += page.disputes().rbegin()->ByteSizeLong();
   }
   return page;
@@ -203,7 +208,10 @@ absl::StatusOr<uint64_t> EraseFromDisputes(Store& store, const Erasure& erasure)
   return erasure.RewriteRows(
       store, Table::kDisputes, "d", "e", [&](Row& row) -> absl::StatusOr<bool> {
         storage::v1::DisputeRecord record;
-        if (!ParseRecord(*row.value, record)) return Damaged("a dispute does not decode");
+        if (!ParseRecord(*row.value, record)) {
+          if (!erasure.IsNamedIn(*row.value)) return false;
+          return Damaged("dispute {} holds the id, but does not decode", Quote(row.key.substr(1)));
+        }
         if (!erasure.Reaches(record.dispute().match())) return false;
         bool changed = false;
         for (int i = 0; i < record.sources_size(); ++i) {

@@ -42,12 +42,22 @@ class MatchEraser {
   struct SearchResult {
     std::vector<std::string> matches;  // Those that would change.
     std::set<std::string> played;
+    uint64_t unreadable = 0;
+    absl::Status damage;  // Of an unreadable one that holds the id.
   };
 
   absl::StatusOr<SearchResult> FindMatches() const {
     SearchResult found;
     RETURN_IF_ERROR(store_.ForEachRow(Table::kIdentities, "", "", [&](Row row) -> absl::Status {
-      ASSIGN_OR_RETURN(const Identities identities, Parse(row));
+      Identities identities;
+      if (!identities.ParseFromString(*row.value)) {
+        ++found.unreadable;
+        if (row.value->find(erasure_.player) == std::string::npos) return absl::OkStatus();
+        found.played.insert(row.key);
+        found.damage.Update(Damaged(
+            "the players and labels of match {} hold the id, but do not decode", Quote(row.key)));
+        return absl::OkStatus();
+      }
       const bool played = !SeatsIn(identities).empty();
       if (played) found.played.insert(row.key);
       const auto is_player_id = [&](const Identity& one) { return IsPlayerId(one); };
@@ -65,15 +75,6 @@ class MatchEraser {
   }
 
  private:
-  // Damage to another player's match must not block the erasure.
-  absl::StatusOr<Identities> Parse(const Row& row) const {
-    Identities identities;
-    if (!row.value || identities.ParseFromString(*row.value)) return identities;
-    if (row.value->find(erasure_.player) == std::string::npos) return Identities();
-    return Damaged("the players and labels of match {} hold the id, but do not decode",
-                   Quote(row.key));
-  }
-
   std::vector<uint32_t> SeatsIn(const Identities& identities) const {
     std::vector<uint32_t> seats;
     for (const Identity& identity : identities.entries()) {
@@ -103,16 +104,19 @@ class MatchEraser {
     Row row{Table::kIdentities, id};
     ASSIGN_OR_RETURN(row.value, store_.Get(row.table, id));
     ASSIGN_OR_RETURN(const StoredMatch match, store_.GetMatch(id));
-    ASSIGN_OR_RETURN(const Identities before, Parse(row));
+    Identities before;
+    if (!before.ParseFromString(row.value.value_or(""))) {
+      return Damaged("the players and labels of match {} do not decode", Quote(id));
+    }
     const std::vector<uint32_t> seats = SeatsIn(before);
     // With nobody else left in it, no later erasure could find this match's labels.
     const auto leaves_its_seat = [&](const Identity& one) {
       return one.has_seat() && (IsErased(one) || one.value() == erasure_.player);
     };
+    // If the header cannot tell, erasing too much is the lesser harm.
     storage::v1::MatchHeader header;
-    const bool alone = header.ParseFromString(match.header) &&
-                       (header.solo() ||
-                        std::ranges::count_if(before.entries(), leaves_its_seat) == header.seats());
+    const bool alone = !header.ParseFromString(match.header) || header.solo() ||
+                       std::ranges::count_if(before.entries(), leaves_its_seat) == header.seats();
 
     Identities after = before;
     size_t labels = 0;
@@ -145,14 +149,24 @@ class MatchEraser {
   const v1::ErasePlayerRequest& request_;
 };
 
+// Damage to one record must not keep the name in all the others, so it is set aside until the end.
+absl::Status DeferDamage(const absl::Status& status, absl::Status& damage) {
+  if (!absl::IsDataLoss(status)) return status;
+  damage.Update(status);
+  return absl::OkStatus();
+}
+
 // A fork can copy the name to a key that a scan has passed, so this repeats until a scan finds
 // none.
 absl::Status EraseFromMatches(const MatchEraser& eraser, MatchEraser::SearchResult found,
                               bool dry_run, v1::ErasePlayerResponse& totals) {
   constexpr int kMaxPasses = 32;
   for (int pass = 0; pass < kMaxPasses; ++pass) {
-    for (const std::string& match : found.matches) RETURN_IF_ERROR(eraser.EraseIn(match, totals));
-    if (dry_run || found.matches.empty()) return absl::OkStatus();
+    totals.set_matches_unreadable(found.unreadable);
+    for (const std::string& match : found.matches) {
+      RETURN_IF_ERROR(DeferDamage(eraser.EraseIn(match, totals), found.damage));
+    }
+    if (dry_run || found.matches.empty() || !found.damage.ok()) return found.damage;
     ASSIGN_OR_RETURN(found, eraser.FindMatches());
   }
   return Refuse(v1::REASON_OVERLOADED,
@@ -179,7 +193,9 @@ absl::Status CheckNoMentions(std::span<const Eraser> erasers, Erasure erasure) {
   Erasure own = erasure;
   own.everywhere = false;
   for (const Eraser& eraser : erasers) {
-    ASSIGN_OR_RETURN(const uint64_t all_records, eraser(erasure));
+    const absl::StatusOr<uint64_t> counted = eraser(erasure);
+    if (absl::IsDataLoss(counted.status())) continue;  // The erasure itself reports it.
+    ASSIGN_OR_RETURN(const uint64_t all_records, counted);
     if (all_records == 0) continue;
     ASSIGN_OR_RETURN(const uint64_t own_records, eraser(own));
     if (all_records <= own_records) continue;
@@ -216,25 +232,35 @@ absl::StatusOr<v1::ErasePlayerResponse> ErasePlayer(Store& store, std::span<cons
   }
 
   v1::ErasePlayerResponse totals;
-  const auto count = [&totals](const absl::StatusOr<uint64_t>& records) {
+  absl::Status damage;
+  const auto count = [&](const absl::StatusOr<uint64_t>& records) {
     totals.set_other_records(totals.other_records() + records.value_or(0));
-    return records.status();
+    return DeferDamage(records.status(), damage);
   };
   // The matches and the reference go last, so that a repeat after a crash can still find them.
-  for (const Eraser& eraser : erasers) RETURN_IF_ERROR(count(eraser(erasure)));
-  RETURN_IF_ERROR(EraseFromMatches(matches, std::move(found), erasure.dry_run, totals));
-  RETURN_IF_ERROR(count(EraseReference(store, erasure.player, erasure.dry_run)));
-  if (erasure.staff) {
-    RETURN_IF_ERROR(count(EraseReference(store, StaffName(erasure.player), erasure.dry_run)));
-  }
-  if (erasure.dry_run) return totals;
-
-  // Even if nothing was found: a backup may hold it, or the call that found it may have crashed
-  // here.
-  v1::ErasePlayerRequest again = request;
-  again.set_keep_mentions(!erasure.everywhere);
-  RETURN_IF_ERROR(log.Append(again));
-  if (!request.skip_compaction()) RETURN_IF_ERROR(store.Compact());
+  const auto erase = [&]() -> absl::Status {
+    for (const Eraser& eraser : erasers) RETURN_IF_ERROR(count(eraser(erasure)));
+    RETURN_IF_ERROR(
+        DeferDamage(EraseFromMatches(matches, std::move(found), erasure.dry_run, totals), damage));
+    RETURN_IF_ERROR(count(EraseReference(store, erasure.player, erasure.dry_run)));
+    if (erasure.staff) {
+      RETURN_IF_ERROR(count(EraseReference(store, StaffName(erasure.player), erasure.dry_run)));
+    }
+    // Even if nothing was found: a backup may hold it, or the call that found it may have crashed
+    // before this or the compaction.
+    v1::ErasePlayerRequest again = request;
+    again.set_keep_mentions(!erasure.everywhere);
+    return erasure.dry_run ? absl::OkStatus() : log.Append(again);
+  };
+  RETURN_IF_ERROR(Within("the erasure is not finished, and must be repeated", erase()));
+  const absl::Status compacted =
+      erasure.dry_run || request.skip_compaction() ? absl::OkStatus() : store.Compact();
+  RETURN_IF_ERROR(Within(erasure.dry_run ? "an erasure would be incomplete"
+                                         : "the player is erased only from what can be read",
+                         damage));
+  RETURN_IF_ERROR(Within(
+      "the player is erased, but the files hold the name until `scoresheet compact` succeeds",
+      compacted));
   return totals;
 }
 

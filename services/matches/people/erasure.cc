@@ -18,9 +18,10 @@ absl::StatusOr<uint64_t> Erasure::RewriteRows(
     Store& store, Table table, std::string_view begin, std::string_view end,
     const std::function<absl::StatusOr<bool>(Row&)>& change) const {
   uint64_t count = 0;
+  absl::Status damage;  // It must not shield the rows after it.
   RETURN_IF_ERROR(store.ForEachRow(table, begin, end, [&](Row row) {
     bool stale = false;
-    return RetryOnConflict([&]() -> absl::Status {
+    absl::Status status = RetryOnConflict([&]() -> absl::Status {
       if (std::exchange(stale, true)) {
         ASSIGN_OR_RETURN(row.value, store.Get(table, row.key));
         if (!row.value) return absl::OkStatus();
@@ -33,7 +34,10 @@ absl::StatusOr<uint64_t> Erasure::RewriteRows(
       if (differs) ++count;
       return absl::OkStatus();
     });
+    if (absl::IsDataLoss(status)) damage.Update(std::exchange(status, {}));
+    return status;
   }));
+  RETURN_IF_ERROR(damage);
   return count;
 }
 

@@ -147,7 +147,8 @@ class PreviewPager : public Pager<v1::PreviewResponse> {
         batch.size(), [&](size_t i) { results[i] = CompareIfChosen(batch[i]); });
     for (size_t i = 0; i < compared; ++i) {
       cursor_ = batch[i].cursor;
-      if (absl::IsDataLoss(results[i].status())) {
+      if (IsPruned(results[i].status())) continue;
+      if (IsUnreadable(results[i].status())) {
         // The cause can quote a digest or a rule's refusal, and the match may be a live one.
         compared_.push_back(DamagedComparison(
             batch[i].id, auditor_ ? results[i].status() : Damaged("it does not fold")));

@@ -132,6 +132,7 @@ absl::StatusOr<v1::ListFactsResponse> ListFacts(const MatchRepository& repositor
     for (const StoredMatch& stored : batch) {
       auto facts =
           FactsOf(repository, stored, selection, {request, selection.scope(), cursor.done}, work);
+      if (IsUnreadable(facts.status())) response.add_missed_matches(stored.id);
       if (IsUnreadable(facts.status()) || IsPruned(facts.status())) facts.emplace();
       RETURN_IF_ERROR(facts.status());
       for (v1::Fact& fact : *facts) *response.add_facts() = std::move(fact);
@@ -140,7 +141,8 @@ absl::StatusOr<v1::ListFactsResponse> ListFacts(const MatchRepository& repositor
       cursor = may_have_more ? Cursor{cursor.store, cursor.done + uint32_t{kFactsPerPage}}
                              : Cursor{stored.cursor};
       if (work >= kWorkPerPage || TimeSliceIsUp() ||
-          std::cmp_greater_equal(response.facts_size(), kFactsPerPage)) {
+          std::cmp_greater_equal(response.facts_size() + response.missed_matches_size(),
+                                 kFactsPerPage)) {
         response.set_next_cursor(cursor.ToText());
         return response;
       }

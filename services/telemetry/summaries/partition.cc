@@ -75,10 +75,4 @@ std::vector<Seat> WinnersOf(const MatchRecord& match) {
   return {winners.begin(), winners.end()};
 }
 
-bool IsUnreadable(const absl::Status& status) {
-  const v1::Reason reason = ReasonOf(status);
-  return reason == v1::REASON_DAMAGED || reason == v1::REASON_UNKNOWN_GAME ||
-         reason == v1::REASON_SCRIPT_FAULT;
-}
-
 }  // namespace scoresheet

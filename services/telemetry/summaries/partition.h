@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "services/matches/repository.h"
+#include "services/matches/unreadable.h"
 #include "services/telemetry/figures.h"
 
 namespace scoresheet {
@@ -64,8 +65,5 @@ absl::StatusOr<Contribution> ContributionOf(const MatchRepository& repository,
                                             SeatSet seats = AllSeats(limits::kSeats));
 
 std::vector<Seat> WinnersOf(const MatchRecord& match);
-
-// Whether the failure is permanent for this match, so that a retry would not help.
-bool IsUnreadable(const absl::Status& status);
 
 }  // namespace scoresheet

@@ -159,6 +159,7 @@ class ListDisputesCommand final : public ClientCommand {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     TextTable table{"MATCH", "TICKET", ">TURN", "OPENED (UTC)", "STATE"};
     uint64_t disputes = 0;
+    Exit exit = Exit::kOk;
     RETURN_IF_ERROR(client().List(request_, [&](const v1::ListDisputesResponse& page) {
       for (const v1::Dispute& dispute : page.disputes()) {
         PrintRow(dispute, table,
@@ -168,10 +169,13 @@ class ListDisputesCommand final : public ClientCommand {
       }
       disputes += page.disputes_size();
       Write(table.Take());
-      return absl::OkStatus();
+      for (const std::string& match : page.missed_matches()) {
+        exit = Report(Damaged("a dispute of match {} does not decode", Quote(match)));
+      }
+      return CheckOutput();
     }));
     if (!json()) Say("{}.", Count(disputes, "dispute"));
-    return Exit::kOk;
+    return exit;
   }
 
  private:

@@ -47,12 +47,16 @@ class EffectsCommand final : public ClientCommand {
     RETURN_IF_ERROR(CheckExportFormat(format_, json()));
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     *filter_.mutable_matches() = matches_.Get();
-    const auto print = [this](const auto& page) { return Print(page.effects()); };
+    Exit exit = Exit::kOk;
+    const auto print = [&](const auto& page) {
+      ReportMissed(page.missed_matches(), exit);
+      return Print(page.effects());
+    };
     RETURN_IF_ERROR(follow_ && CanFollow() ? Follow(client(), Ask<v1::FollowEffectsRequest>(),
                                                     print, [this] { WarnDisconnected(); })
                                            : client().List(Ask<v1::ListEffectsRequest>(), print));
     if (!json() && !writer_) Say("{}.", Count(effects_, "effect"));
-    return Exit::kOk;
+    return exit;
   }
 
  private:

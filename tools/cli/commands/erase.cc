@@ -39,6 +39,12 @@ class EraseCommand final : public ClientCommand {
           Quote(player_), Count(erased.matches(), "match", "matches"),
           Count(erased.labels(), "label"), Count(erased.other_records(), "other record"));
     }
+    if (erased.matches_unreadable() > 0) {
+      Remark(
+          "The players and labels of {} do not decode. The id is not in them, but a label of the "
+          "player's may be. `verify --all` says which.",
+          Count(erased.matches_unreadable(), "match", "matches"));
+    }
     if (!found) {
       Remark(
           "No player in the store has the id {}. It must be spelt exactly; for a member of staff, "
@@ -51,7 +57,7 @@ class EraseCommand final : public ClientCommand {
              Count(erased.matches_named_after_player(), "match", "matches"));
     }
     if (no_compact_ && !dry_run_) Remark("The files hold the name until `scoresheet compact`.");
-    return Exit::kOk;
+    return erased.matches_unreadable() == 0 ? Exit::kOk : Exit::kFinding;
   }
 
  private:

@@ -88,9 +88,14 @@ class ExportCommand final : public ClientCommand {
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     RETURN_IF_ERROR(output_.Open(path_));
 
+    Exit listing = Exit::kOk;
     RETURN_IF_ERROR(
-        choice_.ForEach(client(), std::bind_front(&ExportCommand::Export, this)));
+        choice_.ForEach(client(), std::bind_front(&ExportCommand::Export, this), listing));
     RETURN_IF_ERROR(ExportQueued());
+    if (listing != Exit::kOk) {
+      unreadable_ = true;
+      exit_ = listing;
+    }
     // The older file may hold the only copy of what is missing.
     if (output_.is_file() && (exported_ == 0 || (unreadable_ && output_.replaces()))) {
       Remark("{}, so {} is left as it was.",

@@ -52,15 +52,17 @@ class FactsCommand final : public ClientCommand {
     RETURN_IF_ERROR(CheckExportFormat(format_, json()));
     ASSIGN_OR_RETURN(v1::ListFactsRequest request, Request());
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
+    Exit exit = Exit::kOk;
     do {
       ASSIGN_OR_RETURN(const v1::ListFactsResponse page, client().Call(request));
       RETURN_IF_ERROR(Print(page));
+      ReportMissed(page.missed_matches(), exit);
       request.set_cursor(page.next_cursor());
     } while (!request.cursor().empty() && limit_ != facts_);
     if (!json() && !writer_) {
       Say("{}{}.", limit_ == facts_ ? "The first " : "", Count(facts_, "fact"));
     }
-    return Exit::kOk;
+    return exit;
   }
 
  private:

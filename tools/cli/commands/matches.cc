@@ -30,6 +30,7 @@ class MatchesCommand final : public ClientCommand {
     request.mutable_viewer()->mutable_auditor();
     TextTable table{"MATCH", "GAME", "ORIGIN", ">TURNS", "OUTCOME", "PLAYERS"};
     uint64_t matches = 0;
+    Exit exit = Exit::kOk;
     request.set_newest_first(newest_);
     do {
       if (limit_) request.set_page_size(*limit_ - matches);
@@ -39,10 +40,12 @@ class MatchesCommand final : public ClientCommand {
       }
       matches += page.matches_size();
       Write(table.Take());
+      RETURN_IF_ERROR(CheckOutput());
+      ReportMissed(page.missed_matches(), exit);
       request.set_cursor(page.next_cursor());
     } while (!request.cursor().empty() && matches != limit_);
     if (!json()) Say("{}.", Count(matches, "match", "matches"));
-    return Exit::kOk;
+    return exit;
   }
 
  private:

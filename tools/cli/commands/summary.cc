@@ -61,9 +61,9 @@ class SummaryCommand final : public ClientCommand {
     if (!format_.empty()) writer_.emplace(format_, CombatRecord({}, "", {}));
 
     Exit exit = Exit::kOk;
-    RETURN_IF_ERROR(choice_.ForEach(client(), [&](const std::string& id) {
-      return ContinueAfterFinding(Summarise(id), exit);
-    }));
+    RETURN_IF_ERROR(choice_.ForEach(
+        client(), [&](const std::string& id) { return ContinueAfterFinding(Summarise(id), exit); },
+        exit));
     return exit;
   }
 

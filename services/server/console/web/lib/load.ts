@@ -72,25 +72,35 @@ export function pause(ms: number, signal: AbortSignal): Promise<void> {
 
 interface Page<T> {
   items: T[];
+  missed: string[];
   nextCursor: string;
 }
 
 export interface Paged<T> extends Loaded<T[]> {
+  /** The matches that the server could not read for the pages so far. */
+  missed: string[];
   /** Set if there is another page. */
   more?: () => void;
   fetching: Task;
 }
 
+const joined = <T>(first: Page<T>, next: Page<T>): Page<T> => ({
+  items: [...first.items, ...next.items],
+  missed: [...first.missed, ...next.missed],
+  nextCursor: next.nextCursor,
+});
+
 /** A list that grows a page at a time. The API's empty pages are skipped. */
-export function usePages<Reply extends { nextCursor: string }, T>(
+export function usePages<Reply extends { nextCursor: string; missedMatches?: string[] }, T>(
   fetchPage: (cursor: string, signal: AbortSignal) => Promise<Reply>,
   itemsOf: (reply: Reply) => T[],
   keys: unknown[],
 ): Paged<T> {
   const filled = async (cursor: string, signal: AbortSignal): Promise<Page<T>> => {
     const reply = await fetchPage(cursor, signal);
-    const page = { items: itemsOf(reply), nextCursor: reply.nextCursor };
-    return page.items.length || !page.nextCursor ? page : filled(page.nextCursor, signal);
+    const { nextCursor, missedMatches: missed = [] } = reply;
+    const page = { items: itemsOf(reply), missed, nextCursor };
+    return page.items.length || !nextCursor ? page : joined(page, await filled(nextCursor, signal));
   };
   const first = useLoad((signal) => filled("", signal), keys);
   const [grown, setGrown] = useState<{ from: Page<T>; list: Page<T> }>();
@@ -98,11 +108,12 @@ export function usePages<Reply extends { nextCursor: string }, T>(
 
   const from = first.loading ? undefined : first.value;
   const list = grown && grown.from === from ? grown.list : from;
-  if (!from || !list?.nextCursor) return { ...first, value: list?.items, fetching };
+  const paged = { ...first, value: list?.items, missed: list?.missed ?? [], fetching };
+  if (!from || !list?.nextCursor) return paged;
   const more = () =>
     fetching.run(async (signal) => {
       const page = await filled(list.nextCursor, signal);
-      setGrown({ from, list: { ...page, items: [...list.items, ...page.items] } });
+      setGrown({ from, list: joined(list, page) });
     });
-  return { ...first, value: list.items, more, fetching };
+  return { ...paged, more };
 }

@@ -64,7 +64,24 @@ export function Await<T>(props: {
   );
 }
 
+/** The end of a list: what it had to leave out, and its next page. */
 export function More<T>({ list }: { list: Paged<T> }) {
+  return (
+    <>
+      {list.missed.length > 0 && (
+        <div class="notice bad" role="alert">
+          <div class="grow">
+            <strong>Left out as unreadable: {list.missed.join(", ")}</strong>
+            <p>{ADVICE[Code.DataLoss]}</p>
+          </div>
+        </div>
+      )}
+      <NextPage list={list} />
+    </>
+  );
+}
+
+function NextPage<T>({ list }: { list: Paged<T> }) {
   if (!list.more) return null;
   return (
     <div class="more">
