@@ -51,17 +51,19 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
       if (i == 0 && !ahead_) ahead_ = ReadBatch();  // Overlaps the next read with this batch.
       results[i] = Check(unchecked_[i]);
     });
-    unchecked_.erase(unchecked_.begin(), unchecked_.begin() + static_cast<ptrdiff_t>(checked));
 
-    for (const std::optional<MatchCheckResult>& result : results) {
+    size_t counted = 0;
+    for (size_t bytes = 0; counted < checked && bytes < kPageBytes; ++counted) {
+      const std::optional<MatchCheckResult>& result = results[counted];
       if (!result) continue;
       totals_.set_matches(totals_.matches() + 1);
       totals_.set_events(totals_.events() + result->events);
       totals_.set_swapped(totals_.swapped() + (result->swapped ? 1 : 0));
       totals_.set_voided(totals_.voided() + (result->voided ? 1 : 0));
       totals_.set_log_only(totals_.log_only() + (result->log_only ? 1 : 0));
-      if (result->failure) *totals_.add_failures() = *result->failure;
+      if (result->failure) bytes += (*totals_.add_failures() = *result->failure).ByteSizeLong();
     }
+    unchecked_.erase(unchecked_.begin(), unchecked_.begin() + static_cast<ptrdiff_t>(counted));
     totals_.set_failed(totals_.failed() + totals_.failures_size());
     totals_.set_done(done);
     totals_.set_passed(totals_.done() && totals_.failed() == 0 && totals_.matches() > 0);
@@ -127,10 +129,14 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
   }
 
   Batch NextNamed() {
+    constexpr size_t kBatchBytes = 4 * limits::kMiB;  // As in the store's own listings.
     std::vector<StoredMatch> batch;
-    while (named_ < request_.matches_size() && batch.size() < kMatchesPerPage) {
+    size_t bytes = 0;
+    while (named_ < request_.matches_size() && batch.size() < kMatchesPerPage &&
+           bytes < kBatchBytes) {
       ASSIGN_OR_RETURN(batch.emplace_back(),
                        repository_.store().GetMatch(request_.matches(named_++)));
+      bytes += batch.back().header.size();
     }
     return batch;
   }

@@ -6,6 +6,7 @@
 #include "engine/core/payload.h"
 #include "engine/core/status.h"
 #include "google/protobuf/util/time_util.h"
+#include "services/base/requester.h"
 
 namespace scoresheet {
 namespace {
@@ -289,17 +290,30 @@ absl::StatusOr<v1::GetStateResponse> PresentState(const Fold& fold, ViewOptions 
   return state;
 }
 
-absl::Status PresentLegalActions(const Fold& fold, ViewOptions options,
+absl::Status PresentLegalActions(const Fold& fold, ViewOptions options, uint32_t skip,
                                  v1::GetStateResponse& state) {
+  // All the room there is, and not a page's: hardly any client should ever have to ask twice.
+  constexpr size_t kReplyBytes = 4 * limits::kMiB - limits::kKiB;
+  constexpr size_t kFramingBytes = 4;
+  size_t bytes = state.ByteSizeLong();
   for (Seat seat = 0; seat < fold.terms().seats; ++seat) {
     if (!options.viewer.Knows(seat)) continue;
     ASSIGN_OR_RETURN(const std::vector<MessagePtr> actions, fold.LegalActions(seat));
-    for (const MessagePtr& action : actions) {
+    const size_t skipped = std::min<size_t>(skip, actions.size());
+    skip -= skipped;
+    for (const MessagePtr& action : std::span(actions).subspan(skipped)) {
+      RETURN_IF_ERROR(CheckCancelled());
       ASSIGN_OR_RETURN(const std::string packed, fold.game().Resolve(seat, *action));
-      v1::LegalAction& legal = *state.add_legal_actions();
+      v1::LegalAction legal;
       legal.set_seat(seat);
       *legal.mutable_action() = ToPayload(*action, options.form);
       legal.set_description(fold.game().Describe(seat, packed));
+      bytes += legal.ByteSizeLong() + kFramingBytes;
+      if (bytes > kReplyBytes && !state.legal_actions().empty()) {
+        state.set_legal_actions_cut(true);
+        return absl::OkStatus();
+      }
+      *state.add_legal_actions() = std::move(legal);
     }
   }
   return absl::OkStatus();

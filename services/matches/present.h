@@ -51,7 +51,8 @@ absl::StatusOr<std::string> DrawState(const Fold& fold, Viewer viewer);
 absl::StatusOr<v1::GetStateResponse> PresentState(const Fold& fold, ViewOptions options);
 
 // Adds the legal actions of each seat whose secrets the viewer knows.
-absl::Status PresentLegalActions(const Fold& fold, ViewOptions options,
+// It starts after the first `skip`, and stops when the reply is full.
+absl::Status PresentLegalActions(const Fold& fold, ViewOptions options, uint32_t skip,
                                  v1::GetStateResponse& state);
 
 google::protobuf::Timestamp ToTimestamp(int64_t ms);

@@ -109,7 +109,8 @@ absl::StatusOr<v1::GetStateResponse> GetState(const MatchRepository& repository,
   if (request.legal_actions()) {
     // A seat asks for its own, even once it may see everything.
     ASSIGN_OR_RETURN(const Viewer named, ReadViewer(request.viewer()));
-    RETURN_IF_ERROR(PresentLegalActions(playback.fold(), {named, request.form()}, state));
+    RETURN_IF_ERROR(PresentLegalActions(playback.fold(), {named, request.form()},
+                                        request.legal_actions_after(), state));
   }
   return state;
 }

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/numbers.h"
 #include "engine/core/document.h"
 #include "engine/core/limits.h"
 #include "engine/core/payload.h"
@@ -19,6 +20,7 @@ constexpr uint32_t kMaxStacks = 1000;
 
 // Budgets for the parts of a reply, which together stay below 4 MiB.
 constexpr size_t kReplyProfileBytes = 2 * limits::kMiB;
+constexpr size_t kReplyRulesetBytes = 1792 * limits::kKiB;
 constexpr size_t kReplyProblemBytes = limits::kMiB;
 constexpr size_t kReplyFixBytes = 768 * limits::kKiB;
 
@@ -82,14 +84,27 @@ v1::Ruleset PresentRuleset(const RulesetInfo& info, v1::PayloadForm form) {
 
 absl::StatusOr<v1::ListRulesetsResponse> ListRulesets(const ScriptRegistry& registry,
                                                       const v1::ListRulesetsRequest& request) {
+  size_t skip = 0;
+  if (!request.cursor().empty() && !absl::SimpleAtoi(request.cursor(), &skip)) {
+    return Refuse(v1::REASON_INVALID_CURSOR, "{} is no cursor of a list of rulesets",
+                  Quote(request.cursor()));
+  }
   ASSIGN_OR_RETURN(const Registry::Versions games, registry.ListVersions());
   v1::ListRulesetsResponse response;
+  size_t place = 0;
   size_t profile_bytes = 0;
+  size_t other_bytes = 0;
   for (const auto& [name, versions] : games) {
     for (const std::string& version : versions) {
+      if (other_bytes > kReplyRulesetBytes) {
+        response.set_next_cursor(std::to_string(place));
+        return response;
+      }
+      if (place++ < skip) continue;
       v1::Ruleset& listed = *response.add_rulesets();
       ASSIGN_OR_RETURN(listed, registry.Describe(name, version, request.form()));
       const size_t bytes = listed.default_profile().ByteSizeLong();
+      other_bytes += listed.ByteSizeLong() - bytes;
       if (profile_bytes + bytes > kReplyProfileBytes) {
         listed.clear_default_profile();
       } else {

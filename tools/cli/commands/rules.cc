@@ -9,7 +9,11 @@ class RulesListCommand final : public ClientCommand {
  public:
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(Connect(StoreUse::kIfAny));
-    ASSIGN_OR_RETURN(const auto list, client().Call(v1::ListRulesetsRequest()));
+    v1::ListRulesetsResponse list;
+    RETURN_IF_ERROR(client().List(v1::ListRulesetsRequest(), [&](const auto& page) {
+      list.MergeFrom(page);
+      return absl::OkStatus();
+    }));
     TextTable table{"GAME", "VERSION", "SEATS", "SUMMARY"};
     for (const v1::Ruleset& ruleset : list.rulesets()) {
       std::string seats = std::to_string(ruleset.min_seats());

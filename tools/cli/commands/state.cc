@@ -8,7 +8,7 @@ namespace {
 
 JsonLine StateLine(const v1::GetStateResponse& state) {
   JsonLine line;
-  line.AddFields(state, {"digest", "legal_actions", "drawing"});
+  line.AddFields(state, {"digest", "legal_actions", "legal_actions_cut", "drawing"});
   if (!state.digest().empty()) line.Add("digest", state.digest());
   const auto action = [](const v1::LegalAction& legal) { return JsonLine::Object(legal.action()); };
   const auto seat = [](const v1::LegalAction& legal) { return std::to_string(legal.seat()); };
@@ -85,11 +85,29 @@ class StateCommand final : public ClientCommand {
     return request;
   }
 
+  // With all of its legal actions, however many replies they take.
+  absl::StatusOr<v1::GetStateResponse> GetWholeState(v1::GetStateRequest request) {
+    ASSIGN_OR_RETURN(v1::GetStateResponse state, client().Call(request));
+    while (state.legal_actions_cut()) {
+      request.set_legal_actions_after(state.legal_actions_size());
+      ASSIGN_OR_RETURN(v1::GetStateResponse more, client().Call(request));
+      if (more.events() != state.events()) {
+        // Play has moved on, so the turn is pinned, and read again.
+        request.set_turn(more.turn());
+        request.clear_legal_actions_after();
+        return GetWholeState(request);
+      }
+      state.mutable_legal_actions()->MergeFrom(more.legal_actions());
+      state.set_legal_actions_cut(more.legal_actions_cut());
+    }
+    return state;
+  }
+
   absl::Status Show(const std::string& id) {
     auto request = RequestFor<v1::GetStateRequest>(id, turn_);
     request.set_legal_actions(legal_);
     request.set_drawing(!json());
-    ASSIGN_OR_RETURN(const v1::GetStateResponse state, client().Call(request));
+    ASSIGN_OR_RETURN(const v1::GetStateResponse state, GetWholeState(request));
 
     v1::InspectResponse inspection;
     if (!subject_.empty()) {
