@@ -1,1 +1,1 @@
-scoresheet_library(. services_matches engine_script absl::time)
+scoresheet_library(. services_matches engine_script absl::btree absl::time)

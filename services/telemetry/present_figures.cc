@@ -1,6 +1,6 @@
 #include "services/telemetry/present_figures.h"
 
-#include <set>
+#include <vector>
 
 #include "services/telemetry/exact_total.h"
 #include "services/telemetry/intervals.h"
@@ -77,35 +77,17 @@ v1::GroupStats PresentTotals(const MatchTotals& totals) {
   return shown;
 }
 
-std::vector<v1::SourceStats> PresentSources(const Figures& figures, std::string_view kind,
-                                            bool by_stacks) {
-  std::set<std::pair<std::string_view, uint32_t>> listed;
-  const auto list = [&](std::string_view wanted) {
-    for (auto entry = figures.sources.lower_bound(Figures::KeyView(wanted, "", 0));
-         entry != figures.sources.end() && std::get<0>(entry->first) == wanted; ++entry) {
-      const auto& [its_kind, source, stacks] = entry->first;
-      if (by_stacks == (stacks != kAnyStacks)) listed.emplace(source, stacks);
-    }
-  };
-  list(kind);
-  if (kind == effect_kind::kRelic) list("");
-
-  const SourceFigures none;
-  std::vector<v1::SourceStats> sources;
-  for (const std::pair<std::string_view, uint32_t>& entry : listed) {
-    const auto find = [&](std::string_view of_kind) -> const SourceFigures& {
-      const auto found = figures.sources.find(Figures::KeyView(of_kind, entry.first, entry.second));
-      return found == figures.sources.end() ? none : found->second;
-    };
-    v1::SourceStats& shown = sources.emplace_back();
-    shown.set_source(std::string(entry.first));
-    shown.set_kind(std::string(kind));
-    if (by_stacks) shown.set_stacks(entry.second);
-    shown.set_reported(figures.totals.reported > 0);
-    PresentTriggers(find(kind), shown);
-    PresentHoldings(find(""), figures.totals.seats, shown);
-  }
-  return sources;
+v1::SourceStats PresentSource(const Figures::KeyView& key, const SourceFigures& triggers,
+                              const SourceFigures& holdings, const MatchTotals& totals) {
+  const auto& [kind, source, stacks] = key;
+  v1::SourceStats shown;
+  shown.set_source(std::string(source));
+  shown.set_kind(std::string(kind));
+  if (stacks != kAnyStacks) shown.set_stacks(stacks);
+  shown.set_reported(totals.reported > 0);
+  PresentTriggers(triggers, shown);
+  PresentHoldings(holdings, totals.seats, shown);
+  return shown;
 }
 
 }  // namespace scoresheet

@@ -2,9 +2,6 @@
 
 #pragma once
 
-#include <string_view>
-#include <vector>
-
 #include "scoresheet/v1/stats.pb.h"
 #include "services/telemetry/figures.h"
 
@@ -12,10 +9,8 @@ namespace scoresheet {
 
 v1::GroupStats PresentTotals(const MatchTotals& totals);
 
-// By source, each source with a trigger of `kind`; and for `relic_effect` also each that was only
-// offered or held. With `by_stacks` there is an entry for each number of stacks instead.
-std::vector<v1::SourceStats> PresentSources(const Figures& figures,
-                                            std::string_view kind = effect_kind::kRelic,
-                                            bool by_stacks = false);
+// `triggers` are those of the key's kind, and `holdings` the source's figures with no kind.
+v1::SourceStats PresentSource(const Figures::KeyView& key, const SourceFigures& triggers,
+                              const SourceFigures& holdings, const MatchTotals& totals);
 
 }  // namespace scoresheet

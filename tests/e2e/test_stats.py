@@ -115,11 +115,11 @@ def test_every_figure_leads_to_as_many_facts(cli, client, game):
     scope = {"source": line["source"]}
 
     def facts(figure, **fields):
-        page = client.ListFacts(
-            filter={"game": game}, scope=scope, figure=f"FIGURE_{figure.upper()}", **fields
-        )
-        assert not page.next_cursor
-        return page.facts
+        fields |= {"filter": {"game": game}, "scope": scope, "figure": f"FIGURE_{figure.upper()}"}
+        pages = [client.ListFacts(**fields)]
+        while pages[-1].next_cursor:  # A page ends early on a busy machine.
+            pages.append(client.ListFacts(**fields, cursor=pages[-1].next_cursor))
+        return [fact for page in pages for fact in page.facts]
 
     for figure in ["triggers", "matches_triggered", "matches_held", "matches"]:
         assert len(facts(figure)) == line[figure] > 0

@@ -9,13 +9,16 @@
 namespace scoresheet {
 namespace {
 
+constexpr size_t kAnswerBytes = 48 * limits::kMiB;
+constexpr size_t kUnpackedBytes = 4 * limits::kMiB;
+constexpr size_t kBytesPerNode = 96;
+
 // Visits the rows under `prefix` that the selection takes, each with its partition and its value.
 // The rest of its key is first decoded into `rest`.
 template <typename Value>
-absl::Status ScanPartitions(const Store& store, const std::string& prefix,
-                            const Selection& selection,
-                            const std::function<void(const Partition&, const Value&)>& visit,
-                            auto&... rest) {
+absl::Status ScanPartitions(
+    const Store& store, const std::string& prefix, const Selection& selection,
+    const std::function<absl::Status(const Partition&, const Value&)>& visit, auto&... rest) {
   const std::string begin = prefix + Encode(selection.scope().first_day());
   const std::string end = prefix + Encode(selection.scope().last_day()) + '\xff';
   return store.ForEachRow(Table::kSummaries, begin, end, [&](const Row& row) -> absl::Status {
@@ -25,8 +28,7 @@ absl::Status ScanPartitions(const Store& store, const std::string& prefix,
     }
     if (!selection.Includes(partition)) return absl::OkStatus();
     ASSIGN_OR_RETURN(const Value value, summaries::DecodeRow<Value>(row));
-    visit(partition, value);
-    return absl::OkStatus();
+    return visit(partition, value);
   });
 }
 
@@ -65,6 +67,8 @@ absl::StatusOr<StatsAnswer> StatsAnswer::For(const MatchRepository& repository,
     answer.by_.insert({v1::DIMENSION_VERSION, v1::DIMENSION_PROFILE, v1::DIMENSION_BOTS});
   }
   answer.all_kinds_ = request.all_kinds();
+  answer.all_kinds_if_no_relics_ =
+      request.all_kinds_if_no_relics() && request.scope().kind().empty();
   return answer;
 }
 
@@ -81,21 +85,59 @@ StatsAnswer::Group& StatsAnswer::GroupOf(const Partition& partition) {
   }
   if (by_.contains(v1::DIMENSION_VERSION)) key.version = partition.version;
   if (by_.contains(v1::DIMENSION_PROFILE)) key.profile_id = partition.profile_id;
-  return groups_[key];
+  const auto [group, is_new] = groups_.try_emplace(key);
+  if (is_new) bytes_ += sizeof(*group) + kBytesPerNode + key.version.size();
+  return group->second;
 }
 
-void StatsAnswer::AddTotals(const Partition& partition, MatchTotals totals) {
+absl::Status StatsAnswer::AddTotals(const Partition& partition, MatchTotals totals) {
   if (selection_.filter().finished()) totals.open = 0;
   Group& group = GroupOf(partition);
-  group.figures.totals.Merge(totals);
-  if (totals.matches > 0)
-    group.partitions.insert({"", partition.origin, partition.version, partition.profile_id});
+  group.totals.Merge(totals);
+  const Partition counted{"", partition.origin, partition.version, partition.profile_id};
+  if (totals.matches > 0 && group.partitions.insert(counted).second) {
+    bytes_ += sizeof(counted) + kBytesPerNode + counted.version.size();
+  }
+  return CheckSize();
+}
+
+absl::Status StatsAnswer::AddKind(Group& group, const std::string& kind) {
+  has_relics_ |= kind == effect_kind::kRelic || kind == effect_kind::kGained;
+  if (group.kinds.insert(kind).second) bytes_ += kBytesPerNode + kind.size();
+  return CheckSize();
+}
+
+absl::Status StatsAnswer::AddSource(Group& group, const Figures::Key& key,
+                                    const SourceFigures& figures) {
+  const auto& [kind, source, stacks] = key;
+  if (!selection_.Includes(source, stacks) || by_stacks() == (stacks == kAnyStacks)) {
+    return absl::OkStatus();
+  }
+  has_relics_ |= kind.empty();
+  unpacked_bytes_ += group.sources.Add(key, figures);
+  if (unpacked_bytes_ > kUnpackedBytes) Pack();
+  return CheckSize();
+}
+
+void StatsAnswer::Pack() {
+  for (auto& [key, group] : groups_) bytes_ += group.sources.Pack();
+  unpacked_bytes_ = 0;
+}
+
+absl::Status StatsAnswer::CheckSize() const {
+  if (bytes_ <= kAnswerBytes) return absl::OkStatus();
+  return Refuse(v1::REASON_LIMIT_EXCEEDED,
+                "the figures of one answer may take at most {} bytes: ask for one kind or source, "
+                "fewer days, or fewer groups",
+                kAnswerBytes);
 }
 
 absl::Status StatsAnswer::ReadFrom(const Store& store, const summaries::Checkpoint& checkpoint) {
   groups_.clear();
+  has_relics_ = false;
+  bytes_ = unpacked_bytes_ = 0;
   RETURN_IF_ERROR(ReadSums(store, summaries::Keys::OfPruned()));
-  for (auto& [key, group] : groups_) group.pruned = group.figures.totals.matches;
+  for (auto& [key, group] : groups_) group.pruned = group.totals.matches;
   return ReadSums(store, summaries::Keys(checkpoint));
 }
 
@@ -104,15 +146,18 @@ absl::Status StatsAnswer::ReadSums(const Store& store, const summaries::Keys& ke
   RETURN_IF_ERROR(ScanPartitions<MatchTotals>(store, keys.Totals(game), selection_,
                                               std::bind_front(&StatsAnswer::AddTotals, this)));
 
-  std::set<std::string> wanted = {"", selection_.scope().kind()};
+  std::set<std::string> others;
   std::string kind;
   const auto add_kind = [&](const Partition& partition, const summaries::KindCount& /*count*/) {
-    GroupOf(partition).kinds.insert(kind);
-    if (all_kinds_) wanted.insert(kind);
+    if (all_kinds() && !kind.empty() && kind != selection_.scope().kind()) others.insert(kind);
+    return AddKind(GroupOf(partition), kind);
   };
   RETURN_IF_ERROR(
       ScanPartitions<summaries::KindCount>(store, keys.Kinds(game), selection_, add_kind, kind));
-  for (const std::string& each : wanted) RETURN_IF_ERROR(ReadSources(store, keys, each));
+  RETURN_IF_ERROR(ReadSources(store, keys, ""));
+  RETURN_IF_ERROR(ReadSources(store, keys, selection_.scope().kind()));
+  if (!all_kinds()) return absl::OkStatus();
+  for (const std::string& other : others) RETURN_IF_ERROR(ReadSources(store, keys, other));
   return absl::OkStatus();
 }
 
@@ -121,22 +166,28 @@ absl::Status StatsAnswer::ReadSources(const Store& store, const summaries::Keys&
   std::string source;
   uint32_t stacks = 0;
   const auto add = [&](const Partition& partition, const SourceFigures& counts) {
-    if (!selection_.Includes(source, stacks)) return;
-    GroupOf(partition).figures.sources[{kind, source, stacks}].Merge(counts);
+    return AddSource(GroupOf(partition), {kind, source, stacks}, counts);
   };
   const std::string prefix = keys.Sources(selection_.filter().game(), kind, by_stacks());
   return ScanPartitions<SourceFigures>(store, prefix, selection_, add, source, stacks);
 }
 
-void StatsAnswer::Add(const Partition& partition, const Figures& figures) {
-  AddTotals(partition, figures.totals);
+absl::Status StatsAnswer::Add(const Partition& partition, const Figures& figures) {
+  RETURN_IF_ERROR(AddTotals(partition, figures.totals));
   Group& group = GroupOf(partition);
   for (const auto& [key, counts] : figures.sources) {
-    const auto& [kind, source, stacks] = key;
-    if (counts.triggers > 0) group.kinds.insert(kind);
-    const bool wanted = all_kinds_ || kind.empty() || kind == selection_.scope().kind();
-    if (wanted && selection_.Includes(source, stacks)) group.figures.sources[key].Merge(counts);
+    const std::string& kind = std::get<0>(key);
+    if (counts.triggers > 0) RETURN_IF_ERROR(AddKind(group, kind));
+    if (all_kinds() || kind.empty() || kind == selection_.scope().kind()) {
+      RETURN_IF_ERROR(AddSource(group, key, counts));
+    }
   }
+  return absl::OkStatus();
+}
+
+bool StatsAnswer::blends() const {
+  return std::ranges::any_of(
+      groups_, [](const auto& entry) { return !MixedDimensions(entry.second.partitions).empty(); });
 }
 
 StatsAnswer::Dimensions StatsAnswer::ShownDimensions() const {
@@ -153,7 +204,7 @@ StatsAnswer::Dimensions StatsAnswer::ShownDimensions() const {
 v1::GroupStats StatsAnswer::Present(const Partition& key, const Group& group,
                                     const Dimensions& shown, const Registry& games) const {
   constexpr int kKindsListed = 2000;
-  v1::GroupStats totals = PresentTotals(group.figures.totals);
+  v1::GroupStats totals = PresentTotals(group.totals);
   v1::StatsGroup& name = *totals.mutable_group();
   if (shown.contains(v1::DIMENSION_DAY)) name.set_day(key.day);
   if (shown.contains(v1::DIMENSION_ORIGIN)) name.set_origin(key.origin);
@@ -174,36 +225,43 @@ v1::GroupStats StatsAnswer::Present(const Partition& key, const Group& group,
   return totals;
 }
 
-std::vector<v1::QueryStatsResponse> StatsAnswer::Pages(const Registry& games) const {
-  std::vector<v1::QueryStatsResponse> pages(1);
-  size_t bytes = 0;
-  const auto page_for = [&](const Message& item) -> v1::QueryStatsResponse& {
-    if (bytes >= kPageBytes) {
-      pages.emplace_back();
-      bytes = 0;
+std::optional<v1::SourceStats> StatsAnswer::TakeSource(Group& group) {
+  for (; !group.kinds.empty(); group.kinds.erase(group.kinds.begin())) {
+    auto source = group.sources.PresentNext(*group.kinds.begin(), group.totals, last_source_);
+    if (source) return source;
+  }
+  return std::nullopt;
+}
+
+v1::QueryStatsResponse StatsAnswer::TakePage(const Registry& games) {
+  if (!shown_) {
+    Pack();
+    shown_ = ShownDimensions();
+    for (const auto& [key, group] : groups_) all_.Merge(group.totals);
+    std::erase_if(groups_, [](const auto& entry) { return entry.second.partitions.empty(); });
+  }
+  v1::QueryStatsResponse page;
+  for (size_t bytes = 0; !groups_.empty() && !PageIsFull(bytes);) {
+    auto& [key, group] = *groups_.begin();
+    if (!group_name_) {
+      const v1::GroupStats& totals = *page.add_groups() = Present(key, group, *shown_, games);
+      bytes += totals.ByteSizeLong();
+      group_name_ = totals.group();
+      if (!all_kinds()) group.kinds = {selection_.scope().kind()};
     }
-    bytes += item.ByteSizeLong();
-    return pages.back();
-  };
-  const Dimensions shown = ShownDimensions();
-  const std::set<std::string> one_kind = {selection_.scope().kind()};
-  MatchTotals all;
-  for (const auto& [key, group] : groups_) {
-    all.Merge(group.figures.totals);
-    if (group.partitions.empty()) continue;
-    const v1::GroupStats totals = Present(key, group, shown, games);
-    *page_for(totals).add_groups() = totals;
-    for (const std::string& kind : all_kinds_ ? group.kinds : one_kind) {
-      for (v1::SourceStats& source : PresentSources(group.figures, kind, by_stacks())) {
-        *source.mutable_group() = totals.group();
-        page_for(source).add_sources()->Swap(&source);
-      }
+    if (std::optional<v1::SourceStats> source = TakeSource(group)) {
+      *source->mutable_group() = *group_name_;
+      bytes += (*page.add_sources() = *std::move(source)).ByteSizeLong();
+    } else {
+      groups_.erase(groups_.begin());
+      group_name_.reset();
     }
   }
-  pages.back().set_matches_open(all.open);
-  pages.back().set_matches_unplayed(all.unplayed);
-  pages.back().set_done(true);
-  return pages;
+  if (!groups_.empty()) return page;
+  page.set_matches_open(all_.open);
+  page.set_matches_unplayed(all_.unplayed);
+  page.set_done(true);
+  return page;
 }
 
 }  // namespace scoresheet

@@ -1,5 +1,6 @@
 #include "services/telemetry/summaries/batch.h"
 
+#include <atomic>
 #include <set>
 
 #include "engine/core/status.h"
@@ -142,7 +143,7 @@ class BatchBuilder {
     return absl::OkStatus();
   }
 
-  // Returns how many of the entries there was time for.
+  // Returns how many of the entries there was time and memory for.
   absl::StatusOr<size_t> AddChunk(std::span<const FeedEntry> chunk) {
     // Each match is read once a batch, which is enough because that happens after all of the
     // batch's entries were read.
@@ -150,13 +151,18 @@ class BatchBuilder {
     for (size_t i = 0; i < chunk.size(); ++i) {
       if (seen_.insert(chunk[i].match).second) unseen.push_back(i);
     }
-    std::vector<absl::StatusOr<Change>> changes(unseen.size(), absl::CancelledError("cancelled"));
-    const size_t done = policy_.ForEach(unseen.size(), [&](size_t i) {
-      changes[i] = ChangeFor(repository_, keys_, chunk[unseen[i]]);
+    std::vector<std::optional<absl::StatusOr<Change>>> changes(unseen.size());
+    std::atomic<size_t> rows = changes_.rows();
+    policy_.ForEach(unseen.size(), [&](size_t i) {
+      if (i > 0 && rows >= kRowsPerStep) return;
+      const auto& change = changes[i].emplace(ChangeFor(repository_, keys_, chunk[unseen[i]]));
+      if (change.ok()) rows += change->ended.figures.sources.size();
     });
-    for (size_t i = 0; i < done; ++i) {
-      RETURN_IF_ERROR(changes[i].status());
-      RETURN_IF_ERROR(Apply(chunk[unseen[i]].match, *changes[i]));
+    if (policy_.cancelled()) return absl::CancelledError("cancelled");
+    size_t done = 0;
+    for (; done < unseen.size() && changes[done]; ++done) {
+      RETURN_IF_ERROR(changes[done]->status());
+      RETURN_IF_ERROR(Apply(chunk[unseen[done]].match, **changes[done]));
     }
     for (size_t i = done; i < unseen.size(); ++i) seen_.erase(chunk[unseen[i]].match);
     return done < unseen.size() ? unseen[done] : chunk.size();

@@ -1,3 +1,4 @@
+#include "engine/core/mutex.h"
 #include "engine/core/status.h"
 #include "services/base/executor.h"
 #include "services/matches/index/search.h"
@@ -9,19 +10,6 @@
 
 namespace scoresheet {
 namespace {
-
-// Splitting unasked would mislead too: a caller may expect one row for each source.
-absl::Status CheckNothingIsBlended(const std::vector<v1::QueryStatsResponse>& pages) {
-  for (const v1::QueryStatsResponse& page : pages) {
-    for (const v1::GroupStats& group : page.groups()) {
-      if (group.blended().empty()) continue;
-      return Invalid(
-          "the matches differ in version, in profile or in whether bots played: set `split` for "
-          "figures apart, or `merge` to blend them");
-    }
-  }
-  return absl::OkStatus();
-}
 
 class StatsPager : public Pager<v1::QueryStatsResponse> {
  public:
@@ -35,14 +23,17 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
     if (!answer_) {
       ASSIGN_OR_RETURN(answer_, StatsAnswer::For(repository_, request_));
     }
-    if (pages_.empty()) {
-      ASSIGN_OR_RETURN(const bool whole,
-                       answer_->selection().NeedsScan() ? Scan() : QuerySummaries());
-      if (whole) pages_ = answer_->Pages(repository_.registry());
-      if (!request_.merge()) RETURN_IF_ERROR(CheckNothingIsBlended(pages_));
+    if (!whole_) {
+      ASSIGN_OR_RETURN(whole_, answer_->selection().NeedsScan() ? Scan() : QuerySummaries());
+      // Splitting unasked would mislead too: a caller may expect one row for each source.
+      if (whole_ && !request_.merge() && answer_->blends()) {
+        return Invalid(
+            "the matches differ in version, in profile or in whether bots played: set `split` for "
+            "figures apart, or `merge` to blend them");
+      }
     }
     v1::QueryStatsResponse response;
-    if (!pages_.empty()) response = std::move(pages_[sent_++]);
+    if (whole_) response = answer_->TakePage(repository_.registry());
     if (progress_.caught_up()) *progress_.mutable_complete_at() = ToTimestamp(began_ms_);
     *response.mutable_progress() = progress_;
     const bool last = response.done();
@@ -101,30 +92,29 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
     progress_.set_caught_up(batch.empty());
     if (batch.empty()) return true;
 
-    std::vector<absl::StatusOr<std::optional<Contribution>>> results(batch.size());
+    std::vector<absl::Status> results(batch.size());
     results.resize(
         ParallelForTimeSlice(batch.size(), [&](size_t i) { results[i] = ScanMatch(batch[i]); }));
     scan_cursor_ = batch[results.size() - 1].cursor;
-    for (const auto& result : results) {
-      if (IsPruned(result.status())) continue;
-      if (IsUnreadable(result.status())) {
+    for (const absl::Status& result : results) {
+      if (IsUnreadable(result)) {
         progress_.set_matches_unreadable(progress_.matches_unreadable() + 1);
-        continue;
+      } else if (!IsPruned(result)) {
+        RETURN_IF_ERROR(result);
       }
-      RETURN_IF_ERROR(result.status());
-      if (!*result) continue;
-      answer_->Add((*result)->partition, (*result)->figures);
-      progress_.set_matches(progress_.matches() + (*result)->figures.totals.matches);
     }
     return false;
   }
 
-  absl::StatusOr<std::optional<Contribution>> ScanMatch(const StoredMatch& stored) const {
+  // A match's figures can take megabytes, so they are added at once and not kept.
+  absl::Status ScanMatch(const StoredMatch& stored) {
     ASSIGN_OR_RETURN(const MatchRecord match, MatchRecord::Parse(stored));
     ASSIGN_OR_RETURN(const SeatSet seats, answer_->selection().SeatsOf(repository_, match));
-    if (seats == 0) return std::nullopt;
-    ASSIGN_OR_RETURN(Contribution contribution, ContributionOf(repository_, match, seats));
-    return std::optional(std::move(contribution));
+    if (seats == 0) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const Contribution contribution, ContributionOf(repository_, match, seats));
+    const MutexLock lock(scan_mutex_);
+    progress_.set_matches(progress_.matches() + contribution.figures.totals.matches);
+    return answer_->Add(contribution.partition, contribution.figures);
   }
 
   static constexpr int kMaxTornReads = 10;
@@ -138,8 +128,8 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
   bool consistent_ = false;
   int torn_reads_ = 0;
   std::string scan_cursor_;
-  std::vector<v1::QueryStatsResponse> pages_;
-  size_t sent_ = 0;
+  Mutex scan_mutex_;  // For `answer_` and `progress_`, only while a scan runs on several threads.
+  bool whole_ = false;
 };
 
 }  // namespace

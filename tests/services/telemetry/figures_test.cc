@@ -6,6 +6,7 @@
 
 #include "services/telemetry/intervals.h"
 #include "services/telemetry/present_figures.h"
+#include "services/telemetry/summaries/source_sums.h"
 
 namespace scoresheet {
 namespace {
@@ -30,6 +31,20 @@ WinCounts WinCountsOf(int64_t wins_with, int64_t with, int64_t wins_without, int
 }
 
 // The worked examples in Newcombe's two papers in Statistics in Medicine 17 (1998).
+std::vector<v1::SourceStats> PresentSources(const Figures& figures, bool by_stacks = false) {
+  SourceSums sums;
+  for (const auto& [key, source] : figures.sources) {
+    if (by_stacks == (std::get<2>(key) != kAnyStacks)) sums.Add(key, source);
+  }
+  sums.Pack();
+  std::vector<v1::SourceStats> sources;
+  std::optional<SourceSums::Name> last;
+  while (const auto next = sums.PresentNext(effect_kind::kRelic, figures.totals, last)) {
+    sources.push_back(*next);
+  }
+  return sources;
+}
+
 TEST(Intervals, AgreeWithPublishedExamples) {
   const WinCounts rates = WinCountsOf(81, 263, 0, 20);
   EXPECT_NEAR(WinRate(rates, true).low(), 0.2553, 5e-5);
@@ -106,7 +121,7 @@ TEST(Figures, SeatsAreCountedApartAndTheirMatchOnce) {
 TEST(Figures, ATriggerCountsAtTheStacksHeldThen) {
   const Figures figures = OneMatch(
       {Holding("gained", 0, 1), Trigger(10), Holding("gained", 1, 2), Trigger(20), Trigger(22)});
-  const auto by_stacks = PresentSources(figures, effect_kind::kRelic, /*by_stacks=*/true);
+  const auto by_stacks = PresentSources(figures, /*by_stacks=*/true);
   ASSERT_EQ(by_stacks.size(), 2);
   EXPECT_EQ(by_stacks[0].total_value(), 10);
   EXPECT_EQ(by_stacks[1].total_value(), 42);

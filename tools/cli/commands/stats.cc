@@ -27,29 +27,49 @@ void RemarkOnLag(const v1::StatsProgress& progress) {
   Remark("The summaries are behind the log: they {}.", reach);
 }
 
-// The matches that are left out of no group, since theirs would have no figures.
-void RemarkOnUnlisted(const v1::QueryStatsResponse& answer) {
-  uint64_t open = answer.matches_open();
-  uint64_t unplayed = answer.matches_unplayed();
-  for (const v1::GroupStats& group : answer.groups()) {
-    open -= group.matches_open();
-    unplayed -= group.matches_unplayed();
-  }
-  if (open + unplayed == 0) return;
-  Remark("{}: {}.", answer.groups().empty() ? "Left out" : "Also left out",
-         LeftOutText(open, unplayed));
-}
+// Prints an answer a few thousand sources at a time, so that a large one is never held whole.
+class AnswerPrinter {
+ public:
+  explicit AnswerPrinter(std::function<void(const v1::QueryStatsResponse&)> print)
+      : print_(std::move(print)) {}
 
-// A game without relics still has sources worth counting.
-bool HasOnlyOtherKinds(const v1::QueryStatsResponse& answer) {
-  const auto has_relics = [](const v1::GroupStats& group) {
-    return std::ranges::any_of(group.kinds(), [](const std::string& kind) {
-      return kind == "relic_effect" || kind == "gained";
-    });
-  };
-  return answer.sources().empty() && !answer.groups().empty() &&
-         std::ranges::none_of(answer.groups(), has_relics);
-}
+  void Add(const v1::QueryStatsResponse& page) {
+    constexpr int kSourcesAtOnce = 4096;
+    if (part_.sources_size() >= kSourcesAtOnce && !page.sources().empty()) {
+      print_(part_);
+      const v1::GroupStats last = *part_.groups().rbegin();
+      part_.Clear();
+      if (last.group().SerializeAsString() == page.sources(0).group().SerializeAsString()) {
+        *part_.add_groups() = last;
+      }
+    }
+    part_.clear_progress();
+    part_.MergeFrom(page);
+    for (const v1::GroupStats& group : page.groups()) {
+      listed_open_ += group.matches_open();
+      listed_unplayed_ += group.matches_unplayed();
+    }
+  }
+
+  Exit Finish() const {
+    print_(part_);
+    // The matches that are left out of no group, since theirs would have no figures.
+    const uint64_t open = part_.matches_open() - listed_open_;
+    const uint64_t unplayed = part_.matches_unplayed() - listed_unplayed_;
+    if (open + unplayed > 0) {
+      Remark("{}: {}.", part_.groups().empty() ? "Left out" : "Also left out",
+             LeftOutText(open, unplayed));
+    }
+    RemarkOnLag(part_.progress());
+    return RemarkOnUnreadable(part_.progress().matches_unreadable());
+  }
+
+ private:
+  std::function<void(const v1::QueryStatsResponse&)> print_;
+  v1::QueryStatsResponse part_;
+  uint64_t listed_open_ = 0;
+  uint64_t listed_unplayed_ = 0;
+};
 
 class StatsCommand final : public ClientCommand {
  public:
@@ -66,24 +86,24 @@ class StatsCommand final : public ClientCommand {
 
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(CheckExportFormat(format_, json()));
-    ASSIGN_OR_RETURN(v1::QueryStatsRequest request, Request());
+    ASSIGN_OR_RETURN(const v1::QueryStatsRequest request, Request());
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
-    ASSIGN_OR_RETURN(v1::QueryStatsResponse answer, Query(request));
-    if (request.scope().kind().empty() && HasOnlyOtherKinds(answer)) {
-      request.set_all_kinds(true);
-      ASSIGN_OR_RETURN(answer, Query(request));
-    }
-
-    if (!format_.empty()) {
-      ExportStats(answer, format_);
-    } else if (json()) {
-      PrintStatsJson(answer);
-    } else {
-      PrintStatsTables(answer, /*stages=*/!request.scope().source().empty());
-    }
-    RemarkOnUnlisted(answer);
-    RemarkOnLag(answer.progress());
-    return RemarkOnUnreadable(answer.progress().matches_unreadable());
+    std::optional<RecordWriter> writer;
+    AnswerPrinter printer([&](const v1::QueryStatsResponse& part) {
+      if (!format_.empty()) {
+        ExportStats(part, format_, writer);
+      } else if (json()) {
+        PrintStatsJson(part);
+      } else {
+        PrintStatsTables(part, /*stages=*/!request.scope().source().empty());
+      }
+    });
+    RETURN_IF_ERROR(client().Stream(request, [&](const v1::QueryStatsResponse& page) {
+      printer.Add(page);
+      ShowProgress(Count(page.progress().matches(), "match", "matches") + " counted");
+      return CheckOutput();
+    }));
+    return printer.Finish();
   }
 
  private:
@@ -93,6 +113,7 @@ class StatsCommand final : public ClientCommand {
     request.set_wait(!no_wait_ || local());
     request.set_split(!merge_);
     request.set_merge(merge_);
+    request.set_all_kinds_if_no_relics(true);
     for (const std::string& list : by_) {
       for (const std::string& word : std::vector<std::string>(absl::StrSplit(list, ','))) {
         v1::Dimension dimension = v1::DIMENSION_UNSPECIFIED;
@@ -106,17 +127,6 @@ class StatsCommand final : public ClientCommand {
       }
     }
     return request;
-  }
-
-  absl::StatusOr<v1::QueryStatsResponse> Query(const v1::QueryStatsRequest& request) {
-    v1::QueryStatsResponse answer;
-    RETURN_IF_ERROR(client().Stream(request, [&](const v1::QueryStatsResponse& page) {
-      answer.clear_progress();
-      answer.MergeFrom(page);
-      ShowProgress(Count(page.progress().matches(), "match", "matches") + " counted");
-      return absl::OkStatus();
-    }));
-    return answer;
   }
 
   ScopeOptions scope_;

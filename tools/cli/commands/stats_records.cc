@@ -84,10 +84,11 @@ void PrintStatsJson(const v1::QueryStatsResponse& answer) {
   });
 }
 
-void ExportStats(const v1::QueryStatsResponse& answer, std::string_view format) {
-  const RecordWriter writer(format, SourceRecord({}, {}, false));
+void ExportStats(const v1::QueryStatsResponse& answer, std::string_view format,
+                 std::optional<RecordWriter>& writer) {
+  if (!writer) writer.emplace(format, SourceRecord({}, {}, false));
   ForEachSource(answer, [&](const v1::SourceStats& source, const v1::GroupStats& totals) {
-    writer.Add(SourceRecord(source, totals, answer.progress().caught_up()));
+    writer->Add(SourceRecord(source, totals, answer.progress().caught_up()));
   });
 }
 
