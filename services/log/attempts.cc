@@ -75,11 +75,11 @@ void Attempts::RecordAppend(AttemptSource source, const v1::AppendRequest& reque
   Push(ring, std::move(refusal), /*upload=*/false);
 }
 
-void Attempts::RecordUpload(AttemptSource source, const v1::ImportedMatch& upload,
-                            const absl::Status& why) {
+void Attempts::RecordUpload(AttemptSource source, const Upload& upload, const absl::Status& why) {
   if (absl::IsUnavailable(why) || absl::IsCancelled(why)) return;
   const Refusal refusal(source, upload, why, now_ms_());
-  for (const std::string& player : PlayersOf(upload.spec())) Push(player, refusal, /*upload=*/true);
+  for (const std::string& player : PlayersOf(upload.match().spec()))
+    Push(player, refusal, /*upload=*/true);
 }
 
 void Attempts::RecordDenied(const Caller& caller, const Message& request, const absl::Status& why) {

@@ -239,36 +239,42 @@ absl::StatusOr<std::string> LoadIdKey(Store& store) {
   return key;
 }
 
-std::string ImportedId(const v1::ImportedMatch& match, std::string_view id_key) {
+std::string ImportedId(const Upload& upload, std::string_view id_key) {
+  const v1::ImportedMatch& match = upload.match();
   if (!match.spec().match().empty()) return match.spec().match();
   ByteWriter content;
   content(IdentifyingBytes(match.spec()), CanonicalBytes(match.result()), match.simulated());
   if (match.has_parent()) content(match.parent().match(), match.parent().turn());
   if (match.has_at()) content(CanonicalBytes(match.at()));
-  for (const v1::NewEvent& event : match.events()) {
+  const auto add = [&content](const v1::NewEvent& event) {
     content(event.has_action());
-    if (!event.has_action()) {
+    if (event.has_action()) {
+      // Nearly every event is an action, and reflection would double the cost of an import.
+      content(event.seat(), event.sender(), event.at().seconds(), event.at().nanos(),
+              event.action().proto(), event.action().json());
+    } else {
       content(IdentifyingBytes(event));
-      continue;
     }
-    // Nearly every event is an action, and reflection would double the cost of an import.
-    content(event.seat(), event.sender(), event.at().seconds(), event.at().nanos(),
-            event.action().proto(), event.action().json());
-  }
+    return absl::OkStatus();
+  };
+  upload.ForEachEvent(add).IgnoreError();  // The import itself would fail alike.
   return MatchIdFrom(AsBytes(HmacSha256(id_key, content.bytes())));
 }
 
-absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const v1::ImportedMatch& match,
-                                             Role role) {
+absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const Upload& upload, Role role) {
+  const v1::ImportedMatch& match = upload.match();
   const bool is_new = draft.match() == nullptr;
   RETURN_IF_ERROR(is_new ? CreateImported(draft, match) : ConfirmImported(draft, match));
   ASSIGN_OR_RETURN(Reconciler reconciler, Reconciler::Start(draft, match.spec()));
   ReportWriter reports(draft, ReportWriter::OnConflict::kIgnore);
-  for (int i = 0; i < match.events_size(); ++i) {
-    RETURN_IF_ERROR(AtEvent(i, reconciler.Take(match.events(i))));
-    RETURN_IF_ERROR(AtEvent(i, reports.Add(match.events(i), reconciler.fold().turn())));
-  }
-  for (const v1::ViewReport& report : match.reports()) RETURN_IF_ERROR(reports.Add(report));
+  size_t index = 0;
+  RETURN_IF_ERROR(upload.ForEachEvent([&](const v1::NewEvent& event) {
+    absl::Status status = reconciler.Take(event);
+    if (status.ok()) status = reports.Add(event, reconciler.fold().turn());
+    return AtEvent(index++, status);
+  }));
+  RETURN_IF_ERROR(
+      upload.ForEachReport([&](const v1::ViewReport& report) { return reports.Add(report); }));
   reports.Finish();
   if (match.has_result() && !reconciler.fold().finished()) {
     v1::NewEvent ending;
@@ -288,11 +294,12 @@ absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const v1::ImportedMat
   return result;
 }
 
-std::optional<ChunkJoiner::Whole> ChunkJoiner::Add(std::shared_ptr<const v1::ImportedMatch> chunk) {
+std::optional<ChunkJoiner::Whole> ChunkJoiner::Add(std::shared_ptr<v1::ImportedMatch> chunk) {
   const bool continues = chunk->continues();
-  if (!partial_ && !continues) return chunk;
+  if (!partial_ && !continues) return std::make_shared<const Upload>(std::move(chunk));
   if (!partial_) {
-    partial_ = v1::ImportedMatch();
+    partial_ = Upload();
+    events_ = reports_ = 0;
   } else if (chunk->has_spec()) {
     partial_ = Invalid("spec: the entry before continues, so this one cannot start a match");
   }
@@ -301,22 +308,21 @@ std::optional<ChunkJoiner::Whole> ChunkJoiner::Add(std::shared_ptr<const v1::Imp
   }
   if (!continues || !partial_->ok()) Release();
   if (continues) return std::nullopt;
-  absl::StatusOr<v1::ImportedMatch> joined = *std::exchange(partial_, std::nullopt);
+  absl::StatusOr<Upload> joined = *std::exchange(partial_, std::nullopt);
   if (!joined.ok()) return joined.status();
-  joined->clear_continues();
-  return std::make_shared<const v1::ImportedMatch>(*std::move(joined));
+  return std::make_shared<const Upload>(*std::move(joined));
 }
 
-absl::Status ChunkJoiner::Join(const v1::ImportedMatch& chunk) {
+absl::Status ChunkJoiner::Join(v1::ImportedMatch& chunk) {
   // These only bound the server's memory, with room for endings and for JSON. The fold enforces the
   // match's own limits exactly.
   constexpr size_t kMostEvents = limits::kMatchEvents + limits::kSeats + 1;
   constexpr size_t kMostBytes = 8 * limits::kMatchBytes;
-  constexpr size_t kBytesPerItem = 128;  // What an empty event or report takes once it is parsed.
-  const size_t events = (*partial_)->events_size() + chunk.events_size();
-  const size_t reports = (*partial_)->reports_size() + chunk.reports_size();
+  constexpr size_t kBytesPerItem = 128;  // What an empty event or report takes in a draft.
+  const size_t events = events_ += chunk.events_size();
+  const size_t reports = reports_ += chunk.reports_size();
   const size_t bytes =
-      chunk.ByteSizeLong() + kBytesPerItem * (chunk.events_size() + chunk.reports_size());
+      chunk.ByteSizeLong() + kBytesPerItem * (1 + chunk.events_size() + chunk.reports_size());
   bytes_ += bytes;
   const size_t in_all_streams = shared_bytes_ += bytes;
   if (events > kMostEvents) return CheckLimit("a match", events, limits::kMatchEvents, "events");
@@ -325,7 +331,7 @@ absl::Status ChunkJoiner::Join(const v1::ImportedMatch& chunk) {
   if (in_all_streams > kMostBytes) {
     return Refuse(v1::REASON_OVERLOADED, "other large imports are under way; retry after them");
   }
-  (*partial_)->MergeFrom(chunk);
+  (*partial_)->Join(chunk);
   return absl::OkStatus();
 }
 

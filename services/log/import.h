@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "scoresheet/v1/log_service.pb.h"
 #include "services/base/caller.h"
+#include "services/log/upload.h"
 #include "services/matches/write/draft.h"
 
 namespace scoresheet {
@@ -22,10 +23,9 @@ absl::StatusOr<std::string> LoadIdKey(Store& store);
 
 // The match's own id, or one derived from its content. The key keeps anyone from confirming a guess
 // at the players from the id.
-std::string ImportedId(const v1::ImportedMatch& match, std::string_view id_key);
+std::string ImportedId(const Upload& upload, std::string_view id_key);
 
-absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const v1::ImportedMatch& match,
-                                             Role role);
+absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const Upload& upload, Role role);
 
 // Puts the chunks of large matches together.
 class ChunkJoiner {
@@ -37,19 +37,21 @@ class ChunkJoiner {
   ~ChunkJoiner() { Release(); }
 
   // A match, or why it is refused.
-  using Whole = absl::StatusOr<std::shared_ptr<const v1::ImportedMatch>>;
+  using Whole = absl::StatusOr<std::shared_ptr<const Upload>>;
 
   // Empty until `chunk` is its match's last.
-  std::optional<Whole> Add(std::shared_ptr<const v1::ImportedMatch> chunk);
+  std::optional<Whole> Add(std::shared_ptr<v1::ImportedMatch> chunk);
 
   bool mid_match() const { return partial_.has_value(); }
 
  private:
-  absl::Status Join(const v1::ImportedMatch& chunk);
+  absl::Status Join(v1::ImportedMatch& chunk);
   void Release() { shared_bytes_ -= std::exchange(bytes_, 0); }
 
   std::atomic<size_t>& shared_bytes_;
-  std::optional<absl::StatusOr<v1::ImportedMatch>> partial_;
+  std::optional<absl::StatusOr<Upload>> partial_;
+  size_t events_ = 0;
+  size_t reports_ = 0;
   size_t bytes_ = 0;
 };
 

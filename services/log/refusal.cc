@@ -48,19 +48,26 @@ Refusal::Refusal(AttemptSource source, const v1::AppendRequest& request,
   if (index < request.events_size()) SetEvent(request.events(index));
 }
 
-Refusal::Refusal(AttemptSource source, const v1::ImportedMatch& upload, const absl::Status& why,
+Refusal::Refusal(AttemptSource source, const Upload& upload, const absl::Status& why,
                  int64_t now_ms)
     : Refusal(source, why, now_ms) {
   attempt_.set_upload(true);
-  attempt_.set_match(Clipped(upload.spec().match()));
-  attempt_.set_game(Clipped(upload.spec().game()));
-  version_ = Clipped(upload.spec().version());
-  const auto index = static_cast<int>(attempt_.error().event_index());
-  if (!attempt_.error().has_event_index() || index >= upload.events_size()) return;
-  const auto first = upload.events().begin();
-  attempt_.set_events(index);
-  attempt_.set_turn(std::count_if(first, first + index, std::mem_fn(&v1::NewEvent::has_action)));
-  SetEvent(upload.events(index));
+  attempt_.set_match(Clipped(upload.match().spec().match()));
+  attempt_.set_game(Clipped(upload.match().spec().game()));
+  version_ = Clipped(upload.match().spec().version());
+  if (!attempt_.error().has_event_index()) return;
+  uint32_t events = 0;
+  uint32_t turns = 0;
+  const auto find = [&](const v1::NewEvent& event) {
+    if (events++ == attempt_.error().event_index()) {
+      attempt_.set_events(events - 1);
+      attempt_.set_turn(turns);
+      SetEvent(event);
+    }
+    turns += event.has_action() ? 1 : 0;
+    return absl::OkStatus();
+  };
+  upload.ForEachEvent(find).IgnoreError();
 }
 
 void Refusal::SetEvent(const v1::NewEvent& event) {

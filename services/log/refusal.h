@@ -10,6 +10,7 @@
 #include "scoresheet/v1/attempt.pb.h"
 #include "scoresheet/v1/log_service.pb.h"
 #include "services/base/caller.h"
+#include "services/log/upload.h"
 #include "services/matches/repository.h"
 
 namespace scoresheet {
@@ -33,8 +34,7 @@ class Refusal {
   // Without `progress`, the attempt takes the match's when it is completed.
   Refusal(AttemptSource source, const v1::AppendRequest& request, std::optional<Progress> progress,
           const absl::Status& why, int64_t now_ms);
-  Refusal(AttemptSource source, const v1::ImportedMatch& upload, const absl::Status& why,
-          int64_t now_ms);
+  Refusal(AttemptSource source, const Upload& upload, const absl::Status& why, int64_t now_ms);
 
   std::optional<Seat> seat() const;
   size_t bytes() const;

@@ -161,7 +161,7 @@ class ImportSession final : public Session {
     if (!refusal_.ok()) return reply(refusal_);
 
     std::vector<ChunkJoiner::Whole> matches;
-    for (const v1::ImportedMatch& chunk : As<v1::ImportMatchesRequest>(*request).matches()) {
+    for (v1::ImportedMatch& chunk : *Unbox<v1::ImportMatchesRequest>(request)->mutable_matches()) {
       if (auto whole = joiner_.Add({request, &chunk})) matches.push_back(*std::move(whole));
     }
     strand_.Post(jobs.threads, requester_,

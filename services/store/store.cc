@@ -29,10 +29,13 @@ absl::Status Store::CommitAndWait(Transaction transaction) {
 
 absl::Status Store::ForEachRow(Table table, std::string_view begin, std::string_view end,
                                absl::FunctionRef<absl::Status(Row&&)> visit) const {
-  constexpr size_t kRowsAtOnce = 256;
+  // In these tables, a row may take up to a mebibyte.
+  const bool large = table == Table::kSnapshots || table == Table::kReports ||
+                     table == Table::kLibrary || table == Table::kDisputes;
+  const size_t rows_at_once = large ? 32 : 256;
   for (std::string from(begin);;) {
     RETURN_IF_ERROR(CheckCancelled());
-    ASSIGN_OR_RETURN(std::vector<Row> rows, Scan(table, from, end, kRowsAtOnce));
+    ASSIGN_OR_RETURN(std::vector<Row> rows, Scan(table, from, end, rows_at_once));
     if (rows.empty()) return absl::OkStatus();
     from = rows.back().key + '\0';
     for (Row& row : rows) RETURN_IF_ERROR(visit(std::move(row)));
