@@ -5,7 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/core/ruleset.h"
-#include "engine/script/program.h"
+#include "engine/script/lua/program.h"
 
 namespace scoresheet::script {
 

@@ -8,9 +8,9 @@
 #include "engine/core/playout.h"
 #include "engine/core/status.h"
 #include "engine/script/game.h"
-#include "engine/script/operators.h"
-#include "engine/script/program.h"
-#include "engine/script/values.h"
+#include "engine/script/lua/operators.h"
+#include "engine/script/lua/program.h"
+#include "engine/script/lua/values.h"
 
 namespace scoresheet {
 namespace {

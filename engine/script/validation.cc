@@ -3,9 +3,9 @@
 #include "engine/core/document.h"
 #include "engine/core/status.h"
 #include "engine/script/game.h"
-#include "engine/script/stack.h"
-#include "engine/script/tables.h"
-#include "engine/script/values.h"
+#include "engine/script/lua/stack.h"
+#include "engine/script/lua/tables.h"
+#include "engine/script/lua/values.h"
 
 namespace scoresheet::script {
 namespace {

@@ -8,9 +8,9 @@
 
 #include "absl/status/statusor.h"
 #include "engine/core/ruleset.h"
-#include "engine/script/call.h"
-#include "engine/script/machine.h"
-#include "engine/script/machine_pool.h"
+#include "engine/script/lua/call.h"
+#include "engine/script/lua/machine.h"
+#include "engine/script/lua/machine_pool.h"
 #include "scoresheet/v1/document.pb.h"
 
 namespace scoresheet::script {

@@ -1,12 +1,12 @@
-#include "engine/script/operators.h"
+#include "engine/script/lua/operators.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "engine/core/status.h"
-#include "engine/script/meter.h"
-#include "engine/script/stack.h"
-#include "engine/script/tables.h"
+#include "engine/script/lua/meter.h"
+#include "engine/script/lua/stack.h"
+#include "engine/script/lua/tables.h"
 
 namespace scoresheet::script {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/script/machine_pool.h"
+#include "engine/script/lua/machine_pool.h"
 
 #include <fmt/format.h>
 

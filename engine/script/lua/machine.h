@@ -5,8 +5,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "engine/script/arena.h"
-#include "engine/script/meter.h"
+#include "engine/script/lua/arena.h"
+#include "engine/script/lua/meter.h"
 
 namespace scoresheet::script {
 

@@ -1,4 +1,4 @@
-#include "engine/script/arena.h"
+#include "engine/script/lua/arena.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,7 @@
-#include "engine/script/globals_check.h"
+#include "engine/script/lua/globals_check.h"
 
-#include "engine/script/library.h"
-#include "engine/script/meter.h"
+#include "engine/script/lua/library.h"
+#include "engine/script/lua/meter.h"
 
 namespace scoresheet::script {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/script/meter.h"
+#include "engine/script/lua/meter.h"
 
 #include <algorithm>
 #include <cfenv>
@@ -6,7 +6,7 @@
 
 #include "engine/core/status.h"
 #include "engine/script/budgets.h"
-#include "engine/script/stack.h"
+#include "engine/script/lua/stack.h"
 
 namespace scoresheet::script {
 

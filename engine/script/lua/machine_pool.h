@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "engine/script/machine.h"
+#include "engine/script/lua/machine.h"
 
 namespace scoresheet::script {
 

@@ -1,4 +1,4 @@
-#include "engine/script/values.h"
+#include "engine/script/lua/values.h"
 
 #include <fmt/format.h>
 
@@ -10,9 +10,9 @@
 #include "absl/strings/ascii.h"
 #include "engine/core/status.h"
 #include "engine/script/budgets.h"
-#include "engine/script/meter.h"
-#include "engine/script/stack.h"
-#include "engine/script/tables.h"
+#include "engine/script/lua/meter.h"
+#include "engine/script/lua/stack.h"
+#include "engine/script/lua/tables.h"
 
 namespace scoresheet::script {
 namespace {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/script/globals_check.h"
-#include "engine/script/stack.h"
+#include "engine/script/lua/globals_check.h"
+#include "engine/script/lua/stack.h"
 
 namespace scoresheet::script {
 namespace {

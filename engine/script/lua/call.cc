@@ -1,13 +1,13 @@
-#include "engine/script/call.h"
+#include "engine/script/lua/call.h"
 
 #include <algorithm>
 
 #include "engine/core/status.h"
 #include "engine/script/budgets.h"
-#include "engine/script/meter.h"
-#include "engine/script/stack.h"
-#include "engine/script/tables.h"
-#include "engine/script/values.h"
+#include "engine/script/lua/meter.h"
+#include "engine/script/lua/stack.h"
+#include "engine/script/lua/tables.h"
+#include "engine/script/lua/values.h"
 
 namespace scoresheet::script {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/script/program.h"
+#include "engine/script/lua/program.h"
 
 #include <algorithm>
 
@@ -6,12 +6,12 @@
 #include "absl/strings/escaping.h"
 #include "engine/core/status.h"
 #include "engine/script/budgets.h"
-#include "engine/script/globals_check.h"
-#include "engine/script/library.h"
-#include "engine/script/operators.h"
+#include "engine/script/lua/globals_check.h"
+#include "engine/script/lua/library.h"
+#include "engine/script/lua/operators.h"
+#include "engine/script/lua/stack.h"
+#include "engine/script/lua/values.h"
 #include "engine/script/script.h"
-#include "engine/script/stack.h"
-#include "engine/script/values.h"
 
 namespace scoresheet::script {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/script/stack.h"
+#include "engine/script/lua/stack.h"
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,13 +1,13 @@
-#include "engine/script/library.h"
+#include "engine/script/lua/library.h"
 
 #include <algorithm>
 #include <cstring>
 
-#include "engine/script/meter.h"
-#include "engine/script/operators.h"
-#include "engine/script/stack.h"
-#include "engine/script/tables.h"
-#include "engine/script/text.h"
+#include "engine/script/lua/meter.h"
+#include "engine/script/lua/operators.h"
+#include "engine/script/lua/stack.h"
+#include "engine/script/lua/tables.h"
+#include "engine/script/lua/text.h"
 
 namespace scoresheet::script {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/script/machine.h"
+#include "engine/script/lua/machine.h"
 
 #include <algorithm>
 #include <charconv>
@@ -7,7 +7,7 @@
 
 #include "engine/core/status.h"
 #include "engine/script/budgets.h"
-#include "engine/script/stack.h"
+#include "engine/script/lua/stack.h"
 
 namespace scoresheet::script {
 namespace {

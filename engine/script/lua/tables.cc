@@ -1,11 +1,11 @@
-#include "engine/script/tables.h"
+#include "engine/script/lua/tables.h"
 
 #include <algorithm>
 #include <bit>
 #include <numeric>
 
-#include "engine/script/meter.h"
-#include "engine/script/stack.h"
+#include "engine/script/lua/meter.h"
+#include "engine/script/lua/stack.h"
 
 namespace scoresheet::script {
 namespace {

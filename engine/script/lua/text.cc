@@ -1,11 +1,11 @@
-#include "engine/script/text.h"
+#include "engine/script/lua/text.h"
 
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "engine/script/matcher.h"
-#include "engine/script/meter.h"
-#include "engine/script/stack.h"
+#include "engine/script/lua/matcher.h"
+#include "engine/script/lua/meter.h"
+#include "engine/script/lua/stack.h"
 
 namespace scoresheet::script {
 namespace {
