@@ -154,7 +154,10 @@ class Trial {
 
     if (request.has_action()) {
       for (const Viewer viewer : EveryViewer(traced_)) {
-        RETURN_IF_ERROR(traced_.ruleset().ViewAction(event.seat, event.body, viewer).status());
+        const Ruleset& rules = traced_.ruleset();
+        ASSIGN_OR_RETURN(const MessagePtr seen, rules.ViewAction(event.seat, event.body, viewer));
+        RETURN_IF_ERROR(
+            Require(!seen || !rules.DescribeSeen(event.seat, *seen).empty(), "no description"));
       }
       constexpr size_t kRemembered = 6;
       earlier_.push_back(request.action());

@@ -1,4 +1,4 @@
-// What a script may use. Version 1 of the sandbox may raise these, but never lower them.
+// What a script may use. A sandbox that has been released may raise these, but never lower them.
 
 #pragma once
 
@@ -19,6 +19,7 @@ inline constexpr uint64_t kReplayFactor = 10;
 
 inline constexpr size_t kSourceBytes = limits::kMiB;
 inline constexpr size_t kStringBytes = 256 * limits::kKiB;
+inline constexpr size_t kPrintedBytes = 8 * limits::kKiB;  // Kept of one call's output.
 inline constexpr size_t kNesting = 32;
 inline constexpr size_t kStreams = 256;
 inline constexpr size_t kWordBytes = 64;  // The name of a game or of a stream.

@@ -5,86 +5,70 @@
 #include "engine/core/document.h"
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
-#include "engine/script/lua/stack.h"
-#include "engine/script/lua/tables.h"
-#include "engine/script/lua/values.h"
 
 namespace scoresheet::script {
 namespace {
 
 // The rest of the limit is for what the fold adds to a snapshot.
-constexpr Output kState{"state", limits::kStateBytes - 64 * limits::kKiB, /*comes_back=*/true};
+constexpr Output kState{"state", limits::kStateBytes - 64 * limits::kKiB, Form::kState};
 
-absl::Status CheckDocument(const Message& document, const std::string& name) {
+absl::Status CheckDocument(const ScriptRuleset& rules, const Message& document,
+                           const std::string& name, Form form) {
   ASSIGN_OR_RETURN(const nlohmann::json json, ReadDocument(document));
-  return CheckInput(json, name);
+  return CheckInput(json, name, form, rules.script().api_version);
 }
 
-// Reads the list on top of the stack.
-std::vector<MessagePtr> ReadActions(lua_State* lua) {
-  std::vector<MessagePtr> actions;
-  if (lua_isnil(lua, -1)) return actions;
-  if (!lua_istable(lua, -1)) Fail(lua, "it must return a list of actions");
-  const int list = lua_gettop(lua);
-  const lua_Integer count = Length(lua, list);
-  if (count == 0 && SortedKeys(lua, list) != std::vector<Key>()) {
-    Fail(lua, "it must return a list of actions");
-  }
+absl::Status ReadActions(const Value& list, Form form, std::vector<MessagePtr>& actions) {
+  if (list.type() == Value::Type::kNull) return absl::OkStatus();
   size_t bytes = 0;
-  for (lua_Integer i = 1; i <= count; ++i) {
-    lua_rawgeti(lua, list, i);
-    std::string json = WriteObject(lua, -1, {fmt::format("actions[{}]", i), limits::kActionBytes});
-    lua_pop(lua, 1);
+  const auto add = [&](std::string_view /*name*/, const Value& action) -> absl::Status {
+    const std::string name = fmt::format("actions[{}]", actions.size() + 1);
+    ASSIGN_OR_RETURN(std::string json, action.ToJson({name, limits::kActionBytes, form}));
     bytes += json.size();
     if (bytes > limits::kStateBytes) {
-      Fail(lua, "the actions may have at most {} bytes as JSON", limits::kStateBytes);
+      return Invalid("the actions may have at most {} bytes as JSON", limits::kStateBytes);
     }
     actions.push_back(MakeDocument(std::move(json)));
-  }
-  return actions;
+    return absl::OkStatus();
+  };
+  ASSIGN_OR_RETURN(const bool listed, list.ForEach(Value::Shape::kList, add));
+  return listed ? absl::OkStatus() : Invalid("it must return a list of actions");
+}
+
+std::string_view LeaveWord(v1::EndReason reason) {
+  if (reason == v1::END_REASON_RESIGNED) return "resigned";
+  return reason == v1::END_REASON_TIMEOUT ? "timeout" : "abandoned";
 }
 
 class ScriptGame : public Game {
  public:
-  ScriptGame(const Program& program, const Message& profile, uint32_t seats)
-      : program_(program), seats_(seats), profile_(DocumentText(profile)) {}
+  ScriptGame(const ScriptRuleset& rules, const Message& profile, uint32_t seats)
+      : rules_(rules), script_(rules.script()), seats_(seats), profile_(DocumentText(profile)) {}
 
   absl::Status Init(std::string_view setup, Context& context) {
-    Call call{seats_, profile_, &context};
-    absl::Status status = program_.Run(
-        Entry::kInit, &call, [&](lua_State* lua) { PushChecked(lua, setup); },
-        [&](lua_State* lua) { state_ = WriteObject(lua, -1, kState); });
-    result_ = std::move(call.result);
+    absl::Status status = Change(Hook::kInit, {JsonText{setup}}, context);
     if (status.ok() || ReasonOf(status) != v1::REASON_ILLEGAL_EVENT) return status;
     return Invalid("setup: {}", MessageOf(status));
   }
 
   // An action is stored as its JSON.
   absl::StatusOr<std::string> Resolve(Seat /*seat*/, const Message& action) const override {
-    RETURN_IF_ERROR(CheckDocument(action, "action"));
+    RETURN_IF_ERROR(CheckDocument(rules_, action, "action", script_.action_form()));
     return std::string(DocumentText(action));
   }
 
   absl::Status Apply(Seat seat, std::string_view action, Context& context) override {
-    Call call{seats_, profile_, &context};
-    std::string next;
-    const auto push = [&](lua_State* lua) {
-      PushChecked(lua, state_);
-      lua_pushinteger(lua, seat);
-      PushChecked(lua, action);
-    };
-    const auto read = [&](lua_State* lua) {
-      if (lua_istable(lua, -1) && lua_rawequal(lua, 1, -1) == 0) {
-        Fail(lua, "it returned a table, but must change `state` in place");
-      }
-      next = WriteObject(lua, 1, kState);
-    };
-    RETURN_IF_ERROR(program_.Run(Entry::kApply, &call, push, read));
-    constexpr uint64_t kStepsPerStateByte = 10;  // To parse it, and to write it again.
-    work_ += call.steps + kStepsPerStateByte * next.size();
-    state_ = std::move(next);
-    result_ = std::move(call.result);
-    return absl::OkStatus();
+    return Change(Hook::kApply, {State(), seat, JsonText{action, script_.action_form()}}, context);
+  }
+
+  absl::Status OnTimer(std::string_view name, Context& context) override {
+    if (!script_.Defines(Hook::kOnTimer)) return Game::OnTimer(name, context);
+    return Change(Hook::kOnTimer, {State(), name}, context);
+  }
+
+  absl::Status OnLeave(Seat seat, v1::EndReason reason, Context& context) override {
+    if (!script_.Defines(Hook::kOnLeave)) return Game::OnLeave(seat, reason, context);
+    return Change(Hook::kOnLeave, {State(), seat, LeaveWord(reason)}, context);
   }
 
   // No code of the script's runs here. A refusal is recorded, so it must not depend on a budget.
@@ -96,79 +80,100 @@ class ScriptGame : public Game {
   std::optional<GameResult> Result() const override { return result_; }
 
   // The result needs no saving: the fold takes it at once, and keeps it.
-  void Save(ByteWriter& out) const override { out(state_); }
+  void Save(ByteWriter& out) const override {
+    out(state_);
+    if (has_turns()) out(last_turn_);
+  }
 
   void Load(ByteReader& in, const Message& profile) override {
     in(state_);
+    if (has_turns()) in(last_turn_);
     if (!state_.starts_with('{') || !nlohmann::json::accept(state_)) in.Fail();
     profile_ = DocumentText(profile);
   }
 
+  // The last turn's time and sender reach only views, never a later state. Without them, the same
+  // moves give the same digests whenever they are played.
+  void Fingerprint(ByteWriter& out) const override { out(state_); }
+
   absl::StatusOr<MessagePtr> View(Viewer viewer) const override {
-    if (viewer.is_auditor()) return MakeDocument(state_);
+    if (viewer.is_auditor()) return MakeDocument(rules_.runtime().ShowState(state_));
     std::string view = "{}";
-    RETURN_IF_ERROR(Ask(Entry::kView, viewer, [&](lua_State* lua) {
-      if (!lua_isnil(lua, -1)) view = WriteObject(lua, -1, {"view", limits::kStateBytes});
+    RETURN_IF_ERROR(Ask(Hook::kView, viewer, [&](const Value& result) -> absl::Status {
+      if (result.type() == Value::Type::kNull) return absl::OkStatus();
+      ASSIGN_OR_RETURN(view, result.ToJson({"view", limits::kStateBytes}));
+      return absl::OkStatus();
     }));
     return MakeDocument(std::move(view));
   }
 
   absl::StatusOr<std::vector<MessagePtr>> LegalActions(Seat seat) const override {
     std::vector<MessagePtr> actions;
-    RETURN_IF_ERROR(Ask(Entry::kLegalActions, Viewer::InSeat(seat),
-                        [&](lua_State* lua) { actions = ReadActions(lua); }));
+    RETURN_IF_ERROR(Ask(Hook::kLegalActions, Viewer::InSeat(seat), [&](const Value& result) {
+      return ReadActions(result, script_.action_form(), actions);
+    }));
     return actions;
   }
 
-  std::string Describe(Seat /*seat*/, std::string_view action) const override {
-    return Printable(action);
+  std::string Describe(Seat seat, std::string_view action) const override {
+    return rules_.DescribeAction(seat, action);
   }
 
   uint64_t Work() const override { return work_; }
 
  private:
-  // Calls `entry(state, seat, ctx)` on a copy of the state, if the script defines it.
-  absl::Status Ask(Entry entry, Viewer viewer, Program::Step read) const {
-    if (!program_.Defines(entry)) return absl::OkStatus();
-    Call call{seats_, profile_};
-    const auto push = [&](lua_State* lua) {
-      PushChecked(lua, state_);
-      PushViewer(lua, viewer);
-    };
-    return program_.Run(entry, &call, push, read);
+  bool has_turns() const { return script_.api_version >= 2; }
+  JsonText State() const { return {state_, Form::kState}; }
+
+  Call NewCall() const {
+    return {.script = script_, .seats = seats_, .profile = profile_, .turn = last_turn_};
   }
 
-  const Program& program_;
+  // Calls a hook that gives the next state. A failure changes nothing.
+  absl::Status Change(Hook hook, std::initializer_list<Argument> arguments, Context& context) {
+    Call call = NewCall();
+    call.context = &context;
+    call.dice = &context.random();
+    if (has_turns()) call.turn = {context.turn(), context.now_ms(), context.sender()};
+    std::string next;
+    RETURN_IF_ERROR(rules_.Run(hook, arguments, call, [&](const Value& state) -> absl::Status {
+      ASSIGN_OR_RETURN(next, state.ToJson(kState));
+      return absl::OkStatus();
+    }));
+    constexpr uint64_t kStepsPerStateByte = 10;  // To parse it, and to write it again.
+    if (hook != Hook::kInit) work_ += call.steps + kStepsPerStateByte * next.size();
+    state_ = std::move(next);
+    last_turn_ = call.turn;
+    result_ = std::move(call.result);
+    return absl::OkStatus();
+  }
+
+  // Calls `hook(state, seat, ctx)` on a copy of the state, if the script defines it.
+  absl::Status Ask(Hook hook, Viewer viewer, Runtime::Reader read) const {
+    if (!script_.Defines(hook)) return absl::OkStatus();
+    Call call = NewCall();
+    return rules_.Run(hook, {State(), ViewerArgument(viewer)}, call, read);
+  }
+
+  const ScriptRuleset& rules_;
+  const Declarations& script_;
   uint32_t seats_;
   std::string profile_;  // JSON, like the state.
   std::string state_;
+  TurnInfo last_turn_;
   std::optional<GameResult> result_;
   uint64_t work_ = 0;
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Game>> StartGame(const Program& program, const Message& setup,
+absl::StatusOr<std::unique_ptr<Game>> StartGame(const ScriptRuleset& rules, const Message& setup,
                                                 const Message& profile, uint32_t seats,
                                                 Context& context) {
-  RETURN_IF_ERROR(CheckDocument(setup, "setup"));
-  auto game = std::make_unique<ScriptGame>(program, profile, seats);
+  RETURN_IF_ERROR(CheckDocument(rules, setup, "setup", Form::kPlain));
+  auto game = std::make_unique<ScriptGame>(rules, profile, seats);
   RETURN_IF_ERROR(game->Init(DocumentText(setup), context));
   return game;
-}
-
-MessagePtr MakeDocument(std::string json) {
-  auto document = std::make_unique<v1::Document>();
-  document->set_json(std::move(json));
-  return document;
-}
-
-void PushViewer(lua_State* lua, Viewer viewer) {
-  if (viewer.seat()) {
-    lua_pushinteger(lua, *viewer.seat());
-  } else {
-    lua_pushnil(lua);
-  }
 }
 
 }  // namespace scoresheet::script

@@ -1,39 +1,56 @@
-// Rulesets written in Lua 5.4. docs/reference/lua.md has the API, the sandbox and its budgets.
+// Rulesets that are scripts. docs/reference/lua.md has the API, the sandbox and its budgets.
 
 #pragma once
 
-#include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "absl/status/statusor.h"
-#include "engine/core/conformance.h"
 #include "engine/core/ruleset.h"
 
 namespace scoresheet {
 
-// Names all that a script can observe: the library, the order of keys and the budgets. A match pins
-// it, as it pins the script.
-inline constexpr uint32_t kSandboxVersion = 1;
+// A sandbox's number names a runtime, and all that a script can observe in it: the rules API, the
+// library, the order of keys and the budgets. A match pins it, as it pins the script. 1 and 2 are
+// Lua's.
+inline constexpr uint32_t kNewestSandbox = 2;
 
-// The ruleset's version is the SHA-256 of `source`, in hex, and its messages are v1::Document.
-// A byte order mark and CRLF line ends are accepted. An error names the line. For a script that has
-// been loaded before, `pass` is kReplay.
+// "HASH" in sandbox 1, and "HASH-2" in sandbox 2.
+struct ScriptVersion {
+  std::string hash;  // The SHA-256 of the source, in hex.
+  uint32_t sandbox = kNewestSandbox;
+
+  static ScriptVersion Of(std::string_view source, uint32_t sandbox = kNewestSandbox);
+
+  // Empty unless `ToString` could have given it.
+  static std::optional<ScriptVersion> Parse(std::string_view version);
+  std::string ToString() const;
+};
+
+// A call that printed, or was a fault. What a script prints may tell its secrets, so it is never
+// part of an error, which a player may read.
+struct ScriptReport {
+  std::string_view hook;     // Empty while it loads.
+  std::string_view printed;  // Printable lines, each ended.
+  absl::Status fault;
+};
+
+// It may be called on several threads at once.
+using ScriptObserver = std::function<void(const ScriptReport&)>;
+
+// The ruleset's messages are v1::Document. A byte order mark and CRLF line ends are accepted. An
+// error names the line. For a script that has been loaded before, `pass` is kReplay.
 absl::StatusOr<std::shared_ptr<const Ruleset>> LoadScript(std::string source,
-                                                          uint32_t sandbox = kSandboxVersion,
-                                                          Pass pass = Pass::kAdmission);
+                                                          uint32_t sandbox = kNewestSandbox,
+                                                          Pass pass = Pass::kAdmission,
+                                                          ScriptObserver observer = nullptr);
 
-// Runs the conformance suite on a ruleset from LoadScript. State kept outside `state` fails it, and
-// is named. It stops after `time_limit`, and is then DEADLINE_EXCEEDED if it found no fault.
-absl::Status CheckScript(const Ruleset& ruleset, const ConformanceOptions& options = {},
-                         std::chrono::seconds time_limit = std::chrono::years(1));
-
-// Whether CheckScript can play the script.
-bool ListsLegalActions(const Ruleset& ruleset);
-
-// Plays a script briefly, as far as it can, and reads its bytecode. It fails only for what silently
-// gives wrong results: state kept outside `state`, and strings that are not UTF-8.
-absl::Status CheckSilentFaults(const Ruleset& ruleset);
+// Whether the rules are a script that cannot tell the two apart, as Lua cannot {} and [].
+bool AlikeToScript(const Ruleset& ruleset, const nlohmann::json& a, const nlohmann::json& b);
 
 }  // namespace scoresheet

@@ -1,11 +1,10 @@
+#include "engine/script/validation.h"
+
 #include <nlohmann/json.hpp>
 
 #include "engine/core/document.h"
 #include "engine/core/status.h"
-#include "engine/script/game.h"
-#include "engine/script/lua/stack.h"
-#include "engine/script/lua/tables.h"
-#include "engine/script/lua/values.h"
+#include "engine/script/fault.h"
 
 namespace scoresheet::script {
 namespace {
@@ -47,38 +46,35 @@ void CheckShape(const nlohmann::json& object, const nlohmann::json& defaults,
   }
 }
 
-// Reads the table on top of the stack, which has a message for each path or place in a list.
-void ReadProblems(lua_State* lua, std::vector<v1::Problem>& problems) {
+// The result has a message for each path, or place in a list.
+absl::Status ReadProblems(const Value& result, std::vector<v1::Problem>& problems) {
   constexpr char kExpected[] = "it must return nil, or a table of strings";
-  if (lua_isnil(lua, -1)) return;
-  const auto keys = lua_istable(lua, -1) ? SortedKeys(lua, -1) : std::nullopt;
-  if (!keys) Raise(lua, kExpected);
-  for (const Key& key : *keys) {
-    PushKey(lua, key);
-    if (lua_rawget(lua, -2) != LUA_TSTRING) Raise(lua, kExpected);
-    const auto* path = std::get_if<std::string_view>(&key);
-    AddProblem(path != nullptr ? *path : "", ToText(lua, -1), problems);
-    lua_pop(lua, 1);
-  }
+  if (result.type() == Value::Type::kNull) return absl::OkStatus();
+  const auto add = [&](std::string_view path, const Value& message) {
+    if (message.type() != Value::Type::kString) return Invalid("{}", kExpected);
+    AddProblem(path, message.text(), problems);
+    return absl::OkStatus();
+  };
+  ASSIGN_OR_RETURN(const bool is_table, result.ForEach(Value::Shape::kAny, add));
+  return is_table ? absl::OkStatus() : Invalid("{}", kExpected);
 }
 
-absl::Status FindProblems(const Program& program, const Message& profile,
+absl::Status FindProblems(const ScriptRuleset& rules, const Message& profile,
                           std::vector<v1::Problem>& problems) {
   ASSIGN_OR_RETURN(const nlohmann::json json, ReadDocument(profile));
-  ASSIGN_OR_RETURN(const nlohmann::json defaults, ReadDocument(*program.info().default_profile));
-  RETURN_IF_ERROR(CheckInput(json, "profile"));
+  ASSIGN_OR_RETURN(const nlohmann::json defaults, ReadDocument(*rules.info().default_profile));
+  RETURN_IF_ERROR(CheckInput(json, "profile", Form::kProfile, rules.script().api_version));
   CheckShape(json, defaults, "", problems);
-  if (!problems.empty() || !program.Defines(Entry::kValidate)) return absl::OkStatus();
-  return program.Run(
-      Entry::kValidate, nullptr, [&](lua_State* lua) { PushChecked(lua, DocumentText(profile)); },
-      [&](lua_State* lua) { ReadProblems(lua, problems); });
+  if (!problems.empty() || !rules.script().Defines(Hook::kValidate)) return absl::OkStatus();
+  return rules.Run(Hook::kValidate, {JsonText{DocumentText(profile), Form::kProfile}},
+                   [&](const Value& result) { return ReadProblems(result, problems); });
 }
 
 }  // namespace
 
-std::vector<v1::Problem> ValidateProfile(const Program& program, const Message& profile) {
+std::vector<v1::Problem> ValidateProfile(const ScriptRuleset& rules, const Message& profile) {
   std::vector<v1::Problem> problems;
-  if (const absl::Status status = FindProblems(program, profile, problems); !status.ok()) {
+  if (const absl::Status status = FindProblems(rules, profile, problems); !status.ok()) {
     AddProblem("", MessageOf(status), problems);
   }
   return problems;

@@ -82,7 +82,8 @@ def start_chain(opening: Json) -> bytes:
     commitment = sha256(b"scoresheet.seed.v1", raw(header, "salt"), raw(header, "seed"))
     require(commitment == raw(opening, "seed_commitment"), "the seed commitment")
     if "script" in opening:
-        require(sha256(opening["script"].encode()).hex() == header["version"], "the script")
+        script_hash = header["version"].partition("-")[0]  # The rest names its sandbox.
+        require(sha256(opening["script"].encode()).hex() == script_hash, "the script")
     hashes = [identity_hash(identity) for identity in opening.get("identities", [])]
     swaps, origin, seed_source = (names.index(header[field]) + 1 for field, names in ENUMS.items())
     return sha256(
@@ -95,6 +96,7 @@ def start_chain(opening: Json) -> bytes:
         commitment,
         enc(sha256(*hashes) if hashes else b""),
         enc(fork_point(header["parent"])) if "parent" in header else b"",
+        enc("started_at", zigzag(header["started_at_ms"])) if "started_at_ms" in header else b"",
         fixed64(header, "start_digest"),
     )
 

@@ -1,13 +1,19 @@
 #include "services/rules/script_registry.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
+#include <atomic>
+#include <ctime>
 #include <optional>
 #include <utility>
 
+#include "absl/strings/str_replace.h"
 #include "engine/core/bytes.h"
 #include "engine/core/document.h"
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
+#include "engine/script/check.h"
 #include "engine/script/script.h"
 #include "services/base/metrics.h"
 #include "services/base/requester.h"
@@ -24,7 +30,10 @@ constexpr std::string_view kGamePrefix = "game/";
 constexpr std::string_view kPastGames = "game0";  // '0' follows '/'.
 
 std::string GameKey(std::string_view name) { return fmt::format("{}{}", kGamePrefix, name); }
-std::string ScriptKey(std::string_view version) { return fmt::format("script/{}", version); }
+std::string_view HashOf(std::string_view version) { return version.substr(0, version.find('-')); }
+std::string ScriptKey(std::string_view version) {
+  return fmt::format("script/{}", HashOf(version));
+}
 std::string DeclarationsKey(std::string_view version) { return fmt::format("info/{}", version); }
 
 // What a listing shows of a script, which otherwise only running it would tell.
@@ -45,7 +54,7 @@ absl::StatusOr<std::vector<std::string>> DecodeVersions(std::string_view name,
 }
 
 struct StoredScript {
-  uint32_t sandbox = 0;
+  uint32_t sandbox = 0;  // The one that it was added in.
   std::string source;
 };
 
@@ -58,11 +67,23 @@ absl::StatusOr<StoredScript> ReadScript(const Store& store, std::string_view ver
   return script;
 }
 
+// What a script printed may tell its secrets, so only the operator sees it. A player can repeat a
+// fault at will, so it is logged at most once a second.
+void LogFault(const ScriptReport& report) {
+  static std::atomic<std::time_t> last_logged;
+  if (report.fault.ok() || report.printed.empty()) return;
+  if (const std::time_t now = std::time(nullptr); last_logged.exchange(now) == now) return;
+  spdlog::warn("{}; it had printed \"{}\"", MessageOf(report.fault),
+               absl::StrReplaceAll(std::string(report.printed), {{"\n", "\\n"}}));
+}
+
 absl::StatusOr<std::shared_ptr<const Ruleset>> LoadStored(const Store& store, std::string_view name,
                                                           std::string_view version) {
   scripts_loaded.Increment();
   ASSIGN_OR_RETURN(StoredScript stored, ReadScript(store, version));
-  auto script = LoadScript(std::move(stored.source), stored.sandbox, Pass::kReplay);
+  const std::optional<ScriptVersion> named = ScriptVersion::Parse(version);
+  if (!named) return Damaged("{} is no version of a script", Quote(version));
+  auto script = LoadScript(std::move(stored.source), named->sandbox, Pass::kReplay, LogFault);
   if (!script.ok()) return Within(fmt::format("stored script {}", version), script.status());
   if ((*script)->info().version != version || (*script)->info().name != name) {
     return Damaged("script {} of {} is not as it was added", Quote(version), Quote(name));
@@ -85,7 +106,6 @@ absl::StatusOr<v1::AddRulesetResponse> MakeNewest(Store& store, const RulesetInf
   versions.push_back(info.version);
   Transaction transaction{.conditions = {{Table::kScripts, key, as_read}},
                           .writes = {{Table::kScripts, key, Encode(versions)}}};
-  // A stored script keeps the sandbox that it came with, since its matches have pinned it.
   if (!response.duplicate()) {
     transaction.writes.push_back(
         {Table::kScripts, ScriptKey(info.version), Encode(info.sandbox, source)});
@@ -100,16 +120,21 @@ absl::StatusOr<v1::AddRulesetResponse> MakeNewest(Store& store, const RulesetInf
 absl::StatusOr<v1::AddRulesetResponse> ScriptRegistry::AddRuleset(
     const v1::AddRulesetRequest& request) {
   RETURN_IF_ERROR(CheckLimit("a script", request.source().size(), limits::kScriptBytes, "bytes"));
-  ASSIGN_OR_RETURN(const auto script, LoadScript(request.source()));
+
+  // Stored bytes are a rollback. They keep the sandbox that they came with, and skip the check.
+  ScriptVersion version = ScriptVersion::Of(request.source());
+  ASSIGN_OR_RETURN(const auto known, store_.Get(Table::kScripts, ScriptKey(version.hash)));
+  if (known) {
+    ASSIGN_OR_RETURN(const StoredScript stored, ReadScript(store_, version.hash));
+    version.sandbox = stored.sandbox;
+  }
+  ASSIGN_OR_RETURN(const auto script, LoadScript(request.source(), version.sandbox));
   const RulesetInfo& info = script->info();
   ASSIGN_OR_RETURN(const Ruleset* built_in, Registry::Lookup(info.name, ""));
   if (built_in != nullptr) {
     return Invalid("name: {} is a built-in game; give the script another name", Quote(info.name));
   }
-
-  // A rollback to a known version skips the check.
-  ASSIGN_OR_RETURN(const Ruleset* known, Lookup(info.name, info.version));
-  if (known == nullptr && !request.no_check()) RETURN_IF_ERROR(CheckSilentFaults(*script));
+  if (!known && !request.no_check()) RETURN_IF_ERROR(CheckSilentFaults(*script));
 
   const auto add = [&] { return MakeNewest(store_, info, request.source()); };
   ASSIGN_OR_RETURN(v1::AddRulesetResponse response, RetryOnConflict(add));
@@ -127,7 +152,7 @@ absl::StatusOr<v1::GetScriptResponse> ScriptRegistry::GetScript(
 
   v1::GetScriptResponse response;
   response.set_version(info.version);
-  response.set_sandbox(script.sandbox);
+  response.set_sandbox(info.sandbox);
   response.set_source(std::move(script.source));
   return response;
 }
@@ -184,7 +209,13 @@ absl::StatusOr<const Ruleset*> ScriptRegistry::Lookup(std::string_view name,
   ASSIGN_OR_RETURN(const auto row, store_.Get(Table::kScripts, GameKey(name)));
   ASSIGN_OR_RETURN(const auto versions, DecodeVersions(name, row));
   if (version.empty() && !versions.empty()) return Load(name, versions.back());
-  if (std::find(versions.begin(), versions.end(), version) == versions.end()) return nullptr;
+
+  // A stored source runs in any sandbox that a version names, so that an export from a store which
+  // added it earlier, or later, imports to the same digests.
+  if (!ScriptVersion::Parse(version) ||
+      std::ranges::find(versions, HashOf(version), HashOf) == versions.end()) {
+    return nullptr;
+  }
   return Load(name, version);
 }
 

@@ -38,7 +38,7 @@ class ScriptRegistry final : public Registry {
   absl::StatusOr<const Ruleset*> Lookup(std::string_view name,
                                         std::string_view version) const override;
 
-  // A version that the store lists for this game.
+  // A version whose source the store lists for this game.
   absl::StatusOr<const Ruleset*> Load(std::string_view name, std::string_view version) const;
   const Ruleset* Cached(std::string_view name, std::string_view version) const;
 

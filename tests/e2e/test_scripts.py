@@ -19,7 +19,7 @@ RIPOSTE = (EXAMPLES / "riposte.lua").read_text()
 
 
 def version_of(source):
-    return hashlib.sha256(source.encode()).hexdigest()
+    return hashlib.sha256(source.encode()).hexdigest() + "-2"
 
 
 def add(cli, source, *options):
@@ -57,7 +57,7 @@ def cli(server):
 
 def test_old_matches_verify_unchanged_after_a_new_version_and_a_restart(server, cli):
     added = add(cli, NIM)
-    assert (added["name"], added["version"], added["sandbox"]) == ("nim", version_of(NIM), 1)
+    assert (added["name"], added["version"], added["sandbox"]) == ("nim", version_of(NIM), 2)
     cli("simulate", "nim", "--matches", 5)
     cli.store(last_stone("open")[:1])
     before = cli("export", "--all").stdout

@@ -27,8 +27,7 @@ IMPURE = re.compile(
 )
 # Time limits can refuse a new event, or cut short the check of a script. No record depends on them.
 EXCUSED = {
-    ("engine/script/script.cc", "chrono"),
-    ("engine/script/script.h", "chrono"),
+    ("engine/script/check.h", "chrono"),
     ("engine/script/watchdog.cc", "ctime"),
 }
 

@@ -157,8 +157,7 @@ void CheckPrototype(lua_State* lua, const Prototype& function, const std::vector
       std::fill(registers.begin() + a, registers.end(), "");  // It may overwrite any of these.
     }
     if (!changed.empty()) {
-      Fail(lua, "the function at line {} changes {}, but only `state` is kept between calls",
-           function.line, changed);
+      Fail(lua, "the function at line {} changes {}, {}", function.line, changed, kOnlyStateIsKept);
     }
   }
 

@@ -1,30 +1,21 @@
+// Binds the rules API of api.h to Lua.
+
 #pragma once
 
-#include <cstdint>
 #include <lua.hpp>
-#include <optional>
-#include <string_view>
 
-#include "engine/core/ruleset.h"
+#include "engine/script/api.h"
 
 namespace scoresheet::script {
 
-// The data behind the `ctx` argument of one call.
-struct Call {
-  uint32_t seats = 0;
-  std::string_view profile;    // As JSON.
-  Context* context = nullptr;  // Null where the script may only read.
+// Makes `ctx`, and the library functions that reach a call: print and math.random. Every call gets
+// the same `ctx`, which is as good as new after the heap's rewind.
+void OpenApi(lua_State* lua);
 
-  std::optional<GameResult> result;  // Once the script has called ctx.finish.
-  size_t effect_bytes = 0;
-  uint64_t steps = 0;  // Once it has run.
-};
+// What those functions act on, until the heap is rewound.
+void SetCall(lua_State* lua, Call* call);
 
-// Pushes `ctx`. `call` must outlive the call.
-void PushContext(lua_State* lua, Call& call);
-
-// Pushes JSON that has been checked already.
-void PushChecked(lua_State* lua, std::string_view json);
+void PushContext(lua_State* lua, const Call& call);
 
 // Raises an error if the script changed the `profile` of the `ctx` at that index.
 void CheckProfileUnchanged(lua_State* lua, int ctx, const Call& call);

@@ -57,7 +57,10 @@ int CreateCoroutine(lua_State* lua) {
 int SetMetatable(lua_State* lua) {
   if (lua_istable(lua, 2)) {
     for (const char* event : {"__close", "__gc", "__mode", "__pow"}) {
-      if (PushField(lua, 2, event) != LUA_TNIL) Fail(lua, "the sandbox has no {}", event);
+      // Nothing is ever collected, so a weak table is a plain one.
+      const bool refused = PushField(lua, 2, event) != LUA_TNIL &&
+                           (std::string_view(event) != "__mode" || InSandbox1(lua));
+      if (refused) Fail(lua, "the sandbox has no {}", event);
       lua_pop(lua, 1);
     }
   }
@@ -70,6 +73,29 @@ int GetMetatable(lua_State* lua) {
   if (lua_istable(lua, 1)) return CallOriginal(lua);
   lua_pushnil(lua);
   return 1;
+}
+
+int Require(lua_State* lua) {
+  Fail(lua,
+       "a script is one file, so it has no require: bundle each module into it, as "
+       "`local name = (function() ... end)()`");
+}
+
+int RandomSeed(lua_State* lua) {
+  Fail(lua, "the match's seed decides math.random, so leave out math.randomseed");
+}
+
+int SetGlobal(lua_State* lua) {
+  PushWithoutAddress(lua, 2);
+  Meter::Of(lua).Halt(lua, Fault(fmt::format("it changed the global {}, {}",
+                                             Printable(ToText(lua, -1)), kOnlyStateIsKept)));
+}
+
+// Pushes a metatable that refuses new fields.
+void PushSeal(lua_State* lua) {
+  lua_newtable(lua);
+  lua_pushcfunction(lua, SetGlobal);
+  lua_setfield(lua, -2, "__newindex");
 }
 
 // Pushes a stock library, left with only `names`: so a later Lua cannot add to the sandbox.
@@ -107,6 +133,11 @@ void OpenLibrary(lua_State* lua) {
   PushLibrary(lua, luaopen_math,
               {"abs", "ceil", "floor", "fmod", "huge", "max", "maxinteger", "min", "mininteger",
                "modf", "pi", "sqrt", "tointeger", "type", "ult"});
+  if (!InSandbox1(lua)) {
+    lua_pushcfunction(lua, RandomSeed);
+    lua_setfield(lua, -2, "randomseed");
+    lua_register(lua, "require", Require);
+  }
   lua_setfield(lua, -2, "math");
 
   PushLibrary(lua, luaopen_string,
@@ -128,6 +159,27 @@ void OpenLibrary(lua_State* lua) {
   PushOwnChunk(lua, kCatchers);
   lua_pushcfunction(lua, Caught);
   lua_call(lua, 1, 0);
+}
+
+// All the script's functions share the chunk's _ENV, which becomes an empty stand-in. _G stays the
+// real table, so that `pairs` and `rawget` work on it, and can refuse only new names.
+void SealGlobals(lua_State* lua, int chunk) {
+  const int top = lua_gettop(lua);
+  lua_getupvalue(lua, chunk, 1);
+  if (lua_istable(lua, -1)) {
+    const int globals = lua_gettop(lua);
+    lua_newtable(lua);
+    PushSeal(lua);
+    lua_pushvalue(lua, globals);
+    lua_setfield(lua, -2, "__index");
+    lua_setmetatable(lua, -2);
+    lua_setupvalue(lua, chunk, 1);
+    if (lua_getmetatable(lua, globals) == 0) {
+      PushSeal(lua);
+      lua_setmetatable(lua, globals);
+    }
+  }
+  lua_settop(lua, top);
 }
 
 void PushOwnChunk(lua_State* lua, const char* source) {

@@ -13,7 +13,7 @@ constexpr int kDeepestMatch = 200;
 constexpr size_t kMostCaptures = 32;
 
 // Whether `letter` is in the class written as `%name`.
-bool InClass(char letter, char name) {
+bool InClass(lua_State* lua, char letter, char name) {
   const auto is = [&](bool (*test)(unsigned char)) {
     return test(letter) != absl::ascii_isupper(name);
   };
@@ -38,6 +38,8 @@ bool InClass(char letter, char name) {
       return is(absl::ascii_isalnum);
     case 'x':
       return is(absl::ascii_isxdigit);
+    case 'z':  // The manual has dropped it, but Lua still has it.
+      return InSandbox1(lua) ? letter == name : is([](unsigned char byte) { return byte == 0; });
     default:
       return letter == name;
   }
@@ -202,7 +204,7 @@ bool Matcher::Accepts(size_t at, size_t item, size_t item_end) const {
     case '.':
       return true;
     case '%':
-      return InClass(text_[at], pattern_[item + 1]);
+      return InClass(lua_, text_[at], pattern_[item + 1]);
     case '[':
       return InSet(text_[at], item, item_end);
     default:
@@ -217,7 +219,7 @@ bool Matcher::InSet(char letter, size_t item, size_t item_end) const {
   bool found = false;
   for (size_t i = item + (negated ? 2 : 1); i < closer && !found; ++i) {
     if (pattern_[i] == '%') {
-      found = InClass(letter, pattern_[++i]);
+      found = InClass(lua_, letter, pattern_[++i]);
     } else if (pattern_[i + 1] == '-' && i + 2 < closer) {
       found = byte(pattern_[i]) <= byte(letter) && byte(letter) <= byte(pattern_[i + 2]);
       i += 2;

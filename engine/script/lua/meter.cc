@@ -12,8 +12,6 @@ namespace scoresheet::script {
 
 uint64_t BudgetFactor(Pass pass) { return pass == Pass::kReplay ? kReplayFactor : 1; }
 
-absl::Status Fault(std::string_view message) { return MakeError(v1::REASON_SCRIPT_FAULT, message); }
-
 void Meter::Attach(lua_State* lua) {
   *static_cast<Meter**>(lua_getextraspace(lua)) = this;
   lua_sethook(lua, OnBatch, LUA_MASKCOUNT, kBatch);

@@ -5,6 +5,7 @@
 
 #include "absl/status/status.h"
 #include "engine/core/ruleset.h"
+#include "engine/script/fault.h"
 #include "engine/script/watchdog.h"
 
 namespace scoresheet::script {
@@ -60,7 +61,5 @@ inline void ChargeBytes(lua_State* lua, uint64_t bytes) { Charge(lua, 1 + bytes 
 
 // How many times the budgets of budgets.h a call gets.
 uint64_t BudgetFactor(Pass pass);
-
-absl::Status Fault(std::string_view message);
 
 }  // namespace scoresheet::script

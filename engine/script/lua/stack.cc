@@ -1,13 +1,31 @@
 #include "engine/script/lua/stack.h"
 
-#include <algorithm>
 #include <cstdlib>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
-#include "engine/core/status.h"
-
 namespace scoresheet::script {
+namespace {
+
+// Their addresses are keys in the registry.
+constexpr char kSandboxKey[] = "sandbox";
+constexpr char kRulesetKey[] = "ruleset";
+
+}  // namespace
+
+void SetSandbox(lua_State* lua, uint32_t sandbox) {
+  lua_pushinteger(lua, sandbox);
+  lua_rawsetp(lua, LUA_REGISTRYINDEX, kSandboxKey);
+}
+
+uint32_t SandboxOf(lua_State* lua) {
+  lua_rawgetp(lua, LUA_REGISTRYINDEX, kSandboxKey);
+  const auto sandbox = static_cast<uint32_t>(lua_tointeger(lua, -1));
+  lua_pop(lua, 1);
+  return sandbox;
+}
+
+void SetRuleset(lua_State* lua) { lua_rawsetp(lua, LUA_REGISTRYINDEX, kRulesetKey); }
+
+void PushRuleset(lua_State* lua) { lua_rawgetp(lua, LUA_REGISTRYINDEX, kRulesetKey); }
 
 int CurrentLine(lua_State* lua) {
   lua_Debug frame;
@@ -24,17 +42,6 @@ void Raise(lua_State* lua, std::string_view message) {
   PushText(lua, line > 0 ? fmt::format("script:{}: {}", line, message) : std::string(message));
   lua_error(lua);
   std::abort();  // Not reached.
-}
-
-std::string Printable(std::string_view text) {
-  constexpr size_t kShownBytes = 1'000;
-  std::string shown(Utf8Prefix(text, kShownBytes));
-  if (!IsUtf8(shown)) {
-    shown = absl::CHexEscape(shown);
-  } else if (std::ranges::any_of(shown, absl::ascii_iscntrl)) {
-    shown = absl::Utf8SafeCHexEscape(shown);
-  }
-  return text.size() > kShownBytes ? shown + "..." : shown;
 }
 
 void Replace(lua_State* lua, std::initializer_list<luaL_Reg> functions) {

@@ -5,15 +5,27 @@
 
 #include <fmt/core.h>
 
+#include <cstdint>
 #include <lua.hpp>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "engine/script/fault.h"
+
 namespace scoresheet::script {
 
 // The script's chunk name, which begins its error messages: "script:12: ...".
 inline constexpr char kChunkName[] = "=script";
+
+// Sandbox 1 is frozen, down to the steps that it counts and the text of the errors that it raises.
+void SetSandbox(lua_State* lua, uint32_t sandbox);
+uint32_t SandboxOf(lua_State* lua);
+inline bool InSandbox1(lua_State* lua) { return SandboxOf(lua) == 1; }
+
+// The table that the script returned. Setting it pops it.
+void SetRuleset(lua_State* lua);
+void PushRuleset(lua_State* lua);
 
 // The line that the script is on, or 0 if none of its code is running.
 int CurrentLine(lua_State* lua);
@@ -25,9 +37,6 @@ template <typename... Args>
 [[noreturn]] void Fail(lua_State* lua, fmt::format_string<Args...> format, Args&&... args) {
   Raise(lua, fmt::format(format, std::forward<Args>(args)...));
 }
-
-// A script's text made fit for an error message: cut short, and with control characters escaped.
-std::string Printable(std::string_view text);
 
 // Nothing is collected during a call, so these views stay good until it ends.
 inline std::string_view ToText(lua_State* lua, int index) {

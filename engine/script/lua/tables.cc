@@ -21,7 +21,7 @@ std::optional<Key> ToKey(lua_State* lua, int index) {
 }
 
 // In Lua's own order, which must not show: so a bad key does not cut the count short.
-std::optional<std::vector<Key>> Keys(lua_State* lua, int table) {
+std::optional<std::vector<Key>> UnsortedKeys(lua_State* lua, int table) {
   std::vector<Key> keys;
   bool ordered = true;
   for (lua_pushnil(lua); lua_next(lua, table) != 0; lua_pop(lua, 1)) {
@@ -64,7 +64,7 @@ int Next(lua_State* lua) {
   luaL_checktype(lua, 1, LUA_TTABLE);
   lua_settop(lua, 2);
   const std::optional<Key> after = ToKey(lua, 2);
-  const std::optional<std::vector<Key>> keys = Keys(lua, 1);
+  const std::optional<std::vector<Key>> keys = UnsortedKeys(lua, 1);
   if (!keys || (!after && !lua_isnil(lua, 2))) Raise(lua, kUnordered);
   const Key* next = nullptr;
   for (const Key& key : *keys) {
@@ -96,27 +96,54 @@ int NextPair(lua_State* lua) {
   return 1;
 }
 
-int Pairs(lua_State* lua) {
-  luaL_checktype(lua, 1, LUA_TTABLE);
-  if (luaL_getmetafield(lua, 1, "__pairs") != LUA_TNIL) return CallOriginal(lua);
+// Pushes a list of the keys of the table at index 1.
+void PushKeyList(lua_State* lua) {
   const std::optional<std::vector<Key>> keys = SortedKeys(lua, 1);
   if (!keys) Raise(lua, kUnordered);
-  lua_pushvalue(lua, 1);
   lua_createtable(lua, static_cast<int>(keys->size()), 0);
   for (lua_Integer place = 0; const Key& key : *keys) {
     PushKey(lua, key);
     lua_rawseti(lua, -2, ++place);
   }
+}
+
+// Answers as `next` does, whatever it is asked. The upvalues of NextPair only make a loop quick.
+int NextOfAny(lua_State* lua) {
+  lua_settop(lua, 2);
+  if (lua_rawequal(lua, 1, lua_upvalueindex(1)) == 0) return Next(lua);
+  if (lua_isnil(lua, 2)) {
+    PushKeyList(lua);
+    lua_replace(lua, lua_upvalueindex(2));
+    lua_pushinteger(lua, 0);
+    lua_replace(lua, lua_upvalueindex(3));
+    return NextPair(lua);
+  }
+  if (lua_isnil(lua, lua_upvalueindex(2))) return Next(lua);
+  lua_rawgeti(lua, lua_upvalueindex(2), lua_tointeger(lua, lua_upvalueindex(3)));
+  return lua_rawequal(lua, 2, -1) != 0 ? NextPair(lua) : Next(lua);
+}
+
+int Pairs(lua_State* lua) {
+  luaL_checktype(lua, 1, LUA_TTABLE);
+  if (luaL_getmetafield(lua, 1, "__pairs") != LUA_TNIL) return CallOriginal(lua);
+  const bool single_use = InSandbox1(lua);
+  lua_pushvalue(lua, 1);
+  if (single_use) {
+    PushKeyList(lua);
+  } else {
+    lua_pushnil(lua);
+  }
   lua_pushinteger(lua, 0);
-  lua_pushcclosure(lua, NextPair, 3);
+  lua_pushcclosure(lua, single_use ? NextPair : NextOfAny, 3);
   lua_pushvalue(lua, 1);
   lua_pushnil(lua);
   return 3;
 }
 
-lua_Integer ListLength(lua_State* lua) {
+// The length of the first argument, by `measure`.
+lua_Integer ListLength(lua_State* lua, lua_Integer (*measure)(lua_State*, int) = Length) {
   luaL_checktype(lua, 1, LUA_TTABLE);
-  const lua_Integer length = Length(lua, 1);
+  const lua_Integer length = measure(lua, 1);
   luaL_argcheck(lua, length >= 0 && length < LUA_MAXINTEGER, 1, "its length is out of range");
   return length;
 }
@@ -162,7 +189,7 @@ int OverRange(lua_State* lua) {
   luaL_checktype(lua, 1, LUA_TTABLE);
   lua_settop(lua, kFirstArgument + 1);
   if (lua_isnil(lua, -1)) {
-    lua_pushinteger(lua, ListLength(lua));
+    lua_pushinteger(lua, ListLength(lua, ListEnd));
     lua_replace(lua, -2);
   }
   ChargeRange(lua, luaL_optinteger(lua, kFirstArgument, 1),
@@ -180,7 +207,7 @@ int Sort(lua_State* lua) {
   constexpr int kList = 1;
   constexpr int kLess = 2;
   constexpr int kCopy = 3;
-  const lua_Integer size = ListLength(lua);
+  const lua_Integer size = ListLength(lua, ListEnd);
   lua_settop(lua, kLess);
   if (!lua_isnil(lua, kLess)) luaL_checktype(lua, kLess, LUA_TFUNCTION);
   Charge(lua, size);
@@ -223,7 +250,7 @@ int Sort(lua_State* lua) {
 }  // namespace
 
 std::optional<std::vector<Key>> SortedKeys(lua_State* lua, int table) {
-  std::optional<std::vector<Key>> keys = Keys(lua, lua_absindex(lua, table));
+  std::optional<std::vector<Key>> keys = UnsortedKeys(lua, lua_absindex(lua, table));
   if (keys) {
     Charge(lua, keys->size() * std::bit_width(keys->size()) / 4);
     if (!std::is_sorted(keys->begin(), keys->end())) std::sort(keys->begin(), keys->end());
@@ -245,6 +272,20 @@ lua_Integer Length(lua_State* lua, int index) {
     Fail(lua, "attempt to get length of a {} value", luaL_typename(lua, index));
   }
   return luaL_len(lua, index);
+}
+
+lua_Integer ListEnd(lua_State* lua, int table) {
+  if (InSandbox1(lua)) return Length(lua, table);
+  if (luaL_getmetafield(lua, table, "__len") != LUA_TNIL) {
+    lua_pop(lua, 1);
+    return Length(lua, table);
+  }
+  lua_Integer last = 0;
+  for (lua_pushnil(lua); lua_next(lua, table) != 0; lua_pop(lua, 1)) {
+    Charge(lua, 1);
+    if (lua_isinteger(lua, -2) != 0) last = std::max(last, lua_tointeger(lua, -2));
+  }
+  return last;
 }
 
 void ReplaceTraversal(lua_State* lua) {

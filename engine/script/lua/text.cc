@@ -12,14 +12,6 @@ namespace {
 
 bool HasAddress(lua_State* lua, int index) { return lua_type(lua, index) >= LUA_TTABLE; }
 
-void PushWithoutAddress(lua_State* lua, int index) {
-  if (HasAddress(lua, index) && luaL_getmetafield(lua, index, "__tostring") == LUA_TNIL) {
-    lua_pushstring(lua, luaL_typename(lua, index));
-  } else {
-    luaL_tolstring(lua, index, nullptr);
-  }
-}
-
 int Format(lua_State* lua) {
   const std::string_view format = CheckText(lua, 1);
   const int arguments = lua_gettop(lua);
@@ -197,6 +189,14 @@ int Gsub(lua_State* lua) {
 }
 
 }  // namespace
+
+void PushWithoutAddress(lua_State* lua, int index) {
+  if (HasAddress(lua, index) && luaL_getmetafield(lua, index, "__tostring") == LUA_TNIL) {
+    lua_pushstring(lua, luaL_typename(lua, index));
+  } else {
+    luaL_tolstring(lua, index, nullptr);
+  }
+}
 
 int ToString(lua_State* lua) {
   luaL_checkany(lua, 1);

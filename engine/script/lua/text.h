@@ -4,7 +4,8 @@
 
 namespace scoresheet::script {
 
-// `tostring`, without addresses.
+// `tostring`, without addresses: for the value at `index`, and as a Lua function.
+void PushWithoutAddress(lua_State* lua, int index);
 int ToString(lua_State* lua);
 
 // Runs the stock function, having paid for the size of its first argument. For `Replace`.

@@ -43,11 +43,17 @@ TEST(Script, PassesTheCheckWithSwaps) {
 
 TEST(Script, IsVersionedByTheHashOfItsBytes) {
   const std::string source = "\xEF\xBB\xBF-- a\r\nreturn{name='a',init=type,apply=type}\r\n";
-  const auto rules = Must(LoadScript(source));
-  EXPECT_EQ(rules->info().version,
-            "a55e692d84f652fb8c727a5991fd18ecdcc05fabbeedf6547b73023720c95435");  // From sha256sum.
-  EXPECT_EQ(rules->info().sandbox, 1);
-  EXPECT_REFUSED(LoadScript(source, 2), UNKNOWN_GAME, "sandbox 2");
+  // From sha256sum.
+  const std::string hash = "a55e692d84f652fb8c727a5991fd18ecdcc05fabbeedf6547b73023720c95435";
+  EXPECT_EQ(Must(LoadScript(source))->info().version, hash + "-2");
+  EXPECT_EQ(Must(LoadScript(source, 1))->info().version, hash);
+  EXPECT_REFUSED(LoadScript(source, 3), UNKNOWN_GAME, "sandbox 3");
+
+  EXPECT_EQ(ScriptVersion::Parse(hash).value().sandbox, 1);
+  EXPECT_EQ(ScriptVersion::Parse(hash + "-2").value().sandbox, 2);
+  for (const char* suffix : {"-", "-1", "-02", "-3", "0"}) {
+    EXPECT_FALSE(ScriptVersion::Parse(hash + suffix)) << suffix;
+  }
 }
 
 TEST(Script, ThatDoesNotLoadSaysWhy) {
@@ -69,7 +75,7 @@ TEST(Script, AFaultNamesItsLineAndFailsOnlyThatCall) {
 
   Scripted blind(ScriptWith("", "view = function(_, _, ctx) ctx.random('a', 2) end"));
   EXPECT_REFUSED(blind.table.fold().game().View(Viewer::InSeat(0)), SCRIPT_FAULT,
-                 "in view at line 2: only init and apply may call ctx.random");
+                 "in view at line 2: only init, apply, on_timer and on_leave may call ctx.random");
 }
 
 TEST(Script, ARejectionUndoesStateDiceAndResultEvenInsidePcall) {

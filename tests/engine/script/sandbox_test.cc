@@ -7,23 +7,31 @@ namespace scoresheet::test {
 namespace {
 
 using Cases = std::initializer_list<std::pair<const char*, const char*>>;
+using Sandboxes = std::initializer_list<uint32_t>;
 
 // Each body must fail as a fault whose message has the text beside it.
-void ExpectFaults(Cases cases) {
-  for (const auto& [body, text] : cases)
-    EXPECT_REFUSED(ApplyOnce(body), SCRIPT_FAULT, text) << body;
+void ExpectFaults(Cases cases, Sandboxes sandboxes = {1, 2}) {
+  for (const uint32_t sandbox : sandboxes) {
+    for (const auto& [body, text] : cases) {
+      EXPECT_REFUSED(ApplyOnce(body, sandbox), SCRIPT_FAULT, text) << sandbox << ": " << body;
+    }
+  }
 }
 
 // Each expression's values, joined by spaces, must be the text beside it.
-void ExpectValues(Cases cases) {
-  for (const auto& [expression, text] : cases) {
-    Scripted match(ScriptWith(fmt::format(R"(
-        local values = table.pack({})
-        for i = 1, values.n do values[i] = tostring(values[i]) end
-        state.is = table.concat(values, ' '))",
-                                          expression)));
-    EXPECT_OK(match.table.Act(0, "{}")) << expression;
-    EXPECT_EQ(match.State(), fmt::format(R"({{"is":"{}"}})", text)) << expression;
+void ExpectValues(Cases cases, Sandboxes sandboxes = {1, 2}) {
+  for (const uint32_t sandbox : sandboxes) {
+    for (const auto& [expression, text] : cases) {
+      SCOPED_TRACE(fmt::format("{}: {}", sandbox, expression));
+      const std::string body = fmt::format(R"(
+          local values = table.pack({})
+          for i = 1, values.n do values[i] = tostring(values[i]) end
+          state.is = table.concat(values, ' '))",
+                                           expression);
+      Scripted match(ScriptWith(body), {}, sandbox);
+      EXPECT_OK(match.table.Act(0, "{}"));
+      EXPECT_EQ(match.State(), fmt::format(R"({{"is":"{}"}})", text));
+    }
   }
 }
 
@@ -116,9 +124,9 @@ TEST(Budget, IsTenTimesAsLargeForAReplay) {
 
 TEST(Sandbox, HasNothingThatReachesOutsideOrVaries) {
   ExpectValues({
-      {"io, os, debug, package, require, print", "nil nil nil nil nil nil"},
+      {"io, os, debug, package", "nil nil nil nil"},
       {"load, loadfile, dofile, collectgarbage, ('').dump", "nil nil nil nil nil"},
-      {"math.random, math.sin, math.exp, math.log, math.pow", "nil nil nil nil nil"},
+      {"math.sin, math.exp, math.log, math.pow", "nil nil nil nil"},
       {"{}, type, coroutine.running(), ('%s %5s'):format({}, ctx)",
        "table function thread table table"},
       {"setmetatable({}, { __tostring = function() return 'mine' end })", "mine"},
@@ -128,10 +136,9 @@ TEST(Sandbox, HasNothingThatReachesOutsideOrVaries) {
       {"string.format('%d%% %-5p', 1, {})", "no '%p'"},
       {"string.format('%a', 1)", "no '%a'"},
       {"setmetatable({}, { __gc = type })", "no __gc"},
-      {"setmetatable({}, { __mode = 'k' })", "no __mode"},
       {"state.sign = 'is ' .. 0 / seat", "has no answer"},
       {"return 2 ^ 0.3", "line 1: the exponent of ^ must be a whole number or 0.5"},
-      {"pairs({ [{}] = 1 })", "only integer, string and boolean keys"},
+      {"for _ in pairs({ [{}] = 1 }) do end", "only integer, string and boolean keys"},
   });
   EXPECT_REFUSED(LoadScript("\x1bLua"), SCRIPT_FAULT, "binary chunk");
 }
@@ -213,7 +220,8 @@ TEST(Sandbox, PatternsWorkAsInLua) {
 }
 
 TEST(Sandbox, ForgetsAllThatACallDidOutsideItsState) {
-  const char* const leak = "count = 1 kept.x = 1 string.x = 1 math.pi = 3 ctx.profile.n = 9 ";
+  const char* const leak =
+      "rawset(_G, 'count', 1) kept.x = 1 string.x = 1 math.pi = 3 ctx.profile.n = 9 ";
   Scripted match(ScriptWith(
       fmt::format(
           "assert(not (count or kept.x or string.x) and math.pi > 3 and ctx.profile.n == 1) "
@@ -233,10 +241,9 @@ TEST(State, ThatJsonCannotHoldIsNamedByItsPath) {
   ExpectFaults({
       {"state.a = { b = {} } state.a.b.c = state.a", "state.a.b.c is state.a again: a cycle"},
       {"state.a = {} state.b = state.a", "state.b is a table that is also in another place"},
-      {"state.hp = { 1, 2.5 }", "state.hp[2] is 2.5, not an integer"},
-      {"state['a b'] = { 1, nil, 3 }", R"(state["a b"] is a list with a hole at [2])"},
-      {"state.hands = { [0] = 1 }", "state.hands has an item [0], but lists start at 1"},
-      {"state.a = { 1, x = 2 }", "state.a mixes list items with named fields"},
+      {"state.a = { [true] = 1 }", "state.a has a boolean for a key"},
+      {"state.a = { [0.5] = 1 }", "state.a has a key that is neither"},
+      {"state.hp = { 1, 1 / 0 }", "state.hp[2] is inf"},
       {"state.f = type", "state.f is a function"},
       {"state.s = '\\xff'", "state.s has text that is not UTF-8"},
       {"state.o = setmetatable({}, {})", "state.o has a metatable"},
@@ -250,12 +257,127 @@ TEST(Context, RefusesWhatItCannotRecord) {
       {"ctx.emit { value = 1 }", "line 1: an effect needs a kind"},
       {"ctx.emit { kind = 'a', visible = 'all' }", "no field \"visible\""},
       {"ctx.emit { kind = 'a', visible_to = { 2 } }", "there is no seat 2"},
-      {"ctx.emit { kind = 'a', value = 0.5 }", "value must be an integer"},
+      {"ctx.emit { kind = 'a', value = '1' }", "value must be"},
       {"while true do pcall(ctx.emit, { kind = ('x'):rep(999) }) end", "effects may have at most"},
       {"ctx.finish { winners = { -1 } }", "there is no seat -1"},
       {"ctx.random('a', 0)", "expected 1 to"},
       {"for i = 1, 257 do ctx.random('s' .. i, 6) end", "at most 256 streams"},
   });
+}
+
+constexpr char kTwoLoops[] = R"((function(step, t)
+    local keys = ''
+    for _ = 1, 2 do for key in step, t do keys = keys .. key end end
+    return keys
+  end)(pairs({ a = 1, b = 2 })))";
+
+TEST(Sandbox1, KeepsItsFaults) {
+  ExpectValues(
+      {
+          {R"(('pizza'):gsub('[%z\1-\31]', '?'))", "pi??a 2"},
+          {"table.unpack { 1, nil, 3 }", "1"},
+          {kTwoLoops, "ab"},
+          {"(function() pot = 1 return pot end)()", "1"},
+          {"math.random, print, require, ctx.turn, ctx.set_timer", "nil nil nil nil nil"},
+          {"select(2, pcall(ctx.emit, { kind = 'a', seat = 0 })):match('it has.*')",
+           "it has kind, source, target, value, details, visible_to"},
+      },
+      {1});
+  ExpectFaults(
+      {
+          {"setmetatable({}, { __mode = 'k' })", "no __mode"},
+          {"state.hp = { 1, 2.5 }", "state.hp[2] is 2.5, not an integer"},
+          {"state['a b'] = { 1, nil, 3 }", R"(state["a b"] is a list with a hole at [2])"},
+          {"state.hands = { [0] = 1 }", "state.hands has an item [0], but lists start at 1"},
+          {"state.a = { 1, x = 2 }", "state.a mixes list items with named fields"},
+          {"ctx.emit { kind = 'a', value = 0.5 }", "value must be an integer"},
+          {"ctx.finish { ranks = { 1, 2 } }", "no field \"ranks\""},
+      },
+      {1});
+  Scripted marks(ScriptWith("state['#1'] = (state['#1'] or 0) + 1"), {}, /*sandbox=*/1);
+  for (int turn = 0; turn < 2; ++turn) ASSERT_OK(marks.table.Act(0, "{}"));
+  EXPECT_EQ(marks.State(), R"({"#1":2})");
+}
+
+// The most that the budget had room for, before there was a second sandbox.
+TEST(Sandbox1, KeepsItsStepCounts) {
+  Scripted match(ScriptWith(R"(
+      local t = { 3, 1, 2 }
+      table.sort(t)
+      for key in pairs({ a = 1, b = 2 }) do state[key] = table.concat(t, ',', 1):gsub('%d', '%0') end
+      state.roll = ctx.random('die', 6) + ctx.profile.n + #{ table.unpack(t) }
+      setmetatable({}, {})
+      pcall(ctx.emit, { kind = 'a', visible = 'all' })
+      ctx.emit { kind = 'hit', value = 1, details = { by = 'axe', hard = true }, visible_to = { 0 } }
+      ctx.finish { winners = { 1 }, detail = 'felled' }
+      string.rep('', 4 * action.steps))",
+                            "profile = { n = 1 }"),
+                 {}, /*sandbox=*/1);
+  EXPECT_REFUSED(match.table.Act(0, R"({"steps":1999247})"), SCRIPT_FAULT, "2000000 steps");
+  EXPECT_OK(match.table.Act(0, R"({"steps":1999246})"));
+}
+
+TEST(Sandbox2, AnswersAsStockLuaDoes) {
+  ExpectValues(
+      {
+          {R"(('pizza'):gsub('[%z\1-\31]', '?'))", "pizza 0"},
+          {R"(('a\0z'):gsub('%z', '?'), ('a\0'):find('%Z+'))", "a?z 1 1"},
+          {"table.unpack { 1, nil, 3 }", "1 nil 3"},
+          {"table.unpack(setmetatable({ 1, 2 }, { __len = function() return 1 end }))", "1"},
+          {"getmetatable(setmetatable({}, { __mode = 'k' })).__mode", "k"},
+          {kTwoLoops, "abab"},
+          {R"((function(step, t)
+                local keys = ''
+                for a in step, t do for b in step, t do keys = keys .. a .. b end end
+                return keys, step({ z = 1 })
+              end)(pairs({ a = 1, b = 2 })))",
+           "aaabbabb z 1"},
+      },
+      {2});
+  ExpectFaults(
+      {
+          {"table.concat { 'a', nil, 'c' }", "invalid value (nil) at index 2"},
+          {"table.sort { 3, nil, 1 }", "attempt to compare"},
+          {"require 'json'", "bundle each module"},
+          {"math.randomseed(1)", "the match's seed decides"},
+      },
+      {2});
+}
+
+TEST(Sandbox2, RefusesToSetAGlobal) {
+  ExpectFaults(
+      {
+          {"\npot = 1", "line 2: it changed the global pot, but only `state` is kept"},
+          {"type = nil", "the global type"},
+          {"_G.pot = 1", "the global pot"},
+          {"pcall(function() pot = 1 end)", "the global pot"},
+      },
+      {2});
+  Scripted loaded("GOAL = 7 " + ScriptWith("state.goal = GOAL + rawget(_G, 'GOAL')"));
+  EXPECT_OK(loaded.table.Act(0, "{}"));
+  EXPECT_EQ(loaded.State(), R"({"goal":14})");
+}
+
+TEST(Sandbox2, DrawsMathRandomFromItsStream) {
+  Scripted own(ScriptWith("state.rolls = { math.random(6), math.random(-2, 97), math.random() }"));
+  Scripted named(ScriptWith(R"(
+      local function below(n) return ctx.random('random', n) - 1 end
+      state.rolls = { 1 + below(6), below(100) - 2, (below(1 << 26) << 27 | below(1 << 27)) / 2^53 })"));
+  for (int turn = 0; turn < 20; ++turn) {
+    ASSERT_OK(own.table.Act(0, "{}"));
+    ASSERT_OK(named.table.Act(0, "{}"));
+    EXPECT_EQ(own.State(), named.State());
+  }
+  EXPECT_OK(ApplyOnce(R"(
+      local high = 0
+      for _ = 1, 200 do
+        local roll = math.random(3 << 40)
+        assert(roll >= 1 and roll <= 3 << 40 and math.random(0) ~= math.random(0))
+        if roll > 2 << 40 then high = high + 1 end
+      end
+      assert(high > 40 and high < 100))"));
+  ExpectFaults({{"math.random(2, 1)", "interval is empty"}}, {2});
+  EXPECT_REFUSED(LoadScript("math.random()"), SCRIPT_FAULT, "on_leave may call math.random");
 }
 
 }  // namespace

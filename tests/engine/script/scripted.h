@@ -4,6 +4,7 @@
 #include <string>
 
 #include "engine/core/json.h"
+#include "engine/script/check.h"
 #include "engine/script/script.h"
 #include "tests/support/table.h"
 #include "tests/support/testing.h"
@@ -18,8 +19,10 @@ inline std::string ScriptWith(const std::string& body, const std::string& more =
 
 // One match of a script.
 struct Scripted {
-  explicit Scripted(std::string source, const Table::Options& options = {})
-      : rules(Must(LoadScript(std::move(source)))), table(Must(Table::Start(*rules, options))) {}
+  explicit Scripted(std::string source, const Table::Options& options = {},
+                    uint32_t sandbox = kNewestSandbox)
+      : rules(Must(LoadScript(std::move(source), sandbox))),
+        table(Must(Table::Start(*rules, options))) {}
 
   std::string State(Viewer viewer = Viewer::Auditor()) const {
     return ToJson(*Must(table.fold().game().View(viewer)));
@@ -29,8 +32,8 @@ struct Scripted {
   Table table;
 };
 
-inline absl::Status ApplyOnce(const std::string& body) {
-  return Scripted(ScriptWith(body)).table.Act(0, "{}");
+inline absl::Status ApplyOnce(const std::string& body, uint32_t sandbox = kNewestSandbox) {
+  return Scripted(ScriptWith(body), {}, sandbox).table.Act(0, "{}");
 }
 
 }  // namespace scoresheet::test

@@ -64,8 +64,8 @@ TEST_F(ScriptRegistryTest, AScriptStoredWithoutItsDeclarationsIsLoadedToListIt) 
 }
 
 TEST_F(ScriptRegistryTest, AScriptThatWasChangedInTheStoreIsRefused) {
-  const std::string key = "script/" + Add("tag", "honest");
-  const std::string forged = Encode(1U, Source("tag", "forged"));
+  const std::string key = "script/" + Add("tag", "honest").substr(0, 64);
+  const std::string forged = Encode(2U, Source("tag", "forged"));
   ASSERT_OK(store->CommitAndWait({.writes = {{Table::kScripts, key, forged}}}));
   EXPECT_REFUSED(reader.Find("tag"), DAMAGED, "not as it was added");
 

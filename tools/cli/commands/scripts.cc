@@ -1,5 +1,6 @@
 #include <chrono>
 
+#include "engine/script/check.h"
 #include "engine/script/script.h"
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
