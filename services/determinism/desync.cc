@@ -9,6 +9,7 @@
 
 #include "engine/core/json.h"
 #include "engine/core/status.h"
+#include "engine/script/script.h"
 #include "services/base/canonical_json.h"
 #include "services/base/json_diff.h"
 #include "services/matches/playback.h"
@@ -29,8 +30,8 @@ std::string HashOf(const v1::ViewReport& report) {
 }
 
 // Lists in `desync` the fields in which two views differ.
-absl::Status CompareViews(std::string_view reported, std::string_view expected,
-                          v1::Desync& desync) {
+absl::Status CompareViews(const Ruleset& rules, std::string_view reported,
+                          std::string_view expected, v1::Desync& desync) {
   // With these limits, the differences of every seat fit one reply.
   constexpr int kMaxFields = 50;
   constexpr size_t kMaxTextBytes = 256;
@@ -39,6 +40,8 @@ absl::Status CompareViews(std::string_view reported, std::string_view expected,
   if (!one.ok() || !other.ok()) return Damaged("a view of turn {} is not JSON", desync.turn());
   desync.set_views_compared(true);
   ForEachDifference(*one, *other, "_", [&](const auto& path, const auto* got, const auto* want) {
+    const nlohmann::json null;
+    if (AlikeToScript(rules, got != nullptr ? *got : null, want != nullptr ? *want : null)) return;
     desync.set_differing_fields(desync.differing_fields() + 1);
     if (desync.fields_size() == kMaxFields) return;
     v1::FieldDifference& field = *desync.add_fields();
@@ -47,6 +50,16 @@ absl::Status CompareViews(std::string_view reported, std::string_view expected,
     if (want != nullptr) field.set_expected(Truncate(CanonicalJson(*want), kMaxTextBytes));
   });
   return absl::OkStatus();
+}
+
+// `view` is canonical JSON, with this hash.
+bool Agrees(const Ruleset& rules, const v1::ViewReport& report, std::string_view view,
+            std::string_view hash) {
+  if (report.view().empty() || report.view() == view) return HashOf(report) == hash;
+  const absl::StatusOr<nlohmann::json> reported = ParseJson(report.view());
+  const absl::StatusOr<nlohmann::json> expected = ParseJson(view);
+  return reported.ok() && expected.ok() && AlikeToScript(rules, *reported, *expected) &&
+         (HashOf(report) == hash || HashOf(report) == ViewHash(report.view()));
 }
 
 // Reports of one turn that agree with each other.
@@ -77,9 +90,9 @@ std::vector<ReportGroup> GroupByHash(const Reports& reports) {
 class DesyncSearch {
  public:
   DesyncSearch(const MatchRepository& repository, const MatchRecord& match, Viewer viewer,
-               bool log_only)
-      : repository_(repository), match_(match), viewer_(viewer) {
-    found_.set_log_only(log_only);
+               const Ruleset& rules)
+      : repository_(repository), match_(match), viewer_(viewer), rules_(rules) {
+    found_.set_log_only(rules.info().log_only);
     found_.set_turns(match.turns);
   }
 
@@ -141,8 +154,7 @@ class DesyncSearch {
       ASSIGN_OR_RETURN(const nlohmann::json json, ParseJson(ToJson(*view)));
       const std::string text = CanonicalJson(json);
       const ReportGroup rules{.hash = ViewHash(text), .view = text};
-      const bool right =
-          HashOf(report) == rules.hash && (report.view().empty() || report.view() == text);
+      const bool right = Agrees(rules_, report, text, rules.hash);
       RETURN_IF_ERROR(RecordComparison(report, right ? nullptr : &rules, v1::BASIS_RULES));
     }
     return absl::OkStatus();
@@ -185,12 +197,13 @@ class DesyncSearch {
     desync.set_reported_hash(HashOf(report));
     desync.set_expected_hash(against->hash);
     if (report.view().empty() || against->view.empty()) return absl::OkStatus();
-    return CompareViews(report.view(), against->view, desync);
+    return CompareViews(rules_, report.view(), against->view, desync);
   }
 
   const MatchRepository& repository_;
   const MatchRecord& match_;
   const Viewer viewer_;
+  const Ruleset& rules_;
   std::optional<Playback> playback_;
   std::map<uint32_t, std::optional<uint32_t>> last_agreed_turns_;  // By reporter.
   size_t work_ = 0;
@@ -214,7 +227,7 @@ absl::StatusOr<v1::FindDesyncResponse> FindDesync(const MatchRepository& reposit
     return Refuse(v1::REASON_PAST_THE_END, "from_turn: the match has reached only turn {}",
                   match.turns);
   }
-  return DesyncSearch(repository, match, viewer, log_only).Run(request.from_turn());
+  return DesyncSearch(repository, match, viewer, *terms.ruleset).Run(request.from_turn());
 }
 
 }  // namespace scoresheet
