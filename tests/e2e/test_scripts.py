@@ -139,7 +139,8 @@ def test_an_example_passes_the_check_and_simulates(name, tmp_path):
     swap = tmp_path / "swap.json"
     swap.write_text(json.dumps({"max_take": 5} if name == "nim" else {"sides": 4, "hand": 1}))
     line = json.loads(run("rules", "check", script, "--swap", swap, "--json").stdout)
-    assert line == {"name": name, "version": version_of(script.read_text()), "passed": True}
+    assert (line["name"], line["version"]) == (name, version_of(script.read_text()))
+    assert (line["passed"], line["unfinished"]) == (True, 0)
 
     cli = Cli("--data", tmp_path / "store")
     cli("rules", "add", script)
@@ -167,6 +168,73 @@ def test_a_script_that_fails_the_check_goes_live_only_on_request(cli, client):
 
     assert add(cli, slip, "--no-check")["version"] == version_of(slip)
     assert client.AddRuleset(source=slip.encode()).duplicate
+
+
+def one_turn(init="", fields="", apply="ctx.finish()"):
+    return f"""return {{ name = "trial", legal_actions = function() return {{ {{}} }} end,
+  init = function(_, ctx) {init} return {{}} end, {fields}
+  apply = function(state, _, _, ctx) {apply} end }}"""
+
+
+@pytest.mark.parametrize("command", ["check", "add"])
+def test_the_check_tries_every_number_of_seats(cli, command):
+    crowded = one_turn("assert(ctx.seats ~= 40)", "seats = { min = 2, max = 64 },")
+    assert "with 40 seats: " in cli("rules", command, "-", input=crowded, status=1).stderr
+    cli("rules", command, "-", "--seats", 3, input=crowded)
+
+
+def test_a_game_for_up_to_64_is_added_within_the_limit_and_simulates_any_number(cli):
+    source = one_turn(fields="seats = { min = 2, max = 64 },")
+    # One turn for each number of seats, and six more for the fewest.
+    assert "The check played 69 turns.\n" in cli("rules", "add", "-", input=source).stderr
+    cli("simulate", "trial", "--seats", 5, "--matches", 1)
+    assert [match["seats"] for match in cli.json("matches")] == [5]
+    assert "2 to 64, not 1" in cli("simulate", "trial", "--seats", 1, status=1).stderr
+
+
+def test_the_check_refuses_a_misspelt_hook_and_tells_of_a_game_that_never_ends():
+    said = run("rules", "check", "-", input=one_turn(fields="veiw = type,"), status=1).stderr
+    assert "`veiw`: did you mean `view`?" in said
+    done = run("rules", "check", "-", "--max-turns", 9, "--json", input=one_turn(apply=""))
+    assert "6 of 6 matches never ended within 9 turns" in done.stderr
+    assert json.loads(done.stdout)["unfinished"] == 6
+    assert run("rules", "check", "-", input=one_turn()).stderr == ""
+
+
+def test_what_a_script_prints_reaches_its_author_and_no_player(cli, client, tmp_path):
+    talks = one_turn("print('dealt', 7)")
+    assert run("rules", "check", "-", input=talks).stderr == "printed: dealt 7\n"
+    assert (
+        "dealt"
+        not in cli("rules", "add", "-", input=talks).stderr + cli("simulate", "trial").stderr
+    )
+
+    fails = one_turn("print('dealt', 7)", apply="print('a secret') error('no')")
+    added = cli("rules", "add", "-", input=fails, status=1).stderr
+    add(cli, fails, "--no-check")
+    for said in [added, cli("simulate", "trial", status=1).stderr]:
+        assert "printed before the fault: a secret\n" in said
+        assert "dealt" not in said
+
+    client.create("m", "trial")
+    error = refusal(
+        "FAILED_PRECONDITION", "SCRIPT_FAULT", lambda: client.append("m", act(0, 1, {}))
+    )
+    assert "secret" not in str(error)
+
+    local = Cli("--data", tmp_path / "local")
+    add(local, fails, "--no-check")
+    done = local("import", "-", "--json", input='{"game":"trial"}\n{"action":{}}\n', status=1)
+    assert ("a secret" in done.stderr, "a secret" in done.stdout) == (True, False)
+
+
+def test_a_view_is_no_desync_for_what_lua_cannot_tell_apart(cli):
+    add(cli, one_turn(fields="view = function() return { owners = {}, n = 1 } end,"))
+    views = {"same": {"owners": {}, "n": 1, "gone": None}, "other": {"owners": {}, "n": 2}}
+    for match, view in views.items():
+        cli.store([{"game": "trial", "match": match}, {"action": {}, "client_view": view}])
+    assert cli.json("desync", "same")[-1]["compared"] == 1
+    assert [field["path"] for field in cli.json("desync", "other", status=1)[0]["fields"]] == ["n"]
 
 
 def test_adding_a_script_cuts_a_long_check_short_and_says_so(cli):

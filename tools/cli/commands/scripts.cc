@@ -1,9 +1,10 @@
 #include <chrono>
 
+#include "engine/core/fold.h"
 #include "engine/script/check.h"
-#include "engine/script/script.h"
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
+#include "tools/cli/commands/script_output.h"
 
 namespace scoresheet::cli {
 namespace {
@@ -13,9 +14,10 @@ struct ScriptFile {
   std::shared_ptr<const Ruleset> ruleset;
 };
 
-absl::StatusOr<ScriptFile> ReadScriptFile(const std::string& path) {
+absl::StatusOr<ScriptFile> ReadScriptFile(const std::string& path, ScriptOutput& output) {
   ASSIGN_OR_RETURN(std::string source, ReadScriptSource(path));
-  auto ruleset = LoadScript(source);
+  auto ruleset = LoadScript(source, kNewestSandbox, Pass::kAdmission, output.Observer());
+  output.ShowBeside(ruleset.status());
   if (!ruleset.ok()) return Within(path, ruleset.status());
   return ScriptFile{std::move(source), *std::move(ruleset)};
 }
@@ -25,19 +27,47 @@ absl::StatusOr<std::string> ReadJsonFile(const std::string& path) {
   return path.empty() ? "{}" : payload.json();
 }
 
+// How many of the check's matches were played to the end.
+class EndingCount {
+ public:
+  void Watch(ConformanceOptions& options) {
+    max_turns_ = options.max_turns;
+    options.on_last_state = [this](const Fold& fold) {
+      ++matches_;
+      if (!fold.finished()) ++unfinished_;
+    };
+  }
+
+  void Warn() const {
+    if (unfinished_ == 0) return;
+    Remark("{} of {} never ended within {}. If the game is that long, raise --max-turns.",
+           unfinished_, Count(matches_, "match", "matches"), Count(max_turns_, "turn"));
+  }
+
+  uint32_t matches() const { return matches_; }
+  uint32_t unfinished() const { return unfinished_; }
+
+ private:
+  uint32_t max_turns_ = 0;
+  uint32_t matches_ = 0;
+  uint32_t unfinished_ = 0;
+};
+
 // How a script is played to check it.
 class CheckOptions {
  public:
   void Declare(Arguments& arguments) {
     arguments.Number("--matches N", matches_, 1, "How many matches the check plays");
     arguments.Number("--max-turns N", max_turns_, 1, "How far it plays each");
+    arguments.Number("--seats N", seats_, 1, "By default, every number that the game allows");
     arguments.Path("--setup FILE", setup_path_, "JSON: their starting position");
     arguments.Path("--profile FILE", profile_path_, "JSON: what differs from the default profile");
     arguments.Path("--swap FILE", swap_path_, "JSON: a profile to swap in during play");
   }
 
   absl::StatusOr<ConformanceOptions> Read() const {
-    ConformanceOptions options{.matches = *matches_, .max_turns = *max_turns_};
+    ConformanceOptions options{
+        .matches = *matches_, .max_turns = *max_turns_, .seats = seats_.value_or(0)};
     ASSIGN_OR_RETURN(options.setup, ReadJsonFile(setup_path_));
     ASSIGN_OR_RETURN(options.profile, ReadJsonFile(profile_path_));
     if (!swap_path_.empty()) {
@@ -49,6 +79,7 @@ class CheckOptions {
  private:
   std::optional<uint32_t> matches_ = ConformanceOptions().matches;
   std::optional<uint32_t> max_turns_ = ConformanceOptions().max_turns;
+  std::optional<uint32_t> seats_;
   std::string setup_path_;
   std::string profile_path_;
   std::string swap_path_;
@@ -64,7 +95,7 @@ class RulesAddCommand final : public ClientCommand {
 
   absl::StatusOr<Exit> Run() override {
     ASSIGN_OR_RETURN(const ConformanceOptions options, check_.Read());
-    ASSIGN_OR_RETURN(ScriptFile script, ReadScriptFile(path_));
+    ASSIGN_OR_RETURN(ScriptFile script, ReadScriptFile(path_, output_));
     if (!no_check_ && !Passes(*script.ruleset, options)) return Exit::kFinding;
     v1::AddRulesetRequest request;
     request.set_no_check(no_check_);
@@ -86,14 +117,15 @@ class RulesAddCommand final : public ClientCommand {
   }
 
  private:
-  bool Passes(const Ruleset& script, const ConformanceOptions& options) const {
+  bool Passes(const Ruleset& script, const ConformanceOptions& options) {
     const bool playable = ListsLegalActions(script);
     if (!playable)
       Remark("{} has no `legal_actions`, so the check reads it without playing it.", path_);
     const absl::Status verdict = playable ? Play(script, options) : CheckSilentFaults(script);
     if (verdict.ok()) return true;
+    output_.ShowBeside(verdict);
     Report(Within(path_, verdict));
-    Remark("It was not added. Fix it, give the check a --setup, or pass --no-check.");
+    Remark("It was not added. Fix it, give the check a --setup or --seats, or pass --no-check.");
     return false;
   }
 
@@ -103,9 +135,14 @@ class RulesAddCommand final : public ClientCommand {
     const bool asked = options.matches > defaults.matches || options.max_turns > defaults.max_turns;
     uint32_t turns = 0;
     options.on_turn = [&] { ++turns; };
+    EndingCount endings;
+    endings.Watch(options);
     absl::Status verdict =
         asked ? CheckScript(script, options) : CheckScript(script, options, kTimeLimit);
-    if (verdict.ok()) Remark("The check played {}.", Count(turns, "turn"));
+    if (verdict.ok()) {
+      Remark("The check played {}.", Count(turns, "turn"));
+      endings.Warn();
+    }
     if (!absl::IsDeadlineExceeded(verdict)) return verdict;
     Remark("The check played {}, and stopped at its limit of {} s. `rules check` has none.",
            Count(turns, "turn"), kTimeLimit.count());
@@ -116,6 +153,7 @@ class RulesAddCommand final : public ClientCommand {
   std::string path_;
   bool no_check_ = false;
   CheckOptions check_;
+  ScriptOutput output_{ScriptOutput::Show::kBesideFault};
 };
 
 // It takes the same options as its neighbours, but never connects.
@@ -127,20 +165,27 @@ class RulesCheckCommand final : public ClientCommand {
   }
 
   absl::StatusOr<Exit> Run() override {
-    ASSIGN_OR_RETURN(const ConformanceOptions options, check_.Read());
-    ASSIGN_OR_RETURN(const ScriptFile script, ReadScriptFile(path_));
+    ASSIGN_OR_RETURN(ConformanceOptions options, check_.Read());
+    EndingCount endings;
+    endings.Watch(options);
+    ASSIGN_OR_RETURN(const ScriptFile script, ReadScriptFile(path_, output_));
     const RulesetInfo& info = script.ruleset->info();
     const absl::Status verdict = CheckScript(*script.ruleset, options);
 
     if (json()) {
       JsonLine line;
       line.Add("name", info.name).Add("version", info.version).Add("passed", verdict.ok());
+      line.Add("matches", endings.matches()).Add("unfinished", endings.unfinished());
       if (!verdict.ok()) line.Add("error", MessageOf(verdict));
       line.Print();
     } else if (verdict.ok()) {
       Say("{} passes, as version {}.", info.name, info.version);
     }
-    if (verdict.ok()) return Exit::kOk;
+    if (verdict.ok()) {
+      endings.Warn();
+      return Exit::kOk;
+    }
+    output_.ShowBeside(verdict);
     Report(Within(path_, verdict));
     return Exit::kFinding;
   }
@@ -148,6 +193,7 @@ class RulesCheckCommand final : public ClientCommand {
  private:
   std::string path_;
   CheckOptions check_;
+  ScriptOutput output_{ScriptOutput::Show::kAll};
 };
 
 }  // namespace

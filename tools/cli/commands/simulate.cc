@@ -6,6 +6,7 @@
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/import_report.h"
 #include "tools/cli/commands/prose.h"
+#include "tools/cli/commands/script_output.h"
 #include "tools/cli/commands/simulate_compare.h"
 #include "tools/cli/patience.h"
 #include "tools/cli/program.h"
@@ -48,6 +49,7 @@ class SimulateCommand final : public ClientCommand {
     arguments.Text("GAME", game_, "One of those that `scoresheet rules list` shows");
     arguments.Text("--version V", version_, "By default, the newest");
     arguments.Number("--matches N", matches_, 1, "How many to play");
+    arguments.Number("--seats N", seats_, 1, "By default, the fewest that the game allows");
     arguments.Text("--seed S", seed_, "Any text; the same seed plays the same matches");
     arguments.Path("--profile FILE", profile_path_, "JSON: what differs from the default profile");
     arguments.Path("--setup FILE", setup_path_, "JSON: the starting position");
@@ -59,6 +61,13 @@ class SimulateCommand final : public ClientCommand {
   }
 
   absl::StatusOr<Exit> Run() override {
+    absl::StatusOr<Exit> exit = Play();
+    output_.ShowBeside(exit.status());
+    return exit;
+  }
+
+ private:
+  absl::StatusOr<Exit> Play() {
     const absl::StatusOr<const Ruleset*> built_in = Games().Find(game_, version_);
     std::shared_ptr<const Ruleset> script;
     if (!built_in.ok()) {
@@ -66,6 +75,7 @@ class SimulateCommand final : public ClientCommand {
     }
     const Ruleset* ruleset = script ? script.get() : *built_in;
     Simulation simulation{.seed = seed_, .matches = *matches_, .max_turns = 0};
+    simulation.spec.set_seats(seats_.value_or(0));
     ASSIGN_OR_RETURN(*simulation.spec.mutable_profile(), ReadPayloadFile(profile_path_));
     ASSIGN_OR_RETURN(*simulation.spec.mutable_setup(), ReadPayloadFile(setup_path_));
     // A match of no turns finds a bad profile or setup before any store is made.
@@ -79,7 +89,6 @@ class SimulateCommand final : public ClientCommand {
     return PlayAndLog(*ruleset, simulation);
   }
 
- private:
   // Connects, and loads the service's script here, where the bots play.
   absl::StatusOr<std::shared_ptr<const Ruleset>> FetchScript() {
     RETURN_IF_ERROR(Connect(StoreUse::kIfAny));
@@ -87,11 +96,11 @@ class SimulateCommand final : public ClientCommand {
     request.set_game(game_);
     request.set_version(version_);
     ASSIGN_OR_RETURN(const auto script, client().Call(request));
-    return LoadScript(script.source(), script.sandbox(), Pass::kReplay);
+    return LoadScript(script.source(), script.sandbox(), Pass::kReplay, output_.Observer());
   }
 
   absl::StatusOr<Exit> PlayAndLog(const Ruleset& ruleset, const Simulation& simulation) {
-    const uint32_t seats = ruleset.info().min_seats;
+    const uint32_t seats = seats_.value_or(ruleset.info().min_seats);
     ImportReport report(json(), quiet_);
     OutcomeTally outcomes;
     const auto settle = [&](const v1::ImportResult& result) {
@@ -118,6 +127,7 @@ class SimulateCommand final : public ClientCommand {
   std::string game_;
   std::string version_;
   std::optional<uint32_t> matches_ = 10;
+  std::optional<uint32_t> seats_;
   std::string seed_ = "1";
   std::string profile_path_;
   std::string setup_path_;
@@ -125,6 +135,7 @@ class SimulateCommand final : public ClientCommand {
   std::optional<uint32_t> max_turns_ = Simulation().max_turns;
   bool quiet_ = false;
   PatienceOption patience_;
+  ScriptOutput output_{ScriptOutput::Show::kBesideFault};
 };
 
 }  // namespace
