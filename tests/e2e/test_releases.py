@@ -67,6 +67,37 @@ def test_its_case_file_verifies(release):
     run("case", "verify", release / "disputed.case", "--key", release / "public.pem")
 
 
+def test_its_lua_match_keeps_its_digests_in_an_export_and_a_case_file(release, cli, tmp_path):
+    then = recorded_answers(release)
+    (match,) = [match for match in then["matches"] if match["game"] == "nim"]
+    name, case = match["match"], tmp_path / "nim.case"
+    cli("case", "export", name, "-o", case)
+    source = json.loads(case.read_text().splitlines()[1])["script"]
+
+    rollback = cli.json("rules", "add", "-", input=source)[0]
+    assert (rollback["duplicate"], rollback["version"]) == (True, match["version"])
+    fresh = Cli("--data", tmp_path / "fresh")
+    assert fresh.json("rules", "add", "-", input=source)[0]["version"] == match["version"] + "-2"
+    fresh("import", "-", input=cli("export", name).stdout)
+
+    for store in [cli, fresh]:
+        assert store.json("state", name)[0]["digest"] == then["digests"][name]
+        store("verify", name)
+        store("case", "export", name, "-o", case)
+        (tmp_path / "key.pem").write_text(store("key").stdout)
+        run("case", "verify", case, "--key", tmp_path / "key.pem")
+        events = [
+            line for line in map(json.loads, case.read_text().splitlines()) if "digest" in line
+        ]
+        assert f"{int(events[-1]['digest']):016x}" == then["digests"][name]
+        store("simulate", "nim", "--matches", 1, "--version", match["version"])
+
+    # The other way too: the old store has the bytes, so it cannot add them anew.
+    (played,) = fresh.json("simulate", "nim", "--matches", 1, "--seed", "new")
+    cli("import", "-", input=fresh("export", played["match"]).stdout)
+    assert cli.json("state", played["match"]) == fresh.json("state", played["match"])
+
+
 def test_a_file_without_ids_gets_those_that_it_always_got(release, cli):
     def end(seat, reason, **rest):
         return {"seat": seat, "end": {"reason": reason, **rest}}
