@@ -1,6 +1,6 @@
-"""play.py HOST:PORT MATCH plays Riposte, and checks the server's dice and views against its own.
+"""play.py HOST:PORT MATCH plays Plunder, and checks the server's dice and views against its own.
 
-The server needs the game first: scoresheet rules add examples/lua/riposte.lua
+The server needs the game first: scoresheet rules add examples/lua/plunder.lua
 """
 
 import json
@@ -15,7 +15,7 @@ from scoresheet.v1.event_pb2 import Event
 from scoresheet.v1.match_pb2 import MatchSpec
 from view_hash import view_hash
 
-SEATS = (0, 1)
+SEATS = range(4)
 
 
 def play(match: MatchClient) -> None:
@@ -32,9 +32,9 @@ def play(match: MatchClient) -> None:
 
 def roll_again(events: Iterable[Event], seed: bytes) -> list[tuple[int, int]]:
     """Each roll of the match: what the server rolled, and what the seed gives."""
-    streams = {f"seat {seat}": Stream(seed, f"dice {seat}") for seat in SEATS}
+    die = Stream(seed, "die")
     rolls = (effect for event in events for effect in event.effects if effect.kind == "roll")
-    return [(roll.value, streams[roll.source].between(1, roll.details[0].number)) for roll in rolls]
+    return [(roll.value, die.between(1, roll.details[0].number)) for roll in rolls]
 
 
 def connect(address: str) -> grpc.Channel:
@@ -46,7 +46,7 @@ def connect(address: str) -> grpc.Channel:
 
 def main(address: str, match_id: str) -> int:
     with connect(address) as channel:
-        spec = MatchSpec(match=match_id, game="riposte", reveal=True)
+        spec = MatchSpec(match=match_id, game="plunder", reveal=True)
         match = MatchClient(channel, spec, os.environ.get("SCORESHEET_TOKEN", ""))
         play(match)
         rolls = roll_again(match.events(), match.header().raw_seed)  # Revealed by the end.

@@ -1,7 +1,16 @@
-"""The hash of a view, as docs/reference/reports.md gives it, for views without fractions."""
+"""The hash of a view, as docs/reference/reports.md gives it."""
 
 import hashlib
 import json
+from decimal import Decimal
+
+
+def number(value: float) -> str:
+    """As JavaScript writes it."""
+    if value == 0:
+        return "0"
+    digits = Decimal(repr(value)).normalize()
+    return format(digits, "f" if -7 < digits.adjusted() < 21 else "e")
 
 
 def canonical(value: object) -> str:
@@ -11,7 +20,7 @@ def canonical(value: object) -> str:
     if isinstance(value, list):
         return "[" + ",".join(map(canonical, value)) + "]"
     if isinstance(value, float):
-        raise ValueError(f"no ruleset's view holds a fraction, and this one has {value}")
+        return number(value)
     return json.dumps(value, ensure_ascii=False)
 
 

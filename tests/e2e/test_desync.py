@@ -97,9 +97,9 @@ def test_the_server_and_the_pages_recipe_give_the_test_vectors(client):
         assert client.FindDesync(match=match, viewer=AUDITOR).desyncs[0].reported_hash == digest
 
 
-@pytest.mark.parametrize("game", ["chess", "constructs", "relics", "runes", "riposte"])
+@pytest.mark.parametrize("game", ["chess", "constructs", "relics", "runes", "plunder"])
 def test_a_client_that_hashes_its_own_view_agrees_to_the_last_turn(cli, client, game):
-    add_example(client, "riposte")
+    add_example(client, "plunder")
     played = cli.json("simulate", game, "--matches", 1, "--max-turns", 60)[0]
     match = played["match"]
     reports = [
@@ -113,17 +113,17 @@ def test_a_client_that_hashes_its_own_view_agrees_to_the_last_turn(cli, client, 
 
 
 def test_fields_are_named_by_path_whether_wrong_missing_or_extra(cli, client):
-    add_example(client, "riposte")
-    client.create("m", "riposte")
+    add_example(client, "plunder")
+    client.create("m", "plunder")
     view = seen_by(client, "m", 1)
-    hand = view["duellists"][1]["hand"]
+    hand = view["players"][1]["hand"]
     first, last = hand[0], hand.pop()
     hand[0] = "é" * 200
     report(client, {"seat": 1, "view": json.dumps(view | {"a b": [1]})})
     assert [tuple(field.values()) for field in cli.json("desync", "m", status=1)[0]["fields"]] == [
         ('["a b"]', "[1]", ""),
-        ("duellists[1].hand[0]", '"' + "é" * 127 + "...", f'"{first}"'),
-        ("duellists[1].hand[2]", "", f'"{last}"'),
+        ("players[1].hand[0]", '"' + "é" * 127 + "...", f'"{first}"'),
+        ("players[1].hand[4]", "", f'"{last}"'),
     ]
 
     extra = {f"x{number}": 0 for number in range(80)}
@@ -208,8 +208,8 @@ def test_past_its_share_a_seat_keeps_its_moves_and_hashes_but_no_more_views(clie
 
 
 def test_a_player_cannot_test_a_guess_at_a_secret(client):
-    add_example(client, "riposte")
-    client.create("m", "riposte", reveal=True)
+    add_example(client, "plunder")
+    client.create("m", "plunder", reveal=True)
     secret = view_hash(seen_by(client, "m", 1))
     report(client, {"seat": 1, "hash": secret}, {"referee": True, "hash": "whole"})
     report(client, {"seat": 0, "hash": secret})
@@ -223,7 +223,7 @@ def test_a_player_cannot_test_a_guess_at_a_secret(client):
     for match, viewer in [("m", {"spectator": {}}), ("opaque", {"seat": 0})]:
         ask = {"match": match, "viewer": viewer}
         refusal("PERMISSION_DENIED", "NOT_ALLOWED", lambda ask=ask: client.FindDesync(**ask))
-    client.append("m", resign(0, 1))
+    client.EndMatch(match="m", end={"reason": "END_REASON_ABANDONED"})
     assert len(stored(client, viewer={"spectator": {}})) == 3
 
 

@@ -95,9 +95,9 @@ def test_the_outline_shows_captures_and_a_resignation(cli):
     assert ending["description"] == "seat 1 resigns"
 
 
-@pytest.mark.parametrize("game", ["relics", "runes", "chess", "constructs", "riposte"])
+@pytest.mark.parametrize("game", ["relics", "runes", "chess", "constructs", "plunder"])
 def test_every_game_is_told_as_its_replay_shows_it_to_each_viewer(cli, client, game):
-    cli("rules", "add", ROOT / "examples/lua/riposte.lua")
+    cli("rules", "add", ROOT / "examples/lua/plunder.lua")
     match = cli.json("simulate", game, "--matches", 1, "--max-turns", 4)[0]["match"]
 
     def facts(effects):

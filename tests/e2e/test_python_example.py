@@ -23,15 +23,15 @@ from view_hash import view_hash  # noqa: E402
 
 
 @pytest.fixture
-def riposte(server):
-    Cli("--server", server.address)("rules", "add", ROOT / "examples/lua/riposte.lua")
-    return match_pb2.MatchSpec(match="m", game="riposte", reveal=True)
+def plunder(server):
+    Cli("--server", server.address)("rules", "add", ROOT / "examples/lua/plunder.lua")
+    return match_pb2.MatchSpec(match="m", game="plunder", reveal=True)
 
 
-def test_it_plays_a_match_and_agrees_with_the_server(server, riposte):
+def test_it_plays_a_match_and_agrees_with_the_server(server, plunder):
     stubs = Path(match_pb2.__file__).parents[2]
     output = subprocess.check_output(
-        [sys.executable, "-B", EXAMPLE / "play.py", server.address, riposte.match],
+        [sys.executable, "-B", EXAMPLE / "play.py", server.address, plunder.match],
         env={**os.environ, "PYTHONPATH": stubs, "no_grpc_proxy": "127.0.0.1"},
         text=True,
         timeout=PATIENCE_S,
@@ -39,18 +39,18 @@ def test_it_plays_a_match_and_agrees_with_the_server(server, riposte):
     [match] = Cli("--server", server.address).json("matches")
     assert match["finished"]
     assert re.search(r"^[1-9]\d* rolls checked, 0 wrong", output)
-    assert f"{2 * (match['turns'] + 1)} view hashes checked, 0 wrong" in output
+    assert f"{4 * (match['turns'] + 1)} view hashes checked, 0 wrong" in output
 
 
-def test_another_seed_or_view_does_not_agree(server, riposte):
-    riposte.seed = "test"
-    match = MatchClient(server.channel, riposte)
+def test_another_seed_or_view_does_not_agree(server, plunder):
+    plunder.seed = "test"
+    match = MatchClient(server.channel, plunder)
     play(match)
     assert all(theirs == ours for theirs, ours in roll_again(match.events(), seed_of("test")))
     assert any(theirs != ours for theirs, ours in roll_again(match.events(), seed_of("other")))
 
-    riposte.match = "planted"
-    match = MatchClient(server.channel, riposte)
+    plunder.match = "planted"
+    match = MatchClient(server.channel, plunder)
     match.report(1, 0, view_hash(json.loads(match.state(0).state.json)))
     assert [desync.seat for desync in match.find_desync().desyncs] == [1]
 
@@ -77,7 +77,6 @@ def test_the_dice_give_the_documented_vectors():
 def test_the_hash_gives_the_documented_vectors():
     page = (ROOT / "docs/reference/reports.md").read_text()
     vectors = re.findall(r"^view +(.*)\ncanonical .*\nhash +(\w+)", page, re.MULTILINE)
-    whole = [(view, expected) for view, expected in vectors if "." not in view]
-    assert len(whole) >= 6
-    for view, expected in whole:
+    assert len(vectors) == 7
+    for view, expected in vectors:
         assert view_hash(json.loads(view)) == expected

@@ -15,7 +15,7 @@ from pages import follow_page
 EXAMPLES = ROOT / "examples/lua"
 NIM = (EXAMPLES / "nim.lua").read_text()
 MISERE = NIM.replace("winners = { seat }", "winners = { 1 - seat }")
-RIPOSTE = (EXAMPLES / "riposte.lua").read_text()
+PLUNDER = (EXAMPLES / "plunder.lua").read_text()
 
 
 def version_of(source):
@@ -83,8 +83,8 @@ def test_a_match_file_can_pin_an_old_version(cli):
         cli, last_stone("a", version=version_of(NIM)), last_stone("b", version="newest")
     ) == [[0], [1]]
 
-    add(cli, RIPOSTE)
-    for version in ["0" * 64, version_of(RIPOSTE)]:
+    add(cli, PLUNDER)
+    for version in ["0" * 64, version_of(PLUNDER)]:
         (line,) = cli.store(last_stone("c", version=version), status=1)
         assert "nim has no version" in line["error"]
 
@@ -133,12 +133,14 @@ def test_only_a_good_script_makes_a_store(tmp_path):
     assert not (tmp_path / "store").exists()
 
 
-@pytest.mark.parametrize("name", ["nim", "riposte"])
+@pytest.mark.parametrize("name", ["nim", "plunder"])
 def test_an_example_passes_the_check_and_simulates(name, tmp_path):
     script = EXAMPLES / f"{name}.lua"
     swap = tmp_path / "swap.json"
     swap.write_text(json.dumps({"max_take": 5} if name == "nim" else {"sides": 4, "hand": 1}))
-    line = json.loads(run("rules", "check", script, "--swap", swap, "--json").stdout)
+    line = json.loads(
+        run("rules", "check", script, "--swap", swap, "--matches", 3, "--json").stdout
+    )
     assert (line["name"], line["version"]) == (name, version_of(script.read_text()))
     assert (line["passed"], line["unfinished"]) == (True, 0)
 
@@ -295,46 +297,58 @@ def test_a_correct_script_needs_no_legal_actions(cli):
     assert add(cli, rarely(body))["name"] == "trial"
 
 
-def test_cards_stay_hidden_until_they_are_turned_over(cli, client):
-    add(cli, RIPOSTE)
-    client.create("m", "riposte")
-
-    def lay(seat):
-        state = json.loads(client.GetState(match="m", viewer={"seat": seat}).state.json)
-        card = state["duellists"][seat]["hand"][0]
-        client.append("m", act(seat, 1, {"play": card}))
-        return card
-
-    def cards_seen(*viewer):
-        text = (
-            cli("state", "m", "--json", *viewer).stdout
-            + cli("replay", "m", "--json", *viewer).stdout
-        )
-        return re.findall('"(feint|lunge|parry)"(?!:)', text)  # The profile has them as keys.
-
-    first = lay(0)
-    assert cards_seen("--spectator") == []
-    (state,) = cli.json("state", "m", "--seat", 1)
-    other, own = state["state"]["duellists"]
-    assert other["ready"]
-    assert len(own["hand"]) == 3
-    assert not {"hand", "laid", "deck"} & set(other)
-    assert "deck" not in own
-    assert cli.json("replay", "m", "--seat", 1)[-1]["action"] == {"play": "face down"}
-    assert cli.json("replay", "m", "--seat", 0)[-1]["action"] == {"play": first}
-
-    second = lay(1)
-    assert set(cards_seen("--spectator")) == {first, second}
-    effects = cli.json("replay", "m", "--seat", 1)[-1]["effects"]
-    assert [effect["target"] for effect in effects if effect["kind"] == "drew"] == ["seat 1"]
+def players_of(client, match):
+    state = json.loads(client.GetState(match=match, viewer=AUDITOR).state.json)
+    return [state["players"][seat] for seat in "0123"]
 
 
-def test_a_scripts_relics_reach_telemetry(cli):
-    add(cli, RIPOSTE)
-    cli("simulate", "riposte", "--matches", 20)
-    effects = cli.json("effects", "--game", "riposte", "--kind", "relic_effect")
-    assert {effect["source"] for effect in effects} == {"buckler", "loaded_die", "whetstone"}
-    assert {effect["value"] for effect in effects if effect["source"] == "loaded_die"} == {1, 2}
+def test_hands_and_stakes_stay_hidden_also_in_descriptions(cli, client):
+    add(cli, PLUNDER)
+    client.create("m", "plunder")
+    hands = [player["hand"] for player in players_of(client, "m")]
+    card = hands[0][0]
+    client.append("m", act(0, 1, {"play": card, "stake": 0.75}))
+
+    def seen(*viewer):
+        text = "".join(cli(read, "m", "--json", *viewer).stdout for read in ["state", "replay"])
+        return set(re.findall(r"(?:gold|rum|silk|tea) \d|0\.75", text))
+
+    assert seen("--spectator") == {card}
+    assert seen("--seat", 1) == {card, *hands[1]}
+    assert seen("--seat", 0) == {"0.75", *hands[0]}
+    told = [client.events("m", viewer={"seat": seat})[0].description for seat in [0, 1]]
+    assert told == [f"plays {card}, staking 0.75", f"plays {card}"]
+
+
+def test_the_others_play_on_after_an_undo_a_resignation_and_a_timeout(cli, client):
+    add(cli, PLUNDER)
+    opening = {"game": "plunder", "match": "m", "seed": "s", "profile": {"hand": 1, "seconds": 5}}
+    cli.store([opening | {"match": "deal"}])
+    players = players_of(client, "deal")
+
+    def at(second, seat, **event):
+        play = {"action": {"play": players[seat]["hand"][0]}}
+        return {"at": f"2026-03-01T10:00:0{second}Z", "seat": seat, **(event or play)}
+
+    undo, resign = {"action": {"undo": True}}, {"end": {"reason": "RESIGNED"}}
+    # Seat 2 has the turn from second 3, and lets its five seconds pass.
+    events = [at(0, 0), at(1, 0, **undo), at(2, 0), at(3, 1, **resign), at(9, 3)]
+    (stored,) = cli.store([opening, *events])
+    first, resigned, late, last = stored["outcome"]["ranks"]
+    assert (resigned, late, {first, last}, stored["turns"]) == (4, 3, {1, 2}, 6)
+    effects = [effect for event in client.events("m", viewer=AUDITOR) for effect in event.effects]
+    assert [effect.source for effect in effects if effect.kind == "left"] == ["resigned", "timeout"]
+    assert [effect.retracts for effect in effects if effect.kind == "retracted"] == [1]
+    cli("verify", "m")
+
+
+def test_a_scripts_relics_reach_its_catalogue_and_telemetry(cli):
+    add(cli, PLUNDER)
+    assert "counts 1.5 times" in cli("rules", "catalogue", "plunder").stdout
+    cli("simulate", "plunder", "--matches", 20)
+    effects = cli.json("effects", "--game", "plunder", "--kind", "relic_effect")
+    assert {effect["source"] for effect in effects} >= {"compass", "parrot"}
+    assert {effect["value"] for effect in effects if effect["source"] == "compass"} == {1, 2}
 
 
 def test_a_swap_applies_after_the_next_action(cli, client):

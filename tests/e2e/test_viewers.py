@@ -40,8 +40,8 @@ def test_resigning_does_not_show_a_seed_that_another_match_shares(keyed):
 
 def test_a_match_that_ended_keeps_the_hands_of_its_live_fork(keyed):
     admin = keyed.as_("admin")
-    add_script(admin, "riposte")
-    admin.create("m", "riposte")
+    add_script(admin, "plunder")
+    admin.create("m", "plunder")
     in_play = keyed.as_("player").GetState(match="m").state
     admin.EndMatch(match="m", end={"reason": "END_REASON_TIMEOUT"})
     admin.ForkMatch(match="m", fork="again")
@@ -134,9 +134,9 @@ def reads_of_one_match(match):
             yield name, {"filter": {"match": match}}
 
 
-@pytest.mark.parametrize("game", ["runes", "constructs", "log-only", "riposte"])
+@pytest.mark.parametrize("game", ["runes", "constructs", "log-only", "plunder"])
 def test_a_read_of_an_open_match_with_secrets_must_name_its_viewer(client, game):
-    add_script(client, "riposte")
+    add_script(client, "plunder")
     client.create("m", game)
 
     reads = dict(reads_of_one_match("m"))

@@ -148,7 +148,7 @@ std::vector<std::string> GameSeeds(const Ruleset& ruleset) {
 
 std::vector<Target> ReducerTargets() {
   Registry games = BuiltinGames();
-  games.Add(test::Must(LoadScript(test::ReadFile(test::SourcePath("examples/lua/riposte.lua")))));
+  games.Add(test::Must(LoadScript(test::ReadFile(test::SourcePath("examples/lua/plunder.lua")))));
   std::vector<Target> targets;
   for (const std::shared_ptr<const Ruleset>& ruleset : games.all()) {
     const RulesetInfo& info = ruleset->info();
