@@ -145,8 +145,9 @@ TEST_F(Searching, MatchThatWasDamagedWhenIndexedIsReportedByEverySearch) {
   Grow(1000);
   ASSERT_OK(service.store().CommitAndWait({.writes = {{Table::kIdentities, "m5", std::nullopt}}}));
   Grow(1023);
-  EXPECT_REFUSED(service.Call(FromJson<v1::ListMatchesRequest>(R"({"filter":{"player":"p5"}})")),
-                 DAMAGED, "m5");
+  const v1::ListMatchesResponse page =
+      Must(service.Call(FromJson<v1::ListMatchesRequest>(R"({"filter":{"player":"p5"}})")));
+  EXPECT_EQ(Ids(page.missed_matches().begin(), page.missed_matches().end()), Ids{"m5"});
 }
 
 TEST_F(Searching, DamagedIndexIsReportedAndCanBeMadeAgain) {
