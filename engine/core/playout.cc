@@ -38,6 +38,7 @@ absl::StatusOr<MessagePtr> Playout::Choose(const Fold& fold, Seat seat) {
     return std::move(legal[random_.Below("choice", static_cast<uint32_t>(legal.size()))]);
   }
   ASSIGN_OR_RETURN(const MessagePtr view, fold.game().View(Viewer::InSeat(seat)));
+  bots_[seat]->Observe(fold.terms().seats, fold.turn(), fold.clock().now_ms());
   const size_t choice = bots_[seat]->Choose(*view, legal, random_);
   RETURN_IF_ERROR(bots_[seat]->status());
   return std::move(legal.at(choice));

@@ -71,7 +71,8 @@ class Game {
   virtual void Save(ByteWriter& out) const = 0;
   virtual void Load(ByteReader& in, const Message& profile) = 0;
 
-  // What the digest is taken over, after every event. It must depend on all that `Save` writes.
+  // What the digest is taken over, after every event. It must depend on all that `Save` writes and
+  // a later turn may read.
   virtual void Fingerprint(ByteWriter& out) const { Save(out); }
 
   // What a patch preview compares: the fingerprint, less whatever only reflects the profile.
@@ -101,6 +102,9 @@ class Game {
 class Bot {
  public:
   virtual ~Bot() = default;
+
+  // Called before each choice, with what every player knows besides the view.
+  virtual void Observe(uint32_t /*seats*/, uint32_t /*turn*/, int64_t /*now_ms*/) {}
 
   // Picks one of `legal`, which is not empty. `random` is the bot's own, not the match's.
   virtual size_t Choose(const Message& view, std::span<const MessagePtr> legal, Random& random) = 0;

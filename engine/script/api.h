@@ -33,7 +33,7 @@ struct Call {
   uint32_t seats = 0;
   std::string_view profile;  // As JSON.
   TurnInfo turn;
-  std::optional<Seat> seat;    // A bot's.
+  std::optional<Seat> seat;    // A bot's, which is told no sender.
   Context* context = nullptr;  // Null where the script may only read.
   Random* dice = nullptr;      // The match's, or a bot's own, or null.
 

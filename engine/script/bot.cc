@@ -16,6 +16,11 @@ class ScriptBot final : public Bot {
   ScriptBot(const ScriptRuleset& rules, Seat seat, const Message& profile)
       : rules_(rules), seat_(seat), profile_(DocumentText(profile)) {}
 
+  void Observe(uint32_t seats, uint32_t turn, int64_t now_ms) override {
+    seats_ = seats;
+    turn_ = {.number = turn, .now_ms = now_ms};
+  }
+
   size_t Choose(const Message& view, std::span<const MessagePtr> legal, Random& random) override {
     std::vector<std::string_view> actions;
     for (const MessagePtr& action : legal) actions.push_back(DocumentText(*action));
@@ -30,7 +35,12 @@ class ScriptBot final : public Bot {
       choice = found - actions.begin();
       return absl::OkStatus();
     };
-    Call call{.script = rules_.script(), .profile = profile_, .seat = seat_, .dice = &random};
+    Call call{.script = rules_.script(),
+              .seats = seats_,
+              .profile = profile_,
+              .turn = turn_,
+              .seat = seat_,
+              .dice = &random};
     status_ = rules_.Run(Hook::kBot, {JsonText{DocumentText(view)}, JsonText{list}}, call, read);
     return choice;
   }
@@ -41,6 +51,8 @@ class ScriptBot final : public Bot {
   const ScriptRuleset& rules_;
   Seat seat_;
   std::string profile_;
+  uint32_t seats_ = 0;
+  TurnInfo turn_;
   absl::Status status_;
 };
 

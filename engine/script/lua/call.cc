@@ -173,11 +173,11 @@ void SetCall(lua_State* lua, Call* call) {
 
 void PushContext(lua_State* lua, const Call& call) {
   lua_rawgetp(lua, LUA_REGISTRYINDEX, kContextKey);
-  if (call.seat) return SetInteger(lua, "seat", *call.seat);
   SetInteger(lua, "seats", call.seats);
   if (call.script.api_version == 1) return;
   SetInteger(lua, "turn", call.turn.number);
   SetInteger(lua, "now", call.turn.now_ms);
+  if (call.seat) return SetInteger(lua, "seat", *call.seat);
   PushText(lua, call.turn.sender_name());
   lua_setfield(lua, -2, "sender");
 }

@@ -234,6 +234,7 @@ TEST(Api, BotsPlayByTheScriptsOwn) {
   };
   EXPECT_EQ(Must(choose("return legal[ctx.profile.best + view.more + ctx.seat + math.random(1)]")),
             R"({"n":38})");
+  EXPECT_EQ(Must(choose("return legal[ctx.seats + ctx.turn + ctx.now]")), R"({"n":2})");
   EXPECT_REFUSED(choose("return { n = 51 }"), SCRIPT_FAULT, "must return one of `legal`");
 }
 
