@@ -5,7 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
-#include "engine/core/status.h"
+#include "engine/core/limits.h"
 #include "engine/script/lua/stack.h"
 #include "engine/script/lua/tables.h"
 #include "engine/script/lua/values.h"
