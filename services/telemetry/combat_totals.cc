@@ -3,7 +3,7 @@
 #include "engine/core/status.h"
 #include "services/matches/present.h"
 #include "services/telemetry/calls.h"
-#include "services/telemetry/exact_total.h"
+#include "services/telemetry/decimal.h"
 #include "services/telemetry/facts.h"
 #include "services/telemetry/walk_effects.h"
 
@@ -11,21 +11,22 @@ namespace scoresheet {
 namespace {
 
 // The number in `detail`. An effect of `kind` that has no such detail means its own value.
-int64_t AmountOf(const Effect& effect, std::string_view detail, std::string_view kind) {
+Decimal AmountOf(const Effect& effect, std::string_view detail, std::string_view kind) {
   for (const Detail& found : effect.details) {
-    if (found.name == detail) return effect.Number(detail);
+    if (found.name != detail) continue;
+    const auto* fraction = std::get_if<double>(&found.value);
+    return fraction != nullptr ? Decimal::Nearest(*fraction) : Decimal(effect.Number(detail));
   }
-  return effect.kind == kind ? effect.value : 0;
+  return effect.kind == kind ? Decimal::ValueOf(effect) : Decimal();
 }
 
-// In 128 bits, because a script may emit any value at all.
 struct Combat {
-  absl::int128 dealt = 0;
-  absl::int128 taken = 0;
-  absl::int128 absorbed = 0;
-  absl::int128 healed = 0;
+  Decimal dealt;
+  Decimal taken;
+  Decimal absorbed;
+  Decimal healed;
   uint64_t triggers = 0;
-  absl::int128 total_value = 0;
+  Decimal total_value;
 };
 
 // Totals by name, few enough for one reply.
@@ -41,12 +42,12 @@ class CombatByName {
     for (const auto& [name, row] : rows_) {
       v1::CombatTotals& shown = *list.Add();
       shown.set_name(name);
-      shown.set_dealt(SaturateTotal(row.dealt, "dealt", shown));
-      shown.set_taken(SaturateTotal(row.taken, "taken", shown));
-      shown.set_absorbed(SaturateTotal(row.absorbed, "absorbed", shown));
-      shown.set_healed(SaturateTotal(row.healed, "healed", shown));
+      shown.set_dealt(PresentExactly(row.dealt, "dealt", shown));
+      shown.set_taken(PresentExactly(row.taken, "taken", shown));
+      shown.set_absorbed(PresentExactly(row.absorbed, "absorbed", shown));
+      shown.set_healed(PresentExactly(row.healed, "healed", shown));
       shown.set_triggers(row.triggers);
-      shown.set_total_value(SaturateTotal(row.total_value, "total_value", shown));
+      shown.set_total_value(PresentExactly(row.total_value, "total_value", shown));
     }
   }
 
@@ -55,17 +56,17 @@ class CombatByName {
 };
 
 void CountCombat(const Effect& effect, CombatByName& fighters, CombatByName& sources) {
-  const int64_t lost = AmountOf(effect, "hp_lost", "damage");
-  const int64_t absorbed = AmountOf(effect, "absorbed", "absorb");
-  const int64_t healed = AmountOf(effect, "healed", "heal");
+  const Decimal lost = AmountOf(effect, "hp_lost", "damage");
+  const Decimal absorbed = AmountOf(effect, "absorbed", "absorb");
+  const Decimal healed = AmountOf(effect, "healed", "heal");
   const bool triggered = effect.kind == effect_kind::kRelic;
-  const bool touched = lost != 0 || absorbed != 0 || healed != 0;
+  const bool touched = lost != Decimal() || absorbed != Decimal() || healed != Decimal();
   if (!triggered && !touched) return;
 
   Combat& source = sources[effect.source];
   if (triggered) {
     ++source.triggers;
-    source.total_value += effect.value;
+    source.total_value += Decimal::ValueOf(effect);
   }
   if (!touched) return;
 
@@ -80,7 +81,7 @@ void CountCombat(const Effect& effect, CombatByName& fighters, CombatByName& sou
   // A relic's damage is credited to no fighter, unless the effect names one.
   std::string_view attacker = effect.Text("attacker");
   if (attacker.empty() && source.triggers == 0) attacker = effect.source;
-  if (!attacker.empty() && lost != 0) fighters[attacker].dealt += lost;
+  if (!attacker.empty() && lost != Decimal()) fighters[attacker].dealt += lost;
 }
 
 }  // namespace
@@ -97,14 +98,18 @@ absl::StatusOr<v1::SummariseMatchResponse> SummariseMatch(
   v1::SummariseMatchResponse response;
   CombatByName fighters;
   CombatByName sources;
-  RETURN_IF_ERROR(
-      WalkEffects(repository, match, [&](std::span<const Effect> effects, uint32_t, Seat) {
-        for (const Effect& effect : effects) {
-          if (!effect.audience.Includes(viewer)) continue;
-          CountCombat(effect, fighters, sources);
-          if (effect.reported) response.set_reported(true);
-        }
-      }));
+  const auto count = [&](std::span<const Effect> effects, uint32_t, std::optional<Seat>) {
+    for (const Effect& effect : effects) {
+      if (!effect.audience.Includes(viewer)) continue;
+      CountCombat(effect, fighters, sources);
+      if (effect.reported) response.set_reported(true);
+    }
+  };
+  const auto begin = [&] {
+    fighters = sources = {};
+    return count;
+  };
+  RETURN_IF_ERROR(WalkEffects(repository, match, begin).status());
   response.set_match(match.id);
   response.set_turn(match.turns);
   fighters.Present(*response.mutable_fighters());

@@ -17,10 +17,13 @@ bool IsHolding(const Effect& effect) {
          kind == effect_kind::kLost;
 }
 
-bool NamesSeat(const Effect& effect) {
-  return std::ranges::any_of(effect.details, [](const Detail& detail) {
-    return detail.name == "seat" && std::holds_alternative<int64_t>(detail.value);
-  });
+std::optional<int64_t> NamedSeat(const Effect& effect) {
+  if (effect.seat) return effect.seat;
+  for (const Detail& detail : effect.details) {
+    const auto* number = std::get_if<int64_t>(&detail.value);
+    if (number != nullptr && detail.name == "seat") return *number;
+  }
+  return effect.owner;
 }
 
 bool IsAmong(std::span<const Seat> seats, Seat seat) {
@@ -31,13 +34,13 @@ bool IsAmong(std::span<const Seat> seats, Seat seat) {
 
 std::string_view ShortName(std::string_view name) { return Utf8Prefix(name, kNameBytes); }
 
-int64_t SeatOfEffect(const Effect& effect, Seat actor) {
-  return NamesSeat(effect) ? effect.Number("seat") : effect.owner.value_or(actor);
+int64_t SeatOfEffect(const Effect& effect, std::optional<Seat> actor) {
+  return NamedSeat(effect).value_or(actor ? int64_t{*actor} : -1);
 }
 
-void FactExtractor::Add(std::span<const Effect> effects, uint32_t turn, Seat actor) {
+void FactExtractor::Add(std::span<const Effect> effects, uint32_t turn, std::optional<Seat> actor) {
   turn_ = turn;
-  actor_ = counting_.legacy ? 0 : actor;
+  actor_ = counting_.legacy ? Seat{0} : actor;
   for (const Effect& effect : effects) {
     Names::value_type& source = Entry(effect.source);
     if (IsHolding(effect)) AddHolding(effect, source.second);
@@ -52,7 +55,7 @@ FactExtractor::Names::value_type& FactExtractor::Entry(std::string_view name) {
   return *names_.try_emplace(std::string(names_.size() < limit ? name : kOtherName)).first;
 }
 
-// An effect that names a seat which the match lacks is nobody's, and counts only with all seats.
+// An effect with no seat, or one that the match lacks, is nobody's, and counts only with all seats.
 bool FactExtractor::Counts(int64_t seat) const {
   const SeatSet all = AllSeats(counting_.seats);
   if (seat < 0 || std::cmp_greater_equal(seat, counting_.seats)) {
@@ -64,8 +67,7 @@ bool FactExtractor::Counts(int64_t seat) const {
 // A relic may act on an opponent's turn, so its only holder comes before the seat that acted.
 int64_t FactExtractor::OwnerOf(const Effect& effect, const Source& source) const {
   const auto holds = [](const auto& entry) { return entry.second.stacks > 0; };
-  if (NamesSeat(effect) || effect.owner || IsHolding(effect) ||
-      std::ranges::count_if(source.holders, holds) != 1) {
+  if (NamedSeat(effect) || IsHolding(effect) || std::ranges::count_if(source.holders, holds) != 1) {
     return SeatOfEffect(effect, actor_);
   }
   return std::ranges::find_if(source.holders, holds)->first;
@@ -81,7 +83,7 @@ void FactExtractor::AddTrigger(const Effect& effect, Names::value_type& source) 
               .source = source.first,
               .stacks = stacks,
               .turn = turn_,
-              .value = effect.value};
+              .value = Decimal::ValueOf(effect)};
     emit_(fact);
     fact.figure = v1::FIGURE_MATCHES_TRIGGERED;
     if (source.second.triggered.insert({&kind, stacks}).second) emit_(fact);

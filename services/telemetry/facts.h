@@ -16,6 +16,7 @@
 #include "engine/core/effect.h"
 #include "engine/core/limits.h"
 #include "scoresheet/v1/stats.pb.h"
+#include "services/telemetry/decimal.h"
 
 namespace scoresheet {
 
@@ -42,12 +43,12 @@ struct Fact {
   std::optional<Seat> seat;
   bool won = false;  // Of the seat.
   int64_t stage = 0;
-  int64_t value = 0;
+  Decimal value;
 };
 
-// The seat whose effect it is: the one in its detail `seat`, or else `actor`, whose action set it
-// off.
-int64_t SeatOfEffect(const Effect& effect, Seat actor);
+// The seat whose effect it is: the one that it names, or else `actor`, whose turn set it off. With
+// neither it is -1.
+int64_t SeatOfEffect(const Effect& effect, std::optional<Seat> actor);
 
 // How one match is counted.
 struct CountingOptions {
@@ -68,7 +69,7 @@ class FactExtractor {
       : counting_(counting), emit_(std::move(emit)) {}
 
   // Takes effects in order, from those of turn 0, and emits their triggers.
-  void Add(std::span<const Effect> effects, uint32_t turn, Seat actor);
+  void Add(std::span<const Effect> effects, uint32_t turn, std::optional<Seat> actor);
 
   // Emits the rest, which needs the outcome.
   void Finish(std::span<const Seat> winners);
@@ -107,7 +108,7 @@ class FactExtractor {
   CountingOptions counting_;
   Emit emit_;
   uint32_t turn_ = 0;
-  Seat actor_ = 0;
+  std::optional<Seat> actor_;
   Names names_;
 };
 

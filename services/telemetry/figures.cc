@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <limits>
 
 namespace scoresheet {
@@ -11,9 +12,8 @@ void Accumulate(int64_t& sum, int64_t more, Sign sign) { sum += sign == Sign::kA
 
 void Accumulate(WinCounts& sum, const WinCounts& more, Sign sign) { sum.Merge(more, sign); }
 
-void Accumulate(WideSum& sum, absl::int128 more, Sign sign) {
-  const absl::int128 whole = sum.value() + (sign == Sign::kAdd ? more : -more);
-  sum = {absl::Int128High64(whole), absl::Int128Low64(whole)};
+void Accumulate(Decimal& sum, const Decimal& more, Sign sign) {
+  sum += sign == Sign::kAdd ? more : -more;
 }
 
 template <typename Key, typename Count>
@@ -25,7 +25,33 @@ void Accumulate(std::vector<Keyed<Key, Count>>& list, const Keyed<Key, Count>& m
   if (entry->count == Count{}) list.erase(entry);
 }
 
+// For a value of a size that leaves room for it.
+int64_t InBillionths(const Decimal& value) {
+  return static_cast<int64_t>(value.floor()) * Decimal::kScale + value.billionths();
+}
+
+void CountTrigger(const Decimal& value, SourceFigures& source) {
+  ++source.triggers;
+  source.total_value += value;
+  const Decimal rounded = RoundedForBuckets(value);
+  if (rounded.is_whole()) {
+    Accumulate(source.values, {ValueRange::Around(rounded.ToInt64()).min, 1}, Sign::kAdd);
+  } else {
+    Accumulate(source.fractions, {InBillionths(rounded), 1}, Sign::kAdd);
+  }
+}
+
 }  // namespace
+
+Decimal RoundedForBuckets(const Decimal& value) {
+  if (value.is_whole()) return value;
+  if (value.floor() < -100 || value.floor() >= 100) return Decimal(value.ToInt64());
+  const int64_t billionths = InBillionths(value);
+  int64_t step = 1;
+  while (std::abs(billionths) >= 1000 * step) step *= 10;
+  const int64_t size = (std::abs(billionths) + step / 2) / step * step;
+  return Decimal(0, billionths < 0 ? -size : size);
+}
 
 ValueRange ValueRange::Around(int64_t value) {
   constexpr int kBitsKept = 7;
@@ -40,10 +66,11 @@ ValueRange ValueRange::Around(int64_t value) {
 void SourceFigures::Merge(const SourceFigures& other, Sign sign) {
   Accumulate(matches, other.matches, sign);
   Accumulate(triggers, other.triggers, sign);
-  Accumulate(total_value, other.total_value.value(), sign);
+  Accumulate(total_value, other.total_value, sign);
   Accumulate(held, other.held, sign);
   Accumulate(started, other.started, sign);
   for (const auto& bucket : other.values) Accumulate(values, bucket, sign);
+  for (const auto& bucket : other.fractions) Accumulate(fractions, bucket, sign);
   for (const auto& stage : other.stages) Accumulate(stages, stage, sign);
 }
 
@@ -69,7 +96,7 @@ MatchFigures::MatchFigures(const CountingOptions& counting)
     : with_pairs_(!counting.legacy),
       extractor_(counting, [this](const Fact& fact) { Count(fact); }) {}
 
-void MatchFigures::Add(std::span<const Effect> effects, Seat actor) {
+void MatchFigures::Add(std::span<const Effect> effects, std::optional<Seat> actor) {
   if (std::any_of(effects.begin(), effects.end(), std::mem_fn(&Effect::reported))) {
     figures_.totals.reported = 1;
   }
@@ -115,9 +142,7 @@ void MatchFigures::Count(const Fact& fact) {
   SourceFigures& source = entry->second;
   switch (fact.figure) {
     case v1::FIGURE_TRIGGERS:
-      ++source.triggers;
-      Accumulate(source.total_value, fact.value, Sign::kAdd);
-      return Accumulate(source.values, {ValueRange::Around(fact.value).min, 1}, Sign::kAdd);
+      return CountTrigger(fact.value, source);
     case v1::FIGURE_HELD:
       return source.held.Merge(one(true));
     case v1::FIGURE_STARTED_WITH:

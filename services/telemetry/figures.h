@@ -5,13 +5,14 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <vector>
 
-#include "absl/numeric/int128.h"
+#include "services/telemetry/decimal.h"
 #include "services/telemetry/facts.h"
 #include "services/telemetry/win_counts.h"
 
@@ -27,18 +28,10 @@ struct Keyed {
   static void Fields(auto& self, auto& visit) { visit(self.key, self.count); }
 };
 
-// A sum of 64-bit values, in 128 bits.
-struct WideSum {
-  int64_t high = 0;
-  uint64_t low = 0;
+// A value as buckets count it: to three significant digits, or from 100 on to a whole number.
+Decimal RoundedForBuckets(const Decimal& value);
 
-  absl::int128 value() const { return absl::MakeInt128(high, low); }
-
-  bool operator==(const WideSum&) const = default;
-  static void Fields(auto& self, auto& visit) { visit(self.high, self.low); }
-};
-
-// The values that are counted with `value`: those that share its sign and its top seven bits.
+// The whole values that are counted with `value`: those that share its sign and its top seven bits.
 struct ValueRange {
   static ValueRange Around(int64_t value);
   int64_t nearest_zero() const { return min < 0 ? max : min; }
@@ -51,9 +44,10 @@ struct ValueRange {
 struct SourceFigures {
   int64_t matches = 0;  // In which it triggered, or was held.
   int64_t triggers = 0;
-  WideSum total_value;
-  std::vector<Keyed<int64_t, int64_t>> values;  // By the least value of a ValueRange.
-  WinCounts held;                               // Only the seats that did.
+  Decimal total_value;
+  std::vector<Keyed<int64_t, int64_t>> values;     // By the least value of a ValueRange.
+  std::vector<Keyed<int64_t, int64_t>> fractions;  // Those still not whole, by their billionths.
+  WinCounts held;                                  // Only the seats that did.
   // Added to `MatchTotals::seats`, it moves the seats that started with the source to their cells.
   // So a match in which none did needs no entry here.
   WinCounts started;
@@ -63,8 +57,8 @@ struct SourceFigures {
 
   bool operator==(const SourceFigures&) const = default;
   static void Fields(auto& self, auto& visit) {
-    visit(self.matches, self.triggers, self.total_value, self.values, self.held, self.started,
-          self.stages);
+    visit(self.matches, self.triggers, self.total_value, self.values, self.fractions, self.held,
+          self.started, self.stages);
   }
 };
 
@@ -109,7 +103,7 @@ class MatchFigures {
   MatchFigures& operator=(const MatchFigures&) = delete;
 
   // Takes effects in order, from those of turn 0.
-  void Add(std::span<const Effect> effects, Seat actor);
+  void Add(std::span<const Effect> effects, std::optional<Seat> actor);
 
   // Call it once.
   Figures Finish(std::span<const Seat> winners);

@@ -1,35 +1,56 @@
 #include "services/telemetry/present_figures.h"
 
+#include <algorithm>
 #include <vector>
 
-#include "services/telemetry/exact_total.h"
 #include "services/telemetry/intervals.h"
 
 namespace scoresheet {
 namespace {
 
-// By nearest rank: the first bucket that brings the count to this share of all.
-int64_t Percentile(const SourceFigures& source, int64_t percent) {
-  int64_t so_far = 0;
+struct Bucket {
+  Decimal nearest_zero;
+  int64_t triggers = 0;
+};
+
+// In order of value.
+std::vector<Bucket> BucketsOf(const SourceFigures& source) {
+  std::vector<Bucket> buckets;
   for (const auto& [least, count] : source.values) {
-    so_far += count;
-    if (so_far * 100 >= source.triggers * percent) return ValueRange::Around(least).nearest_zero();
+    buckets.push_back({Decimal(ValueRange::Around(least).nearest_zero()), count});
   }
-  return 0;
+  for (const auto& [billionths, count] : source.fractions) {
+    buckets.push_back({Decimal(0, billionths), count});
+  }
+  std::ranges::inplace_merge(buckets, buckets.begin() + std::ssize(source.values), {},
+                             &Bucket::nearest_zero);
+  return buckets;
 }
 
 void PresentTriggers(const SourceFigures& source, v1::SourceStats& shown) {
+  const std::vector<Bucket> buckets = BucketsOf(source);
+  // By nearest rank: the first bucket that brings the count to this share of all.
+  const auto percentile = [&](int64_t percent) {
+    int64_t so_far = 0;
+    for (const Bucket& bucket : buckets) {
+      so_far += bucket.triggers;
+      if (so_far * 100 >= source.triggers * percent) return bucket.nearest_zero;
+    }
+    return Decimal();
+  };
   shown.set_triggers(source.triggers);
   shown.set_matches_triggered(source.matches);
-  shown.set_total_value(SaturateTotal(source.total_value.value(), "total_value", shown));
-  shown.set_p50(Percentile(source, 50));
-  shown.set_p90(Percentile(source, 90));
-  shown.set_p99(Percentile(source, 99));
-  for (const auto& [least, count] : source.values) {
+  shown.set_total_value(PresentExactly(source.total_value, "total_value", shown));
+  shown.set_p50(PresentExactly(percentile(50), "p50", shown));
+  shown.set_p90(PresentExactly(percentile(90), "p90", shown));
+  shown.set_p99(PresentExactly(percentile(99), "p99", shown));
+  for (const auto& [value, triggers] : buckets) {
+    const ValueRange range = ValueRange::Around(value.ToInt64());
     v1::ValueBucket& bucket = *shown.add_buckets();
-    bucket.set_min_value(least);
-    bucket.set_max_value(ValueRange::Around(least).max);
-    bucket.set_triggers(count);
+    bucket.set_min_value(range.min);
+    bucket.set_max_value(range.max);
+    bucket.set_triggers(triggers);
+    if (!value.is_whole()) bucket.set_fractional_value(value.ToDouble());
   }
 }
 

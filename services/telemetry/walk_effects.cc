@@ -2,23 +2,47 @@
 
 #include "engine/core/status.h"
 #include "services/matches/playback.h"
+#include "services/telemetry/retractions.h"
 
 namespace scoresheet {
+namespace {
 
-absl::Status WalkEffects(const MatchRepository& repository, const MatchRecord& match,
-                         const EffectVisitor& visit) {
+struct Walked {
+  uint32_t actions = 0;
+  Retractions retractions;
+};
+
+absl::StatusOr<Walked> WalkOnce(const MatchRepository& repository, const MatchRecord& match,
+                                const std::set<uint32_t>& undone, const EffectVisitor& visit) {
+  Walked walked;
   std::vector<Effect> effects;
   ASSIGN_OR_RETURN(Playback playback, Playback::FromStart(repository, match, &effects));
   visit(effects, 0, 0);
   while (playback.events() < match.events) {
     effects.clear();
     ASSIGN_OR_RETURN(const Event* event, playback.Advance(match.events, &effects));
-    visit(effects, playback.fold().turn(), event->seat);
+    const uint32_t turn = playback.fold().turn();
+    if (event->kind == EventKind::kAction) ++walked.actions;
+    if (IsTurn(event->kind) && undone.contains(turn)) effects.clear();
+    walked.retractions.Add(effects, turn);
+    const bool nobodys = IsTimer(event->kind) && match.header.seats() > 1;
+    visit(effects, turn, nobodys ? std::nullopt : std::optional(event->seat));
   }
   if (playback.fold().finished() != match.finished()) {
     return Damaged("match {} does not end where its record says", Quote(match.id));
   }
-  return absl::OkStatus();
+  return walked;
+}
+
+}  // namespace
+
+absl::StatusOr<uint32_t> WalkEffects(const MatchRepository& repository, const MatchRecord& match,
+                                     const std::function<EffectVisitor()>& begin) {
+  ASSIGN_OR_RETURN(const Walked first, WalkOnce(repository, match, {}, begin()));
+  if (!first.retractions.empty()) {
+    RETURN_IF_ERROR(WalkOnce(repository, match, first.retractions.UndoneTurns(), begin()).status());
+  }
+  return first.actions;
 }
 
 }  // namespace scoresheet

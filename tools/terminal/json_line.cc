@@ -68,9 +68,14 @@ std::string PairsJson(const Message& message, const Field* field) {
 
 constexpr char kExactTotals[] = "exact_totals";
 
-// Empty unless the field's true value is past its range.
+// Empty unless the field's true value is past its range, or not whole.
 std::string ExactTotalJson(const Message& message, const Field* field) {
   if (field->cpp_type() != Field::CPPTYPE_INT64) return "";
+  if (field->name() == "value") {
+    const Field* fraction = message.GetDescriptor()->FindFieldByName("fractional_value");
+    const bool whole = fraction == nullptr || !message.GetReflection()->HasField(message, fraction);
+    return whole ? "" : ValueJson(message, fraction);
+  }
   const Field* totals = message.GetDescriptor()->FindFieldByName(kExactTotals);
   if (totals == nullptr) return "";
   for (const Message& pair :

@@ -12,7 +12,8 @@ namespace scoresheet {
 // One JSON object on one line, for programs. Messages follow protobuf's JSON mapping, with
 // snake_case names and zero values printed, and with three changes that spare a reader work: a
 // Payload is the game's message itself (null if it is hidden), a list of Detail is one flat object,
-// and 64-bit integers are numbers, with their true value from `exact_totals` where that has one.
+// and 64-bit integers are numbers, with their true value where `exact_totals` or `fractional_value`
+// has it.
 class JsonLine {
  public:
   JsonLine& Add(std::string_view name, std::string_view text) {

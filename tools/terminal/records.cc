@@ -21,7 +21,7 @@ bool NeedsApostrophe(std::string_view text) {
 
 Cell::Cell(double fraction) : text_(fmt::format("{:.6f}", fraction)) {}
 
-Cell Cell::Integer(std::string digits) {
+Cell Cell::Number(std::string digits) {
   Cell cell(std::move(digits));
   cell.is_text_ = false;
   return cell;

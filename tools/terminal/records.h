@@ -22,8 +22,8 @@ class Cell {
   Cell(double fraction);  // Always with a point, so that its column is not taken for integers.
   // NOLINTEND(google-explicit-constructor)
 
-  // An integer of any size, given in decimal.
-  static Cell Integer(std::string digits);
+  // A number of any size, given in decimal.
+  static Cell Number(std::string digits);
 
   std::string Json() const;
 

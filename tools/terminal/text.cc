@@ -95,7 +95,8 @@ std::string Grouped(uint64_t number) { return GroupedDigits(std::to_string(numbe
 
 std::string GroupedDigits(std::string number) {
   const size_t first_digit = number.starts_with('-') ? 1 : 0;
-  for (size_t end = number.size(); end > first_digit + 3; end -= 3) number.insert(end - 3, 1, ',');
+  const size_t point = std::min(number.find('.'), number.size());
+  for (size_t end = point; end > first_digit + 3; end -= 3) number.insert(end - 3, 1, ',');
   return number;
 }
 

@@ -24,7 +24,7 @@ std::string Wrapped(std::string text, size_t width);
 // "12,345".
 std::string Grouped(uint64_t number);
 
-// The same for an integer of any size and sign, given in decimal.
+// The same for a number of any size and sign, given in decimal.
 std::string GroupedDigits(std::string number);
 
 // "1 match", "12,345 matches". Without `many`, the plural adds an s.

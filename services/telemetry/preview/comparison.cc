@@ -7,11 +7,18 @@
 #include "engine/core/status.h"
 #include "services/base/json_diff.h"
 #include "services/matches/playback.h"
+#include "services/telemetry/retractions.h"
 
 namespace scoresheet {
 namespace {
 
 using Changes = std::vector<v1::FieldChange>;
+
+template <typename T>
+struct Both {
+  T recorded;
+  T patched;
+};
 
 v1::FieldChange MakeChange(std::string path, std::string before, std::string after) {
   v1::FieldChange change;
@@ -49,11 +56,22 @@ class FoldPair {
     ASSIGN_OR_RETURN(const Event* event, recorded_.Advance(events_, &recorded_effects_));
     absl::Status status = patch_.Apply(recorded().ruleset(), *event, *patched_, &patched_effects_);
     if (!status.ok()) patched_ = std::move(status);
+    took_turn_ = IsTurn(event->kind);
     return absl::OkStatus();
   }
 
-  void CountEffects(SourceShifts& shifts) const {
-    shifts.Count(recorded_effects_, patched_effects_);
+  // Each side leaves out the turns that it undoes.
+  void CountEffects(SourceShifts& shifts, const Both<std::set<uint32_t>>& undone = {}) const {
+    const auto standing = [this](std::span<const Effect> effects, const std::set<uint32_t>& turns) {
+      return took_turn_ && turns.contains(recorded().turn()) ? effects.first(0) : effects;
+    };
+    shifts.Count(standing(recorded_effects_, undone.recorded),
+                 standing(patched_effects_, undone.patched));
+  }
+
+  void NoteRetractions(Both<Retractions>& retractions) const {
+    retractions.recorded.Add(recorded_effects_, recorded().turn());
+    retractions.patched.Add(patched_effects_, recorded().turn());
   }
 
   // Not the digests, which cover the profile, nor the views, which may show it.
@@ -106,6 +124,7 @@ class FoldPair {
   std::vector<Effect> recorded_effects_;
   std::vector<Effect> patched_effects_;
   absl::StatusOr<Fold> patched_;
+  bool took_turn_ = false;
 };
 
 class MatchComparer {
@@ -118,18 +137,36 @@ class MatchComparer {
     if (ReasonOf(folds.refusal()) == v1::REASON_INVALID_PROFILE) {
       RETURN_IF_ERROR(patch_.status_on_defaults());  // Then the mistake is the patch's own.
     }
+    Both<Retractions> retractions;
     while (folds.refusal().ok()) {
       folds.CountEffects(result_.shifts);
+      folds.NoteRetractions(retractions);
       if (!result_.divergence) RETURN_IF_ERROR(LookForDifference(folds));
       if (!folds.CanStep()) break;
       RETURN_IF_ERROR(folds.Step());
     }
     if (!folds.refusal().ok() && !result_.divergence) RecordDivergence(folds, {});
     if (result_.divergence) SetVerdict(folds, *result_.divergence);
+    if (!retractions.recorded.empty() || !retractions.patched.empty()) {
+      RETURN_IF_ERROR(
+          CountAgain({retractions.recorded.UndoneTurns(), retractions.patched.UndoneTurns()}));
+    }
     return std::move(result_);
   }
 
  private:
+  // Only the end tells which turns are undone.
+  absl::Status CountAgain(const Both<std::set<uint32_t>>& undone) {
+    result_.shifts = {};
+    ASSIGN_OR_RETURN(FoldPair folds, FoldPair::Start(repository_, match_, patch_));
+    while (folds.refusal().ok()) {
+      folds.CountEffects(result_.shifts, undone);
+      if (!folds.CanStep()) break;
+      RETURN_IF_ERROR(folds.Step());
+    }
+    return absl::OkStatus();
+  }
+
   absl::Status LookForDifference(const FoldPair& folds) {
     const auto ignored = [this](const v1::FieldChange& c) { return patch_.Ignores(c.path()); };
     if (!folds.SameState()) {

@@ -2,21 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 
-#include "services/telemetry/exact_total.h"
 #include "services/telemetry/facts.h"
 
 namespace scoresheet {
-namespace {
-
-double Distance(const v1::SourceShift& shift) {
-  const auto apart = [](double a, double b) { return std::abs(a - b); };
-  return apart(shift.before().total_value(), shift.after().total_value()) +
-         apart(shift.before().triggers(), shift.after().triggers());
-}
-
-}  // namespace
 
 void SourceShifts::Totals::Add(const Totals& other) {
   triggers += other.triggers;
@@ -27,9 +16,15 @@ void SourceShifts::Totals::Add(const Totals& other) {
 v1::SourceShift::Figures SourceShifts::Totals::ToProto() const {
   v1::SourceShift::Figures figures;
   figures.set_triggers(triggers);
-  figures.set_total_value(SaturateTotal(total_value, "total_value", figures));
+  figures.set_total_value(PresentExactly(total_value, "total_value", figures));
   figures.set_matches_triggered(matches);
   return figures;
+}
+
+double SourceShifts::Sides::Distance() const {
+  const auto apart = [](double a, double b) { return std::abs(a - b); };
+  return apart(before.total_value.ToDouble(), after.total_value.ToDouble()) +
+         apart(before.triggers, after.triggers);
 }
 
 SourceShifts::Sides& SourceShifts::Find(const Key& key) {
@@ -41,7 +36,7 @@ SourceShifts::Sides& SourceShifts::Find(const Key& key) {
 void SourceShifts::CountSide(std::span<const Effect> effects, Totals Sides::*side) {
   for (const Effect& effect : effects) {
     Totals& figures = Find(Key(ShortName(effect.source), ShortName(effect.kind))).*side;
-    figures.Add({.triggers = 1, .total_value = effect.value});
+    figures.Add({.triggers = 1, .total_value = Decimal::ValueOf(effect)});
     figures.matches = 1;
   }
 }
@@ -64,19 +59,22 @@ void SourceShifts::Add(const SourceShifts& other, const v1::StatsScope& scope) {
 }
 
 std::vector<v1::SourceShift> SourceShifts::Moved() const {
+  std::vector<const std::pair<const Key, Sides>*> changed;
+  for (const auto& entry : sources_) {
+    if (entry.second.before != entry.second.after) changed.push_back(&entry);
+  }
+  std::ranges::stable_sort(changed, {}, [](const auto* entry) {
+    return std::pair(entry->first.second != effect_kind::kRelic, -entry->second.Distance());
+  });
   std::vector<v1::SourceShift> moved;
-  for (const auto& [key, sides] : sources_) {
-    if (sides.before == sides.after) continue;
+  for (const auto* entry : changed) {
+    const auto& [key, sides] = *entry;
     v1::SourceShift& shift = moved.emplace_back();
     shift.set_source(key.first);
     shift.set_kind(key.second);
     *shift.mutable_before() = sides.before.ToProto();
     *shift.mutable_after() = sides.after.ToProto();
   }
-  std::ranges::sort(moved, {}, [](const v1::SourceShift& shift) {
-    return std::tuple(shift.kind() != effect_kind::kRelic, -Distance(shift), shift.source(),
-                      shift.kind());
-  });
   return moved;
 }
 

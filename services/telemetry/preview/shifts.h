@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "absl/numeric/int128.h"
 #include "engine/core/effect.h"
 #include "scoresheet/v1/telemetry_service.pb.h"
+#include "services/telemetry/decimal.h"
 
 namespace scoresheet {
 
@@ -28,7 +28,7 @@ class SourceShifts {
  private:
   struct Totals {
     uint64_t triggers = 0;
-    absl::int128 total_value = 0;
+    Decimal total_value;
     uint64_t matches = 0;
 
     void Add(const Totals& other);
@@ -38,6 +38,8 @@ class SourceShifts {
   struct Sides {
     Totals before;
     Totals after;
+
+    double Distance() const;
   };
   using Key = std::pair<std::string, std::string>;  // The source and the kind.
 

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "engine/core/status.h"
 #include "services/matches/index/search.h"
 #include "services/telemetry/calls.h"
@@ -23,6 +25,18 @@ bool HasSeat(v1::Figure figure) {
          figure != v1::FIGURE_MATCHES;
 }
 
+// The least and the greatest value that a request asks for, rounded as values are.
+std::optional<Decimal> MinValueOf(const v1::ListFactsRequest& request) {
+  if (request.has_min_value()) return Decimal(request.min_value());
+  if (!request.has_min_fractional_value()) return std::nullopt;
+  return RoundedForBuckets(Decimal::Nearest(request.min_fractional_value()));
+}
+std::optional<Decimal> MaxValueOf(const v1::ListFactsRequest& request) {
+  if (request.has_max_value()) return Decimal(request.max_value());
+  if (!request.has_max_fractional_value()) return std::nullopt;
+  return RoundedForBuckets(Decimal::Nearest(request.max_fractional_value()));
+}
+
 absl::Status CheckFigure(const v1::ListFactsRequest& request) {
   const v1::Figure figure = request.figure();
   if (figure == v1::FIGURE_UNSPECIFIED || !v1::Figure_IsValid(figure)) {
@@ -36,7 +50,10 @@ absl::Status CheckFigure(const v1::ListFactsRequest& request) {
   if (request.has_stage() && !CountsOffers(figure)) {
     return Invalid("stage: {} counts no offers", name);
   }
-  if ((request.has_min_value() || request.has_max_value()) && figure != v1::FIGURE_TRIGGERS) {
+  if (std::isnan(request.min_fractional_value()) || std::isnan(request.max_fractional_value())) {
+    return Invalid("min_fractional_value, max_fractional_value: NaN is no bound");
+  }
+  if ((MinValueOf(request) || MaxValueOf(request)) && figure != v1::FIGURE_TRIGGERS) {
     return Invalid("min_value, max_value: {} has no values", name);
   }
   return absl::OkStatus();
@@ -50,11 +67,17 @@ class FactFilter {
 
   absl::StatusOr<std::vector<v1::Fact>> Run(const MatchRepository& repository,
                                             const MatchRecord& match, SeatSet seats) && {
-    FactExtractor extractor({match.header.seats(), seats},
-                            [this](const Fact& fact) { Visit(fact); });
-    RETURN_IF_ERROR(
-        WalkEffects(repository, match, std::bind_front(&FactExtractor::Add, &extractor)));
-    extractor.Finish(WinnersOf(match));
+    std::optional<FactExtractor> extractor;
+    const auto begin = [&] {
+      found_ = 0;
+      kept_.clear();
+      extractor.emplace(CountingOptions{match.header.seats(), seats},
+                        [this](const Fact& fact) { Visit(fact); });
+      return std::bind_front(&FactExtractor::Add, &*extractor);
+    };
+    ASSIGN_OR_RETURN(const uint32_t actions, WalkEffects(repository, match, begin));
+    if (actions == 0) return std::vector<v1::Fact>();
+    extractor->Finish(WinnersOf(match));
     for (v1::Fact& fact : kept_) fact.set_match(match.id);
     return std::move(kept_);
   }
@@ -77,8 +100,9 @@ class FactFilter {
   void Keep(const Fact& fact) {
     if (request_.has_won() && fact.won != request_.won()) return;
     if (request_.has_stage() && fact.stage != request_.stage()) return;
-    if (request_.has_min_value() && fact.value < request_.min_value()) return;
-    if (request_.has_max_value() && fact.value > request_.max_value()) return;
+    const Decimal rounded = RoundedForBuckets(fact.value);
+    if (rounded < MinValueOf(request_).value_or(rounded)) return;
+    if (rounded > MaxValueOf(request_).value_or(rounded)) return;
     ++found_;
     if (found_ <= skip_ || kept_.size() == kFactsPerPage) return;
     v1::Fact& shown = kept_.emplace_back();
@@ -88,7 +112,8 @@ class FactFilter {
       shown.set_won(fact.won);
     }
     if (CountsOffers(fact.figure)) shown.set_stage(fact.stage);
-    if (CountsTriggers(fact.figure)) shown.set_value(fact.value);
+    if (CountsTriggers(fact.figure)) shown.set_value(fact.value.ToInt64());
+    if (!fact.value.is_whole()) shown.set_fractional_value(fact.value.ToDouble());
   }
 
   const v1::ListFactsRequest& request_;
@@ -105,7 +130,7 @@ absl::StatusOr<std::vector<v1::Fact>> FactsOf(const MatchRepository& repository,
   constexpr size_t kWorkPerMatch = 2;
   work += kWorkPerMatch;
   ASSIGN_OR_RETURN(const MatchRecord match, MatchRecord::Parse(stored));
-  if (!WasPlayedOut(match)) return std::vector<v1::Fact>();
+  if (!match.finished()) return std::vector<v1::Fact>();
   ASSIGN_OR_RETURN(const SeatSet seats, selection.SeatsOf(repository, match));
   if (seats == 0) return std::vector<v1::Fact>();
   work += match.events;

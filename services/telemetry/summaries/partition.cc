@@ -36,8 +36,6 @@ bool BelongsInSummaries(const MatchRecord& match) {
   return !match.summary.voided() && match.header.origin() != v1::ORIGIN_FORKED;
 }
 
-bool WasPlayedOut(const MatchRecord& match) { return match.finished() && match.turns > 0; }
-
 absl::StatusOr<Partition> PartitionOf(const MatchRepository& repository, const MatchRecord& match) {
   return PartitionAt(repository, match, match.events, match.summary.swapped());
 }
@@ -51,11 +49,16 @@ absl::StatusOr<Partition> CountedPartitionOf(const MatchRepository& repository,
 
 absl::StatusOr<Figures> FiguresOf(const MatchRepository& repository, const MatchRecord& match,
                                   const CountingOptions& counting) {
-  MatchFigures figures(counting);
-  RETURN_IF_ERROR(WalkEffects(
-      repository, match,
-      [&](std::span<const Effect> effects, uint32_t, Seat actor) { figures.Add(effects, actor); }));
-  return figures.Finish(WinnersOf(match));
+  std::optional<MatchFigures> figures;
+  const auto begin = [&] {
+    figures.emplace(counting);
+    return [&](std::span<const Effect> effects, uint32_t, std::optional<Seat> actor) {
+      figures->Add(effects, actor);
+    };
+  };
+  ASSIGN_OR_RETURN(const uint32_t actions, WalkEffects(repository, match, begin));
+  if (actions == 0 && !counting.legacy) return Figures{.totals = {.unplayed = 1}};
+  return figures->Finish(WinnersOf(match));
 }
 
 absl::StatusOr<Contribution> ContributionOf(const MatchRepository& repository,
@@ -66,7 +69,6 @@ absl::StatusOr<Contribution> ContributionOf(const MatchRepository& repository,
   // Even with no action, because a match whose events are lost looks the same.
   ASSIGN_OR_RETURN(contribution.figures,
                    FiguresOf(repository, match, {match.header.seats(), seats}));
-  if (!WasPlayedOut(match)) contribution.figures = {.totals = {.unplayed = 1}};
   return contribution;
 }
 

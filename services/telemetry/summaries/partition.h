@@ -44,9 +44,6 @@ std::string ProfileId(std::string_view canonical_profile);
 // Whether summaries count it at all: it is neither a fork nor void.
 bool BelongsInSummaries(const MatchRecord& match);
 
-// Whether its effects and its outcome count: it has ended, after at least one action.
-bool WasPlayedOut(const MatchRecord& match);
-
 // By its last event.
 absl::StatusOr<Partition> PartitionOf(const MatchRepository& repository, const MatchRecord& match);
 
@@ -55,11 +52,11 @@ absl::StatusOr<Partition> PartitionOf(const MatchRepository& repository, const M
 absl::StatusOr<Partition> CountedPartitionOf(const MatchRepository& repository,
                                              const MatchRecord& match);
 
-// Folds a match that has ended.
+// Folds a match that has ended. One with no action, whatever its timers did, is only `unplayed`.
 absl::StatusOr<Figures> FiguresOf(const MatchRepository& repository, const MatchRecord& match,
                                   const CountingOptions& counting);
 
-// For these of its seats. A match that was not played out adds only to the count of such matches.
+// For these of its seats. An open match adds only to the count of such matches.
 absl::StatusOr<Contribution> ContributionOf(const MatchRepository& repository,
                                             const MatchRecord& match,
                                             SeatSet seats = AllSeats(limits::kSeats));

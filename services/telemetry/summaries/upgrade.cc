@@ -36,11 +36,14 @@ bool DecodeOldTotals(std::string_view bytes, MatchTotals& totals) {
 }
 
 bool DecodeOldSource(std::string_view bytes, SourceFigures& source) {
+  int64_t total_high = 0;
+  uint64_t total_low = 0;
   OldWins held;
   OldWins started;
   std::vector<Keyed<int64_t, OldOffers>> stages;
-  const bool whole = Decode(bytes, source.matches, source.triggers, source.total_value,
+  const bool whole = Decode(bytes, source.matches, source.triggers, total_high, total_low,
                             source.values, held, started, stages);
+  source.total_value = Decimal(absl::MakeInt128(total_high, total_low));
   source.held = WinCountsOf(held, {});
   source.started = WinCountsOf(started, {-started.seats, -started.wins});
   for (const auto& [stage, offers] : stages) {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <limits>
 
 #include "services/telemetry/intervals.h"
@@ -17,6 +18,12 @@ Effect Holding(const char* kind, int64_t stage, int64_t stacks, Seat seat = 0) {
 
 Effect Trigger(int64_t value, std::string source = "orb") {
   return {.kind = effect_kind::kRelic, .source = std::move(source), .value = value};
+}
+
+Effect Fraction(double value) {
+  Effect effect = Trigger(0);
+  effect.SetValue(value);
+  return effect;
 }
 
 Figures OneMatch(const std::vector<Effect>& effects, const std::vector<Seat>& winners = {},
@@ -150,6 +157,42 @@ TEST(Figures, AMatchComesOutExactlyEvenWithExtremeValues) {
   EXPECT_EQ(PresentSources(all).at(0).exact_totals().at("total_value"), "18446744073709551619");
   all.Merge(wild, Sign::kRemove);
   EXPECT_TRUE(all == plain);
+}
+
+TEST(Decimal, ReadsAsItWasWritten) {
+  for (const std::string text : {"0", "-0.5", "0.1", "-1234.000000001", "100", "2.675"}) {
+    EXPECT_EQ(Decimal::Nearest(std::stod(text)).ToString(), text);
+    EXPECT_EQ(Decimal::Nearest(std::stod(text)).ToDouble(), std::stod(text));
+    EXPECT_EQ(Decimal::Nearest(std::stod(text)).ToInt64(), std::llround(std::stod(text)));
+  }
+  EXPECT_EQ(Decimal::Nearest(0.9999999999).ToString(), "1");
+  EXPECT_EQ(Decimal::Nearest(-1e300).ToString(), "-9223372036854775808");
+}
+
+TEST(Figures, FractionsAddUpExactlyBesideTheLargestIntegerAndComeOutAgain) {
+  const Figures whole = OneMatch({Trigger(std::numeric_limits<int64_t>::max())});
+  const Figures tenth = OneMatch({Fraction(-0.1)});
+  Figures all = whole;
+  for (int i = 0; i < 33; ++i) all.Merge(tenth);
+  EXPECT_EQ(PresentSources(all).at(0).exact_totals().at("total_value"), "9223372036854775803.7");
+  for (int i = 0; i < 33; ++i) all.Merge(tenth, Sign::kRemove);
+  EXPECT_TRUE(all == whole);
+}
+
+TEST(Figures, FractionsTakeTheirPlacesAmongWholeValues) {
+  const Figures figures = OneMatch({Fraction(1000.6), Trigger(2), Fraction(1.9999), Fraction(0.25),
+                                    Fraction(0.012345), Trigger(0), Fraction(-1.5)});
+  const v1::SourceStats orb = PresentSources(figures).at(0);
+  std::vector<std::pair<double, uint64_t>> buckets;
+  for (const v1::ValueBucket& bucket : orb.buckets()) {
+    buckets.emplace_back(
+        bucket.has_fractional_value() ? bucket.fractional_value() : bucket.min_value(),
+        bucket.triggers());
+  }
+  const decltype(buckets) expected = {{-1.5, 1}, {0, 1}, {0.0123, 1}, {0.25, 1}, {2, 2}, {1000, 1}};
+  EXPECT_EQ(buckets, expected);
+  EXPECT_EQ(orb.exact_totals().at("p50"), "0.25");
+  EXPECT_EQ(orb.p99(), 1000);
 }
 
 TEST(Figures, EndlessNamesAreBoundedAndNoTriggerIsLost) {

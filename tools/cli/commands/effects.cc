@@ -1,5 +1,6 @@
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/stats_options.h"
+#include "tools/cli/commands/totals.h"
 #include "tools/client/follow.h"
 #include "tools/terminal/records.h"
 
@@ -15,6 +16,7 @@ Record EffectRecord(const v1::MatchEffect& found) {
     if (detail.has_number()) details.Add(detail.name(), detail.number());
     if (detail.has_text()) details.Add(detail.name(), detail.text());
     if (detail.has_flag()) details.Add(detail.name(), detail.flag());
+    if (detail.has_fraction()) details.AddJson(detail.name(), fmt::format("{}", detail.fraction()));
   }
   return {{"match", found.match()},
           {"game", found.game()},
@@ -23,10 +25,12 @@ Record EffectRecord(const v1::MatchEffect& found) {
           {"kind", effect.kind()},
           {"source", effect.source()},
           {"target", effect.target()},
-          {"value", effect.value()},
+          {"value", Cell::Number(ExactValue(effect))},
           {"details", details.Text()},
           {"reported", effect.reported()},
-          {"description", effect.description()}};
+          {"description", effect.description()},
+          {"seat", CellIf(effect.has_seat(), effect.seat())},
+          {"retracts", effect.retracts()}};
 }
 
 class EffectsCommand final : public ClientCommand {
@@ -78,7 +82,7 @@ class EffectsCommand final : public ClientCommand {
         JsonLine().AddFields(found, {"effect"}).AddFields(effect).Print();
       } else {
         table_.Add({found.match(), std::to_string(found.turn()), effect.kind(), effect.source(),
-                    effect.target(), std::to_string(effect.value()), effect.description()});
+                    effect.target(), ExactValue(effect), effect.description()});
       }
     }
     effects_ += effects.size();

@@ -1,7 +1,10 @@
+#include <cmath>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/stats_options.h"
+#include "tools/cli/commands/totals.h"
 #include "tools/terminal/records.h"
 
 namespace scoresheet::cli {
@@ -13,20 +16,20 @@ Record FactRecord(const v1::Fact& fact) {
           {"seat", CellIf(fact.has_seat(), fact.seat())},
           {"won", CellIf(fact.has_won(), fact.won())},
           {"stage", CellIf(fact.has_stage(), fact.stage())},
-          {"value", CellIf(fact.has_value(), fact.value())}};
+          {"value", CellIf(fact.has_value(), Cell::Number(ExactValue(fact)))}};
 }
 
 std::string FactText(const v1::Fact& fact) {
-  if (fact.has_value()) return fmt::format("value {}", fact.value());
+  if (fact.has_value()) return "value " + ExactValue(fact);
   if (!fact.has_seat()) return "";
   return fmt::format("{}seat {} {}",
                      fact.has_stage() ? fmt::format("stage {}, ", fact.stage()) : "", fact.seat(),
                      fact.won() ? "won" : "did not win");
 }
 
-absl::StatusOr<int64_t> ReadValueBound(std::string_view option, const std::string& text) {
-  if (int64_t value = 0; absl::SimpleAtoi(text, &value)) return value;
-  return CouldNotRun(fmt::format("{}: expected a whole number, found {}", option, Quote(text)));
+absl::StatusOr<double> ReadFraction(std::string_view option, const std::string& text) {
+  if (double value = 0; absl::SimpleAtod(text, &value) && std::isfinite(value)) return value;
+  return CouldNotRun(fmt::format("{}: expected a number, found {}", option, Quote(text)));
 }
 
 class FactsCommand final : public ClientCommand {
@@ -76,13 +79,17 @@ class FactsCommand final : public ClientCommand {
     request.set_figure(figure);
     if (won_ || not_won_) request.set_won(won_);
     if (stage_) request.set_stage(*stage_);
-    if (!min_value_.empty()) {
-      ASSIGN_OR_RETURN(const int64_t least, ReadValueBound("--min-value", min_value_));
-      request.set_min_value(least);
+    if (int64_t whole = 0; absl::SimpleAtoi(min_value_, &whole)) {
+      request.set_min_value(whole);
+    } else if (!min_value_.empty()) {
+      ASSIGN_OR_RETURN(const double least, ReadFraction("--min-value", min_value_));
+      request.set_min_fractional_value(least);
     }
-    if (!max_value_.empty()) {
-      ASSIGN_OR_RETURN(const int64_t most, ReadValueBound("--max-value", max_value_));
-      request.set_max_value(most);
+    if (int64_t whole = 0; absl::SimpleAtoi(max_value_, &whole)) {
+      request.set_max_value(whole);
+    } else if (!max_value_.empty()) {
+      ASSIGN_OR_RETURN(const double most, ReadFraction("--max-value", max_value_));
+      request.set_max_fractional_value(most);
     }
     return request;
   }

@@ -38,22 +38,24 @@ void AddGapColumns(const std::string& name, bool known, const v1::RateDifference
 Record SourceRecord(const v1::SourceStats& source, const v1::GroupStats& totals, bool caught_up) {
   const v1::StatsGroup& group = source.group();
   const bool fired = source.triggers() > 0;
-  Record record = {
-      {"source", source.source()},
-      {"kind", source.kind()},
-      {"stacks", CellIf(source.has_stacks(), source.stacks())},
-      {"day", CellIf(group.has_day(), group.day())},
-      {"origin", CellIf(group.has_origin(), v1::Origin_Name(group.origin()))},
-      {"version", CellIf(group.has_version(), group.version())},
-      {"profile_id", CellIf(group.has_profile_id(), group.profile_id())},
-      {"matches", totals.matches()},
-      {"matches_held", source.matches_held()},
-      {"matches_triggered", source.matches_triggered()},
-      {"triggers", source.triggers()},
-      {"total_value", Cell::Integer(ExactTotal(source, "total_value", source.total_value()))},
-      {"p50", CellIf(fired, source.p50())},
-      {"p90", CellIf(fired, source.p90())},
-      {"p99", CellIf(fired, source.p99())}};
+  const auto exact = [&source](const char* name, int64_t held) {
+    return Cell::Number(ExactTotal(source, name, held));
+  };
+  Record record = {{"source", source.source()},
+                   {"kind", source.kind()},
+                   {"stacks", CellIf(source.has_stacks(), source.stacks())},
+                   {"day", CellIf(group.has_day(), group.day())},
+                   {"origin", CellIf(group.has_origin(), v1::Origin_Name(group.origin()))},
+                   {"version", CellIf(group.has_version(), group.version())},
+                   {"profile_id", CellIf(group.has_profile_id(), group.profile_id())},
+                   {"matches", totals.matches()},
+                   {"matches_held", source.matches_held()},
+                   {"matches_triggered", source.matches_triggered()},
+                   {"triggers", source.triggers()},
+                   {"total_value", exact("total_value", source.total_value())},
+                   {"p50", CellIf(fired, exact("p50", source.p50()))},
+                   {"p90", CellIf(fired, exact("p90", source.p90()))},
+                   {"p99", CellIf(fired, exact("p99", source.p99()))}};
   AddRateColumns("pick", source.pick_rate(), record);
   AddRateColumns("held_win", source.held(), record);
   AddRateColumns("picked_win", source.picked(), record);

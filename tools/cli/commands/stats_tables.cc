@@ -90,13 +90,13 @@ void PrintTitled(std::string_view title, TextTable& table) {
 void PrintTriggerTable(const SourceList& sources) {
   TextTable table{"SOURCE", ">HELD IN", ">FIRED IN", ">TRIGGERS", ">TOTAL", ">P50", ">P90", ">P99"};
   for (const v1::SourceStats* source : sources) {
-    const auto value = [source](const auto& number) {
-      return source->triggers() > 0 ? GroupedDigits(fmt::to_string(number)) : "-";
+    const auto value = [source](const char* name, int64_t held) {
+      return source->triggers() > 0 ? GroupedDigits(ExactTotal(*source, name, held)) : "-";
     };
     table.Add({SourceLabel(*source), Grouped(source->matches_held()),
                Grouped(source->matches_triggered()), Grouped(source->triggers()),
-               value(ExactTotal(*source, "total_value", source->total_value())),
-               value(source->p50()), value(source->p90()), value(source->p99())});
+               value("total_value", source->total_value()), value("p50", source->p50()),
+               value("p90", source->p90()), value("p99", source->p99())});
   }
   PrintTitled("Matches, triggers and their values", table);
 }

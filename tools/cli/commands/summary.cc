@@ -9,7 +9,7 @@ namespace {
 Record CombatRecord(const v1::SummariseMatchResponse& summary, const char* role,
                     const v1::CombatTotals& row) {
   const auto total = [&row](const char* name, int64_t held) {
-    return NamedCell{name, Cell::Integer(ExactTotal(row, name, held))};
+    return NamedCell{name, Cell::Number(ExactTotal(row, name, held))};
   };
   return {{"match", summary.match()},
           {"role", role},
