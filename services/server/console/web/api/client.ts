@@ -15,7 +15,7 @@ import { pause } from "../lib/load";
 import { isOffline } from "../ui/states";
 import { storedToken } from "./token";
 
-const DATE_PRECISION_MS = 2000;
+const DATE_PRECISION_MS = 1000;
 const ATTEMPTS = 4;
 const RETRY_MS = 400;
 
@@ -24,12 +24,22 @@ let clockErrorMs = 0;
 /** The time by the server's clock, which is the one that deadlines go by. */
 export const serverNow = () => Date.now() + clockErrorMs;
 
+/**
+ * A reply was dated between its call's start and now, and its date is cut to the second. That
+ * bounds this browser's error, and each reply moves the estimate only as far as its bounds demand.
+ */
+function correctClock(date: number, calledAt: number) {
+  if (Number.isNaN(date)) return;
+  const [least, most] = [date - Date.now(), date + DATE_PRECISION_MS - calledAt];
+  clockErrorMs = Math.max(least, Math.min(most, clockErrorMs));
+}
+
 const interceptor: Interceptor = (next) => async (request) => {
   const token = storedToken();
   if (token) request.header.set("Authorization", `Bearer ${token}`);
+  const calledAt = Date.now();
   const response = await next(request);
-  const error = Date.parse(response.header.get("Date") ?? "") - Date.now();
-  clockErrorMs = Math.abs(error) > DATE_PRECISION_MS ? error : 0;
+  correctClock(Date.parse(response.header.get("Date") ?? ""), calledAt);
   return response;
 };
 

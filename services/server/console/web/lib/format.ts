@@ -4,9 +4,27 @@ import { type Timestamp, timestampDate } from "@bufbuild/protobuf/wkt";
 import type { Detail } from "@proto/v1/event_pb";
 
 const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
+const EXACT_NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 9 });
+const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
 const TIMES = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export const number = (value: number | bigint) => NUMBERS.format(value);
+
+/** A game's own number, to as many places as figures keep. Text is a decimal of any size. */
+export const exact = (value: number | bigint | string) =>
+  EXACT_NUMBERS.format(value as Intl.StringNumericLiteral);
+
+const SUFFIXES: Partial<Record<Intl.LDMLPluralRule, string>> = { one: "st", two: "nd", few: "rd" };
+
+export const ordinal = (place: number) => `${place}${SUFFIXES[ORDINALS.select(place)] ?? "th"}`;
+
+/** "0:07", "1:05:00" or "3d 1:05:00". It reaches 0:00 only when no time is left. */
+export function duration(ms: number): string {
+  const seconds = Math.ceil(ms / 1000);
+  const days = Math.floor(seconds / 86_400);
+  const clock = new Date(seconds * 1000).toISOString().slice(11, 19);
+  return days ? `${days}d ${clock.replace(/^0/, "")}` : clock.replace(/^(00:)?0?/, "");
+}
 
 export const signed = (value: number | bigint) => (value > 0 ? "+" : "") + number(value);
 

@@ -1,5 +1,5 @@
 import type { Effect } from "@proto/v1/event_pb";
-import { classes, detailText, words } from "../lib/format";
+import { classes, detailText, exact, words } from "../lib/format";
 
 const TONES = new Map(
   Object.entries({
@@ -8,11 +8,22 @@ const TONES = new Map(
     damage: "harm",
     capture: "harm",
     fell: "harm",
+    eliminated: "harm",
     heal: "help",
     absorb: "help",
     gained: "help",
   }),
 );
+
+function detailsOf({ kind, seat, value, fractionalValue, details }: Effect): string[] {
+  const size = fractionalValue ?? value;
+  return [
+    words(kind),
+    ...details.map(detailText),
+    ...(seat === undefined ? [] : [`seat ${seat}`]),
+    ...(size ? [`value ${exact(size)}`] : []),
+  ];
+}
 
 export function Effects({ effects, details }: { effects: Effect[]; details?: boolean }) {
   return (
@@ -20,11 +31,7 @@ export function Effects({ effects, details }: { effects: Effect[]; details?: boo
       {effects.map((effect, index) => (
         <li key={index} class={classes(TONES.get(effect.kind))}>
           {effect.description || `${words(effect.kind)}: ${effect.source}`}
-          {details && (
-            <small class="details">
-              {[words(effect.kind), ...effect.details.map(detailText)].join(" · ")}
-            </small>
-          )}
+          {details && <small class="details">{detailsOf(effect).join(" · ")}</small>}
         </li>
       ))}
     </ol>

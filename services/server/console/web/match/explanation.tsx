@@ -5,14 +5,16 @@ import type { Catalogue } from "../api/catalogue";
 import { Checkbox } from "../ui/fields";
 import { Card } from "../ui/layout";
 import { Effects } from "./effects";
-import { outcomeText, seatName } from "./words";
+import { MatchResult, seatName } from "./words";
 
 export function Explanation(props: {
   match: Match;
   explanation: ExplainTurnResponse;
   catalogue: Catalogue;
+  /** The later turn that takes this one back. */
+  undoneAt?: number;
 }) {
-  const { match, explanation, catalogue } = props;
+  const { match, explanation, catalogue, undoneAt } = props;
   const [details, setDetails] = useState(false);
   const { event, effects, idle, outcome, swappedAtTurn } = explanation;
   const nameOf = (seat: number) => seatName(match, seat);
@@ -28,7 +30,9 @@ export function Explanation(props: {
         </p>
       ))}
       <p class="action">
-        {event && match.seats > 1 && <small>{nameOf(event.seat)}</small>}
+        {event && match.seats > 1 && (
+          <small>{event.body.case === "timer" ? "The clock" : nameOf(event.seat)}</small>
+        )}
         {event ? event.description || "An action hidden from this viewer" : "The match begins"}
       </p>
       {effects.length > 0 ? (
@@ -36,7 +40,14 @@ export function Explanation(props: {
       ) : (
         <p class="quiet">No rule had anything to add.</p>
       )}
-      {outcome && <p class="notice">{outcomeText(outcome, match.seats, nameOf)}</p>}
+      {undoneAt !== undefined && (
+        <p class="notice warn">Turn {undoneAt} takes this turn back, so it counts in no figure.</p>
+      )}
+      {outcome && (
+        <div class="notice">
+          <MatchResult match={match} outcome={outcome} />
+        </div>
+      )}
       {swappedAtTurn !== undefined && (
         <p class="quiet">
           Played under the profile that was swapped in after turn {swappedAtTurn}.

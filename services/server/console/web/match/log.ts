@@ -22,6 +22,16 @@ export interface Log {
   interrupted: boolean;
 }
 
+/** Each turn that is undone, with the turn that retracts it. An undo that is undone does nothing. */
+export function undoneTurns({ events }: Log): Map<number, number> {
+  const undone = new Map<number, number>();
+  for (const { turn, effects } of events.toReversed()) {
+    if (undone.has(turn)) continue;
+    for (const { retracts } of effects) if (retracts !== undefined) undone.set(retracts, turn);
+  }
+  return undone;
+}
+
 function extended(
   log: Log | undefined,
   page: StreamMatchResponse,
@@ -79,7 +89,8 @@ export function useLog(id: string, viewer: string): Loaded<Log> {
       const headers = { "Scoresheet-Heartbeat": "true" };
       for await (const page of replay.streamMatch(request, { signal, headers })) {
         if (signal.aborted) return;
-        if (!page.match && page.events.length === 0 && page.cursor === (log?.cursor ?? "")) continue; // A heartbeat.
+        if (!page.match && page.events.length === 0 && page.cursor === (log?.cursor ?? ""))
+          continue; // A heartbeat.
         latest.current = log = extended(log, page, id, viewer);
         setState({ value: log });
       }

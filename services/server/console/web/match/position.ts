@@ -9,6 +9,8 @@ import type { Log } from "./log";
 /** All that is shown of a turn. It arrives as one, so no part is of another turn or viewer. */
 export interface Position {
   viewer: string;
+  /** It is of the latest turn, and not of one that was asked for. */
+  latest: boolean;
   now: GetStateResponse;
   state: JsonObject;
   before?: JsonObject;
@@ -27,7 +29,16 @@ export function usePosition(log: Log, turn?: number, legalActions = false): Load
       audit.explainTurn({ ...request, turn: now.turn }, { signal }),
     ]);
     const [state, profile] = [unpack(now.state), unpack(now.profile)];
-    return { viewer, now, state, before: before && unpack(before.state), profile, explanation };
+    const latest = turn === undefined;
+    return {
+      viewer,
+      latest,
+      now,
+      state,
+      before: before && unpack(before.state),
+      profile,
+      explanation,
+    };
   };
   const keys = [id, viewer, turn, turn === undefined && log.match.events, log.interrupted];
   const loaded = useLoad((signal) => retrying(() => load(signal), signal), keys);

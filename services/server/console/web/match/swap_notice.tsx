@@ -2,27 +2,20 @@
 
 import { timestampMs } from "@bufbuild/protobuf/wkt";
 import type { OpenProposal } from "@proto/v1/replay_service_pb";
-import { useEffect, useState } from "preact/hooks";
-import { serverNow } from "../api/client";
 import { unpack } from "../lib/json";
 import { useTask } from "../lib/load";
 import { ProfileChanges } from "../profiles/changes";
 import { Failure } from "../ui/states";
+import { useTimeLeft } from "./clocks";
 import type { Log } from "./log";
 import type { Position } from "./position";
 import { send } from "./sending";
 import { seatName } from "./words";
 
-const TICK_MS = 250;
 const ANSWER_S = 60;
 
 function Countdown({ deadlineMs }: { deadlineMs: number }) {
-  const [now, setNow] = useState(serverNow);
-  useEffect(() => {
-    const timer = setInterval(() => setNow(serverNow()), TICK_MS);
-    return () => clearInterval(timer);
-  }, []);
-  const left = Math.max(0, Math.min(ANSWER_S, Math.ceil((deadlineMs - now) / 1000)));
+  const left = Math.min(ANSWER_S, Math.ceil(useTimeLeft(deadlineMs) / 1000));
   return (
     <span
       class="countdown"

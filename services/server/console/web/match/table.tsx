@@ -1,7 +1,7 @@
 // What watching and playing share: the game's view, with its timeline beside it.
 
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { useCatalogue } from "../api/catalogue";
 import { gameOf, hasCustomView } from "../games";
 import type { Controls, ViewProps } from "../games/game";
@@ -11,11 +11,12 @@ import { replayHref } from "../lib/route";
 import { PageHead, Tag } from "../ui/layout";
 import { Await } from "../ui/states";
 import { Tree } from "../ui/values";
+import { Clocks } from "./clocks";
 import { Explanation } from "./explanation";
-import type { Log } from "./log";
+import { type Log, undoneTurns } from "./log";
 import type { Position } from "./position";
 import { Timeline } from "./timeline";
-import { Labels, playersText, Status } from "./words";
+import { Labels, playersText, seatName, Status } from "./words";
 
 export function MatchHead({ log, children }: { log: Log; children: ComponentChildren }) {
   const { match } = log;
@@ -62,6 +63,7 @@ export function GameTable(props: {
   const { View, Pinned } = gameOf(match.game);
   const catalogue = useCatalogue(match.game, match.version, position.value?.profile);
   const [pinned, pin] = useState<string>();
+  const undone = useMemo(() => undoneTurns(log), [log]);
 
   const viewOf = ({ now, state, before }: Position): ViewProps => ({
     match,
@@ -82,6 +84,14 @@ export function GameTable(props: {
         <Await loaded={position} what="the state">
           {(value) => (
             <>
+              <div class="row">
+                <Clocks match={match} position={value} />
+                {value.now.eliminatedSeats.map((seat) => (
+                  <Tag key={seat} tone="bad">
+                    <bdi>{seatName(match, seat)}</bdi> is out
+                  </Tag>
+                ))}
+              </div>
               <View {...viewOf(value)} />
               {hasCustomView(match.game) && (
                 <details class="raw">
@@ -101,9 +111,16 @@ export function GameTable(props: {
             match={match}
             explanation={position.value.explanation}
             catalogue={catalogue}
+            undoneAt={undone.get(position.value.now.turn)}
           />
         )}
-        <Timeline log={log} turn={view?.turn ?? 0} catalogue={catalogue} onTurn={props.onTurn} />
+        <Timeline
+          log={log}
+          undone={undone}
+          turn={view?.turn ?? 0}
+          catalogue={catalogue}
+          onTurn={props.onTurn}
+        />
       </div>
     </div>
   );

@@ -1,14 +1,17 @@
 // Every event and effect of a match, of which only those near the current turn are drawn.
 
-import type { Effect } from "@proto/v1/event_pb";
+import type { Effect, Event } from "@proto/v1/event_pb";
+import type { Match } from "@proto/v1/match_pb";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Catalogue } from "../api/catalogue";
-import { count, title } from "../lib/format";
+import { hasCustomView } from "../games";
+import { classes, count, title } from "../lib/format";
 import { optionsOrAny, Select, TextField } from "../ui/fields";
-import { Card } from "../ui/layout";
+import { Card, Tag, type Tone } from "../ui/layout";
 import { Empty } from "../ui/states";
 import { Effects } from "./effects";
 import type { Log } from "./log";
+import { deedOf, seatName } from "./words";
 
 const WINDOW_ENTRIES = 40; // Entries on each side of the current one.
 const BARS = 90;
@@ -19,6 +22,22 @@ interface Entry {
   turn: number;
   description: string;
   effects: Effect[];
+  /** Who acted or left. */
+  actor?: string;
+  tag?: [text: string, tone?: Tone];
+  undone?: boolean;
+}
+
+function entryOf(event: Event, match: Match, undoneTurns: Map<number, number>): Entry {
+  const { body, seat, turn } = event;
+  if (body.case === "timer" && body.value.dropped) return { ...event, tag: ["Dropped", "bad"] };
+  const undone = undoneTurns.has(turn);
+  if (body.case === "timer") return { ...event, undone, tag: ["Timer"] };
+  const named = { ...event, undone, actor: seatName(match, seat), description: deedOf(event) };
+  if (body.case === "leave") return { ...named, tag: ["Leaves", "warn"] };
+  if (body.case !== "action" && body.case !== undefined) return event;
+  // The built-in games' own lines make it plain.
+  return match.seats > 1 && !hasCustomView(match.game) ? named : { ...event, undone };
 }
 
 interface Filter {
@@ -30,7 +49,7 @@ interface Filter {
 function narrowed(entries: Entry[], { kind, source, text }: Filter): Entry[] {
   const says = (line: string) => line.toLowerCase().includes(text.toLowerCase());
   return entries.flatMap((entry) => {
-    const named = says(entry.description);
+    const named = says(`${entry.actor ?? ""} ${entry.description}`);
     const effects = entry.effects.filter(
       (effect) =>
         (!kind || effect.kind === kind) &&
@@ -104,12 +123,17 @@ function Entries({
       {entries.slice(first, end).map((entry) => (
         <div
           key={entry.sequence}
-          class={entry === entries[current] ? "nearest" : undefined}
+          class={classes(entry === entries[current] && "nearest", entry.undone && "undone")}
           aria-current={entry.turn === turn ? "step" : undefined}
         >
           <button onClick={() => onTurn(entry.turn)}>
             <span class="turn">{entry.turn}</span>
-            <span>{entry.description || "A hidden action"}</span>
+            <span>
+              {entry.actor && <bdi class="quiet">{entry.actor} </bdi>}
+              <span class="line">{entry.description || "A hidden action"}</span>{" "}
+              {entry.tag && <Tag tone={entry.tag[1]}>{entry.tag[0]}</Tag>}{" "}
+              {entry.undone && <Tag tone="warn">Taken back</Tag>}
+            </span>
           </button>
           {entry.effects.length > 0 && <Effects effects={entry.effects} />}
         </div>
@@ -121,23 +145,24 @@ function Entries({
 
 export function Timeline(props: {
   log: Log;
+  undone: Map<number, number>;
   turn: number;
   catalogue: Catalogue;
   onTurn: (turn: number) => void;
 }) {
-  const { log, turn } = props;
+  const { log, undone, turn } = props;
   const { nameOf } = props.catalogue;
   const [filter, setFilter] = useState<Filter>({ kind: "", source: "", text: "" });
   const { all, kinds, sources } = useMemo(() => {
     const all = [
       { sequence: 0, turn: 0, description: "The start", effects: log.startEffects },
-      ...log.events,
+      ...log.events.map((event) => entryOf(event, log.match, undone)),
     ];
     const effects = all.flatMap((entry) => entry.effects);
     const distinct = (field: "kind" | "source") =>
       [...new Set(effects.map((effect) => effect[field]))].filter(Boolean).sort();
     return { all, kinds: distinct("kind"), sources: distinct("source") };
-  }, [log]);
+  }, [log, undone]);
   const entries = useMemo(() => narrowed(all, filter), [all, filter]);
   const field = (name: keyof Filter) => ({
     value: filter[name],

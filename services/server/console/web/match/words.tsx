@@ -1,10 +1,10 @@
 // A match, in a few words.
 
-import { EndReason } from "@proto/v1/event_pb";
+import { EndReason, type Event } from "@proto/v1/event_pb";
 import { type Match, Origin, type Outcome } from "@proto/v1/match_pb";
 import { gameOf } from "../games";
 import { playerIn } from "../games/seats";
-import { capital, range, wordFor } from "../lib/format";
+import { capital, exact, ordinal, range, wordFor } from "../lib/format";
 import { replayHref } from "../lib/route";
 import { Tag } from "../ui/layout";
 
@@ -21,19 +21,60 @@ export function playersText(match: Match): string {
     .join(match.seats === 2 ? " v " : ", ");
 }
 
+/** An event's line, less the "seat 2" that it may start with, to follow the player's name. */
+export const deedOf = ({ description, seat }: Event) =>
+  description.replace(new RegExp(`^seat ${seat} `), "");
+
 const ENDINGS: Partial<Record<EndReason, string>> = {
   [EndReason.RESIGNED]: "resignation",
   [EndReason.AGREED]: "agreement",
 };
 
-export function outcomeText(outcome: Outcome, seats: number, nameOf: (seat: number) => string) {
-  const { winners, reason, detail } = outcome;
+interface ResultProps {
+  outcome: Outcome;
+  seats: number;
+  nameOf: (seat: number) => string;
+}
+
+function winnersText({ outcome: { winners, reason, detail }, seats, nameOf }: ResultProps) {
   const cause = detail.replaceAll("_", " ") || (ENDINGS[reason] ?? wordFor(EndReason, reason));
   if (seats === 1) {
     const result = winners.length ? "won" : "lost";
     return capital(cause === result ? result : `${result} (${cause})`);
   }
   return `${winners.length ? `${winners.map(nameOf).join(" and ")} won` : "No winner"} (${cause})`;
+}
+
+function Places({ outcome: { ranks, scores }, seats, nameOf }: ResultProps) {
+  if (seats === 1) return scores[0] === undefined ? null : <Tag>Score {exact(scores[0])}</Tag>;
+  if (ranks.length === 0 && scores.length === 0) return null;
+  const places = range(seats).map((seat) => ({ seat, rank: ranks[seat], score: scores[seat] }));
+  return (
+    <ol class="places" aria-label="Places">
+      {places
+        .sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0))
+        .map(({ seat, rank, score }) => (
+          <li key={seat} class="tag">
+            {rank !== undefined && <b>{ordinal(rank)} </b>}
+            <bdi>{nameOf(seat)}</bdi>
+            {score !== undefined && <span class="score"> {exact(score)}</span>}
+          </li>
+        ))}
+    </ol>
+  );
+}
+
+/** How a match ended, with its places and scores. */
+export function Result(props: ResultProps) {
+  return (
+    <span class="row">
+      <span>{winnersText(props)}</span> <Places {...props} />
+    </span>
+  );
+}
+
+export function MatchResult({ match, outcome }: { match: Match; outcome: Outcome }) {
+  return <Result outcome={outcome} seats={match.seats} nameOf={(seat) => seatName(match, seat)} />;
 }
 
 /** A link to the replay. Without `text`, it names the match and the turn. */
@@ -49,11 +90,7 @@ export function Status({ match }: { match: Match }) {
   const { outcome } = match;
   return (
     <span class="row">
-      {outcome ? (
-        <span>{outcomeText(outcome, match.seats, (seat) => seatName(match, seat))}</span>
-      ) : (
-        <Tag tone="live">Live</Tag>
-      )}
+      {outcome ? <MatchResult match={match} outcome={outcome} /> : <Tag tone="live">Live</Tag>}
       {match.voided && <Tag tone="bad">Void</Tag>}
       {match.swapped && <Tag tone="warn">Profile swapped</Tag>}
       {match.origin !== Origin.LIVE && <Tag>{capital(wordFor(Origin, match.origin))}</Tag>}

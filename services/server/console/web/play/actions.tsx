@@ -21,7 +21,9 @@ interface Props {
 
 function JsonActionForm({ match, seats, controls }: Props) {
   const [text, setText] = useState("");
-  const [seat, setSeat] = useState(String(seats[0]));
+  const [chosen, setSeat] = useState("");
+  const options = seatOptions(match).filter(([seat]) => seats.includes(Number(seat)));
+  const seat = options.some(([one]) => one === chosen) ? chosen : String(seats[0]);
   const [error, setError] = useState<unknown>();
   const submit = () => {
     try {
@@ -36,7 +38,7 @@ function JsonActionForm({ match, seats, controls }: Props) {
       <summary>Write an action as JSON</summary>
       <Form onSubmit={submit}>
         {seats.length > 1 && (
-          <Select label="Seat" value={seat} options={seatOptions(match)} onChange={setSeat} />
+          <Select label="Seat" value={seat} options={options} onChange={setSeat} />
         )}
         <TextArea label="Action" code required value={text} onChange={setText} />
         <Failure error={error} />

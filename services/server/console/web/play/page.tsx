@@ -50,9 +50,11 @@ function Playing({ route, log }: { route: Route; log: Log }) {
   const { match } = log;
   const { referees } = useSession();
   const own = wholeNumber(log.viewer);
-  const seats = own === undefined ? range(match.seats) : [own];
   const loaded = usePosition(log, undefined, true);
   const position = loaded.value;
+  const seats = (own === undefined ? range(match.seats) : [own]).filter(
+    (seat) => !position?.now.eliminatedSeats.includes(seat),
+  );
 
   const { post, controls, busy, error } = useMoves(position);
 
@@ -61,7 +63,7 @@ function Playing({ route, log }: { route: Route; log: Log }) {
     referees && (match.swaps === SwapPolicy.REFEREE || (own === undefined && !match.solo));
   const beside = position && (
     <>
-      {controls && !gameOf(match.game).clickable && (
+      {controls && seats.length > 0 && !gameOf(match.game).clickable && (
         <Actions match={match} seats={seats} controls={controls} />
       )}
       <Card title="Profile">

@@ -1,25 +1,29 @@
-// Whose turn it is, and the ways in which a seat can end the match.
+// Whose turn it is, and the ways in which a seat can leave or end the match.
 
 import { EndReason } from "@proto/v1/event_pb";
 import { useState } from "preact/hooks";
 import type { Log } from "../match/log";
 import type { Position } from "../match/position";
 import type { Body } from "../match/sending";
-import { outcomeText, seatName } from "../match/words";
+import { MatchResult, seatName } from "../match/words";
 import { Confirm } from "../ui/layout";
 
 interface Props {
   log: Log;
   position: Position;
+  /** Those that this page plays, and that are still in. */
   seats: number[];
   post: (seat: number, body: Body) => void;
 }
 
-function prompt({ log: { match }, position: { now }, seats }: Props): string {
-  if (now.outcome) return outcomeText(now.outcome, match.seats, (seat) => seatName(match, seat));
+function prompt({ log: { match }, position: { now }, seats }: Props) {
+  if (now.outcome) return <MatchResult match={match} outcome={now.outcome} />;
+  if (seats.length === 0) return "You are out, and watching";
   const movers = [...new Set(now.legalActions.map(({ seat }) => seat))];
   if (movers.length === 0)
-    return seats.length < match.seats ? "Waiting for the others" : "Your turn";
+    return seats.length + now.eliminatedSeats.length < match.seats
+      ? "Waiting for the others"
+      : "Your turn";
   return seats.length > 1
     ? `${movers.map((seat) => seatName(match, seat)).join(" and ")} to play`
     : "Your turn";
@@ -29,7 +33,8 @@ export function TurnStatus(props: Props) {
   const { log, position, seats, post } = props;
   const { match } = log;
   const { now } = position;
-  const [resigning, setResigning] = useState(false);
+  const [resigning, setResigning] = useState<number>();
+  const playing = !now.outcome && seats.length > 0;
   const seat = now.legalActions[0]?.seat ?? seats[0] ?? 0;
   const undecided = seats.find((own) => !now.agreedSeats.includes(own));
   const end = (from: number, reason: EndReason) => post(from, { case: "end", value: { reason } });
@@ -40,7 +45,7 @@ export function TurnStatus(props: Props) {
         {prompt(props)}
       </strong>
       <output>Turn {now.turn}</output>
-      {!now.outcome && match.seats > 1 && (
+      {playing && match.seats > 1 && (
         <button
           disabled={undecided === undefined}
           onClick={() => end(undecided ?? seat, EndReason.AGREED)}
@@ -48,14 +53,18 @@ export function TurnStatus(props: Props) {
           {undecided === undefined ? "Draw offered" : offer}
         </button>
       )}
-      {!now.outcome && <button onClick={() => setResigning(true)}>Resign</button>}
-      {resigning && (
+      {playing && <button onClick={() => setResigning(seat)}>Resign</button>}
+      {resigning !== undefined && (
         <Confirm
-          question={`Resign as ${seatName(match, seat)}?`}
-          consequence="That ends the match, and cannot be taken back."
+          question={`Resign as ${seatName(match, resigning)}?`}
+          consequence={
+            match.seats - now.eliminatedSeats.length > 2
+              ? "That cannot be taken back. If the rules let the others play on, you can watch them."
+              : "That ends the match, and cannot be taken back."
+          }
           yes="Resign"
-          onYes={() => end(seat, EndReason.RESIGNED)}
-          onClose={() => setResigning(false)}
+          onYes={() => end(resigning, EndReason.RESIGNED)}
+          onClose={() => setResigning(undefined)}
         />
       )}
     </div>

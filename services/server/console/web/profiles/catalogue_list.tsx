@@ -28,7 +28,7 @@ export function CatalogueList(props: { game: string; version?: string; profile: 
       )}
       {found.slice(0, LISTED).map(({ id, name, kind, description }) => (
         <div key={id}>
-          <b>{name}</b> <Tag>{kind}</Tag>
+          <b>{name}</b> {kind && <Tag>{kind}</Tag>}
           <p class="quiet">{description}</p>
         </div>
       ))}

@@ -3,7 +3,7 @@
 import { type Fact, Figure } from "@proto/v1/stats_pb";
 import { useEffect, useRef } from "preact/hooks";
 import { telemetry } from "../api/client";
-import { number } from "../lib/format";
+import { exact } from "../lib/format";
 import { usePages } from "../lib/load";
 import { ReplayLink } from "../match/words";
 import { Card, type Column, Table } from "../ui/layout";
@@ -22,13 +22,16 @@ const FIGURES = new Map<string, [Figure, string]>([
 const integer = (text: string | null) =>
   text && /^-?\d{1,18}$/.test(text) ? BigInt(text) : undefined;
 
+const fraction = (text: string | null) =>
+  text && /^-?\d+(\.\d+)?(e-\d+)?$/.test(text) ? Number(text) : undefined;
+
 function columnsFor([first]: Fact[]): Column<Fact>[] {
   const columns: (Column<Fact> | false)[] = [
     { name: "Turn", cell: (fact) => <ReplayLink {...fact} /> },
     first?.value !== undefined && {
       name: "Value",
       numeric: true,
-      cell: ({ value }) => number(value ?? 0),
+      cell: ({ value, fractionalValue }) => exact(fractionalValue ?? value ?? 0),
     },
     first?.seat !== undefined && { name: "Seat", numeric: true, cell: ({ seat }) => seat },
     first?.won !== undefined && {
@@ -47,11 +50,17 @@ export function Turns({ selection, query }: { selection: Selection; query: URLSe
   const [minValue, maxValue, stage, stacks] = ["min", "max", "stage", "stacks"].map((key) =>
     integer(query.get(key)),
   );
+  const [min, max] = [
+    minValue ?? fraction(query.get("min")),
+    maxValue ?? fraction(query.get("max")),
+  ];
   const request = {
     ...requestFor(selection, query.get("stacks")),
     figure,
     minValue,
     maxValue,
+    minFractionalValue: typeof min === "number" ? min : undefined,
+    maxFractionalValue: typeof max === "number" ? max : undefined,
     stage,
   };
   const list = usePages(
@@ -68,8 +77,8 @@ export function Turns({ selection, query }: { selection: Selection; query: URLSe
   }, [asked, list.loading]);
 
   const limits = [
-    minValue !== undefined &&
-      `of ${number(minValue)}${maxValue && maxValue !== minValue ? ` to ${number(maxValue)}` : ""}`,
+    min !== undefined &&
+      `of ${exact(min)}${max !== undefined && max !== min ? ` to ${exact(max)}` : ""}`,
     stage !== undefined && `at stage ${stage}`,
     stacks !== undefined && `with a stack of ${stacks}`,
   ];

@@ -4,7 +4,7 @@ import type { Rate, SourceStats } from "@proto/v1/stats_pb";
 import { number, percent } from "../lib/format";
 import type { Query } from "../lib/route";
 import type { Column } from "../ui/layout";
-import { rateText, type Selection, statsHref, totalOf } from "./stats";
+import { percentileText, rateText, type Selection, statsHref, totalText } from "./stats";
 
 export function RateLink({ rate, href }: { rate?: Rate; href: string }) {
   if (!rate?.sample) return <span class="quiet">–</span>;
@@ -32,8 +32,12 @@ export function figureColumns(selection: Selection): Column<SourceStats>[] {
     counted("Held in", "matches_held", (row) => row.matchesHeld),
     counted("Triggered in", "matches_triggered", (row) => row.matchesTriggered),
     counted("Triggers", "triggers", (row) => row.triggers),
-    { name: "Total value", numeric: true, cell: (row) => number(totalOf(row)) },
-    { name: "Median", numeric: true, cell: (row) => (row.triggers ? number(row.p50) : "–") },
+    { name: "Total value", numeric: true, cell: (row) => totalText(row) },
+    {
+      name: "Median",
+      numeric: true,
+      cell: (row) => (row.triggers ? percentileText(row, "p50") : "–"),
+    },
     {
       name: "Picked",
       numeric: true,

@@ -7,16 +7,19 @@ import {
 } from "@proto/v1/telemetry_service_pb";
 import { useCatalogue } from "../api/catalogue";
 import { count, number, words } from "../lib/format";
-import { outcomeText, ReplayLink } from "../match/words";
+import { ReplayLink, Result } from "../match/words";
 import { Card, type Column, KeyFigures, Table, Tag } from "../ui/layout";
 import { Empty } from "../ui/states";
-import { totalOf } from "./stats";
+import { totalText } from "./stats";
 
 function Ending({ verdict, patchedOutcome, seats, reason, lastTurn }: Divergence) {
   if (verdict === PreviewVerdict.SAME_OUTCOME) return <span class="quiet">The same</span>;
   if (verdict === PreviewVerdict.OUTCOME_CHANGED && patchedOutcome) {
     return (
-      <Tag tone="warn">Now: {outcomeText(patchedOutcome, seats, (seat) => `Seat ${seat}`)}</Tag>
+      <span class="row">
+        <Tag tone="warn">Now:</Tag>{" "}
+        <Result outcome={patchedOutcome} seats={seats} nameOf={(seat) => `Seat ${seat}`} />
+      </span>
     );
   }
   if (verdict === PreviewVerdict.DAMAGED) return <>Damaged: {reason}</>;
@@ -66,21 +69,21 @@ export function PreviewReport({
   const { divergences, sources } = report;
   const shift = (
     name: string,
-    read: (side?: SourceShift_Figures) => bigint,
+    read: (side?: SourceShift_Figures) => string,
   ): Column<SourceShift> => ({
     name,
     numeric: true,
     cell: ({ before, after }) => (
       <span>
-        <Shift before={number(read(before))} after={number(read(after))} />
+        <Shift before={read(before)} after={read(after)} />
       </span>
     ),
   });
   const columns: Column<SourceShift>[] = [
     { name: "Source", cell: ({ source }) => catalogue.nameOf(source) },
     { name: "Effect", cell: ({ kind }) => words(kind) },
-    shift("Count", (side) => side?.triggers ?? 0n),
-    shift("Total value", totalOf),
+    shift("Count", (side) => number(side?.triggers ?? 0)),
+    shift("Total value", totalText),
   ];
   return (
     <div class="stack">
@@ -93,13 +96,13 @@ export function PreviewReport({
         facts={[
           ["Replayed", number(report.matches)],
           ["Play out differently", number(report.diverged)],
-          ["Change their winner", number(report.outcomeChanged)],
+          ["Change their result", number(report.outcomeChanged)],
           ["Outcome unknown", number(report.illegal + report.logEnded)],
         ]}
       />
       {report.illegal + report.logEnded > 0 && (
         <p class="quiet">
-          The winner may also change where the outcome is unknown. For win rates, use{" "}
+          The result may also change where the outcome is unknown. For win rates, use{" "}
           <code>scoresheet simulate {game} --compare</code>.
         </p>
       )}

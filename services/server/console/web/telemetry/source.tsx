@@ -2,19 +2,26 @@
 
 import { Dimension, type SourceStats, type StageStats, type ValueBucket } from "@proto/v1/stats_pb";
 import type { Catalogue } from "../api/catalogue";
-import { count, number } from "../lib/format";
+import { count, exact, number } from "../lib/format";
 import { BarChart } from "../ui/chart";
 import { Card, type Column, KeyFigures, Table } from "../ui/layout";
 import { Await, Empty } from "../ui/states";
 import { Turns } from "./facts";
 import { figureColumns, RateLink } from "./figures";
-import { differenceText, rateText, type Selection, statsHref, useStats } from "./stats";
+import {
+  differenceText,
+  percentileText,
+  rateText,
+  type Selection,
+  statsHref,
+  useStats,
+} from "./stats";
 
 const BINS = 20n;
 
-interface Bin {
-  min: bigint;
-  max: bigint;
+interface Bin<Value = bigint> {
+  min: Value;
+  max: Value;
   triggers: bigint;
 }
 
@@ -33,9 +40,28 @@ function binned(buckets: ValueBucket[]): Bin[] {
   return bins;
 }
 
+/** Bins of at most one width, each from its least value to its greatest. None is empty. */
+function binnedWithFractions(buckets: ValueBucket[]): Bin<number>[] {
+  const narrow = buckets.map(({ minValue, maxValue, fractionalValue, triggers }) => ({
+    min: fractionalValue ?? Number(minValue),
+    max: fractionalValue ?? Number(maxValue),
+    triggers,
+  }));
+  const width = ((narrow.at(-1)?.max ?? 0) - (narrow[0]?.min ?? 0)) / Number(BINS);
+  const bins: Bin<number>[] = [];
+  for (const bin of narrow) {
+    const last = bins.at(-1);
+    if (!last || bin.min >= last.min + width) bins.push(bin);
+    else Object.assign(last, { max: bin.max, triggers: last.triggers + bin.triggers });
+  }
+  return bins;
+}
+
 function Values({ selection, stats }: { selection: Selection; stats: SourceStats }) {
-  const bars = binned(stats.buckets).map(({ min, max, triggers }) => ({
-    label: min === max ? number(min) : `${number(min)}–${number(max)}`,
+  const whole = stats.buckets.every(({ fractionalValue }) => fractionalValue === undefined);
+  const bins = whole ? binned(stats.buckets) : binnedWithFractions(stats.buckets);
+  const bars = bins.map(({ min, max, triggers }) => ({
+    label: min === max ? exact(min) : `${exact(min)}–${exact(max)}`,
     value: Number(triggers),
     tooltip: count(triggers, "trigger"),
     href: statsHref(selection, { figure: "triggers", min: String(min), max: String(max) }),
@@ -129,8 +155,8 @@ export function Source(props: {
       <KeyFigures
         facts={[
           ["Triggers", number(stats.triggers)],
-          ["Median value", number(stats.p50)],
-          ["99th percentile", number(stats.p99)],
+          ["Median value", percentileText(stats, "p50")],
+          ["99th percentile", percentileText(stats, "p99")],
           ["Holders won", rateText(stats.held) || "–"],
         ]}
       />

@@ -2,10 +2,10 @@
 
 import { create } from "@bufbuild/protobuf";
 import { Origin } from "@proto/v1/match_pb";
-import type { Dimension, Rate, RateDifference, StatsGroup } from "@proto/v1/stats_pb";
+import type { Dimension, Rate, RateDifference, SourceStats, StatsGroup } from "@proto/v1/stats_pb";
 import { QueryStatsResponseSchema } from "@proto/v1/telemetry_service_pb";
 import { telemetry } from "../api/client";
-import { percent, signed } from "../lib/format";
+import { exact, percent, signed } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { href, type Query, wholeNumber } from "../lib/route";
 
@@ -79,9 +79,12 @@ export function useStats(selection: Selection, by: Dimension[] = []) {
   return loaded.loading ? { ...loaded, value: undefined } : loaded;
 }
 
-/** The true total, even past 64 bits. */
-export const totalOf = (row?: { totalValue: bigint; exactTotals: Record<string, string> }) =>
-  BigInt(row?.exactTotals.total_value ?? row?.totalValue ?? 0);
+/** The true total, even if it is past 64 bits or not whole. */
+export const totalText = (row?: { totalValue: bigint; exactTotals: Record<string, string> }) =>
+  exact(row?.exactTotals.total_value ?? row?.totalValue ?? 0);
+
+export const percentileText = (row: SourceStats, name: "p50" | "p99") =>
+  exact(row.exactTotals[name] ?? row[name]);
 
 export const rateText = (rate?: Rate) => (rate?.sample ? percent(rate.rate) : "");
 
