@@ -25,6 +25,8 @@ size_t ListLimit(const FieldDescriptor& list) {
       {"ReportViewsRequest.reports", limits::kEventsPerRequest},
       {"VerifyRequest.matches", limits::kNamedMatches},
       // These have a limit for each match, which refuses that match and not its whole batch.
+      {"Ending.ranks", limits::kRequestItems},
+      {"Ending.scores", limits::kRequestItems},
       {"Ending.winners", limits::kRequestItems},
       {"ForkPoint.open_ancestors", limits::kRequestItems},
       {"ImportedMatch.events", limits::kRequestItems},

@@ -75,9 +75,10 @@ void Attempts::RecordAppend(AttemptSource source, const v1::AppendRequest& reque
   Push(ring, std::move(refusal), /*upload=*/false);
 }
 
-void Attempts::RecordUpload(AttemptSource source, const Upload& upload, const absl::Status& why) {
+void Attempts::RecordUpload(AttemptSource source, const Upload& upload, uint32_t turn,
+                            const absl::Status& why) {
   if (absl::IsUnavailable(why) || absl::IsCancelled(why)) return;
-  const Refusal refusal(source, upload, why, now_ms_());
+  const Refusal refusal(source, upload, turn, why, now_ms_());
   for (const std::string& player : PlayersOf(upload.match().spec()))
     Push(player, refusal, /*upload=*/true);
 }

@@ -138,8 +138,13 @@ class Reconciler {
   // The state after the events taken so far.
   const Fold& fold() const { return comparing() ? past_->fold() : draft_.match()->fold; }
 
+  // The turn at which the last event that it was given was judged.
+  uint32_t turn_before() const { return turn_before_; }
+
   absl::Status Take(const v1::NewEvent& request) {
-    RETURN_IF_ERROR(CatchUp(request));
+    const absl::Status caught_up = CatchUp(request);
+    turn_before_ = fold().turn();
+    RETURN_IF_ERROR(caught_up);
     ASSIGN_OR_RETURN(const Event* event, comparing() ? Compare(request) : Add(request));
     if (request.number() == 0 || request.number() == event->number) return absl::OkStatus();
     return Invalid("number: this is its sender's event {}, not {}", event->number,
@@ -210,19 +215,31 @@ class Reconciler {
 
   absl::StatusOr<const Event*> Add(const v1::NewEvent& request) {
     ASSIGN_OR_RETURN(const Time at_ms, TimeOf(request));
-    const uint32_t turn = fold().turn();
     absl::StatusOr<const Event*> added = draft_.Add(request, at_ms);
     // Also in place of a refusal by the rules, which the wrong dice may have caused.
-    if (request.has_action() || fold().turn() > turn) RETURN_IF_ERROR(CheckSeed());
+    if (request.has_action() || fold().turn() > turn_before_) RETURN_IF_ERROR(CheckSeed());
     return added;
   }
 
   Draft& draft_;
   bool seeded_;
   uint32_t stored_events_;
+  uint32_t turn_before_ = 0;
   size_t timers_put_in_ = 0;
   std::optional<Playback> past_;
 };
+
+// `turns` has the turn at the start, and after each of the upload's events.
+absl::Status AddReport(v1::ViewReport report, const std::vector<uint32_t>& turns,
+                       ReportWriter& reports) {
+  if (report.after_events() >= turns.size()) {
+    return Invalid("reports: one is after event {}, but the upload has {}", report.after_events(),
+                   turns.size() - 1);
+  }
+  if (report.has_after_events()) report.set_turn(turns[report.after_events()]);
+  report.clear_after_events();
+  return reports.Add(report);
+}
 
 }  // namespace
 
@@ -261,20 +278,25 @@ std::string ImportedId(const Upload& upload, std::string_view id_key) {
   return MatchIdFrom(AsBytes(HmacSha256(id_key, content.bytes())));
 }
 
-absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const Upload& upload, Role role) {
+absl::Status DraftImport(Draft& draft, const Upload& upload, Role role, v1::ImportResult& result) {
   const v1::ImportedMatch& match = upload.match();
   const bool is_new = draft.match() == nullptr;
   RETURN_IF_ERROR(is_new ? CreateImported(draft, match) : ConfirmImported(draft, match));
   ASSIGN_OR_RETURN(Reconciler reconciler, Reconciler::Start(draft, match.spec()));
   ReportWriter reports(draft, ReportWriter::OnConflict::kIgnore);
-  size_t index = 0;
+  std::vector<uint32_t> turns = {0};
   RETURN_IF_ERROR(upload.ForEachEvent([&](const v1::NewEvent& event) {
     absl::Status status = reconciler.Take(event);
     if (status.ok()) status = reports.Add(event, reconciler.fold().turn());
-    return AtEvent(index++, status);
+    if (!status.ok()) {
+      result.set_turns(reconciler.turn_before());
+      return AtEvent(turns.size() - 1, status);
+    }
+    turns.push_back(reconciler.fold().turn());
+    return status;
   }));
-  RETURN_IF_ERROR(
-      upload.ForEachReport([&](const v1::ViewReport& report) { return reports.Add(report); }));
+  RETURN_IF_ERROR(upload.ForEachReport(
+      [&](const v1::ViewReport& report) { return AddReport(report, turns, reports); }));
   reports.Finish();
   if (match.has_result() && !reconciler.fold().finished()) {
     v1::NewEvent ending;
@@ -285,13 +307,13 @@ absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const Upload& upload,
   if (match.voided()) RETURN_IF_ERROR(DraftImportedVoid(draft, is_new || role != Role::kBackend));
 
   const MatchRecord& record = draft.match()->record;
-  v1::ImportResult result;
+  result.Clear();  // The job may be drafted again.
   result.set_match(record.id);
   result.set_turns(record.turns);
   result.set_events(record.events);
   if (record.finished()) *result.mutable_outcome() = record.summary.outcome();
   result.set_duplicate(draft.empty());
-  return result;
+  return absl::OkStatus();
 }
 
 std::optional<ChunkJoiner::Whole> ChunkJoiner::Add(std::shared_ptr<v1::ImportedMatch> chunk) {

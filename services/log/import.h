@@ -25,7 +25,8 @@ absl::StatusOr<std::string> LoadIdKey(Store& store);
 // at the players from the id.
 std::string ImportedId(const Upload& upload, std::string_view id_key);
 
-absl::StatusOr<v1::ImportResult> DraftImport(Draft& draft, const Upload& upload, Role role);
+// If an event is refused, `result.turns` is the turn that the match had reached.
+absl::Status DraftImport(Draft& draft, const Upload& upload, Role role, v1::ImportResult& result);
 
 // Puts the chunks of large matches together.
 class ChunkJoiner {

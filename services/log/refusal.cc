@@ -48,7 +48,7 @@ Refusal::Refusal(AttemptSource source, const v1::AppendRequest& request,
   if (index < request.events_size()) SetEvent(request.events(index));
 }
 
-Refusal::Refusal(AttemptSource source, const Upload& upload, const absl::Status& why,
+Refusal::Refusal(AttemptSource source, const Upload& upload, uint32_t turn, const absl::Status& why,
                  int64_t now_ms)
     : Refusal(source, why, now_ms) {
   attempt_.set_upload(true);
@@ -57,14 +57,12 @@ Refusal::Refusal(AttemptSource source, const Upload& upload, const absl::Status&
   version_ = Clipped(upload.match().spec().version());
   if (!attempt_.error().has_event_index()) return;
   uint32_t events = 0;
-  uint32_t turns = 0;
   const auto find = [&](const v1::NewEvent& event) {
     if (events++ == attempt_.error().event_index()) {
       attempt_.set_events(events - 1);
-      attempt_.set_turn(turns);
+      attempt_.set_turn(turn);
       SetEvent(event);
     }
-    turns += event.has_action() ? 1 : 0;
     return absl::OkStatus();
   };
   upload.ForEachEvent(find).IgnoreError();
@@ -72,7 +70,8 @@ Refusal::Refusal(AttemptSource source, const Upload& upload, const absl::Status&
 
 void Refusal::SetEvent(const v1::NewEvent& event) {
   const bool referees_own = event.sender() == v1::SENDER_REFEREE && !event.has_action();
-  if (!attempt_.has_seat() && !referees_own && event.seat() < limits::kSeats) {
+  const bool servers_own = event.has_timer() && !event.has_seat();
+  if (!attempt_.has_seat() && !referees_own && !servers_own && event.seat() < limits::kSeats) {
     attempt_.set_seat(event.seat());
   }
   v1::RefusedEvent& kept = *attempt_.mutable_event();
@@ -86,6 +85,9 @@ void Refusal::SetEvent(const v1::NewEvent& event) {
     SetPayload(event.has_action() ? event.action() : event.propose().profile());
   } else if (event.end().winners().size() > static_cast<int>(limits::kSeats)) {
     kept.set_body(fmt::format("({} winners)", event.end().winners().size()));
+  } else if (const int places = std::max(event.end().ranks_size(), event.end().scores_size());
+             places > static_cast<int>(limits::kSeats)) {
+    kept.set_body(fmt::format("({} ranks or scores)", places));
   } else {
     kept.set_body(Clipped(ToShortJson(v1::NewEvent::GetReflection()->GetMessage(event, body))));
   }

@@ -34,7 +34,8 @@ class Refusal {
   // Without `progress`, the attempt takes the match's when it is completed.
   Refusal(AttemptSource source, const v1::AppendRequest& request, std::optional<Progress> progress,
           const absl::Status& why, int64_t now_ms);
-  Refusal(AttemptSource source, const Upload& upload, const absl::Status& why, int64_t now_ms);
+  Refusal(AttemptSource source, const Upload& upload, uint32_t turn, const absl::Status& why,
+          int64_t now_ms);
 
   std::optional<Seat> seat() const;
   size_t bytes() const;

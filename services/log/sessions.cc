@@ -128,13 +128,12 @@ void RecordImports(LogContext& log, AttemptSource source,
       *result.mutable_error() = ToError(whole.status());
       continue;
     }
-    const auto write = [&result, source, match = *whole](Draft& draft) -> absl::Status {
-      ASSIGN_OR_RETURN(result, DraftImport(draft, *match, source.role));
-      return absl::OkStatus();
+    const auto write = [&result, source, match = *whole](Draft& draft) {
+      return DraftImport(draft, *match, source.role, result);
     };
     const auto done = [&log, &result, source, match = *whole](const absl::Status& status) {
       if (status.ok()) return;
-      log.attempts.RecordUpload(source, *match, status);
+      log.attempts.RecordUpload(source, *match, result.turns(), status);
       result.Clear();
       *result.mutable_error() = ToError(status);
     };

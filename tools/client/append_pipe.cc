@@ -25,7 +25,7 @@ thread_local const AppendPipe* delivering_pipe = nullptr;
 absl::Status CheckSendable(const v1::NewEvent& event, size_t bytes) {
   RETURN_IF_ERROR(CheckLimit("an event", bytes, kLargestEventBytes, "bytes"));
   if (IsUtf8(event.action().json()) && IsUtf8(event.propose().profile().json()) &&
-      IsUtf8(event.client_hash()) && IsUtf8(event.client_view())) {
+      IsUtf8(event.timer().name()) && IsUtf8(event.client_hash()) && IsUtf8(event.client_view())) {
     return absl::OkStatus();
   }
   return Invalid("an event holds text that is not UTF-8");

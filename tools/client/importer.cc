@@ -83,6 +83,7 @@ class RequestPacker {
     *chunk->mutable_spec() = match.spec();
     chunk->set_simulated(match.simulated());
     chunk->set_voided(match.voided());
+    if (match.has_at()) *chunk->mutable_at() = match.at();
     if (match.has_parent()) *chunk->mutable_parent() = match.parent();
     bytes_ += match.spec().ByteSizeLong();
     const auto chunk_for = [&](const auto& piece) {

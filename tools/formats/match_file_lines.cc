@@ -179,7 +179,7 @@ absl::StatusOr<v1::NewEvent> ReadEventLine(Json line) {
   return event;
 }
 
-absl::StatusOr<v1::ViewReport> ReadReportLine(Json line, uint32_t turn) {
+absl::StatusOr<v1::ViewReport> ReadReportLine(Json line, uint32_t events_before) {
   RETURN_IF_ERROR(CheckFields(line, "a line with a report", kReportLineFields));
   Json body = TakeField(line, "report");
   RETURN_IF_ERROR(CheckFields(body, "a report", kReportFields));
@@ -189,7 +189,7 @@ absl::StatusOr<v1::ViewReport> ReadReportLine(Json line, uint32_t turn) {
   if (from.sender() == v1::SENDER_SERVER) return Invalid("sender: the server makes no reports");
 
   v1::ViewReport report;
-  report.set_turn(turn);
+  if (body.value("turn", Json()).is_null()) report.set_after_events(events_before);
   report.set_seat(from.seat());
   report.set_referee(from.sender() == v1::SENDER_REFEREE);
   RETURN_IF_ERROR(ReadJson(body, "report", report));

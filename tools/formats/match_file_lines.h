@@ -21,7 +21,7 @@ absl::StatusOr<v1::ImportedMatch> ReadOpeningLine(nlohmann::json line);
 // The sender stays unset unless the line names one.
 absl::StatusOr<v1::NewEvent> ReadEventLine(nlohmann::json line);
 
-// A line with `report`. It is of `turn` unless it names another.
-absl::StatusOr<v1::ViewReport> ReadReportLine(nlohmann::json line, uint32_t turn);
+// A line with `report`. Unless it names a turn, it is of the state after the events before it.
+absl::StatusOr<v1::ViewReport> ReadReportLine(nlohmann::json line, uint32_t events_before);
 
 }  // namespace scoresheet::formats

@@ -64,7 +64,6 @@ class MatchFileReader final : public MatchSource {
     ReadMatch read;
     read.line = input_->line_number();
     start_offset_ = input_->line_offset();
-    turns_ = 0;
     // After a fault the match's other lines are skipped, up to the next match.
     do {
       if (read.status.ok()) read.status = Add(read);
@@ -126,7 +125,6 @@ class MatchFileReader final : public MatchSource {
                     limits::kMatchEvents);
     }
     RETURN_IF_ERROR(CheckTextSize());
-    if (event.has_action()) ++turns_;
     *read.match->add_events() = std::move(event);
     read.event_lines.push_back(input_->line_number());
     return absl::OkStatus();
@@ -134,7 +132,8 @@ class MatchFileReader final : public MatchSource {
 
   absl::Status AddReport(ReadMatch& read) {
     if (!read.match->has_spec()) return Invalid("a report comes before any line with \"game\"");
-    ASSIGN_OR_RETURN(*read.match->add_reports(), ReadReportLine(*std::move(line_), turns_));
+    ASSIGN_OR_RETURN(*read.match->add_reports(),
+                     ReadReportLine(*std::move(line_), read.match->events_size()));
     return CheckTextSize();
   }
 
@@ -145,7 +144,6 @@ class MatchFileReader final : public MatchSource {
 
   const std::unique_ptr<TextInput> input_;
   uint64_t start_offset_ = 0;  // Of the match being read.
-  uint32_t turns_ = 0;         // Its actions so far.
 
   // The present line, which no match has taken yet.
   bool ended_ = false;

@@ -66,12 +66,22 @@ std::string WithoutPrefix(std::string_view name, std::string_view prefix) {
   return std::string(name.substr(std::min(prefix.size(), name.size())));
 }
 
+std::string TimeText(const google::protobuf::Timestamp& time) {
+  const absl::Time at = absl::FromUnixSeconds(time.seconds()) + absl::Nanoseconds(time.nanos());
+  return absl::FormatTime("%E4Y-%m-%dT%H:%M:%E*SZ", at, absl::UTCTimeZone());
+}
+
 Object ParentObject(const v1::ForkPoint& parent) {
   Object object;
   object.Set("match", parent.match()).Set("turn", parent.turn());
   if (const auto& open = parent.open_ancestors(); !open.empty()) {
     object.Set("open_ancestors", std::vector(open.begin(), open.end()));
   }
+  nlohmann::json resumptions;
+  for (const v1::Resumption& resumption : parent.resumptions()) {
+    resumptions.push_back({{"after", resumption.after()}, {"at_ms", resumption.at_ms()}});
+  }
+  if (!resumptions.empty()) object.Set("resumptions", resumptions);
   return object;
 }
 
@@ -100,10 +110,23 @@ absl::StatusOr<Object> OpeningLine(const v1::Match& match) {
   line.Set("swaps", WithoutPrefix(v1::SwapPolicy_Name(match.swaps()), "SWAP_POLICY_"));
   if (match.solo()) line.Set("solo", true);
   if (match.reveal()) line.Set("reveal", true);
+  if (match.has_started_at()) line.Set("at", TimeText(match.started_at()));
   if (match.origin() == v1::ORIGIN_SIMULATED) line.Set("simulated", true);
   if (match.has_parent()) line.SetText("parent", ParentObject(match.parent()).Text());
   if (match.voided()) line.Set("voided", true);
   return line.SetText("setup", setup).SetText("profile", profile);
+}
+
+Object ReasonObject(const v1::Ending& end) {
+  return Object().Set("reason", WithoutPrefix(v1::EndReason_Name(end.reason()), "END_REASON_"));
+}
+
+Object EndingObject(const v1::Ending& end) {
+  const auto list = [](const auto& numbers) { return std::vector(numbers.begin(), numbers.end()); };
+  Object object = ReasonObject(end).Set("winners", list(end.winners()));
+  if (!end.ranks().empty()) object.Set("ranks", list(end.ranks()));
+  if (!end.scores().empty()) object.Set("scores", list(end.scores()));
+  return object;
 }
 
 absl::Status SetBody(const v1::Event& event, Object& line) {
@@ -128,12 +151,16 @@ absl::Status SetBody(const v1::Event& event, Object& line) {
       return answer("reject", event.reject());
     case v1::Event::kLapse:
       return answer("lapse", event.lapse());
-    case v1::Event::kEnd: {
-      const v1::Ending& end = event.end();
-      Object body;
-      body.Set("reason", WithoutPrefix(v1::EndReason_Name(end.reason()), "END_REASON_"));
-      body.Set("winners", std::vector(end.winners().begin(), end.winners().end()));
-      line.SetText("end", body.Text());
+    case v1::Event::kEnd:
+      line.SetText("end", EndingObject(event.end()).Text());
+      return absl::OkStatus();
+    case v1::Event::kLeave:  // With `winners`, even none, it would end the whole match.
+      line.SetText("end", ReasonObject(event.leave()).Text());
+      return absl::OkStatus();
+    case v1::Event::kTimer: {
+      Object timer = Object().Set("name", event.timer().name());
+      if (event.timer().dropped()) timer.Set("dropped", true);
+      line.SetText("timer", timer.Text());
       return absl::OkStatus();
     }
     default:
@@ -150,11 +177,7 @@ absl::StatusOr<Object> EventLine(const v1::Event& event) {
     line.Set("sender", WithoutPrefix(v1::Sender_Name(sender), "SENDER_"));
   }
   RETURN_IF_ERROR(SetBody(event, line));
-  if (event.has_at()) {
-    const absl::Time at =
-        absl::FromUnixSeconds(event.at().seconds()) + absl::Nanoseconds(event.at().nanos());
-    line.Set("at", absl::FormatTime("%E4Y-%m-%dT%H:%M:%E*SZ", at, absl::UTCTimeZone()));
-  }
+  if (event.has_at()) line.Set("at", TimeText(event.at()));
   return line;
 }
 
@@ -199,7 +222,10 @@ absl::StatusOr<std::string> MatchFileOpening(const v1::Match& match,
 absl::StatusOr<std::string> MatchFileEvent(const v1::Event& event,
                                            std::span<const v1::ViewReport> reports) {
   ASSIGN_OR_RETURN(Object line, EventLine(event));
-  const std::string others = AddReports(reports, event.seat(), line);
+  // On the line of a timer, or of the referee's leave, a report would not be the seat's.
+  const bool seats_own = event.has_action() || event.sender() == v1::SENDER_SEAT;
+  const std::string others =
+      AddReports(reports, seats_own ? std::optional(event.seat()) : std::nullopt, line);
   return EscapeC1(line.Text() + '\n' + others);
 }
 

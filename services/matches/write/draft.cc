@@ -99,8 +99,8 @@ absl::Status Draft::Create(const v1::MatchSpec& spec, v1::Origin origin, Time st
   header.set_seed(std::string(AsBytes(terms.seed)));
   header.set_salt(SecureRandomBytes(32));
   header.set_identities_hash(HashIdentities(identities));
-  if (origin == v1::ORIGIN_LIVE && ruleset->info().api_version >= 2) start_ms = now_ms_;
-  if (start_ms) header.set_started_at_ms(*start_ms);
+  if (origin == v1::ORIGIN_LIVE) start_ms = now_ms_;
+  if (start_ms && ruleset->info().api_version >= 2) header.set_started_at_ms(*start_ms);
   ASSIGN_OR_RETURN(terms, record.TermsUnder(*ruleset));
   ASSIGN_OR_RETURN(Fold fold, Fold::Start(std::move(terms)));
   header.set_start_digest(fold.digest());
@@ -140,7 +140,9 @@ absl::Status Draft::Confirm(const v1::MatchSpec& spec, Time start_ms) const {
   if (terms.seats != stored.seats || terms.swaps != stored.swaps || terms.solo != stored.solo) {
     return conflict("other seats or another swap policy");
   }
-  if (start_ms && start_ms != stored.start_ms) return conflict("another start time");
+  if (start_ms && start_ms != stored.start_ms && stored.ruleset->info().api_version >= 2) {
+    return conflict("another start time");
+  }
   if (spec.reveal() != header.reveal()) return conflict("another value of `reveal`");
 
   ASSIGN_OR_RETURN(const Identities identities, ReadIdentities(spec));

@@ -56,6 +56,7 @@ absl::StatusOr<std::string> NormalView(const std::string& view) {
 }
 
 absl::StatusOr<v1::ViewReport> NormalReport(const v1::ViewReport& given, const MatchRecord& match) {
+  if (given.has_after_events()) return Invalid("after_events: only an import may set it");
   if (given.referee() && given.seat() != 0) return Invalid("give a seat or referee, not both");
   if (given.seat() >= match.header.seats()) {
     return Invalid("there is no such seat: this match has {}, from 0", match.header.seats());

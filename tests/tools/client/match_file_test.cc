@@ -43,6 +43,15 @@ TEST_F(Offline, AFileOutlivesACrashAndAClockSetBackAndIsImportedAsItGrows) {
   EXPECT_THAT(Import().outcome().winners(), testing::ElementsAre(1));
 }
 
+TEST_F(Offline, TheClockStartsWhenTheFileIsMadeAndNoEventIsStampedEarlier) {
+  google::protobuf::Timestamp start;
+  start.set_seconds(4'102'444'800);
+  ASSERT_OK(MatchFile::Create(path_, Spec("m"), start));
+  ASSERT_OK(test::Must(MatchFile::Reopen(path_)).Append(Add(0, 1)));
+  EXPECT_THAT(test::ReadFile(path_),
+              testing::MatchesRegex(R"((.*"at":"2100-01-01T00:00:00Z".*){2})"));
+}
+
 TEST_F(Offline, MistakesAreNamedAndNothingIsOverwritten) {
   MatchFile file = test::Must(MatchFile::Create(path_, Spec("m")));
   EXPECT_TRUE(absl::IsAlreadyExists(MatchFile::Create(path_, Spec("m")).status()));

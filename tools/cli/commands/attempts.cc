@@ -11,7 +11,7 @@ std::string AttempterText(const v1::Attempt& attempt) {
   std::string who = fmt::format("seat {}", attempt.has_seat() ? attempt.seat() : event.seat());
   if (event.sender() == v1::SENDER_REFEREE && attempt.role() != v1::ROLE_PLAYER) {
     who = attempt.has_seat() ? "the referee for " + who : "the referee";
-  } else if (!attempt.has_event() && !attempt.has_seat()) {
+  } else if ((!attempt.has_event() || event.kind() == "timer") && !attempt.has_seat()) {
     who = "a caller";
   }
   if (attempt.role() == v1::ROLE_OWNER) return who;

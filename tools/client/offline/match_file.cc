@@ -22,6 +22,9 @@
 namespace scoresheet {
 namespace {
 
+using google::protobuf::Timestamp;
+using google::protobuf::util::TimeUtil;
+
 absl::Status FileFailure(std::string_view verb, const std::string& path) {
   return absl::ErrnoToStatus(errno, fmt::format("cannot {} {}", verb, Quote(path)));
 }
@@ -36,8 +39,9 @@ absl::Status Inline(const v1::Payload& payload, const char* name, nlohmann::json
 }
 
 // Both kinds of line are read back, so that a mistake is reported now and not at the import.
-absl::StatusOr<std::string> OpeningLineOf(const v1::MatchSpec& spec) {
+absl::StatusOr<std::string> OpeningLineOf(const v1::MatchSpec& spec, const Timestamp& at) {
   ASSIGN_OR_RETURN(nlohmann::json line, ParseJson(ToShortJson(spec)));
+  line["at"] = TimeUtil::ToString(at);
   if (spec.has_setup()) RETURN_IF_ERROR(Inline(spec.setup(), "setup", line));
   if (spec.has_profile()) RETURN_IF_ERROR(Inline(spec.profile(), "profile", line));
   if (spec.has_raw_seed()) line["raw_seed"] = absl::BytesToHexString(spec.raw_seed());
@@ -55,9 +59,13 @@ absl::StatusOr<std::string> EventLineOf(const v1::NewEvent& event) {
   return line.dump();
 }
 
-absl::Status ReadBack(std::string_view text, bool first, google::protobuf::Timestamp& last_at) {
+absl::Status ReadBack(std::string_view text, bool first, Timestamp& last_at) {
   ASSIGN_OR_RETURN(nlohmann::json line, ParseJson(text));
-  if (first) return formats::ReadOpeningLine(std::move(line)).status();
+  if (first) {
+    ASSIGN_OR_RETURN(const v1::ImportedMatch match, formats::ReadOpeningLine(std::move(line)));
+    last_at = match.at();
+    return absl::OkStatus();
+  }
   ASSIGN_OR_RETURN(const v1::NewEvent event, formats::ReadEventLine(std::move(line)));
   if (event.has_at()) last_at = event.at();
   return absl::OkStatus();
@@ -93,12 +101,15 @@ absl::StatusOr<MatchFile> MatchFile::Open(const std::string& path, int flags) {
   return file;
 }
 
-absl::StatusOr<MatchFile> MatchFile::Create(const std::string& path, v1::MatchSpec spec) {
+absl::StatusOr<MatchFile> MatchFile::Create(const std::string& path, v1::MatchSpec spec,
+                                            std::optional<Timestamp> at) {
+  if (!at) at = TimeUtil::GetCurrentTime();
   if (spec.match().empty()) spec.set_match(NewMatchId());  // Or a longer file is another match.
-  ASSIGN_OR_RETURN(std::string line, OpeningLineOf(spec));
+  ASSIGN_OR_RETURN(std::string line, OpeningLineOf(spec, *at));
   ASSIGN_OR_RETURN(MatchFile file, Open(path, O_CREAT | O_EXCL));
   RETURN_IF_ERROR(file.WriteLine(std::move(line)));
   RETURN_IF_ERROR(SyncFolderOf(path));
+  file.last_at_ = *at;
   return file;
 }
 
@@ -118,15 +129,16 @@ absl::StatusOr<MatchFile> MatchFile::Reopen(const std::string& path) {
 
 absl::Status MatchFile::Append(v1::NewEvent event) {
   event.clear_number();
-  if (!event.has_at()) {
-    *event.mutable_at() = std::max(last_at_, google::protobuf::util::TimeUtil::GetCurrentTime());
-  }
+  if (!event.has_at()) *event.mutable_at() = std::max(last_at_, TimeUtil::GetCurrentTime());
   // With no sender, a last AGREED could be read as the referee's draw.
   if (event.end().reason() == v1::END_REASON_AGREED && event.sender() == v1::SENDER_UNSPECIFIED) {
     event.set_sender(v1::SENDER_SEAT);
   }
   ASSIGN_OR_RETURN(std::string line, EventLineOf(event));
-  if (event.at() < last_at_) return Invalid("at: it is earlier than the event before");
+  // Only rules with a clock mind an event that is earlier than the start.
+  if (events() > 0 && event.at() < last_at_) {
+    return Invalid("at: it is earlier than the event before");
+  }
   RETURN_IF_ERROR(WriteLine(std::move(line)));
   last_at_ = event.at();
   return absl::OkStatus();

@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,8 +19,9 @@ namespace scoresheet {
 class MatchFile {
  public:
   // Makes a new file that only its owner can read, under a random id if `spec` has none. A game
-  // with dice must give its seed.
-  static absl::StatusOr<MatchFile> Create(const std::string& path, v1::MatchSpec spec);
+  // with dice must give its seed. For rules with a clock the match begins `at`, by default now.
+  static absl::StatusOr<MatchFile> Create(const std::string& path, v1::MatchSpec spec,
+                                          std::optional<google::protobuf::Timestamp> at = {});
 
   // Reopens a file that `Create` made. It drops a last line that a crash left unfinished.
   static absl::StatusOr<MatchFile> Reopen(const std::string& path);
@@ -42,8 +44,8 @@ class MatchFile {
   std::string path_;
   std::unique_ptr<std::FILE, Closer> file_;
   size_t lines_ = 0;
-  google::protobuf::Timestamp last_at_;
-  off_t bytes_ = 0;  // Of the whole lines.
+  google::protobuf::Timestamp last_at_;  // Of the last event, or else of the start.
+  off_t bytes_ = 0;                      // Of the whole lines.
 };
 
 // Imports a match file or a PGN file. There is a result for each match, in order, and a refusal's
