@@ -69,14 +69,15 @@ absl::Status PresentBody(const Ruleset& ruleset, const Event& event, ViewOptions
 std::string DescribeEnding(const Fold& before, const Event& event) {
   v1::Ending ending;
   ending.ParseFromString(event.body);
-  const std::string verdict = ending.winners().empty()
-                                  ? "nobody wins"
-                                  : "won by seat " + absl::StrJoin(ending.winners(), " and seat ");
+  const std::string places = DescribePlaces(ending.ranks(), ending.scores());
+  std::string verdict = "won by seat " + absl::StrJoin(ending.winners(), " and seat ");
+  if (ending.winners().empty()) verdict = "nobody wins";
+  verdict += places;
   switch (ending.reason()) {
     case v1::END_REASON_RESIGNED:
-      return fmt::format("seat {} resigns", event.seat);
+      return fmt::format("seat {} resigns{}", event.seat, places);
     case v1::END_REASON_AGREED:
-      if (event.sender != Sender::kSeat) return "drawn by agreement";
+      if (event.sender != Sender::kSeat) return "drawn by agreement" + places;
       return fmt::format("seat {} {} a draw", event.seat, before.agreed() ? "agrees to" : "offers");
     case v1::END_REASON_TIMEOUT:
       return "time runs out: " + verdict;
@@ -217,6 +218,11 @@ std::string DescribeInFull(const Fold& before, const Event& event) {
       return DescribeLeave(event);
   }
   return "";
+}
+
+std::string DescribePlaces(absl::Span<const uint32_t> ranks, absl::Span<const double> scores) {
+  return (ranks.empty() ? "" : fmt::format(", ranks {}", fmt::join(ranks, " "))) +
+         (scores.empty() ? "" : fmt::format(", scores {}", fmt::join(scores, " ")));
 }
 
 v1::Effect PresentEffect(const Ruleset& ruleset, const Effect& effect) {

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "engine/core/fold.h"
 #include "scoresheet/v1/replay_service.pb.h"
 #include "services/matches/repository.h"
@@ -42,6 +43,9 @@ std::string DescribeEvent(const Fold& before, const Event& event, Viewer viewer)
 std::string DescribeInFull(const Fold& before, const Event& event);
 std::optional<std::string> DescribeIfHidden(const Ruleset& ruleset, const Event& event,
                                             Viewer viewer);
+
+// To follow who won: ", ranks 2 1 3, scores 4 7.5 0", by seat. Empty if there are neither.
+std::string DescribePlaces(absl::Span<const uint32_t> ranks, absl::Span<const double> scores);
 
 v1::Effect PresentEffect(const Ruleset& ruleset, const Effect& effect);
 void PresentEffects(const Ruleset& ruleset, std::span<const Effect> effects, Viewer viewer,

@@ -1,5 +1,7 @@
+#include <charconv>
+
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/prose.h"
@@ -7,25 +9,43 @@
 namespace scoresheet::cli {
 namespace {
 
+template <typename Number>
+absl::Status ReadNumbers(std::string_view option, std::string_view what,
+                         const std::vector<std::string>& words,
+                         google::protobuf::RepeatedField<Number>& numbers) {
+  for (const std::string& word : words) {
+    Number& number = *numbers.Add();
+    const char* const end = word.data() + word.size();
+    if (std::from_chars(word.data(), end, number) == std::from_chars_result{end, {}}) continue;
+    return CouldNotRun(fmt::format("{}: {} is not {}", option, Quote(word), what));
+  }
+  return absl::OkStatus();
+}
+
+std::vector<std::string> SplitList(const std::string& list) {
+  if (list.empty()) return {};
+  return absl::StrSplit(list, ',');
+}
+
 class EndCommand final : public ClientCommand {
  public:
   void DeclareOptions(Arguments& arguments) override {
     arguments.Text("MATCH", *request_.mutable_match(), "The match's id");
     arguments.Choice("--reason R", reason_, {"abandoned", "timeout", "declared"}, "How it ends");
-    arguments.Texts("--winner SEAT", winners_, "A seat that wins; by default, none does");
+    arguments.Texts("--winner SEAT", winners_,
+                    "A seat that wins; by default, those ranked 1, or none");
+    arguments.Text("--ranks LIST", ranks_, "Each seat's place, from 1, such as 2,1,3");
+    arguments.Text("--scores LIST", scores_, "Each seat's score, such as 40,52.5,0");
   }
 
   absl::StatusOr<Exit> Run() override {
     v1::EndReason reason{};
     v1::EndReason_Parse("END_REASON_" + absl::AsciiStrToUpper(reason_), &reason);
-    request_.mutable_end()->set_reason(reason);
-    for (const std::string& winner : winners_) {
-      uint32_t seat = 0;
-      if (!absl::SimpleAtoi(winner, &seat)) {
-        return CouldNotRun(fmt::format("--winner: {} is not a seat's number", Quote(winner)));
-      }
-      request_.mutable_end()->add_winners(seat);
-    }
+    v1::Ending& end = *request_.mutable_end();
+    end.set_reason(reason);
+    RETURN_IF_ERROR(ReadNumbers("--winner", "a seat's number", winners_, *end.mutable_winners()));
+    RETURN_IF_ERROR(ReadNumbers("--ranks", "a rank", SplitList(ranks_), *end.mutable_ranks()));
+    RETURN_IF_ERROR(ReadNumbers("--scores", "a number", SplitList(scores_), *end.mutable_scores()));
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     ASSIGN_OR_RETURN(const auto ended, client().Call(request_));
     const v1::Match& match = ended.match();
@@ -33,6 +53,7 @@ class EndCommand final : public ClientCommand {
                 "{} {} after turn {}: {}.", match.match(),
                 ended.duplicate() ? "had already ended" : "has ended", match.turns(),
                 OutcomeText(match.outcome(), match.seats(), match.players()));
+    if (!json()) PrintPlaces(match.outcome(), match.players());
     return Exit::kOk;
   }
 
@@ -40,6 +61,8 @@ class EndCommand final : public ClientCommand {
   v1::EndMatchRequest request_;
   std::string reason_ = "abandoned";
   std::vector<std::string> winners_;
+  std::string ranks_;
+  std::string scores_;
 };
 
 }  // namespace

@@ -24,7 +24,7 @@ void ImportReport::Stored(const v1::ImportResult& result, const v1::MatchSpec& s
   std::string about = PlayersText(spec.players());
   if (result.duplicate()) about += about.empty() ? "(stored before)" : " (stored before)";
   table_.Add({std::to_string(matches_), result.match(), std::to_string(result.turns()),
-              OutcomeText(result.outcome(), seats), about});
+              PlacedOutcomeText(result.outcome(), seats), about});
 }
 
 void ImportReport::Refused(const absl::Status& failure) {

@@ -10,7 +10,7 @@ std::vector<std::string> MatchRow(const v1::Match& match) {
           match.game(),
           EnumWord(v1::Origin_Name(match.origin())),
           std::to_string(match.turns()),
-          OutcomeText(match.outcome(), match.seats()) +
+          PlacedOutcomeText(match.outcome(), match.seats()) +
               (match.swapped() ? ", profile swapped" : "") + (match.voided() ? ", voided" : ""),
           PlayersText(match.players())};
 }

@@ -1,11 +1,14 @@
 #include "tools/cli/commands/prose.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/time/time.h"
+#include "services/matches/present.h"
+#include "tools/terminal/table.h"
 #include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
@@ -73,10 +76,30 @@ std::string OutcomeText(const v1::Outcome& outcome, const v1::Match& match) {
          (match.voided() ? ", but voided by a verdict" : "");
 }
 
+std::string PlacedOutcomeText(const v1::Outcome& outcome, uint32_t seats) {
+  return OutcomeText(outcome, seats) + DescribePlaces(outcome.ranks(), outcome.scores());
+}
+
+void PrintPlaces(const v1::Outcome& outcome, const Players& players, size_t indent) {
+  std::vector<int> seats(std::max(outcome.ranks_size(), outcome.scores_size()));
+  if (seats.empty()) return;
+  std::iota(seats.begin(), seats.end(), 0);
+  const auto rank = [&](int seat) { return seat < outcome.ranks_size() ? outcome.ranks(seat) : 0; };
+  std::ranges::stable_sort(seats, {}, rank);
+  TextTable table{">RANK", ">SEAT", "PLAYER", ">SCORE"};
+  for (const int seat : seats) {
+    table.Add({rank(seat) == 0 ? "-" : std::to_string(rank(seat)), std::to_string(seat),
+               seat < players.size() && !players[seat].empty() ? players[seat] : "-",
+               seat < outcome.scores_size() ? fmt::to_string(outcome.scores(seat)) : "-"});
+  }
+  Write(Indented(table.Take(), indent));
+}
+
 std::string EffectText(const v1::Effect& effect) {
   if (!effect.description().empty()) return effect.description();
   return fmt::format("{} from {} on {}: {}", effect.kind(), effect.source(), effect.target(),
-                     effect.value());
+                     effect.has_fractional_value() ? fmt::to_string(effect.fractional_value())
+                                                   : fmt::to_string(effect.value()));
 }
 
 std::string EnumWord(const std::string& name) {
@@ -103,7 +126,9 @@ void Transcript::Print(const v1::StreamMatchResponse& page) {
 }
 
 void Transcript::Print(const v1::Event& event) const {
-  const std::string turn = event.has_action() ? std::to_string(event.turn()) : "";
+  const bool is_turn =
+      event.has_action() || event.has_leave() || (event.has_timer() && !event.timer().dropped());
+  const std::string turn = is_turn ? std::to_string(event.turn()) : "";
   // With one seat it is plain who acts, and other events' descriptions name their sender.
   const std::string actor = event.has_action() && match_.seats() > 1
                                 ? SeatName(event.seat(), match_.players()) + ": "
@@ -125,6 +150,7 @@ void Transcript::PrintEnding() const {
   if (!match_.finished()) return Say("{}The match is still open.", margin_);
   Say("{}After {}: {}.", margin_, Count(match_.turns(), "turn"),
       OutcomeText(match_.outcome(), match_));
+  PrintPlaces(match_.outcome(), match_.players(), margin_.size() + 2);
 }
 
 }  // namespace scoresheet::cli

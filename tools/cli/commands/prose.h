@@ -25,6 +25,12 @@ std::string WinnersText(const Seats& winners, uint32_t seats, const Players& pla
 std::string OutcomeText(const v1::Outcome& outcome, uint32_t seats, const Players& players = {});
 std::string OutcomeText(const v1::Outcome& outcome, const v1::Match& match);
 
+// For a row of a table: the outcome with its ranks and scores, by seat.
+std::string PlacedOutcomeText(const v1::Outcome& outcome, uint32_t seats);
+
+// Prints a table of the seats, the best ranked first, if the outcome has ranks or scores.
+void PrintPlaces(const v1::Outcome& outcome, const Players& players, size_t indent = 2);
+
 // The ruleset's own line for it, or failing that its fields.
 std::string EffectText(const v1::Effect& effect);
 

@@ -12,7 +12,7 @@ class ReplayCommand final : public ClientCommand {
     arguments.Text("MATCH", id_, "The id of the match");
     arguments.Switch("--follow", follow_, "Wait for new events until the match ends");
     arguments.Number("--after N", after_, 0, "Skip the first N events");
-    arguments.Switch("--brief", brief_, "Leave out the drawing after each action");
+    arguments.Switch("--brief", brief_, "Leave out the drawing after each turn");
     viewer_.Declare(arguments);
   }
 

@@ -43,6 +43,43 @@ class OutcomeTally {
   uint64_t matches_ = 0;
 };
 
+// The mean of each seat's ranks and scores, over the matches that gave them.
+class PlaceTally {
+ public:
+  void Add(const v1::Outcome& outcome) {
+    for (int seat = 0; seat < outcome.ranks_size(); ++seat)
+      seats_[seat].rank.Add(outcome.ranks(seat));
+    for (int seat = 0; seat < outcome.scores_size(); ++seat)
+      seats_[seat].score.Add(outcome.scores(seat));
+  }
+
+  std::string Text() const {
+    TextTable table{">SEAT", ">MEAN RANK", ">MEAN SCORE"};
+    for (const auto& [seat, means] : seats_) {
+      table.Add({std::to_string(seat), means.rank.Text(), means.score.Text()});
+    }
+    return seats_.empty() ? "" : "\n" + table.Take();
+  }
+
+ private:
+  struct Mean {
+    double sum = 0;
+    double count = 0;
+
+    void Add(double value) {
+      sum += value;
+      ++count;
+    }
+    std::string Text() const { return count == 0 ? "-" : fmt::format("{:.2f}", sum / count); }
+  };
+  struct Means {
+    Mean rank;
+    Mean score;
+  };
+
+  std::map<int, Means> seats_;
+};
+
 class SimulateCommand final : public ClientCommand {
  public:
   void DeclareOptions(Arguments& arguments) override {
@@ -103,10 +140,12 @@ class SimulateCommand final : public ClientCommand {
     const uint32_t seats = seats_.value_or(ruleset.info().min_seats);
     ImportReport report(json(), quiet_);
     OutcomeTally outcomes;
+    PlaceTally places;
     const auto settle = [&](const v1::ImportResult& result) {
       if (result.has_error()) return report.Refused(FromError(result.error()));
       report.Stored(result, simulation.spec, seats);
       outcomes.Add(OutcomeText(result.outcome(), seats), result.turns());
+      places.Add(result.outcome());
     };
     Importer importer(client(), patience_.Get(), [&] {
       report.Flush();
@@ -120,7 +159,7 @@ class SimulateCommand final : public ClientCommand {
     RETURN_IF_ERROR(status);
 
     report.PrintSummary();
-    if (!json()) Write("\n" + outcomes.Text());
+    if (!json()) Write("\n" + outcomes.Text() + places.Text());
     return report.exit();
   }
 

@@ -24,13 +24,20 @@ void PrintState(const v1::Match& match, const v1::GetStateResponse& state) {
   Write("\n" + Indented(state.drawing(), 2) + "\n");
   if (state.has_outcome()) {
     Say("Outcome: {}.", OutcomeText(state.outcome(), match));
+    PrintPlaces(state.outcome(), match.players());
+  }
+  for (const uint32_t seat : state.eliminated_seats()) Say("Seat {} is eliminated.", seat);
+  for (const v1::PendingTimer& timer : state.timers()) {
+    Say("Timer {} has {} s to run from here{}.", Quote(timer.name()),
+        static_cast<double>(timer.remaining_ms()) / 1000,
+        timer.has_due() ? fmt::format(", until {} UTC", TimeText(timer.due())) : "");
   }
   if (state.has_open_proposal()) {
     const v1::OpenProposal& open = state.open_proposal();
     Say("Proposal {}, to swap the profile, awaits seat {}.", open.proposal(),
         absl::StrJoin(open.awaited_seats(), " and seat "));
   }
-  if (state.swap_pending()) Say("A new profile applies after the next action.");
+  if (state.swap_pending()) Say("A new profile applies after the next turn.");
   for (const uint32_t seat : state.agreed_seats()) {
     if (!state.has_outcome()) Say("Seat {} offers a draw.", seat);
   }
@@ -61,7 +68,7 @@ class StateCommand final : public ClientCommand {
  public:
   void DeclareOptions(Arguments& arguments) override {
     arguments.Texts("MATCH", ids_, "The ids of the matches");
-    arguments.Number("--turn N", turn_, 0, "After N actions; by default, after the last event");
+    arguments.Number("--turn N", turn_, 0, "After N turns; by default, after the last event");
     viewer_.Declare(arguments);
     arguments.Switch("--legal", legal_, "List the legal actions too");
     arguments.Text("--inspect SUBJECT", subject_, "Break down a piece's attributes by source");
