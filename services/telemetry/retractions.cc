@@ -8,10 +8,10 @@ void Retractions::Add(std::span<const Effect> effects, uint32_t turn) {
   }
 }
 
-std::set<uint32_t> Retractions::UndoneTurns() const {
-  std::set<uint32_t> undone;
+UndoneTurns Retractions::Undone() const {
+  UndoneTurns undone;
   for (auto last = retractions_.rbegin(); last != retractions_.rend(); ++last) {
-    if (!undone.contains(last->at)) undone.insert(last->of);
+    if (!undone.contains(last->at)) undone[last->of] = last->at;
   }
   return undone;
 }

@@ -13,7 +13,7 @@ struct Walked {
 };
 
 absl::StatusOr<Walked> WalkOnce(const MatchRepository& repository, const MatchRecord& match,
-                                const std::set<uint32_t>& undone, const EffectVisitor& visit) {
+                                const UndoneTurns& undone, const EffectVisitor& visit) {
   Walked walked;
   std::vector<Effect> effects;
   ASSIGN_OR_RETURN(Playback playback, Playback::FromStart(repository, match, &effects));
@@ -40,7 +40,7 @@ absl::StatusOr<uint32_t> WalkEffects(const MatchRepository& repository, const Ma
                                      const std::function<EffectVisitor()>& begin) {
   ASSIGN_OR_RETURN(const Walked first, WalkOnce(repository, match, {}, begin()));
   if (!first.retractions.empty()) {
-    RETURN_IF_ERROR(WalkOnce(repository, match, first.retractions.UndoneTurns(), begin()).status());
+    RETURN_IF_ERROR(WalkOnce(repository, match, first.retractions.Undone(), begin()).status());
   }
   return first.actions;
 }

@@ -4,6 +4,7 @@
 #include "absl/strings/str_join.h"
 #include "engine/core/status.h"
 #include "services/audit/explain/explain.h"
+#include "services/audit/explain/history.h"
 #include "services/audit/explain/viewer_playback.h"
 #include "services/matches/present.h"
 
@@ -85,7 +86,19 @@ std::string DescribeRulesEnding(const Outcome& outcome, uint32_t seats) {
   if (seats == 1) verdict = "won";
   if (outcome.winners.empty()) verdict = seats == 1 ? "lost" : "drawn";
   if (!outcome.detail.empty()) verdict += fmt::format(" ({})", outcome.detail);
-  return "the rules end the match: " + verdict;
+  return "the rules end the match: " + verdict + DescribePlaces(outcome.ranks, outcome.scores);
+}
+
+// UNSPECIFIED for an effect that is no turning point.
+v1::Moment::Kind MomentOf(const Effect& effect, const RulesetInfo& rules) {
+  if (effect.retracts != 0) return v1::Moment::KIND_RETRACTION;
+  if (effect.kind == rules.death_kind) return v1::Moment::KIND_DEATH;
+  if (effect.kind == effect_kind::kEliminated && rules.api_version >= 2) {
+    return v1::Moment::KIND_ELIMINATION;
+  }
+  const bool swap =
+      effect.kind == effect_kind::kSwapApplied || effect.kind == effect_kind::kSwapDropped;
+  return swap ? v1::Moment::KIND_SWAP : v1::Moment::KIND_UNSPECIFIED;
 }
 
 class OutlinePager : public Pager<v1::ExplainMatchResponse> {
@@ -111,6 +124,7 @@ class OutlinePager : public Pager<v1::ExplainMatchResponse> {
     ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository_, request_.viewer(), match));
     ASSIGN_OR_RETURN(const Identities identities, repository_.IdentitiesOf(match));
     *page_.mutable_match() = PresentMatch(match, identities, request_.viewer());
+    ASSIGN_OR_RETURN(undone_, FindUndoneTurns(repository_, match, viewer));
     ASSIGN_OR_RETURN(playback_, ViewerPlayback::Start(repository_, match, viewer));
     RecordEffects();
     return absl::OkStatus();
@@ -124,26 +138,32 @@ class OutlinePager : public Pager<v1::ExplainMatchResponse> {
       description = DescribeEvent(playback_->fold(), *event, playback_->viewer());
     }
     RETURN_IF_ERROR(playback_->Step());
-    if (kind == EventKind::kAction) {
-      RecordEffects();
-    } else if (kind != EventKind::kEnd) {
+    if (IsTimer(kind)) {
+      Add(v1::Moment::KIND_TIMER, description);
+    } else if (kind == EventKind::kLeave) {
+      Add(v1::Moment::KIND_LEAVE, description);
+    } else if (kind == EventKind::kEnd) {
+      if (playback_->fold().finished()) Add(v1::Moment::KIND_ENDING, description);
+    } else if (kind != EventKind::kAction) {
       Add(v1::Moment::KIND_SWAP, description);
-    } else if (playback_->fold().finished()) {
-      Add(v1::Moment::KIND_ENDING, description);
     }
+    if (IsTurn(kind)) RecordEffects();
     return absl::OkStatus();
   }
 
-  // Records the effects of the last action, or of the start.
+  // Records the effects of the last turn, or of the start.
   void RecordEffects() {
     const Fold& fold = playback_->fold();
+    const auto retraction = undone_.find(fold.turn());
+    const bool retracted = retraction != undone_.end();
     for (const Effect& effect : playback_->effects()) {
-      accounts_.Record(effect, fold.turn());
-      if (effect.kind == fold.ruleset().info().death_kind) {
-        Add(v1::Moment::KIND_DEATH, playback_->Describe(effect).description());
-      } else if (effect.kind == effect_kind::kSwapApplied ||
-                 effect.kind == effect_kind::kSwapDropped) {
-        Add(v1::Moment::KIND_SWAP, playback_->Describe(effect).description());
+      if (!retracted) accounts_.Record(effect, fold.turn());
+      const v1::Moment::Kind kind = MomentOf(effect, fold.ruleset().info());
+      if (kind == v1::Moment::KIND_UNSPECIFIED) continue;
+      v1::Moment& moment = Add(kind, playback_->Describe(effect).description());
+      // A swap or an elimination stands, whatever the rules undo.
+      if (retracted && kind == v1::Moment::KIND_DEATH) {
+        moment.set_retracted_at_turn(retraction->second);
       }
     }
     if (fold.finished()) {
@@ -151,17 +171,19 @@ class OutlinePager : public Pager<v1::ExplainMatchResponse> {
     }
   }
 
-  void Add(v1::Moment::Kind kind, const std::string& description) {
+  v1::Moment& Add(v1::Moment::Kind kind, const std::string& description) {
     v1::Moment& moment = *page_.add_moments();
     moment.set_turn(playback_->fold().turn());
     moment.set_kind(kind);
     moment.set_description(description);
     bytes_ += moment.ByteSizeLong();
+    return moment;
   }
 
   MatchRepository repository_;
   v1::ExplainMatchRequest request_;
   std::optional<ViewerPlayback> playback_;
+  UndoneTurns undone_;
   RelicAccounts accounts_;
   v1::ExplainMatchResponse page_;
   size_t bytes_ = 0;

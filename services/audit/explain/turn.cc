@@ -15,7 +15,12 @@ constexpr int kMaxListed = 100;
 // Lists the relics that are held, and are the source of none of `effects`.
 void ListIdle(const History& history, const Ruleset& ruleset, const Message& profile,
               const std::vector<Effect>& effects, v1::ExplainTurnResponse& response) {
-  for (const auto& [key, stacks] : history.stacks) {
+  const UndoneTurns undone = history.retractions.Undone();
+  const auto stands = [&](const History::Count& count) { return !undone.contains(count.turn); };
+  for (const auto& [key, counts] : history.stacks) {
+    const auto last = std::find_if(counts.rbegin(), counts.rend(), stands);
+    const int64_t stacks = last != counts.rend() ? last->stacks : 0;
+    if (stacks == 0) continue;
     if (std::ranges::find(effects, key.first, &Effect::source) != effects.end()) continue;
     if (response.idle_size() == kMaxListed) {
       response.set_idle_omitted(response.idle_omitted() + 1);
@@ -33,28 +38,6 @@ void ListIdle(const History& history, const Ruleset& ruleset, const Message& pro
   }
 }
 
-// A playback right after that action, and all that its viewer has seen by then.
-absl::StatusOr<std::pair<ViewerPlayback, History>> PlayTo(const MatchRepository& repository,
-                                                          const MatchRecord& match, Viewer viewer,
-                                                          uint32_t turn) {
-  ASSIGN_OR_RETURN(History history, History::Load(repository, match, viewer, turn));
-  ASSIGN_OR_RETURN(ViewerPlayback playback,
-                   history.turn == 0
-                       ? ViewerPlayback::Start(repository, match, viewer)
-                       : ViewerPlayback::AtTurn(repository, match, viewer, history.turn));
-  history.Record(playback);
-  SnapshotSchedule schedule;
-  while (history.turn < turn) {
-    ASSIGN_OR_RETURN(const Event* event, playback.Peek());
-    RETURN_IF_ERROR(playback.Step());
-    history.Record(playback);
-    if (schedule.IsDue(playback.fold(), *event)) {
-      RETURN_IF_ERROR(history.Save(repository, match, viewer, event->sequence));
-    }
-  }
-  return std::pair(std::move(playback), std::move(history));
-}
-
 class TurnExplainer {
  public:
   // Both stand at the turn before the one to explain, or at the start.
@@ -66,7 +49,7 @@ class TurnExplainer {
     if (history_.swapped_at_turn) response_.set_swapped_at_turn(*history_.swapped_at_turn);
     if (turn > 0) RETURN_IF_ERROR(AddEventsBefore());
 
-    // A swap applies after the action, so the profile is taken before it.
+    // A swap applies after the turn, so the profile is taken before it.
     const MessagePtr profile(fold().profile().New());
     profile->CopyFrom(fold().profile());
     if (turn > 0) {
@@ -143,6 +126,10 @@ absl::StatusOr<v1::ExplainTurnResponse> ExplainTurn(const MatchRepository& repos
   if (request.turn() == 0) before.second = History();  // The start is what is explained.
   TurnExplainer explainer(std::move(before.first), std::move(before.second), request.form());
   ASSIGN_OR_RETURN(v1::ExplainTurnResponse response, std::move(explainer).Explain(request.turn()));
+  ASSIGN_OR_RETURN(const UndoneTurns undone, FindUndoneTurns(repository, match, viewer));
+  if (const auto by = undone.find(request.turn()); by != undone.end()) {
+    response.set_retracted_at_turn(by->second);
+  }
   *response.mutable_match() = PresentMatch(match, identities, request.viewer());
   return response;
 }

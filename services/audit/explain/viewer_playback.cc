@@ -29,12 +29,14 @@ constexpr std::array kPhrases = {
 };
 
 std::string GenericClause(const Effect& effect) {
+  const std::string value =
+      effect.fractional_value ? fmt::to_string(effect.Value()) : fmt::to_string(effect.value);
   const auto phrase = std::ranges::find(kPhrases, effect.kind, &Phrase::kind);
   if (phrase != kPhrases.end() && !effect.source.empty() && !effect.target.empty()) {
-    return fmt::format(fmt::runtime(phrase->words), effect.source, effect.target, effect.value);
+    return fmt::format(fmt::runtime(phrase->words), effect.source, effect.target, value);
   }
   std::string clause = effect.kind;
-  if (effect.value != 0) clause += fmt::format(" of {}", effect.value);
+  if (effect.Value() != 0) clause += " of " + value;
   if (!effect.source.empty()) clause += " by " + effect.source;
   if (!effect.target.empty()) clause += " on " + effect.target;
   return clause;
@@ -79,7 +81,7 @@ absl::StatusOr<ViewerPlayback> ViewerPlayback::AtTurn(const MatchRepository& rep
 absl::Status ViewerPlayback::Step() {
   effects_.clear();
   const absl::StatusOr<const Event*> event = playback_.Advance(events_, &effects_);
-  if (event.ok()) actor_ = (*event)->seat;
+  if (event.ok()) actor_ = IsTimer((*event)->kind) ? std::nullopt : std::optional((*event)->seat);
   DropHiddenEffects();
   return event.status();
 }
@@ -90,6 +92,7 @@ void ViewerPlayback::DropHiddenEffects() {
 
 v1::Effect ViewerPlayback::Describe(const Effect& effect) const {
   v1::Effect shown = PresentEffect(fold().ruleset(), effect);
+  if (!effect.text.empty()) return shown;
   if (shown.description() == effect.ToString()) shown.set_description(GenericSentence(effect));
   if (!shown.description().ends_with('.')) shown.mutable_description()->append(".");
   return shown;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,7 @@ class ViewerPlayback {
   static absl::StatusOr<ViewerPlayback> Start(const MatchRepository& repository,
                                               const MatchRecord& match, Viewer viewer);
 
-  // Right after that action, whose effects it does not have.
+  // Right after that turn, whose effects it does not have.
   static absl::StatusOr<ViewerPlayback> AtTurn(const MatchRepository& repository,
                                                const MatchRecord& match, Viewer viewer,
                                                uint32_t turn);
@@ -31,7 +32,7 @@ class ViewerPlayback {
 
   // Those of the last step, or of the start.
   const std::vector<Effect>& effects() const { return effects_; }
-  Seat actor() const { return actor_; }
+  std::optional<Seat> actor() const { return actor_; }  // A timer has none.
 
   // As PresentEffect, with a sentence even where the ruleset has none of its own.
   v1::Effect Describe(const Effect& effect) const;
@@ -42,7 +43,7 @@ class ViewerPlayback {
 
   Playback playback_;
   std::vector<Effect> effects_;
-  Seat actor_ = 0;
+  std::optional<Seat> actor_ = 0;
   uint32_t events_;
   Viewer viewer_;
 };

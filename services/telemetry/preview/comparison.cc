@@ -1,5 +1,3 @@
-#include "services/telemetry/preview/comparison.h"
-
 #include <algorithm>
 #include <set>
 
@@ -7,6 +5,7 @@
 #include "engine/core/status.h"
 #include "services/base/json_diff.h"
 #include "services/matches/playback.h"
+#include "services/telemetry/preview/comparison.h"
 #include "services/telemetry/retractions.h"
 
 namespace scoresheet {
@@ -61,8 +60,8 @@ class FoldPair {
   }
 
   // Each side leaves out the turns that it undoes.
-  void CountEffects(SourceShifts& shifts, const Both<std::set<uint32_t>>& undone = {}) const {
-    const auto standing = [this](std::span<const Effect> effects, const std::set<uint32_t>& turns) {
+  void CountEffects(SourceShifts& shifts, const Both<UndoneTurns>& undone = {}) const {
+    const auto standing = [this](std::span<const Effect> effects, const UndoneTurns& turns) {
       return took_turn_ && turns.contains(recorded().turn()) ? effects.first(0) : effects;
     };
     shifts.Count(standing(recorded_effects_, undone.recorded),
@@ -148,15 +147,14 @@ class MatchComparer {
     if (!folds.refusal().ok() && !result_.divergence) RecordDivergence(folds, {});
     if (result_.divergence) SetVerdict(folds, *result_.divergence);
     if (!retractions.recorded.empty() || !retractions.patched.empty()) {
-      RETURN_IF_ERROR(
-          CountAgain({retractions.recorded.UndoneTurns(), retractions.patched.UndoneTurns()}));
+      RETURN_IF_ERROR(CountAgain({retractions.recorded.Undone(), retractions.patched.Undone()}));
     }
     return std::move(result_);
   }
 
  private:
   // Only the end tells which turns are undone.
-  absl::Status CountAgain(const Both<std::set<uint32_t>>& undone) {
+  absl::Status CountAgain(const Both<UndoneTurns>& undone) {
     result_.shifts = {};
     ASSIGN_OR_RETURN(FoldPair folds, FoldPair::Start(repository_, match_, patch_));
     while (folds.refusal().ok()) {

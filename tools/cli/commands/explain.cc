@@ -31,15 +31,25 @@ void PrintMatchHeading(const v1::Match& match) {
   }
 }
 
-void PrintTurnAction(const v1::ExplainTurnResponse& turn) {
+std::string SenderText(const v1::Event& event, const v1::Match& match) {
+  if (event.has_timer()) return "the server";
+  const std::string seat = SeatAndPlayer(match, event.seat());
+  if (event.sender() == v1::SENDER_SEAT) return seat;
+  return fmt::format("the {}, for {}", EnumWord(v1::Sender_Name(event.sender())), seat);
+}
+
+void PrintTurnEvent(const v1::ExplainTurnResponse& turn) {
   if (!turn.has_event()) return Say("Turn 0 is the start.");
   for (const v1::Event& event : turn.before()) Say("Before it, {}.", event.description());
   const v1::Event& event = turn.event();
-  Say("Turn {} of {} was sent by {}{}{}:", turn.turn(), turn.match().turns(),
-      event.sender() == v1::SENDER_REFEREE ? "the referee, for " : "",
-      SeatAndPlayer(turn.match(), event.seat()),
+  Say("Turn {} of {} was sent by {}{}:", turn.turn(), turn.match().turns(),
+      SenderText(event, turn.match()),
       event.has_at() ? fmt::format(", at {} UTC", TimeText(event.at())) : "");
   PrintListItem("", event.description());
+  if (turn.has_retracted_at_turn()) {
+    Say("It was taken back at turn {}, so its effects count in no figure.",
+        turn.retracted_at_turn());
+  }
 }
 
 void PrintTurnProfile(const v1::ExplainTurnResponse& turn) {
@@ -66,7 +76,7 @@ void PrintTurnStory(const v1::ExplainTurnResponse& turn) {
   const std::string_view caveat = SightCaveat(match);
   PrintMatchHeading(match);
   Say("");
-  PrintTurnAction(turn);
+  PrintTurnEvent(turn);
   PrintTurnProfile(turn);
 
   Say("");
@@ -91,6 +101,7 @@ void PrintTurnStory(const v1::ExplainTurnResponse& turn) {
   }
   if (turn.has_outcome()) {
     Say("The match ended here: {}.", OutcomeText(turn.outcome(), match));
+    PrintPlaces(turn.outcome(), match.players());
   }
 }
 
@@ -131,7 +142,7 @@ class ExplainCommand final : public ClientCommand {
  public:
   void DeclareOptions(Arguments& arguments) override {
     arguments.Text("MATCH", id_, "The id of the match");
-    arguments.Number("--turn N", turn_, 0, "This turn; without it, the deaths, swaps and ending");
+    arguments.Number("--turn N", turn_, 0, "This turn; without it, the match's turning points");
     viewer_.Declare(arguments);
   }
 
@@ -188,13 +199,16 @@ class ExplainCommand final : public ClientCommand {
       caveat_ = SightCaveat(match);
       PrintMatchHeading(match);
       Say("After {}: {}.", Count(match.turns(), "turn"), OutcomeText(match.outcome(), match));
+      PrintPlaces(match.outcome(), match.players());
       if (!page.moments().empty()) Say("");
     }
     for (const v1::Moment& moment : page.moments()) {
-      const char* kind = moment.kind() == v1::Moment::KIND_DEATH  ? "death"
-                         : moment.kind() == v1::Moment::KIND_SWAP ? "swap"
-                                                                  : "ending";
-      moments_.Add({std::to_string(moment.turn()), kind, moment.description()});
+      std::string text = moment.description();
+      if (moment.has_retracted_at_turn()) {
+        text += fmt::format(" (taken back at turn {})", moment.retracted_at_turn());
+      }
+      moments_.Add(
+          {std::to_string(moment.turn()), EnumWord(v1::Moment::Kind_Name(moment.kind())), text});
     }
     Write(moments_.Take());
     if (!page.relics().empty()) Say("");
