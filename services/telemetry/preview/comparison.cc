@@ -1,3 +1,7 @@
+#include "services/telemetry/preview/comparison.h"
+
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -5,7 +9,6 @@
 #include "engine/core/status.h"
 #include "services/base/json_diff.h"
 #include "services/matches/playback.h"
-#include "services/telemetry/preview/comparison.h"
 #include "services/telemetry/retractions.h"
 
 namespace scoresheet {
@@ -29,6 +32,30 @@ v1::FieldChange MakeChange(std::string path, std::string before, std::string aft
 
 std::string OutcomeJson(const Fold& fold) {
   return fold.finished() ? ToJson(fold.outcome()->ToProto()) : "";
+}
+
+std::string EliminatedJson(const Fold& fold) {
+  return fmt::format("[{}]", fmt::join(SeatsIn(fold.eliminated()), ","));
+}
+
+// When it is due, in match time. Empty if it is not set.
+std::string DueJson(const Fold& fold, std::string_view name) {
+  const Timer* timer = fold.clock().Find(name);
+  return timer != nullptr ? std::to_string(timer->due_ms) : "";
+}
+
+// Timer events are replayed where they were recorded. So without this, a patch that only changes a
+// clock would seem to change nothing.
+void AddTimerChanges(const Fold& recorded, const Fold& patched, Changes& changes) {
+  std::set<std::string> names;
+  for (const Fold* fold : {&recorded, &patched}) {
+    for (const Timer& timer : fold->clock().timers()) names.insert(timer.name);
+  }
+  for (const std::string& name : names) {
+    const std::string before = DueJson(recorded, name);
+    const std::string after = DueJson(patched, name);
+    if (before != after) changes.push_back(MakeChange("@timers." + name, before, after));
+  }
 }
 
 // The two folds, with the effects of their last step.
@@ -90,13 +117,18 @@ class FoldPair {
     return DiffMessages(*before, *after);
   }
 
-  // What the state does not hold: the outcome, and the size of what a relic did. A shield can be
-  // given and gone within one turn.
+  // What the state does not hold: the outcome, eliminations, timers, and the size of what a relic
+  // did. A shield can be given and gone within one turn.
   Changes OtherChanges() const {
     Changes changes;
     if (recorded().outcome() != patched().outcome()) {
       changes.push_back(MakeChange("@outcome", OutcomeJson(recorded()), OutcomeJson(patched())));
     }
+    if (recorded().eliminated() != patched().eliminated()) {
+      changes.push_back(
+          MakeChange("@eliminated", EliminatedJson(recorded()), EliminatedJson(patched())));
+    }
+    AddTimerChanges(recorded(), patched(), changes);
     for (size_t i = 0; i < std::min(recorded_effects_.size(), patched_effects_.size()); ++i) {
       const Effect& was = recorded_effects_[i];
       const Effect& is = patched_effects_[i];
@@ -231,10 +263,13 @@ class MatchComparer {
     if (patched) *divergence.mutable_patched_outcome() = patched->ToProto();
     if (!patched || !match_.finished())
       return divergence.set_verdict(v1::PREVIEW_VERDICT_LOG_ENDED);
-    divergence.set_verdict(
-        std::ranges::is_permutation(patched->winners, divergence.outcome().winners())
-            ? v1::PREVIEW_VERDICT_SAME_OUTCOME
-            : v1::PREVIEW_VERDICT_OUTCOME_CHANGED);
+    const v1::Outcome& recorded = divergence.outcome();
+    // Rules that only begin to give ranks, or cease to, have moved nobody.
+    const bool same = std::ranges::is_permutation(patched->winners, recorded.winners()) &&
+                      (patched->ranks.empty() || recorded.ranks().empty() ||
+                       std::ranges::equal(patched->ranks, recorded.ranks()));
+    divergence.set_verdict(same ? v1::PREVIEW_VERDICT_SAME_OUTCOME
+                                : v1::PREVIEW_VERDICT_OUTCOME_CHANGED);
   }
 
   const MatchRepository& repository_;

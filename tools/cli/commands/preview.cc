@@ -15,8 +15,8 @@ std::string FirstDifferenceText(const v1::Divergence& divergence) {
 }
 
 std::string SequelText(const v1::Divergence& divergence) {
-  const std::string was = OutcomeText(divergence.outcome(), divergence.seats());
-  const std::string is = OutcomeText(divergence.patched_outcome(), divergence.seats());
+  const std::string was = PlacedOutcomeText(divergence.outcome(), divergence.seats());
+  const std::string is = PlacedOutcomeText(divergence.patched_outcome(), divergence.seats());
   const uint32_t turn = divergence.last_turn();
   switch (divergence.verdict()) {
     case v1::PREVIEW_VERDICT_SAME_OUTCOME:
@@ -41,8 +41,8 @@ void PrintPreviewVerdicts(const v1::PreviewResponse& totals) {
     Say("{:>9}  {}", Grouped(matches), what);
   };
   if (totals.diverged() > 0) {
-    row(totals.same_outcome(), "end with the same winners");
-    row(totals.outcome_changed(), "end with other winners");
+    row(totals.same_outcome(), "end with the same winners and ranks");
+    row(totals.outcome_changed(), "end with other winners or ranks");
     row(totals.illegal(), "outcome unknown: the patched rules refuse what was recorded");
     row(totals.log_ended(), "outcome unknown: the log ends before the match does");
   }
