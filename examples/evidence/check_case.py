@@ -71,10 +71,25 @@ def identity_hash(identity: Json) -> bytes:
     return sha256(b"scoresheet.identity.v1", raw(identity, "salt"), key, value)
 
 
+def number_field(tag: bytes, message: Json, field: str) -> bytes:
+    return tag + varint(int(message[field]) % 2**64) if field in message else b""
+
+
 def fork_point(parent: Json) -> bytes:
-    turn = b"\x10" + enc(parent["turn"]) if "turn" in parent else b""
-    ancestors = b"".join(b"\x1a" + enc(match) for match in parent.get("open_ancestors", []))
-    return b"\x0a" + enc(parent["match"]) + turn + ancestors
+    """In protobuf's wire format, with its fields in order."""
+    resumptions = [
+        number_field(b"\x08", resumption, "after") + number_field(b"\x10", resumption, "at_ms")
+        for resumption in parent.get("resumptions", [])
+    ]
+    return b"".join(
+        [
+            b"\x0a" + enc(parent["match"]),
+            number_field(b"\x10", parent, "turn"),
+            *(b"\x1a" + enc(match) for match in parent.get("open_ancestors", [])),
+            number_field(b"\x20", parent, "imported"),
+            *(b"\x2a" + enc(resumption) for resumption in resumptions),
+        ]
+    )
 
 
 def start_chain(opening: Json) -> bytes:
@@ -112,7 +127,7 @@ def check(case: bytes, key: Ed25519PublicKey) -> str:
     sealed = f"scoresheet.case.v1\n{sha256(*lines).hex()}\n"
     require_signed(key, json.loads(seal), sealed, "the seal")
     first, opening, *events, closing = map(json.loads, lines)
-    require(first == {"scoresheet_case": 1}, "the format")
+    require(first in ({"scoresheet_case": 1}, {"scoresheet_case": 2}), "the format")
 
     chain = start_chain(opening)
     for event in events:

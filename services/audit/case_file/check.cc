@@ -41,16 +41,18 @@ std::string_view TakeLastLine(std::string_view& text) {
 absl::Status CheckFirstLine(std::string_view file) {
   constexpr std::string_view kAdvice =
       "get a copy that is the same byte for byte, as in a zip file";
-  if (file.starts_with(kCaseFirstLine)) return absl::OkStatus();
-  if (kCaseFirstLine.starts_with(file)) return Damaged("it is cut short, within its first line");
+  for (int format = 1; format <= kNewestCaseFormat; ++format) {
+    std::string line = CaseFirstLine(format);
+    if (file.starts_with(line)) return absl::OkStatus();
+    if (line.starts_with(file)) return Damaged("it is cut short, within its first line");
+    line.back() = '\r';
+    if (file.starts_with(line)) return Damaged("its line ends were changed; {}", kAdvice);
+  }
   if (file.starts_with("\xEF\xBB\xBF") || file.starts_with("\xFF\xFE") ||
       file.starts_with("\xFE\xFF")) {
     return Damaged("it was saved again, with a byte order mark; {}", kAdvice);
   }
   if (!file.starts_with(kCaseMark)) return Damaged("it does not start as a case file does");
-  if (file.substr(kCaseMark.size()).starts_with("1}\r")) {
-    return Damaged("its line ends were changed; {}", kAdvice);
-  }
   return Damaged("its first line was changed, or it is in a format newer than this program");
 }
 
@@ -142,7 +144,7 @@ class CaseChecker {
   }
 
  private:
-  // Also records the swaps and the ending.
+  // Also records the swaps, the leaves, the timers and the ending.
   absl::Status Replay(const Event& event) {
     MessagePtr replaced;
     if (IsTurn(event.kind) && fold_->swaps().pending()) {
@@ -156,6 +158,9 @@ class CaseChecker {
     if (event.kind == EventKind::kPropose) proposed_ = event;
     const bool assents = event.kind == EventKind::kPropose || event.kind == EventKind::kApprove;
     if (assents && !fold_->swaps().open()) approved_ = proposed_;
+    if (event.kind == EventKind::kLeave) proven_.leaves.push_back(event);
+    if (event.kind == EventKind::kTimer) ++proven_.timers_fired;
+    if (event.kind == EventKind::kTimerDropped) ++proven_.timers_dropped;
     if (event.kind == EventKind::kEnd && fold_->finished()) proven_.ending = event;
     return absl::OkStatus();
   }
@@ -167,7 +172,8 @@ class CaseChecker {
       return games_.Find(header.game(), header.version());
     }
     ASSIGN_OR_RETURN(script_, LoadScript(source, header.sandbox(), Pass::kReplay));
-    if (script_->info().version != header.version() || script_->info().name != header.game()) {
+    if (script_->info().version != header.version() ||
+        script_->info().name != header.game()) {
       return Damaged("the script is not the one that the header pins");
     }
     return script_.get();

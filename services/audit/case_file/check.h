@@ -18,7 +18,7 @@
 
 namespace scoresheet {
 
-// A profile that was approved, and followed the action of `turn`.
+// A profile that was approved, and followed `turn`.
 struct ProvenSwap {
   uint32_t turn = 0;
   Event proposal;
@@ -34,6 +34,9 @@ struct ProvenCase {
   std::string setup;                             // As JSON, without zero values.
   std::vector<v1::FieldChange> profile_changes;  // From the game's default to the starting profile.
   std::vector<ProvenSwap> swaps;
+  std::vector<Event> leaves;
+  uint32_t timers_fired = 0;
+  uint32_t timers_dropped = 0;
   std::optional<Event> ending;  // The event that ended it, unless the rules did.
 };
 

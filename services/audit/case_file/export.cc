@@ -45,6 +45,14 @@ absl::Status CheckPlayIsOver(const MatchRecord& match) {
                 match.finished() ? "is a fork of a match that has not ended" : "has not ended");
 }
 
+// The oldest that can hold the match, so that older checkers read all that they are able to.
+int FormatFor(const MatchRecord& match, const RulesetInfo& rules) {
+  const v1::Outcome& outcome = match.summary.outcome();
+  const bool needs_2 = rules.api_version >= 2 || !match.header.parent().resumptions().empty() ||
+                       !outcome.ranks().empty() || !outcome.scores().empty();
+  return needs_2 ? 2 : 1;
+}
+
 class CasePager : public Pager<v1::ExportCaseResponse> {
  public:
   CasePager(const CaseDependencies& dependencies, v1::ExportCaseRequest request)
@@ -82,7 +90,8 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
                      Quote(match_.id), result.failure->turn(), result.failure->reason());
     }
     ASSIGN_OR_RETURN(const storage::v1::CaseOpening opening, Opening());
-    Write(kCaseFirstLine);
+    ASSIGN_OR_RETURN(const Terms terms, repository.TermsOf(match_));
+    Write(CaseFirstLine(FormatFor(match_, terms.ruleset->info())));
     Write(ToShortJson(opening) + '\n');
     chain_ = match_.ComputeChainStart();
     reader_.emplace(repository.store(), match_.id, 0);

@@ -6,6 +6,8 @@
 
 namespace scoresheet {
 
+std::string CaseFirstLine(int format) { return fmt::format("{}{}}}\n", kCaseMark, format); }
+
 // By hand, since there may be a million of them, and protobuf's printer is many times slower.
 std::string CaseEventLine(const Event& event) {
   return fmt::format(

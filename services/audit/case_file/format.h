@@ -1,5 +1,5 @@
-// What the writer and the checker of case files agree on. The format is frozen:
-// docs/reference/evidence.md gives it to outsiders.
+// What the writer and the checker of case files agree on. Each format is frozen:
+// docs/reference/evidence.md gives them to outsiders.
 
 #pragma once
 
@@ -15,11 +15,12 @@
 namespace scoresheet {
 
 inline constexpr std::string_view kCaseMark = R"({"scoresheet_case":)";
-inline constexpr std::string_view kCaseFirstLine = "{\"scoresheet_case\":1}\n";
+inline constexpr int kNewestCaseFormat = 2;
 
 // More than the largest match needs.
 inline constexpr size_t kCaseFileBytes = 512 * limits::kMiB;
 
+std::string CaseFirstLine(int format);
 std::string CaseEventLine(const Event& event);
 absl::StatusOr<Event> ReadCaseEvent(const storage::v1::CaseEvent& line);
 

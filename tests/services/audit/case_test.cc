@@ -138,7 +138,8 @@ TEST_F(Evidence, ValidSealDoesNotExcuseWhatIsUnderIt) {
       {R"("at_ms":"18)", R"("at_ms":"17)", "line 6: the chain"},
       {R"("winners":[1])", R"("winners":[0])", "line 6: the outcome"},
       {R"("events":3)", R"("events":2)", "line 6: the head is not signed"},
-      {file.substr(kCaseFirstLine.size(), file.rfind(R"({"public_key")") - kCaseFirstLine.size()),
+      {file.substr(CaseFirstLine(1).size(),
+                   file.rfind(R"({"public_key")") - CaseFirstLine(1).size()),
        "", "line 2"},
   };
   for (const auto& [from, to, reason] : lies) {

@@ -1,4 +1,5 @@
 #include "absl/strings/escaping.h"
+#include "engine/core/endings.h"
 #include "google/protobuf/util/time_util.h"
 #include "services/audit/case_file/check.h"
 #include "services/audit/case_file/format.h"
@@ -96,11 +97,32 @@ void PrintCaseTerms(const ProvenCase& proven) {
   }
 }
 
+std::string LeaveReason(const Event& leave) {
+  return v1::EndReason_Name(ReadLeave(leave).value_or(v1::END_REASON_UNSPECIFIED));
+}
+
+void PrintLeavesAndTimers(const ProvenCase& proven) {
+  for (const Event& leave : proven.leaves) {
+    Say("  Leave    seat {} at turn {} ({}), sent by {}", leave.seat, leave.turn,
+        EnumWord(LeaveReason(leave)), SenderText(leave));
+  }
+  if (proven.timers_fired > 0) Say("  Timers   {} ran out", Grouped(proven.timers_fired));
+  if (proven.timers_dropped > 0) {
+    Say("  Timers   {} DROPPED: the record says that the rules failed, which is not checked",
+        Grouped(proven.timers_dropped));
+  }
+}
+
 void PrintCaseJson(const ProvenCase& proven) {
   const auto swap_json = [](const ProvenSwap& swap) {
     JsonLine line;
     line.Add("turn", swap.turn).Add("proposed_by", SenderName(swap.proposal));
     return line.AddJson("changes", JsonLine::Array(swap.changes, JsonLine::Object)).Text();
+  };
+  const auto leave_json = [](const Event& leave) {
+    JsonLine line;
+    line.Add("turn", leave.turn).Add("seat", leave.seat).Add("reason", LeaveReason(leave));
+    return line.Add("sent_by", SenderName(leave)).Text();
   };
   JsonLine()
       .Add("passed", true)
@@ -110,6 +132,9 @@ void PrintCaseJson(const ProvenCase& proven) {
       .AddJson("setup", proven.setup)
       .AddJson("profile_changes", JsonLine::Array(proven.profile_changes, JsonLine::Object))
       .AddJson("profile_swaps", JsonLine::Array(proven.swaps, swap_json))
+      .AddJson("leaves", JsonLine::Array(proven.leaves, leave_json))
+      .Add("timers_fired", proven.timers_fired)
+      .Add("timers_dropped", proven.timers_dropped)
       .Add("ended_by", proven.ending ? SenderName(*proven.ending) : "rules")
       .Print();
 }
@@ -125,6 +150,8 @@ void PrintCase(const ProvenCase& proven, const std::optional<v1::SignedReceipt>&
   Say("  Outcome  {} after {}{}", OutcomeText(match.outcome(), match.seats(), match.players()),
       Count(match.turns(), "turn"), match.swapped() ? ", with the profile swapped" : "");
   if (match.voided()) Say("           VOIDED by a verdict: this outcome does not count");
+  PrintPlaces(match.outcome(), match.players(), /*indent=*/11);
+  PrintLeavesAndTimers(proven);
   Say("  Ended by {}",
       proven.ending ? SenderText(*proven.ending) + ", NOT by the rules" : "the rules");
   PrintCaseTerms(proven);
