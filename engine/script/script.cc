@@ -14,23 +14,12 @@
 namespace scoresheet {
 namespace {
 
-bool IsGameName(std::string_view name) {
-  const auto allowed = [](char letter) {
-    return absl::ascii_islower(letter) || absl::ascii_isdigit(letter) || letter == '-' ||
-           letter == '_';
-  };
-  return !name.empty() && name.size() <= script::kWordBytes && absl::ascii_islower(name[0]) &&
-         std::ranges::all_of(name, allowed);
-}
-
 absl::Status CheckDeclarations(const script::Declarations& declared) {
   const auto fault = [](std::string_view cause) {
     return script::Fault(fmt::format("the script failed: {}", cause));
   };
-  if (!IsGameName(declared.name)) {
-    return fault(
-        fmt::format("it needs a `name`: up to {} of a-z, 0-9, - and _, starting with a letter",
-                    script::kWordBytes));
+  if (const absl::Status named = CheckGameName(declared.name); !named.ok()) {
+    return fault(MessageOf(named));
   }
   if (declared.min_seats < 1 || declared.min_seats > declared.max_seats ||
       declared.max_seats > limits::kSeats) {
@@ -56,6 +45,19 @@ absl::StatusOr<std::unique_ptr<script::Runtime>> LoadRuntime(std::string source,
 }
 
 }  // namespace
+
+absl::Status CheckGameName(std::string_view name) {
+  const auto allowed = [](char letter) {
+    return absl::ascii_islower(letter) || absl::ascii_isdigit(letter) || letter == '-' ||
+           letter == '_';
+  };
+  if (!name.empty() && name.size() <= script::kWordBytes && absl::ascii_islower(name[0]) &&
+      std::ranges::all_of(name, allowed)) {
+    return absl::OkStatus();
+  }
+  return Invalid("it needs a `name`: up to {} of a-z, 0-9, - and _, starting with a letter",
+                 script::kWordBytes);
+}
 
 ScriptVersion ScriptVersion::Of(std::string_view source, uint32_t sandbox) {
   return {absl::BytesToHexString(std::string(AsBytes(Sha256({source})))), sandbox};

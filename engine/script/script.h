@@ -50,6 +50,9 @@ absl::StatusOr<std::shared_ptr<const Ruleset>> LoadScript(std::string source,
                                                           Pass pass = Pass::kAdmission,
                                                           ScriptObserver observer = nullptr);
 
+// Of a script, or of any other game that is added to a store.
+absl::Status CheckGameName(std::string_view name);
+
 // Whether the rules are a script that cannot tell the two apart, as Lua cannot {} and [].
 bool AlikeToScript(const Ruleset& ruleset, const nlohmann::json& a, const nlohmann::json& b);
 

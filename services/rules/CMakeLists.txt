@@ -1,1 +1,1 @@
-scoresheet_library(. services_matches engine_script)
+scoresheet_library(. services_matches engine_games_log_only engine_script)

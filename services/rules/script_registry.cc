@@ -13,6 +13,7 @@
 #include "engine/core/document.h"
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
+#include "engine/games/log_only/log_only.h"
 #include "engine/script/check.h"
 #include "engine/script/script.h"
 #include "services/base/metrics.h"
@@ -79,6 +80,7 @@ void LogFault(const ScriptReport& report) {
 
 absl::StatusOr<std::shared_ptr<const Ruleset>> LoadStored(const Store& store, std::string_view name,
                                                           std::string_view version) {
+  if (version == log_only::kNamedVersion) return log_only::NewNamedRules(name);
   scripts_loaded.Increment();
   ASSIGN_OR_RETURN(StoredScript stored, ReadScript(store, version));
   const std::optional<ScriptVersion> named = ScriptVersion::Parse(version);
@@ -102,11 +104,15 @@ absl::StatusOr<v1::AddRulesetResponse> MakeNewest(Store& store, const RulesetInf
   if (!versions.empty()) response.set_previous_version(versions.back());
   response.set_duplicate(std::erase(versions, info.version) > 0);
   if (response.previous_version() == info.version) return response;
+  if (info.log_only && !response.duplicate() && !versions.empty()) {
+    return Invalid("log_only: {} has rules, which new matches would lose; choose another name",
+                   Quote(info.name));
+  }
 
   versions.push_back(info.version);
   Transaction transaction{.conditions = {{Table::kScripts, key, as_read}},
                           .writes = {{Table::kScripts, key, Encode(versions)}}};
-  if (!response.duplicate()) {
+  if (!response.duplicate() && !info.log_only) {
     transaction.writes.push_back(
         {Table::kScripts, ScriptKey(info.version), Encode(info.sandbox, source)});
     transaction.writes.push_back(DeclarationsRow(info));
@@ -119,6 +125,7 @@ absl::StatusOr<v1::AddRulesetResponse> MakeNewest(Store& store, const RulesetInf
 
 absl::StatusOr<v1::AddRulesetResponse> ScriptRegistry::AddRuleset(
     const v1::AddRulesetRequest& request) {
+  if (!request.log_only().empty()) return AddLogOnly(request);
   RETURN_IF_ERROR(CheckLimit("a script", request.source().size(), limits::kScriptBytes, "bytes"));
 
   // Stored bytes are a rollback. They keep the sandbox that they came with, and skip the check.
@@ -130,10 +137,7 @@ absl::StatusOr<v1::AddRulesetResponse> ScriptRegistry::AddRuleset(
   }
   ASSIGN_OR_RETURN(const auto script, LoadScript(request.source(), version.sandbox));
   const RulesetInfo& info = script->info();
-  ASSIGN_OR_RETURN(const Ruleset* built_in, Registry::Lookup(info.name, ""));
-  if (built_in != nullptr) {
-    return Invalid("name: {} is a built-in game; give the script another name", Quote(info.name));
-  }
+  RETURN_IF_ERROR(CheckNotBuiltIn(info.name));
   if (!known && !request.no_check()) RETURN_IF_ERROR(CheckSilentFaults(*script));
 
   const auto add = [&] { return MakeNewest(store_, info, request.source()); };
@@ -143,10 +147,30 @@ absl::StatusOr<v1::AddRulesetResponse> ScriptRegistry::AddRuleset(
   return response;
 }
 
+absl::StatusOr<v1::AddRulesetResponse> ScriptRegistry::AddLogOnly(
+    const v1::AddRulesetRequest& request) {
+  if (!request.source().empty()) return Invalid("give source or log_only, not both");
+  RETURN_IF_ERROR(Within("log_only", CheckGameName(request.log_only())));
+  RETURN_IF_ERROR(CheckNotBuiltIn(request.log_only()));
+  const auto rules = log_only::NewNamedRules(request.log_only());
+  const auto add = [&] { return MakeNewest(store_, rules->info(), ""); };
+  ASSIGN_OR_RETURN(v1::AddRulesetResponse response, RetryOnConflict(add));
+  *response.mutable_ruleset() = PresentRuleset(rules->info(), request.form());
+  return response;
+}
+
+absl::Status ScriptRegistry::CheckNotBuiltIn(std::string_view name) const {
+  ASSIGN_OR_RETURN(const Ruleset* built_in, Registry::Lookup(name, ""));
+  if (built_in == nullptr) return absl::OkStatus();
+  return Invalid("name: {} is a built-in game; give yours another name", Quote(name));
+}
+
 absl::StatusOr<v1::GetScriptResponse> ScriptRegistry::GetScript(
     const v1::GetScriptRequest& request) const {
   ASSIGN_OR_RETURN(const Ruleset* ruleset, Find(request.game(), request.version()));
   const RulesetInfo& info = ruleset->info();
+  if (info.log_only)
+    return Invalid("game: {} is log-only: it has no script, and no rules for bots", info.name);
   if (info.sandbox == 0) return Invalid("game: {} is built in, and has no script", info.name);
   ASSIGN_OR_RETURN(StoredScript script, ReadScript(store_, info.version));
 
@@ -162,6 +186,10 @@ absl::StatusOr<v1::Ruleset> ScriptRegistry::Describe(const std::string& name,
                                                      v1::PayloadForm form) const {
   ASSIGN_OR_RETURN(const Ruleset* built_in, Registry::Lookup(name, version));
   if (built_in != nullptr) return PresentRuleset(built_in->info(), form);
+
+  if (version == log_only::kNamedVersion) {
+    return PresentRuleset(log_only::NewNamedRules(name)->info(), form);
+  }
 
   v1::Document profile;
   RulesetInfo info{
@@ -209,6 +237,7 @@ absl::StatusOr<const Ruleset*> ScriptRegistry::Lookup(std::string_view name,
   ASSIGN_OR_RETURN(const auto row, store_.Get(Table::kScripts, GameKey(name)));
   ASSIGN_OR_RETURN(const auto versions, DecodeVersions(name, row));
   if (version.empty() && !versions.empty()) return Load(name, versions.back());
+  if (std::ranges::count(versions, version) > 0) return Load(name, version);
 
   // A stored source runs in any sandbox that a version names, so that an export from a store which
   // added it earlier, or later, imports to the same digests.
@@ -226,14 +255,13 @@ absl::StatusOr<const Ruleset*> ScriptRegistry::Load(std::string_view name,
   // Without the lock, so that a slow script blocks no other game. Of two that race, one is kept.
   ASSIGN_OR_RETURN(auto script, LoadStored(store_, name, version));
   const MutexLock lock(mutex_);
-  return loaded_.emplace(version, std::move(script)).first->second.get();
+  return loaded_.emplace(std::pair(name, version), std::move(script)).first->second.get();
 }
 
 const Ruleset* ScriptRegistry::Cached(std::string_view name, std::string_view version) const {
   const MutexLock lock(mutex_);
-  const auto found = loaded_.find(version);
-  if (found == loaded_.end() || found->second->info().name != name) return nullptr;
-  return found->second.get();
+  const auto found = loaded_.find({std::string(name), std::string(version)});
+  return found != loaded_.end() ? found->second.get() : nullptr;
 }
 
 }  // namespace scoresheet

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -15,7 +16,8 @@
 
 namespace scoresheet {
 
-// The built-in games, and the scripts in a store, which must outlive it. Thread-safe.
+// The built-in games, and the scripts and named log-only games in a store, which must outlive it.
+// Thread-safe.
 //
 // Only what a hash names is cached, since that cannot change. Which versions there are, and which
 // is the newest, is always asked of the store, so servers that share one agree.
@@ -23,7 +25,7 @@ class ScriptRegistry final : public Registry {
  public:
   ScriptRegistry(Store& store, const Registry& built_in) : Registry(built_in), store_(store) {}
 
-  // Blocks until the script is on disk.
+  // Blocks until the script, or the log-only game, is on disk.
   absl::StatusOr<v1::AddRulesetResponse> AddRuleset(const v1::AddRulesetRequest& request);
   absl::StatusOr<v1::GetScriptResponse> GetScript(const v1::GetScriptRequest& request) const;
 
@@ -35,6 +37,9 @@ class ScriptRegistry final : public Registry {
   absl::StatusOr<size_t> CountVersions(std::string_view name) const override;
 
  private:
+  absl::StatusOr<v1::AddRulesetResponse> AddLogOnly(const v1::AddRulesetRequest& request);
+  absl::Status CheckNotBuiltIn(std::string_view name) const;
+
   absl::StatusOr<const Ruleset*> Lookup(std::string_view name,
                                         std::string_view version) const override;
 
@@ -45,9 +50,9 @@ class ScriptRegistry final : public Registry {
   Store& store_;
   mutable Mutex mutex_;
 
-  // By version. Nothing is dropped, because matches point into it. An entry is the script's text
-  // and declarations: its interpreters are in a bounded pool.
-  mutable std::map<std::string, std::shared_ptr<const Ruleset>, std::less<>> loaded_
+  // By game and version. Nothing is dropped, because matches point into it. An entry is the
+  // script's text and declarations: its interpreters are in a bounded pool.
+  mutable std::map<std::pair<std::string, std::string>, std::shared_ptr<const Ruleset>> loaded_
       ABSL_GUARDED_BY(mutex_);
 };
 

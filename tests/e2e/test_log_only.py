@@ -7,6 +7,7 @@ import pytest
 from cli import DUEL, Cli
 from client import AUDITOR, act, refusal
 from harness import ROOT
+from test_evidence import export, verified
 
 
 @pytest.fixture
@@ -80,6 +81,48 @@ def test_a_long_match_is_read_from_its_snapshots(cli, client):
     state = json.loads(client.GetState(match="m", turn=299, viewer=AUDITOR).state.json)
     assert state == {"actions_by_seat": [150, 149]}
     assert cli.json("verify", "m")[-1]["events"] == 300
+
+
+def test_named_games_keep_their_figures_apart_and_last(server, cli):
+    for name in ("embers", "tides"):
+        assert cli.json("rules", "add", "--log-only", name)[0]["name"] == name
+    assert "Nothing to do" in cli("rules", "add", "--log-only", "tides").stdout
+    server.restart()
+    cli = Cli("--server", server.address)
+    assert [r["name"] for r in cli.json("rules", "list") if r["log_only"]] == [
+        "embers",
+        "log-only",
+        "tides",
+    ]
+    for game, value in (("embers", 1.5), ("tides", 4)):
+        effect = {"kind": "relic_effect", "source": "lantern", "value": value}
+        end = {"end": {"reason": "DECLARED", "winners": [0]}}
+        cli.store([{"game": game}, {"action": {"effects": [effect]}}, end])
+    (lantern,) = (line for line in cli.json("stats", "--game", "embers") if "source" in line)
+    assert (lantern["triggers"], lantern["total_value"]) == (1, 1.5)
+    assert "no rules for bots" in cli("simulate", "embers", status=1).stderr
+
+
+def test_the_pages_named_game_has_seats_text_fractions_and_places(cli, tmp_path):
+    page = (ROOT / "docs/reference/games/log-only.md").read_text()
+    text = re.findall(r"```jsonl\n(.*?)```", page, re.DOTALL)[1]
+    cli("rules", "add", "--log-only", "embers")
+    cli("import", "-", input=text)
+    (effect,) = cli.json("replay", "race")[0]["effects"]
+    assert (effect["seat"], effect["fractional_value"]) == (2, 1.5)
+    assert effect["description"] == "reported: The lantern flares."
+    verdict = verified(*export(cli, tmp_path, "race"))
+    assert (verdict["game"], verdict["log_only"]) == ("embers", True)
+    assert (verdict["outcome"]["winners"], verdict["outcome"]["ranks"]) == ([1], [2, 1, 3])
+
+    released = text.replace("embers", "log-only").replace("race", "old")
+    assert 'unknown field "seat"' in cli("import", "-", input=released, status=1).stderr
+
+
+def test_a_log_only_game_cannot_take_the_place_of_rules(cli):
+    cli("rules", "add", ROOT / "examples/lua/nim.lua", "--no-check")
+    for name, why in (("chess", "built-in"), ("nim", "has rules"), ("My Game", "a-z")):
+        assert why in cli("rules", "add", "--log-only", name, status=1).stderr
 
 
 def test_bots_cannot_play_it(cli):

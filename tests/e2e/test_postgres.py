@@ -40,6 +40,13 @@ def pair(url, tmp_path):
         yield one, two
 
 
+def test_a_log_only_game_added_to_one_server_is_played_on_the_other(pair):
+    one, two = pair
+    assert not any(ruleset["name"] == "embers" for ruleset in two.cli.json("rules", "list"))
+    one.cli("rules", "add", "--log-only", "embers")
+    assert two.client.create("m", "embers").match.version == "log-only-2"
+
+
 def test_two_servers_racing_for_a_turn_have_one_winner_1000_times(pair):
     clients = [server.client for server in pair]
     # Each knight goes out and back. The servers' squares differ, so a loser is never a duplicate.

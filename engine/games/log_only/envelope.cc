@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "engine/core/document.h"
@@ -15,8 +16,9 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::string_view kEnvelopeFields[] = {"data", "visible_to", "effects"};
-constexpr std::string_view kEffectFields[] = {"kind",  "source",  "target",
-                                              "value", "details", "visible_to"};
+constexpr std::string_view kEffectFields[] = {"kind",    "source",     "target", "value",
+                                              "details", "visible_to", "seat",   "text"};
+constexpr size_t kEffectFieldsInVersion1 = 6;
 constexpr size_t kMostLevels = limits::kJsonNesting - 4;
 constexpr int64_t kLargestValue = (int64_t{1} << 53) - 1;  // Every language holds it exactly.
 
@@ -54,6 +56,16 @@ absl::StatusOr<int64_t> ReadWhole(const Json& json, std::string_view path, int64
   return Invalid("{}: expected a whole number from {} to {}", path, least, most);
 }
 
+absl::StatusOr<double> ReadNumber(const Json& json, std::string_view path,
+                                  EnvelopeVersion version) {
+  if (version == EnvelopeVersion::k1) {
+    ASSIGN_OR_RETURN(const int64_t whole, ReadWhole(json, path, -kLargestValue, kLargestValue));
+    return static_cast<double>(whole);
+  }
+  if (json.is_number() && std::abs(json.get<double>()) <= kLargestValue) return json.get<double>();
+  return Invalid("{}: expected a number within ±{}", path, kLargestValue);
+}
+
 absl::StatusOr<std::string> ReadName(const Json& json, std::string_view path) {
   if (json.is_null()) return "";
   if (!json.is_string()) return Invalid("{}: expected a string, found {}", path, json.type_name());
@@ -75,7 +87,8 @@ absl::StatusOr<Audience> ReadAudience(const Json& json, std::string_view path, u
   return audience;
 }
 
-absl::StatusOr<std::vector<Detail>> ReadDetails(const Json& json, std::string_view path) {
+absl::StatusOr<std::vector<Detail>> ReadDetails(const Json& json, std::string_view path,
+                                                EnvelopeVersion version) {
   std::vector<Detail> details;
   if (json.is_null()) return details;
   if (!json.is_object()) return Invalid("{}: expected an object, found {}", path, json.type_name());
@@ -84,12 +97,11 @@ absl::StatusOr<std::vector<Detail>> ReadDetails(const Json& json, std::string_vi
       details.emplace_back(name, std::string_view(value.get_ref<const std::string&>()));
     } else if (value.is_boolean()) {
       details.emplace_back(name, value.get<bool>());
-    } else if (const auto number = ReadWhole(value, "", -kLargestValue, kLargestValue);
-               number.ok()) {
+    } else if (const auto number = ReadNumber(value, "", version); number.ok()) {
       details.emplace_back(name, *number);
     } else {
-      return Invalid("{}[{}]: expected a string, true, false or a whole number within ±{}", path,
-                     Quote(name), kLargestValue);
+      return Invalid("{}[{}]: expected a string, true, false or a {}number within ±{}", path,
+                     Quote(name), version == EnvelopeVersion::k1 ? "whole " : "", kLargestValue);
     }
   }
   return details;
@@ -97,10 +109,11 @@ absl::StatusOr<std::vector<Detail>> ReadDetails(const Json& json, std::string_vi
 
 // Telemetry reads some kinds alike in every game, so a report must keep to their meaning.
 absl::Status CheckKind(std::string_view kind, const Json& details, std::string_view path,
-                       uint32_t seats) {
+                       uint32_t seats, EnvelopeVersion version) {
   if (kind.empty()) return Invalid("{}.kind: a name is required", path);
   if (kind == effect_kind::kSwapApplied || kind == effect_kind::kSwapDropped ||
-      kind == effect_kind::kEffectsCut) {
+      kind == effect_kind::kEffectsCut ||
+      (kind == effect_kind::kRetracted && version == EnvelopeVersion::k2)) {
     return Invalid("{}.kind: only the server emits {}", path, kind);
   }
   if (kind != effect_kind::kOffered && kind != effect_kind::kGained && kind != effect_kind::kLost) {
@@ -116,20 +129,33 @@ absl::Status CheckKind(std::string_view kind, const Json& details, std::string_v
   return require("stacks", kMostCounted);
 }
 
-absl::StatusOr<Effect> ReadEffect(const Json& json, const std::string& path, uint32_t seats) {
-  RETURN_IF_ERROR(CheckObject(json, path, kEffectFields));
+absl::StatusOr<Effect> ReadEffect(const Json& json, const std::string& path, uint32_t seats,
+                                  EnvelopeVersion version) {
+  std::span<const std::string_view> fields = kEffectFields;
+  if (version == EnvelopeVersion::k1) fields = fields.first(kEffectFieldsInVersion1);
+  RETURN_IF_ERROR(CheckObject(json, path, fields));
   Effect effect{.reported = true};
   ASSIGN_OR_RETURN(effect.kind, ReadName(Member(json, "kind"), path + ".kind"));
   ASSIGN_OR_RETURN(effect.source, ReadName(Member(json, "source"), path + ".source"));
   ASSIGN_OR_RETURN(effect.target, ReadName(Member(json, "target"), path + ".target"));
   if (const Json& value = Member(json, "value"); !value.is_null()) {
-    ASSIGN_OR_RETURN(effect.value,
-                     ReadWhole(value, path + ".value", -kLargestValue, kLargestValue));
+    ASSIGN_OR_RETURN(const double number, ReadNumber(value, path + ".value", version));
+    effect.SetValue(number);
   }
-  ASSIGN_OR_RETURN(effect.details, ReadDetails(Member(json, "details"), path + ".details"));
+  if (const Json& seat = Member(json, "seat"); !seat.is_null()) {
+    ASSIGN_OR_RETURN(effect.seat, ReadWhole(seat, path + ".seat", 0, seats - 1));
+  }
+  if (const Json& text = Member(json, "text"); !text.is_null()) {
+    if (!text.is_string()) {
+      return Invalid("{}.text: expected a string, found {}", path, text.type_name());
+    }
+    if (text != "") effect.text = kReportedPrefix + text.get<std::string>();
+  }
+  ASSIGN_OR_RETURN(effect.details,
+                   ReadDetails(Member(json, "details"), path + ".details", version));
   ASSIGN_OR_RETURN(effect.audience,
                    ReadAudience(Member(json, "visible_to"), path + ".visible_to", seats));
-  RETURN_IF_ERROR(CheckKind(effect.kind, Member(json, "details"), path, seats));
+  RETURN_IF_ERROR(CheckKind(effect.kind, Member(json, "details"), path, seats, version));
   return effect;
 }
 
@@ -141,7 +167,8 @@ absl::StatusOr<Json> ReadOpaque(const Message& document, std::string_view name) 
   return json;
 }
 
-absl::StatusOr<Envelope> Envelope::Open(const Message& action, uint32_t seats) {
+absl::StatusOr<Envelope> Envelope::Open(const Message& action, uint32_t seats,
+                                        EnvelopeVersion version) {
   ASSIGN_OR_RETURN(Json json, ReadOpaque(action, "an action"));
   RETURN_IF_ERROR(CheckObject(json, "action", kEnvelopeFields));
   Envelope envelope;
@@ -155,7 +182,7 @@ absl::StatusOr<Envelope> Envelope::Open(const Message& action, uint32_t seats) {
   }
   for (size_t i = 0; i < effects.size(); ++i) {
     ASSIGN_OR_RETURN(envelope.effects.emplace_back(),
-                     ReadEffect(effects[i], fmt::format("action.effects[{}]", i), seats));
+                     ReadEffect(effects[i], fmt::format("action.effects[{}]", i), seats, version));
   }
   return envelope;
 }

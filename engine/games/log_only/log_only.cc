@@ -15,22 +15,23 @@ MessagePtr NewDocument(nlohmann::json object) {
   return document;
 }
 
-absl::StatusOr<Envelope> OpenStored(std::string_view action, uint32_t seats) {
+absl::StatusOr<Envelope> OpenStored(std::string_view action, uint32_t seats,
+                                    EnvelopeVersion version) {
   v1::Document document;
   if (!document.ParseFromArray(action.data(), static_cast<int>(action.size()))) {
     return Invalid("the action does not decode");
   }
-  return Envelope::Open(document, seats);
+  return Envelope::Open(document, seats, version);
 }
 
 // All the state there is: how often each seat has acted, and a running hash of the actions. The
 // hash gives each turn a digest of its own, by which `verify` pins an altered action to its turn.
 class Logbook final : public Game {
  public:
-  explicit Logbook(uint32_t seats) : actions_(seats) {}
+  Logbook(uint32_t seats, EnvelopeVersion version) : version_(version), actions_(seats) {}
 
   absl::Status Apply(Seat seat, std::string_view action, Context& context) override {
-    ASSIGN_OR_RETURN(Envelope envelope, OpenStored(action, seats()));
+    ASSIGN_OR_RETURN(Envelope envelope, OpenStored(action, seats(), version_));
     for (Effect& effect : envelope.effects) context.Emit([&] { return std::move(effect); });
     ++actions_[seat];
     history_ = Xxh3(Encode(history_, seat, action));
@@ -62,7 +63,7 @@ class Logbook final : public Game {
 
   std::string Describe(Seat seat, std::string_view action) const override {
     constexpr size_t kMostShownBytes = 200;
-    const absl::StatusOr<Envelope> envelope = OpenStored(action, seats());
+    const absl::StatusOr<Envelope> envelope = OpenStored(action, seats(), version_);
     if (!envelope.ok() || envelope->data.empty()) return fmt::format("seat {} acts", seat);
     const std::string data = envelope->data.front().dump();
     if (data.size() <= kMostShownBytes) return fmt::format("seat {} logs {}", seat, data);
@@ -72,12 +73,22 @@ class Logbook final : public Game {
  private:
   uint32_t seats() const { return static_cast<uint32_t>(actions_.size()); }
 
+  EnvelopeVersion version_;
   std::vector<uint32_t> actions_;
   uint64_t history_ = 0;
 };
 
 class LogOnlyRules final : public Ruleset {
  public:
+  LogOnlyRules() = default;
+
+  explicit LogOnlyRules(std::string_view name) : envelopes_(EnvelopeVersion::k2) {
+    info_.name = name;
+    info_.version = kNamedVersion;
+    info_.summary = "Its rules stay with its studio: opaque actions, reported effects.";
+    info_.api_version = 2;
+  }
+
   const RulesetInfo& info() const override { return info_; }
 
   std::vector<v1::Problem> Validate(const Message& profile,
@@ -93,25 +104,26 @@ class LogOnlyRules final : public Ruleset {
   absl::StatusOr<std::unique_ptr<Game>> Start(const Message& setup, const Message& /*profile*/,
                                               uint32_t seats, Context& /*context*/) const override {
     RETURN_IF_ERROR(ReadOpaque(setup, "a setup").status());
-    return std::make_unique<Logbook>(seats);
+    return std::make_unique<Logbook>(seats, envelopes_);
   }
 
   // The effects are left out even for the action's own seat: the referee may have sent it.
   absl::StatusOr<MessagePtr> ViewAction(Seat seat, std::string_view action,
                                         Viewer viewer) const override {
     if (viewer.is_auditor()) return Unpack(action);
-    ASSIGN_OR_RETURN(Envelope envelope, OpenStored(action, limits::kSeats));
+    ASSIGN_OR_RETURN(Envelope envelope, OpenStored(action, limits::kSeats, envelopes_));
     if (!viewer.Knows(seat) && !envelope.audience.Includes(viewer)) return MessagePtr();
     return NewDocument(std::move(envelope.data));
   }
 
   std::string Describe(const Effect& effect) const override {
-    return (effect.reported ? "reported: " : "") + effect.ToString();
+    return (effect.reported ? kReportedPrefix : "") + effect.ToString();
   }
 
  private:
+  const EnvelopeVersion envelopes_ = EnvelopeVersion::k1;
   const v1::Document empty_;
-  const RulesetInfo info_{
+  RulesetInfo info_{
       .name = "log-only",
       .version = "1",
       .summary = "Any game whose rules stay with its studio: opaque actions, reported effects.",
@@ -129,6 +141,10 @@ class LogOnlyRules final : public Ruleset {
 const Ruleset& Rules() {
   static const LogOnlyRules rules;
   return rules;
+}
+
+std::shared_ptr<const Ruleset> NewNamedRules(std::string_view name) {
+  return std::make_shared<LogOnlyRules>(name);
 }
 
 void Register(Registry& registry) { registry.Add(std::make_shared<LogOnlyRules>()); }

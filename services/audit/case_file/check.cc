@@ -7,6 +7,7 @@
 #include "engine/core/fold.h"
 #include "engine/core/json.h"
 #include "engine/core/status.h"
+#include "engine/games/log_only/log_only.h"
 #include "engine/script/script.h"
 #include "services/audit/case_file/format.h"
 #include "services/base/json_diff.h"
@@ -169,14 +170,18 @@ class CaseChecker {
     const storage::v1::MatchHeader& header = match_.header;
     if (header.sandbox() == 0) {
       if (!source.empty()) return Damaged("it has a script, but its rules are built in");
-      return games_.Find(header.game(), header.version());
+      if (header.version() != log_only::kNamedVersion) {
+        return games_.Find(header.game(), header.version());
+      }
+      own_rules_ = log_only::NewNamedRules(header.game());
+      return own_rules_.get();
     }
-    ASSIGN_OR_RETURN(script_, LoadScript(source, header.sandbox(), Pass::kReplay));
-    if (script_->info().version != header.version() ||
-        script_->info().name != header.game()) {
+    ASSIGN_OR_RETURN(own_rules_, LoadScript(source, header.sandbox(), Pass::kReplay));
+    if (own_rules_->info().version != header.version() ||
+        own_rules_->info().name != header.game()) {
       return Damaged("the script is not the one that the header pins");
     }
-    return script_.get();
+    return own_rules_.get();
   }
 
   bool MatchesChain(const v1::SignedReceipt& receipt) const {
@@ -198,7 +203,7 @@ class CaseChecker {
   const std::optional<v1::SignedReceipt>& receipt_;
   MatchRecord match_;
   Identities identities_;
-  std::shared_ptr<const Ruleset> script_;  // Before the fold, which points into it.
+  std::shared_ptr<const Ruleset> own_rules_;  // Before the fold, which points into it.
   std::optional<Fold> fold_;
   Bytes32 chain_{};
   Event proposed_;  // The last proposal, and the last that was approved.

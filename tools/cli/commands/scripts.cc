@@ -88,18 +88,23 @@ class CheckOptions {
 class RulesAddCommand final : public ClientCommand {
  public:
   void DeclareOptions(Arguments& arguments) override {
-    arguments.Path("FILE", path_, "A Lua script; - is standard input");
+    arguments.Path("[FILE]", path_, "A Lua script; - is standard input");
+    arguments.Text("--log-only NAME", log_only_, "Instead, add a game that has no rules here");
     arguments.Switch("--no-check", no_check_, "Add it without playing it first");
     check_.Declare(arguments);
   }
 
   absl::StatusOr<Exit> Run() override {
-    ASSIGN_OR_RETURN(const ConformanceOptions options, check_.Read());
-    ASSIGN_OR_RETURN(ScriptFile script, ReadScriptFile(path_, output_));
-    if (!no_check_ && !Passes(*script.ruleset, options)) return Exit::kFinding;
+    if (path_.empty() == log_only_.empty()) return CouldNotRun("give one of FILE and --log-only");
     v1::AddRulesetRequest request;
+    request.set_log_only(log_only_);
     request.set_no_check(no_check_);
-    request.set_source(std::move(script.source));
+    if (!path_.empty()) {
+      ASSIGN_OR_RETURN(const ConformanceOptions options, check_.Read());
+      ASSIGN_OR_RETURN(ScriptFile script, ReadScriptFile(path_, output_));
+      if (!no_check_ && !Passes(*script.ruleset, options)) return Exit::kFinding;
+      request.set_source(std::move(script.source));
+    }
     RETURN_IF_ERROR(Connect(StoreUse::kCreate));
     ASSIGN_OR_RETURN(const auto added, client().Call(request));
 
@@ -151,6 +156,7 @@ class RulesAddCommand final : public ClientCommand {
   }
 
   std::string path_;
+  std::string log_only_;
   bool no_check_ = false;
   CheckOptions check_;
   ScriptOutput output_{ScriptOutput::Show::kBesideFault};
