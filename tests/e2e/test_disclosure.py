@@ -8,11 +8,12 @@ import re
 
 import grpc
 import pytest
-from client import METHODS, act, payload, resign
+from client import AUDITOR, METHODS, act, payload, resign
+from databases import wait_until
 from harness import ROOT
 from tokens import ROLES, KeyedServer
 
-# Each seat is dealt a card from the setup, and discards in secret.
+# Each seat is dealt a card from the setup, and discards in secret. A discard may set secret timers.
 CARDS = """
 return {
   name = "%s",
@@ -22,7 +23,9 @@ return {
     state.discards[#state.discards + 1] = action.discard
     ctx.emit { kind = "relic_effect", source = action.discard, value = 1, visible_to = { seat } }
     ctx.emit { kind = "shout", source = action.shout or "pass", visible_to = "all" }
+    for name, ms in pairs(action.timers or {}) do ctx.set_timer(name, ms) end
   end,
+  on_timer = function(state, name) assert(name:sub(-3) ~= "dud") end,
   view = function(state, seat) return { hand = seat and state.hands[seat + 1] } end,
   legal_actions = function(state, seat) return { { discard = state.hands[seat + 1] } } end,
 }
@@ -30,6 +33,7 @@ return {
 SEED = b"marked seed of thirty-two bytes!"
 MARKERS = {
     "another seat's secrets": [b"marked_card", b"marked_discard"],
+    "a secret timer's name": [b"marked_fuse", b"marked_dud", b"marked_bomb"],
     "the seed": [SEED],
     "a private label": [b"marked-address"],
     "a label that `--analyst-label` names": [b"marked-class"],
@@ -38,6 +42,8 @@ MARKERS = {
     "another player's run, in another game": [b"marked_shout", b"marked_treasure"],
 }
 HANDS = payload({"hands": ["own_card", "marked_card"]})
+# One fires, one is dropped, and one is still to come.
+TIMERS = {"marked_dud": 1, "marked_fuse": 2, "marked_bomb": 86_400_000}
 VIEWERS = [None, {"auditor": {}}, {"analyst": {}}, {"spectator": {}}, {"seat": 0}, {"seat": 1}]
 WHEN = {
     "✓": {"open", "ended", "revealed"},
@@ -94,7 +100,7 @@ def requests_about(match, backups):
         "ReportViews": {**one, "reports": [{"hash": "h"}]},
         "ListReports": one,
         "FindDesync": one,
-        "ExplainTurn": {**one, "turn": 2},
+        "ExplainTurn": {**one, "turn": 3 if match == "m" else 2},
         "ExplainMatch": one,
         "DiffState": {**one, "to_turn": 2},
         "ListAttempts": one,
@@ -178,7 +184,9 @@ def studio(request, tmp_path_factory):
         for match, shout in (("m", "pass"), ("run", "marked_shout")):
             discard = "marked_discard" if match == "m" else "junk"
             admin.append(match, act(0, 1, {"discard": "own_discard"}))
-            admin.append(match, act(1, 1, {"discard": discard, "shout": shout}))
+            timers = TIMERS if match == "m" else {}
+            admin.append(match, act(1, 1, {"discard": discard, "shout": shout, "timers": timers}))
+        wait_until(lambda: len(admin.events("m", viewer=AUDITOR)) == 4)
         admin.ReportViews(match="m", reports=[{"seat": 1, "view": '{"hand":"marked_card"}'}])
         assert not answer(admin, "Append", {"match": "m", "events": [act(1, 2, {})]})[1]
         if request.param != "open":
