@@ -10,12 +10,25 @@ from pathlib import Path
 
 from neighbours import neighbours
 from reads import reads
+from timers import timers
 from works import Bench, Result, batches, cluster, disk, files, live, memory, turns, unary
 
 ROOT = Path(__file__).resolve().parents[2]
 WORKS = {
     work.__name__: work
-    for work in [batches, live, unary, files, disk, turns, reads, memory, cluster, neighbours]
+    for work in [
+        batches,
+        live,
+        unary,
+        files,
+        disk,
+        turns,
+        reads,
+        memory,
+        cluster,
+        timers,
+        neighbours,
+    ]
 }
 
 

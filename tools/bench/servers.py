@@ -63,9 +63,9 @@ def _serve(
 
 
 @contextmanager
-def scoresheet(program: Path, *options: str) -> Iterator[Running]:
+def scoresheet(program: Path, *options: str, http: str = "off") -> Iterator[Running]:
     def command(_: Path, port: int) -> list[str]:
-        usual = ["--data=data", "--http=off", f"--listen=127.0.0.1:{port}"]
+        usual = ["--data=data", f"--http={http}", f"--listen=127.0.0.1:{port}"]
         return [str(program), "serve", *usual, *options]
 
     with _serve(command, "listening on", "127.0.0.1:{}") as server:
