@@ -1,4 +1,5 @@
 #include <charconv>
+#include <chrono>
 #include <set>
 
 #include "engine/core/lru_cache.h"
@@ -42,7 +43,7 @@ class EffectPage {
   // A page is bounded by work as well as bytes, so that a selective filter cannot occupy a thread.
   bool full() const {
     return bytes_ >= kPageBytes || work_ >= kWorkPerPage ||
-           (work_ > kWorkPerMatch && TimeSliceIsUp());
+           (work_ > kWorkPerMatch && TimeSliceIsUp() && Clock::now() >= run_until_);
   }
   bool idle() const { return work_ == 0; }
 
@@ -76,8 +77,12 @@ class EffectPage {
       playback = std::make_unique<Playback>(std::move(start));
       if (!Collect(match, playback->fold(), effects)) return 0;
     } else if (playback == nullptr || playback->events() != first - 1) {
+      const Clock::time_point began = Clock::now();
       ASSIGN_OR_RETURN(Playback resumed, Playback::AfterEvents(repository_, match, first - 1));
       playback = std::make_unique<Playback>(std::move(resumed));
+      // Finding its place may use up a page's time. So it goes on for as long again, or else each
+      // page would fold from the snapshot to give one event.
+      if (work_ <= kWorkPerMatch) run_until_ = Clock::now() + (Clock::now() - began);
     }
     for (; playback->events() < last && !full(); ++work_) {
       effects.clear();
@@ -110,6 +115,8 @@ class EffectPage {
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   static constexpr size_t kWorkPerPage = 100'000;  // In events.
   static constexpr size_t kWorkPerMatch = 10;
 
@@ -149,6 +156,7 @@ class EffectPage {
   google::protobuf::RepeatedPtrField<v1::MatchEffect>& page_;
   size_t bytes_ = 0;
   size_t work_ = 0;
+  Clock::time_point run_until_;
 };
 
 absl::Status AuditorRequired() {
