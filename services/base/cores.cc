@@ -1,9 +1,12 @@
 #include "services/base/cores.h"
 
 #include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <fstream>
 #include <string>
 #include <thread>
@@ -45,6 +48,25 @@ std::optional<double> ProcessorQuota(const std::filesystem::path& root,
     }
     if (group.empty()) return lowest;
   }
+}
+
+// Niceness only sets a thread's share. From Linux 6.12, one that wakes preempts one with a longer
+// time slice, and would otherwise wait for that slice to end, at each hop of a move.
+void GiveWay(int niceness) {
+  constexpr uint64_t kSliceNsPerStep = 5'000'000;
+  struct {  // As sched_setattr(2) has it. Debian 12's libc lacks the call.
+    uint32_t size = 48;
+    uint32_t policy = SCHED_OTHER;
+    uint64_t flags = 0;
+    int32_t nice = 0;
+    uint32_t priority = 0;
+    uint64_t runtime_ns = 0;
+    uint64_t deadline_ns = 0;
+    uint64_t period_ns = 0;
+  } attributes;
+  attributes.nice = nice(niceness);  // On Linux, it is this thread's alone.
+  attributes.runtime_ns = kSliceNsPerStep * niceness;
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 }  // namespace scoresheet

@@ -1,10 +1,7 @@
 #include "services/base/executor.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
-#include <tuple>
 #include <utility>
 
 namespace scoresheet {
@@ -83,7 +80,7 @@ bool Executor::LineUp(Tenant& tenant) {
 }
 
 void Executor::Work(int niceness) {
-  std::ignore = nice(niceness);  // On Linux, it is this thread's alone.
+  if (niceness > 0) GiveWay(niceness);
   current_executor = this;
   MutexLock lock(mutex_);
   while (!closing_ || !tenants_.empty()) {

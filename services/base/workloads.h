@@ -19,7 +19,8 @@ struct Workload {
 struct Workloads {
   // Without `shared`, one command has the server to itself, and nothing need give way.
   explicit Workloads(bool shared)
-      : bulk("bulk", shared ? 5 : 0),
+      : scripts("scripts", shared ? 2 : 0),
+        bulk("bulk", shared ? 5 : 0),
         reads("reads", shared ? 5 : 0),
         jobs("jobs", shared ? 10 : 0) {}
 
@@ -31,11 +32,11 @@ struct Workloads {
 
   std::array<Workload*, 5> all() { return {&play, &scripts, &bulk, &reads, &jobs}; }
 
-  Workload play{"play", 0};        // Small writes to matches of compiled games.
-  Workload scripts{"scripts", 0};  // Writes that run a script. Its tenants are games.
-  Workload bulk;                   // Decoding large requests, and drafting large batches.
-  Workload reads;                  // Calls that a person waits for.
-  Workload jobs;                   // Calls whose work grows with the store, and imports.
+  Workload play{"play", 0};  // Small writes to matches of compiled games.
+  Workload scripts;          // Writes that run a script. Its tenants are games.
+  Workload bulk;             // Decoding large requests, and drafting large batches.
+  Workload reads;            // Calls that a person waits for.
+  Workload jobs;             // Calls whose work grows with the store, and imports.
 };
 
 }  // namespace scoresheet
