@@ -96,8 +96,8 @@ void Recorder::Run(MatchQueue& queue) {
   Draft draft(repository_, queue.id, *std::move(match), queue.now_ms ? *queue.now_ms : now_ms_());
   absl::Status verdict = queue.running->write(draft);
   // A refusal discards its draft, so due timers are a write of their own, and the job runs again.
-  const bool timers_first = draft.waits_for_timer();
-  if (timers_first) {
+  queue.wrote_timers = draft.waits_for_timer();
+  if (queue.wrote_timers) {
     queue.now_ms = draft.now_ms();
     verdict = draft.RedraftAsDueTimers();
   }
@@ -120,15 +120,14 @@ void Recorder::Run(MatchQueue& queue) {
   queue.next_weight = queue.match != nullptr ? CacheWeight(*queue.match) : 0;
   if (!commits) return Finish(queue, verdict);
 
-  repository_.store().Enqueue(std::move(transaction),
-                              [this, &queue, timers_first](const absl::Status& status) {
-                                if (status.ok() && timers_first) return StartLater(queue);
-                                if (!status.ok()) queue.match = nullptr;
-                                if (!IsConflict(status)) return Finish(queue, status);
-                                if (++queue.attempts == kMaxWriteAttempts)
-                                  return Finish(queue, TooManyConflicts());
-                                StartLater(queue);
-                              });
+  const auto committed = [this, &queue](const absl::Status& status) {
+    if (status.ok() && queue.wrote_timers) return StartLater(queue);
+    if (!status.ok()) queue.match = nullptr;
+    if (!IsConflict(status)) return Finish(queue, status);
+    if (++queue.attempts == kMaxWriteAttempts) return Finish(queue, TooManyConflicts());
+    StartLater(queue);
+  };
+  repository_.store().Enqueue(std::move(transaction), committed);
 }
 
 void Recorder::StartLater(MatchQueue& queue) {

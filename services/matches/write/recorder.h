@@ -53,12 +53,13 @@ class Recorder {
   void Submit(Job job) { Submit({&job, 1}); }
 
  private:
-  // A match that is being written, or is cached. While it has a job, the first four fields belong
+  // A match that is being written, or is cached. While it has a job, the first five fields belong
   // to whichever thread runs that; `mutex_` guards the rest.
   struct MatchQueue {
     std::unique_ptr<LiveMatch> match;
     uint32_t next_weight = 0;  // Of `match`, once the job is done.
     int attempts = 0;
+    bool wrote_timers = false;  // In place of the job's own write.
     Time now_ms;  // Set once the job has waited for timers, so that no later one gets before it.
     const std::string id;
     uint32_t weight = 0;
