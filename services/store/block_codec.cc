@@ -120,23 +120,30 @@ bool Extend(Block& block, std::string_view part) {
 
 }  // namespace
 
-absl::Status CheckBlocks(const MatchWrite& write) {
+absl::Status EncodeBlocks(MatchWrite& write) {
   if (write.header && write.expected_events != 0) return Invalid("a new match has no events yet");
-  uint32_t events = write.expected_events;
-  const Event* before = nullptr;
-  for (const Block& block : write.blocks) {
+  EncodedBlocks& encoded = write.encoded;
+  for (const Block& block : std::exchange(write.blocks, {})) {
+    uint32_t events = write.expected_events + encoded.new_events;
     if (block.events.empty() || events % kBlockEvents + block.events.size() > kBlockEvents ||
-        (before != nullptr && events % kBlockEvents != 0)) {
+        (encoded.new_events > 0 && events % kBlockEvents != 0)) {
       return Invalid("the events after {} are not cut where blocks end", events);
     }
+    if (encoded.new_events == 0) {
+      encoded.turns_before = encoded.last_turn = TurnsBefore(block.events.front());
+    }
     for (const Event& event : block.events) {
-      if (event.sequence != ++events || (before != nullptr && !Follows(event, *before))) {
+      if (event.sequence != ++events || TurnsBefore(event) != encoded.last_turn) {
         return Invalid("event {} has the sequence {} and the turn {}, which do not follow on",
                        events, event.sequence, event.turn);
       }
       if (!FitsMark(event)) return Invalid("event {} has an unknown seat, sender or kind", events);
-      before = &event;
+      encoded.last_turn = event.turn;
     }
+    encoded.blocks.push_back(EncodeBlock(block));
+    encoded.new_events += block.events.size();
+    encoded.last_block_turn = block.events.front().turn;
+    encoded.last_chain = block.chain;
   }
   return absl::OkStatus();
 }

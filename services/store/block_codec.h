@@ -12,11 +12,12 @@
 
 namespace scoresheet {
 
-// Fails unless the blocks follow on from `expected_events`, are cut where blocks end, and hold only
-// what EncodeBlock can keep: sequences and turns that count up, and seats within the limit.
-absl::Status CheckBlocks(const MatchWrite& write);
+// Moves the write's `blocks` to its `encoded`. It fails unless they follow on, are cut where blocks
+// end, and hold only what can be kept: sequences and turns that count up, and seats within the
+// limit.
+absl::Status EncodeBlocks(MatchWrite& write);
 
-// `block` has passed CheckBlocks.
+// `block` must be one that EncodeBlocks would take.
 std::string EncodeBlock(const Block& block);
 
 // Empty if the bytes are not a block.

@@ -20,11 +20,11 @@ size_t RowBytes(const std::vector<Row>& rows) {
   return bytes;
 }
 
-absl::Status CheckTransaction(const Transaction& transaction) {
+absl::Status CheckAndEncode(Transaction& transaction) {
   for (const Row& row : transaction.writes) {
     RETURN_IF_ERROR(CheckLimit("a row's key", row.key.size(), kRowKeyBytes, "bytes"));
   }
-  return transaction.match ? CheckBlocks(*transaction.match) : absl::OkStatus();
+  return transaction.match ? EncodeBlocks(*transaction.match) : absl::OkStatus();
 }
 
 std::vector<std::string> TakeWrittenIds(std::span<PendingCommit> group) {
@@ -71,22 +71,17 @@ class CommitMetrics {
 }  // namespace
 
 PendingCommit PendingCommit::From(Transaction transaction, Store::Done done) {
-  PendingCommit pending{.transaction = std::move(transaction), .done = std::move(done)};
+  EncodedBlocks encoded;
+  if (transaction.match) encoded = std::move(transaction.match->encoded);
+  PendingCommit pending{std::move(encoded), std::move(transaction), 0, std::move(done)};
   pending.bytes = sizeof(pending) + RowBytes(pending.transaction.conditions) +
                   RowBytes(pending.transaction.writes);
   if (!pending.transaction.match) return pending;
 
-  MatchWrite& write = *pending.transaction.match;
+  const MatchWrite& write = *pending.transaction.match;
   pending.bytes += write.id.size() + (write.header ? write.header->size() : 0) +
                    (write.summary ? write.summary->size() : 0);
-  if (!write.blocks.empty()) pending.turns_before = TurnsBefore(write.blocks[0].events[0]);
-  for (const Block& block : std::exchange(write.blocks, {})) {
-    pending.bytes += pending.blocks.emplace_back(EncodeBlock(block)).size();
-    pending.new_events += block.events.size();
-    pending.last_block_turn = block.events.front().turn;
-    pending.last_turn = block.events.back().turn;
-    pending.last_chain = block.chain;
-  }
+  for (const std::string& block : pending.blocks) pending.bytes += block.size();
   return pending;
 }
 
@@ -106,7 +101,7 @@ Committer::~Committer() {
 }
 
 void Committer::Enqueue(Transaction transaction, Store::Done done) {
-  if (absl::Status status = CheckTransaction(transaction); !status.ok()) {
+  if (absl::Status status = CheckAndEncode(transaction); !status.ok()) {
     return done(std::move(status));
   }
   PendingCommit pending = PendingCommit::From(std::move(transaction), std::move(done));

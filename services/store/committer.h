@@ -10,23 +10,16 @@
 #include <thread>
 #include <vector>
 
-#include "absl/container/inlined_vector.h"
 #include "engine/core/mutex.h"
 #include "services/store/store.h"
 
 namespace scoresheet {
 
 // A queued transaction. Its blocks are encoded on the caller's thread, to spare the committer's.
-struct PendingCommit {
+struct PendingCommit : EncodedBlocks {
   static PendingCommit From(Transaction transaction, Store::Done done);
 
   Transaction transaction;  // Without its blocks.
-  absl::InlinedVector<std::string, 1> blocks;
-  uint32_t new_events = 0;
-  uint32_t turns_before = 0;     // How many actions precede the first new event.
-  uint32_t last_block_turn = 0;  // The turn of the last block's first new event.
-  uint32_t last_turn = 0;
-  Bytes32 last_chain{};
   size_t bytes = 0;
   Store::Done done;
   absl::Status outcome;

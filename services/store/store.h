@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "engine/core/event.h"
@@ -50,6 +51,16 @@ enum class Notice : uint8_t {
   kLast = kRemoved,
 };
 
+// Consecutive blocks as they are stored, in a tenth of the memory. EncodeBlocks makes them.
+struct EncodedBlocks {
+  absl::InlinedVector<std::string, 1> blocks;
+  uint32_t new_events = 0;
+  uint32_t turns_before = 0;     // How many turns precede the first event.
+  uint32_t last_block_turn = 0;  // The turn of the last block's first new event.
+  uint32_t last_turn = 0;
+  Bytes32 last_chain{};
+};
+
 // Adds events to a match if it has exactly `expected_events`, or creates one if its id is unused.
 struct MatchWrite {
   std::string id;
@@ -61,6 +72,7 @@ struct MatchWrite {
   // The chain value that the blocks follow. A store that a failover can rewind checks it, since
   // the match may by then have the same number of different events.
   std::optional<Bytes32> expected_chain;
+  EncodedBlocks encoded;  // New events that come before `blocks`.
 };
 
 // The numbers are part of the stored format.

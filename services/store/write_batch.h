@@ -81,7 +81,7 @@ class WriteBatch {
     if (!creates && write.expected_chain && !HasChain(*tip, *write.expected_chain)) {
       return Refuse(v1::REASON_STALE_STATE, "match {} now has other events", Quote(write.id));
     }
-    // CheckBlocks has checked the write's own events, but not how they join the stored ones. A
+    // EncodeBlocks has checked the write's own events, but not how they join the stored ones. A
     // break would damage the block, and an unknown notice would stop every reader of the feed.
     RET_CHECK(creates || pending.new_events == 0 || pending.turns_before == tip->turns);
     RET_CHECK(write.notice <= Notice::kLast);

@@ -65,7 +65,7 @@ def test_stats_of_very_many_sources(server, client, scan):
 
 
 def test_an_import_of_many_tiny_events(server, client):
-    chunks, each = 40, 10_000
+    chunks, each = 100, 10_000
     chunk = {"events": [{"action": {"proto": b""}}] * each, "continues": True}
     first = {"spec": {"match": "m", "game": "log-only"}, "continues": True}
     before = peak_mib(server.process)

@@ -14,6 +14,7 @@
 #include "services/base/secrets.h"
 #include "services/matches/open_seeds.h"
 #include "services/matches/playback.h"
+#include "services/store/block_codec.h"
 
 namespace scoresheet {
 namespace {
@@ -246,6 +247,8 @@ absl::StatusOr<const Event*> Draft::Keep(Event&& event) {
 
   std::vector<Block>& blocks = transaction_.match->blocks;
   if (blocks.empty() || BlockOf(blocks.back().events.back().sequence) != BlockOf(event.sequence)) {
+    constexpr size_t kMostUnencoded = 64;  // An import or a fork may have a million events.
+    if (blocks.size() == kMostUnencoded) RETURN_IF_ERROR(EncodeBlocks(*transaction_.match));
     blocks.emplace_back();
   }
   Block& block = blocks.back();

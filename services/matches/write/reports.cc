@@ -164,10 +164,12 @@ absl::StatusOr<std::optional<std::string>*> ReportWriter::Touch(const std::strin
 }
 
 void ReportWriter::Finish() {
-  for (auto& [key, row] : rows_) {
-    if (row.after != row.before) draft_.Write({Table::kReports, key, std::move(row.after)});
-  }
   if (!rows_.empty()) draft_.Require(NotPruned(draft_.id()));
+  while (!rows_.empty()) {
+    auto row = rows_.extract(rows_.begin());
+    if (row.mapped().after == row.mapped().before) continue;
+    draft_.Write({Table::kReports, std::move(row.key()), std::move(row.mapped().after)});
+  }
 }
 
 ReportReader::ReportReader(const Store& store, const std::string& match, uint32_t turn,
