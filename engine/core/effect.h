@@ -40,7 +40,6 @@ struct Effect {
   std::vector<Detail> details;
   Audience audience;
   bool reported = false;      // A client said that it happened: no rule derived it.
-  std::optional<Seat> owner;  // Whose it is in a player's figures, if no detail `seat` says so.
 
   std::optional<Seat> seat;                // Whose effect it is.
   std::string text;                        // Its line for people.

@@ -23,7 +23,7 @@ std::optional<int64_t> NamedSeat(const Effect& effect) {
     const auto* number = std::get_if<int64_t>(&detail.value);
     if (number != nullptr && detail.name == "seat") return *number;
   }
-  return effect.owner;
+  return std::nullopt;
 }
 
 bool IsAmong(std::span<const Seat> seats, Seat seat) {

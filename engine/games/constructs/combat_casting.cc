@@ -21,7 +21,7 @@ Effect DuelEffect(std::string_view kind, std::string_view source, uint32_t const
           .value = value,
           .details = std::move(details),
           .audience = Audience::Everyone(),
-          .owner = SeatOf(doer)};
+          .seat = SeatOf(doer)};
 }
 
 void Combat::Cast(uint32_t caster, int64_t speed) {

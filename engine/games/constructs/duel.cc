@@ -166,7 +166,7 @@ Seat Duel::Judge(Context& context) const {
                   .target = fmt::format("seat {}", winner),
                   .value = value,
                   .audience = Audience::Everyone(),
-                  .owner = winner};
+                  .seat = winner};
   };
   if (lead == 0) context.Emit([&] { return announce("roll", "tie", winner); });
   context.Emit([&] { return announce("duel_won", Decided() ? "knockout" : "turn_limit", turn_); });

@@ -66,7 +66,7 @@ void Match::BeginDuel(Context& context) {
                     .value = round_,
                     .details = {{"red", red}, {"green", green}, {"blue", blue}},
                     .audience = Audience::Everyone(),
-                    .owner = seat};
+                    .seat = seat};
     });
   }
   duel_ = Duel::Begin(teams_, profile_, context);
@@ -84,7 +84,7 @@ void Match::EndDuel(Seat winner, Context& context) {
                     .details = {{"against", TeamClass(teams_[Opponent(seat)].worn)},
                                 {"duels_won", teams_[seat].wins}},
                     .audience = Audience::Everyone(),
-                    .owner = seat};
+                    .seat = seat};
     });
   }
 }
