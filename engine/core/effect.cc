@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "engine/core/limits.h"
 #include "scoresheet/v1/event.pb.h"
@@ -84,20 +85,27 @@ size_t Effect::Bytes() const {
 }
 
 void CutToLimit(std::vector<Effect>& effects, size_t first) {
-  size_t bytes = 0;
-  for (size_t i = first; i < effects.size(); ++i) {
-    bytes += effects[i].Bytes();
-    if (bytes <= limits::kEffectBytesPerEvent) continue;
-    const auto left_out = static_cast<int64_t>(effects.size() - i);
-    const std::string reason =
-        fmt::format("one event's effects may have at most {} bytes", limits::kEffectBytesPerEvent);
-    effects.resize(i);
-    effects.push_back({.kind = effect_kind::kEffectsCut,
-                       .source = "limits",
-                       .value = left_out,
-                       .details = {{"reason", std::string_view{reason}}}});
-    return;
-  }
+  const std::span step = std::span(effects).subspan(first);
+  const auto count_fitting = [step] {
+    size_t count = 0;
+    for (size_t bytes = 0; count < step.size(); ++count) {
+      bytes += step[count].Bytes();
+      if (bytes > limits::kEffectBytesPerEvent) break;
+    }
+    return count;
+  };
+  if (count_fitting() == step.size()) return;
+  // Without its retraction, an undone turn would count in the figures.
+  std::stable_partition(step.begin(), step.end(), [](const Effect& e) { return e.retracts != 0; });
+  const size_t kept = count_fitting();
+  const std::string reason =
+      fmt::format("one event's effects may have at most {} bytes", limits::kEffectBytesPerEvent);
+  Effect cut{.kind = effect_kind::kEffectsCut,
+             .source = "limits",
+             .value = static_cast<int64_t>(step.size() - kept),
+             .details = {{"reason", std::string_view{reason}}}};
+  effects.resize(first + kept);
+  effects.push_back(std::move(cut));
 }
 
 Effect HoldingEffect(std::string_view kind, std::string_view relic, Seat seat, int64_t stage,

@@ -39,7 +39,7 @@ struct Effect {
   int64_t value = 0;
   std::vector<Detail> details;
   Audience audience;
-  bool reported = false;      // A client said that it happened: no rule derived it.
+  bool reported = false;  // A client said that it happened: no rule derived it.
 
   std::optional<Seat> seat;                // Whose effect it is.
   std::string text;                        // Its line for people.

@@ -108,6 +108,15 @@ TEST(Context, ARetractionIsAnEffectThatNamesItsTurn) {
   EXPECT_EQ(table.Effects("retracted").at(0).retracts, 1);
 }
 
+TEST(Context, ARetractionOutlastsTheCutOfEffectsPastTheirLimit) {
+  std::vector<Effect> effects = {{.text = std::string(limits::kEffectBytesPerEvent, 'x')},
+                                 {.retracts = 7}};
+  CutToLimit(effects, 0);
+  ASSERT_EQ(effects.size(), 2);
+  EXPECT_EQ(effects[0].retracts, 7);
+  EXPECT_EQ(effects[1].kind, "effects_cut");
+}
+
 TEST(Leavers, TheOthersPlayOnAndEverySeatGetsAPlace) {
   PotatoTable table;
   ASSERT_OK(table.Say(0, kPass));
