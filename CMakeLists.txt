@@ -14,6 +14,7 @@ endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Development.cmake)
 include(cmake/Targets.cmake)
+include(cmake/Precompiled.cmake)
 include(cmake/Calls.cmake)
 
 # Each layer may use only those before it.
@@ -21,6 +22,11 @@ set(SCORESHEET_LAYERS proto engine services tools tests)
 enable_testing()
 foreach(layer IN LISTS SCORESHEET_LAYERS)
   add_subdirectory(${layer})
+endforeach()
+
+# These spend their time in the layers below them, and -O1 compiles faster.
+foreach(target services_admin services_audit services_rules services_signing tools_cli_library)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
 include(cmake/Install.cmake)

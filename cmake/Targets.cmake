@@ -41,6 +41,7 @@ function(_scoresheet_configure target)
   target_link_libraries(${target} PUBLIC ${ARGN})
   # Library headers cost far more than our code, so several files are compiled as one.
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${SCORESHEET_UNITY} UNITY_BUILD_BATCH_SIZE 16)
+  scoresheet_use_precompiled(${target} ${ARGN})
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Werror -Wnon-virtual-dtor -Wimplicit-fallthrough -Wno-missing-field-initializers
     $<$<CXX_COMPILER_ID:Clang>:-Wthread-safety>)
@@ -80,10 +81,11 @@ function(scoresheet_test folder)
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()
 
-# scoresheet_protos(TARGET [ROOT FOLDER] FILES GLOB... [DEPENDS TARGET...]) compiles files
-# under ROOT, which is proto/ unless it is given.
+# scoresheet_protos(TARGET [ROOT FOLDER] FILES GLOB... [COLD REGEX] [DEPENDS TARGET...])
+# compiles files under ROOT, which is proto/ unless it is given. The messages of those that match
+# COLD are on no hot path, so they work by reflection, and have far less code to compile.
 function(scoresheet_protos target)
-  cmake_parse_arguments(arg "" ROOT "FILES;DEPENDS" ${ARGN})
+  cmake_parse_arguments(arg "" "ROOT;COLD" "FILES;DEPENDS" ${ARGN})
   set(root ${PROJECT_SOURCE_DIR}/proto)
   if(arg_ROOT)
     set(root ${arg_ROOT})
@@ -93,8 +95,12 @@ function(scoresheet_protos target)
 
   foreach(proto IN LISTS protos)
     string(REGEX REPLACE "\\.proto$" .pb stem ${SCORESHEET_GENERATED}/${proto})
+    set(mode speed)
+    if(arg_COLD AND proto MATCHES "${arg_COLD}")
+      set(mode code_size)
+    endif()
     add_custom_command(OUTPUT ${stem}.cc ${stem}.h
-      COMMAND protobuf::protoc -I ${root} --cpp_out=${SCORESHEET_GENERATED} ${root}/${proto}
+      COMMAND protobuf::protoc -I ${root} --cpp_out=${mode}:${SCORESHEET_GENERATED} ${root}/${proto}
       DEPENDS ${root}/${proto})
     list(APPEND outputs ${stem}.cc ${stem}.h)
   endforeach()
@@ -105,6 +111,7 @@ function(scoresheet_protos target)
   add_dependencies(${target} ${target}_sources)
   target_include_directories(${target} SYSTEM PUBLIC $<BUILD_INTERFACE:${SCORESHEET_GENERATED}>)
   target_link_libraries(${target} PUBLIC protobuf::libprotobuf ${arg_DEPENDS})
+  scoresheet_use_precompiled(${target})
   # Each of protoc's files has two static tables of the same names, which a unity build must rename.
   set_target_properties(${target} PROPERTIES
     UNITY_BUILD ${SCORESHEET_UNITY} UNITY_BUILD_UNIQUE_ID UNITY_ID UNITY_BUILD_CODE_BEFORE_INCLUDE [[

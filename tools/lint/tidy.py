@@ -28,6 +28,7 @@ WARNINGS = [
     "-Wno-deprecated-declarations",  # libstdc++'s own stable_sort uses one.
     "-Wno-unused-command-line-argument",  # The flags are GCC's.
 ]
+PRECOMPILED = re.compile(r" -Winvalid-pch.*? -include \S+")  # It would hide a missing #include.
 SOURCE_FOLDERS = ["engine", "services", "tools", "tests"]
 
 
@@ -61,7 +62,7 @@ def find_units(folders: list[str]) -> list[Unit]:
     for source in sorted({path for top in folders for path in (ROOT / top).rglob("*.cc")}):
         if source not in commands:
             sys.exit(f"{source} belongs to no CMake target, so its flags are unknown")
-        compiler, *words = shlex.split(commands[source])
+        compiler, *words = shlex.split(PRECOMPILED.sub("", commands[source]))
         unit = Unit(source.parent.relative_to(ROOT), [], compiler, words[: words.index("-o")])
         unit = units.setdefault(unit.folder, unit)
         unit.sources.append(source)
