@@ -1,5 +1,7 @@
 #include "services/matches/present.h"
 
+#include <fmt/format.h>
+
 #include "absl/strings/str_join.h"
 #include "engine/core/chain.h"
 #include "engine/core/json.h"
