@@ -105,7 +105,7 @@ def test_a_lapse_is_logged_once(pair, url):
     proposal = {"seat": 0, "propose": {"profile": {}}, "at": "2020-01-01T00:00:00Z"}
     pair[0].cli.store([opening, proposal])
     # An import sets no deadline, and a live proposal takes a minute, so the row is planted.
-    row = r"'\x04'::bytea || '0000000000000001m'::bytea, ''"
+    row = rf"'\x04'::bytea || '{1_577_836_860_000:016x}m'::bytea, ''"
     sql(url, f"INSERT INTO scoresheet.rows VALUES ({row})")
     two.ListEvents(match="m", after=1, wait_ms=PATIENCE_S * 500)
     one.append("m", {"seat": 1, "number": 1, "propose": {"profile": payload({})}})
