@@ -25,6 +25,9 @@ absl::StatusOr<uint32_t> ReadSeats(const RulesetInfo& info, const v1::MatchSpec&
 }
 
 absl::StatusOr<Bytes32> ReadSeed(const v1::MatchSpec& spec, const Bytes32& drawn_seed) {
+  if (spec.has_seed() && spec.seed().empty()) {
+    return Invalid("seed: it is empty, so anyone could guess it; leave it out for a random one");
+  }
   if (spec.has_seed()) return Sha256({spec.seed()});
   if (!spec.has_raw_seed()) return drawn_seed;
   if (const auto seed = ToBytes32(spec.raw_seed())) return *seed;

@@ -253,5 +253,10 @@ TEST(Snapshots, OneWithOtherSeatsIsRefused) {
                  DAMAGED, "does not decode");
 }
 
+TEST(Terms, AnEmptySeedIsRefused) {
+  EXPECT_REFUSED(ReadTerms(RaceTable::Rules(), FromJson<v1::MatchSpec>(R"({"seed":""})"), {}),
+                 INVALID_REQUEST, "seed: it is empty");
+}
+
 }  // namespace
 }  // namespace scoresheet::test
