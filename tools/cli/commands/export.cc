@@ -60,13 +60,15 @@ bool DropPrivateLabels(v1::Match& match) {
   auto& labels = *match.mutable_labels();
   const bool played_here =
       match.origin() == v1::ORIGIN_LIVE || (match.has_parent() && !match.parent().imported());
-  const auto has = [&](const char* name) { return labels.count(name) > 0; };
-  const bool from_pgn =
-      !played_here && (has("Event") || has("Site") || has("Date") || has("Result"));
+  // An import of PGN makes the roster's tags public.
+  const auto is_public = [&](const std::string& name) {
+    return std::ranges::count(match.public_labels(), name) > 0;
+  };
+  const bool from_pgn = !played_here && (is_public("Event") || is_public("Site") ||
+                                         is_public("Date") || is_public("Result"));
   const size_t before = labels.size();
   for (auto label = labels.begin(); label != labels.end();) {
-    const bool kept = (from_pgn && absl::ascii_isupper(label->first[0])) ||
-                      std::ranges::count(match.public_labels(), label->first) > 0;
+    const bool kept = (from_pgn && absl::ascii_isupper(label->first[0])) || is_public(label->first);
     label = kept ? std::next(label) : labels.erase(label);
   }
   return labels.size() < before;
