@@ -17,6 +17,7 @@ inline constexpr size_t kSetupBytes = kMiB;
 inline constexpr size_t kStateBytes = kMiB;
 inline constexpr size_t kEffectBytesPerEvent = kMiB;
 inline constexpr size_t kScriptBytes = kMiB;
+inline constexpr size_t kPayloadObjects = 20'000;  // In a message of a game's own type.
 inline constexpr int kJsonNesting = 64;
 inline constexpr size_t kPgnGameBytes = 16 * kMiB;
 

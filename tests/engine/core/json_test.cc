@@ -152,5 +152,16 @@ TEST(Errors, KeepTheirReasonAndCodeWhenGivenAPlace) {
   EXPECT_REFUSED(status, ILLEGAL_EVENT, "line 3: not your turn");
 }
 
+TEST(Payload, AFloodOfEmptyMessagesIsRefusedInEitherForm) {
+  for (const int children : {19'990, 20'001}) {
+    Sample sample;
+    for (int i = 0; i < children; ++i) sample.mutable_child()->add_children();
+    for (const v1::Payload& payload : {ToPayload(sample), JsonPayload(ToShortJson(sample))}) {
+      EXPECT_EQ(ReasonOf(ReadPayload(payload, Sample(), "profile", 1 << 20).status()),
+                children > 20'000 ? v1::REASON_LIMIT_EXCEEDED : v1::REASON_UNSPECIFIED);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace scoresheet::test
