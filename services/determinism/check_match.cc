@@ -2,6 +2,7 @@
 
 #include "engine/core/chain.h"
 #include "engine/core/status.h"
+#include "services/base/requester.h"
 #include "services/matches/snapshots.h"
 #include "services/matches/write/draft.h"
 
@@ -87,6 +88,7 @@ class MatchChecker {
   }
 
   absl::Status CheckEvent(const Event& event) {
+    RETURN_IF_ERROR(CheckCancelled());
     SetFaultRange(TurnOf(event), TurnOf(event));
     RETURN_IF_ERROR(fold_->Replay(event));
     chain_ = ExtendChain(chain_, event);

@@ -52,6 +52,7 @@ class VerifyPager : public Pager<v1::VerifyResponse> {
       results[i] = Check(unchecked_[i]);
     });
 
+    RETURN_IF_ERROR(CheckCancelled());  // A check that was cut short has not failed.
     size_t counted = 0;
     for (size_t bytes = 0; counted < checked && bytes < kPageBytes; ++counted) {
       const std::optional<MatchCheckResult>& result = results[counted];

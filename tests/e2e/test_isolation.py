@@ -224,6 +224,18 @@ def test_work_stops_when_its_caller_leaves(server, client, start):
     assert work_until_idle(server) < 2
 
 
+def test_a_verify_stops_within_a_match(server, client):
+    add_spin(client)
+    client.create("m", "spin")
+    before = processor_seconds(server)
+    client.append("m", *slow_events()[:400])
+    whole = processor_seconds(server) - before
+    call = client.Verify(matches=["m"])
+    wait_until_busy(server)
+    call.cancel()
+    assert work_until_idle(server) < whole / 4
+
+
 def test_work_stops_when_its_caller_hangs_up_over_http(server, client):
     add_spin(client)
     client.create("m", "spin")

@@ -86,6 +86,7 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
     }
     ASSIGN_OR_RETURN(const StoredMatch stored, repository.store().GetMatch(match_.id));
     if (const MatchCheckResult result = CheckMatch(repository, stored); result.failure) {
+      RETURN_IF_ERROR(CheckCancelled());
       return Damaged("match {} fails verification at turn {}, so it is not signed: {}",
                      Quote(match_.id), result.failure->turn(), result.failure->reason());
     }
