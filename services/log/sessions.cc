@@ -14,12 +14,15 @@ namespace {
 
 // One append on its way through the recorder. Whoever makes it keeps it alive.
 struct PendingAppend {
-  Recorder::Job ToJob(std::shared_ptr<void> owner) {
+  Recorder::Job ToJob(Workloads& workloads, std::shared_ptr<void> owner) {
+    constexpr int kLargeScriptBatch = 8;
     return {.match = request.match(),
             .write = [this](Draft& draft) { return Write(draft); },
             .done = [this](const absl::Status& status) { Done(status); },
             .state = std::move(owner),
-            .executor = Executor::Current()};
+            .executor = Executor::Current(),
+            .for_scripts =
+                request.events_size() > kLargeScriptBatch ? &workloads.bulk.threads : nullptr};
   }
 
   absl::Status Write(Draft& draft) {
@@ -104,7 +107,7 @@ class AppendSession final : public Session {
                    for (const v1::AppendRequest& append : appends) {
                      batch->appends.push_back(
                          {log.attempts, source, append, *batch->response->add_results()});
-                     jobs.push_back(batch->appends.back().ToJob(batch));
+                     jobs.push_back(batch->appends.back().ToJob(log.services.workloads, batch));
                    }
                    log.services.recorder.Submit(jobs);
                  });
@@ -213,11 +216,11 @@ void Append(LogContext& log, const Caller& caller, std::shared_ptr<v1::AppendReq
   Executor& executor = log.services.workloads.ForWriting(request->events_size());
   auto append = std::make_shared<SingleAppend>(log.attempts, AttemptSource(caller),
                                                std::move(request), std::move(reply));
-  executor.Post(WriterOf(log, executor, caller.requester),
-                [&log, append = std::move(append)]() mutable {
-                  PendingAppend& pending = append->pending;
-                  log.services.recorder.Submit(pending.ToJob(std::move(append)));
-                });
+  executor.Post(
+      WriterOf(log, executor, caller.requester), [&log, append = std::move(append)]() mutable {
+        PendingAppend& pending = append->pending;
+        log.services.recorder.Submit(pending.ToJob(log.services.workloads, std::move(append)));
+      });
 }
 
 AnySession OpenAppendStream(LogContext& log, const Caller& caller) {

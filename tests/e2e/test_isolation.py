@@ -143,6 +143,18 @@ def test_a_script_that_loops_holds_up_no_other_game(server, client):
     assert sum(call.done() for call in stuck) < len(stuck) / 2
 
 
+def test_batches_for_a_script_hold_up_no_other_match_of_its_game(server, client):
+    add_spin(client)
+    matches = [client.CreateMatch(spec={"game": "spin"}).match.match for _ in range(os.cpu_count())]
+    client.create("other", "spin")
+    requests = [AppendRequest(match=match, events=slow_events()[:300]) for match in matches]
+    batches = [raw(server.channel, "Append").future(one.SerializeToString()) for one in requests]
+    wait_until_busy(server)
+    client.append("other", act(0, 1, {}))
+    assert not any(call.done() for call in batches)
+    assert [call.exception() for call in batches] == [None] * len(batches)
+
+
 def test_jobs_take_no_thread_from_reads(tmp_path):
     with KeyedServer(tmp_path) as server:
         slow_match(server.as_("admin"))

@@ -80,7 +80,11 @@ std::string Recorder::ScriptedGame(const MatchQueue& queue) const {
 void Recorder::Start(MatchQueue& queue) {
   const std::string game = &ExecutorOf(*queue.running) == &play_ ? ScriptedGame(queue) : "";
   if (game.empty()) return Run(queue);
-  scripts_.Post({std::hash<std::string>()(game), queue.running->requester.stop}, [this, &queue] {
+  const Job& job = *queue.running;
+  Executor& executor = job.for_scripts != nullptr ? *job.for_scripts : scripts_;
+  Requester requester = job.requester;
+  if (&executor == &scripts_) requester.tenant = std::hash<std::string>()(game);
+  executor.Post(std::move(requester), [this, &queue] {
     Run(queue);
     repository_.store().Flush();
   });

@@ -41,6 +41,9 @@ class Recorder {
     Requester requester = CurrentRequester();
     Executor* executor = nullptr;  // Unset, it is `play`.
     std::string_view game;         // Of the match, if this creates it.
+
+    // Takes the place of `scripts`, for a batch that would hold up its game's other matches.
+    Executor* for_scripts = nullptr;
   };
 
   Recorder(const MatchRepository& repository, Executor& play, Executor& scripts,
