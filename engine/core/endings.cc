@@ -96,6 +96,17 @@ absl::StatusOr<Outcome> ReadResult(v1::EndReason reason, GameResult result, uint
     }
     if (by_rank && rank == 1) result.winners.push_back(seat);
   }
+  if (!result.ranks.empty()) {
+    if (std::ranges::min(result.ranks) != 1) return Invalid("ranks: no seat is ranked 1");
+    for (const Seat winner : result.winners) {
+      for (Seat seat = 0; seat < seats && winner < seats; ++seat) {
+        if (result.ranks[seat] < result.ranks[winner] &&
+            std::ranges::count(result.winners, seat) == 0) {
+          return Invalid("ranks: seat {} wins, but seat {} is ranked above it", winner, seat);
+        }
+      }
+    }
+  }
   for (double& score : result.scores) {
     if (!std::isfinite(score)) return Invalid("scores: {} is not a finite number", score);
     score += 0.0;  // Makes -0 a plain 0, which has other bits.

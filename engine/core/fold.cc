@@ -306,6 +306,12 @@ absl::Status Fold::Settle(const Context& context, Turn* turn) {
     }
   }
   if (finished()) {
+    if (outcome_->reason == v1::END_REASON_AGREED && eliminated_ != 0 && outcome_->ranks.empty()) {
+      // The draw is not theirs to share.
+      outcome_->ranks.assign(terms_.seats, 1);
+      for (const Seat seat : SeatsIn(eliminated_))
+        outcome_->ranks[seat] += std::popcount(in_play());
+    }
     swaps_.Close();
     clock_.ClearAll();
     agreed_ = 0;

@@ -177,6 +177,8 @@ TEST(Leavers, NoDrawWaitsForOne) {
   ASSERT_OK(table.End(1, "AGREED"));
   ASSERT_OK(table.End(2, "RESIGNED"));
   EXPECT_EQ(table.fold().outcome()->reason, v1::END_REASON_AGREED);
+  EXPECT_THAT(table.fold().outcome()->ranks, ElementsAre(1, 1, 3));
+  EXPECT_THAT(table.fold().outcome()->winners, IsEmpty());
 }
 
 TEST(Leavers, NoSwapWaitsForOneOrOutlastsItsProposer) {
@@ -198,6 +200,8 @@ TEST(Places, TheRefereeMayGiveThemAndTheyAreChecked) {
   RaceTable table;
   EXPECT_REFUSED(declare(table, R"("ranks":[1])"), INVALID_REQUEST, "end.ranks: expected one for");
   EXPECT_REFUSED(declare(table, R"("ranks":[0,1])"), INVALID_REQUEST, "not from 1 to 2");
+  EXPECT_REFUSED(declare(table, R"("ranks":[2,2])"), INVALID_REQUEST, "no seat is ranked 1");
+  EXPECT_REFUSED(declare(table, R"("ranks":[1,2],"winners":[1])"), INVALID_REQUEST, "above it");
   EXPECT_REFUSED(table.Say(R"({"end":{"reason":"RESIGNED","scores":[9,0]}})"), NOT_ALLOWED,
                  "only the referee");
   ASSERT_OK(declare(table, R"("ranks":[2,1],"scores":[0.1,7])"));
