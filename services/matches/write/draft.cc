@@ -177,8 +177,12 @@ absl::StatusOr<const Event*> Draft::Add(const v1::NewEvent& request, Time at_ms)
 absl::StatusOr<const Event*> Draft::AddLive(const v1::NewEvent& request) {
   live_ = true;
   // All of a draft's events have one time, and a timer runs at least 1 ms: so only the first waits.
-  waits_for_timer_ = match_->fold.clock().DueBy(Stamp()) != nullptr;
-  if (waits_for_timer_) return Refuse(v1::REASON_STALE_STATE, "a timer is due");
+  while (match_->fold.clock().DueBy(Stamp()) != nullptr) {
+    // An import's clock does not run by itself, so its timers stand or fall with the event.
+    waits_for_timer_ = match_->record.witnessed();
+    if (waits_for_timer_) return Refuse(v1::REASON_STALE_STATE, "a timer is due");
+    RETURN_IF_ERROR(FireTimer(Stamp()));
+  }
   return Add(request, Stamp());
 }
 

@@ -73,7 +73,8 @@ class Draft {
   // call.
   absl::StatusOr<const Event*> Add(const v1::NewEvent& request, Time at_ms);
 
-  // The same, at the server's time. If a timer is due it fails, and sets `waits_for_timer`.
+  // The same, at the server's time. If a live match's timer is due it fails, and sets
+  // `waits_for_timer`.
   absl::StatusOr<const Event*> AddLive(const v1::NewEvent& request);
   bool waits_for_timer() const { return waits_for_timer_; }
 

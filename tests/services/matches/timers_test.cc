@@ -197,5 +197,12 @@ TEST_F(Timers, AForksClockStandsStillUntilItIsMade) {
   EXPECT_TRUE(service.VerifyAll().passed());
 }
 
+TEST_F(Timers, ARefusedAppendLeavesAnImportAsItWas) {
+  ASSERT_OK(service.Import(Upload({At(0, Act(0, 0))})));
+  EXPECT_REFUSED(service.Append("m", {Act(3, 1)}), ILLEGAL_EVENT, "you do not hold it");
+  EXPECT_EQ(service.Events("m").size(), 1);
+  EXPECT_EQ(Rows(), 0);
+}
+
 }  // namespace
 }  // namespace scoresheet::test
