@@ -56,8 +56,7 @@ absl::StatusOr<SeatSet> ReadSeats(const Call& call, const Value& value, std::str
 absl::StatusOr<Audience> ReadAudience(const Call& call, const Value& value) {
   if (value.type() == Value::Type::kNull) return Audience();
   if (value.type() == Value::Type::kString && value.text() == "all") return Audience::Everyone();
-  ASSIGN_OR_RETURN(const SeatSet seats,
-                   ReadSeats(call, value, "visible_to, unless it is \"all\","));
+  ASSIGN_OR_RETURN(const SeatSet seats, ReadSeats(call, value, "visible_to (\"all\", or seats)"));
   return Audience{.seats = seats};
 }
 

@@ -145,7 +145,11 @@ class Reconciler {
     const absl::Status caught_up = CatchUp(request);
     turn_before_ = fold().turn();
     RETURN_IF_ERROR(caught_up);
-    ASSIGN_OR_RETURN(const Event* event, comparing() ? Compare(request) : Add(request));
+    const absl::StatusOr<const Event*> taken = comparing() ? Compare(request) : Add(request);
+    if (!taken.ok())
+      return last_put_in_.empty() ? taken.status() : Within(last_put_in_, taken.status());
+    const Event* event = *taken;
+    last_put_in_.clear();
     if (request.number() == 0 || request.number() == event->number) return absl::OkStatus();
     return Invalid("number: this is its sender's event {}, not {}", event->number,
                    request.number());
@@ -176,7 +180,10 @@ class Reconciler {
                       "an import may leave out at most {} timers; timer {} is due yet again",
                       limits::kTimersPutIn, Quote(next.name));
       }
-      RETURN_IF_ERROR(draft_.FireTimer(*std::max(clock->DueAt(next), clock->at_ms())));
+      const int64_t due_ms = *std::max(clock->DueAt(next), clock->at_ms());
+      last_put_in_ = fmt::format("after timer {} came due at {}", Quote(next.name),
+                                 TimeUtil::ToString(TimeUtil::MillisecondsToTimestamp(due_ms)));
+      RETURN_IF_ERROR(draft_.FireTimer(due_ms));
       RETURN_IF_ERROR(CheckSeed());
     }
     return absl::OkStatus();
@@ -226,6 +233,7 @@ class Reconciler {
   uint32_t stored_events_;
   uint32_t turn_before_ = 0;
   size_t timers_put_in_ = 0;
+  std::string last_put_in_;  // The upload does not show it, so a refusal right after it must.
   std::optional<Playback> past_;
 };
 

@@ -28,10 +28,14 @@ absl::StatusOr<Fold> PlayWithBots(const Ruleset& ruleset, const v1::MatchSpec& s
   Playout bots(fold, Sha256({"bots for ", spec.seed()}));
   while (fold.turn() < max_turns) {
     std::optional<v1::NewEvent> action = bots.Next(fold);
-    RETURN_IF_ERROR(bots.status());
+    absl::Status status = bots.status();
+    if (action) {
+      absl::StatusOr<Event> event = fold.Resolve(*action);
+      status = event.ok() ? fold.Apply(*event) : event.status();
+    }
+    if (!status.ok())
+      return Within(fmt::format("seed {}, turn {}", Quote(spec.seed()), fold.turn()), status);
     if (!action) break;
-    ASSIGN_OR_RETURN(Event event, fold.Resolve(*action));
-    RETURN_IF_ERROR(fold.Apply(event));
     if (log != nullptr) *log->add_events() = *std::move(action);
   }
   return fold;

@@ -88,7 +88,7 @@ Object ParentObject(const v1::ForkPoint& parent) {
 absl::StatusOr<Object> OpeningLine(const v1::Match& match) {
   if (match.raw_seed().empty()) {
     return Refuse(v1::REASON_NOT_ALLOWED,
-                  "the seed is hidden: only an auditor may export a live match");
+                  "the seed is hidden: only an auditor may export a match that is not revealed");
   }
   ASSIGN_OR_RETURN(const std::string setup, JsonOf(match.setup(), "the setup"));
   ASSIGN_OR_RETURN(const std::string profile, JsonOf(match.profile(), "the profile"));

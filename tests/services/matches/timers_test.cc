@@ -204,5 +204,10 @@ TEST_F(Timers, ARefusedAppendLeavesAnImportAsItWas) {
   EXPECT_EQ(Rows(), 0);
 }
 
+TEST_F(Timers, AnImportsRefusalNamesTheTimerThatWasPutIn) {
+  EXPECT_REFUSED(service.Import(Upload({At(0, Act(0, 0)), At(31, Act(1, 0))})), ILLEGAL_EVENT,
+                 R"(after timer "turn" came due at 2023-11-14T22:13:50Z: seat 1 is eliminated)");
+}
+
 }  // namespace
 }  // namespace scoresheet::test
