@@ -108,8 +108,9 @@ absl::StatusOr<std::vector<Detail>> ReadDetails(const Json& json, std::string_vi
 }
 
 // Telemetry reads some kinds alike in every game, so a report must keep to their meaning.
-absl::Status CheckKind(std::string_view kind, const Json& details, std::string_view path,
+absl::Status CheckKind(const Effect& effect, const Json& details, std::string_view path,
                        uint32_t seats, EnvelopeVersion version) {
+  const std::string_view kind = effect.kind;
   if (kind.empty()) return Invalid("{}.kind: a name is required", path);
   if (kind == effect_kind::kSwapApplied || kind == effect_kind::kSwapDropped ||
       kind == effect_kind::kEffectsCut ||
@@ -124,7 +125,7 @@ absl::Status CheckKind(std::string_view kind, const Json& details, std::string_v
         .status();
   };
   constexpr int64_t kMostCounted = 1'000'000;
-  RETURN_IF_ERROR(require("seat", seats - 1));
+  if (!effect.seat) RETURN_IF_ERROR(require("seat", seats - 1));
   RETURN_IF_ERROR(require("stage", kMostCounted));
   return require("stacks", kMostCounted);
 }
@@ -149,13 +150,14 @@ absl::StatusOr<Effect> ReadEffect(const Json& json, const std::string& path, uin
     if (!text.is_string()) {
       return Invalid("{}.text: expected a string, found {}", path, text.type_name());
     }
-    if (text != "") effect.text = kReportedPrefix + text.get<std::string>();
+    const auto& words = text.get_ref<const std::string&>();
+    if (!words.empty()) effect.text = kReportedPrefix + words;
   }
   ASSIGN_OR_RETURN(effect.details,
                    ReadDetails(Member(json, "details"), path + ".details", version));
   ASSIGN_OR_RETURN(effect.audience,
                    ReadAudience(Member(json, "visible_to"), path + ".visible_to", seats));
-  RETURN_IF_ERROR(CheckKind(effect.kind, Member(json, "details"), path, seats, version));
+  RETURN_IF_ERROR(CheckKind(effect, Member(json, "details"), path, seats, version));
   return effect;
 }
 
