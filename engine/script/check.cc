@@ -108,7 +108,7 @@ absl::Status CheckScript(const Ruleset& ruleset, const ConformanceOptions& optio
       return stopped;
     });
   }
-  const absl::Status verdict = CheckEveryTable(*watched, options, time_limit.has_value());
+  absl::Status verdict = CheckEveryTable(*watched, options, time_limit.has_value());
   // Play names the turn and the line, so a fault that it found comes first. Any other failure may
   // follow from a misspelling.
   if (ReasonOf(verdict) == v1::REASON_SCRIPT_FAULT) return verdict;

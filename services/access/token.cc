@@ -75,11 +75,14 @@ absl::Status NotOneOf(std::string_view name, const std::vector<std::string>& val
   return BadClaim(name, fmt::format("must be \"{}\"", fmt::join(values, "\" or \"")));
 }
 
+bool IsOneOf(const nlohmann::json& value, const auto& texts) {
+  return value.is_string() && std::ranges::count(texts, value.get<std::string>()) > 0;
+}
+
 absl::Status CheckAudience(const nlohmann::json& json, const TokenPolicy& policy) {
   // A value that is not a list iterates as a list of one.
   for (const nlohmann::json& audience : json.value("aud", nlohmann::json())) {
-    if (std::count(policy.audiences.begin(), policy.audiences.end(), audience) > 0)
-      return absl::OkStatus();
+    if (IsOneOf(audience, policy.audiences)) return absl::OkStatus();
   }
   return NotOneOf("aud", policy.audiences);
 }
@@ -189,7 +192,7 @@ absl::StatusOr<nlohmann::json> DecodePart(const std::string& part, std::string_v
 
 absl::Status CheckHeader(const nlohmann::json& header) {
   const nlohmann::json algorithm = header.value("alg", nlohmann::json());
-  if (std::count(kTokenAlgorithms.begin(), kTokenAlgorithms.end(), algorithm) == 0) {
+  if (!IsOneOf(algorithm, kTokenAlgorithms)) {
     return BadClaim("alg", fmt::format("must be one of {}", fmt::join(kTokenAlgorithms, ", ")));
   }
   // RFC 7515, section 4.1.11.

@@ -66,6 +66,10 @@ class MatchRepository {
  public:
   MatchRepository(Store& store, const Registry& registry);
 
+  // A move copies too, so that no handle is left without its caches.
+  MatchRepository(const MatchRepository&) = default;
+  MatchRepository& operator=(const MatchRepository&) = default;
+
   Store& store() const { return *store_; }
   const Registry& registry() const { return *registry_; }
   MatchCaches& caches() const { return *caches_; }

@@ -102,8 +102,8 @@ int MathRandom(lua_State* lua) {
   }
   luaL_argcheck(lua, low <= high, arguments, "interval is empty");
   const auto start = static_cast<uint64_t>(low);
-  const uint64_t offset = RollUpTo(lua, static_cast<uint64_t>(high) - start);
-  lua_pushinteger(lua, static_cast<lua_Integer>(start + offset));
+  const uint64_t drawn = start + RollUpTo(lua, static_cast<uint64_t>(high) - start);
+  lua_pushinteger(lua, static_cast<lua_Integer>(drawn));
   return 1;
 }
 

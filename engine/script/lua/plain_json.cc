@@ -49,7 +49,7 @@ std::optional<int64_t> ParseIndex(std::string_view text) {
 
 std::string PlainName(int64_t index, absl::FunctionRef<bool(const std::string&)> taken) {
   std::string name = std::to_string(index);
-  while (taken(name)) name = '[' + name + ']';
+  while (taken(name)) name.insert(0, 1, '[').push_back(']');
   return name;
 }
 

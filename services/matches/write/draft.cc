@@ -190,7 +190,7 @@ absl::Status Draft::FireTimer(int64_t at_ms) {
   Fold& fold = match_->fold;
   v1::NewEvent request = TimerRequest(fold.clock().timers().front());
   const std::string before = fold.Snapshot();
-  const absl::Status failure = Add(request, at_ms).status();
+  absl::Status failure = Add(request, at_ms).status();
   if (failure.ok() || absl::IsCancelled(failure) || absl::IsInternal(failure)) return failure;
 
   spdlog::error("match {} drops its timer {}: {}", Quote(id_), Quote(request.timer().name()),

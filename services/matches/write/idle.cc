@@ -17,9 +17,9 @@ absl::StatusOr<Time> LastActiveMs(const Store& store, const MatchRecord& match, 
     ASSIGN_OR_RETURN(const std::vector<Block> blocks, store.ReadBlocks(match.id, index, 1));
     if (blocks.empty()) return Damaged("match {} has lost events", Quote(match.id));
     const std::vector<Event>& events = blocks.front().events;
-    for (auto event = events.rbegin(); event != events.rend(); ++event) {
-      if (event->at_ms <= cutoff_ms) return Time();
-      if (event->sender != Sender::kServer) return event->at_ms;
+    for (size_t i = events.size(); i-- > 0;) {
+      if (events[i].at_ms <= cutoff_ms) return Time();
+      if (events[i].sender != Sender::kServer) return events[i].at_ms;
     }
   }
   return Time();

@@ -27,7 +27,9 @@ Recorder::Job JobOfCall(std::string match,
     if (!status.ok()) return reply(status);
     reply(response);
   };
-  return {.match = std::move(match), .write = write, .done = done, .executor = Executor::Current()};
+  Recorder::Job job{.write = write, .done = done, .executor = Executor::Current()};
+  job.match = std::move(match);
+  return job;
 }
 
 }  // namespace scoresheet
