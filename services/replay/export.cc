@@ -95,7 +95,7 @@ class ExportPager : public Pager<v1::ExportMatchesResponse> {
     for (size_t bytes = 0; done_ < request_.matches_size() && !PageIsFull(bytes);) {
       if (!match_) match_.emplace(repository_, request_, request_.matches(done_));
       v1::ExportItem& item = *page.add_items();
-      if (const absl::Status status = match_->Next(item); !status.ok()) {
+      if (absl::Status status = match_->Next(item); !status.ok()) {
         if (ReasonOf(status) == v1::REASON_UNSPECIFIED) return status;
         *item.mutable_error() = ToError(status);
       }

@@ -195,7 +195,7 @@ class MatchEffectsPager : public Pager<v1::FollowEffectsResponse> {
       : repository_(repository), request_(std::move(request)), given_(given) {}
 
   absl::StatusOr<Page<v1::FollowEffectsResponse>> NextPage() override {
-    const Page<v1::FollowEffectsResponse> no_news;
+    Page<v1::FollowEffectsResponse> no_news;
     if (missed_) return no_news;
     v1::FollowEffectsResponse response;
     const absl::StatusOr<bool> read = ReadOn(response);

@@ -16,6 +16,7 @@ struct Bucket {
 // In order of value.
 std::vector<Bucket> BucketsOf(const SourceFigures& source) {
   std::vector<Bucket> buckets;
+  buckets.reserve(source.values.size() + source.fractions.size());
   for (const auto& [least, count] : source.values) {
     buckets.push_back({Decimal(ValueRange::Around(least).nearest_zero()), count});
   }

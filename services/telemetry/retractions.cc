@@ -10,8 +10,9 @@ void Retractions::Add(std::span<const Effect> effects, uint32_t turn) {
 
 UndoneTurns Retractions::Undone() const {
   UndoneTurns undone;
-  for (auto last = retractions_.rbegin(); last != retractions_.rend(); ++last) {
-    if (!undone.contains(last->at)) undone[last->of] = last->at;
+  for (size_t i = retractions_.size(); i-- > 0;) {
+    const auto& last = retractions_[i];
+    if (!undone.contains(last.at)) undone[last.of] = last.at;
   }
   return undone;
 }

@@ -185,7 +185,9 @@ absl::Status Spool::Write(std::string_view text) {
 absl::Status Spool::CopyTo(OutputFile& output) const {
   std::string text;
   if (file_ != nullptr) {
-    std::rewind(file_.get());
+    if (std::fseek(file_.get(), 0, SEEK_SET) != 0) {
+      return CouldNot("read a temporary file in", TemporaryFolder());
+    }
     std::string part(limits::kMiB, '\0');
     while (const size_t size = std::fread(part.data(), 1, part.size(), file_.get())) {
       // Whole lines, since a terminal's output is escaped a character at a time.

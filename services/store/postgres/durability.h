@@ -50,7 +50,7 @@ class Durability {
  private:
   const bool allow_data_loss_;
   std::atomic<bool> may_fail_over_ = false;
-  std::atomic<Clock::time_point> next_look_{};
+  std::atomic<Clock::time_point> next_look_;
   std::atomic<int64_t> confirmed_ = -1;
 };
 

@@ -40,7 +40,7 @@ class Endpoint {
   absl::Status Await(Poll poll, absl::FunctionRef<Clock::time_point()> deadline) const;
 
   const std::string url_;
-  std::atomic<Clock::time_point> last_answer_{};
+  std::atomic<Clock::time_point> last_answer_;
   std::atomic<Clock::time_point> shut_down_at_ = Clock::time_point::max();
   std::stop_callback<std::function<void()>> on_shutdown_;
 };

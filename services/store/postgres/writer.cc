@@ -8,7 +8,7 @@
 namespace scoresheet::postgres {
 
 absl::Status Writer::Write(std::span<PendingCommit> group) {
-  const absl::Status status = TryWrite(group);
+  absl::Status status = TryWrite(group);
   if (status.ok()) return absl::OkStatus();
   connection_.reset();
   // In a larger group the damage may be another match's, and a retry may well succeed.

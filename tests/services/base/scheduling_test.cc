@@ -136,7 +136,7 @@ TEST(Admission, ATenantHoldsNoMoreThanItLeavesFree) {
 
 TEST(ProcessorQuota, IsTheLowestOnTheWayToTheRoot) {
   const test::ScratchDir scratch;
-  const std::filesystem::path root = scratch.path();
+  const std::filesystem::path& root = scratch.path();
   std::filesystem::create_directories(root / "pod/container");
   EXPECT_EQ(ProcessorQuota(root, "/pod/container"), std::nullopt);
   std::ofstream(root / "pod/container/cpu.max") << "max 100000\n";

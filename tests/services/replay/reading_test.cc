@@ -129,7 +129,7 @@ TEST(Reading, FollowersShareAReadOfTheStoreOnlyIfOneNotificationWokeBoth) {
   const MatchRepository repository(service.store(), games);
   const auto open = [&] { return Must(MatchReader::Open(repository, "m", "", 0)); };
   std::vector<MatchReader> readers;
-  for (int i = 0; i < 5; ++i) readers.push_back(open());
+  while (readers.size() < 5) readers.push_back(open());
   const auto events_seen = [&](size_t reader, uint64_t notification) {
     EXPECT_OK(readers[reader].Refresh(notification));
     return readers[reader].match().events;

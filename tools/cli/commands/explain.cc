@@ -33,7 +33,7 @@ void PrintMatchHeading(const v1::Match& match) {
 
 std::string SenderText(const v1::Event& event, const v1::Match& match) {
   if (event.has_timer()) return "the server";
-  const std::string seat = SeatAndPlayer(match, event.seat());
+  std::string seat = SeatAndPlayer(match, event.seat());
   if (event.sender() == v1::SENDER_SEAT) return seat;
   return fmt::format("the {}, for {}", EnumWord(v1::Sender_Name(event.sender())), seat);
 }

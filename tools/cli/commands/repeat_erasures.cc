@@ -73,7 +73,7 @@ absl::StatusOr<RepeatedErasures> RepeatErasures(Store& store, const fs::path& ba
   repeated.count = requests.size();
   if (requests.empty()) return repeated;
 
-  const Registry games = Games();
+  const Registry& games = Games();
   ASSIGN_OR_RETURN(const auto api, Api::Open(store, games, {.data_folder = data, .shared = false}));
   for (const auto& request : requests) RETURN_IF_ERROR(RepeatErasure(*api, request));
   RETURN_IF_ERROR(store.Compact());

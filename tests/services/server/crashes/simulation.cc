@@ -98,7 +98,7 @@ class World {
   absl::Status PlayDuring(const std::function<absl::Status()>& job) {
     auto running = std::async(std::launch::async, job);
     RETURN_IF_ERROR(Play(2));
-    const absl::Status status = running.get();
+    absl::Status status = running.get();
     if (drive_.dead()) return Excused(status);
     drive_.DieAfter(0);
     return status;
