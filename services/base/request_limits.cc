@@ -8,6 +8,7 @@
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
 #include "google/protobuf/io/coded_stream.h"
+#include "scoresheet/v1/event.pb.h"
 
 namespace scoresheet {
 namespace {
@@ -46,7 +47,8 @@ class ListCounter {
  public:
   ListCounter(std::string_view bytes, size_t& items)
       : in_(reinterpret_cast<const uint8_t*>(bytes.data()), static_cast<int>(bytes.size())),
-        items_(items) {
+        items_(items),
+        skips_events_(items == 0 && bytes.size() <= limits::kRequestItems) {
     in_.PushLimit(static_cast<int>(bytes.size()));
   }
 
@@ -88,6 +90,9 @@ class ListCounter {
     if (field == nullptr || field->cpp_type() == FieldDescriptor::CPPTYPE_STRING) {
       return Add(field, 1) && in_.Skip(size);
     }
+    if (skips_events_ && field->message_type() == v1::NewEvent::descriptor()) {
+      return Add(field, 1) && in_.Skip(size);
+    }
     if (field->message_type() == nullptr) {
       // A packed item takes at least a byte.
       return (field->is_repeated() ? Add(field, size) : Add(nullptr, 1)) && in_.Skip(size);
@@ -116,6 +121,8 @@ class ListCounter {
 
   CodedInputStream in_;
   size_t& items_;
+  // An event's lists are limited only by the whole request's, which so few bytes cannot pass.
+  const bool skips_events_;
   std::map<const FieldDescriptor*, List> lists_;
   absl::Status excess_;
 };

@@ -162,7 +162,8 @@ void Draft::MarkVoided() {
 
 int64_t Draft::Stamp() const {
   const Fold& fold = match_->fold;
-  return *std::max({Time(now_ms_), fold.tally().last_at_ms(), fold.clock().at_ms()});
+  return std::max({now_ms_, fold.tally().last_at_ms().value_or(now_ms_),
+                   fold.clock().at_ms().value_or(now_ms_)});
 }
 
 absl::StatusOr<const Event*> Draft::Add(const v1::NewEvent& request, Time at_ms) {
@@ -177,13 +178,14 @@ absl::StatusOr<const Event*> Draft::Add(const v1::NewEvent& request, Time at_ms)
 absl::StatusOr<const Event*> Draft::AddLive(const v1::NewEvent& request) {
   live_ = true;
   // All of a draft's events have one time, and a timer runs at least 1 ms: so only the first waits.
-  while (match_->fold.clock().DueBy(Stamp()) != nullptr) {
+  const int64_t at_ms = Stamp();
+  while (match_->fold.clock().DueBy(at_ms) != nullptr) {
     // An import's clock does not run by itself, so its timers stand or fall with the event.
     waits_for_timer_ = match_->record.witnessed();
     if (waits_for_timer_) return Refuse(v1::REASON_STALE_STATE, "a timer is due");
-    RETURN_IF_ERROR(FireTimer(Stamp()));
+    RETURN_IF_ERROR(FireTimer(at_ms));
   }
-  return Add(request, Stamp());
+  return Add(request, at_ms);
 }
 
 absl::Status Draft::FireTimer(int64_t at_ms) {
