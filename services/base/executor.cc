@@ -52,7 +52,7 @@ Executor::Executor(size_t threads, int niceness)
 Executor::~Executor() {
   const MutexLock lock(mutex_);
   closing_ = true;
-  changed_.notify_all();
+  WakeOne();
 }
 
 void Executor::Post(Requester requester, Task task) {
@@ -62,7 +62,7 @@ void Executor::Post(Requester requester, Task task) {
   Tenant& tenant = tenants_[item.front().requester.tenant];
   tenant.items.splice(tenant.items.end(), item);
   ++queued_;
-  if (LineUp(tenant)) changed_.notify_one();
+  if (LineUp(tenant)) WakeOne();
 }
 
 Executor* Executor::Current() { return current_executor; }
@@ -82,10 +82,13 @@ bool Executor::LineUp(Tenant& tenant) {
 void Executor::Work(int niceness) {
   if (niceness > 0) GiveWay(niceness);
   current_executor = this;
+  std::condition_variable woken;
   MutexLock lock(mutex_);
   while (!closing_ || !tenants_.empty()) {
     if (line_.empty()) {
-      lock.Wait(changed_);
+      sleeping_.push_back(&woken);
+      lock.Wait(woken);
+      std::erase(sleeping_, &woken);  // It may have woken for no reason.
       continue;
     }
     Tenant& tenant = *line_.front();
@@ -96,7 +99,7 @@ void Executor::Work(int niceness) {
     --queued_;
     ++tenant.running;
     LineUp(tenant);
-    if (!line_.empty()) changed_.notify_one();
+    if (!line_.empty()) WakeOne();
     lock.Unlock();
     {
       const RequesterScope scope(item.requester);
@@ -107,7 +110,13 @@ void Executor::Work(int niceness) {
     LineUp(tenant);
     if (tenant.running == 0 && tenant.items.empty()) tenants_.erase(item.requester.tenant);
   }
-  changed_.notify_all();
+  WakeOne();  // Each thread that ends wakes the next.
+}
+
+void Executor::WakeOne() {
+  if (sleeping_.empty()) return;
+  sleeping_.back()->notify_one();
+  sleeping_.pop_back();
 }
 
 class Strand::Queue : public std::enable_shared_from_this<Queue> {

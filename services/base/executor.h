@@ -49,13 +49,15 @@ class Executor {
   };
 
   void Work(int niceness);
+  void WakeOne() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   // Returns whether the tenant has joined the line.
   bool LineUp(Tenant& tenant) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const size_t threads_per_tenant_;
   Mutex mutex_;
-  std::condition_variable changed_;
+  // The thread that slept last is woken first, since its caches are still warm.
+  std::vector<std::condition_variable*> sleeping_ ABSL_GUARDED_BY(mutex_);
   std::unordered_map<size_t, Tenant> tenants_ ABSL_GUARDED_BY(mutex_);  // Only those with work.
   std::deque<Tenant*> line_ ABSL_GUARDED_BY(mutex_);  // Those that may start a task.
   size_t queued_ ABSL_GUARDED_BY(mutex_) = 0;
