@@ -11,7 +11,8 @@ absl::StatusOr<Terms> RaceTerms(std::string_view spec) {
 }
 
 TEST(MatchTerms, TheSeedIsHashedTextOrRawBytesOrDrawn) {
-  EXPECT_EQ(Must(RaceTerms(R"({"seed":""})")).seed, Sha256({""}));
+  EXPECT_EQ(Must(RaceTerms(R"({"seed":"text"})")).seed, Sha256({"text"}));
+  EXPECT_REFUSED(RaceTerms(R"({"seed":""})"), INVALID_REQUEST, "seed: it is empty");
   EXPECT_EQ(Must(RaceTerms(R"({"raw_seed":")" + std::string(43, 'A') + "\"}")).seed, Bytes32{});
   EXPECT_EQ(Must(RaceTerms("{}")).seed, Sha256({"drawn"}));
   EXPECT_REFUSED(RaceTerms(R"({"raw_seed":"AAAA"})"), INVALID_REQUEST, "32 bytes, found 3");
@@ -251,11 +252,6 @@ TEST(Snapshots, AnyFlippedOrMissingByteIsDamage) {
 TEST(Snapshots, OneWithOtherSeatsIsRefused) {
   EXPECT_REFUSED(Fold::Restore(Must(RaceTerms(R"({"seats":4})")), RaceTable().fold().Snapshot()),
                  DAMAGED, "does not decode");
-}
-
-TEST(Terms, AnEmptySeedIsRefused) {
-  EXPECT_REFUSED(ReadTerms(RaceTable::Rules(), FromJson<v1::MatchSpec>(R"({"seed":""})"), {}),
-                 INVALID_REQUEST, "seed: it is empty");
 }
 
 }  // namespace

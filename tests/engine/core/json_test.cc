@@ -2,6 +2,8 @@
 
 #include "engine/core/json.h"
 
+#include <nlohmann/json.hpp>
+
 #include "tests/engine/core/race_table.h"
 
 namespace scoresheet::test {
@@ -125,7 +127,9 @@ TEST(Json, NestingStopsAtSixtyFourLevels) {
 TEST(Json, ALongListOfObjectsIsRead) {
   std::string json = R"({"rows":[{})";
   for (int i = 1; i < 100'000; ++i) json += ",{}";
-  EXPECT_EQ(FromJson<Sample>(json + "]}").rows_size(), 100'000);
+  Sample sample;
+  ASSERT_OK(ReadJson(Must(ParseJson(json + "]}")), "sample", sample));
+  EXPECT_EQ(sample.rows_size(), 100'000);
 }
 
 TEST(Json, OutputHasSnakeCaseNamesAndZerosOnRequest) {
