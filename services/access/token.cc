@@ -92,7 +92,7 @@ absl::Status CheckIssuer(const nlohmann::json& json, const TokenKey& key,
   if (!key.of_provider && (policy.issuers.empty() || !json.contains("iss")))
     return absl::OkStatus();
   const nlohmann::json issuer = json.value("iss", nlohmann::json());
-  if (std::count(policy.issuers.begin(), policy.issuers.end(), issuer) > 0) return absl::OkStatus();
+  if (IsOneOf(issuer, policy.issuers)) return absl::OkStatus();
   return NotOneOf("iss", policy.issuers);
 }
 

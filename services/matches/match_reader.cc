@@ -33,8 +33,8 @@ absl::StatusOr<MatchRecord> FindAgain(const MatchRepository& repository, std::st
 
 }  // namespace
 
-MatchReader::MatchReader(MatchRepository repository, MatchRecord match, LogPosition position)
-    : repository_(std::move(repository)),
+MatchReader::MatchReader(const MatchRepository& repository, MatchRecord match, LogPosition position)
+    : repository_(repository),
       position_(position),
       near_end_(position.events > 0 && match.events - position.events <= kBlockEvents),
       tail_{std::move(match)} {}

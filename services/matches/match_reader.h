@@ -50,7 +50,7 @@ class MatchReader {
   std::string cursor() const;
 
  private:
-  MatchReader(MatchRepository repository, MatchRecord match, LogPosition position);
+  MatchReader(const MatchRepository& repository, MatchRecord match, LogPosition position);
 
   absl::Status CheckNotRewound() const;
   absl::Status ReadTail();
