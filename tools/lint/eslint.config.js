@@ -31,6 +31,20 @@ export default typescript.config(
     },
   },
   {
+    files: ["tools/sdk/typescript/**/*.ts"],
+    extends: [typescript.configs.strictTypeChecked],
+    languageOptions: {
+      parserOptions: {
+        project: "tools/sdk/typescript/tsconfig.json",
+        tsconfigRootDir: process.cwd(),
+      },
+    },
+    rules: {
+      "@typescript-eslint/no-confusing-void-expression": "off",
+      "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+    },
+  },
+  {
     files: ["tests/**/*.js"],
     languageOptions: {
       globals: Object.fromEntries(

@@ -6,7 +6,10 @@ cd "$(dirname "$0")/../.."
 readonly BUF_VERSION=1.66.0
 readonly RUFF_VERSION=0.16.9
 readonly CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/scoresheet
-readonly CONSOLE=(services/server/console/web tests/services/server/console tools/lint/eslint.config.js)
+readonly WEB=(
+  services/server/console/web tests/services/server/console tools/sdk/typescript
+  tools/lint/eslint.config.js
+)
 
 # pinned NAME VERSION [NPM_PACKAGE] prints the path of a linter that Debian 12 lacks, and fetches
 # it if need be.
@@ -68,15 +71,15 @@ lint_mypy() {
 }
 
 lint_prettier() {
-  node_modules/.bin/prettier --log-level warn --check "${CONSOLE[@]}"
+  node_modules/.bin/prettier --log-level warn --check "${WEB[@]}"
 }
 
 lint_tsc() {
-  node_modules/.bin/tsc -p services/server/console
+  node_modules/.bin/tsc -p services/server/console && node_modules/.bin/tsc -p tools/sdk/typescript
 }
 
 lint_eslint() {
-  node_modules/.bin/eslint --config tools/lint/eslint.config.js --max-warnings 0 "${CONSOLE[@]}"
+  node_modules/.bin/eslint --config tools/lint/eslint.config.js --max-warnings 0 "${WEB[@]}"
 }
 
 lint_clang_tidy() {

@@ -20,7 +20,7 @@ add_custom_command(OUTPUT types.stamp
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${types}
   COMMAND ${CMAKE_COMMAND} -E make_directory ${types}
   COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR}/proto --plugin=${modules}/.bin/protoc-gen-es
-    --es_out=target=ts:${types} ${protos}
+    --es_out=target=js+dts,import_extension=js:${types} ${protos}
   COMMAND ${CMAKE_COMMAND} -E touch types.stamp
   DEPENDS ${installed} ${protos}
   COMMENT "Generating the API's TypeScript")

@@ -1,0 +1,1 @@
+export { canonicalJson, type Json, type JsonObject, parseJson, viewHash } from "./json.js";
