@@ -99,11 +99,22 @@ struct Row {
   std::optional<std::string> value;  // Empty for a row that is absent.
 };
 
+// Changes a row from whatever value it has at the commit, so that writers who share the row do not
+// conflict. `change` runs on the commit's thread: it must be pure and quick.
+struct RowUpdate {
+  using Value = std::optional<std::string>;
+
+  Table table;
+  std::string key;
+  std::function<absl::StatusOr<Value>(const Value&)> change;
+};
+
 // Atomic: all of it is stored, or none.
 struct Transaction {
   std::optional<MatchWrite> match;
-  std::vector<Row> conditions;  // Preconditions: each row must have this value.
-  std::vector<Row> writes;      // An absent value deletes the row.
+  std::vector<Row> conditions;     // Preconditions: each row must have this value.
+  std::vector<Row> writes;         // An absent value deletes the row.
+  std::vector<RowUpdate> updates;  // At most one for a row, which is not among `writes`.
 };
 
 // One MatchWrite, or its notice, as the feed records it.

@@ -51,7 +51,7 @@ class WriteBatch {
 
  private:
   // Reads, which see what the batch has changed so far.
-  virtual absl::StatusOr<bool> Holds(const Row& condition) = 0;
+  virtual absl::StatusOr<RowUpdate::Value> GetRow(Table table, const std::string& key) = 0;
   virtual absl::StatusOr<Tip*> FindMatch(const std::string& id) = 0;  // Null if there is none.
   // See MatchWrite::expected_chain.
   virtual bool HasChain(const Tip& /*tip*/, const Bytes32& /*chain*/) { return true; }
@@ -65,8 +65,15 @@ class WriteBatch {
 
   absl::Status Add(PendingCommit& pending) {
     for (const Row& condition : pending.transaction.conditions) {
-      ASSIGN_OR_RETURN(const bool holds, Holds(condition));
-      if (!holds) return Refuse(v1::REASON_STALE_STATE, "another write came first");
+      ASSIGN_OR_RETURN(const auto value, GetRow(condition.table, condition.key));
+      if (value != condition.value) {
+        return Refuse(v1::REASON_STALE_STATE, "another write came first");
+      }
+    }
+    for (const RowUpdate& update : pending.transaction.updates) {
+      ASSIGN_OR_RETURN(const auto before, GetRow(update.table, update.key));
+      ASSIGN_OR_RETURN(auto after, update.change(before));
+      pending.transaction.writes.push_back({update.table, update.key, std::move(after)});
     }
     if (pending.transaction.match) RETURN_IF_ERROR(AddMatchWrite(pending));
     for (Row& row : pending.transaction.writes) SetRow(std::move(row));

@@ -31,6 +31,7 @@ std::vector<Query> Batch::BeginQueries(std::span<const PendingCommit> group) {
   for (const PendingCommit& pending : group) {
     if (pending.transaction.match) ids.Add(pending.transaction.match->id);
     for (const Row& row : pending.transaction.conditions) keys.Add(RowKey(row.table, row.key));
+    for (const RowUpdate& row : pending.transaction.updates) keys.Add(RowKey(row.table, row.key));
   }
   return {
       {"BEGIN"},
@@ -67,8 +68,8 @@ absl::StatusOr<Batch> Batch::From(const std::vector<Result>& opened) {
   return batch;
 }
 
-absl::StatusOr<bool> Batch::Holds(const Row& condition) {
-  return rows_[RowKey(condition.table, condition.key)].value == condition.value;
+absl::StatusOr<RowUpdate::Value> Batch::GetRow(Table table, const std::string& key) {
+  return rows_[RowKey(table, key)].value;
 }
 
 absl::StatusOr<Head*> Batch::FindMatch(const std::string& id) {

@@ -34,7 +34,7 @@ class Batch final : public WriteBatch<Head> {
     bool changed = false;
   };
 
-  absl::StatusOr<bool> Holds(const Row& condition) override;
+  absl::StatusOr<RowUpdate::Value> GetRow(Table table, const std::string& key) override;
   absl::StatusOr<Head*> FindMatch(const std::string& id) override;
   bool HasChain(const Head& head, const Bytes32& chain) override;
   Head* CreateMatch(const std::string& id, std::string header) override;

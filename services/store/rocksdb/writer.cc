@@ -50,15 +50,12 @@ class Writer::Batch final : public WriteBatch<Tip> {
   }
 
  private:
-  absl::StatusOr<bool> Holds(const Row& condition) override {
-    const std::string key = keys::Row(condition.table, condition.key);
+  absl::StatusOr<RowUpdate::Value> GetRow(Table table, const std::string& row_key) override {
+    const std::string key = keys::Row(table, row_key);
     const auto found = row_changes_.find(key);
-    if (found == row_changes_.end()) {
-      ASSIGN_OR_RETURN(const auto stored, view_.Get(key));
-      return stored == condition.value;
-    }
+    if (found == row_changes_.end()) return view_.Get(key);
     const Change& change = changes_[found->second];
-    return change.kind == Change::Kind::kPut ? condition.value == change.value : !condition.value;
+    return change.kind == Change::Kind::kPut ? RowUpdate::Value(change.value) : std::nullopt;
   }
 
   absl::StatusOr<Tip*> FindMatch(const std::string& id) override {

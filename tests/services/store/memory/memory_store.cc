@@ -37,8 +37,8 @@ struct Contents final : WriteBatch<MemoryMatch> {
     return found == rows.end() ? std::nullopt : std::optional(found->second);
   }
 
-  absl::StatusOr<bool> Holds(const Row& row) override {
-    return ValueOf(row.table, row.key) == row.value;
+  absl::StatusOr<RowUpdate::Value> GetRow(Table table, const std::string& key) override {
+    return ValueOf(table, key);
   }
 
   absl::StatusOr<MemoryMatch*> FindMatch(const std::string& id) override {
