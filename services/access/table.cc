@@ -82,6 +82,7 @@ constexpr auto kAccessTable = std::to_array<AccessRule>({
 
     {"ListRulesets", kAnyone, kNoMatch},
     {"AddRuleset", kAdmin, kServer},
+    {"RetireRuleset", kAdmin, kServer},
     {"GetScript", kStudio, kNoMatch},
     {"GetCatalogue", kAnyone, kNoMatch},
     {"ValidateProfile", kAnyone, kNoMatch},

@@ -18,6 +18,7 @@
 #include "engine/script/script.h"
 #include "services/base/metrics.h"
 #include "services/base/requester.h"
+#include "services/matches/retired.h"
 #include "services/rules/rules.h"
 
 namespace scoresheet {
@@ -36,6 +37,7 @@ std::string ScriptKey(std::string_view version) {
   return fmt::format("script/{}", HashOf(version));
 }
 std::string DeclarationsKey(std::string_view version) { return fmt::format("info/{}", version); }
+std::string DraftKey(std::string_view version) { return fmt::format("draft/{}", version); }
 
 // What a listing shows of a script, which otherwise only running it would tell.
 Row DeclarationsRow(const RulesetInfo& info) {
@@ -93,9 +95,10 @@ absl::StatusOr<std::shared_ptr<const Ruleset>> LoadStored(const Store& store, st
   return script;
 }
 
-// One attempt to make a script its game's newest. STALE_STATE if another add came first.
-absl::StatusOr<v1::AddRulesetResponse> MakeNewest(Store& store, const RulesetInfo& info,
-                                                  const std::string& source) {
+// One attempt to make a script its game's newest, or a draft. STALE_STATE if another add came
+// first.
+absl::StatusOr<v1::AddRulesetResponse> AddVersion(Store& store, const RulesetInfo& info,
+                                                  const std::string& source, bool draft) {
   const std::string key = GameKey(info.name);
   ASSIGN_OR_RETURN(const auto as_read, store.Get(Table::kScripts, key));
   ASSIGN_OR_RETURN(std::vector<std::string> versions, DecodeVersions(info.name, as_read));
@@ -103,20 +106,52 @@ absl::StatusOr<v1::AddRulesetResponse> MakeNewest(Store& store, const RulesetInf
   v1::AddRulesetResponse response;
   if (!versions.empty()) response.set_previous_version(versions.back());
   response.set_duplicate(std::erase(versions, info.version) > 0);
-  if (response.previous_version() == info.version) return response;
+  ASSIGN_OR_RETURN(const bool retired, IsRetired(store, info.version));
+  const bool is_newest = response.previous_version() == info.version;
+  if ((is_newest && !retired) || (draft && response.duplicate())) return response;
+  if (draft && versions.empty()) {
+    return Invalid("draft: {} has no version yet, so its first cannot be a draft",
+                   Quote(info.name));
+  }
   if (info.log_only && !response.duplicate() && !versions.empty()) {
     return Invalid("log_only: {} has rules, which new matches would lose; choose another name",
                    Quote(info.name));
   }
 
-  versions.push_back(info.version);
+  versions.insert(versions.end() - (draft ? 1 : 0), info.version);
   Transaction transaction{.conditions = {{Table::kScripts, key, as_read}},
-                          .writes = {{Table::kScripts, key, Encode(versions)}}};
+                          .writes = {{Table::kScripts, key, Encode(versions)},
+                                     {Table::kScripts, DraftKey(info.version),
+                                      draft ? std::optional("") : std::nullopt},
+                                     {Table::kScripts, RetiredRow(info.version).key}}};
   if (!response.duplicate() && !info.log_only) {
     transaction.writes.push_back(
         {Table::kScripts, ScriptKey(info.version), Encode(info.sandbox, source)});
     transaction.writes.push_back(DeclarationsRow(info));
   }
+  RETURN_IF_ERROR(store.CommitAndWait(std::move(transaction)));
+  return response;
+}
+
+// One attempt. If it was the newest, the newest that is neither retired nor a draft takes its
+// place.
+absl::StatusOr<v1::RetireRulesetResponse> Retire(Store& store, const RulesetInfo& info) {
+  const std::string key = GameKey(info.name);
+  ASSIGN_OR_RETURN(const auto as_read, store.Get(Table::kScripts, key));
+  ASSIGN_OR_RETURN(std::vector<std::string> versions, DecodeVersions(info.name, as_read));
+  v1::RetireRulesetResponse response;
+  Transaction transaction{.conditions = {{Table::kScripts, key, as_read}},
+                          .writes = {RetiredRow(info.version)}};
+  for (auto version = versions.rbegin(); version != versions.rend(); ++version) {
+    ASSIGN_OR_RETURN(const bool retired, IsRetired(store, *version));
+    ASSIGN_OR_RETURN(const auto draft, store.Get(Table::kScripts, DraftKey(*version)));
+    if (retired || draft || HashOf(*version) == HashOf(info.version)) continue;
+    response.set_newest_version(*version);
+    transaction.conditions.push_back({Table::kScripts, RetiredRow(*version).key});
+    std::rotate(versions.rbegin(), version, version + 1);
+    break;
+  }
+  transaction.writes.push_back({Table::kScripts, key, Encode(versions)});
   RETURN_IF_ERROR(store.CommitAndWait(std::move(transaction)));
   return response;
 }
@@ -140,7 +175,7 @@ absl::StatusOr<v1::AddRulesetResponse> ScriptRegistry::AddRuleset(
   RETURN_IF_ERROR(CheckNotBuiltIn(info.name));
   if (!known && !request.no_check()) RETURN_IF_ERROR(CheckSilentFaults(*script));
 
-  const auto add = [&] { return MakeNewest(store_, info, request.source()); };
+  const auto add = [&] { return AddVersion(store_, info, request.source(), request.draft()); };
   ASSIGN_OR_RETURN(v1::AddRulesetResponse response, RetryOnConflict(add));
 
   ASSIGN_OR_RETURN(*response.mutable_ruleset(), Describe(info.name, info.version, request.form()));
@@ -153,10 +188,20 @@ absl::StatusOr<v1::AddRulesetResponse> ScriptRegistry::AddLogOnly(
   RETURN_IF_ERROR(Within("log_only", CheckGameName(request.log_only())));
   RETURN_IF_ERROR(CheckNotBuiltIn(request.log_only()));
   const auto rules = log_only::NewNamedRules(request.log_only());
-  const auto add = [&] { return MakeNewest(store_, rules->info(), ""); };
+  const auto add = [&] { return AddVersion(store_, rules->info(), "", request.draft()); };
   ASSIGN_OR_RETURN(v1::AddRulesetResponse response, RetryOnConflict(add));
   *response.mutable_ruleset() = PresentRuleset(rules->info(), request.form());
   return response;
+}
+
+absl::StatusOr<v1::RetireRulesetResponse> ScriptRegistry::RetireRuleset(
+    const v1::RetireRulesetRequest& request) {
+  if (request.version().empty()) return Invalid("version: it is required");
+  ASSIGN_OR_RETURN(const Ruleset* ruleset, Find(request.game(), request.version()));
+  if (ruleset->info().sandbox == 0) {
+    return Invalid("game: {} has no script, and only a script can be retired", request.game());
+  }
+  return RetryOnConflict([&] { return Retire(store_, ruleset->info()); });
 }
 
 absl::Status ScriptRegistry::CheckNotBuiltIn(std::string_view name) const {
@@ -191,6 +236,17 @@ absl::StatusOr<v1::Ruleset> ScriptRegistry::Describe(const std::string& name,
     return PresentRuleset(log_only::NewNamedRules(name)->info(), form);
   }
 
+  ASSIGN_OR_RETURN(v1::Ruleset shown, DescribeScript(name, version, form));
+  ASSIGN_OR_RETURN(const auto draft, store_.Get(Table::kScripts, DraftKey(version)));
+  ASSIGN_OR_RETURN(const bool retired, IsRetired(store_, version));
+  shown.set_draft(draft.has_value());
+  shown.set_retired(retired);
+  return shown;
+}
+
+absl::StatusOr<v1::Ruleset> ScriptRegistry::DescribeScript(const std::string& name,
+                                                           const std::string& version,
+                                                           v1::PayloadForm form) const {
   v1::Document profile;
   RulesetInfo info{
       .name = name, .version = version, .action = &profile, .default_profile = &profile};

@@ -27,6 +27,7 @@ class ScriptRegistry final : public Registry {
 
   // Blocks until the script, or the log-only game, is on disk.
   absl::StatusOr<v1::AddRulesetResponse> AddRuleset(const v1::AddRulesetRequest& request);
+  absl::StatusOr<v1::RetireRulesetResponse> RetireRuleset(const v1::RetireRulesetRequest& request);
   absl::StatusOr<v1::GetScriptResponse> GetScript(const v1::GetScriptRequest& request) const;
 
   // A version that `ListVersions` gave. A script is not loaded for it.
@@ -38,6 +39,8 @@ class ScriptRegistry final : public Registry {
 
  private:
   absl::StatusOr<v1::AddRulesetResponse> AddLogOnly(const v1::AddRulesetRequest& request);
+  absl::StatusOr<v1::Ruleset> DescribeScript(const std::string& name, const std::string& version,
+                                             v1::PayloadForm form) const;
   absl::Status CheckNotBuiltIn(std::string_view name) const;
 
   absl::StatusOr<const Ruleset*> Lookup(std::string_view name,

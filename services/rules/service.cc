@@ -27,6 +27,7 @@ void RegisterRulesService(ServiceContext& context, ScriptRegistry& games) {
   Routes& routes = context.routes;
   routes.Read<v1::ListRulesetsRequest>(games, ListRulesets);
   routes.Job<v1::AddRulesetRequest>(games, &ScriptRegistry::AddRuleset);
+  routes.Write<v1::RetireRulesetRequest>(games, &ScriptRegistry::RetireRuleset);
   routes.Read<v1::GetScriptRequest>(games, &ScriptRegistry::GetScript);
   routes.Read<v1::GetCatalogueRequest>(games, GetCatalogue);
   routes.Read<v1::ValidateProfileRequest>(games, ValidateProfile);

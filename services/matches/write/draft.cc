@@ -14,6 +14,7 @@
 #include "services/base/secrets.h"
 #include "services/matches/open_seeds.h"
 #include "services/matches/playback.h"
+#include "services/matches/retired.h"
 #include "services/store/block_codec.h"
 
 namespace scoresheet {
@@ -78,6 +79,10 @@ absl::Status Draft::Create(const v1::MatchSpec& spec, v1::Origin origin, Time st
   RETURN_IF_ERROR(CheckMatchId(id_));
   ASSIGN_OR_RETURN(const Ruleset* ruleset,
                    repository_.registry().Find(spec.game(), NamedVersion(spec)));
+  // A fork is how support looks into what got a version retired.
+  if (ruleset->info().sandbox != 0 && (parent == nullptr || parent->imported())) {
+    RETURN_IF_ERROR(CheckNotRetired(repository_.store(), spec.game(), ruleset->info().version));
+  }
   ASSIGN_OR_RETURN(Terms terms, ReadTerms(*ruleset, spec, *ToBytes32(SecureRandomBytes(32))));
   ASSIGN_OR_RETURN(const Identities identities, ReadIdentities(spec));
 

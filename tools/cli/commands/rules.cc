@@ -19,11 +19,36 @@ class RulesListCommand final : public ClientCommand {
       std::string seats = std::to_string(ruleset.min_seats());
       if (ruleset.max_seats() > ruleset.min_seats())
         seats += fmt::format(" to {}", ruleset.max_seats());
-      PrintRow(ruleset, table, {ruleset.name(), ruleset.version(), seats, ruleset.summary()});
+      std::string mark = ruleset.draft() ? "(draft) " : "";
+      if (ruleset.retired()) mark = "(retired) ";
+      PrintRow(ruleset, table,
+               {ruleset.name(), ruleset.version(), seats, mark + ruleset.summary()});
     }
     Write(table.Take());
     return Exit::kOk;
   }
+};
+
+class RetireCommand final : public ClientCommand {
+ public:
+  void DeclareOptions(Arguments& arguments) override {
+    arguments.Text("GAME", *request_.mutable_game(), "The game's name");
+    arguments.Text("VERSION", *request_.mutable_version(), "As `rules list` gives it");
+  }
+
+  absl::StatusOr<Exit> Run() override {
+    RETURN_IF_ERROR(Connect(StoreUse::kExisting));
+    ASSIGN_OR_RETURN(const auto retired, client().Call(request_));
+    const std::string& newest = retired.newest_version();
+    JsonLine line;
+    line.Add("name", request_.game()).Add("version", request_.version()).AddFields(retired);
+    PrintResult(line, "Retired version {} of {}. {}.", request_.version(), request_.game(),
+                newest.empty() ? "It has no other for new matches" : "New matches get " + newest);
+    return Exit::kOk;
+  }
+
+ private:
+  v1::RetireRulesetRequest request_;
 };
 
 class CatalogueCommand final : public ClientCommand {
@@ -63,6 +88,8 @@ void AddRules(CommandLine& commands) {
   commands.AddGroup("rules", "List the games and what is in them, or add your own", "rules list");
   commands.Add("rules list", "List every version of every game", "rules list",
                std::make_unique<RulesListCommand>());
+  commands.Add("rules retire", "Close a version of a script to new matches",
+               "rules retire nim VERSION", std::make_unique<RetireCommand>());
   commands.Add("rules catalogue", "Describe a game's relics, runes or skills, with their numbers",
                "rules catalogue relics --stacks 5", std::make_unique<CatalogueCommand>());
 }

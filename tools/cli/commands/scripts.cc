@@ -90,6 +90,7 @@ class RulesAddCommand final : public ClientCommand {
   void DeclareOptions(Arguments& arguments) override {
     arguments.Path("[FILE]", path_, "A Lua script; - is standard input");
     arguments.Text("--log-only NAME", log_only_, "Instead, add a game that has no rules here");
+    arguments.Switch("--draft", draft_, "Store it, but give it only to matches that name it");
     arguments.Switch("--no-check", no_check_, "Add it without playing it first");
     check_.Declare(arguments);
   }
@@ -99,6 +100,7 @@ class RulesAddCommand final : public ClientCommand {
     v1::AddRulesetRequest request;
     request.set_log_only(log_only_);
     request.set_no_check(no_check_);
+    request.set_draft(draft_);
     if (!path_.empty()) {
       ASSIGN_OR_RETURN(const ConformanceOptions options, check_.Read());
       ASSIGN_OR_RETURN(ScriptFile script, ReadScriptFile(path_, output_));
@@ -111,6 +113,9 @@ class RulesAddCommand final : public ClientCommand {
     const v1::Ruleset& ruleset = added.ruleset();
     if (json()) {
       JsonLine().AddFields(ruleset).AddFields(added, {"ruleset"}).Print();
+    } else if (draft_) {
+      Say("Stored {}, version {}. The newest is still {}.", ruleset.name(), ruleset.version(),
+          added.previous_version());
     } else if (added.previous_version() == ruleset.version()) {
       Say("Nothing to do: {} is at version {}.", ruleset.name(), ruleset.version());
     } else if (added.duplicate()) {
@@ -158,6 +163,7 @@ class RulesAddCommand final : public ClientCommand {
   std::string path_;
   std::string log_only_;
   bool no_check_ = false;
+  bool draft_ = false;
   CheckOptions check_;
   ScriptOutput output_{ScriptOutput::Show::kBesideFault};
 };
