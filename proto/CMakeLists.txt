@@ -5,7 +5,7 @@ file(GLOB api CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} scoresheet/
 list(REMOVE_ITEM api ${model})
 scoresheet_protos(proto_model FILES ${model})
 scoresheet_protos(proto_api FILES ${api} DEPENDS proto_model
-  COLD "access|admin|attempt|audit|dispute|library|rules|stats|tombstone")
+  COLD "access|admin|attempt|audit|challenge|dispute|library|rules|stats|tombstone")
 scoresheet_calls()
 scoresheet_protos(proto_store_blocks FILES scoresheet/storage/v1/block.proto)
 scoresheet_protos(proto_health ROOT ${GRPC_PROTO_ROOT} COLD ".*"

@@ -112,6 +112,7 @@ def start_chain(opening: Json) -> bytes:
         enc(sha256(*hashes) if hashes else b""),
         enc(fork_point(header["parent"])) if "parent" in header else b"",
         enc("started_at", zigzag(header["started_at_ms"])) if "started_at_ms" in header else b"",
+        enc("challenge", header["challenge"]) if header.get("challenge") else b"",
         fixed64(header, "start_digest"),
     )
 

@@ -7,6 +7,7 @@
 #include "scoresheet/v1/log_service.pb.h"
 #include "services/access/access_log.h"
 #include "services/access/checks.h"
+#include "services/access/runs.h"
 #include "services/base/roles.h"
 #include "services/matches/viewers.h"
 
@@ -21,7 +22,11 @@ uint32_t CallsIn(const v1::AppendRequest& append) {
   return 1 + append.events_size() / kEventsPerCall;
 }
 
-uint32_t CallsIn(const Message& request) {
+uint32_t CallsIn(const Caller& caller, const Message& request) {
+  if (caller.role == Role::kPlayer &&
+      request.GetDescriptor() == v1::ImportMatchesRequest::descriptor()) {
+    return std::max(1, As<v1::ImportMatchesRequest>(request).matches_size());
+  }
   if (request.GetDescriptor() == v1::AppendRequest::descriptor()) {
     return CallsIn(As<v1::AppendRequest>(request));
   }
@@ -37,7 +42,7 @@ uint32_t CallsIn(const Message& request) {
 absl::StatusOr<MatchIds> CallContext::Admit(Message& request) {
   const int64_t now_ms = dependencies_.now_ms();
   RETURN_IF_ERROR(token_->CheckValid(now_ms));
-  if (!token_->limit.TryAcquire(CallsIn(request), RateLimit::Clock::now())) {
+  if (!token_->limit.TryAcquire(CallsIn(caller(), request), RateLimit::Clock::now())) {
     return Refuse(v1::REASON_OVERLOADED, "the token is past its {} calls a second; retry shortly",
                   token_->limit.per_second());
   }
@@ -75,6 +80,7 @@ bool CallContext::logged() const {
 }
 
 bool CallContext::confined_to_games() const {
+  if (!caller().challenge.empty()) return rule_.scope.kind == AccessScope::kNamed;
   return !caller().games.empty() && rule_.scope.shows_matches();
 }
 
@@ -84,14 +90,19 @@ absl::Status CallContext::ConfineToGames(const MatchIds& named,
                                          absl::StatusOr<AnyMessage>& answer) const {
   for (const std::string& id : named) {
     const absl::StatusOr<MatchRecord> match = dependencies_.repository.Find(id);
-    if (IsPruned(match.status()) && caller().Covers("*")) continue;
+    if (IsPruned(match.status()) && caller().challenge.empty() && caller().Covers("*")) continue;
     RETURN_IF_ERROR(match.status());
+    if (!caller().challenge.empty()) {
+      RETURN_IF_ERROR(CheckMayReadRun(dependencies_.repository, caller(), *match));
+      continue;
+    }
     if (!caller().Covers(match->header.game())) {
       return Refuse(v1::REASON_NOT_ALLOWED, "the token is not for the game of match {}", Quote(id));
     }
     if (caller().match.empty() && IsUnlisted(SpectatorViewer(), *match)) {
-      return Refuse(v1::REASON_NOT_ALLOWED,
-                    "match {} was forked from an open match, so the token must name it", Quote(id));
+      return Refuse(
+          v1::REASON_NOT_ALLOWED, "match {} {}, so the token must name it", Quote(id),
+          match->challenge_open ? "belongs to an open challenge" : "was forked from an open match");
     }
   }
   if (answer.ok() && *answer != nullptr) HideOtherGames(caller(), **answer);

@@ -117,6 +117,15 @@ absl::Status CheckReportSeats(const Caller& caller, int64_t /*now_ms*/, Message&
   return absl::OkStatus();
 }
 
+absl::Status CheckRunsAreWhole(const Caller& caller, int64_t /*now_ms*/, Message& request) {
+  const auto& runs = As<v1::ImportMatchesRequest>(request).matches();
+  if (caller.role != Role::kPlayer || std::ranges::none_of(runs, &v1::ImportedMatch::continues)) {
+    return absl::OkStatus();
+  }
+  return Refuse(v1::REASON_NOT_ALLOWED,
+                "continues: a player uploads a run in one piece; a longer one needs a backend");
+}
+
 absl::Status CapWaitAtTokenExpiry(const Caller& caller, int64_t now_ms, Message& request) {
   auto& poll = static_cast<v1::ListEventsRequest&>(request);
   const int64_t left_ms = caller.expires_ms - now_ms;

@@ -34,6 +34,10 @@ absl::Status CheckAppendSeats(const Caller& caller, int64_t now_ms, Message& req
 absl::Status CheckStreamSeats(const Caller& caller, int64_t now_ms, Message& request);
 absl::Status CheckReportSeats(const Caller& caller, int64_t now_ms, Message& request);
 
+// A player's run comes in one piece: the memory in which chunks are joined is shared by all
+// callers.
+absl::Status CheckRunsAreWhole(const Caller& caller, int64_t now_ms, Message& request);
+
 // A long poll waits no longer than its token lasts.
 absl::Status CapWaitAtTokenExpiry(const Caller& caller, int64_t now_ms, Message& request);
 

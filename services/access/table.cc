@@ -23,6 +23,7 @@ constexpr uint32_t kAdmin = RoleBit(Role::kAdmin);
 constexpr uint32_t kAuditors = kBackend | kSupport | kAdmin;
 constexpr uint32_t kStudio = kAuditors | kAnalyst;
 constexpr uint32_t kAnyone = kStudio | kPlayer | kSpectator;
+constexpr uint32_t kChallenger = kAdmin << 1;  // A player whose token names a challenge.
 
 constexpr AccessScope MatchAt(std::string_view path) { return {AccessScope::kNamed, path}; }
 constexpr AccessScope kOneMatch = MatchAt("match");
@@ -34,15 +35,22 @@ constexpr AccessScope kServer = {AccessScope::kServer};
 constexpr auto kAccessTable = std::to_array<AccessRule>({
     {"GetCaller", kAnyone, kNoMatch},
     {"IssueToken", kBackend | kAdmin, kOneMatch},
+    {"CreateReplayLink", kAuditors | kChallenger, kOneMatch},
 
     {"CreateMatch", kBackend | kAdmin, MatchAt("spec.match")},
     {"Append", kPlayer | kBackend | kAdmin, kOneMatch, CheckAppendSeats},
     {"AppendStream", kPlayer | kBackend | kAdmin, MatchAt("appends.match"), CheckStreamSeats},
-    {"ImportMatches", kBackend | kAdmin, kManyMatches},
+    {"ImportMatches", kChallenger | kBackend | kAdmin, kManyMatches, CheckRunsAreWhole},
     {"SignReceipt", kAnyone, kOneMatch},
     {"CheckReceipt", kAnyone, MatchAt("receipt.match")},
     {"GetTombstone", kAnyone, kOneMatch},
     {"ListSigningKeys", kAnyone, kNoMatch},
+
+    {"CreateChallenge", kBackend | kAdmin, kServer},
+    {"GetChallenge", kStudio | kChallenger, kServer},
+    {"ListChallenges", kStudio, kServer},
+    {"CloseChallenge", kBackend | kAdmin, kServer},
+    {"GetLeaderboard", kAuditors | kChallenger | kSpectator, kManyMatches},
 
     {"ListMatches", kStudio | kSpectator, kManyMatches},
     {"GetMatch", kAnyone, kOneMatch},
@@ -103,6 +111,14 @@ constexpr auto kAccessTable = std::to_array<AccessRule>({
     {"Prune", kAdmin, kManyMatches},
 });
 
+// Beside its own calls, a challenge's player may make those that are open to anyone. CallContext
+// holds them to the challenge's runs.
+bool HasRole(const AccessRule& rule, const Caller& caller) {
+  if (caller.challenge.empty()) return (rule.roles & RoleBit(caller.role)) != 0;
+  return (rule.roles & kChallenger) != 0 ||
+         (rule.roles == kAnyone && rule.scope.kind != AccessScope::kManyMatches);
+}
+
 bool StaysWithin(const std::string& match, const AccessScope& scope, const Message& request) {
   if (scope.kind != AccessScope::kNamed) return scope.kind == AccessScope::kNoMatch;
   const std::vector<std::string> named = StringsAt(request, scope.path);
@@ -114,17 +130,20 @@ bool StaysWithin(const std::string& match, const AccessScope& scope, const Messa
 bool AccessRule::Admits(const Caller& caller) const {
   if (caller.role == Role::kOwner) return true;
   const bool confinable = scope.kind == AccessScope::kNoMatch || scope.kind == AccessScope::kNamed;
-  return (roles & RoleBit(caller.role)) != 0 && (caller.match.empty() || confinable);
+  return HasRole(*this, caller) && (caller.match.empty() || confinable);
 }
 
 absl::Status AccessRule::Apply(const Caller& caller, int64_t now_ms, Message& request) const {
-  if ((roles & RoleBit(caller.role)) == 0) return Refusal(caller);
+  if (!HasRole(*this, caller)) return Refusal(caller);
   if (!caller.match.empty() && !StaysWithin(caller.match, scope, request)) return Refusal(caller);
   if (!IsAuditor(caller.role)) RETURN_IF_ERROR(NarrowViewer(caller, request));
   return check == nullptr ? absl::OkStatus() : check(caller, now_ms, request);
 }
 
 absl::Status AccessRule::Refusal(const Caller& caller) const {
+  if (!caller.challenge.empty()) {
+    return Refuse(v1::REASON_NOT_ALLOWED, "a challenge's player may not call {}", method);
+  }
   if ((roles & RoleBit(caller.role)) == 0) {
     return Refuse(v1::REASON_NOT_ALLOWED, "the role {} may not call {}", RoleName(caller.role),
                   method);

@@ -115,8 +115,17 @@ absl::StatusOr<Role> RoleClaim(const nlohmann::json& json, const std::string& na
 }
 
 absl::Status CheckClaimsForRole(const Caller& caller) {
-  const bool plays = caller.role == Role::kPlayer;
-  if (plays && caller.match.empty()) return BadClaim("match", "is required of a player");
+  if (!caller.challenge.empty()) {
+    if (caller.role != Role::kPlayer) return BadClaim("challenge", "is only for a player");
+    if (!caller.match.empty() || caller.seat) {
+      return BadClaim("challenge", "takes the place of `match` and `seat`");
+    }
+    if (caller.subject.empty()) return BadClaim("sub", "is required with `challenge`");
+  }
+  const bool plays = caller.role == Role::kPlayer && caller.challenge.empty();
+  if (plays && caller.match.empty()) {
+    return BadClaim("match", "is required of a player, unless there is a `challenge`");
+  }
   if (plays != caller.seat.has_value()) {
     return BadClaim("seat", plays ? "is required of a player" : "is only for a player");
   }
@@ -144,6 +153,7 @@ nlohmann::json ClaimsJson(const Claims& claims, const std::string& audience) {
   if (!caller.subject.empty()) json["sub"] = caller.subject;
   if (!caller.match.empty()) json["match"] = caller.match;
   if (!caller.games.empty()) json["games"] = caller.games;
+  if (!caller.challenge.empty()) json["challenge"] = caller.challenge;
   if (caller.seat) json["seat"] = *caller.seat;
   if (claims.not_before_ms > 0) json["nbf"] = claims.not_before_ms / 1000;
   if (claims.rate) json["rate"] = *claims.rate;
@@ -159,6 +169,7 @@ absl::StatusOr<Claims> ParseClaims(const nlohmann::json& json, const TokenKey& k
                    RoleClaim(json, key.of_provider ? policy.role_claim : "role"));
   ASSIGN_OR_RETURN(claims.caller.subject, TextClaim(json, "sub"));
   ASSIGN_OR_RETURN(claims.caller.match, TextClaim(json, "match"));
+  ASSIGN_OR_RETURN(claims.caller.challenge, TextClaim(json, "challenge"));
   ASSIGN_OR_RETURN(claims.caller.games, GamesClaim(json));
   ASSIGN_OR_RETURN(claims.caller.seat, NumberClaim(json, "seat", 0, limits::kSeats - 1));
   ASSIGN_OR_RETURN(claims.caller.expires_ms, TimeClaimMs(json, "exp"));
@@ -167,6 +178,7 @@ absl::StatusOr<Claims> ParseClaims(const nlohmann::json& json, const TokenKey& k
     ASSIGN_OR_RETURN(claims.not_before_ms, TimeClaimMs(json, "nbf"));
   }
   RETURN_IF_ERROR(CheckClaimsForRole(claims.caller));
+  if (!claims.caller.challenge.empty()) claims.caller.seat = 0;  // A run has no other.
   return claims;
 }
 
@@ -214,8 +226,8 @@ absl::StatusOr<std::string> SignToken(const Claims& claims, const TokenKey& key,
   if (!key.signs) return Invalid("a public key cannot sign; give the private one");
   const Caller& caller = claims.caller;
   if (!IsUtf8(caller.subject) || !IsUtf8(caller.match) || !IsUtf8(audience) ||
-      !std::ranges::all_of(caller.games, IsUtf8)) {
-    return Invalid("a token's subject, match, games and audience must be UTF-8");
+      !IsUtf8(caller.challenge) || !std::ranges::all_of(caller.games, IsUtf8)) {
+    return Invalid("a token's subject, match, challenge, games and audience must be UTF-8");
   }
   const nlohmann::json json = ClaimsJson(claims, audience);
   if (const auto parsed = ParseClaims(json, key, {.audiences = {audience}}); !parsed.ok()) {

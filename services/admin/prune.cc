@@ -9,6 +9,7 @@
 #include "services/base/future_status.h"
 #include "services/base/metrics.h"
 #include "services/log/receipts.h"
+#include "services/matches/challenges/board.h"
 #include "services/matches/dispute_counts.h"
 #include "services/matches/index/search.h"
 #include "services/matches/tombstones.h"
@@ -166,13 +167,17 @@ class PrunePager : public Pager<v1::PruneResponse> {
     ASSIGN_OR_RETURN(const KeyPair key, dependencies_.signer.Current());
     std::vector<FutureStatus> results(candidates.size());
     for (size_t i = 0; i < candidates.size(); ++i) {
-      repository_.store().Commit(
-          RemovalTransaction(candidates[i], key, dependencies_.summariser.now_ms()),
-          results[i].Setter());
+      StartRemoval(candidates[i], key, results[i]);
     }
     absl::Status failure;
     for (size_t i = 0; i < candidates.size(); ++i) {
-      const absl::Status status = results[i].Wait();
+      absl::Status status = results[i].Wait();
+      // Two runs of one player conflict too, over that player's place.
+      if (IsConflict(status) && !candidates[i].match.header.challenge().empty()) {
+        FutureStatus again;
+        StartRemoval(candidates[i], key, again);
+        status = again.Wait();
+      }
       if (status.ok()) {
         Count(candidates[i].match);
         pruned_.Increment();
@@ -184,6 +189,17 @@ class PrunePager : public Pager<v1::PruneResponse> {
     }
     RETURN_IF_ERROR(failure);
     return CatchUpSummaries();  // Merges the matches' own rows into the pruned sums.
+  }
+
+  void StartRemoval(const PruneCandidate& candidate, const KeyPair& key,
+                    FutureStatus& result) const {
+    Transaction transaction = RemovalTransaction(candidate, key, dependencies_.summariser.now_ms());
+    if (!candidate.match.header.challenge().empty()) {
+      const absl::Status read =
+          RemoveFromBoard(repository_.store(), candidate.match.id, transaction);
+      if (!read.ok()) return result.Setter()(read);
+    }
+    repository_.store().Commit(std::move(transaction), result.Setter());
   }
 
   absl::Status CatchUpSummaries() const {

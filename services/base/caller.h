@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/core/status.h"
 #include "engine/core/viewer.h"
 #include "services/base/requester.h"
 
@@ -30,12 +31,21 @@ struct Caller {
     return games.empty() || std::ranges::any_of(games, covers);
   }
 
+  // The challenge that a request is about, given the one that it names, if any.
+  absl::StatusOr<std::string> ChallengeFor(const std::string& named) const {
+    if (challenge.empty()) return named;
+    if (named.empty() || named == challenge) return challenge;
+    return Refuse(v1::REASON_NOT_ALLOWED, "the token is good only for challenge {}",
+                  Quote(challenge));
+  }
+
   Role role = Role::kOwner;
   std::string subject;       // The studio's name for the holder. It may be a player's id.
   std::string match;         // The only match that the token is good for, if it names one.
   std::optional<Seat> seat;  // A player's.
   int64_t expires_ms = INT64_MAX;
   std::vector<std::string> games;  // The only games that a spectator may watch, if it names any.
+  std::string challenge;           // A player's, in place of `match` and `seat`.
   Requester requester;             // Of this call; the token does not give it.
 };
 

@@ -29,6 +29,7 @@ size_t ListLimit(const FieldDescriptor& list) {
       {"Ending.ranks", limits::kRequestItems},
       {"Ending.scores", limits::kRequestItems},
       {"Ending.winners", limits::kRequestItems},
+      {"Expectation.scores", limits::kRequestItems},
       {"ForkPoint.open_ancestors", limits::kRequestItems},
       {"ImportedMatch.events", limits::kRequestItems},
       {"ImportedMatch.reports", limits::kRequestItems},

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "engine/core/bytes.h"
+#include "engine/core/json.h"
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
 #include "google/protobuf/util/time_util.h"
@@ -39,11 +40,24 @@ absl::StatusOr<size_t> ReadRing(const Store& store, const std::string& ring,
   return bytes;
 }
 
-absl::Status ReadUploads(const Store& store, const std::string& player,
+absl::Status ReadUploads(const Store& store, const v1::ListAttemptsRequest& request,
                          v1::ListAttemptsResponse& page) {
-  ASSIGN_OR_RETURN(const PersonRef person, FindPerson(store, player));
-  if (person == kNobody && !player.empty()) return absl::OkStatus();
-  return ReadRing(store, RingOfUploads(person), page).status();
+  ASSIGN_OR_RETURN(const PersonRef person, FindPerson(store, request.player()));
+  if (person == kNobody && !request.player().empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const Cursor cursor, Cursor::Parse(request.cursor()));
+  v1::ListAttemptsResponse ring;
+  RETURN_IF_ERROR(ReadRing(store, RingOfUploads(person), ring).status());
+  size_t bytes = 0;
+  for (v1::Attempt& attempt : *ring.mutable_attempts()) {
+    if (attempt.ordinal() <= cursor.done) continue;
+    if (bytes >= kPageBytes) {
+      page.set_next_cursor(Cursor{.done = static_cast<uint32_t>(attempt.ordinal() - 1)}.ToText());
+      break;
+    }
+    if (!request.content()) attempt.clear_content();
+    bytes += (*page.add_attempts() = std::move(attempt)).ByteSizeLong();
+  }
+  return absl::OkStatus();
 }
 
 absl::Status ReadAppends(const Store& store, const v1::ListAttemptsRequest& request,
@@ -77,6 +91,10 @@ bool ScrubAttempt(const Erasure& erasure, v1::Attempt& attempt) {
   bool changed = erasure.Scrub(*attempt.mutable_error()->mutable_message());
   if (attempt.has_event()) changed |= erasure.Scrub(*attempt.mutable_event()->mutable_body());
   if (attempt.upload()) changed |= erasure.Scrub(*attempt.mutable_match());
+  if (attempt.has_content() && (changed || erasure.IsNamedIn(ToShortJson(attempt.content())))) {
+    attempt.clear_content();
+    changed = true;
+  }
   return changed;
 }
 
@@ -120,7 +138,7 @@ absl::StatusOr<v1::ListAttemptsResponse> ReadAttempts(const Store& store,
     return Invalid("give either match or player");
   if (request.has_player() && request.has_seat()) return Invalid("seat: it needs a match");
   v1::ListAttemptsResponse page;
-  RETURN_IF_ERROR(request.has_player() ? ReadUploads(store, request.player(), page)
+  RETURN_IF_ERROR(request.has_player() ? ReadUploads(store, request, page)
                                        : ReadAppends(store, request, page));
   return page;
 }
@@ -148,7 +166,10 @@ absl::StatusOr<uint64_t> EraseFromAttempts(Store& store, const Erasure& erasure)
     const bool reached =
         erasure.Reaches(attempt.match()) ||
         std::ranges::any_of(theirs.attempts(), std::bind_front(IsSameUpload, std::cref(attempt)));
-    if (!reached || !ScrubAttempt(erasure, attempt)) return false;
+    const bool played = std::ranges::count(attempt.content().spec().players(), erasure.player) > 0;
+    if (played) attempt.clear_content();
+    const bool scrubbed = (reached || played) && ScrubAttempt(erasure, attempt);
+    if (!played && !scrubbed) return false;
     row.value = attempt.SerializeAsString();
     return true;
   });

@@ -75,10 +75,12 @@ void Attempts::RecordAppend(AttemptSource source, const v1::AppendRequest& reque
   Push(ring, std::move(refusal), /*upload=*/false);
 }
 
-void Attempts::RecordUpload(AttemptSource source, const Upload& upload, uint32_t turn,
+void Attempts::RecordUpload(const Caller& caller, const Upload& upload, uint32_t turn,
                             const absl::Status& why) {
   if (absl::IsUnavailable(why) || absl::IsCancelled(why)) return;
-  const Refusal refusal(source, upload, turn, why, now_ms_());
+  const Refusal refusal(caller, upload, turn, why, now_ms_());
+  // A player's refusals are their own, whomever they name.
+  if (caller.role == Role::kPlayer) return Push(caller.subject, refusal, /*upload=*/true);
   for (const std::string& player : PlayersOf(upload.match().spec()))
     Push(player, refusal, /*upload=*/true);
 }
@@ -93,8 +95,10 @@ void Attempts::RecordDenied(const Caller& caller, const Message& request, const 
 }
 
 void Attempts::Push(const std::string& key, Refusal refusal, bool upload) {
-  const size_t bytes = refusal.bytes();
   const MutexLock lock(mutex_);
+  // Whole uploads must leave room for the attempts of others.
+  if (queued_bytes_ > limits::kQueuedAttemptBytes / 2) refusal.DropContent();
+  const size_t bytes = refusal.bytes();
   if (queued_bytes_ + bytes > limits::kQueuedAttemptBytes) {
     ++lost_;
     return;

@@ -26,7 +26,7 @@ class Attempts {
   // None blocks or fails.
   void RecordAppend(AttemptSource source, const v1::AppendRequest& request,
                     std::optional<Progress> progress, const absl::Status& why);
-  void RecordUpload(AttemptSource source, const Upload& upload, uint32_t turn,
+  void RecordUpload(const Caller& caller, const Upload& upload, uint32_t turn,
                     const absl::Status& why);
   // Any request that the access check turned away from a good token. Only an append is kept.
   void RecordDenied(const Caller& caller, const Message& request, const absl::Status& why);

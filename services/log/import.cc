@@ -1,8 +1,14 @@
 #include "services/log/import.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <vector>
+
 #include "engine/core/status.h"
 #include "google/protobuf/util/time_util.h"
 #include "services/base/secrets.h"
+#include "services/matches/challenges/board.h"
 #include "services/matches/dispute_counts.h"
 #include "services/matches/playback.h"
 #include "services/matches/write/reports.h"
@@ -35,7 +41,8 @@ absl::Status DraftImportedVoid(Draft& draft, bool allowed) {
   draft.Write({dispute_counts.as_read.table, dispute_counts.as_read.key,
                dispute_counts.counts.SerializeAsString()});
   draft.MarkVoided();
-  return absl::OkStatus();
+  if (match.header.challenge().empty()) return absl::OkStatus();
+  return RemoveFromBoard(draft.repository().store(), match.id, draft.transaction());
 }
 
 using google::protobuf::util::TimeUtil;
@@ -141,7 +148,8 @@ class Reconciler {
   // The turn at which the last event that it was given was judged.
   uint32_t turn_before() const { return turn_before_; }
 
-  absl::Status Take(const v1::NewEvent& request) {
+  // The event lasts until the next call.
+  absl::StatusOr<const Event*> Take(const v1::NewEvent& request) {
     const absl::Status caught_up = CatchUp(request);
     turn_before_ = fold().turn();
     RETURN_IF_ERROR(caught_up);
@@ -150,9 +158,26 @@ class Reconciler {
       return last_put_in_.empty() ? taken.status() : Within(last_put_in_, taken.status());
     const Event* event = *taken;
     last_put_in_.clear();
-    if (request.number() == 0 || request.number() == event->number) return absl::OkStatus();
+    if (request.number() == 0 || request.number() == event->number) return event;
     return Invalid("number: this is its sender's event {}, not {}", event->number,
                    request.number());
+  }
+
+  // Passes or logs the timers that follow the upload's last event, until one of them ends the
+  // match.
+  absl::Status RunOutTheClock() {
+    while (!fold().clock().timers().empty()) {
+      if (comparing()) {
+        ASSIGN_OR_RETURN(const Event* stored, past_->Peek(stored_events_));
+        if (!IsTimer(stored->kind)) break;
+        RETURN_IF_ERROR(past_->Advance(stored_events_).status());
+        continue;
+      }
+      RETURN_IF_ERROR(CheckImportMayChange(draft_.match()->record));
+      if (fold().clock().DueBy(draft_.now_ms() + limits::kClockSkewMs) == nullptr) break;
+      RETURN_IF_ERROR(PutInTimer());
+    }
+    return absl::OkStatus();
   }
 
  private:
@@ -175,18 +200,25 @@ class Reconciler {
       }
       ASSIGN_OR_RETURN(const Time at_ms, TimeOf(request));
       if (clock->DueBy(at_ms) == nullptr) break;
-      if (++timers_put_in_ > limits::kTimersPutIn) {
-        return Refuse(v1::REASON_LIMIT_EXCEEDED,
-                      "an import may leave out at most {} timers; timer {} is due yet again",
-                      limits::kTimersPutIn, Quote(next.name));
-      }
-      const int64_t due_ms = *std::max(clock->DueAt(next), clock->at_ms());
-      last_put_in_ = fmt::format("after timer {} came due at {}", Quote(next.name),
-                                 TimeUtil::ToString(TimeUtil::MillisecondsToTimestamp(due_ms)));
-      RETURN_IF_ERROR(draft_.FireTimer(due_ms));
-      RETURN_IF_ERROR(CheckSeed());
+      RETURN_IF_ERROR(PutInTimer());
     }
     return absl::OkStatus();
+  }
+
+  // Logs the next timer, at its due time.
+  absl::Status PutInTimer() {
+    const MatchClock& clock = fold().clock();
+    const Timer& next = clock.timers().front();
+    if (++timers_put_in_ > limits::kTimersPutIn) {
+      return Refuse(v1::REASON_LIMIT_EXCEEDED,
+                    "an import may leave out at most {} timers; timer {} is due yet again",
+                    limits::kTimersPutIn, Quote(next.name));
+    }
+    const int64_t due_ms = *std::max(clock.DueAt(next), clock.at_ms());
+    last_put_in_ = fmt::format("after timer {} came due at {}", Quote(next.name),
+                               TimeUtil::ToString(TimeUtil::MillisecondsToTimestamp(due_ms)));
+    RETURN_IF_ERROR(draft_.FireTimer(due_ms));
+    return CheckSeed();
   }
 
   // The time of an event that is to be added. A timer that gives none fired when it was due.
@@ -286,7 +318,8 @@ std::string ImportedId(const Upload& upload, std::string_view id_key) {
   return MatchIdFrom(AsBytes(HmacSha256(id_key, content.bytes())));
 }
 
-absl::Status DraftImport(Draft& draft, const Upload& upload, Role role, v1::ImportResult& result) {
+absl::Status DraftImport(Draft& draft, const Upload& upload, Role role, v1::ImportResult& result,
+                         absl::FunctionRef<void(const Event&)> on_event) {
   const v1::ImportedMatch& match = upload.match();
   const bool is_new = draft.match() == nullptr;
   RETURN_IF_ERROR(is_new ? CreateImported(draft, match) : ConfirmImported(draft, match));
@@ -294,12 +327,14 @@ absl::Status DraftImport(Draft& draft, const Upload& upload, Role role, v1::Impo
   ReportWriter reports(draft, ReportWriter::OnConflict::kIgnore);
   std::vector<uint32_t> turns = {0};
   RETURN_IF_ERROR(upload.ForEachEvent([&](const v1::NewEvent& event) {
-    absl::Status status = reconciler.Take(event);
-    if (status.ok()) status = reports.Add(event, reconciler.fold().turn());
+    const absl::StatusOr<const Event*> taken = reconciler.Take(event);
+    absl::Status status =
+        taken.ok() ? reports.Add(event, reconciler.fold().turn()) : taken.status();
     if (!status.ok()) {
       result.set_turns(reconciler.turn_before());
       return AtEvent(turns.size() - 1, status);
     }
+    on_event(**taken);
     turns.push_back(reconciler.fold().turn());
     return status;
   }));
@@ -310,8 +345,11 @@ absl::Status DraftImport(Draft& draft, const Upload& upload, Role role, v1::Impo
     v1::NewEvent ending;
     ending.set_sender(v1::SENDER_REFEREE);
     *ending.mutable_end() = match.result();
-    RETURN_IF_ERROR(Within("result", reconciler.Take(ending)));
+    RETURN_IF_ERROR(Within("result", reconciler.Take(ending).status()));
   }
+  if (match.expect().finished()) RETURN_IF_ERROR(reconciler.RunOutTheClock());
+  if (match.challenge().empty())
+    RETURN_IF_ERROR(CheckExpectation(match.expect(), reconciler.fold()));
   if (match.voided()) RETURN_IF_ERROR(DraftImportedVoid(draft, is_new || role != Role::kBackend));
 
   const MatchRecord& record = draft.match()->record;
@@ -322,6 +360,24 @@ absl::Status DraftImport(Draft& draft, const Upload& upload, Role role, v1::Impo
   if (record.finished()) *result.mutable_outcome() = record.summary.outcome();
   result.set_duplicate(draft.empty());
   return absl::OkStatus();
+}
+
+absl::Status CheckExpectation(const v1::Expectation& expected, const Fold& fold,
+                              std::optional<double> score) {
+  const auto drifted = [](std::string_view name, const auto& seen, const auto& folded) {
+    return Illegal("expect: the client saw {} {}, but the rules give {}", name, seen, folded);
+  };
+  if (expected.has_finished() && expected.finished() != fold.finished()) {
+    return drifted("finished", expected.finished(), fold.finished());
+  }
+  std::vector<double> scores = fold.outcome().value_or(Outcome()).scores;
+  if (scores.empty() && score) scores = {*score};
+  if (!expected.scores().empty() && !std::ranges::equal(expected.scores(), scores)) {
+    return drifted("scores", fmt::format("[{}]", fmt::join(expected.scores(), ",")),
+                   fmt::format("[{}]", fmt::join(scores, ",")));
+  }
+  if (!expected.has_turns() || expected.turns() == fold.turn()) return absl::OkStatus();
+  return drifted("turns", expected.turns(), fold.turn());
 }
 
 std::optional<ChunkJoiner::Whole> ChunkJoiner::Add(std::shared_ptr<v1::ImportedMatch> chunk) {

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "scoresheet/v1/log_service.pb.h"
 #include "services/base/caller.h"
@@ -25,8 +26,15 @@ absl::StatusOr<std::string> LoadIdKey(Store& store);
 // at the players from the id.
 std::string ImportedId(const Upload& upload, std::string_view id_key);
 
-// If an event is refused, `result.turns` is the turn that the match had reached.
-absl::Status DraftImport(Draft& draft, const Upload& upload, Role role, v1::ImportResult& result);
+// If an event is refused, `result.turns` is the turn that the match had reached. `on_event` sees
+// each of the upload's own events as it is stored. A run's `expect` is left to the caller.
+absl::Status DraftImport(
+    Draft& draft, const Upload& upload, Role role, v1::ImportResult& result,
+    absl::FunctionRef<void(const Event&)> on_event = [](const Event& /*event*/) {});
+
+// Fails, naming both, if the client saw something else. `score` stands in if the rules give none.
+absl::Status CheckExpectation(const v1::Expectation& expected, const Fold& fold,
+                              std::optional<double> score = std::nullopt);
 
 // Puts the chunks of large matches together.
 class ChunkJoiner {

@@ -11,6 +11,8 @@
 namespace scoresheet {
 namespace {
 
+constexpr size_t kKeptUploadBytes = 512 * limits::kKiB;
+
 std::string Clipped(std::string_view text) {
   return Truncate(text, limits::kAttemptTextBytes, "…");
 }
@@ -24,6 +26,27 @@ std::string PackedAsText(const Registry& registry, const v1::Attempt& attempt,
     if (message.ok()) return Clipped(ToShortJson(**message));
   }
   return fmt::format("({} bytes that do not decode)", packed.size());
+}
+
+// A match file holds JSON, and only the rules know how to read the other form.
+void UnpackPayloads(const Registry& registry, v1::ImportedMatch& match) {
+  v1::MatchSpec& spec = *match.mutable_spec();
+  auto ruleset = registry.Find(spec.game(), spec.version());
+  if (!ruleset.ok()) ruleset = registry.Find(spec.game());
+  if (!ruleset.ok()) return;
+  const RulesetInfo& info = (*ruleset)->info();
+  const auto unpack = [](const Message& prototype, v1::Payload& payload) {
+    const auto message = ParseMessage(prototype, payload.proto());
+    if (message.ok()) payload.set_json(ToShortJson(**message));
+  };
+  if (spec.setup().has_proto()) unpack(*info.setup, *spec.mutable_setup());
+  if (spec.profile().has_proto()) unpack(*info.default_profile, *spec.mutable_profile());
+  for (v1::NewEvent& event : *match.mutable_events()) {
+    if (event.action().has_proto()) unpack(*info.action, *event.mutable_action());
+    if (event.propose().profile().has_proto()) {
+      unpack(*info.default_profile, *event.mutable_propose()->mutable_profile());
+    }
+  }
 }
 
 }  // namespace
@@ -48,9 +71,17 @@ Refusal::Refusal(AttemptSource source, const v1::AppendRequest& request,
   if (index < request.events_size()) SetEvent(request.events(index));
 }
 
-Refusal::Refusal(AttemptSource source, const Upload& upload, uint32_t turn, const absl::Status& why,
+Refusal::Refusal(const Caller& caller, const Upload& upload, uint32_t turn, const absl::Status& why,
                  int64_t now_ms)
-    : Refusal(source, why, now_ms) {
+    : Refusal(AttemptSource(caller), why, now_ms) {
+  if (std::optional<v1::ImportedMatch> whole = upload.Whole(kKeptUploadBytes)) {
+    // What a player's token said, the file must say when a backend imports it again.
+    if (!caller.challenge.empty()) {
+      if (whole->challenge().empty()) whole->set_challenge(caller.challenge);
+      if (whole->spec().players().empty()) whole->mutable_spec()->add_players(caller.subject);
+    }
+    content_ = std::make_shared<std::string>(whole->SerializeAsString());
+  }
   attempt_.set_upload(true);
   attempt_.set_match(Clipped(upload.match().spec().match()));
   attempt_.set_game(Clipped(upload.match().spec().game()));
@@ -110,7 +141,8 @@ std::optional<Seat> Refusal::seat() const {
 
 size_t Refusal::bytes() const {
   constexpr size_t kOverhead = 512;  // Of its messages and its place in a queue.
-  return kOverhead + attempt_.ByteSizeLong() + version_.size() + (packed_ ? packed_->size() : 0);
+  return kOverhead + attempt_.ByteSizeLong() + version_.size() + (packed_ ? packed_->size() : 0) +
+         (content_ ? content_->size() : 0);
 }
 
 absl::StatusOr<v1::Attempt> Refusal::Complete(const MatchRepository& repository) const {
@@ -124,6 +156,10 @@ absl::StatusOr<v1::Attempt> Refusal::Complete(const MatchRepository& repository)
       attempt.set_events(match.events);
       attempt.set_turn(match.turns);
     }
+  }
+  if (content_ != nullptr && attempt.mutable_content()->ParseFromString(*content_)) {
+    UnpackPayloads(repository.registry(), *attempt.mutable_content());
+    if (attempt.content().ByteSizeLong() > 2 * kKeptUploadBytes) attempt.clear_content();
   }
   if (packed_) {
     attempt.mutable_event()->set_body(

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -34,11 +35,12 @@ class Refusal {
   // Without `progress`, the attempt takes the match's when it is completed.
   Refusal(AttemptSource source, const v1::AppendRequest& request, std::optional<Progress> progress,
           const absl::Status& why, int64_t now_ms);
-  Refusal(AttemptSource source, const Upload& upload, uint32_t turn, const absl::Status& why,
+  Refusal(const Caller& caller, const Upload& upload, uint32_t turn, const absl::Status& why,
           int64_t now_ms);
 
   std::optional<Seat> seat() const;
   size_t bytes() const;
+  void DropContent() { content_ = nullptr; }
 
   // Fails if an append's match cannot be read.
   absl::StatusOr<v1::Attempt> Complete(const MatchRepository& repository) const;
@@ -49,8 +51,9 @@ class Refusal {
   void SetPayload(const v1::Payload& payload);
 
   v1::Attempt attempt_;
-  std::string version_;                // That an upload pins.
-  std::optional<std::string> packed_;  // A payload that is yet to be decoded.
+  std::string version_;                         // That an upload pins.
+  std::optional<std::string> packed_;           // A payload that is yet to be decoded.
+  std::shared_ptr<const std::string> content_;  // A whole upload, serialized.
   bool has_progress_ = true;
 };
 

@@ -120,10 +120,40 @@ class AppendSession final : public Session {
   Strand strand_;
 };
 
-void RecordImports(LogContext& log, AttemptSource source,
+// Without a match or a write, which depend on whether the upload is a run.
+Recorder::Job JobOfUpload(LogContext& log, const Caller& caller,
+                          std::shared_ptr<const Upload> upload, v1::ImportResult& result) {
+  const auto done = [&log, &caller, &result,
+                     upload = std::move(upload)](const absl::Status& status) {
+    if (status.ok()) return;
+    log.attempts.RecordUpload(caller, *upload, result.turns(), status);
+    result.Clear();
+    *result.mutable_error() = ToError(status);
+  };
+  return {.done = done, .executor = Executor::Current()};
+}
+
+void RecordRun(LogContext& log, const Caller& caller, const Upload& upload, Recorder::Job job,
+               v1::ImportResult& result) {
+  const int64_t now_ms = log.services.now_ms();
+  auto run = UploadedRun::Check(log.services.repository, caller, upload, now_ms);
+  if (!run.ok()) return job.done(run.status());
+  const std::string player = run->player();
+  job.match = ImportedId(run->upload, log.id_key);
+  job.write = [&result, run = *std::move(run), order = log.runs.NextOrder(now_ms)](Draft& draft) {
+    return DraftRun(draft, run, order, result);
+  };
+  log.runs.Submit(player, std::move(job));
+}
+
+void RecordImports(LogContext& log, const std::shared_ptr<const Caller>& caller,
                    const std::vector<ChunkJoiner::Whole>& matches, Reply reply) {
-  const auto batch =
-      std::make_shared<Batch<v1::ImportMatchesResponse>>(nullptr, matches.size(), std::move(reply));
+  // The reply keeps the caller alive for the jobs.
+  const auto batch = std::make_shared<Batch<v1::ImportMatchesResponse>>(
+      nullptr, matches.size(),
+      [caller, reply = std::move(reply)](absl::StatusOr<AnyMessage> answer) {
+        reply(std::move(answer));
+      });
   std::vector<Recorder::Job> jobs;
   for (const ChunkJoiner::Whole& whole : matches) {
     v1::ImportResult& result = *batch->response->add_results();
@@ -131,20 +161,17 @@ void RecordImports(LogContext& log, AttemptSource source,
       *result.mutable_error() = ToError(whole.status());
       continue;
     }
-    const auto write = [&result, source, match = *whole](Draft& draft) {
-      return DraftImport(draft, *match, source.role, result);
+    Recorder::Job job = JobOfUpload(log, *caller, *whole, result);
+    job.state = batch;
+    if (caller->role == Role::kPlayer || !(*whole)->match().challenge().empty()) {
+      RecordRun(log, *caller, **whole, std::move(job), result);
+      continue;
+    }
+    job.match = ImportedId(**whole, log.id_key);
+    job.write = [&result, role = caller->role, match = *whole](Draft& draft) {
+      return DraftImport(draft, *match, role, result);
     };
-    const auto done = [&log, &result, source, match = *whole](const absl::Status& status) {
-      if (status.ok()) return;
-      log.attempts.RecordUpload(source, *match, result.turns(), status);
-      result.Clear();
-      *result.mutable_error() = ToError(status);
-    };
-    jobs.push_back({.match = ImportedId(**whole, log.id_key),
-                    .write = write,
-                    .done = done,
-                    .state = batch,
-                    .executor = Executor::Current()});
+    jobs.push_back(std::move(job));
   }
   log.services.recorder.Submit(jobs);
 }
@@ -153,11 +180,11 @@ void RecordImports(LogContext& log, AttemptSource source,
 class ImportSession final : public Session {
  public:
   ImportSession(LogContext& log, const Caller& caller)
-      : log_(log), source_(caller), requester_(caller.requester), joiner_(log.chunk_bytes) {}
+      : log_(log), caller_(std::make_shared<Caller>(caller)), joiner_(log.chunk_bytes) {}
 
   void Handle(AnyMessage request, Reply reply) override {
     Workload& jobs = log_.services.workloads.jobs;
-    const auto ticket = jobs.memory.Admit(requester_.tenant, *request);
+    const auto ticket = jobs.memory.Admit(caller_->requester.tenant, *request);
     // After a lost request, the chunks that follow could be joined to the wrong match.
     refusal_.Update(ticket.status());
     if (!refusal_.ok()) return reply(refusal_);
@@ -166,10 +193,10 @@ class ImportSession final : public Session {
     for (v1::ImportedMatch& chunk : *Unbox<v1::ImportMatchesRequest>(request)->mutable_matches()) {
       if (auto whole = joiner_.Add({request, &chunk})) matches.push_back(*std::move(whole));
     }
-    strand_.Post(jobs.threads, requester_,
-                 [&log = log_, source = source_, matches = std::move(matches),
+    strand_.Post(jobs.threads, caller_->requester,
+                 [&log = log_, caller = caller_, matches = std::move(matches),
                   reply = Holding(*ticket, std::move(reply))]() mutable {
-                   RecordImports(log, source, matches, std::move(reply));
+                   RecordImports(log, caller, matches, std::move(reply));
                  });
   }
 
@@ -180,8 +207,7 @@ class ImportSession final : public Session {
 
  private:
   LogContext& log_;
-  const AttemptSource source_;
-  const Requester requester_;
+  const std::shared_ptr<const Caller> caller_;
   Strand strand_;
   ChunkJoiner joiner_;
   absl::Status refusal_;

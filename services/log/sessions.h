@@ -10,6 +10,7 @@
 #include "services/base/caller.h"
 #include "services/base/stream.h"
 #include "services/log/attempts.h"
+#include "services/log/runs.h"
 #include "services/matches/service_context.h"
 
 namespace scoresheet {
@@ -19,6 +20,7 @@ struct LogContext {
   Attempts& attempts;
   const std::string id_key;             // From which an import without an id gets one.
   std::atomic<size_t> chunk_bytes = 0;  // Of large matches whose last chunk has yet to come.
+  RunQueue runs{services.recorder};
 };
 
 void Append(LogContext& log, const Caller& caller, std::shared_ptr<v1::AppendRequest> request,

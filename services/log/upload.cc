@@ -41,6 +41,32 @@ void Upload::Join(v1::ImportedMatch& chunk) {
   match_->MergeFrom(chunk);
 }
 
+Upload Upload::ForChallenge(const std::string& challenge, v1::MatchSpec spec) const {
+  Upload copy = *this;
+  copy.match_ = std::make_shared<v1::ImportedMatch>(*match_);
+  copy.match_->set_challenge(challenge);
+  *copy.match_->mutable_spec() = std::move(spec);
+  return copy;
+}
+
+std::optional<v1::ImportedMatch> Upload::Whole(size_t max_bytes) const {
+  size_t bytes = match_->ByteSizeLong();
+  for (const std::string& chunk : events_) bytes += chunk.size();
+  for (const std::string& chunk : reports_) bytes += chunk.size();
+  if (bytes > max_bytes) return std::nullopt;
+  v1::ImportedMatch whole = *match_;
+  whole.clear_continues();
+  const auto append_to = [](auto& list) {
+    return [&list](const auto& item) {
+      *list.Add() = item;
+      return absl::OkStatus();
+    };
+  };
+  ForEach<v1::NewEvent>({}, events_, append_to(*whole.mutable_events())).IgnoreError();
+  ForEach<v1::ViewReport>({}, reports_, append_to(*whole.mutable_reports())).IgnoreError();
+  return whole;
+}
+
 absl::Status Upload::ForEachEvent(
     absl::FunctionRef<absl::Status(const v1::NewEvent&)> visit) const {
   return ForEach(match_->events(), events_, visit);

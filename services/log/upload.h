@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,6 +22,12 @@ class Upload {
 
   // Takes the events and reports out of `chunk`, and merges the rest.
   void Join(v1::ImportedMatch& chunk);
+
+  // A copy that is a run of this challenge, with this spec.
+  Upload ForChallenge(const std::string& challenge, v1::MatchSpec spec) const;
+
+  // All of it in one message, unless that would take more than `max_bytes`.
+  std::optional<v1::ImportedMatch> Whole(size_t max_bytes) const;
 
   // For all but its events and reports.
   const v1::ImportedMatch& match() const { return *match_; }

@@ -11,30 +11,41 @@ namespace {
 
 // docs/internals/tables.md describes the rows.
 constexpr char kSeedsListedKey[] = "open-seeds-listed";
-std::string SeedPrefix(const MatchRecord& match) {
-  return fmt::format("open-seed/{:016x}", Xxh3(match.header.seed()));
+constexpr char kChallengeMark = '!';  // No id has it.
+std::string SeedPrefix(std::string_view seed) {
+  return fmt::format("open-seed/{:016x}", Xxh3(seed));
 }
 
 }  // namespace
+
+Row ChallengeSeedRow(std::string_view seed, std::string_view challenge) {
+  return {Table::kSecrets, (SeedPrefix(seed) + kChallengeMark).append(challenge), ""};
+}
+
+std::string SeedHolderText(std::string_view holder) {
+  return holder.starts_with(kChallengeMark) ? "challenge " + Quote(holder.substr(1))
+                                            : "match " + Quote(holder);
+}
 
 std::optional<Row> OpenSeedRow(const MatchRecord& match, const RulesetInfo& rules) {
   if (rules.perfect_information || !match.witnessed() ||
       match.header.seed_source() == v1::SEED_SOURCE_SERVER) {
     return std::nullopt;
   }
-  Row row{Table::kSecrets, SeedPrefix(match) + match.id};
+  Row row{Table::kSecrets, SeedPrefix(match.header.seed()) + match.id};
   if (!match.finished()) row.value = "";
   return row;
 }
 
 absl::StatusOr<std::string> FindOpenMatchWithSeed(const Store& store, const MatchRecord& match) {
-  const std::string prefix = SeedPrefix(match);
+  const std::string prefix = SeedPrefix(match.header.seed());
   for (std::string from = prefix;;) {
     ASSIGN_OR_RETURN(const auto rows, store.Scan(Table::kSecrets, from, prefix + '\xff', 1));
     if (rows.empty()) return "";
     from = rows[0].key + '\0';
-    // A match that ended while `ListOpenSeeds` ran has kept its row.
     std::string id = rows[0].key.substr(prefix.size());
+    if (id.starts_with(kChallengeMark)) return id;
+    // A match that ended while `ListOpenSeeds` ran has kept its row.
     const absl::StatusOr<StoredMatch> stored = store.GetMatch(id);
     if (absl::IsNotFound(stored.status())) continue;
     if (!stored.ok() || !MatchRecord::Parse(*stored).value_or(MatchRecord()).finished()) return id;

@@ -7,6 +7,7 @@
 #include "engine/core/status.h"
 #include "services/base/requester.h"
 #include "services/matches/caches.h"
+#include "services/matches/challenges/challenge.h"
 #include "services/matches/filter.h"
 #include "services/matches/open_seeds.h"
 
@@ -38,6 +39,7 @@ Bytes32 MatchRecord::ComputeChainStart() const {
   if (header.has_parent()) record(CanonicalBytes(header.parent()));
   // Fields after format 1 are named, and hashed only when set.
   if (header.has_started_at_ms()) record(std::string("started_at"), header.started_at_ms());
+  if (!header.challenge().empty()) record(std::string("challenge"), header.challenge());
   record.Fixed64(header.start_digest());
   return StartChain(header.salt(), record.bytes());
 }
@@ -71,6 +73,11 @@ absl::StatusOr<MatchRecord> MatchRepository::Find(std::string_view id) const {
 
 absl::StatusOr<MatchRecord> MatchRepository::Read(const StoredMatch& stored) const {
   ASSIGN_OR_RETURN(MatchRecord match, MatchRecord::Parse(stored));
+  if (!match.header.challenge().empty()) {
+    const Row open = OpenChallengeRow(match.header.challenge());
+    ASSIGN_OR_RETURN(const auto value, store_->Get(open.table, open.key));
+    match.challenge_open = value.has_value();
+  }
   if (!match.finished()) return match;
   ASSIGN_OR_RETURN(match.seed_shared_with, FindOpenMatchWithSeed(*store_, match));
   if (match.header.has_parent()) {

@@ -25,7 +25,8 @@ struct MatchRecord {
 
   // Only `MatchRepository::Find` and `MatchRepository::Read` look these up, for a finished match.
   bool ancestors_ended = false;  // Of a fork.
-  std::string seed_shared_with;  // An open match that has the same seed, if there is one.
+  std::string seed_shared_with;  // An open match or challenge with the same seed, if any.
+  bool challenge_open = false;   // Of a run, or a fork of one, finished or not.
 
   static absl::StatusOr<MatchRecord> Parse(const StoredMatch& stored);
 

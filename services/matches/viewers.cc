@@ -104,8 +104,9 @@ bool SeesSeed(const v1::Viewer& viewer, const MatchRecord& match) {
 }
 
 bool IsUnlisted(const v1::Viewer& viewer, const MatchRecord& match) {
-  return !match.header.parent().open_ancestors().empty() && !SeesPrivateLabels(viewer) &&
-         !match.revealed();
+  if (SeesPrivateLabels(viewer)) return false;
+  return match.challenge_open ||
+         (!match.header.parent().open_ancestors().empty() && !match.revealed());
 }
 
 absl::StatusOr<Viewer> ViewerOf(const MatchRepository& repository, const v1::Viewer& viewer,

@@ -23,8 +23,9 @@ bool SeesSecrets(const v1::Viewer& viewer, const MatchRecord& match);
 // The seed of an open match foretells every roll, so it goes only to an auditor who says so.
 bool SeesSeed(const v1::Viewer& viewer, const MatchRecord& match);
 
-// A fork of an open match shows rolls that its parent has yet to make. So a spectator does not come
-// upon it: it takes a token that names it.
+// A fork of an open match shows rolls that its parent has yet to make, and a run of an open
+// challenge shows how to play it. So a spectator does not come upon either: it takes a token that
+// names it.
 bool IsUnlisted(const v1::Viewer& viewer, const MatchRecord& match);
 
 // A seat or a spectator sees only public labels, even in a match that is revealed.

@@ -66,6 +66,7 @@ absl::Status CopyParent(Draft& draft, const MatchRecord& parent, const Identitie
   ASSIGN_OR_RETURN(const Terms terms, repository.TermsOf(parent));
   if (terms.ruleset->info().api_version >= 2) RETURN_IF_ERROR(ResumeClock(draft, parent, point));
   ASSIGN_OR_RETURN(const v1::MatchSpec spec, SpecOf(repository, parent, identities));
+  draft.SetChallenge(parent.header.challenge());
   RETURN_IF_ERROR(draft.CreateFork(spec, point, terms.start_ms));
 
   const Fold& fold = draft.match()->fold;

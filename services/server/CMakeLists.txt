@@ -1,1 +1,1 @@
-scoresheet_library(. services_admin services_audit services_replay)
+scoresheet_library(. services_admin services_audit services_challenges services_replay)

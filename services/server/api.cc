@@ -12,6 +12,7 @@
 #include "services/access/service.h"
 #include "services/admin/service.h"
 #include "services/audit/service.h"
+#include "services/challenges/service.h"
 #include "services/determinism/service.h"
 #include "services/log/service.h"
 #include "services/replay/service.h"
@@ -101,6 +102,7 @@ struct Api::Parts {
     auto& erasures = context.Make<ErasureLog>(context.repository.store(), options.data_folder);
     RegisterAccessService(context, authorizer == nullptr ? nullptr : &authorizer->ring());
     RETURN_IF_ERROR(RegisterLogService(context, attempts, options.idle_ms));
+    RegisterChallengeService(context);
     RegisterReplayService(context);
     RegisterTelemetryService(context, summariser, options.shared);
     RegisterDeterminismService(context);

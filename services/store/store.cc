@@ -31,7 +31,8 @@ absl::Status Store::ForEachRow(Table table, std::string_view begin, std::string_
                                absl::FunctionRef<absl::Status(Row&&)> visit) const {
   // In these tables, a row may take up to a mebibyte.
   const bool large = table == Table::kSnapshots || table == Table::kReports ||
-                     table == Table::kLibrary || table == Table::kDisputes;
+                     table == Table::kLibrary || table == Table::kDisputes ||
+                     table == Table::kAttempts;
   const size_t rows_at_once = large ? 32 : 256;
   for (std::string from(begin);;) {
     RETURN_IF_ERROR(CheckCancelled());

@@ -91,6 +91,7 @@ enum class Table : uint8_t {
   kAttempts = 12,
   kAccessLog = 13,
   kTombstones = 14,
+  kChallenges = 15,
 };
 
 struct Row {

@@ -4,6 +4,7 @@ What is expected is the table in docs/reference/access.md.
 """
 
 import base64
+import hashlib
 import re
 
 import grpc
@@ -53,6 +54,10 @@ WHEN = {
 }
 
 
+def version_of(source):
+    return hashlib.sha256(source.encode()).hexdigest() + "-2"
+
+
 def documented(role, phase):
     page = (
         (ROOT / "docs/reference/access.md").read_text().split("## Who sees what")[1].split("\n#")[0]
@@ -69,11 +74,18 @@ def requests_about(match, backups):
     game = {"game": "cards"}
     ticket = {**one, "ticket": "T-1"}
     profile = {"name": "mine"}
+    daily = {"challenge": "spare"}
     retry = {**one, "events": [act(0, 1, {"discard": "own_discard"})]}
     spec = {**game, "setup": HANDS, "raw_seed": SEED}
     return {
         "GetCaller": {},
         "IssueToken": one,
+        "CreateReplayLink": one,
+        "CreateChallenge": {"challenge": {**daily, "game": "runes"}},
+        "GetChallenge": daily,
+        "ListChallenges": {},
+        "CloseChallenge": daily,
+        "GetLeaderboard": daily,
         "CreateMatch": {"spec": {**spec, "match": "spare"}},
         "Append": retry,
         "AppendStream": {"appends": [retry]},
@@ -116,6 +128,7 @@ def requests_about(match, backups):
         "ListAccessLog": one,
         "ListRulesets": {},
         "AddRuleset": {"source": (CARDS % "cards").encode(), "no_check": True},
+        "RetireRuleset": {"game": "dungeon", "version": version_of(CARDS % "dungeon")},
         "GetScript": game,
         "GetCatalogue": game,
         "ValidateProfile": game,
@@ -227,7 +240,7 @@ def test_a_role_finds_the_secrets_that_the_docs_give_it_and_no_others(studio, ro
     if role == "admin":  # A request that nobody can make would prove nothing.
         hopeless = {"GetTombstone", "OpenShareLink", "Inspect"}
         assert set(METHODS) - succeeded == hopeless | (
-            {"ExportCase"} if studio.phase == "open" else set()
+            {"ExportCase", "CreateReplayLink"} if studio.phase == "open" else set()
         )
 
 
@@ -236,3 +249,52 @@ def test_a_backend_may_forward_what_it_reads_for_a_player(studio, viewer):
     reads = [name for name in METHODS if "viewer" in METHODS[name].input_type.fields_by_name]
     shown, _ = survey(studio, studio.as_("backend", match="m"), [viewer], reads)
     assert set(shown) == documented("player", studio.phase), shown
+
+
+# The player holds the seed, so what a run could give away is how to play it.
+MAZE = """
+return {
+  name = "maze", seats = 1,
+  init = function(setup) return { map = setup.map } end,
+  apply = function(state, seat, action, ctx)
+    state.route = action.route
+    ctx.emit { kind = "relic_effect", source = action.route, seat = 0, value = 1 }
+    ctx.finish { winners = { 0 }, scores = { 7 } }
+  end,
+}
+"""
+
+
+@pytest.mark.parametrize("role", ["rival", "spectator"])
+def test_a_run_is_secret_until_its_challenge_closes(tmp_path, role):
+    with KeyedServer(tmp_path) as server:
+        admin = server.as_("admin")
+        admin.AddRuleset(source=MAZE.encode())
+        terms = {"seed": "marked seed", "setup": payload({"map": "marked_map"}), "reveal": True}
+        admin.CreateChallenge(challenge={"challenge": "spare", "game": "maze", **terms})
+        run = {"events": [{"action": payload({"route": "marked_route"})}]}
+        as_player = {"challenge": "spare", "match": None, "seat": None, "rate": 100_000}
+        (page,) = server.as_("player", **as_player).ImportMatches([{"matches": [run]}])
+        match = page.results[0].match
+        admin.QueryStats(filter={"game": "maze"}, wait=True)
+
+        seed = hashlib.sha256(b"marked seed").digest()
+        if role == "rival":
+            client, markers = server.as_("player", **as_player, sub="rival"), [b"marked_route"]
+        else:
+            client = server.as_(role, rate=100_000)
+            markers = [b"marked_route", b"marked_map", seed, b"marked seed"]
+
+        def found():
+            requests = requests_about(match, tmp_path) | {
+                "ExplainTurn": {"match": match, "turn": 1}
+            }
+            for name in ("QueryStats", "ListFacts"):
+                requests[name]["filter"] = {"game": "maze"}
+            seen = {name: answer(client, name, request)[0] for name, request in requests.items()}
+            seen["every effect"] = answer(client, "ListEffects", {})[0]
+            return {(name, marker) for name in seen for marker in markers if marker in seen[name]}
+
+        assert found() == set()
+        admin.CloseChallenge(challenge="spare")
+        assert {marker for _, marker in found()} == set(markers) - {b"marked seed"}

@@ -83,6 +83,8 @@ class RequestPacker {
     *chunk->mutable_spec() = match.spec();
     chunk->set_simulated(match.simulated());
     chunk->set_voided(match.voided());
+    chunk->set_challenge(match.challenge());
+    if (match.has_expect()) *chunk->mutable_expect() = match.expect();
     if (match.has_at()) *chunk->mutable_at() = match.at();
     if (match.has_parent()) *chunk->mutable_parent() = match.parent();
     bytes_ += match.spec().ByteSizeLong();

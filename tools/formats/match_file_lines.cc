@@ -20,10 +20,11 @@ using Json = nlohmann::json;
 using Names = std::span<const std::string_view>;
 
 constexpr std::string_view kOpeningFields[] = {
-    "game",   "match",         "version",   "seats",    "players", "labels",
-    "setup",  "profile",       "seed",      "raw_seed", "swaps",   "solo",
-    "reveal", "public_labels", "simulated", "parent",   "voided",  "at"};
-constexpr std::string_view kMarkFields[] = {"simulated", "parent", "voided"};
+    "game",      "match",  "version",  "seats", "players", "labels",    "setup",
+    "profile",   "seed",   "raw_seed", "swaps", "solo",    "reveal",    "public_labels",
+    "simulated", "parent", "voided",   "at",    "expect",  "challenge", "result"};
+constexpr std::string_view kMarkFields[] = {"simulated", "parent",    "voided",
+                                            "expect",    "challenge", "result"};
 constexpr std::string_view kEventFields[] = {"seat",    "sender",  "at",          "action",
                                              "propose", "approve", "reject",      "lapse",
                                              "end",     "timer",   "client_hash", "client_view"};

@@ -211,12 +211,85 @@ std::string AddReports(std::span<const v1::ViewReport> reports, std::optional<ui
   return lines;
 }
 
+nlohmann::json FieldsOf(const Message& message) {
+  return nlohmann::json::parse(ToShortJson(message), nullptr, /*allow_exceptions=*/false);
+}
+
+// Text that is not JSON stays text, and is refused again.
+nlohmann::json JsonOrText(const std::string& text) { return ParseJson(text).value_or(text); }
+
+absl::StatusOr<nlohmann::json> SentPayload(const v1::Payload& payload) {
+  if (payload.has_proto()) return Invalid("it holds bytes that its game cannot read");
+  return payload.has_json() ? JsonOrText(payload.json()) : nlohmann::json::object();
+}
+
+absl::StatusOr<nlohmann::json> SentOpening(v1::ImportedMatch upload) {
+  v1::MatchSpec spec = std::move(*upload.mutable_spec());
+  upload.clear_spec();
+  upload.clear_events();
+  upload.clear_reports();
+  nlohmann::json line = FieldsOf(spec);
+  const nlohmann::json rest = FieldsOf(upload);
+  if (!line.is_object() || !rest.is_object()) return Invalid("its header cannot be written");
+  line.update(rest);
+  if (spec.has_raw_seed()) line["raw_seed"] = absl::BytesToHexString(spec.raw_seed());
+  if (spec.has_setup()) {
+    ASSIGN_OR_RETURN(line["setup"], SentPayload(spec.setup()));
+  }
+  if (spec.has_profile()) {
+    ASSIGN_OR_RETURN(line["profile"], SentPayload(spec.profile()));
+  }
+  return line;
+}
+
+absl::StatusOr<nlohmann::json> SentEvent(v1::NewEvent event) {
+  event.clear_number();
+  if (event.has_end()) event.set_sender(std::max(event.sender(), v1::SENDER_SEAT));
+  nlohmann::json line = FieldsOf(event);
+  if (!line.is_object()) return Invalid("it holds an event that cannot be written");
+  if (event.has_action()) {
+    ASSIGN_OR_RETURN(line["action"], SentPayload(event.action()));
+  }
+  if (event.has_propose()) {
+    ASSIGN_OR_RETURN(line["propose"]["profile"], SentPayload(event.propose().profile()));
+  }
+  if (!event.client_view().empty()) line["client_view"] = JsonOrText(event.client_view());
+  return line;
+}
+
+nlohmann::json SentReport(const v1::ViewReport& report) {
+  nlohmann::json line = {{"seat", report.seat()}, {"report", nlohmann::json::object()}};
+  if (report.referee()) line["sender"] = "REFEREE";
+  if (!report.has_after_events()) line["report"]["turn"] = report.turn();
+  if (!report.hash().empty()) line["report"]["hash"] = report.hash();
+  if (!report.view().empty()) line["report"]["view"] = JsonOrText(report.view());
+  return line;
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> MatchFileOpening(const v1::Match& match,
                                              std::span<const v1::ViewReport> reports) {
   ASSIGN_OR_RETURN(Object line, OpeningLine(match));
   return EscapeC1(line.Text() + '\n' + AddReports(reports, std::nullopt, line));
+}
+
+absl::StatusOr<std::string> MatchFileOfUpload(const v1::ImportedMatch& upload) {
+  std::vector<std::string> lines(1 + upload.events_size());
+  const auto add = [&](size_t after_events, const nlohmann::json& line) {
+    lines[std::min(after_events, lines.size() - 1)] +=
+        line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+  };
+  ASSIGN_OR_RETURN(const nlohmann::json opening, SentOpening(upload));
+  add(0, opening);
+  for (int i = 0; i < upload.events_size(); ++i) {
+    ASSIGN_OR_RETURN(const nlohmann::json event, SentEvent(upload.events(i)));
+    add(i + 1, event);
+  }
+  for (const v1::ViewReport& report : upload.reports()) {
+    add(report.has_after_events() ? report.after_events() : lines.size(), SentReport(report));
+  }
+  return EscapeC1(fmt::to_string(fmt::join(lines, "")));
 }
 
 absl::StatusOr<std::string> MatchFileEvent(const v1::Event& event,

@@ -59,6 +59,9 @@ absl::StatusOr<std::string> MatchFileOpening(const v1::Match& match,
 absl::StatusOr<std::string> MatchFileEvent(const v1::Event& event,
                                            std::span<const v1::ViewReport> reports = {});
 
+// An upload that nobody has checked, as a match file that makes the same upload again.
+absl::StatusOr<std::string> MatchFileOfUpload(const v1::ImportedMatch& upload);
+
 // For a match that was read with proto payloads and descriptions. It writes nothing if it fails.
 absl::Status WritePgn(const v1::Match& match, std::span<const v1::Event> events, std::ostream& out);
 

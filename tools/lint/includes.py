@@ -15,7 +15,7 @@ SERVICE_LAYERS = [
     ["store"],
     ["signing"],
     ["matches"],
-    ["access", "determinism", "log", "replay", "rules", "telemetry"],
+    ["access", "challenges", "determinism", "log", "replay", "rules", "telemetry"],
     ["admin", "audit"],
     ["server"],
 ]

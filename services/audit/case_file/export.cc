@@ -10,6 +10,7 @@
 #include "services/audit/case_file/format.h"
 #include "services/determinism/check_match.h"
 #include "services/log/receipts.h"
+#include "services/matches/open_seeds.h"
 
 namespace scoresheet {
 namespace {
@@ -49,7 +50,8 @@ absl::Status CheckPlayIsOver(const MatchRecord& match) {
 int FormatFor(const MatchRecord& match, const RulesetInfo& rules) {
   const v1::Outcome& outcome = match.summary.outcome();
   const bool needs_2 = rules.api_version >= 2 || !match.header.parent().resumptions().empty() ||
-                       !outcome.ranks().empty() || !outcome.scores().empty();
+                       !outcome.ranks().empty() || !outcome.scores().empty() ||
+                       !match.header.challenge().empty();
   return needs_2 ? 2 : 1;
 }
 
@@ -80,9 +82,9 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
     RETURN_IF_ERROR(CheckPlayIsOver(match_));
     if (!match_.seed_shared_with.empty() && !request_.force()) {
       return Refuse(v1::REASON_NOT_ALLOWED,
-                    "a case file would reveal the seed of match {}, which is still open. Wait for "
+                    "a case file would reveal the seed of {}, which is still open. Wait for "
                     "it, end it, or repeat with `force` (--force)",
-                    Quote(match_.seed_shared_with));
+                    SeedHolderText(match_.seed_shared_with));
     }
     ASSIGN_OR_RETURN(const StoredMatch stored, repository.store().GetMatch(match_.id));
     if (const MatchCheckResult result = CheckMatch(repository, stored); result.failure) {

@@ -7,6 +7,7 @@
 #include "engine/core/status.h"
 #include "services/audit/disputes/stored_dispute.h"
 #include "services/audit/end_match.h"
+#include "services/matches/challenges/board.h"
 #include "services/matches/dispute_counts.h"
 #include "services/matches/tombstones.h"
 
@@ -235,7 +236,7 @@ absl::Status Disputes::Void(Edit& edit) const {
                                       .expected_events = match.events,
                                       .summary = match.summary.SerializeAsString(),
                                       .notice = Notice::kVoided};
-  return absl::OkStatus();
+  return RemoveFromBoard(repository_.store(), match.id, edit.transaction);
 }
 
 }  // namespace scoresheet

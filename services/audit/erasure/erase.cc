@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
+#include "services/matches/challenges/board.h"
 #include "services/matches/identities.h"
 #include "services/matches/index/indexer.h"
 
@@ -132,6 +133,10 @@ class MatchEraser {
     if (seats.empty() && labels == 0) return absl::OkStatus();
     if (!erasure_.dry_run) {
       ASSIGN_OR_RETURN(Transaction transaction, Unindex(store_, match.number, before, after));
+      if (!seats.empty() && !header.challenge().empty()) {
+        // It may have been uploaded since the boards were cleared.
+        RETURN_IF_ERROR(RemoveFromBoard(store_, id, transaction));
+      }
       transaction.conditions.push_back(row);
       transaction.writes.push_back({row.table, id, after.SerializeAsString()});
       RETURN_IF_ERROR(store_.CommitAndWait(std::move(transaction)));

@@ -98,6 +98,7 @@ absl::Status Draft::Create(const v1::MatchSpec& spec, v1::Origin origin, Time st
   header.set_solo(terms.solo);
   header.set_reveal(spec.reveal());
   header.set_origin(origin);
+  header.set_challenge(challenge_);
   if (parent != nullptr) *header.mutable_parent() = *parent;
   header.set_seed_source(spec.has_seed() || spec.has_raw_seed() ? v1::SEED_SOURCE_CALLER
                                                                 : v1::SEED_SOURCE_SERVER);

@@ -61,6 +61,9 @@ class Draft {
   }
   absl::Status Copy(const Event& recorded);
 
+  // Makes the match that is about to be created belong to a challenge.
+  void SetChallenge(std::string challenge) { challenge_ = std::move(challenge); }
+
   // Marks the finished match as voided.
   void MarkVoided();
 
@@ -90,6 +93,9 @@ class Draft {
   // Adds a precondition: the row must have this value. If it does not, the write is drafted again.
   void Require(Row row) { transaction_.conditions.push_back(std::move(row)); }
 
+  // For code that adds its own rows and preconditions to a transaction.
+  Transaction& transaction() { return transaction_; }
+
   // Whether the match has been created or moved on.
   bool changed() const { return transaction_.match.has_value(); }
   bool empty() const { return !changed() && transaction_.writes.empty(); }
@@ -109,6 +115,7 @@ class Draft {
 
   const MatchRepository& repository_;
   std::string id_;
+  std::string challenge_;
   std::unique_ptr<LiveMatch> match_;
   int64_t now_ms_;
   Time old_deadline_ms_;

@@ -1,6 +1,7 @@
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/prose.h"
+#include "tools/formats/match_source.h"
 
 namespace scoresheet::cli {
 namespace {
@@ -42,6 +43,7 @@ class AttemptsCommand final : public ClientCommand {
     arguments.Number("--seat S", seat_, 0, "Only this seat's");
     arguments.Text("--player P", player_, "Instead, the refused uploads that name this player");
     arguments.Switch("--anonymous", anonymous_, "Instead, the refused uploads that name nobody");
+    arguments.Switch("--export", export_, "Print those uploads themselves, as a match file");
     arguments.Exclude("--player", "--anonymous");
     arguments.Exclude("--player", "--seat");
     arguments.Exclude("--anonymous", "--seat");
@@ -53,7 +55,11 @@ class AttemptsCommand final : public ClientCommand {
     if (request_.has_player() != request_.match().empty()) {
       return CouldNotRun("give one of MATCH, --player and --anonymous");
     }
+    if (export_ && !request_.has_player()) {
+      return CouldNotRun("--export needs --player or --anonymous");
+    }
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
+    if (export_) return Export();
     RETURN_IF_ERROR(client().List(request_, [this](const v1::ListAttemptsResponse& page) {
       for (const v1::Attempt& attempt : page.attempts()) {
         PrintItem(attempt, PrintAttempt);
@@ -68,6 +74,26 @@ class AttemptsCommand final : public ClientCommand {
   }
 
  private:
+  absl::StatusOr<Exit> Export() {
+    Exit exit = Exit::kOk;
+    request_.set_content(true);
+    RETURN_IF_ERROR(client().List(request_, [&](const v1::ListAttemptsResponse& page) {
+      for (const v1::Attempt& attempt : page.attempts()) {
+        const auto file = attempt.has_content() ? MatchFileOfUpload(attempt.content())
+                                                : Invalid("it was not kept whole");
+        if (file.ok()) {
+          Write(*file);
+          ++shown_;
+        } else {
+          exit = Report(Within("the upload of " + TimeText(attempt.at()), file.status()));
+        }
+      }
+      return CheckOutput();
+    }));
+    Remark("Exported {}.", Count(shown_, "refused upload"));
+    return exit;
+  }
+
   static std::optional<uint32_t> SeatOf(const v1::Attempt& attempt) {
     return attempt.has_seat() ? std::optional(attempt.seat()) : std::nullopt;
   }
@@ -87,6 +113,7 @@ class AttemptsCommand final : public ClientCommand {
   std::optional<uint32_t> seat_;
   std::string player_;
   bool anonymous_ = false;
+  bool export_ = false;
 
   uint64_t shown_ = 0;
   std::map<std::optional<uint32_t>, uint64_t> refused_;  // By seat, kept or not.

@@ -23,6 +23,8 @@ void AddFacts(CommandLine& commands);
 void AddSummary(CommandLine& commands);
 void AddRebuild(CommandLine& commands);
 void AddPreview(CommandLine& commands);
+void AddChallenges(CommandLine& commands);
+void AddLink(CommandLine& commands);
 void AddFork(CommandLine& commands);
 void AddToken(CommandLine& commands);
 void AddAccessLog(CommandLine& commands);

@@ -50,6 +50,7 @@ class ImportCommand final : public ClientCommand {
     arguments.Paths("FILE", paths_, "PGN files or match files; - is standard input");
     arguments.Text("--encoding NAME", encoding_,
                    "That of files with no byte order mark, such as windows-1252");
+    arguments.Text("--challenge ID", challenge_, "Upload them as runs of this challenge");
     arguments.Switch("--quiet", quiet_, "Print only refusals and the summary");
     patience_.Declare(arguments);
   }
@@ -97,6 +98,11 @@ class ImportCommand final : public ClientCommand {
 
   bool Send(const std::shared_ptr<InputFile>& file, const std::shared_ptr<ReadMatch>& read,
             Importer& importer) {
+    if (read->match->challenge().empty()) read->match->set_challenge(challenge_);
+    if (!challenge_.empty() && read->match->challenge() != challenge_) {
+      read->status.Update(Invalid("line {}: challenge: the file says {}, not {}", read->line,
+                                  Quote(read->match->challenge()), Quote(challenge_)));
+    }
     if (!read->status.ok()) {
       return importer.Then(
           [this, refusal = Within(file->name, read->status)] { report_->Refused(refusal); });
@@ -157,6 +163,7 @@ class ImportCommand final : public ClientCommand {
 
   std::vector<std::string> paths_;
   std::string encoding_ = "UTF-8";
+  std::string challenge_;
   bool quiet_ = false;
   PatienceOption patience_;
   uint64_t total_bytes_ = 0;

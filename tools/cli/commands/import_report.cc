@@ -22,6 +22,8 @@ void ImportReport::Stored(const v1::ImportResult& result, const v1::MatchSpec& s
   if (quiet_) return;
   if (json_) return JsonLine().Add("index", matches_).AddFields(result).Print();
   std::string about = PlayersText(spec.players());
+  if (result.has_score())
+    about += fmt::format("{}score {}", about.empty() ? "" : ", ", result.score());
   if (result.duplicate()) about += about.empty() ? "(stored before)" : " (stored before)";
   table_.Add({std::to_string(matches_), result.match(), std::to_string(result.turns()),
               PlacedOutcomeText(result.outcome(), seats), about});

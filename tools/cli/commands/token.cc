@@ -26,6 +26,8 @@ class TokenCommand final : public Command {
     arguments.Texts("--game G", claims_.caller.games,
                     "The games that a spectator may watch, or '*'");
     arguments.Number("--seat S", claims_.caller.seat, 0, "A player's seat, from 0");
+    arguments.Text("--challenge ID", claims_.caller.challenge,
+                   "The challenge that a player uploads to, in place of a match");
     arguments.Text("--audience AUD", audience_, "For a server with --token-audience");
     arguments.Text("--ttl TIME", lifetime_, "How long it lasts, in s, m, h or d");
     arguments.Number("--rate N", claims_.rate, 1, "Calls a second, in place of its role's limit");

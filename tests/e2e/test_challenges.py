@@ -1,0 +1,525 @@
+"""Challenges: what an upload may hold, who may read it, and that the board stays true."""
+
+import json
+import random
+import threading
+import time
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import grpc
+import jwt
+import pytest
+from cli import Cli, jsonl, run
+from client import AUDITOR, Client, code_of, payload, refusal
+from databases import Postgres, Stateless, make_key, wait_until
+from harness import PATIENCE_S, Server
+from test_disclosure import version_of
+from tokens import KeyedServer, bearing
+
+# A run scores what it says, times the profile's `worth`. Ten minutes of silence end it.
+SAY = """
+return {
+  name = "say", seats = 1, profile = { worth = 1 }, fractional_actions = true,
+  init = function(setup, ctx)
+    ctx.set_timer("silence", setup.patience or 600000)
+    return { said = { 0 }, luck = ctx.random("luck", 1000) }
+  end,
+  apply = function(state, seat, action, ctx)
+    state.said[1] = action.say * ctx.profile.worth
+    if not action.more then ctx.finish { scores = { state.said[1] } } end
+  end,
+  on_timer = function(state, name, ctx) ctx.finish { scores = { -1 } } end,
+}
+"""
+PATCHED = SAY + "-- patched"
+NOON = "2026-03-01T12:00:00Z"
+
+
+def say(score, **opening):
+    """The lines of a run."""
+    return [{"game": "say", **opening}, {"action": {"say": score}}]
+
+
+def upload(client, *runs, challenge="daily"):
+    """Each run is (player, score), and perhaps a word that makes it differ."""
+    matches = [
+        {
+            "challenge": challenge,
+            "spec": {"players": [player]},
+            "events": [{"action": payload({"say": score, "word": word})}],
+        }
+        for player, score, *word in runs
+    ]
+    return [r for page in client.ImportMatches([{"matches": matches}]) for r in page.results]
+
+
+def open_daily(client, **terms):
+    client.AddRuleset(source=SAY.encode())
+    return client.CreateChallenge(challenge={"challenge": "daily", "game": "say", **terms})
+
+
+def board(client, **request):
+    places = client.GetLeaderboard(**{"challenge": "daily", "limit": 1000, **request}).places
+    return [(place.rank, place.player, place.score, place.match) for place in places]
+
+
+def void(client, match):
+    client.OpenDispute(match=match, ticket="T")
+    verdict = {"finding": "FINDING_UPHELD", "void_match": True}
+    client.ResolveDispute(match=match, ticket="T", verdict=verdict)
+
+
+class Studio(KeyedServer):
+    def player(self, name, challenge="daily"):
+        return self.as_("player", sub=name, challenge=challenge, match=None, seat=None)
+
+    def cli(self, *claims):
+        token = run("token", "--key", self.secret_file, *claims).stdout.strip()
+        return Cli("--server", self.address, "--token", token)
+
+    def device(self, name):
+        return self.cli("--role", "player", "--challenge", "daily", "--subject", name)
+
+    def operator(self):
+        return self.cli("--role", "admin", "--subject", "ops")
+
+
+@pytest.fixture
+def studio(tmp_path):
+    with Studio(tmp_path) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    with Postgres() as running:
+        yield running
+
+
+@pytest.fixture(params=["rocksdb", "postgres"])
+def either_store(request, tmp_path):
+    if request.param == "rocksdb":
+        server = Server(tmp_path)
+    else:
+        url = request.getfixturevalue("postgres").new_database()
+        server = Stateless(tmp_path / "server", url, make_key(tmp_path))
+    with server:
+        yield server
+
+
+def test_a_player_uploads_a_run_and_a_retry_uses_no_try(studio, tmp_path):
+    ops, ann = studio.operator(), studio.device("ann")
+    studio.as_("admin").AddRuleset(source=SAY.encode())
+    (tmp_path / "double.json").write_text('{"worth": 2}')
+    create = ["challenge", "create", "daily", "--game", "say", "--tries", "2"]
+    create += ["--profile", tmp_path / "double.json"]
+    (created,), (again,) = ops.json(*create), ops.json(*create)
+    assert again == created | {"duplicate": True}
+    assert "other terms" in ops(*create, "--lowest", status=1).stderr
+
+    (terms,) = ann.json("challenge", "show", "daily")
+    assert (terms["seed"], terms["profile"]) == (created["seed"], {"worth": 2})
+    stated = {"seed": terms["seed"], "profile": {"worth": 2.0}, "players": ["ann"], "seats": 1}
+    first, retry = ann.store(say(5), say(5, **stated))
+    assert (first["score"], first["duplicate"]) == (10, False)
+    assert retry == first | {"index": 2, "duplicate": True}
+    assert ann.json("challenge", "show", "daily")[0]["tries_left"] == 1
+    worse, third = ann.store(say(4), say(9), status=1)
+    assert (worse["score"], third["reason"]) == (8, "REASON_LIMIT_EXCEEDED")
+
+    (place,) = ann.json("leaderboard", "daily", "--around", "ann")
+    assert (place["rank"], place["player"], place["score"]) == (1, "ann", 10)
+    assert place["match"] == first["match"]
+    assert len(ops.json("matches", "--label", "challenge=daily")) == 2
+    assert ops.json("verify", "--all")[-1]["passed"]
+
+    ops("challenge", "close", "daily")
+    assert ann.store(say(5))[0]["duplicate"]
+    assert "is closed" in studio.device("bo").store(say(6), status=1)[0]["error"]
+    assert [line["state"] for line in ops.json("challenge", "list")] == ["CHALLENGE_STATE_CLOSED"]
+
+
+MORE = {"action": {"say": 1, "more": True}}
+TAMPERINGS = {
+    "players: the token is not for": say(1, players=["bo"]),
+    "players: a run has one": say(1, players=["ann", "bo"]),
+    "labels:": say(1, labels={"tier": "gold"}),
+    "match: the service": say(1, match="mine"),
+    "seed: it is not": say(1, seed="lucky"),
+    "seed: it is not that": say(1, raw_seed="00" * 32),
+    "setup: it is not": say(1, setup={"patience": 9}),
+    "profile: it is not": say(1, profile={"worth": 100}),
+    "version: challenge": say(1, version=version_of(PATCHED)),
+    "game: challenge": say(1, game="runes"),
+    "seats: it is not": say(1, seats=2),
+    "swaps: it is not": say(1, swaps="SEATS"),
+    "solo: it is not": say(1, solo=True),
+    "reveal: it is not": say(1, reveal=True),
+    "simulated:": say(1, simulated=True),
+    "parent:": say(1, parent={"match": "m", "turn": 1}),
+    "voided:": say(1, voided=True),
+    "only for challenge": say(1, challenge="weekly"),
+    "result:": [{"game": "say", "result": {"reason": "DECLARED", "scores": [99]}}],
+    "sender: a run holds": [{"game": "say"}, {"sender": "REFEREE", "action": {"say": 1}}],
+    "none of the referee's": [
+        {"game": "say"},
+        MORE,
+        {"end": {"reason": "DECLARED", "scores": [99]}},
+    ],
+    "end: a run may only": [{"game": "say"}, {"end": {"reason": "RESIGNED", "scores": [99]}}],
+    "may only resign": [{"game": "say"}, MORE, {"sender": "SEAT", "end": {"reason": "AGREED"}}],
+    "may not swap": [{"game": "say"}, {"propose": {"profile": {"worth": 9}}}, MORE],
+    "timer: the server": [{"game": "say"}, {"timer": {"name": "silence", "dropped": True}}, MORE],
+    "report:": [*say(1), {"sender": "REFEREE", "report": {"hash": "h"}}],
+    "no seat 1": [{"game": "say"}, {"seat": 1, "action": {"say": 1}}],
+    "does not end": [{"game": "say"}, MORE],
+    "saw scores [2], but the rules give [1]": say(1, expect={"scores": [2]}),
+    "in the future": [{"game": "say"}, {"action": {"say": 1}, "at": "2999-01-01T00:00:00Z"}],
+    'timer "silence" came due': [
+        {"game": "say", "at": NOON},
+        {"action": {"say": 1}, "at": "2026-03-01T12:10:00Z"},
+    ],
+}
+
+
+def test_each_tampering_is_refused_with_its_cause_and_stores_nothing(studio):
+    admin, ann = studio.as_("admin"), studio.device("ann")
+    open_daily(admin, tries=1)
+    admin.AddRuleset(source=PATCHED.encode())
+    for cause, line in zip(TAMPERINGS, ann.store(*TAMPERINGS.values(), status=1), strict=True):
+        assert cause in line["error"]
+    assert not admin.ListMatches().matches
+    assert board(admin) == []
+    assert not admin.ListAttempts(player="bo").attempts
+
+    # Each is kept whole: sent again, it is refused alike.
+    kept = studio.operator()("attempts", "--player", "ann", "--export").stdout
+    again = ann.json("import", "-", input=kept, status=1)
+    for cause, line in zip(TAMPERINGS, again, strict=True):
+        assert cause in line["error"]
+    assert ann.store(say(1))[0]["score"] == 1
+
+
+def test_a_backend_that_forwards_a_run_gets_the_same_checks(client, server):
+    open_daily(client)
+    cli = Cli("--server", server.address)
+    runs = [say(1), say(2, players=["ann"], seed="lucky"), say(3, players=["ann"], challenge="x")]
+    text = "".join(map(jsonl, [*runs, say(4, players=["ann"])]))
+    lines = cli.json("import", "-", "--challenge", "daily", input=text, status=1)
+    for line, cause in zip(lines, ["needs its player", "seed:", "the file says"], strict=False):
+        assert cause in line["error"]
+    assert board(client) == [(1, "ann", 4, lines[3]["match"])]
+
+
+def test_a_run_cannot_last_longer_than_its_challenge_has_been_open(client, server):
+    open_daily(client, setup=payload({"patience": 10**9}))
+    cli = Cli("--server", server.address)
+
+    def lasting(until, status):
+        opening = {"game": "say", "challenge": "daily", "players": ["ann"], "at": NOON}
+        return cli.store([opening, {"action": {"say": 1}, "at": until}], status=status)[0]
+
+    assert "lasts 86400 s" in lasting("2026-03-02T12:00:00Z", 1)["error"]
+    assert lasting("2026-03-01T12:30:00Z", 0)["score"] == 1
+
+
+def test_expect_holds_an_ordinary_import_and_runs_out_its_clock(client, server):
+    client.AddRuleset(source=SAY.encode())
+    cli = Cli("--server", server.address)
+    wrong = [{"finished": False}, {"scores": [3]}, {"turns": 2}]
+    refused = cli.store(*[say(2, seed="s", expect=expect) for expect in wrong], status=1)
+    assert [line["error"].split("expect: the client saw ")[1] for line in refused] == [
+        "finished false, but the rules give true",
+        "scores [3], but the rules give [2]",
+        "turns 2, but the rules give 1",
+    ]
+    assert not client.ListMatches().matches
+    silent = [{"game": "say", "seed": "s", "at": NOON, "expect": {"finished": True}}, MORE]
+    stored, retry = cli.store(silent, silent)
+    assert (stored["outcome"]["scores"], stored["turns"], retry["duplicate"]) == ([-1], 2, True)
+
+
+def test_the_seed_waits_for_the_opening_and_the_others_runs_for_the_close(studio):
+    admin, ann, bo = studio.as_("admin"), studio.player("ann"), studio.player("bo")
+    open_daily(admin, challenge="later", seed="s", opens_at={"seconds": int(time.time()) + 600})
+    early = studio.player("ann", "later")
+    assert not early.GetChallenge().challenge.HasField("seed")
+    assert "not open until" in upload(early, ("ann", 1), challenge="")[0].error.message
+
+    open_daily(admin)
+    admin.create("chess")
+    mine, theirs = upload(ann, ("ann", 1))[0].match, upload(bo, ("bo", 2))[0].match
+    admin.ForkMatch(match=theirs, turn=0, fork="fork")
+    spectator = studio.as_("spectator")
+
+    def readable(client):
+        matches = (mine, theirs, "fork", "chess")
+        return [match for match in matches if code_of(client.GetState, match=match) == "OK"]
+
+    assert (readable(ann), readable(spectator)) == ([mine], ["chess"])
+    assert [match.match for match in spectator.ListMatches().matches] == ["chess"]
+    assert board(ann) == board(spectator) == [(1, "bo", 2, theirs), (2, "ann", 1, mine)]
+    denied = [
+        lambda: ann.GetChallenge(challenge="later"),
+        lambda: ann.append(mine),
+        lambda: list(ann.ImportMatches([{"matches": [{"continues": True}]}])),
+        ann.ListMatches,
+        lambda: board(studio.as_("spectator", games=["chess"])),
+        lambda: list(admin.ExportCase(match=mine)),
+    ]
+    for call in denied:
+        refusal("PERMISSION_DENIED", "NOT_ALLOWED", call)
+
+    admin.CloseChallenge(challenge="daily")
+    assert readable(ann) == [mine, theirs]
+
+
+def test_a_challenge_closes_by_itself(studio):
+    admin, ann = studio.as_("admin"), studio.player("ann")
+    admin.AddRuleset(source=SAY.encode())
+    open_daily(admin, closes_at={"seconds": int(time.time()) + 4})
+    (theirs,) = upload(admin, ("bo", 2))
+    wait_until(lambda: code_of(ann.GetState, match=theirs.match) == "OK")
+    assert "is closed" in upload(ann, ("ann", 3))[0].error.message
+
+
+def test_a_link_opens_one_finished_run_until_it_expires(studio):
+    admin, ann = studio.as_("admin"), studio.player("ann")
+    open_daily(admin)
+    admin.create("live")
+    mine, theirs = (result.match for result in upload(admin, ("ann", 1), ("bo", 2)))
+
+    def refused(client, match):
+        call = lambda: client.CreateReplayLink(match=match)  # noqa: E731
+        return refusal("PERMISSION_DENIED", "NOT_ALLOWED", call).message
+
+    assert 'challenge "daily", which is still open' in refused(ann, mine)
+    assert "still being played" in refused(admin, "live")
+    admin.CloseChallenge(challenge="daily")
+    assert "another player's" in refused(ann, theirs)
+
+    (made,) = studio.device("ann").json("link", mine, "--console", "https://example.com")
+    assert made["link"] == f"https://example.com/#/matches/{mine}?token={made['token']}"
+    lifetime = jwt.decode(made["token"], options={"verify_signature": False})["exp"] - time.time()
+    assert round(lifetime / 86400) == 7
+    anyone = bearing(studio.channel, made["token"])
+    assert anyone.GetMatch(match=mine).match.outcome.scores == [1]
+    assert code_of(anyone.GetMatch, match=theirs) == "PERMISSION_DENIED"
+    brief = bearing(studio.channel, ann.CreateReplayLink(match=mine, lifetime_s=1).token)
+    wait_until(lambda: code_of(brief.GetMatch, match=mine) == "UNAUTHENTICATED")
+
+
+def test_a_device_needs_only_http(studio):
+    backend = studio.as_("backend")
+    open_daily(studio.as_("admin"))
+    token = backend.IssueToken(challenge="daily", subject="ann").token
+
+    def post(path, kind, body):
+        headers = {"Authorization": f"Bearer {token}", "Content-Type": f"application/{kind}"}
+        request = urllib.request.Request(f"{studio.url}/scoresheet.v1.{path}", body, headers)
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(request, timeout=PATIENCE_S) as reply:
+            return reply.read()
+
+    body = json.dumps({"matches": [{"events": [{"action": payload({"say": 3})}]}]}).encode()
+    post("LogService/ImportMatches", "connect+json", len(body).to_bytes(5, "big") + body)
+    (place,) = json.loads(post("ChallengeService/GetLeaderboard", "json", b"{}"))["places"]
+    assert (place["player"], place["score"]) == ("ann", 3)
+
+
+def test_a_board_ranks_by_a_field_of_the_last_state_or_the_lowest_first(client, server):
+    cli = Cli("--server", server.address)
+    open_daily(client, score="said[0]", lowest=True)
+    upload(client, ("ann", 2.5), ("bo", -7), ("cy", 0), ("di", 2.5), ("bo", 1))
+    gives_up = [{"game": "say", "challenge": "daily", "players": ["ed"]}]
+    assert "score" not in cli.store([*gives_up, {"end": {"reason": "RESIGNED"}}])[0]
+    assert [line[1:3] for line in board(client)] == [
+        ("bo", -7),
+        ("cy", 0),
+        ("ann", 2.5),
+        ("di", 2.5),
+    ]
+
+    create = ["challenge", "create", "delve", "--game", "runes", "--any-seed", "--score"]
+    assert 'no field "glod"' in cli(*create, "glod", status=1).stderr
+    cli(*create, "gold")
+    (played,) = cli.json("simulate", "runes", "--matches", "1", "--seed", "s")
+    opening, *events = map(json.loads, cli("export", played["match"]).stdout.splitlines())
+    opening = {"game": "runes", "challenge": "delve", "raw_seed": opening["raw_seed"]}
+    cli.store([opening | {"players": ["ann"]}, *events])
+    gold = cli.json("state", played["match"])[0]["state"]["gold"]
+    assert [line["score"] for line in cli.json("leaderboard", "delve")] == [gold]
+
+
+def test_support_sees_which_run_copies_an_earlier_one(studio):
+    admin = studio.as_("admin")
+    open_daily(admin)
+    original, *_ = upload(admin, ("ann", 5), ("bo", 5), ("cy", 5, "differs"), ("ann", 6))
+    places = studio.as_("support").GetLeaderboard(challenge="daily").places
+    assert {p.player: p.same_as for p in places} == {"ann": "", "bo": original.match, "cy": ""}
+    assert not any(place.same_as for place in studio.player("cy").GetLeaderboard().places)
+
+
+def race_for_the_last_try(clients):
+    open_daily(clients[0], tries=1)
+    start = threading.Barrier(2)
+
+    def racer(score):
+        results = []
+        for player in range(40):
+            start.wait(PATIENCE_S)
+            results += upload(clients[score], (f"p{player}", score))
+        return results
+
+    with ThreadPoolExecutor(2) as pool:
+        races = list(zip(*pool.map(racer, range(2)), strict=True))
+    for results in races:
+        assert sorted(result.error.message[:8] for result in results) == ["", "no tries"]
+    winners = sorted(result.match for results in races for result in results if result.match)
+    assert sorted(line[3] for line in board(clients[1])) == winners
+    assert sorted(match.match for match in clients[0].ListMatches().matches) == winners
+
+
+def test_two_uploads_that_race_for_a_last_try_have_one_winner(server):
+    race_for_the_last_try([Client(server.connect()), Client(server.connect())])
+
+
+def test_they_have_one_winner_through_two_servers(postgres, tmp_path):
+    url, key = postgres.new_database(), make_key(tmp_path)
+    with Stateless(tmp_path / "a", url, key) as one, Stateless(tmp_path / "b", url, key) as two:
+        race_for_the_last_try([one.client, two.client])
+
+
+def check_against_a_recount(client, order):
+    """`order` gives each run's place among the uploads, by its word."""
+    runs = []
+    for match in client.ListMatches(viewer=AUDITOR).matches:
+        if any(match.players) and not match.voided and not match.HasField("parent"):
+            (event,) = client.events(match.match, viewer=AUDITOR)
+            (word,) = json.loads(event.action.json)["word"]
+            runs.append((-match.outcome.scores[0], order(word), match.players[0], match.match))
+    best = {}
+    for score, _, player, match in sorted(runs):
+        best.setdefault(player, (len(best) + 1, player, -score, match))
+    expected = list(best.values())
+    assert board(client) == expected
+    assert client.GetLeaderboard(challenge="daily").players == len(expected)
+    for rank, player, *_ in expected:
+        first = min(max(rank - 3, 0), max(len(expected) - 5, 0))
+        assert board(client, around=player, limit=5) == expected[first : first + 5]
+    assert board(client, offset=len(expected)) == []
+    return expected
+
+
+def test_the_board_equals_a_recount_after_voids_erasures_prunes_and_a_kill(either_store):
+    dice, client = random.Random(17), Client(either_store.channel)
+    open_daily(client)
+    scores = [-3, -0.25, 0, 1, 2, 2, 2, 255, 256, 1e18]
+    words = iter(range(10**6))
+
+    def play(runs):
+        batch = [
+            (f"player-{dice.randrange(40)}", dice.choice(scores), next(words)) for _ in range(runs)
+        ]
+        return [result.match for result in upload(client, *batch)]
+
+    def recount():
+        return check_against_a_recount(client, int)
+
+    old = play(60)
+    time.sleep(0.01)  # So that a time lies between the two batches.
+    between = {"seconds": time.time_ns() // 10**9, "nanos": time.time_ns() % 10**9}
+    play(60)
+    client.ForkMatch(match=old[0], turn=0, fork="fork")
+    client.append("fork", {"number": 1, "action": payload({"say": 2e18})})
+    places = recount()
+
+    for _, _, _, match in places[::3]:
+        void(client, match)
+    void(client, "fork")
+    assert recount() != places
+    for _, player, _, _ in places[1:20:4]:
+        client.ErasePlayer(player=player, skip_compaction=True)
+    assert len(recount()) <= len(places) - 5
+    assert list(client.Prune(before=between))[-1].pruned == 60
+    recount()
+
+    def until_it_dies():
+        with suppress(grpc.RpcError):
+            while True:
+                for match in play(8)[:2]:
+                    void(client, match)
+
+    stored = len(client.ListMatches().matches)
+    player = threading.Thread(target=until_it_dies)
+    player.start()
+    wait_until(lambda: len(client.ListMatches().matches) > stored + 30)
+    either_store.process.kill()
+    player.join()
+    either_store.restart()
+    client = Client(either_store.channel)
+    recount()
+
+
+def test_a_refused_run_is_imported_once_its_version_is_known_and_erased_with_its_player(studio):
+    admin, ops, ann = studio.as_("admin"), studio.operator(), studio.device("ann-4417")
+    open_daily(admin)
+    ann.store(say(8, version=version_of(PATCHED)), status=1)
+    export = ["attempts", "--player", "ann-4417", "--export"]
+    kept = ops(*export).stdout
+    assert "content" not in ops.json(*export[:-1])[0]
+
+    ops("rules", "add", "-", "--draft", input=PATCHED)
+    ops("challenge", "create", "daily", "--game", "say", "--version", version_of(PATCHED))
+    (stored,) = ops.json("import", "-", input=kept)
+    assert board(admin) == [(1, "ann-4417", 8, stored["match"])]
+    assert "states none" in ann.store(say(9), status=1)[0]["error"]
+
+    ops.store([{"game": "chess", "players": ["bo", "ann-4417"]}, MORE], status=1)
+    admin.ErasePlayer(player="ann-4417")
+    assert (ops(*export).stdout, board(admin)) == ("", [])
+    assert "not kept whole" in ops("attempts", "--player", "bo", "--export", status=1).stderr
+    files = [file for file in studio.data.rglob("*") if file.is_file()]
+    assert [file.name for file in files if b"ann-4417" in file.read_bytes()] == []
+
+
+def test_large_refused_uploads_come_back_in_pages_and_larger_ones_are_not_kept(client, server):
+    cli = Cli("--server", server.address)
+    sizes = [400_000] * 12 + [600_000]
+    big = [[{"game": "chess", "players": ["ann"]}, {"action": {"move": "x" * n}}] for n in sizes]
+    cli.store(*big, status=1)
+    lines = cli("attempts", "--player", "ann", "--export", status=1).stdout.splitlines()
+    assert [len(json.loads(line)["action"]["move"]) for line in lines[1::2]] == sizes[:-1]
+
+
+def test_a_draft_is_not_the_newest_and_a_retired_version_takes_no_new_matches(client, server):
+    cli, old, new = Cli("--server", server.address), version_of(SAY), version_of(PATCHED)
+    assert (
+        "first cannot be a draft" in cli("rules", "add", "-", "--draft", input=SAY, status=1).stderr
+    )
+    open_daily(client)
+    cli("rules", "add", "-", "--draft", input=PATCHED)
+
+    def marks():
+        listed = [line for line in cli.json("rules", "list") if line["name"] == "say"]
+        return [(line["version"], line["draft"], line["retired"]) for line in listed]
+
+    assert marks() == [(new, True, False), (old, False, False)]
+    assert client.create("before", "say").match.version == old
+    assert client.create("named", "say", version=new).match.version == new
+
+    assert cli.json("rules", "retire", "say", old)[0]["newest_version"] == ""
+    for version in ("", old, old.removesuffix("-2")):
+        call = lambda v=version: client.create("after", "say", version=v)  # noqa: E731
+        assert "is retired" in refusal("PERMISSION_DENIED", "NOT_ALLOWED", call).message
+    assert "is retired" in upload(client, ("ann", 1))[0].error.message
+    assert client.append("before", {"number": 1, "action": payload({"say": 1})}).receipt.finished
+    client.ForkMatch(match="before", turn=0)
+
+    cli("rules", "add", "-", input=PATCHED)
+    assert marks() == [(old, False, True), (new, False, False)]
+    cli("rules", "add", "-", input=SAY)
+    assert cli.json("rules", "retire", "say", old)[0]["newest_version"] == new
+    assert client.create("after", "say").match.version == new
