@@ -58,6 +58,10 @@ lint_shellcheck() {
   sources -name '*.sh' -o -name run -o -name postrm -o -name postinst -o -name prerm | xargs -0 shellcheck
 }
 
+lint_luacheck() {
+  sources -name '*.lua' | xargs -0 luacheck --quiet --no-color
+}
+
 lint_ruff() {
   local ruff
   ruff=$(pinned ruff $RUFF_VERSION) && "$ruff" check --no-cache && "$ruff" format --no-cache --diff
@@ -92,7 +96,7 @@ if (($#)); then
 fi
 
 failed=()
-for linter in clang_format includes buf shellcheck ruff mypy prettier tsc eslint clang_tidy; do
+for linter in clang_format includes buf shellcheck luacheck ruff mypy prettier tsc eslint clang_tidy; do
   echo "== ${linter/_/-}"
   "lint_$linter" || failed+=("${linter/_/-}")
 done
