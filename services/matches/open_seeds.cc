@@ -12,14 +12,47 @@ namespace {
 // docs/internals/tables.md describes the rows.
 constexpr char kSeedsListedKey[] = "open-seeds-listed";
 constexpr char kChallengeMark = '!';  // No id has it.
-std::string SeedPrefix(std::string_view seed) {
-  return fmt::format("open-seed/{:016x}", Xxh3(seed));
+std::string KeyOfSeed(std::string_view seed) { return fmt::format("{:016x}", Xxh3(seed)); }
+std::string SeedPrefix(std::string_view seed_key) { return fmt::format("open-seed/{}", seed_key); }
+
+std::vector<Row> HolderRows(std::string_view seed, const std::string& holder, bool open) {
+  const std::string prefix = SeedPrefix(KeyOfSeed(seed));
+  if (!open) return {{Table::kSecrets, prefix + holder}};
+  return {{Table::kSecrets, prefix + holder, ""}, {Table::kSecrets, prefix, holder}};
+}
+
+// A match that cannot be read may be.
+bool IsOpen(const Store& store, const std::string& id) {
+  const absl::StatusOr<StoredMatch> stored = store.GetMatch(id);
+  if (!stored.ok()) return !absl::IsNotFound(stored.status());
+  return !MatchRecord::Parse(*stored).value_or(MatchRecord()).finished();
+}
+
+absl::StatusOr<std::string> ScanForOpenMatch(const Store& store, const std::string& prefix) {
+  for (std::string from = prefix + '\0';;) {
+    ASSIGN_OR_RETURN(const auto rows, store.Scan(Table::kSecrets, from, prefix + '\xff', 1));
+    if (rows.empty()) return "";
+    from = rows[0].key + '\0';
+    // A match that ended while `ListOpenSeeds` ran has kept its row.
+    std::string id = rows[0].key.substr(prefix.size());
+    if (id.starts_with(kChallengeMark) || IsOpen(store, id)) return id;
+  }
 }
 
 }  // namespace
 
-Row ChallengeSeedRow(std::string_view seed, std::string_view challenge) {
-  return {Table::kSecrets, (SeedPrefix(seed) + kChallengeMark).append(challenge), ""};
+std::string SeedKey(const MatchRecord& match) { return KeyOfSeed(match.header.seed()); }
+
+std::vector<Row> OpenSeedRows(const MatchRecord& match, const RulesetInfo& rules) {
+  if (rules.perfect_information || !match.witnessed() ||
+      match.header.seed_source() == v1::SEED_SOURCE_SERVER) {
+    return {};
+  }
+  return HolderRows(match.header.seed(), match.id, !match.finished());
+}
+
+std::vector<Row> ChallengeSeedRows(std::string_view seed, std::string_view challenge, bool open) {
+  return HolderRows(seed, kChallengeMark + std::string(challenge), open);
 }
 
 std::string SeedHolderText(std::string_view holder) {
@@ -27,29 +60,26 @@ std::string SeedHolderText(std::string_view holder) {
                                             : "match " + Quote(holder);
 }
 
-std::optional<Row> OpenSeedRow(const MatchRecord& match, const RulesetInfo& rules) {
-  if (rules.perfect_information || !match.witnessed() ||
-      match.header.seed_source() == v1::SEED_SOURCE_SERVER) {
-    return std::nullopt;
+// A scan steps over the deleted row of each match that has ended, until those are compacted. So the
+// seed's own row remembers the answer, and a scan is needed only once that match has ended too.
+absl::StatusOr<std::string> FindOpenMatchWithSeed(Store& store, std::string_view seed_key) {
+  Row last{Table::kSecrets, SeedPrefix(seed_key)};
+  ASSIGN_OR_RETURN(last.value, store.Get(last.table, last.key));
+  if (!last.value) return "";
+  const std::string& holder = *last.value;
+  if (holder.starts_with(kChallengeMark)) {
+    ASSIGN_OR_RETURN(const auto listed, store.Get(last.table, last.key + holder));
+    if (listed) return holder;
+  } else if (IsOpen(store, holder)) {
+    return holder;
   }
-  Row row{Table::kSecrets, SeedPrefix(match.header.seed()) + match.id};
-  if (!match.finished()) row.value = "";
-  return row;
-}
 
-absl::StatusOr<std::string> FindOpenMatchWithSeed(const Store& store, const MatchRecord& match) {
-  const std::string prefix = SeedPrefix(match.header.seed());
-  for (std::string from = prefix;;) {
-    ASSIGN_OR_RETURN(const auto rows, store.Scan(Table::kSecrets, from, prefix + '\xff', 1));
-    if (rows.empty()) return "";
-    from = rows[0].key + '\0';
-    std::string id = rows[0].key.substr(prefix.size());
-    if (id.starts_with(kChallengeMark)) return id;
-    // A match that ended while `ListOpenSeeds` ran has kept its row.
-    const absl::StatusOr<StoredMatch> stored = store.GetMatch(id);
-    if (absl::IsNotFound(stored.status())) continue;
-    if (!stored.ok() || !MatchRecord::Parse(*stored).value_or(MatchRecord()).finished()) return id;
-  }
+  ASSIGN_OR_RETURN(std::string open, ScanForOpenMatch(store, last.key));
+  Row next{last.table, last.key};
+  if (!open.empty()) next.value = open;
+  // A match that begins meanwhile fails the condition. After any failure, the next lookup scans.
+  store.Commit({.conditions = {last}, .writes = {next}}, [](const absl::Status&) {});
+  return open;
 }
 
 absl::Status ListOpenSeeds(const MatchRepository& repository) {
@@ -69,8 +99,8 @@ absl::Status ListOpenSeeds(const MatchRepository& repository) {
       const absl::StatusOr<MatchRecord> match = MatchRecord::Parse(stored);
       if (!match.ok() || match->finished()) continue;
       const absl::StatusOr<Terms> terms = repository.TermsOf(*match);
-      if (auto row = OpenSeedRow(*match, terms.ok() ? terms->ruleset->info() : unknown_rules)) {
-        transaction.writes.push_back(*std::move(row));
+      for (Row& row : OpenSeedRows(*match, terms.ok() ? terms->ruleset->info() : unknown_rules)) {
+        transaction.writes.push_back(std::move(row));
       }
     }
     if (!transaction.writes.empty()) RETURN_IF_ERROR(store.CommitAndWait(std::move(transaction)));

@@ -3,27 +3,32 @@
 
 #pragma once
 
-#include <optional>
+#include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "services/matches/repository.h"
 
 namespace scoresheet {
 
-// The row that lists an open match under its seed, or that deletes a finished one. There is none if
-// the seed is the server's own, or is no secret: whoever played an import has rolled its dice.
-std::optional<Row> OpenSeedRow(const MatchRecord& match, const RulesetInfo& rules);
+// What stands for the match's seed in keys, without giving it away.
+inline constexpr size_t kSeedKeyBytes = 16;
+std::string SeedKey(const MatchRecord& match);
 
-// The row that lists an open challenge under its seed.
-Row ChallengeSeedRow(std::string_view seed, std::string_view challenge);
+// The rows that list an open match under its seed, or that take a finished one off. There are none
+// if the seed is the server's own, or is no secret: whoever played an import has rolled its dice.
+std::vector<Row> OpenSeedRows(const MatchRecord& match, const RulesetInfo& rules);
+
+// The same for a challenge, as it opens or closes.
+std::vector<Row> ChallengeSeedRows(std::string_view seed, std::string_view challenge, bool open);
 
 // "match "m1"" or "challenge "daily"", from what the next function gives.
 std::string SeedHolderText(std::string_view holder);
 
-// The id of an open match that has this one's seed, or `!` and that of an open challenge, or empty.
-absl::StatusOr<std::string> FindOpenMatchWithSeed(const Store& store, const MatchRecord& match);
+// The id of an open match that has the seed, or `!` and that of an open challenge, or empty.
+absl::StatusOr<std::string> FindOpenMatchWithSeed(Store& store, std::string_view seed_key);
 
 // Writes those rows for a store of release 0.1.0, once.
 absl::Status ListOpenSeeds(const MatchRepository& repository);

@@ -79,7 +79,7 @@ absl::StatusOr<MatchRecord> MatchRepository::Read(const StoredMatch& stored) con
     match.challenge_open = value.has_value();
   }
   if (!match.finished()) return match;
-  ASSIGN_OR_RETURN(match.seed_shared_with, FindOpenMatchWithSeed(*store_, match));
+  ASSIGN_OR_RETURN(match.seed_shared_with, FindOpenMatchWithSeed(*store_, SeedKey(match)));
   if (match.header.has_parent()) {
     // An ancestor that cannot be read keeps the secrets in, and does not fail this match's reads.
     const absl::StatusOr<std::vector<std::string>> open = OpenAncestors(match);

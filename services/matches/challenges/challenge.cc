@@ -17,12 +17,17 @@ std::string ClosingKey(int64_t closes_ms, std::string_view id = "") {
   return fmt::format("d{:016x}{}", closes_ms, id);
 }
 
-std::vector<Row> RowsWhileOpen(const StoredChallenge& challenge) {
+// The writes that make it open, or closed.
+std::vector<Row> OpenRows(const StoredChallenge& challenge, bool open) {
   const std::string& id = challenge.terms.challenge();
   std::vector<Row> rows = {OpenChallengeRow(id),
                            {Table::kChallenges, ClosingKey(challenge.closes_ms(), id), id}};
+  if (!open) {
+    for (Row& row : rows) row.value.reset();
+  }
   if (challenge.terms.has_seed()) {
-    rows.push_back(ChallengeSeedRow(AsBytes(Sha256({challenge.terms.seed()})), id));
+    const auto listed = ChallengeSeedRows(AsBytes(Sha256({challenge.terms.seed()})), id, open);
+    rows.insert(rows.end(), listed.begin(), listed.end());
   }
   return rows;
 }
@@ -86,11 +91,10 @@ v1::MatchSpec StoredChallenge::Spec() const {
   return spec;
 }
 
-Transaction StoredChallenge::DraftOpen() const { return WithTerms(*this, RowsWhileOpen(*this)); }
+Transaction StoredChallenge::DraftOpen() const { return WithTerms(*this, OpenRows(*this, true)); }
 
 Transaction StoredChallenge::DraftClose(int64_t now_ms) {
-  std::vector<Row> deletions = RowsWhileOpen(*this);
-  for (Row& row : deletions) row.value.reset();
+  std::vector<Row> deletions = OpenRows(*this, false);
   if (now_ms < closes_ms()) *terms.mutable_closes_at() = ToTimestamp(now_ms);
   return WithTerms(*this, std::move(deletions));
 }

@@ -294,7 +294,9 @@ void Draft::UpdateSummary() {
 }
 
 void Draft::UpdateSeedRow() {
-  if (auto row = OpenSeedRow(match_->record, match_->fold.ruleset().info())) Write(*std::move(row));
+  for (Row& row : OpenSeedRows(match_->record, match_->fold.ruleset().info())) {
+    Write(std::move(row));
+  }
 }
 
 absl::Status CheckMatchId(const std::string& id) {
