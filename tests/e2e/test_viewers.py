@@ -1,6 +1,7 @@
 """Secrets stay in unless somebody asks for them by name."""
 
 import json
+import time
 from functools import partial
 
 import pytest
@@ -36,6 +37,49 @@ def test_resigning_does_not_show_a_seed_that_another_match_shares(keyed):
     assert not keyed.as_("analyst").GetMatch(match="m").match.raw_seed
     backend.append("rival", resign(0, 1))
     assert keyed.as_("analyst").GetMatch(match="m").match.raw_seed
+
+
+def figures(client, **narrowed):
+    """How many matches of runes `stats` counts and calls open, and how many `facts` lists."""
+    chosen = {"game": "runes", **narrowed}
+    *_, stats = client.QueryStats(filter=chosen, wait=True)
+    facts = client.ListFacts(filter=chosen, figure="FIGURE_MATCHES").facts
+    return sum(group.matches for group in stats.groups), stats.matches_open, len(facts)
+
+
+def play_daily(backend, *matches):
+    for match in matches:
+        backend.create(match, "runes", seed="daily")
+        backend.append(match, act(0, 1, {"reveal": {"row": 0, "col": 0}}))
+
+
+def test_figures_wait_for_every_match_that_shares_a_seed(keyed):
+    admin, analyst = keyed.as_("admin"), keyed.as_("analyst")
+    play_daily(admin, "a", "b", "c")
+    for ended in ("c", "a"):
+        admin.append(ended, resign(0, 2))
+        assert figures(analyst) == figures(analyst, since={"seconds": 1}) == (0, 3, 0)
+    list(admin.Rebuild())
+    assert figures(analyst) == (0, 3, 0)
+    admin.append("b", resign(0, 2))
+    assert figures(analyst) == figures(analyst, since={"seconds": 1}) == (3, 0, 3)
+
+    play_daily(admin, "late")
+    assert figures(analyst) == (3, 1, 0)
+    assert not analyst.GetMatch(match="a").match.raw_seed
+
+
+@pytest.mark.parametrize("rebuilt", [False, True])
+def test_a_prune_neither_shows_nor_loses_the_figures_of_a_seed_in_play(client, rebuilt):
+    play_daily(client, "pruned", "rival")
+    client.append("pruned", resign(0, 2))
+    *_, last = client.Prune(before={"seconds": int(time.time()) + 2})
+    assert last.pruned == 1
+    if rebuilt:
+        list(client.Rebuild())
+    assert figures(client)[0] == 0
+    client.append("rival", resign(0, 2))
+    assert figures(client) == (2, 0, 1)
 
 
 def test_a_match_that_ended_keeps_the_hands_of_its_live_fork(keyed):

@@ -7,6 +7,7 @@
 #include "services/base/executor.h"
 #include "services/telemetry/summaries/changes.h"
 #include "services/telemetry/summaries/deferred.h"
+#include "services/telemetry/summaries/held.h"
 #include "services/telemetry/summaries/pruned.h"
 
 namespace scoresheet::summaries {
@@ -24,12 +25,16 @@ struct Change {
   Contribution ended;  // For whichever of them is `kCountedMark`.
   uint32_t events = 0;
   std::optional<DeferredMatch> deferred;
+  std::optional<Row> held;
 };
 
-absl::Status ChangeStored(const MatchRepository& repository, const MatchRecord& match,
+absl::Status ChangeStored(const MatchRepository& repository, const Keys& keys, MatchRecord match,
                           Change& change) {
+  // What was counted before its seed came into play again is known already.
+  if (change.old_mark == kCountedMark) match.seed_shared_with.clear();
   const bool belongs = BelongsInSummaries(match);
-  if (belongs && !match.finished()) {
+  if (belongs && CountsAsOpen(match)) {
+    if (match.finished()) change.held = {Table::kSummaries, HeldKey(keys.Held(), match), ""};
     if (change.old_mark) return absl::OkStatus();
     ASSIGN_OR_RETURN(const Partition partition, CountedPartitionOf(repository, match));
     change.mark = kOpenMark + Encode(match.header.game(), partition);
@@ -62,7 +67,7 @@ absl::StatusOr<Change> ChangeFor(const MatchRepository& repository, const Keys& 
   Change change{.old_mark = mark.value, .mark = mark.value};
   if (mark.value == kUnreadableMark) return change;
   const absl::Status status =
-      match.ok() ? ChangeStored(repository, *match, change) : match.status();
+      match.ok() ? ChangeStored(repository, keys, *match, change) : match.status();
   if (IsPruned(status)) {
     RETURN_IF_ERROR(ChangePruned(repository.store(), entry.match, change));
   } else if (ReasonOf(status) == v1::REASON_UNKNOWN_GAME) {
@@ -85,7 +90,9 @@ class BatchBuilder {
     ASSIGN_OR_RETURN(const std::vector<FeedEntry> entries, ReadAhead());
     ASSIGN_OR_RETURN(const auto deferred,
                      FindDeferred(repository_, batch_.after, kEntriesPerChunk));
-    RETURN_IF_ERROR(AddDeferred(deferred));
+    ASSIGN_OR_RETURN(const auto released,
+                     FindReleased(repository_.store(), keys_.Held(), kEntriesPerChunk));
+    RETURN_IF_ERROR(AddWaiting(deferred, released));
     std::span<const FeedEntry> left = entries;
     while (!left.empty() && events_ < kEventsPerBatch && changes_.rows() < kRowsPerStep) {
       const std::span<const FeedEntry> chunk = left.first(std::min(left.size(), kEntriesPerChunk));
@@ -94,8 +101,8 @@ class BatchBuilder {
       left = left.subspan(added);
       if (TimeSliceIsUp()) break;
     }
-    batch_.reached_end =
-        left.empty() && entries.size() < kEntriesPerBatch && deferred.size() < kEntriesPerChunk;
+    batch_.reached_end = left.empty() && entries.size() < kEntriesPerBatch &&
+                         deferred.size() < kEntriesPerChunk && released.size() < kEntriesPerChunk;
     if (batch_.reached_end) batch_.after.complete_at_ms = now_ms;
     RETURN_IF_ERROR(changes_.Write(repository_.store(), batch_.after, batch_.writes));
     return std::move(batch_);
@@ -120,12 +127,17 @@ class BatchBuilder {
     return entries;
   }
 
-  absl::Status AddDeferred(std::span<const DeferredMatch> matches) {
+  absl::Status AddWaiting(std::span<const DeferredMatch> deferred,
+                          std::span<const ReleasedMatch> released) {
     std::vector<FeedEntry> chunk;
-    for (const DeferredMatch& match : matches) {
+    for (const DeferredMatch& match : deferred) {
       chunk.push_back({.match = match.id, .created = true});
       batch_.writes.push_back({Table::kSummaries, match.ToRow(keys_).key});
       --batch_.after.unreadable;
+    }
+    for (const ReleasedMatch& match : released) {
+      chunk.push_back({.match = match.id, .created = true});
+      batch_.writes.push_back({Table::kSummaries, match.row.key});
     }
     for (std::span<const FeedEntry> left = chunk; !left.empty();) {
       ASSIGN_OR_RETURN(const size_t added, AddChunk(left));
@@ -170,6 +182,7 @@ class BatchBuilder {
 
   absl::Status Apply(const std::string& id, const Change& change) {
     if (change.deferred) return Defer(*change.deferred);
+    if (change.held) batch_.writes.push_back(*change.held);
     if (change.mark == change.old_mark) return absl::OkStatus();
     batch_.writes.push_back({Table::kSummaries, keys_.Mark(id), change.mark});
     events_ += change.events;

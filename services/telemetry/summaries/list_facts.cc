@@ -129,8 +129,8 @@ absl::StatusOr<std::vector<v1::Fact>> FactsOf(const MatchRepository& repository,
                                               FactFilter filter, size_t& work) {
   constexpr size_t kWorkPerMatch = 2;
   work += kWorkPerMatch;
-  ASSIGN_OR_RETURN(const MatchRecord match, MatchRecord::Parse(stored));
-  if (!match.finished()) return std::vector<v1::Fact>();
+  ASSIGN_OR_RETURN(const MatchRecord match, repository.Read(stored));
+  if (CountsAsOpen(match)) return std::vector<v1::Fact>();
   ASSIGN_OR_RETURN(const SeatSet seats, selection.SeatsOf(repository, match));
   if (seats == 0) return std::vector<v1::Fact>();
   work += match.events;

@@ -36,13 +36,17 @@ bool BelongsInSummaries(const MatchRecord& match) {
   return !match.summary.voided() && match.header.origin() != v1::ORIGIN_FORKED;
 }
 
+bool CountsAsOpen(const MatchRecord& match) {
+  return !match.finished() || !match.seed_shared_with.empty();
+}
+
 absl::StatusOr<Partition> PartitionOf(const MatchRepository& repository, const MatchRecord& match) {
   return PartitionAt(repository, match, match.events, match.summary.swapped());
 }
 
 absl::StatusOr<Partition> CountedPartitionOf(const MatchRepository& repository,
                                              const MatchRecord& match) {
-  if (match.finished()) return PartitionOf(repository, match);
+  if (!CountsAsOpen(match)) return PartitionOf(repository, match);
   const bool began_earlier = match.header.origin() == v1::ORIGIN_IMPORTED && match.events > 0;
   return PartitionAt(repository, match, began_earlier ? 1 : 0, /*swapped=*/false);
 }
@@ -65,7 +69,7 @@ absl::StatusOr<Contribution> ContributionOf(const MatchRepository& repository,
                                             const MatchRecord& match, SeatSet seats) {
   Contribution contribution{.game = match.header.game(), .figures = {.totals = {.open = 1}}};
   ASSIGN_OR_RETURN(contribution.partition, CountedPartitionOf(repository, match));
-  if (!match.finished()) return contribution;
+  if (CountsAsOpen(match)) return contribution;
   // Even with no action, because a match whose events are lost looks the same.
   ASSIGN_OR_RETURN(contribution.figures,
                    FiguresOf(repository, match, {match.header.seats(), seats}));

@@ -44,6 +44,10 @@ std::string ProfileId(std::string_view canonical_profile);
 // Whether summaries count it at all: it is neither a fork nor void.
 bool BelongsInSummaries(const MatchRecord& match);
 
+// Whether figures leave it out for now: it is open, or an open match has its seed. Only a record
+// from `MatchRepository::Find` or `MatchRepository::Read` knows the latter.
+bool CountsAsOpen(const MatchRecord& match);
+
 // By its last event.
 absl::StatusOr<Partition> PartitionOf(const MatchRepository& repository, const MatchRecord& match);
 

@@ -3,6 +3,8 @@
 #include <spdlog/spdlog.h>
 
 #include "engine/core/status.h"
+#include "services/matches/open_seeds.h"
+#include "services/telemetry/summaries/held.h"
 
 namespace scoresheet::summaries {
 namespace {
@@ -43,6 +45,21 @@ bool PrunedRowDecodes(const Row& row) {
   return DecodeRow<SourceFigures>(row).ok();
 }
 
+absl::Status ReleasePruned(Store& store) {
+  constexpr size_t kMatchesPerBatch = 16;  // A match's figures can take megabytes.
+  while (true) {
+    ASSIGN_OR_RETURN(const auto released, FindReleased(store, kHeldPruned, kMatchesPerBatch));
+    if (released.empty()) return absl::OkStatus();
+    Transaction transaction;
+    for (const auto& [id, row] : released) {
+      transaction.conditions.push_back(row);
+      transaction.writes.push_back({row.table, row.key});
+      transaction.writes.push_back({row.table, kUnsettledBegin + id, row.value});
+    }
+    RETURN_IF_ERROR(store.CommitAndWait(std::move(transaction)));
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<Row> PrunedMatchRow(const MatchRepository& repository, const MatchRecord& match) {
@@ -52,7 +69,11 @@ absl::StatusOr<Row> PrunedMatchRow(const MatchRepository& repository, const Matc
     RETURN_IF_ERROR(contribution.status());
     pruned = {BelongsInSummaries(match), *std::move(contribution)};
   }
-  return Row{Table::kSummaries, kUnsettledBegin + match.id, EncodePrunedMatch(pruned)};
+  ASSIGN_OR_RETURN(const std::string open,
+                   FindOpenMatchWithSeed(repository.store(), SeedKey(match)));
+  const bool held = pruned.belongs && !open.empty();
+  return Row{Table::kSummaries, held ? HeldKey(kHeldPruned, match) : kUnsettledBegin + match.id,
+             EncodePrunedMatch(pruned)};
 }
 
 absl::StatusOr<std::optional<PrunedMatch>> ReadPrunedMatch(const Store& store,
@@ -65,6 +86,7 @@ absl::StatusOr<std::optional<PrunedMatch>> ReadPrunedMatch(const Store& store,
 
 absl::StatusOr<bool> SettlePruned(Store& store) {
   constexpr size_t kMatchesPerBatch = 256;
+  RETURN_IF_ERROR(ReleasePruned(store));
   ASSIGN_OR_RETURN(const Row current, ReadRow(store, kCurrentKey));
   ASSIGN_OR_RETURN(const Row rebuild, ReadRow(store, kRebuildKey));
   if (rebuild.value) return true;

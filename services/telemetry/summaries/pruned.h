@@ -15,6 +15,9 @@
 
 namespace scoresheet::summaries {
 
+// The prefix under which that row waits while the match is held: see held.h.
+inline constexpr char kHeldPruned[] = "w";
+
 struct PrunedMatch {
   bool belongs = false;  // It is neither a fork nor void.
   Contribution contribution;

@@ -108,7 +108,7 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
 
   // A match's figures can take megabytes, so they are added at once and not kept.
   absl::Status ScanMatch(const StoredMatch& stored) {
-    ASSIGN_OR_RETURN(const MatchRecord match, MatchRecord::Parse(stored));
+    ASSIGN_OR_RETURN(const MatchRecord match, repository_.Read(stored));
     ASSIGN_OR_RETURN(const SeatSet seats, answer_->selection().SeatsOf(repository_, match));
     if (seats == 0) return absl::OkStatus();
     ASSIGN_OR_RETURN(const Contribution contribution, ContributionOf(repository_, match, seats));

@@ -96,6 +96,9 @@ class Keys {
   // A game, its version and a match's id follow, and the value is DeferredMatch.
   std::string Deferred() const { return prefix_ + "d"; }
 
+  // See held.h. The value is empty.
+  std::string Held() const { return prefix_ + "h"; }
+
   // A Partition follows, and the value is MatchTotals.
   std::string Totals(std::string_view game) const { return prefix_ + kTotals + Encode(game); }
 

@@ -3,6 +3,7 @@
 #include "engine/core/status.h"
 #include "services/base/secrets.h"
 #include "services/telemetry/summaries/deferred.h"
+#include "services/telemetry/summaries/held.h"
 #include "services/telemetry/summaries/pruned.h"
 #include "services/telemetry/summaries/upgrade.h"
 
@@ -106,7 +107,12 @@ absl::StatusOr<bool> IsCaughtUp(const MatchRepository& repository, const Checkpo
   RETURN_IF_ERROR(ahead.status());
   if (!ahead->empty()) return false;
   ASSIGN_OR_RETURN(const auto deferred, FindDeferred(repository, checkpoint, 1));
-  return deferred.empty();
+  if (!deferred.empty()) return false;
+  for (const std::string& prefix : {Keys(checkpoint).Held(), std::string(kHeldPruned)}) {
+    ASSIGN_OR_RETURN(const auto released, FindReleased(repository.store(), prefix, 1));
+    if (!released.empty()) return false;
+  }
+  return true;
 }
 
 }  // namespace scoresheet::summaries
