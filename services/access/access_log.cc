@@ -21,6 +21,7 @@
 #include "services/base/paging.h"
 #include "services/base/roles.h"
 #include "services/base/secrets.h"
+#include "services/matches/filter.h"
 #include "services/matches/people/people.h"
 #include "services/matches/write/draft.h"
 
@@ -72,6 +73,7 @@ absl::StatusOr<std::vector<Row>> ScanAccessLog(const Store& store,
     return Refuse(v1::REASON_INVALID_CURSOR, "{} is not a cursor that this call gave out",
                   Quote(cursor));
   }
+  RETURN_IF_ERROR(CheckNoneIsEmpty(request));
   if (!request.match().empty()) RETURN_IF_ERROR(CheckMatchId(request.match()));
   ASSIGN_OR_RETURN(const std::string since, SortKeyOf("since", request.since()));
   ASSIGN_OR_RETURN(const std::string until, SortKeyOf("until", request.until()));

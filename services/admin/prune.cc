@@ -51,16 +51,6 @@ Transaction RemovalTransaction(const PruneCandidate& candidate, const KeyPair& k
                  candidate.sums}};
 }
 
-// A variable that was never set must not prune everything. Stubs made from older protos send no
-// empty text, but they do send the filter that held it.
-absl::Status CheckNothingIsEmpty(const v1::MatchFilter& filter) {
-  if (filter.ByteSizeLong() == 0) return Invalid("filter: it is empty; for all, leave it out");
-  if (filter.has_game() && filter.game().empty()) return Invalid("filter.game: it is empty");
-  if (filter.has_version() && filter.version().empty())
-    return Invalid("filter.version: it is empty");
-  return absl::OkStatus();
-}
-
 class PrunePager : public Pager<v1::PruneResponse> {
  public:
   PrunePager(const PruneDependencies& dependencies, v1::PruneRequest request)
@@ -95,7 +85,10 @@ class PrunePager : public Pager<v1::PruneResponse> {
     if (seconds < 0 || seconds > dependencies_.summariser.now_ms() / 1000 + kClockSlackSeconds) {
       return Invalid("before: it must lie between 1970 and now");
     }
-    if (request_.has_filter()) RETURN_IF_ERROR(CheckNothingIsEmpty(request_.filter()));
+    // Stubs made from older protos send no empty text, but they do send the filter that held it.
+    if (request_.has_filter() && request_.filter().ByteSizeLong() == 0) {
+      return Invalid("filter: it is empty; for all, leave it out");
+    }
     RETURN_IF_ERROR(repository_.CheckFilter(request_.filter()));
     before_ms_ = TimeUtil::TimestampToMilliseconds(request_.before());
     cursor_ = request_.cursor();

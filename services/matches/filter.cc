@@ -1,6 +1,7 @@
 #include "services/matches/filter.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "engine/core/status.h"
 #include "google/protobuf/util/time_util.h"
@@ -32,10 +33,21 @@ bool PassOutcome(const v1::Outcome& outcome, bool finished, const v1::MatchFilte
 
 }  // namespace
 
-absl::Status CheckFilterFields(const v1::MatchFilter& filter) {
-  if (filter.has_player() && filter.player().empty()) {
-    return Invalid("filter.player: it is empty; for every player, leave it out");
+absl::Status CheckNoneIsEmpty(const google::protobuf::Message& filter, std::string_view path) {
+  std::vector<const google::protobuf::FieldDescriptor*> set;
+  filter.GetReflection()->ListFields(filter, &set);
+  for (const auto* field : set) {
+    if (field->has_optional_keyword() &&
+        field->type() == google::protobuf::FieldDescriptor::TYPE_STRING &&
+        filter.GetReflection()->GetString(filter, field).empty()) {
+      return Invalid("{}{}: it is empty; for all, leave it out", path, field->name());
+    }
   }
+  return absl::OkStatus();
+}
+
+absl::Status CheckFilterFields(const v1::MatchFilter& filter) {
+  RETURN_IF_ERROR(CheckNoneIsEmpty(filter, "filter."));
   if (!filter.version().empty() && filter.game().empty()) {
     return Invalid("filter.version: it needs a game");
   }

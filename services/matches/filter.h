@@ -3,11 +3,16 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "absl/status/status.h"
 #include "scoresheet/storage/v1/match.pb.h"
 
 namespace scoresheet {
+
+// Refuses an `optional` string that is set but empty, since a variable that was never set must not
+// drop a filter. `path` leads to the message, as in "filter.".
+absl::Status CheckNoneIsEmpty(const google::protobuf::Message& filter, std::string_view path = "");
 
 // Fails if the filter is malformed, or contradicts itself.
 absl::Status CheckFilterFields(const v1::MatchFilter& filter);

@@ -177,6 +177,7 @@ absl::Status CheckCanFollow(const MatchRepository& repository,
                             const v1::FollowEffectsRequest& request) {
   ASSIGN_OR_RETURN(const Viewer viewer, ReadViewer(request.viewer()));
   if (!viewer.is_auditor()) return AuditorRequired();
+  RETURN_IF_ERROR(CheckNoneIsEmpty(request.filter(), "filter."));
   RETURN_IF_ERROR(repository.CheckFilter(request.filter().matches()));
   if (!AsksAboutEnding(request.filter().matches())) return absl::OkStatus();
   return Invalid(
@@ -315,6 +316,7 @@ absl::StatusOr<v1::ListEffectsResponse> ListEffects(const MatchRepository& repos
   std::string_view place = request.cursor();
   const uint32_t given = TakeEffectsGiven(place);
   ASSIGN_OR_RETURN(Cursor cursor, Cursor::Parse(place));
+  RETURN_IF_ERROR(CheckNoneIsEmpty(request.filter(), "filter."));
   RETURN_IF_ERROR(repository.CheckFilter(request.filter().matches()));
   v1::ListEffectsResponse response;
   EffectPage page(repository, request.filter(), given, *response.mutable_effects());

@@ -47,7 +47,7 @@ def test_a_page_can_end_among_the_effects_of_one_event(client):
         page = client.ListEffects(**request)
         return page, page.next_cursor
 
-    for read, only in itertools.product([list_page, follow], ["", match]):
+    for read, only in itertools.product([list_page, follow], [None, match]):
         values, cursor = [], ""
         while len(values) < count:
             page, cursor = read(filter={"match": only}, cursor=cursor, viewer=AUDITOR)

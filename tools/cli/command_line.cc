@@ -241,6 +241,12 @@ void Arguments::Text(const std::string& usage, std::string& value, const std::st
   })->default_str(value);
 }
 
+void Arguments::Text(const std::string& usage, std::function<void(const std::string&)> set,
+                     const std::string& help) {
+  Bind(app_, usage, help, CheckText,
+       [set = std::move(set)](const Words& words) { set(words.back()); });
+}
+
 void Arguments::Texts(const std::string& usage, Words& values, const std::string& help) {
   Bind(app_, usage, help, CheckText, [&values](const Words& words) { values = words; })
       ->take_all()

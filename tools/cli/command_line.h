@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -31,6 +32,9 @@ class Arguments {
 
   void Switch(const std::string& usage, bool& value, const std::string& help);
   void Text(const std::string& usage, std::string& value, const std::string& help);
+  // For an `optional` field, which `set` sets only if the option is given.
+  void Text(const std::string& usage, std::function<void(const std::string&)> set,
+            const std::string& help);
   void Texts(const std::string& usage, std::vector<std::string>& values, const std::string& help);
   void Path(const std::string& usage, std::string& value, const std::string& help);
   void Paths(const std::string& usage, std::vector<std::string>& values, const std::string& help);

@@ -8,6 +8,7 @@
 #include "engine/core/status.h"
 #include "google/protobuf/util/time_util.h"
 #include "services/base/paging.h"
+#include "services/matches/filter.h"
 #include "services/matches/present.h"
 
 namespace scoresheet {
@@ -40,6 +41,7 @@ std::string NarrowestIndex(const v1::ListDisputesRequest& request) {
 }
 
 absl::Status CheckListing(const Store& store, const v1::ListDisputesRequest& request) {
+  RETURN_IF_ERROR(CheckNoneIsEmpty(request));
   const std::string& cursor = request.cursor();
   if (!cursor.empty() &&
       (cursor.size() != kSortKeyDigits || !std::ranges::all_of(cursor, absl::ascii_isxdigit))) {

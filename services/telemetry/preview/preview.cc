@@ -4,6 +4,7 @@
 
 #include "engine/core/status.h"
 #include "services/base/executor.h"
+#include "services/matches/filter.h"
 #include "services/matches/index/search.h"
 #include "services/matches/present.h"
 #include "services/telemetry/calls.h"
@@ -104,6 +105,8 @@ class PreviewPager : public Pager<v1::PreviewResponse> {
 
  private:
   absl::Status Open() {
+    RETURN_IF_ERROR(CheckNoneIsEmpty(request_));
+    RETURN_IF_ERROR(CheckNoneIsEmpty(request_.filter(), "filter."));
     ASSIGN_OR_RETURN(const Viewer viewer, ReadViewer(request_.viewer()));
     auditor_ = viewer.is_auditor();
     std::string game = request_.filter().game();

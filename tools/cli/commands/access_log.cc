@@ -17,8 +17,12 @@ std::vector<std::string> AccessRow(const v1::AccessEntry& entry) {
 class AccessLogCommand final : public ClientCommand {
  public:
   void DeclareOptions(Arguments& arguments) override {
-    arguments.Text("--match M", *request_.mutable_match(), "Only reads of this match");
-    arguments.Text("--subject S", *request_.mutable_subject(), "Only reads by this person");
+    arguments.Text(
+        "--match M", [this](auto& match) { request_.set_match(match); },
+        "Only reads of this match");
+    arguments.Text(
+        "--subject S", [this](auto& subject) { request_.set_subject(subject); },
+        "Only reads by this person");
     arguments.Time("--since TIME", since_ms_, "Only reads at or after this time");
     arguments.Time("--until TIME", until_ms_, "Only reads before this time");
   }

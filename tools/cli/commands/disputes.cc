@@ -146,8 +146,12 @@ class ShowDisputeCommand final : public DisputeCommand<v1::GetDisputeRequest> {
 class ListDisputesCommand final : public ClientCommand {
  public:
   void DeclareOptions(Arguments& arguments) override {
-    arguments.Text("--match M", *request_.mutable_match(), "Only those about this match");
-    arguments.Text("--ticket T", *request_.mutable_ticket(), "Only those with this ticket");
+    arguments.Text(
+        "--match M", [this](auto& match) { request_.set_match(match); },
+        "Only those about this match");
+    arguments.Text(
+        "--ticket T", [this](auto& ticket) { request_.set_ticket(ticket); },
+        "Only those with this ticket");
     arguments.Switch("--open", open_, "Only those that await a verdict");
     arguments.Switch("--resolved", resolved_, "Only those that have one");
     arguments.Exclude("--open", "--resolved");

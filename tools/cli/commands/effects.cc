@@ -36,11 +36,16 @@ Record EffectRecord(const v1::MatchEffect& found) {
 class EffectsCommand final : public ClientCommand {
  public:
   void DeclareOptions(Arguments& arguments) override {
-    arguments.Text("--match M", *filter_.mutable_match(), "Only this match");
-    arguments.Text("--kind K", *filter_.mutable_kind(), "Only this kind, such as relic_effect");
-    arguments.Text("--source S", *filter_.mutable_source(),
-                   "Only this source, such as a relic's id");
-    arguments.Text("--target T", *filter_.mutable_target(), "Only this target");
+    arguments.Text(
+        "--match M", [this](auto& match) { filter_.set_match(match); }, "Only this match");
+    arguments.Text(
+        "--kind K", [this](auto& kind) { filter_.set_kind(kind); },
+        "Only this kind, such as relic_effect");
+    arguments.Text(
+        "--source S", [this](auto& source) { filter_.set_source(source); },
+        "Only this source, such as a relic's id");
+    arguments.Text(
+        "--target T", [this](auto& target) { filter_.set_target(target); }, "Only this target");
     matches_.Declare(arguments);
     arguments.Switch("--follow", follow_, "Wait for new effects until Ctrl-C");
     viewer_.Declare(arguments);

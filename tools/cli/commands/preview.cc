@@ -135,7 +135,7 @@ class PreviewCommand final : public ClientCommand {
     *request.mutable_filter() = filter_.Get();
     *request.mutable_scope() = scope_;
     if (!profile_id_.empty()) request.mutable_scope()->set_profile_id(profile_id_);
-    request.set_match(match_);
+    if (!match_.empty()) request.set_match(match_);
     request.mutable_ignore()->Add(ignored_.begin(), ignored_.end());
     if (profile_path_.empty() && rules_path_.empty() && rules_version_.empty()) {
       return CouldNotRun("give the patch: --profile FILE, --rules FILE, or both");

@@ -60,7 +60,7 @@ function Disputes({ route }: { route: Route }) {
           onChange={(chosen) => amend({ state: chosen })}
         />
       </Lookup>
-      <DisputeList ticket={route.query.get("ticket") ?? ""} state={STATES.get(state)} />
+      <DisputeList ticket={route.query.get("ticket") || undefined} state={STATES.get(state)} />
     </>
   );
 }

@@ -35,7 +35,7 @@ function labelsOf(text: string): Record<string, string> {
 export function filterOf(query: URLSearchParams): MessageInitShape<typeof MatchFilterSchema> {
   const status = query.get("status");
   return {
-    game: query.get("game") ?? "",
+    game: query.get("game") || undefined,
     player: query.get("player") || undefined,
     labels: labelsOf(query.get("label") ?? ""),
     since: moment(query, "since"),

@@ -50,7 +50,7 @@ export const statsHref = (selection: Selection, more: Query) =>
 export function requestFor(selection: Selection, stacks?: string | null) {
   const { game, origin, version, kind, source, profile_id, bots } = selection;
   return {
-    filter: { game, version, origin: ORIGINS.get(origin) },
+    filter: { game, version: version || undefined, origin: ORIGINS.get(origin) },
     scope: {
       kind,
       source,
