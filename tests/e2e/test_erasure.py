@@ -209,6 +209,13 @@ def test_private_labels_go_with_the_last_of_a_matchs_players(client):
     assert [client.ErasePlayer(player=player).labels for player in ("ivy", "jon")] == [0, 2]
 
 
+@pytest.mark.parametrize("players", [["ivy"], ["ivy", ""], ["", "ivy"]])
+def test_an_anonymous_opponent_keeps_no_private_label(client, players):
+    client.create("m", players=players, labels={"email": "zq@example.com"})
+    client.ErasePlayer(player="ivy")
+    assert not client.GetMatch(match="m").match.labels
+
+
 def test_finding_nobody_is_a_finding(studio):
     for options in ([], ["--dry-run"]):
         done = studio("erase", NAME[:-1], *options, status=1)

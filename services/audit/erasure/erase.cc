@@ -111,13 +111,13 @@ class MatchEraser {
     }
     const std::vector<uint32_t> seats = SeatsIn(before);
     // With nobody else left in it, no later erasure could find this match's labels.
-    const auto leaves_its_seat = [&](const Identity& one) {
-      return one.has_seat() && (IsErased(one) || one.value() == erasure_.player);
+    const auto is_other_player = [&](const Identity& one) {
+      return one.has_seat() && !IsErased(one) && one.value() != erasure_.player;
     };
     // If the header cannot tell, erasing too much is the lesser harm.
     storage::v1::MatchHeader header;
     const bool alone = !header.ParseFromString(match.header) || header.solo() ||
-                       std::ranges::count_if(before.entries(), leaves_its_seat) == header.seats();
+                       std::ranges::none_of(before.entries(), is_other_player);
 
     Identities after = before;
     size_t labels = 0;
