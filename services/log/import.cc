@@ -76,6 +76,7 @@ std::string IdentifyingBytes(v1::NewEvent event) {
 std::string IdentifyingBytes(v1::MatchSpec spec) {
   if (spec.version() == kNewestVersion) spec.clear_version();
   spec.clear_reveal();
+  spec.clear_from_pgn();
   spec.clear_public_labels();
   return CanonicalBytes(spec);
 }

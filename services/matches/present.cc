@@ -139,6 +139,7 @@ v1::Match PresentMatch(const MatchRecord& match, const Identities& identities,
   shown.set_voided(match.summary.voided());
   if (header.has_parent()) *shown.mutable_parent() = header.parent();
   shown.set_reveal(header.reveal());
+  shown.set_from_pgn(header.from_pgn());
   shown.set_revealed(match.revealed());
   return shown;
 }

@@ -167,7 +167,7 @@ def test_an_export_holds_no_private_label_but_a_pgn_files_own_tags(server, clien
     labels = {"Event": "Cup", "IP": "192.0.2.7", "cheat_watch": "yes"}
     client.create("live", labels=labels, public_labels=["Event"])
     client.ForkMatch(match="live", fork="fork")
-    offline = {"spec": {"game": "chess", "labels": {"IP": "192.0.2.7"}}}
+    offline = {"spec": {"game": "chess", "labels": labels, "public_labels": ["Event"]}}
     list(client.ImportMatches([{"matches": [offline]}]))
     (tmp_path / "in.pgn").write_text('[Event "Open"]\n[WhiteElo "2100"]\n\n1. e4 1-0\n')
     run(server, "import", tmp_path / "in.pgn")
@@ -176,5 +176,5 @@ def test_an_export_holds_no_private_label_but_a_pgn_files_own_tags(server, clien
         text = run(server, "export", "--all", "--format", "pgn", *options).decode()
         return [text.count(value) for value in ('"Cup"', '"2100"', "192.0.2.7", "cheat_watch")]
 
-    assert tags() == [2, 1, 0, 0]
-    assert tags("--all-labels") == [2, 1, 3, 2]
+    assert tags() == [3, 1, 0, 0]
+    assert tags("--all-labels") == [3, 1, 3, 3]

@@ -20,9 +20,10 @@ using Json = nlohmann::json;
 using Names = std::span<const std::string_view>;
 
 constexpr std::string_view kOpeningFields[] = {
-    "game",      "match",  "version",  "seats", "players", "labels",    "setup",
-    "profile",   "seed",   "raw_seed", "swaps", "solo",    "reveal",    "public_labels",
-    "simulated", "parent", "voided",   "at",    "expect",  "challenge", "result"};
+    "game",   "match",         "version",   "seats",    "players", "labels",
+    "setup",  "profile",       "seed",      "raw_seed", "swaps",   "solo",
+    "reveal", "public_labels", "simulated", "parent",   "voided",  "at",
+    "expect", "challenge",     "result",    "from_pgn"};
 constexpr std::string_view kMarkFields[] = {"simulated", "parent",    "voided",
                                             "expect",    "challenge", "result"};
 constexpr std::string_view kEventFields[] = {"seat",    "sender",  "at",          "action",

@@ -110,6 +110,7 @@ absl::StatusOr<Object> OpeningLine(const v1::Match& match) {
   line.Set("swaps", WithoutPrefix(v1::SwapPolicy_Name(match.swaps()), "SWAP_POLICY_"));
   if (match.solo()) line.Set("solo", true);
   if (match.reveal()) line.Set("reveal", true);
+  if (match.from_pgn()) line.Set("from_pgn", true);
   if (match.has_started_at()) line.Set("at", TimeText(match.started_at()));
   if (match.origin() == v1::ORIGIN_SIMULATED) line.Set("simulated", true);
   if (match.has_parent()) line.SetText("parent", ParentObject(match.parent()).Text());

@@ -145,6 +145,7 @@ void PgnTags::FillHeader(v1::ImportedMatch& match) const {
 
   v1::MatchSpec& spec = *match.mutable_spec();
   spec.set_game("chess");
+  spec.set_from_pgn(true);
   const PgnTag* const players[] = {Find("White"), Find("Black")};
   for (const PgnTag* player : players) {
     spec.add_players(player == nullptr || player->value == "?" ? "" : player->value);

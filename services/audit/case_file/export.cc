@@ -107,6 +107,7 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
     opening.set_match(match_.id);
     *opening.mutable_header() = header;
     opening.mutable_header()->clear_reveal();  // Access policy is no part of the record.
+    opening.mutable_header()->clear_from_pgn();
     opening.set_seed_commitment(std::string(AsBytes(SeedCommitment(header.salt(), header.seed()))));
     ASSIGN_OR_RETURN(Identities identities, dependencies_.repository.IdentitiesOf(match_));
     for (storage::v1::Identity& identity : *identities.mutable_entries()) {

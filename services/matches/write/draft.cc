@@ -97,6 +97,7 @@ absl::Status Draft::Create(const v1::MatchSpec& spec, v1::Origin origin, Time st
   header.set_swaps(terms.swaps);
   header.set_solo(terms.solo);
   header.set_reveal(spec.reveal());
+  header.set_from_pgn(spec.from_pgn());
   header.set_origin(origin);
   header.set_challenge(challenge_);
   if (parent != nullptr) *header.mutable_parent() = *parent;

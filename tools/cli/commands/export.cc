@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <sstream>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "engine/core/limits.h"
 #include "tools/cli/client_command.h"
@@ -57,18 +56,11 @@ class MatchText {
 // PGN is made to be published, so of private labels it holds only the tags that a PGN file brought.
 // Returns whether there were others.
 bool DropPrivateLabels(v1::Match& match) {
+  if (match.from_pgn()) return false;
   auto& labels = *match.mutable_labels();
-  const bool played_here =
-      match.origin() == v1::ORIGIN_LIVE || (match.has_parent() && !match.parent().imported());
-  // An import of PGN makes the roster's tags public.
-  const auto is_public = [&](const std::string& name) {
-    return std::ranges::count(match.public_labels(), name) > 0;
-  };
-  const bool from_pgn = !played_here && (is_public("Event") || is_public("Site") ||
-                                         is_public("Date") || is_public("Result"));
   const size_t before = labels.size();
   for (auto label = labels.begin(); label != labels.end();) {
-    const bool kept = (from_pgn && absl::ascii_isupper(label->first[0])) || is_public(label->first);
+    const bool kept = std::ranges::count(match.public_labels(), label->first) > 0;
     label = kept ? std::next(label) : labels.erase(label);
   }
   return labels.size() < before;
