@@ -117,6 +117,11 @@ absl::StatusOr<v1::AddRulesetResponse> AddVersion(Store& store, const RulesetInf
     return Invalid("log_only: {} has rules, which new matches would lose; choose another name",
                    Quote(info.name));
   }
+  if (!info.log_only && response.previous_version() == log_only::kNamedVersion) {
+    return Invalid(
+        "name: {} is a log-only game, whose actions these rules would judge; choose another name",
+        Quote(info.name));
+  }
 
   versions.insert(versions.end() - (draft ? 1 : 0), info.version);
   Transaction transaction{.conditions = {{Table::kScripts, key, as_read}},

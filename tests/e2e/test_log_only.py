@@ -125,5 +125,12 @@ def test_a_log_only_game_cannot_take_the_place_of_rules(cli):
         assert why in cli("rules", "add", "--log-only", name, status=1).stderr
 
 
+def test_rules_cannot_take_the_place_of_a_log_only_game(cli):
+    cli("rules", "add", "--log-only", "nim")
+    refused = cli("rules", "add", ROOT / "examples/lua/nim.lua", "--no-check", status=1)
+    assert "is a log-only game" in refused.stderr
+    assert [r["log_only"] for r in cli.json("rules", "list") if r["name"] == "nim"] == [True]
+
+
 def test_bots_cannot_play_it(cli):
     assert "no rules for bots" in cli("simulate", "log-only", status=1).stderr
