@@ -1,9 +1,11 @@
-"""No command drops an option that is empty, lacks its value, or is given twice."""
+"""No command or call drops an option that is empty, lacks its value, or is given twice."""
 
 import re
+from functools import partial
 
 import pytest
 from cli import run
+from client import AUDITOR, first_answer, refusal
 
 
 def commands(*group):
@@ -45,3 +47,24 @@ def test_a_filter_is_never_dropped(server, options, cause):
 def test_the_same_value_may_be_repeated(server):
     same = ["--server", server.address, "--game", "chess", "--label", "a=1"]
     assert run("matches", *same, *same, "--label", "b=", "--json").stdout == ""
+
+
+def test_every_filter_of_every_call_refuses_an_empty_value(client):
+    client.create("m")
+    effects = [{field: ""} for field in ("match", "kind", "source", "target")]
+    matches = [{field: ""} for field in ("game", "version", "player")]
+    effects += [{"matches": empty} for empty in matches]
+    patch = {"filter": {"game": "chess"}, "profile": {"json": "{}"}}
+    requests = {
+        "ListEffects": [{"filter": empty} for empty in effects],
+        "FollowEffects": [{"filter": empty, "viewer": AUDITOR} for empty in effects],
+        "ListMatches": [{"filter": empty} for empty in matches],
+        "Verify": [{"filter": empty, "all": True} for empty in matches],
+        "ListDisputes": [{"match": ""}, {"ticket": ""}],
+        "ListAccessLog": [{"match": ""}, {"subject": ""}],
+        "Preview": [patch | {"match": ""}],
+    }
+    for name, each in requests.items():
+        for request in each:
+            call = partial(first_answer, client, name, request)
+            assert "it is empty" in refusal("INVALID_ARGUMENT", "INVALID_REQUEST", call).message
