@@ -242,6 +242,22 @@ def test_an_erased_player_is_not_in_the_planners_statistics(pair, url):
     assert b"zebedee".hex() not in sampled(url)
 
 
+def test_an_erased_player_is_not_in_the_databases_files(postgres, pair, url):
+    cli = pair[0].cli
+    cli.store(*(chess(f"m{i}", FOOLS_MATE, players=["zebedee", "bo"]) for i in range(30)))
+    oid = sql(url, "SELECT oid FROM pg_database WHERE datname = current_database()")
+
+    def files_with_the_name():
+        sql(url, "CHECKPOINT")
+        files = (postgres.folder / "data/base" / oid).iterdir()
+        return [file.name for file in files if b"zebedee" in file.read_bytes()]
+
+    assert files_with_the_name()
+    cli("erase", "zebedee")
+    assert not files_with_the_name()
+    assert len(pair[1].cli.json("matches", "--player", "bo")) == 30
+
+
 def test_a_database_of_release_0_1_0_opens_whole_and_loses_its_samples(url, tmp_path):
     # That release's `migrate` made it from its store in tests/releases.
     dump = gzip.decompress((ROOT / "tests/e2e/data/postgres-0.1.0.sql.gz").read_bytes())

@@ -1,5 +1,7 @@
 #include "services/store/postgres/postgres_store.h"
 
+#include <spdlog/spdlog.h>
+
 #include "engine/core/status.h"
 #include "services/store/committer.h"
 #include "services/store/postgres/feed_tail.h"
@@ -13,6 +15,26 @@ namespace {
 using postgres::Connection;
 using postgres::Durability;
 using postgres::Endpoint;
+
+// Only VACUUM FULL rewrites a table's files, and every write waits for it. So it is for a table
+// that takes a moment, and it gives up before a waiting write would.
+absl::Status Vacuum(Connection& connection, const std::string& table) {
+  constexpr uint64_t kMostRewrittenBytes = 32 * limits::kMiB;
+  RETURN_IF_ERROR(connection.Execute("SET lock_timeout = 0; SET statement_timeout = 0"));
+  RETURN_IF_ERROR(connection.Execute("VACUUM " + table, postgres::kWholeTableAllowance));
+  const postgres::Query size{"SELECT pg_total_relation_size($1::text::regclass)", {table}};
+  ASSIGN_OR_RETURN(const std::vector<postgres::Result> results, connection.Run({&size, 1}));
+  if (results[0].Number(0, 0) > kMostRewrittenBytes) {
+    spdlog::warn(
+        "{} is too large to rewrite during play, so its free space may hold what was deleted: run "
+        "pg_repack or VACUUM FULL on it",
+        table);
+    return absl::OkStatus();
+  }
+  RETURN_IF_ERROR(connection.Execute("SET statement_timeout = '3s'"));
+  return Within(fmt::format("cannot rewrite {}, which a dump may be using", table),
+                connection.Execute("VACUUM FULL " + table));
+}
 
 class PostgresStore final : public postgres::Reader {
  public:
@@ -29,13 +51,11 @@ class PostgresStore final : public postgres::Reader {
   }
   void Flush() override { committer_.Flush(); }
 
-  // Only VACUUM FULL would rewrite the files, and it would stop all play meanwhile.
   absl::Status Compact() override {
     ASSIGN_OR_RETURN(const auto connection, Connection::Open(endpoint_));
-    RETURN_IF_ERROR(connection->Execute("SET lock_timeout = 0"));  // Another may be under way.
-    RETURN_IF_ERROR(connection->Execute(
-        "VACUUM scoresheet.rows, scoresheet.matches, scoresheet.heads, scoresheet.parts",
-        postgres::kWholeTableAllowance));
+    for (const char* table : {"rows", "matches", "heads", "parts"}) {
+      RETURN_IF_ERROR(Vacuum(*connection, fmt::format("scoresheet.{}", table)));
+    }
     // That it skipped a table is only a warning.
     if (connection->warning().empty()) return absl::OkStatus();
     return absl::FailedPreconditionError(connection->warning());
