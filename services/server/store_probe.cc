@@ -13,7 +13,8 @@ namespace {
 absl::Status WriteAndRead(Store& store) {
   const Row row{Table::kSecrets, "probe"};
   RETURN_IF_ERROR(store.CommitAndWait({.writes = {row}}));
-  return store.Get(row.table, row.key).status();
+  RETURN_IF_ERROR(store.Get(row.table, row.key).status());
+  return store.CheckMatchesAreWritable();
 }
 
 }  // namespace

@@ -240,6 +240,9 @@ class Store {
   absl::Status ForEachRow(Table table, std::string_view begin, std::string_view end,
                           absl::FunctionRef<absl::Status(Row&&)> visit) const;
 
+  // Fails if a write to a match would, for a cause that a write of rows alone does not meet.
+  virtual absl::Status CheckMatchesAreWritable() { return absl::OkStatus(); }
+
   // Rewrites the store's files, so that they hold nothing that was deleted or overwritten before
   // the call. It blocks for as long as that takes, while reads and writes go on.
   virtual absl::Status Compact() = 0;

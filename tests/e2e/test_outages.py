@@ -152,6 +152,16 @@ def test_a_lost_standby_fails_calls_and_leaves_no_pile_of_sessions(postgres, key
             assert server.client.append("m", move(0, 1, "e4")).receipt.events == 1
 
 
+def test_a_table_that_is_locked_fails_the_checks(postgres, served):
+    with subprocess.Popen(["psql", "-Xq", postgres.url()], stdin=subprocess.PIPE) as session:
+        session.stdin.write(b"BEGIN; LOCK scoresheet.parts IN SHARE MODE;\n")
+        session.stdin.flush()
+        await_health(served, up=False)
+        assert served.client.GetMatch(match="m").match.game == "chess"
+    await_health(served, up=True)
+    served.client.append("m", move(0, 1, "e4"))
+
+
 def test_a_stopped_database_is_not_mistaken_for_a_stopped_server(postgres, served):
     postgres.crash()
     await_health(served, up=False)

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "engine/core/mutex.h"
 #include "engine/core/status.h"
 #include "services/store/committer.h"
 #include "services/store/postgres/feed_tail.h"
@@ -51,6 +52,20 @@ class PostgresStore final : public postgres::Reader {
   }
   void Flush() override { committer_.Flush(); }
 
+  // It has a session of its own, so that its wait for a lock holds up no read or write.
+  absl::Status CheckMatchesAreWritable() override {
+    const MutexLock lock(probe_mutex_);
+    constexpr char kLock[] =
+        "BEGIN; LOCK scoresheet.matches, scoresheet.heads, scoresheet.parts, scoresheet.feed "
+        "IN ROW EXCLUSIVE MODE; COMMIT";
+    if (probe_ != nullptr && probe_->Execute(kLock).ok()) return absl::OkStatus();
+    probe_.reset();  // It may have died while it was idle, as all do in a failover.
+    ASSIGN_OR_RETURN(probe_, Connection::Open(endpoint_));
+    const absl::Status locked = probe_->Execute(kLock);
+    if (!locked.ok()) probe_.reset();
+    return Within("the tables of matches cannot be written", locked);
+  }
+
   absl::Status Compact() override {
     ASSIGN_OR_RETURN(const auto connection, Connection::Open(endpoint_));
     for (const char* table : {"rows", "matches", "heads", "parts"}) {
@@ -76,6 +91,9 @@ class PostgresStore final : public postgres::Reader {
   postgres::FeedTail tail_;
   postgres::Writer writer_;
   Committer committer_;
+
+  Mutex probe_mutex_;
+  std::unique_ptr<Connection> probe_ ABSL_GUARDED_BY(probe_mutex_);
 };
 
 absl::StatusOr<std::unique_ptr<Store>> OpenAt(const std::string& url,
