@@ -5,6 +5,7 @@ import hashlib
 import hmac
 import json
 import os
+import re
 import queue
 import random
 import ssl
@@ -292,14 +293,36 @@ def test_commands_take_a_token_from_an_option_or_the_environment(keyed):
     assert "--ttl" in run(*sign, "analyst", "--ttl", "5", status=2).stderr
 
 
-def make_certificate(folder):
+def make_certificate(folder, kind=("ec", *P256[1:])):
     folder.mkdir()
     cert, key = folder / "cert.pem", folder / "key.pem"
     name = ["-subj", "/CN=scoresheet", "-addext", "subjectAltName=IP:127.0.0.1"]
-    openssl(
-        "req", "-x509", "-newkey", "ec", *P256[1:], "-nodes", *name, "-keyout", key, "-out", cert
-    )
+    openssl("req", "-x509", "-newkey", *kind, "-nodes", *name, "-keyout", key, "-out", cert)
     return cert, key
+
+
+def served_by(server):
+    ports = [int(place.rpartition(":")[2]) for place in (server.address, server.url)]
+    return {ssl.get_server_certificate(("127.0.0.1", port)) for port in ports}
+
+
+@pytest.mark.parametrize("fault", ["weak key", "chain cut short", "expired"])
+def test_a_bad_renewal_is_an_error_and_both_ports_keep_the_old_certificate(tmp_path, fault):
+    cert, key = make_certificate(tmp_path / "live")
+    old = cert.read_text()
+    new_cert, new_key = make_certificate(
+        tmp_path / "new", ["rsa:512" if fault == "weak key" else "rsa:2048"]
+    )
+    if fault == "chain cut short":
+        new_cert.write_text(new_cert.read_text() + old[:200])
+    if fault == "expired":
+        openssl("x509", "-in", new_cert, "-signkey", new_key, "-days", "-1", "-out", new_cert)
+    with KeyedServer(tmp_path, "--tls-cert", cert, "--tls-key", key) as server:
+        new_key.rename(key)
+        new_cert.rename(cert)
+        eventually(lambda: re.search("cannot be used|get the renewed", server.log.read_text()))
+        assert "get the renewed" not in server.log.read_text()
+        assert served_by(server) == {old}
 
 
 def test_a_renewed_certificate_is_served_without_a_restart(tmp_path):
@@ -307,11 +330,6 @@ def test_a_renewed_certificate_is_served_without_a_restart(tmp_path):
     new_cert, new_key = make_certificate(tmp_path / "new")
     old, new = cert.read_text(), new_cert.read_text()
     with KeyedServer(tmp_path, "--tls-cert", cert, "--tls-key", key) as server:
-
-        def served():
-            ports = [int(place.rpartition(":")[2]) for place in (server.address, server.url)]
-            return {ssl.get_server_certificate(("127.0.0.1", port)) for port in ports}
-
         token = server.token("backend")
         trust_old = grpc.ssl_channel_credentials(old.encode())
         with grpc.secure_channel(
@@ -323,9 +341,9 @@ def test_a_renewed_certificate_is_served_without_a_restart(tmp_path):
 
             new_cert.rename(cert)
             eventually(lambda: "is not the key" in server.log.read_text())
-            assert served() == {old}
+            assert served_by(server) == {old}
             new_key.rename(key)
-            eventually(lambda: served() == {new})
+            eventually(lambda: served_by(server) == {new})
 
             request = {"match": "m", "events": [move(0, 1, "e4")]}
             trust_new = ssl.create_default_context(cadata=new)

@@ -1,1 +1,1 @@
-scoresheet_library(. services_server services_server_console PkgConfig::gnutls PkgConfig::microhttpd)
+scoresheet_library(. services_server services_server_console PkgConfig::microhttpd)

@@ -15,8 +15,8 @@
 #include "services/server/http/connect.h"
 #include "services/server/http/origins.h"
 #include "services/server/http/suspended_connections.h"
-#include "services/server/http/tls_sessions.h"
 #include "services/server/http/uploads.h"
+#include "services/server/tls_certificate.h"
 
 namespace scoresheet::http {
 
@@ -34,7 +34,7 @@ struct HttpContext {
   AnonymousConnections anonymous;
   Uploads uploads;
   Heartbeats heartbeats;
-  std::optional<TlsSessions> tls;
+  std::shared_ptr<const TlsCertificate> tls;
   std::atomic<size_t> exchanges = 0;
 };
 

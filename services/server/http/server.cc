@@ -43,7 +43,10 @@ void OnConnection(void* context, MHD_Connection* connection, void** state,
   auto& shared = *static_cast<http::HttpContext*>(context);
   if (change == MHD_CONNECTION_NOTIFY_STARTED) {
     shared.anonymous.Add(connection, kFirstHeadersTime);
-    if (shared.tls) *state = new std::shared_ptr<void>(shared.tls->Prepare(connection));
+    if (shared.tls) {
+      const auto* info = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION);
+      *state = new std::shared_ptr<void>(shared.tls->UseIn(info->tls_session));
+    }
   } else {
     shared.anonymous.Remove(connection);
     delete static_cast<std::shared_ptr<void>*>(*state);
@@ -73,7 +76,7 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(Api& api, const Op
                                                          security.keepalive);
   if (security.tls) {
     server->tls_ = *security.tls->current();
-    server->context_->tls.emplace(security.tls);
+    server->context_->tls = security.tls;
   }
   const std::vector<MHD_OptionItem> tls_options = TlsOptions(server->tls_);
   server->daemon_ = MHD_start_daemon(
