@@ -43,19 +43,33 @@ PeriodicTask::PeriodicTask(std::string what, Schedule schedule, Work work)
 
 PeriodicTask::~PeriodicTask() {
   thread_ = {};  // Stops it, and waits.
-  if (!last_result_.ok()) FailingTasks().Decrement();
+  if (!failures_.empty()) FailingTasks().Decrement();
 }
 
+// A store that half works fails a task now and then, and in several ways. So each cause is logged
+// once, and after a relapse the next recovery must last.
 void PeriodicTask::Report(const absl::Status& result) {
+  constexpr std::chrono::seconds kSettle{10};
+  constexpr size_t kMostRemembered = 64;
   metrics::Gauge& failing = FailingTasks();
-  if (result == last_result_) return;
-  if (!result.ok()) spdlog::error("cannot {}: {}", what_, MessageOf(result));
-  if (last_result_.ok()) failing.Increment();
+  const auto now = std::chrono::steady_clock::now();
   if (result.ok()) {
+    if (failures_.empty() || (relapsed_ && now - failed_at_ < kSettle)) return;
     spdlog::info("can {} again", what_);
     failing.Decrement();
+    failures_.clear();
+    recovered_at_ = now;
+    return;
   }
-  last_result_ = result;
+  failed_at_ = now;
+  if (failures_.empty()) {
+    failing.Increment();
+    relapsed_ = recovered_at_ && now - *recovered_at_ < kSettle;
+  }
+  if (failures_.size() == kMostRemembered) failures_.clear();
+  if (failures_.emplace(MessageOf(result)).second) {
+    spdlog::error("cannot {}: {}", what_, MessageOf(result));
+  }
 }
 
 }  // namespace scoresheet

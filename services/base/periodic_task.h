@@ -2,6 +2,8 @@
 
 #include <chrono>
 #include <functional>
+#include <optional>
+#include <set>
 #include <stop_token>
 #include <string>
 #include <thread>
@@ -34,7 +36,10 @@ class PeriodicTask {
   void Report(const absl::Status& result);
 
   const std::string what_;
-  absl::Status last_result_;
+  std::set<std::string> failures_;  // Logged since it last recovered.
+  std::chrono::steady_clock::time_point failed_at_;
+  std::optional<std::chrono::steady_clock::time_point> recovered_at_;
+  bool relapsed_ = false;
   std::jthread thread_;
 };
 
