@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
-from cli import FOOLS_MATE, chess, run
+from cli import FOOLS_MATE, Cli, chess, run
 from client import Client, act, code_of, move, refusal
 from databases import Postgres, Stateless, make_key, sql, wait_until
 from harness import PATIENCE_S, PROGRAM, Server
@@ -204,6 +204,7 @@ def test_a_full_disk_fails_the_checks_until_there_is_room(tmp_path):
         large = act(0, 1, {"data": "x" * 20_000})
         refusal("UNAVAILABLE", "OUTCOME_UNKNOWN", lambda: client.append("m", large))
         await_health(server, up=False)
+        assert "No space left" in Cli("--server", server.address)("compact", status=2).stderr
         (disk / "filler").unlink()
         await_health(server, up=True)
         client.append("m", large)

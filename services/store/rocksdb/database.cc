@@ -188,11 +188,14 @@ absl::Status Database::Write(std::vector<Change> changes) {
 }
 
 absl::Status Database::WriteLocked(std::vector<Change> changes, size_t journal_bytes) {
-  if (needs_recovery_) return absl::UnavailableError("the disk failed an earlier write");
+  if (needs_recovery_) {
+    return absl::UnavailableError("the disk failed an earlier write: " + write_failure_);
+  }
   const Journal::Version version = db_->GetLatestSequenceNumber() + 1;
   const rocksdb::Status status =
       WriteSynced(*db_, journal_->Stage(std::move(changes), version, journal_bytes));
   needs_recovery_ = !status.ok();
+  if (!status.ok()) write_failure_ = status.ToString();
   RETURN_IF_ERROR(FromRocks(status));
   acknowledged_.Raise(db_->GetLatestSequenceNumber());
   journal_->Forget(OldestVisibleSequence(*db_));

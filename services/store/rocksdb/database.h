@@ -71,7 +71,8 @@ class Database {
   HighWaterMark acknowledged_;
   std::atomic<bool> needs_recovery_ = false;
 
-  Mutex write_mutex_;       // A compaction writes too.
+  std::string write_failure_ ABSL_GUARDED_BY(write_mutex_);  // Why it needs recovery.
+  Mutex write_mutex_;                                        // A compaction writes too.
   Mutex compaction_mutex_;  // One at a time, so that each can tell which files must go.
 
   // Held exclusively to replace the two below. Not annotated: a View carries its shared lock out
