@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+import signal
 import socket
 import subprocess
 import time
@@ -10,7 +11,7 @@ from types import SimpleNamespace
 
 import grpc
 import pytest
-from cli import Cli
+from cli import Cli, jsonl
 from client import move, payload, refusal
 from databases import wait_until
 from harness import PATIENCE_S
@@ -148,6 +149,24 @@ def test_a_refusal_of_any_length_gets_through(keyed, tmp_path):
                 "INVALID_PROFILE",
                 lambda p=profile: backend.create("n", profile=p),
             )
+
+
+def test_a_command_says_what_the_proxy_did(keyed, tmp_path):
+    large = [{"seat": 0, "action": {"data": "x" * 50_000}}] * 30
+    with nginx(keyed, tmp_path, timeout=1) as proxy:
+        cli = Cli("--server", proxy.address, "--token", keyed.token("admin"))
+
+        def said(*arguments, **options):
+            done = cli(*arguments, status=2, **options)
+            assert "is up" not in done.stderr
+            return done.stderr
+
+        file = jsonl([{"game": "log-only"}, *large])
+        assert "client_max_body_size" in said("import", "-", input=file)
+        keyed.process.send_signal(signal.SIGSTOP)
+        assert "a proxy gave up waiting for the server" in said("matches")
+        keyed.kill()
+        assert "a proxy cannot reach the server" in said("matches")
 
 
 def test_a_server_without_keys_is_not_published_by_accident(server, tmp_path):

@@ -75,6 +75,27 @@ std::shared_ptr<grpc::Channel> Dial(const std::string& address,
   return grpc::CreateCustomChannel(address, credentials, arguments);
 }
 
+// gRPC tells these from the server's own failures only by their words. OK for any other.
+absl::Status ProxyFailure(const std::string& message) {
+  constexpr std::string_view kHttpStatus = "Received http2 header with status: ";
+  if (message.starts_with("Received RST_STREAM")) {
+    return Refuse(v1::REASON_OUTCOME_UNKNOWN,
+                  "the call was reset, as it is by a proxy when it passes a timeout or a limit on "
+                  "size, such as nginx's client_max_body_size ({})",
+                  message);
+  }
+  if (!message.starts_with(kHttpStatus)) return absl::OkStatus();
+  const std::string http = message.substr(kHttpStatus.size());
+  if (http == "413") {
+    return Refuse(v1::REASON_LIMIT_EXCEEDED,
+                  "a proxy refused the request for its size (HTTP 413): raise its limit, which in "
+                  "nginx is client_max_body_size");
+  }
+  if (http != "502" && http != "503" && http != "504") return absl::OkStatus();
+  return Refuse(v1::REASON_OUTCOME_UNKNOWN, "a proxy {} the server behind it (HTTP {})",
+                http == "504" ? "gave up waiting for" : "cannot reach", http);
+}
+
 absl::Status StatusOf(const grpc::Status& status, const grpc::ClientContext& context) {
   if (status.ok()) return absl::OkStatus();
   const auto& trailers = context.GetServerTrailingMetadata();
@@ -84,12 +105,10 @@ absl::Status StatusOf(const grpc::Status& status, const grpc::ClientContext& con
       return FromError(error);
     }
   }
-  // A server that goes away in mid-call shows up under any of three codes, and a proxy that gives
-  // up on a stream resets it.
-  const bool reset = status.error_code() == grpc::INTERNAL &&
-                     status.error_message().find("RST_STREAM") != std::string::npos;
+  RETURN_IF_ERROR(ProxyFailure(status.error_message()));
+  // A server that goes away in mid-call shows up under any of three codes.
   const bool dropped =
-      reset || status.error_code() == grpc::CANCELLED || status.error_code() == grpc::UNKNOWN;
+      status.error_code() == grpc::CANCELLED || status.error_code() == grpc::UNKNOWN;
   return {
       dropped ? absl::StatusCode::kUnavailable : static_cast<absl::StatusCode>(status.error_code()),
       status.error_message()};
