@@ -269,7 +269,9 @@ def test_sigterm_stops_whatever_runs(server, client, start):
     wait_until_busy(server)
     assert server.stop() == 0
     assert "did not stop" not in server.log.read_text()
-    call.cancel()
+    with pytest.raises(grpc.RpcError, match="the server is shutting down") as stopped:
+        call.result() if start is start_large_append else list(call)
+    assert stopped.value.code() == grpc.StatusCode.UNAVAILABLE
     server.channel.close()
     server.start()
     assert list(Client(server.channel).Verify(all=True))[-1].failed == 0

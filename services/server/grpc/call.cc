@@ -22,17 +22,28 @@ namespace scoresheet::rpc {
 // Shared by the calls of one queue. Only when the last has gone can no operation start any more.
 struct Endpoint {
   Endpoint(Api& api, Heartbeats& heartbeats, grpc::AsyncGenericService& service,
-           grpc::ServerCompletionQueue& queue)
-      : api(api), heartbeats(heartbeats), service(service), queue(queue) {}
+           grpc::ServerCompletionQueue& queue, std::stop_token end_calls)
+      : api(api),
+        heartbeats(heartbeats),
+        service(service),
+        queue(queue),
+        end_calls(std::move(end_calls)) {}
   ~Endpoint() { queue.Shutdown(); }
 
   Api& api;
   Heartbeats& heartbeats;
   grpc::AsyncGenericService& service;
   grpc::ServerCompletionQueue& queue;
+  const std::stop_token end_calls;
 };
 
 namespace {
+
+// A caller that hears of its cancellation has not left, so the server has.
+absl::Status ShuttingDown() {
+  return Refuse(v1::REASON_OUTCOME_UNKNOWN,
+                "the server is shutting down, and stopped the call; retry when it is back");
+}
 
 // It empties `buffer`.
 absl::StatusOr<AnyMessage> Decode(const Method& method, grpc::ByteBuffer& buffer) {
@@ -82,6 +93,16 @@ class Call : public std::enable_shared_from_this<Call> {
     size_t request_bytes;
     std::optional<absl::StatusOr<grpc::ByteBuffer>> response;
   };
+  struct EndAtShutdown {
+    void operator()() const {
+      const std::shared_ptr<Call> self = call.lock();
+      if (self == nullptr) return;
+      self->stop_.request_stop();
+      if (self->method_->session) self->EndSession(ShuttingDown());
+    }
+
+    std::weak_ptr<Call> call;
+  };
 
   static constexpr size_t kWindow = 8;  // A session's requests whose responses are not yet sent.
 
@@ -101,7 +122,8 @@ class Call : public std::enable_shared_from_this<Call> {
 
   void Finish(const absl::Status& status) {
     if (status.message().size() > kShortMessageBytes) SendHeaders();
-    wire_.Finish(ToGrpcStatus(status, context_), Begin(finish_));
+    wire_.Finish(ToGrpcStatus(absl::IsCancelled(status) ? ShuttingDown() : status, context_),
+                 Begin(finish_));
   }
 
   Credentials ReadCredentials() const {
@@ -125,6 +147,7 @@ class Call : public std::enable_shared_from_this<Call> {
     if (method_ == nullptr) {
       return wire_.Finish({grpc::StatusCode::UNIMPLEMENTED, ""}, Begin(finish_));
     }
+    on_shutdown_.emplace(endpoint_->end_calls, EndAtShutdown{weak_from_this()});
     if (reflects) return OpenSession(DescribeServices(endpoint_->api));
     if (!method_->session) {
       const absl::Status known = endpoint_->api.Authenticate(*method_, ReadCredentials());
@@ -173,8 +196,14 @@ class Call : public std::enable_shared_from_this<Call> {
     return api.OpenStream(*method_, ReadCredentials(), std::move(request));
   }
 
+  // What a cancelled call returns may lack something, and not say so.
+  absl::StatusOr<grpc::ByteBuffer> EncodeReply(const absl::StatusOr<AnyMessage>& response) const {
+    if (stop_.stop_requested()) return ShuttingDown();
+    return Encode(response);
+  }
+
   void Respond(const absl::StatusOr<AnyMessage>& response) {
-    const absl::StatusOr<grpc::ByteBuffer> bytes = Encode(response);
+    const absl::StatusOr<grpc::ByteBuffer> bytes = EncodeReply(response);
     if (!bytes.ok()) return Finish(bytes.status());
     wire_.WriteAndFinish(*bytes, {}, grpc::Status::OK, Begin(finish_));
   }
@@ -225,7 +254,7 @@ class Call : public std::enable_shared_from_this<Call> {
     lock.Unlock();  // The reply may come before Handle returns.
     session_->Handle(*std::move(request),
                      [self = shared_from_this(), slot](const absl::StatusOr<AnyMessage>& response) {
-                       absl::StatusOr<grpc::ByteBuffer> bytes = Encode(response);
+                       absl::StatusOr<grpc::ByteBuffer> bytes = self->EncodeReply(response);
                        const MutexLock reply_lock(self->mutex_);
                        slot->response.emplace(std::move(bytes));
                        self->Advance();
@@ -275,6 +304,7 @@ class Call : public std::enable_shared_from_this<Call> {
   AnyStream stream_;
   AnySession session_;
   bool headers_sent_ = false;
+  std::optional<std::stop_callback<EndAtShutdown>> on_shutdown_;
 
   Operation accept_{&Call::OnAccepted};
   Operation over_{&Call::OnOver};
@@ -297,8 +327,8 @@ class Call : public std::enable_shared_from_this<Call> {
 }  // namespace
 
 QueueThread::QueueThread(Api& api, Heartbeats& heartbeats, grpc::AsyncGenericService& service,
-                         grpc::ServerCompletionQueue& queue)
-    : endpoint_(std::make_shared<Endpoint>(api, heartbeats, service, queue)) {
+                         grpc::ServerCompletionQueue& queue, const std::stop_token& end_calls)
+    : endpoint_(std::make_shared<Endpoint>(api, heartbeats, service, queue, end_calls)) {
   constexpr int kAcceptsAtOnce = 16;
   for (int i = 0; i < kAcceptsAtOnce; ++i) Call::Accept(endpoint_);
   thread_ = std::jthread([&queue] {

@@ -8,6 +8,7 @@
 #include <grpcpp/generic/async_generic_service.h>
 
 #include <memory>
+#include <stop_token>
 #include <thread>
 
 #include "services/server/api.h"
@@ -21,8 +22,9 @@ struct Endpoint;
 // down. It then waits for the last call to end, and leaves the queue drained.
 class QueueThread {
  public:
+  // Once `end_calls` is requested, calls stop and say that the server is shutting down.
   QueueThread(Api& api, Heartbeats& heartbeats, grpc::AsyncGenericService& service,
-              grpc::ServerCompletionQueue& queue);
+              grpc::ServerCompletionQueue& queue, const std::stop_token& end_calls);
 
  private:
   std::jthread thread_;  // First, so that it is joined last.

@@ -5,9 +5,11 @@
 #include <grpcpp/server_builder.h>
 
 #include <chrono>
+#include <future>
 #include <list>
 #include <mutex>
 #include <optional>
+#include <stop_token>
 #include <utility>
 #include <vector>
 
@@ -25,6 +27,7 @@ namespace scoresheet {
 namespace {
 
 constexpr std::chrono::seconds kShutdownGrace{1};
+constexpr std::chrono::milliseconds kTimeToEndCalls{500};
 
 void SetTimeouts(grpc::ServerBuilder& builder, std::chrono::milliseconds keepalive) {
   // Our pings find a client that has vanished, and keep a proxy from cutting a quiet stream.
@@ -57,6 +60,7 @@ struct RpcServer::Parts {
   std::shared_ptr<grpc::ServerCredentials> credentials;  // The server calls into them.
   std::unique_ptr<grpc::Server> server;
   Heartbeats heartbeats;
+  std::stop_source end_calls;
   std::list<rpc::QueueThread> threads;
   std::optional<Acceptor> acceptor;
   std::once_flag shutdown;
@@ -86,7 +90,8 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Api& api, const std:
     return absl::UnavailableError(fmt::format("cannot listen on {}: gRPC could not start", listen));
   }
   for (const auto& queue : parts->queues) {
-    parts->threads.emplace_back(api, parts->heartbeats, parts->service, *queue);
+    parts->threads.emplace_back(api, parts->heartbeats, parts->service, *queue,
+                                parts->end_calls.get_token());
   }
   for (const Method& method : api.methods()) {
     parts->server->GetHealthCheckService()->SetServingStatus(
@@ -126,7 +131,13 @@ void RpcServer::Shutdown() {
     parts_->server->GetHealthCheckService()->Shutdown();
     parts_->acceptor.reset();
     parts_->api.StopWaiting();
-    parts_->server->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+    // gRPC cancels what is left at its deadline, with words that explain nothing. So ours go first.
+    const auto deadline = std::chrono::system_clock::now() + kShutdownGrace + kTimeToEndCalls;
+    const std::future<void> down =
+        std::async(std::launch::async, [&] { parts_->server->Shutdown(deadline); });
+    if (down.wait_for(kShutdownGrace) == std::future_status::timeout)
+      parts_->end_calls.request_stop();
+    down.wait();
     parts_->threads.clear();
   });
 }
