@@ -3,8 +3,9 @@
 #include <arpa/inet.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/generic_stub.h>
-#include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/security/credentials.h>
+#include <grpcpp/support/byte_buffer.h>
+#include <grpcpp/support/proto_buffer_reader.h>
 
 #include <algorithm>
 #include <condition_variable>
@@ -21,7 +22,7 @@ namespace scoresheet {
 namespace {
 
 using google::protobuf::Message;
-using Stub = grpc::TemplatedGenericStub<Message, Message>;
+using Stub = grpc::GenericStub;
 
 constexpr std::chrono::milliseconds kReconnectWait(250);
 
@@ -55,6 +56,16 @@ absl::StatusOr<ChannelCredentials> CredentialsFor(const std::string& address,
     return Invalid("the CA file {} holds no PEM certificate", Quote(options.ca_file));
   }
   return grpc::SslCredentials({.pem_root_certs = text.str()});
+}
+
+grpc::ByteBuffer ToBuffer(const Message& message) {
+  const grpc::Slice bytes(message.SerializeAsString());
+  return {&bytes, 1};
+}
+
+bool ParseBuffer(grpc::ByteBuffer& bytes, Message& message) {
+  grpc::ProtoBufferReader reader(&bytes);
+  return reader.status().ok() && message.ParseFromZeroCopyStream(&reader);
 }
 
 void Authorize(grpc::ClientContext& context, const std::string& token) {
@@ -125,11 +136,12 @@ class BlockingStream {
   }
 
   bool Write(const Message& request, grpc::WriteOptions options = {}) {
-    return Await([&](void* tag) { stream_->Write(request, options, tag); });
+    return Await([&](void* tag) { stream_->Write(ToBuffer(request), options, tag); });
   }
 
   bool Read(Message& response) {
-    return Await([&](void* tag) { stream_->Read(&response, tag); });
+    grpc::ByteBuffer bytes;
+    return Await([&](void* tag) { stream_->Read(&bytes, tag); }) && ParseBuffer(bytes, response);
   }
 
   void WritesDone() {
@@ -170,7 +182,7 @@ class BlockingStream {
 
   grpc::CompletionQueue queue_;
   grpc::ClientContext context_;
-  std::unique_ptr<grpc::ClientAsyncReaderWriter<Message, Message>> stream_;
+  std::unique_ptr<grpc::GenericClientAsyncReaderWriter> stream_;
 
   Mutex mutex_;
   bool polling_ ABSL_GUARDED_BY(mutex_) = false;
@@ -253,14 +265,18 @@ absl::Status Client::Unary(const char* path, const Message& request, Message& re
     context.set_deadline(std::chrono::system_clock::now() + options_.timeout);
   }
   grpc::CompletionQueue queue;
-  const auto call = Stub(AwaitChannel()).PrepareUnaryCall(&context, path, request, &queue);
+  const auto call =
+      Stub(AwaitChannel()).PrepareUnaryCall(&context, path, ToBuffer(request), &queue);
+  grpc::ByteBuffer bytes;
   grpc::Status status;
   call->StartCall();
-  call->Finish(&response, &status, &status);
+  call->Finish(&bytes, &status, &status);
   void* tag = nullptr;
   bool ok = false;
   queue.Next(&tag, &ok);
-  if (status.ok() && !ok) return absl::InternalError("the server's response does not parse");
+  if (status.ok() && !(ok && ParseBuffer(bytes, response))) {
+    return absl::InternalError("the server's response does not parse");
+  }
   return StatusOf(status, context);
 }
 

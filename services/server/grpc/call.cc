@@ -1,8 +1,10 @@
 #include "services/server/grpc/call.h"
 
-#include <grpcpp/impl/codegen/proto_utils.h>
+#include <grpcpp/support/byte_buffer.h>
+#include <grpcpp/support/slice.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <list>
 #include <memory>
@@ -58,12 +60,9 @@ absl::StatusOr<AnyMessage> Decode(const Method& method, grpc::ByteBuffer& buffer
 
 absl::StatusOr<grpc::ByteBuffer> Encode(const absl::StatusOr<AnyMessage>& response) {
   RETURN_IF_ERROR(response.status());
-  grpc::ByteBuffer bytes;
-  bool owned = false;
-  if (!grpc::SerializationTraits<Message>::Serialize(**response, &bytes, &owned).ok()) {
-    return absl::InternalError("a response could not be encoded");
-  }
-  return bytes;
+  const grpc::Slice bytes((*response)->ByteSizeLong());
+  (*response)->SerializeWithCachedSizesToArray(const_cast<uint8_t*>(bytes.begin()));
+  return grpc::ByteBuffer(&bytes, 1);
 }
 
 // One call of any shape. It lives for as long as an operation or a reply is outstanding.
