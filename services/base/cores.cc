@@ -52,7 +52,7 @@ std::optional<double> ProcessorQuota(const std::filesystem::path& root,
 
 // Niceness only sets a thread's share. From Linux 6.12, one that wakes preempts one with a longer
 // time slice, and would otherwise wait for that slice to end, at each hop of a move.
-void GiveWay(int niceness) {
+void LowerThreadPriority(int niceness) {
   constexpr uint64_t kSliceNsPerStep = 5'000'000;
   struct {  // As sched_setattr(2) has it. Debian 12's libc lacks the call.
     uint32_t size = 48;

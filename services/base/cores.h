@@ -15,6 +15,6 @@ std::optional<double> ProcessorQuota(const std::filesystem::path& root,
                                      std::filesystem::path group);
 
 // Lowers this thread's priority by so many steps of `nice`, and lets other threads preempt it.
-void GiveWay(int niceness);
+void LowerThreadPriority(int niceness);
 
 }  // namespace scoresheet

@@ -80,7 +80,7 @@ bool Executor::LineUp(Tenant& tenant) {
 }
 
 void Executor::Work(int niceness) {
-  if (niceness > 0) GiveWay(niceness);
+  if (niceness > 0) LowerThreadPriority(niceness);
   current_executor = this;
   std::condition_variable woken;
   MutexLock lock(mutex_);
