@@ -1,6 +1,7 @@
 #include "services/log/sessions.h"
 
 #include <optional>
+#include <stop_token>
 #include <utility>
 #include <vector>
 
@@ -14,15 +15,19 @@ namespace {
 
 // One append on its way through the recorder. Whoever makes it keeps it alive.
 struct PendingAppend {
-  Recorder::Job ToJob(Workloads& workloads, std::shared_ptr<void> owner) {
+  Recorder::Job ToJob(Workloads& workloads, const std::stop_token& caller,
+                      std::shared_ptr<void> owner) {
     constexpr int kLargeScriptBatch = 8;
-    return {.match = request.match(),
-            .write = [this](Draft& draft) { return Write(draft); },
-            .done = [this](const absl::Status& status) { Done(status); },
-            .state = std::move(owner),
-            .executor = Executor::Current(),
-            .for_scripts =
-                request.events_size() > kLargeScriptBatch ? &workloads.bulk.threads : nullptr};
+    Recorder::Job job{.match = request.match(),
+                      .write = [this](Draft& draft) { return Write(draft); },
+                      .done = [this](const absl::Status& status) { Done(status); },
+                      .state = std::move(owner),
+                      .executor = Executor::Current()};
+    if (request.events_size() > kLargeScriptBatch) {
+      job.for_scripts = &workloads.bulk.threads;
+      job.caller = caller;
+    }
+    return job;
   }
 
   absl::Status Write(Draft& draft) {
@@ -95,22 +100,23 @@ class AppendSession final : public Session {
     const auto ticket = workloads.play.memory.Admit(requester_.tenant, *request);
     if (!ticket.ok()) return reply(ticket.status());
     Executor& executor = workloads.ForWriting(EventsIn(As<v1::AppendStreamRequest>(*request)));
-    strand_.Post(executor, WriterOf(log_, executor, requester_),
-                 [&log = log_, source = source_, request = std::move(request),
-                  reply = Holding(*ticket, std::move(reply))]() mutable {
-                   const auto& appends = As<v1::AppendStreamRequest>(*request).appends();
-                   const auto batch = std::make_shared<Batch<v1::AppendStreamResponse>>(
-                       std::move(request), appends.size(), std::move(reply));
-                   batch->appends.reserve(appends.size());
-                   std::vector<Recorder::Job> jobs;
-                   jobs.reserve(appends.size());
-                   for (const v1::AppendRequest& append : appends) {
-                     batch->appends.push_back(
-                         {log.attempts, source, append, *batch->response->add_results()});
-                     jobs.push_back(batch->appends.back().ToJob(log.services.workloads, batch));
-                   }
-                   log.services.recorder.Submit(jobs);
-                 });
+    strand_.Post(
+        executor, WriterOf(log_, executor, requester_),
+        [&log = log_, source = source_, caller = requester_.stop, request = std::move(request),
+         reply = Holding(*ticket, std::move(reply))]() mutable {
+          const auto& appends = As<v1::AppendStreamRequest>(*request).appends();
+          const auto batch = std::make_shared<Batch<v1::AppendStreamResponse>>(
+              std::move(request), appends.size(), std::move(reply));
+          batch->appends.reserve(appends.size());
+          std::vector<Recorder::Job> jobs;
+          jobs.reserve(appends.size());
+          for (const v1::AppendRequest& append : appends) {
+            batch->appends.push_back(
+                {log.attempts, source, append, *batch->response->add_results()});
+            jobs.push_back(batch->appends.back().ToJob(log.services.workloads, caller, batch));
+          }
+          log.services.recorder.Submit(jobs);
+        });
   }
 
  private:
@@ -242,11 +248,11 @@ void Append(LogContext& log, const Caller& caller, std::shared_ptr<v1::AppendReq
   Executor& executor = log.services.workloads.ForWriting(request->events_size());
   auto append = std::make_shared<SingleAppend>(log.attempts, AttemptSource(caller),
                                                std::move(request), std::move(reply));
-  executor.Post(
-      WriterOf(log, executor, caller.requester), [&log, append = std::move(append)]() mutable {
-        PendingAppend& pending = append->pending;
-        log.services.recorder.Submit(pending.ToJob(log.services.workloads, std::move(append)));
-      });
+  executor.Post(WriterOf(log, executor, caller.requester), [&log, stop = caller.requester.stop,
+                                                            append = std::move(append)]() mutable {
+    PendingAppend& pending = append->pending;
+    log.services.recorder.Submit(pending.ToJob(log.services.workloads, stop, std::move(append)));
+  });
 }
 
 AnySession OpenAppendStream(LogContext& log, const Caller& caller) {

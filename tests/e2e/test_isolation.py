@@ -236,6 +236,21 @@ def test_work_stops_when_its_caller_leaves(server, client, start):
     assert work_until_idle(server) < 2
 
 
+@pytest.mark.parametrize("streamed", [False, True])
+def test_a_small_batch_for_a_script_stops_when_its_caller_leaves(server, client, streamed):
+    add_spin(client)
+    client.create("m", "spin")
+    request = AppendRequest(match="m", events=slow_events()[:1000])
+    if streamed:
+        call = client.AppendStream([{"appends": [request]}])
+    else:
+        call = raw(server.channel, "Append").future(request.SerializeToString())
+    wait_until_busy(server)
+    call.cancel()
+    work_until_idle(server)
+    assert client.GetMatch(match="m", viewer=AUDITOR).match.events == 0
+
+
 def test_a_verify_stops_within_a_match(server, client):
     add_spin(client)
     client.create("m", "spin")

@@ -83,7 +83,11 @@ void Recorder::Start(MatchQueue& queue) {
   const Job& job = *queue.running;
   Executor& executor = job.for_scripts != nullptr ? *job.for_scripts : scripts_;
   Requester requester = job.requester;
-  if (&executor == &scripts_) requester.tenant = std::hash<std::string>()(game);
+  if (&executor == &scripts_) {
+    requester.tenant = std::hash<std::string>()(game);
+  } else {
+    requester.stop = job.caller;
+  }
   executor.Post(std::move(requester), [this, &queue] {
     Run(queue);
     repository_.store().Flush();

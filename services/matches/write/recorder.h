@@ -5,6 +5,7 @@
 #include <list>
 #include <memory>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <string_view>
 
@@ -42,8 +43,10 @@ class Recorder {
     Executor* executor = nullptr;  // Unset, it is `play`.
     std::string_view game;         // Of the match, if this creates it.
 
-    // Takes the place of `scripts`, for a batch that would hold up its game's other matches.
+    // Takes the place of `scripts`, for a batch that would hold up its game's other matches. There
+    // it is no longer play, and stops with `caller`.
     Executor* for_scripts = nullptr;
+    std::stop_token caller;
   };
 
   Recorder(const MatchRepository& repository, Executor& play, Executor& scripts,
