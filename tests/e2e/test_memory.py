@@ -5,8 +5,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from client import act, payload, resign
-from harness import PROGRAM
+from client import Client, act, payload, resign
+from harness import PROGRAM, Server
 
 pytestmark = pytest.mark.skipif(
     b"san_init" in PROGRAM.read_bytes(), reason="a sanitizer multiplies memory"
@@ -74,3 +74,16 @@ def test_an_import_of_many_tiny_events(server, client):
     assert result.events == chunks * each
     sent_mib = chunks * each * 6 / 2**20
     assert peak_mib(server.process) - before < 10 * sent_mib + 64
+
+
+def test_cached_matches_with_a_large_profile(tmp_path):
+    source = """return { name = "wide", profile = { text = string.rep("x", 240000) },
+        init = function() return {} end, apply = function() end }"""
+    with Server(tmp_path, "--cached-matches", "40000") as server:
+        client = Client(server.channel)
+        client.AddRuleset(source=source.encode(), no_check=True)
+        before = peak_mib(server.process)
+        for i in range(170):
+            client.create(f"m{i}", "wide")
+        # The cache may take 40 MiB, and the store's buffers as much as was written.
+        assert peak_mib(server.process) - before < 40 + 40 + 50

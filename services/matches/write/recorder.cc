@@ -10,10 +10,14 @@
 namespace scoresheet {
 namespace {
 
-// An ordinary match counts as 1 in the cache, and one with a large state or terms as many.
-uint32_t CacheWeight(const LiveMatch& match) {
-  const Terms& terms = match.fold.terms();
-  return 1 + (terms.setup.size() + terms.profile.size() + match.fold.state_bytes()) / limits::kKiB;
+// A match holds its setup and profile in its header, in its terms, parsed, and in its game. The
+// copies of small ones are part of what an ordinary match takes.
+size_t TermsBytes(const Fold& fold) {
+  size_t bytes = fold.terms().setup.size() + fold.terms().profile.size();
+  if (const auto& proposal = fold.swaps().open()) bytes += proposal->profile.size();
+  if (fold.swapped()) bytes += fold.profile().ByteSizeLong();
+  if (bytes < 4 * limits::kKiB) return bytes;
+  return 2 * (bytes + fold.setup().SpaceUsedLong() + fold.profile().SpaceUsedLong());
 }
 
 // Otherwise a snapshot at each append would cost play more than it saves reads, which keep their
@@ -125,7 +129,12 @@ void Recorder::Run(MatchQueue& queue) {
   if (queue.match != nullptr && (queue.match->fold.spent() || queue.match->fold.finished())) {
     queue.match = nullptr;
   }
-  queue.next_weight = queue.match != nullptr ? CacheWeight(*queue.match) : 0;
+  if (queue.match != nullptr) {
+    const Fold& fold = queue.match->fold;
+    if (!from_cache || fold.swapped() || fold.swaps().open()) queue.terms_bytes = TermsBytes(fold);
+    // An ordinary match counts as 1 in the cache, and one with a large state or terms as many.
+    queue.next_weight = 1 + (queue.terms_bytes + fold.state_bytes()) / limits::kKiB;
+  }
   if (!commits) return Finish(queue, verdict);
 
   const auto committed = [this, &queue](const absl::Status& status) {

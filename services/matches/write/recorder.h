@@ -59,11 +59,12 @@ class Recorder {
   void Submit(Job job) { Submit({&job, 1}); }
 
  private:
-  // A match that is being written, or is cached. While it has a job, the first five fields belong
+  // A match that is being written, or is cached. While it has a job, the first six fields belong
   // to whichever thread runs that; `mutex_` guards the rest.
   struct MatchQueue {
     std::unique_ptr<LiveMatch> match;
     uint32_t next_weight = 0;  // Of `match`, once the job is done.
+    uint32_t terms_bytes = 0;  // Kept, since measuring them walks the profile.
     int attempts = 0;
     bool wrote_timers = false;  // In place of the job's own write.
     Time now_ms;  // Set once the job has waited for timers, so that no later one gets before it.
