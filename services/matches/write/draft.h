@@ -90,6 +90,13 @@ class Draft {
   // Writes a row in the same transaction.
   void Write(Row row) { transaction_.writes.push_back(std::move(row)); }
 
+  // Makes room for so many more, and for the draft's own, so that a long list is not copied to
+  // grow.
+  void ReserveRows(size_t rows) {
+    constexpr size_t kOthers = 4;
+    transaction_.writes.reserve(transaction_.writes.size() + rows + snapshots_.size() + kOthers);
+  }
+
   // Adds a precondition: the row must have this value. If it does not, the write is drafted again.
   void Require(Row row) { transaction_.conditions.push_back(std::move(row)); }
 

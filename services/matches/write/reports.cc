@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -111,11 +112,14 @@ absl::Status ReportWriter::Add(const v1::NewEvent& event, uint32_t turn) {
 
 absl::Status ReportWriter::Merge(v1::ViewReport report) {
   // A turn that this draft makes can have no report yet, so a hash costs a move no read.
-  ASSIGN_OR_RETURN(
-      std::optional<std::string>* const row,
-      Touch(ReportKey(ReportPrefix(draft_.id()), PlaceOf(report)), report.turn() <= stored_turns_));
+  std::string* row = nullptr;
+  if (report.turn() > stored_turns_) {
+    row = &new_turns_[PlaceOf(report)];
+  } else {
+    ASSIGN_OR_RETURN(row, Touch(ReportKey(ReportPrefix(draft_.id()), PlaceOf(report))));
+  }
   v1::ViewReport kept = report;
-  RETURN_IF_ERROR(DecodeReport(row->value_or(Encode("", "")), kept));
+  RETURN_IF_ERROR(DecodeReport(row->empty() ? Encode("", "") : *row, kept));
   const auto clash = [](const std::string& first, const std::string& second) {
     return !first.empty() && !second.empty() && first != second;
   };
@@ -142,33 +146,37 @@ absl::Status ReportWriter::Merge(v1::ViewReport report) {
 // Each reporter has a share of its own, so that none can crowd out another's evidence.
 absl::Status ReportWriter::Charge(const v1::ViewReport& report) {
   const size_t share = limits::kMatchBytes / (draft_.match()->record.header.seats() + 1);
-  ASSIGN_OR_RETURN(std::optional<std::string>* const row,
-                   Touch(fmt::format("{}/v{:02x}", draft_.id(), ReporterOf(report)), true));
+  ASSIGN_OR_RETURN(std::string* const row,
+                   Touch(fmt::format("{}/v{:02x}", draft_.id(), ReporterOf(report))));
   uint64_t bytes = 0;
-  if (*row && !Decode(**row, bytes)) return Damaged("the size of its stored views does not decode");
+  if (!row->empty() && !Decode(*row, bytes))
+    return Damaged("the size of its stored views does not decode");
   bytes += report.view().size();
   RETURN_IF_ERROR(CheckLimit("one reporter's share of views", bytes, share, "bytes"));
   *row = Encode(bytes);
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::optional<std::string>*> ReportWriter::Touch(const std::string& key,
-                                                                bool may_exist) {
+absl::StatusOr<std::string*> ReportWriter::Touch(const std::string& key) {
   const auto [row, is_new] = rows_.try_emplace(key);
-  if (is_new && may_exist) {
-    ASSIGN_OR_RETURN(row->second.before, draft_.repository().store().Get(Table::kReports, key));
-    row->second.after = row->second.before;
-    draft_.Require({Table::kReports, key, row->second.before});
+  if (is_new) {
+    ASSIGN_OR_RETURN(auto stored, draft_.repository().store().Get(Table::kReports, key));
+    row->second.after = row->second.before = stored.value_or("");
+    draft_.Require({Table::kReports, key, std::move(stored)});
   }
   return &row->second.after;
 }
 
 void ReportWriter::Finish() {
-  if (!rows_.empty()) draft_.Require(NotPruned(draft_.id()));
-  while (!rows_.empty()) {
-    auto row = rows_.extract(rows_.begin());
-    if (row.mapped().after == row.mapped().before) continue;
-    draft_.Write({Table::kReports, std::move(row.key()), std::move(row.mapped().after)});
+  if (rows_.empty() && new_turns_.empty()) return;
+  draft_.Require(NotPruned(draft_.id()));
+  draft_.ReserveRows(rows_.size() + new_turns_.size());
+  for (auto& [key, row] : std::exchange(rows_, {})) {
+    if (row.after != row.before) draft_.Write({Table::kReports, key, std::move(row.after)});
+  }
+  const std::string prefix = ReportPrefix(draft_.id());
+  for (auto& [place, value] : std::exchange(new_turns_, {})) {
+    draft_.Write({Table::kReports, ReportKey(prefix, place), std::move(value)});
   }
 }
 

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 
+#include "absl/container/btree_map.h"
 #include "absl/status/statusor.h"
 #include "scoresheet/v1/determinism_service.pb.h"
 #include "services/matches/people/erasure.h"
@@ -37,19 +38,21 @@ class ReportWriter {
   void Finish();
 
  private:
+  // A row's value is empty while it is absent.
   struct Touched {
-    std::optional<std::string> before;
-    std::optional<std::string> after;
+    std::string before;
+    std::string after;
   };
 
   absl::Status Merge(v1::ViewReport report);
   absl::Status Charge(const v1::ViewReport& report);
-  absl::StatusOr<std::optional<std::string>*> Touch(const std::string& key, bool may_exist);
+  absl::StatusOr<std::string*> Touch(const std::string& key);
 
   Draft& draft_;
   OnConflict on_conflict_;
   uint32_t stored_turns_;
   std::map<std::string, Touched> rows_;
+  absl::btree_map<uint32_t, std::string> new_turns_;  // By place. An import may have a million.
 };
 
 // Reads a match's reports in order: by turn, then by seat, with the referee's last.

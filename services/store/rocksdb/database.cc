@@ -45,7 +45,11 @@ rocksdb::Status AddTo(rocksdb::WriteBatch& batch, const Change& change) {
 }
 
 rocksdb::Status WriteSynced(rocksdb::DB& db, const std::vector<Change>& changes) {
-  rocksdb::WriteBatch batch;
+  constexpr size_t kFramingBytes = 12;
+  size_t bytes = kFramingBytes;
+  for (const Change& change : changes)
+    bytes += kFramingBytes + change.key.size() + change.value.size();
+  rocksdb::WriteBatch batch(bytes);
   for (const Change& change : changes) {
     if (rocksdb::Status status = AddTo(batch, change); !status.ok()) return status;
   }

@@ -1,6 +1,7 @@
 #include "services/store/rocksdb/journal.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "engine/core/status.h"
 #include "services/store/rocksdb/keys.h"
@@ -44,7 +45,7 @@ absl::Status Journal::Load(std::string_view key, std::string_view value) {
 
 std::vector<Change> Journal::Stage(std::vector<Change> changes, Version version,
                                    size_t keep_bytes) {
-  std::vector<Change> batch;
+  std::vector<Change> retired;
   Record record{.number = last_number_ + 1};
   ByteWriter value;
   const auto add_entry = [&](const std::string& key, std::string_view part) {
@@ -66,28 +67,32 @@ std::vector<Change> Journal::Stage(std::vector<Change> changes, Version version,
       lock.Unlock();
       std::vector<std::string_view> parts;
       AddParts(copy, version, parts);
-      batch.push_back({Change::Kind::kExtendBlock, key, JoinParts(parts)});
+      retired.push_back({Change::Kind::kExtendBlock, key, JoinParts(parts)});
       add_entry(key, "");
     }
-    batch.push_back({Change::Kind::kDelete, keys::Journal(oldest.number)});
+    retired.push_back({Change::Kind::kDelete, keys::Journal(oldest.number)});
     bytes_ -= oldest.bytes;
   }
 
-  for (Change& change : changes) {
-    if (change.kind == Change::Kind::kExtendBlock) {
+  // In place, since an import can bring a million.
+  std::erase_if(changes, [&](const Change& change) {
+    const bool extends = change.kind == Change::Kind::kExtendBlock;
+    if (extends) {
       add_entry(change.key, change.value);
-      continue;
+    } else if (keys::IsBlock(change.key) && is_open(change.key)) {
+      add_entry(change.key, "");
     }
-    if (keys::IsBlock(change.key) && is_open(change.key)) add_entry(change.key, "");
-    batch.push_back(std::move(change));
-  }
+    return extends;
+  });
+  changes.insert(changes.begin(), std::make_move_iterator(retired.begin()),
+                 std::make_move_iterator(retired.end()));
 
   record.bytes = value.bytes().size();
-  if (record.bytes == 0) return batch;
-  batch.push_back({Change::Kind::kPut, keys::Journal(++last_number_), value.Take()});
+  if (record.bytes == 0) return changes;
+  changes.push_back({Change::Kind::kPut, keys::Journal(++last_number_), value.Take()});
   bytes_ += record.bytes;
   records_.push_back(std::move(record));
-  return batch;
+  return changes;
 }
 
 void Journal::Apply(const std::string& key, std::string_view part, Version version,

@@ -37,8 +37,20 @@ void TipCache::Trim() {
 // What the transactions accepted so far in a group will write.
 class Writer::Batch final : public WriteBatch<Tip> {
  public:
-  Batch(Writer& writer, size_t transactions) : writer_(writer), view_(writer.database_) {
-    changes_.reserve(2 * transactions);
+  Batch(Writer& writer, std::span<const PendingCommit> group)
+      : writer_(writer), view_(writer.database_) {
+    constexpr size_t kOthers = 8;  // A new match's keys, the feed's group and the journal's record.
+    size_t changes = kOthers;
+    for (const PendingCommit& pending : group) {
+      changes += 1 + pending.blocks.size() + pending.transaction.writes.size();
+      for (const Row& row : pending.transaction.conditions) {
+        row_changes_.try_emplace(keys::Row(row.table, row.key));
+      }
+      for (const RowUpdate& row : pending.transaction.updates) {
+        row_changes_.try_emplace(keys::Row(row.table, row.key));
+      }
+    }
+    changes_.reserve(changes);
   }
 
   std::vector<Change> Finish() {
@@ -52,9 +64,9 @@ class Writer::Batch final : public WriteBatch<Tip> {
  private:
   absl::StatusOr<RowUpdate::Value> GetRow(Table table, const std::string& row_key) override {
     const std::string key = keys::Row(table, row_key);
-    const auto found = row_changes_.find(key);
-    if (found == row_changes_.end()) return view_.Get(key);
-    const Change& change = changes_[found->second];
+    const std::optional<size_t> changed = row_changes_.at(key);
+    if (!changed) return view_.Get(key);
+    const Change& change = changes_[*changed];
     return change.kind == Change::Kind::kPut ? RowUpdate::Value(change.value) : std::nullopt;
   }
 
@@ -127,7 +139,9 @@ class Writer::Batch final : public WriteBatch<Tip> {
 
   void SetRow(Row row) override {
     std::string key = keys::Row(row.table, row.key);
-    row_changes_[key] = changes_.size();
+    if (const auto read = row_changes_.find(key); read != row_changes_.end()) {
+      read->second = changes_.size();
+    }
     changes_.push_back({row.value ? Change::Kind::kPut : Change::Kind::kDelete, std::move(key),
                         std::move(row.value).value_or("")});
   }
@@ -139,7 +153,8 @@ class Writer::Batch final : public WriteBatch<Tip> {
   Writer& writer_;
   const Database::View view_;
   std::vector<Change> changes_;
-  absl::flat_hash_map<std::string, size_t> row_changes_;  // Each row's last index in `changes_`.
+  // For each row that the group reads, its last index in `changes_`.
+  absl::flat_hash_map<std::string, std::optional<size_t>> row_changes_;
   storage::v1::FeedGroup feed_;
   Ordinal last_in_feed_ = 0;
 };
@@ -159,7 +174,7 @@ absl::Status Writer::TryWrite(std::span<PendingCommit> group) {
   if (database_.needs_recovery()) RETURN_IF_ERROR(database_.Recover());
   if (!loaded_) RETURN_IF_ERROR(LoadCounters());
 
-  Batch batch(*this, group.size());
+  Batch batch(*this, group);
   batch.AddGroup(group);
   std::vector<Change> changes = batch.Finish();
   return changes.empty() ? absl::OkStatus() : database_.Write(std::move(changes));
