@@ -58,6 +58,7 @@ inline std::string Row(Table table, std::string_view key) {
 inline std::string Unused() { return "z"; }
 
 inline KeyRange FeedFrom(uint64_t group) { return {Feed(group), "g"}; }
+inline KeyRange AllIds() { return {"i", "j"}; }
 inline KeyRange WholeJournal() { return {"j", "k"}; }
 inline KeyRange MatchesFrom(Ordinal match) { return {Match(match), "n"}; }
 inline KeyRange Rows(Table table, std::string_view begin, std::string_view end) {

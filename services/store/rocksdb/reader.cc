@@ -67,6 +67,19 @@ absl::StatusOr<MatchEntry> GetEntry(const View& view, Ordinal match) {
   return entry;
 }
 
+// For a walk, which one bad entry must not stop. Its stand-in has the id that leads to it, which
+// only a scan of all ids can find, and no header, so that whoever reads the match finds the damage.
+absl::StatusOr<MatchEntry> GetEntryOrStandIn(const View& view, Ordinal match) {
+  absl::StatusOr<MatchEntry> entry = GetEntry(view, match);
+  if (!absl::IsDataLoss(entry.status())) return entry;
+  const std::string number = Encode(match);
+  RETURN_IF_ERROR(view.Scan(keys::AllIds(), [&](std::string_view key, std::string_view value) {
+    if (value == number) entry.emplace().set_id(std::string(key.substr(keys::Id("").size())));
+    return !entry.ok();
+  }));
+  return entry;
+}
+
 absl::StatusOr<MatchHead> GetHead(const View& view, Ordinal match) {
   ASSIGN_OR_RETURN(const std::optional<std::string> bytes, view.Get(keys::Head(match)));
   MatchHead head;
@@ -93,7 +106,8 @@ absl::Status PrunedOr(const View& view, std::string_view id, Ordinal match,
 // Damage here must not hide the match, or stop a listing: it shows when the events are read.
 absl::StatusOr<StoredMatch> ToStoredMatch(const View& view, uint64_t epoch, Ordinal match,
                                           MatchEntry entry) {
-  const CursorPosition position{.number = match, .nonce = NonceOfMatch(entry.header())};
+  const CursorPosition position{.number = match,
+                                .nonce = entry.header().empty() ? 0 : NonceOfMatch(entry.header())};
   StoredMatch stored{.id = std::move(*entry.mutable_id()),
                      .header = std::move(*entry.mutable_header()),
                      .number = match,
@@ -123,7 +137,7 @@ absl::StatusOr<std::vector<StoredMatch>> CollectMatches(
   for (size_t bytes = 0; matches.size() < limit && bytes < kPageBytes;) {
     const std::optional<Ordinal> number = next();
     if (!number) break;
-    absl::StatusOr<MatchEntry> entry = GetEntry(view, *number);
+    absl::StatusOr<MatchEntry> entry = GetEntryOrStandIn(view, *number);
     if (!entry.ok()) {
       if (matches.empty()) return entry.status();
       break;  // The next page starts with it.
@@ -143,7 +157,7 @@ absl::StatusOr<CursorPosition> ParseListCursor(const View& view, uint64_t epoch,
   ASSIGN_OR_RETURN(const auto bytes, view.Get(keys::Match(position.number)));
   if (!bytes) return CursorRewound();
   MatchEntry entry;
-  if (!Parse(*bytes, entry)) return BadEntry(position.number);
+  if (!Parse(*bytes, entry)) return position;
   if (!entry.removed() && NonceOfMatch(entry.header()) != position.nonce) return CursorRewound();
   return position;
 }
@@ -175,7 +189,7 @@ absl::Status AddFeedEntries(const View& view, uint64_t epoch, uint64_t group,
     const bool plain =
         columns.sizes(i) != 0 && (columns.sizes(i) & (kFeedCreated | kFeedSetSummary)) == 0;
     if (i < skip || (page.skim && plain && i + 1 < size)) continue;
-    ASSIGN_OR_RETURN(MatchEntry entry, GetEntry(view, match));
+    ASSIGN_OR_RETURN(MatchEntry entry, GetEntryOrStandIn(view, match));
     entries.push_back(
         {.match = std::move(*entry.mutable_id()),
          .created = (columns.sizes(i) & kFeedCreated) != 0,
@@ -241,15 +255,24 @@ absl::StatusOr<std::vector<StoredMatch>> Reader::ListMatches(std::string_view cu
   view.Freeze();
   size_t bytes = 0;
   Ordinal next = position.number + 1;
-  const auto add = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
-    MatchEntry entry;
-    if (keys::NumberIn(key) != next || !Parse(value, entry)) return BadEntry(next);
+  const auto add_next = [&](MatchEntry entry) -> absl::StatusOr<bool> {
     const Ordinal number = next++;
     if (entry.removed()) return true;
     ASSIGN_OR_RETURN(StoredMatch match, ToStoredMatch(view, epoch_, number, std::move(entry)));
     bytes += match.header.size() + match.summary.size();
     matches.push_back(std::move(match));
     return matches.size() < limit && bytes < kPageBytes;
+  };
+  const auto add = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+    for (bool more = true; more;) {
+      if (next > keys::NumberIn(key)) return true;
+      MatchEntry entry;
+      if (next < keys::NumberIn(key) || !Parse(value, entry)) {
+        ASSIGN_OR_RETURN(entry, GetEntryOrStandIn(view, next));
+      }
+      ASSIGN_OR_RETURN(more, add_next(std::move(entry)));
+    }
+    return false;
   };
   absl::Status status = view.Scan(keys::MatchesFrom(next), add);
   if (matches.empty() && !status.ok()) return status;  // Otherwise the next page starts with it.
@@ -288,11 +311,10 @@ absl::StatusOr<std::vector<std::string>> Reader::ListRemoved(std::string_view af
     ASSIGN_OR_RETURN(last, GetOrdinal(view, after));
   }
   std::vector<std::string> ids;
-  const auto add = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+  const auto add = [&](std::string_view /*key*/, std::string_view value) -> absl::StatusOr<bool> {
     if (ids.size() == limit) return false;
     MatchEntry entry;
-    if (!Parse(value, entry)) return BadEntry(keys::NumberIn(key));
-    if (entry.removed()) ids.push_back(entry.id());
+    if (Parse(value, entry) && entry.removed()) ids.push_back(entry.id());
     return true;
   };
   RETURN_IF_ERROR(view.Scan(keys::MatchesFrom(last + 1), add));

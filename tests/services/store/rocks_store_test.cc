@@ -392,6 +392,24 @@ TEST_F(RocksStoreTest, AMatchThatLostItsHeadIsListedAndReportedWhenRead) {
   EXPECT_REFUSED(store->ReadBlocks("a", 0, 9), DAMAGED, "where it ends");
 }
 
+TEST_F(RocksStoreTest, AMatchThatLostItsEntryStopsNoWalk) {
+  Open();
+  for (const char* id : {"a", "b", "c", "d"}) EXPECT_OK(Send(Create(id, 1)).get());
+  const std::vector<std::string> feed = FeedLines(*store);
+  Tamper({Change::Kind::kPut, rocks::keys::Match(2), "\xff"});
+  Tamper({Change::Kind::kDelete, rocks::keys::Match(3)});
+  for (const auto list : {&Store::ListMatches, &Store::ListNewestMatches}) {
+    std::string ids;
+    for (auto page = Must((*store.*list)("", 1)); !page.empty();
+         page = Must((*store.*list)(page[0].cursor, 1))) {
+      ids += page[0].header.empty() ? "(" + page[0].id + ")" : page[0].id;
+    }
+    EXPECT_EQ(ids, list == &Store::ListMatches ? "a(b)(c)d" : "d(c)(b)a");
+  }
+  EXPECT_EQ(FeedLines(*store), feed);
+  EXPECT_REFUSED(store->GetMatch("b"), DAMAGED, "the entry of match number 2");
+}
+
 TEST_F(RocksStoreTest, AGapInTheFeedIsReportedAfterWhatComesBeforeIt) {
   WriteThreeTimes(1);
   Tamper({Change::Kind::kDelete, rocks::keys::Feed(2)});
