@@ -5,9 +5,9 @@ import hashlib
 import hmac
 import json
 import os
-import re
 import queue
 import random
+import re
 import ssl
 import subprocess
 import time

@@ -90,7 +90,9 @@ export function StoreVerification() {
   const task = useTask();
   const start = () => {
     setTotals(undefined);
-    task.run((signal) => verify({ all: true, filter: { game: game || undefined } }, signal, setTotals));
+    task.run((signal) =>
+      verify({ all: true, filter: { game: game || undefined } }, signal, setTotals),
+    );
   };
   return (
     <Card title="Verify the record">
