@@ -247,7 +247,7 @@ def test_a_small_batch_for_a_script_stops_when_its_caller_leaves(server, client,
         call = raw(server.channel, "Append").future(request.SerializeToString())
     wait_until_busy(server)
     call.cancel()
-    work_until_idle(server)
+    assert work_until_idle(server) < 2
     assert client.GetMatch(match="m", viewer=AUDITOR).match.events == 0
 
 

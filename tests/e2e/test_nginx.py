@@ -156,13 +156,13 @@ def test_a_command_says_what_the_proxy_did(keyed, tmp_path):
     with nginx(keyed, tmp_path, timeout=1) as proxy:
         cli = Cli("--server", proxy.address, "--token", keyed.token("admin"))
 
-        def said(*arguments, **options):
-            done = cli(*arguments, status=2, **options)
+        def said(*arguments, status=2, **options):
+            done = cli(*arguments, status=status, **options)
             assert "is up" not in done.stderr
             return done.stderr
 
         file = jsonl([{"game": "log-only"}, *large])
-        assert "client_max_body_size" in said("import", "-", input=file)
+        assert "client_max_body_size" in said("import", "-", input=file, status=1)
         keyed.process.send_signal(signal.SIGSTOP)
         assert "a proxy gave up waiting for the server" in said("matches")
         keyed.kill()

@@ -165,8 +165,8 @@ def test_a_table_that_is_locked_fails_the_checks(postgres, served):
 
 def test_a_read_only_database_does_not_flood_the_log(postgres, key, tmp_path):
     with Stateless(tmp_path / "a", postgres.url(), key, "--idle", "1s") as server:
-        for match in "abc":
-            server.client.create(match)
+        for i in range(20):  # Enough to read through several connections at once.
+            server.client.create(f"m{i}")
         postgres.set("default_transaction_read_only", "on")
         wait_until(lambda: "cannot log timers" in server.log.read_text())
         time.sleep(5)
