@@ -1,6 +1,7 @@
 #include "services/matches/challenges/ranked_set.h"
 
 #include <functional>
+#include <numeric>
 #include <optional>
 
 #include "engine/core/bytes.h"
@@ -12,7 +13,7 @@ namespace {
 using NodeValue = std::optional<std::string>;
 
 absl::StatusOr<RankedSet::Counts> DecodeNode(const NodeValue& value) {
-  RankedSet::Counts counts;
+  RankedSet::Counts counts{};
   if (!value) return counts;
   ByteReader in(*value);
   while (!in.empty()) {
@@ -25,11 +26,10 @@ absl::StatusOr<RankedSet::Counts> DecodeNode(const NodeValue& value) {
 }
 
 absl::StatusOr<NodeValue> UpdateNode(const RankedSet::Counts& changes, const NodeValue& value) {
-  ASSIGN_OR_RETURN(RankedSet::Counts counts, DecodeNode(value));
-  for (const auto& [byte, change] : changes) counts[byte] += change;
+  ASSIGN_OR_RETURN(const RankedSet::Counts counts, DecodeNode(value));
   ByteWriter out;
-  for (const auto& [byte, count] : counts) {
-    if (count > 0) out(byte, count);
+  for (size_t byte = 0; byte < counts.size(); ++byte) {
+    if (const int32_t count = counts[byte] + changes[byte]; count > 0) out(byte, count);
   }
   return out.bytes().empty() ? NodeValue() : NodeValue(out.Take());
 }
@@ -60,9 +60,8 @@ void RankedSet::Count(const std::string& key, int change) {
 
 void RankedSet::AddChangesTo(Transaction& transaction) && {
   for (Row& row : writes_) transaction.writes.push_back(std::move(row));
-  for (auto& [prefix, changes] : changes_) {
-    transaction.updates.push_back(
-        {table_, NodeKey(prefix), std::bind_front(UpdateNode, std::move(changes))});
+  for (const auto& [prefix, changes] : changes_) {
+    transaction.updates.push_back({table_, NodeKey(prefix), std::bind_front(UpdateNode, changes)});
   }
 }
 
@@ -73,18 +72,15 @@ absl::StatusOr<RankedSet::Counts> RankedSet::ReadNode(std::string_view prefix) c
 
 absl::StatusOr<uint64_t> RankedSet::Size() const {
   ASSIGN_OR_RETURN(const Counts root, ReadNode(""));
-  uint64_t size = 0;
-  for (const auto& [byte, count] : root) size += count;
-  return size;
+  return std::accumulate(root.begin(), root.end(), uint64_t{0});
 }
 
 absl::StatusOr<uint64_t> RankedSet::CountBefore(const std::string& key) const {
   uint64_t before = 0;
   for (size_t depth = 0; depth < kDepth; ++depth) {
     ASSIGN_OR_RETURN(const Counts counts, ReadNode(key.substr(0, depth)));
-    for (const auto& [byte, count] : counts) {
-      if (byte < static_cast<uint8_t>(key[depth])) before += count;
-    }
+    before =
+        std::accumulate(counts.begin(), counts.begin() + static_cast<uint8_t>(key[depth]), before);
   }
   RETURN_IF_ERROR(store_.ForEachRow(table_, RowKey(key.substr(0, kDepth)), RowKey(key), [&](Row&&) {
     ++before;
@@ -98,14 +94,14 @@ absl::StatusOr<std::vector<std::string>> RankedSet::Slice(uint64_t skipped, size
   std::string prefix;
   while (skipped > 0 && prefix.size() < kDepth) {
     ASSIGN_OR_RETURN(const Counts counts, ReadNode(prefix));
-    auto child = counts.begin();
+    size_t byte = 0;
     uint64_t left = skipped;
-    for (; child != counts.end() && std::cmp_greater_equal(left, child->second); ++child) {
-      left -= child->second;
+    for (; byte < counts.size() && std::cmp_greater_equal(left, counts[byte]); ++byte) {
+      left -= counts[byte];
     }
-    if (child == counts.end() && prefix.empty()) return std::vector<std::string>();
-    if (child == counts.end()) break;  // A write has just taken rows away.
-    prefix.push_back(static_cast<char>(child->first));
+    if (byte == counts.size() && prefix.empty()) return std::vector<std::string>();
+    if (byte == counts.size()) break;  // A write has just taken rows away.
+    prefix.push_back(static_cast<char>(byte));
     skipped = left;
   }
   ASSIGN_OR_RETURN(std::vector<Row> rows,

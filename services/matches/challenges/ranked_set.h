@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -42,7 +43,7 @@ class RankedSet {
   // The values of up to `limit` rows, after the first `skipped`.
   absl::StatusOr<std::vector<std::string>> Slice(uint64_t skipped, size_t limit) const;
 
-  using Counts = std::map<uint8_t, int64_t>;  // By next byte.
+  using Counts = std::array<int32_t, 256>;  // By next byte.
 
  private:
   std::string RowKey(std::string_view key) const;
