@@ -120,6 +120,24 @@ TEST_P(StoreContract, AFailedCheckStoresNothing) {
   EXPECT_THAT(FeedLines(*store), ElementsAre("new a 0+3"));
 }
 
+TEST_P(StoreContract, UpdatesInOneSyncSeeEachOtherAndAFailedOneStoresNothing) {
+  const auto append = [](char letter) {
+    const auto change =
+        [letter](const RowUpdate::Value& value) -> absl::StatusOr<RowUpdate::Value> {
+      if (letter == '!') return Damaged("it does not decode");
+      return value.value_or("") + letter;
+    };
+    return Transaction{.writes = {{Table::kLibrary, std::string(1, letter), ""}},
+                       .updates = {{Table::kChallenges, "row", change}}};
+  };
+  ASSERT_TRUE(Commit(append('a')).ok());
+  store->Enqueue(append('b'), [](const absl::Status&) {});
+  store->Enqueue(append('!'), [](const absl::Status&) {});
+  ASSERT_TRUE(Commit(append('c')).ok());
+  EXPECT_EQ(store->Get(Table::kChallenges, "row").value(), "abc");
+  EXPECT_THAT(Keys(Table::kLibrary, "", ""), ElementsAre("a", "b", "c"));
+}
+
 TEST_P(StoreContract, ANoticeIsAFeedEntryOfItsOwnAfterItsWritesEvents) {
   ASSERT_OK(Commit(Create("a", 3)));
   ASSERT_OK(Commit(Create("b", 1)));
