@@ -7,6 +7,8 @@ import { useErrorBoundary, useLayoutEffect, useRef, useState } from "preact/hook
 import { openSession, type Session, SessionContext } from "./api/session";
 import { storedToken, storeToken } from "./api/token";
 import { AuditPage } from "./audit/page";
+import { ChallengePage } from "./challenges/board";
+import { ChallengesPage } from "./challenges/list";
 import { wordFor } from "./lib/format";
 import { useLoad } from "./lib/load";
 import { amend, href, type Route, useRoute } from "./lib/route";
@@ -26,7 +28,8 @@ interface Section {
   /** It is in the menu if the caller may make one of these calls. */
   calls: string[];
   Page: FunctionComponent<{ route: Route }>;
-  MatchPage?: FunctionComponent<{ route: Route; id: string }>;
+  /** For an address that goes on with an id. */
+  ItemPage?: FunctionComponent<{ route: Route; id: string }>;
 }
 
 const SECTIONS: Section[] = [
@@ -35,16 +38,24 @@ const SECTIONS: Section[] = [
     name: "Matches",
     calls: ["ListMatches"],
     Page: MatchesPage,
-    MatchPage: ReplayPage,
+    ItemPage: ReplayPage,
   },
-  { id: "play", name: "Play", calls: ["CreateMatch"], Page: NewMatchPage, MatchPage: PlayPage },
+  { id: "play", name: "Play", calls: ["CreateMatch"], Page: NewMatchPage, ItemPage: PlayPage },
+  {
+    id: "challenges",
+    name: "Challenges",
+    calls: ["ListChallenges"],
+    Page: ChallengesPage,
+    ItemPage: ChallengePage,
+  },
   { id: "profiles", name: "Profiles", calls: ["ValidateProfile"], Page: ProfilesPage },
   { id: "telemetry", name: "Telemetry", calls: ["QueryStats"], Page: TelemetryPage },
   { id: "audit", name: "Audit", calls: ["Verify", "ListDisputes"], Page: AuditPage },
 ];
 
-/** A token for one match has no use for a list of matches. */
+/** A token for one match or one challenge has no use for a list of matches. */
 function homeOf({ caller }: Session): string[] {
+  if (caller.challenge) return ["challenges", caller.challenge];
   if (!caller.match) return ["matches"];
   return [caller.role === Role.PLAYER ? "play" : "matches", caller.match];
 }
@@ -55,8 +66,10 @@ function menuOf(session: Session) {
     name,
     href: href([id]),
   }));
-  if (!session.caller.match) return menu;
   const home = homeOf(session);
+  if (session.caller.challenge)
+    return [{ id: "challenges", name: "Your challenge", href: href(home) }];
+  if (!session.caller.match) return menu;
   const own = { id: home[0] ?? "", name: "Your match", href: href(home) };
   return [own, ...menu.filter(({ id }) => id === "profiles")];
 }
@@ -73,8 +86,8 @@ function Content({ route }: { route: Route }) {
       </Empty>
     );
   }
-  const { Page, MatchPage } = section;
-  return MatchPage && id ? <MatchPage route={route} id={id} /> : <Page route={route} />;
+  const { Page, ItemPage } = section;
+  return ItemPage && id ? <ItemPage route={route} id={id} /> : <Page route={route} />;
 }
 
 function Frame(props: { place: string; bar?: ComponentChildren; children: ComponentChildren }) {

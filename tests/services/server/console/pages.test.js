@@ -28,6 +28,7 @@ suite("an empty or absent server", {}, (server, test) => {
     const ends = {
       "/": "scoresheet simulate",
       "/telemetry": "let bots play some",
+      "/challenges": "scoresheet challenge create",
       "/audit": "find its match",
       "/audit/match": "Give its id",
       "/profiles": "Name the profile, and save it here",

@@ -4,6 +4,7 @@ import { Code, ConnectError, createClient, type Interceptor } from "@connectrpc/
 import { createConnectTransport } from "@connectrpc/connect-web";
 import { AccessService } from "@proto/v1/access_service_pb";
 import { AuditService } from "@proto/v1/audit_service_pb";
+import { ChallengeService } from "@proto/v1/challenge_service_pb";
 import { DeterminismService } from "@proto/v1/determinism_service_pb";
 import { ErrorSchema, Reason } from "@proto/v1/error_pb";
 import { LibraryService } from "@proto/v1/library_service_pb";
@@ -50,6 +51,7 @@ const transport = createConnectTransport({
 
 export const access = createClient(AccessService, transport);
 export const audit = createClient(AuditService, transport);
+export const challenges = createClient(ChallengeService, transport);
 export const determinism = createClient(DeterminismService, transport);
 export const library = createClient(LibraryService, transport);
 export const log = createClient(LogService, transport);

@@ -9,6 +9,7 @@ import { Await, Failure } from "../ui/states";
 import { type Log, useLog } from "./log";
 import { usePosition } from "./position";
 import { RulesButton } from "./rules_drawer";
+import { ShareButton } from "./share";
 import { SwapNotice } from "./swap_notice";
 import { GameTable, MatchHead } from "./table";
 import { Transport, useTurn } from "./transport";
@@ -70,6 +71,15 @@ function Replay({ route, log }: { route: Route; log: Log }) {
             Take a seat
           </a>
         )}
+        {match.labels.challenge && may("GetLeaderboard") && (
+          <a
+            class="button"
+            href={href(["challenges", match.labels.challenge], { around: match.players[0] })}
+          >
+            Leaderboard
+          </a>
+        )}
+        <ShareButton match={match} />
         {may("ListAttempts") && (
           <a class="button" href={href(["audit", "match"], { match: match.match, turn: shown })}>
             Audit

@@ -1,0 +1,74 @@
+// A challenge's board, the way from it to a replay, and a link to that.
+
+import assert from "node:assert/strict";
+import { button, field, fitsItsWidth, link, PHONE, shows, suite } from "./browser.js";
+
+const SCRIPT = `return {
+  name = "say", seats = 1, init = function() return {} end,
+  view = function(state) return state end,
+  apply = function(state, seat, action, ctx)
+    state.said = "worth " .. action.say
+    ctx.finish { scores = { action.say } }
+  end,
+}`;
+const MARKUP = "<b class=planted>bold</b>";
+
+function prepare(server) {
+  server.run("rules", "add", server.write("say.lua", SCRIPT), "--no-check");
+  const runs = Array.from({ length: 60 }, (_, i) => [`p${i}`, i]).concat([[MARKUP, 59]]);
+  const lines = runs.flatMap(([player, say]) => [
+    { game: "say", players: [player] },
+    { action: { say } },
+  ]);
+  const file = server.write("runs.jsonl", lines.map((line) => JSON.stringify(line)).join("\n"));
+  for (const id of ["daily", "past"]) {
+    server.run("challenge", "create", id, "--game", "say");
+    server.run("import", file, "--challenge", id);
+  }
+  server.run("challenge", "close", "past");
+}
+
+const row = (page, text) => page.getByRole("row").filter({ hasText: text });
+
+suite("a challenge", { keys: true, prepare }, (server, test) => {
+  const player = (challenge) =>
+    server.token("--role", "player", "--challenge", challenge, "--subject", "p3");
+
+  test("leads staff from a place on its board to that run's replay", async (open) => {
+    const page = await open(`#/challenges?token=${server.admin}`, PHONE);
+    await link(page, "daily").click();
+    await shows(page.locator(".about"), "61 players");
+    await shows(row(page, "bold"), MARKUP);
+    assert.equal(await page.locator(".planted").count(), 0);
+    await fitsItsWidth(page);
+    await link(row(page, "bold"), "Same as an earlier run").waitFor();
+
+    await button(page, "Lower").click();
+    await link(row(page, "p7"), "Replay").click();
+    await shows(page.locator(".tree").first(), "worth 7");
+    await link(page, "Leaderboard").click();
+    await field(page, "Player").fill("p2");
+    await button(page, "Find").click();
+    await shows(page.locator("mark"), "p2");
+  });
+
+  test("lets a player replay only their own run while it is open", async (open) => {
+    const page = await open(`#/?token=${player("daily")}`);
+    await button(page, "Find").click();
+    await shows(page.locator("mark"), "p3");
+    assert.equal(await link(page, "Replay").count(), 1);
+    await link(page, "Replay").click();
+    await shows(page.locator(".tree").first(), "worth 3");
+    await button(page, "Share").click();
+    await shows(page.getByRole("alert"), "which is still open");
+  });
+
+  test("gives a player a link that anyone may open, once it has closed", async (open) => {
+    const page = await open(`#/challenges/past?around=p3&token=${player("past")}`);
+    await link(page.getByRole("row").filter({ has: page.locator("mark") }), "Replay").click();
+    await button(page, "Share").click();
+    const stranger = await open(await field(page, "Link to this replay").inputValue());
+    await shows(stranger.locator(".tree").first(), "worth 3");
+    assert.equal(await button(stranger, "Share").count(), 0);
+  });
+});
