@@ -8,6 +8,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
+from leaderboard import leaderboard
 from neighbours import neighbours
 from reads import reads
 from timers import timers
@@ -28,6 +29,7 @@ WORKS = {
         cluster,
         timers,
         neighbours,
+        leaderboard,
     ]
 }
 
