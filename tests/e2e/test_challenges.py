@@ -2,9 +2,11 @@
 
 import json
 import random
+import re
+import subprocess
+import sys
 import threading
 import time
-import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -14,7 +16,7 @@ import pytest
 from cli import Cli, jsonl, run
 from client import AUDITOR, Client, code_of, payload, refusal
 from databases import Postgres, Stateless, make_key, wait_until
-from harness import PATIENCE_S, Server
+from harness import PATIENCE_S, ROOT, Server
 from test_disclosure import version_of
 from tokens import KeyedServer, bearing
 
@@ -311,22 +313,18 @@ def test_a_link_opens_one_finished_run_until_it_expires(studio):
     wait_until(lambda: code_of(brief.GetMatch, match=mine) == "UNAUTHENTICATED")
 
 
-def test_a_device_needs_only_http(studio):
-    backend = studio.as_("backend")
-    open_daily(studio.as_("admin"))
-    token = backend.IssueToken(challenge="daily", subject="ann").token
-
-    def post(path, kind, body):
-        headers = {"Authorization": f"Bearer {token}", "Content-Type": f"application/{kind}"}
-        request = urllib.request.Request(f"{studio.url}/scoresheet.v1.{path}", body, headers)
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(request, timeout=PATIENCE_S) as reply:
-            return reply.read()
-
-    body = json.dumps({"matches": [{"events": [{"action": payload({"say": 3})}]}]}).encode()
-    post("LogService/ImportMatches", "connect+json", len(body).to_bytes(5, "big") + body)
-    (place,) = json.loads(post("ChallengeService/GetLeaderboard", "json", b"{}"))["places"]
-    assert (place["player"], place["score"]) == ("ann", 3)
+def test_a_case_file_holds_the_challenge_and_an_outsider_can_check_it(client, server, tmp_path):
+    cli, case, key = Cli("--server", server.address), tmp_path / "run.case", tmp_path / "key.pem"
+    open_daily(client)
+    (stored,) = upload(client, ("ann", 3))
+    client.CloseChallenge(challenge="daily")
+    cli("case", "export", stored.match, "-o", case)
+    key.write_text(cli.json("key")[0]["pem"])
+    assert re.search(r'"challenge": ?"daily"', case.read_text())
+    run("case", "verify", case, "--key", key)
+    subprocess.run(
+        [sys.executable, ROOT / "examples/evidence/check_case.py", case, key], check=True
+    )
 
 
 def test_a_board_ranks_by_a_field_of_the_last_state_or_the_lowest_first(client, server):
@@ -392,14 +390,14 @@ def test_they_have_one_winner_through_two_servers(postgres, tmp_path):
         race_for_the_last_try([one.client, two.client])
 
 
-def check_against_a_recount(client, order):
-    """`order` gives each run's place among the uploads, by its word."""
+def check_against_a_recount(client):
+    """Each run's word is its place among the uploads."""
     runs = []
     for match in client.ListMatches(viewer=AUDITOR).matches:
         if any(match.players) and not match.voided and not match.HasField("parent"):
             (event,) = client.events(match.match, viewer=AUDITOR)
             (word,) = json.loads(event.action.json)["word"]
-            runs.append((-match.outcome.scores[0], order(word), match.players[0], match.match))
+            runs.append((-match.outcome.scores[0], word, match.players[0], match.match))
     best = {}
     for score, _, player, match in sorted(runs):
         best.setdefault(player, (len(best) + 1, player, -score, match))
@@ -426,7 +424,7 @@ def test_the_board_equals_a_recount_after_voids_erasures_prunes_and_a_kill(eithe
         return [result.match for result in upload(client, *batch)]
 
     def recount():
-        return check_against_a_recount(client, int)
+        return check_against_a_recount(client)
 
     old = play(60)
     time.sleep(0.01)  # So that a time lies between the two batches.

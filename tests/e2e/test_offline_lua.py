@@ -4,10 +4,14 @@ import json
 import os
 import re
 import subprocess
+from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
 from cli import Cli
+from client import payload
 from harness import PATIENCE_S, PROGRAM, ROOT
+from tokens import KeyedServer
 
 LUA_PATH = {"LUA_PATH": str(ROOT / "tools/sdk/lua/?.lua")}
 SPIRE = ROOT / "examples/lua/spire.lua"
@@ -100,6 +104,38 @@ def test_a_device_is_told_what_happened(code, printed):
         check=False,
     )
     assert printed in done.stdout + done.stderr
+
+
+def test_a_device_needs_only_http_and_the_code_on_its_page(tmp_path):
+    (to_body,) = re.findall(
+        r"```lua\n(.*?)```", (ROOT / "docs/reference/offline.md").read_text(), re.DOTALL
+    )
+    with KeyedServer(tmp_path) as server:
+        admin = server.as_("admin")
+        admin.AddRuleset(source=SPIRE.read_bytes())
+        terms = {"challenge": "daily", "game": "spire", "setup": payload({"floors": 1})}
+        admin.CreateChallenge(challenge=terms)
+        token = server.as_("backend").IssueToken(challenge="daily", subject="ann").token
+
+        def post(path, body=b"{}", kind="json"):
+            headers = {"Authorization": f"Bearer {token}", "Content-Type": f"application/{kind}"}
+            with closing(HTTPConnection(server.url.removeprefix("http://"))) as connection:
+                connection.request("POST", f"/scoresheet.v1.{path}", body, headers)
+                return connection.getresponse().read()
+
+        device = f"""
+            local scoresheet = require "scoresheet"
+            local terms = scoresheet.decode(io.read "a").challenge
+            terms.setup = terms.setup.json
+            local run = scoresheet.load(io.open("{SPIRE}"):read "a"):start(terms)
+            run:act {{ take = 1 }}
+            {to_body}
+            print(run:outcome().scores[1], body)"""
+        printed = lua("-e", device, text=post("ChallengeService/GetChallenge").decode()).stdout
+        seen, body = printed.encode().split(maxsplit=1)
+        post("LogService/ImportMatches", len(body).to_bytes(5, "big") + body, "connect+json")
+        (place,) = json.loads(post("ChallengeService/GetLeaderboard"))["places"]
+        assert (place["player"], place["score"]) == ("ann", float(seen))
 
 
 def test_the_guide_works_as_written(tmp_path):
