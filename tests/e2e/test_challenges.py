@@ -215,7 +215,7 @@ def test_a_backend_that_forwards_a_run_gets_the_same_checks(client, server):
     assert board(client) == [(1, "ann", 4, lines[3]["match"])]
 
 
-def test_a_run_cannot_last_longer_than_its_challenge_has_been_open(client, server):
+def test_a_device_s_times_neither_outlast_the_challenge_nor_choose_the_day(client, server):
     open_daily(client, setup=payload({"patience": 10**9}))
     cli = Cli("--server", server.address)
 
@@ -225,6 +225,11 @@ def test_a_run_cannot_last_longer_than_its_challenge_has_been_open(client, serve
 
     assert "lasts 86400 s" in lasting("2026-03-02T12:00:00Z", 1)["error"]
     assert lasting("2026-03-01T12:30:00Z", 0)["score"] == 1
+
+    client.CloseChallenge(challenge="daily")
+    figures = ["stats", "--game", "say"]
+    assert "1 match" in cli(*figures).stdout
+    assert "1 match" not in cli(*figures, "--last-day", "2026-03-01").stdout
 
 
 def test_expect_holds_an_ordinary_import_and_runs_out_its_clock(client, server):

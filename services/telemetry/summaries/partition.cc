@@ -12,7 +12,8 @@ namespace {
 absl::StatusOr<Partition> PartitionAt(const MatchRepository& repository, const MatchRecord& match,
                                       uint32_t sequence, bool swapped) {
   int64_t at_ms = match.header.created_at_ms();
-  if (sequence > 0) {
+  // An untrusted device must not choose the day whose figures it changes.
+  if (sequence > 0 && match.header.challenge().empty()) {
     ASSIGN_OR_RETURN(const Event event, repository.EventAt(match, sequence));
     at_ms = event.at_ms.value_or(at_ms);
   }
