@@ -165,11 +165,8 @@ class PrunePager : public Pager<v1::PruneResponse> {
     absl::Status failure;
     for (size_t i = 0; i < candidates.size(); ++i) {
       absl::Status status = results[i].Wait();
-      // Two runs of one player conflict too, over that player's place.
       if (IsConflict(status) && !candidates[i].match.header.challenge().empty()) {
-        FutureStatus again;
-        StartRemoval(candidates[i], key, again);
-        status = again.Wait();
+        status = RemoveRunAgain(candidates[i], key);
       }
       if (status.ok()) {
         Count(candidates[i].match);
@@ -193,6 +190,19 @@ class PrunePager : public Pager<v1::PruneResponse> {
       if (!read.ok()) return result.Setter()(read);
     }
     repository_.store().Commit(std::move(transaction), result.Setter());
+  }
+
+  // A run's removal also conflicts with any other change to its player's runs.
+  absl::Status RemoveRunAgain(const PruneCandidate& run, const KeyPair& key) const {
+    for (int attempts = 0; attempts < kMaxWriteAttempts; ++attempts) {
+      FutureStatus result;
+      StartRemoval(run, key, result);
+      absl::Status status = result.Wait();
+      if (!IsConflict(status)) return status;
+      ASSIGN_OR_RETURN(const auto now, DisputeCounts::Read(repository_.store(), run.match.id));
+      if (now.as_read.value != run.dispute_counts.as_read.value) return status;
+    }
+    return TooManyConflicts();
   }
 
   absl::Status CatchUpSummaries() const {
