@@ -109,6 +109,7 @@ absl::StatusOr<v1::AddRulesetResponse> AddVersion(Store& store, const RulesetInf
   ASSIGN_OR_RETURN(const bool retired, IsRetired(store, info.version));
   const bool is_newest = response.previous_version() == info.version;
   if ((is_newest && !retired) || (draft && response.duplicate())) return response;
+  if (is_newest) response.clear_previous_version();  // No new match could have it.
   if (draft && versions.empty()) {
     return Invalid("draft: {} has no version yet, so its first cannot be a draft",
                    Quote(info.name));

@@ -119,7 +119,7 @@ class RulesAddCommand final : public ClientCommand {
     } else if (added.previous_version() == ruleset.version()) {
       Say("Nothing to do: {} is at version {}.", ruleset.name(), ruleset.version());
     } else if (added.duplicate()) {
-      Say("Rolled {} back to version {}.", ruleset.name(), ruleset.version());
+      Say("Set {} to version {}, which was already stored.", ruleset.name(), ruleset.version());
     } else {
       Say("Added {}, version {}.", ruleset.name(), ruleset.version());
     }
