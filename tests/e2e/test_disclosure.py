@@ -265,7 +265,7 @@ return {
 """
 
 
-@pytest.mark.parametrize("role", ["rival", "spectator"])
+@pytest.mark.parametrize("role", ["rival", "spectator", "analyst"])
 def test_a_run_is_secret_until_its_challenge_closes(tmp_path, role):
     with KeyedServer(tmp_path) as server:
         admin = server.as_("admin")
