@@ -1,6 +1,7 @@
 #include "services/matches/match_reader.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/escaping.h"
 #include "engine/core/bytes.h"
@@ -123,7 +124,22 @@ absl::Status MatchReader::Start(std::vector<Effect>* effects) {
   return absl::OkStatus();
 }
 
+void MatchReader::Trim() {
+  tail_.events = std::vector<ChainedEvent>();
+  DropStaleFold();
+}
+
+void MatchReader::DropStaleFold() {
+  if (std::exchange(unfolded_, nullptr)) fold_.reset();
+}
+
 absl::StatusOr<const Fold*> MatchReader::State() {
+  // Only a match's last few states are in memory. For another, one step is cheaper than a seek.
+  if (unfolded_ && fold_ && !repository_.caches().HasState(match().id, position_.chain)) {
+    RETURN_IF_ERROR(ReplayEvent(match().id, unfolded_->event, *fold_, nullptr));
+    unfolded_ = nullptr;
+  }
+  DropStaleFold();
   if (!fold_) {
     ASSIGN_OR_RETURN(Playback sought,
                      Playback::AfterEvents(repository_, match(), position_.events));
@@ -148,7 +164,8 @@ absl::StatusOr<std::shared_ptr<const Step>> MatchReader::Next(bool bare) {
     step = std::make_shared<const Step>(std::move(own));
   }
   position_ = {step->event.sequence, next.chain};
-  if (fold_ && fold_->tally().events() != position_.events) fold_.reset();  // Another folded it.
+  DropStaleFold();
+  if (fold_ && fold_->tally().events() != position_.events) unfolded_ = step;
   return step;
 }
 

@@ -39,7 +39,7 @@ class MatchReader {
   absl::StatusOr<const Fold*> State();
 
   // Frees what was read ahead, before a wait.
-  void Trim() { tail_.events = std::vector<ChainedEvent>(); }
+  void Trim();
 
   const MatchRecord& match() const { return tail_.match; }
   const LogPosition& position() const { return position_; }
@@ -55,13 +55,15 @@ class MatchReader {
   absl::Status CheckNotRewound() const;
   absl::Status ReadTail();
   absl::Status ReadAhead();
+  void DropStaleFold();
   absl::StatusOr<Step> FoldEvent(ChainedEvent& next, bool bare);
 
   MatchRepository repository_;
   LogPosition position_;
   bool near_end_;
   MatchTail tail_;
-  std::optional<Fold> fold_;  // At `position_`.
+  std::optional<Fold> fold_;              // At `position_`, or just before `unfolded_`.
+  std::shared_ptr<const Step> unfolded_;  // The last event, if another reader folded it.
 };
 
 }  // namespace scoresheet

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "engine/core/payload.h"
 #include "engine/core/status.h"
 #include "services/matches/match_reader.h"
 #include "services/matches/present.h"
@@ -13,15 +14,22 @@ namespace {
 // All that decides how an event is shown. Readers share what they show only if all of it is equal.
 struct EventOptions {
   static void Fields(const auto& self, auto& visit) {
-    const auto& [view, bare, drawings] = self;
+    const auto& [view, bare, drawings, views] = self;
     const auto& [viewer, form] = view;
-    visit(viewer.is_auditor(), viewer.seat(), form, bare, drawings);
+    visit(viewer.is_auditor(), viewer.seat(), form, bare, drawings, views);
   }
 
   ViewOptions view;
   bool bare = false;
   bool drawings = false;
+  bool views = false;
 };
+
+absl::StatusOr<v1::Payload> CurrentView(MatchReader& reader, ViewOptions options) {
+  ASSIGN_OR_RETURN(const Fold* fold, reader.State());
+  ASSIGN_OR_RETURN(const MessagePtr view, fold->game().View(options.viewer));
+  return ToPayload(*view, options.form);
+}
 
 // The step that `reader` has just given, for one viewer.
 absl::StatusOr<v1::Event> PresentStep(const Ruleset& ruleset, MatchReader& reader, const Step& step,
@@ -36,6 +44,9 @@ absl::StatusOr<v1::Event> PresentStep(const Ruleset& ruleset, MatchReader& reade
   if (IsTurn(step.event.kind) && options.drawings) {
     ASSIGN_OR_RETURN(const Fold* after, reader.State());
     ASSIGN_OR_RETURN(*shown.mutable_drawing(), DrawState(*after, viewer));
+  }
+  if (options.views) {
+    ASSIGN_OR_RETURN(*shown.mutable_view(), CurrentView(reader, options.view));
   }
   return shown;
 }
@@ -77,10 +88,19 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
     }
     const MatchRecord& match = reader_->match();
     ASSIGN_OR_RETURN(const Viewer viewer, ViewerOf(repository_, request_.viewer(), match));
-    const EventOptions options{{viewer, request_.form()}, request_.bare(), request_.drawings()};
+    const EventOptions options{
+        {viewer, request_.form()}, request_.bare(), request_.drawings(), request_.views()};
 
     v1::StreamMatchResponse page;
     if (first) RETURN_IF_ERROR(AddOpening(options, page));
+    if (options.views && !sent_start_view_) {
+      if (page.ByteSizeLong() >= kPageBytes) {
+        page.set_cursor(reader_->cursor());
+        return Page<v1::StreamMatchResponse>{std::move(page)};
+      }
+      ASSIGN_OR_RETURN(*page.mutable_start_view(), CurrentView(*reader_, options.view));
+      sent_start_view_ = true;
+    }
     RETURN_IF_ERROR(
         AppendEvents(repository_, *reader_, options, page.ByteSizeLong(), *page.mutable_events()));
 
@@ -89,7 +109,9 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
       ASSIGN_OR_RETURN(*page.mutable_match(),
                        FullMatch(repository_, match, request_.viewer(), request_.form()));
     }
-    if (page.events().empty() && !page.has_match()) return Page<v1::StreamMatchResponse>{{}, last};
+    if (page.events().empty() && !page.has_match() && !page.has_start_view()) {
+      return Page<v1::StreamMatchResponse>{{}, last};
+    }
     page.set_cursor(reader_->cursor());
     return Page<v1::StreamMatchResponse>{std::move(page), last, reader_->at_end()};
   }
@@ -113,6 +135,7 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
   MatchRepository repository_;
   v1::StreamMatchRequest request_;
   bool opened_finished_ = false;
+  bool sent_start_view_ = false;
   std::optional<MatchReader> reader_;
 };
 
@@ -135,8 +158,8 @@ class EventsPager : public Pager<v1::ListEventsResponse> {
       return Page<v1::ListEventsResponse>{};
     }
     v1::ListEventsResponse page;
-    RETURN_IF_ERROR(AppendEvents(repository_, *reader_, {{viewer, request_.form()}}, 0,
-                                 *page.mutable_events()));
+    const EventOptions options{.view = {viewer, request_.form()}, .views = request_.views()};
+    RETURN_IF_ERROR(AppendEvents(repository_, *reader_, options, 0, *page.mutable_events()));
     page.set_finished(reader_->at_end() && match.finished());
     page.set_cursor(reader_->cursor());
     return Page<v1::ListEventsResponse>{std::move(page), true};

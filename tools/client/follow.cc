@@ -65,11 +65,13 @@ absl::Status Follow(Client& client, v1::StreamMatchRequest request,
                     const std::stop_token& stop) {
   request.set_follow(true);
   bool started = false;
+  bool has_view = false;
   const Take<v1::StreamMatchResponse> advance = [&](v1::StreamMatchResponse&& page) {
     if (std::exchange(started, true)) {  // A stream resumed before any event sends turn 0 again.
       page.clear_start_effects();
       page.clear_start_drawing();
     }
+    if (page.has_start_view() && std::exchange(has_view, true)) page.clear_start_view();
     if (!page.events().empty()) request.set_after(page.events().rbegin()->sequence());
     request.set_cursor(page.cursor());
     return take(std::move(page));

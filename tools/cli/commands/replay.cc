@@ -13,16 +13,19 @@ class ReplayCommand final : public ClientCommand {
     arguments.Switch("--follow", follow_, "Wait for new events until the match ends");
     arguments.Number("--after N", after_, 0, "Skip the first N events");
     arguments.Switch("--brief", brief_, "Leave out the drawing after each turn");
+    arguments.Switch("--views", views_, "With --json, give each event the state after it");
     viewer_.Declare(arguments);
   }
 
   absl::StatusOr<Exit> Run() override {
+    if (views_ && !json()) return CouldNotRun("--views needs --json");
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     v1::StreamMatchRequest request;
     request.set_match(id_);
     request.set_after(after_.value_or(0));
     *request.mutable_viewer() = viewer_.Get();
     request.set_drawings(!json() && !brief_);
+    request.set_views(views_);
 
     const auto print = [this](const v1::StreamMatchResponse& page) {
       if (json()) {
@@ -53,6 +56,7 @@ class ReplayCommand final : public ClientCommand {
   bool follow_ = false;
   std::optional<uint32_t> after_;
   bool brief_ = false;
+  bool views_ = false;
   ViewerOptions viewer_;
   Transcript transcript_;
 };
