@@ -11,10 +11,16 @@ uint32_t ItemsIn(const FeedEntry& entry) { return entry.count + (entry.created ?
 
 }  // namespace
 
-absl::StatusOr<FeedWalk> FeedWalk::Resume(const Store& store, std::string_view cursor) {
+absl::StatusOr<FeedWalk> FeedWalk::Resume(const Store& store, std::string_view cursor,
+                                          Detail detail) {
   ASSIGN_OR_RETURN(Cursor parsed, Cursor::Parse(cursor));
   std::pair<std::string, std::string> parts = absl::StrSplit(parsed.store, absl::MaxSplits('~', 1));
-  return FeedWalk(store, {std::move(parts.first), parsed.done}, std::move(parts.second));
+  return FeedWalk(store, detail, {std::move(parts.first), parsed.done}, std::move(parts.second));
+}
+
+absl::StatusOr<FeedWalk> FeedWalk::FromNow(const Store& store, Detail detail) {
+  ASSIGN_OR_RETURN(std::string end, store.FeedEnd());
+  return FeedWalk(store, detail, {std::move(end)}, "");
 }
 
 std::string FeedWalk::cursor() const {
@@ -24,7 +30,9 @@ std::string FeedWalk::cursor() const {
 absl::StatusOr<std::optional<FeedWalk::Span>> FeedWalk::Peek() {
   constexpr size_t kEntriesAhead = 256;
   if (ahead_.empty()) {
-    ASSIGN_OR_RETURN(const auto entries, store_->ReadFeed(cursor_.store, kEntriesAhead));
+    const bool skim = detail_ == Detail::kSkim && cursor_.done == 0;
+    ASSIGN_OR_RETURN(const auto entries, skim ? store_->SkimFeed(cursor_.store, kEntriesAhead)
+                                              : store_->ReadFeed(cursor_.store, kEntriesAhead));
     ahead_.assign(entries.begin(), entries.end());
   }
   if (!begun_.empty() && (ahead_.empty() || ahead_.front().cursor != begun_))
@@ -47,6 +55,11 @@ void FeedWalk::Consume(uint32_t count) {
   begun_.clear();
   cursor_ = {std::move(ahead_.front().cursor), 0};
   ahead_.pop_front();
+}
+
+bool HasRealResult(const MatchRecord& match) {
+  const v1::Origin origin = match.header.origin();
+  return origin != v1::ORIGIN_SIMULATED && origin != v1::ORIGIN_FORKED;
 }
 
 }  // namespace scoresheet

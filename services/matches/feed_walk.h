@@ -6,6 +6,7 @@
 #include <string>
 
 #include "services/base/paging.h"
+#include "services/matches/repository.h"
 #include "services/store/store.h"
 
 namespace scoresheet {
@@ -21,9 +22,23 @@ class FeedWalk {
     uint32_t first = 0;
     uint32_t last = 0;
     Notice notice = Notice::kNone;
+
+    // Whether this is the one span in which its match ended.
+    bool Finishes(const MatchRecord& record) const {
+      return record.finished() && first <= last && last == record.events;
+    }
   };
 
-  static absl::StatusOr<FeedWalk> Resume(const Store& store, std::string_view cursor);
+  enum class Detail : uint8_t {
+    kAll,
+    kSkim,  // It may pass over spans that neither create nor finish a match, nor are a notice.
+  };
+
+  static absl::StatusOr<FeedWalk> Resume(const Store& store, std::string_view cursor,
+                                         Detail detail = Detail::kAll);
+
+  // After all that is stored by now.
+  static absl::StatusOr<FeedWalk> FromNow(const Store& store, Detail detail = Detail::kAll);
 
   // What comes next. Empty if there is nothing more for now.
   absl::StatusOr<std::optional<Span>> Peek();
@@ -31,16 +46,23 @@ class FeedWalk {
   // Moves past the first `count` sequences of the span that Peek gave.
   void Consume(uint32_t count);
 
+  // Moves past the whole of it.
+  void Consume(const Span& span) { Consume(span.last + 1 - span.first); }
+
   std::string cursor() const;
 
  private:
-  FeedWalk(const Store& store, Cursor cursor, std::string begun)
-      : store_(&store), cursor_(std::move(cursor)), begun_(std::move(begun)) {}
+  FeedWalk(const Store& store, Detail detail, Cursor cursor, std::string begun)
+      : store_(&store), detail_(detail), cursor_(std::move(cursor)), begun_(std::move(begun)) {}
 
   const Store* store_;
+  Detail detail_;
   Cursor cursor_;
   std::string begun_;  // The cursor of the entry that is partly done, which a rewind may replace.
   std::deque<FeedEntry> ahead_;
 };
+
+// Whether a backend wants to hear of its result: it is neither a fork nor bots' play.
+bool HasRealResult(const MatchRecord& match);
 
 }  // namespace scoresheet

@@ -229,6 +229,9 @@ class Store {
     return ReadFeed(cursor, limit);
   }
 
+  // The cursor after the feed's last entry. Empty if it has none.
+  virtual absl::StatusOr<std::string> FeedEnd() const = 0;
+
   virtual absl::StatusOr<std::optional<std::string>> Get(Table table,
                                                          std::string_view key) const = 0;
 

@@ -212,6 +212,16 @@ absl::StatusOr<std::vector<FeedEntry>> Reader::ReadFeed(std::string_view cursor,
   return entries;
 }
 
+absl::StatusOr<std::string> Reader::FeedEnd() const {
+  ASSIGN_OR_RETURN(
+      const Result last,
+      pool_.Run(
+          Query{"SELECT position, nonce FROM scoresheet.feed ORDER BY position DESC LIMIT 1"}));
+  if (last.rows() == 0) return "";
+  return FormatCursor(CursorKind::kFeed, epoch_,
+                      {last.Number(0, 0), 1, static_cast<uint32_t>(last.Number(0, 1))});
+}
+
 absl::StatusOr<std::optional<std::string>> Reader::Get(Table table, std::string_view key) const {
   ASSIGN_OR_RETURN(
       const Result found,

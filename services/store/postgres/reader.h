@@ -27,6 +27,7 @@ class Reader : public Store {
                                                 uint32_t limit) const override;
   absl::StatusOr<std::vector<FeedEntry>> ReadFeed(std::string_view cursor,
                                                   size_t limit) const override;
+  absl::StatusOr<std::string> FeedEnd() const override;
   absl::StatusOr<std::optional<std::string>> Get(Table table, std::string_view key) const override;
   absl::StatusOr<std::vector<Row>> Scan(Table table, std::string_view begin, std::string_view end,
                                         size_t limit) const override;

@@ -162,6 +162,12 @@ absl::StatusOr<CursorPosition> ParseListCursor(const View& view, uint64_t epoch,
   return position;
 }
 
+absl::StatusOr<FeedGroup> ParseFeedGroup(uint64_t group, std::string_view bytes) {
+  FeedGroup columns;
+  if (Parse(bytes, columns) && IsValidFeedGroup(columns)) return columns;
+  return Damaged("group {} of the feed does not decode", group);
+}
+
 struct FeedPage {
   size_t limit = 0;
   bool skim = false;  // As Store::SkimFeed.
@@ -171,10 +177,7 @@ struct FeedPage {
 absl::Status AddFeedEntries(const View& view, uint64_t epoch, uint64_t group,
                             std::string_view bytes, CursorPosition position, FeedPage page,
                             std::vector<FeedEntry>& entries) {
-  FeedGroup columns;
-  if (!Parse(bytes, columns) || !IsValidFeedGroup(columns)) {
-    return Damaged("group {} of the feed does not decode", group);
-  }
+  ASSIGN_OR_RETURN(const FeedGroup columns, ParseFeedGroup(group, bytes));
   const uint32_t size = columns.sizes_size();
   const bool resumes = group == position.number;
   if (resumes && (position.entries > size || position.nonce != columns.nonce()))
@@ -351,6 +354,16 @@ absl::StatusOr<std::vector<FeedEntry>> Reader::ReadFeed(std::string_view cursor,
 absl::StatusOr<std::vector<FeedEntry>> Reader::SkimFeed(std::string_view cursor,
                                                         size_t limit) const {
   return ReadFeedPage(View(source_), epoch_, cursor, {.limit = limit, .skim = true});
+}
+
+absl::StatusOr<std::string> Reader::FeedEnd() const {
+  const View view(source_);
+  ASSIGN_OR_RETURN(const uint64_t group, view.LastNumber(keys::FeedFrom(1)));
+  if (group == 0) return "";
+  ASSIGN_OR_RETURN(const auto bytes, view.Get(keys::Feed(group)));
+  ASSIGN_OR_RETURN(const FeedGroup columns, ParseFeedGroup(group, bytes.value_or("")));
+  const uint32_t entries = columns.sizes_size();
+  return FormatCursor(CursorKind::kFeed, epoch_, {group, entries, columns.nonce()});
 }
 
 absl::StatusOr<std::optional<std::string>> Reader::Get(Table table, std::string_view key) const {

@@ -15,6 +15,7 @@ void AddSimulate(CommandLine& commands);
 void AddMatches(CommandLine& commands);
 void AddState(CommandLine& commands);
 void AddReplay(CommandLine& commands);
+void AddFeed(CommandLine& commands);
 void AddEffects(CommandLine& commands);
 void AddVerify(CommandLine& commands);
 void AddDesync(CommandLine& commands);

@@ -173,6 +173,11 @@ class MemoryStore : public Store {
     return page;
   }
 
+  absl::StatusOr<std::string> FeedEnd() const override {
+    const MutexLock lock(mutex_);
+    return contents_->feed.empty() ? "" : contents_->feed.back().cursor;
+  }
+
   absl::StatusOr<std::optional<std::string>> Get(Table table, std::string_view key) const override {
     const MutexLock lock(mutex_);
     return contents_->ValueOf(table, key);
