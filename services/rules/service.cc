@@ -5,6 +5,7 @@
 #include "services/rules/library.h"
 #include "services/rules/rules.h"
 #include "services/rules/share_link.h"
+#include "services/rules/viewer_page.h"
 
 namespace scoresheet {
 namespace {
@@ -32,6 +33,8 @@ void RegisterRulesService(ServiceContext& context, ScriptRegistry& games) {
   routes.Read<v1::GetCatalogueRequest>(games, GetCatalogue);
   routes.Read<v1::ValidateProfileRequest>(games, ValidateProfile);
   routes.Read<v1::InspectRequest>(context.repository, Inspect);
+  routes.Write<v1::SetViewerPageRequest>(context.repository, SetViewerPage);
+  routes.Read<v1::GetViewerPageRequest>(context.repository, GetViewerPage);
 }
 
 void RegisterLibraryService(ServiceContext& context) {

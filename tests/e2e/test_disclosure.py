@@ -133,6 +133,8 @@ def requests_about(match, backups):
         "GetCatalogue": game,
         "ValidateProfile": game,
         "Inspect": {**one, "subject": "hands"},
+        "SetViewerPage": {**game, "html": "<p>a page</p>"},
+        "GetViewerPage": game,
         "SaveProfile": {**profile, **game},
         "ListProfiles": {},
         "GetProfile": profile,

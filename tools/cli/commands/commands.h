@@ -41,6 +41,7 @@ void AddPrune(CommandLine& commands);
 void AddMigrate(CommandLine& commands);
 void AddRules(CommandLine& commands);
 void AddScripts(CommandLine& commands);
+void AddViewerPage(CommandLine& commands);
 void AddProfile(CommandLine& commands);
 void AddProfileLibrary(CommandLine& commands);
 

@@ -5,6 +5,7 @@
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/script_output.h"
+#include "tools/cli/commands/viewer_page.h"
 
 namespace scoresheet::cli {
 namespace {
@@ -91,12 +92,17 @@ class RulesAddCommand final : public ClientCommand {
     arguments.Path("[FILE]", path_, "A Lua script; - is standard input");
     arguments.Text("--log-only NAME", log_only_, "Instead, add a game that has no rules here");
     arguments.Switch("--draft", draft_, "Store it, but give it only to matches that name it");
+    arguments.Path("--viewer PAGE", viewer_path_, "HTML: the page that draws it in the console");
     arguments.Switch("--no-check", no_check_, "Add it without playing it first");
     check_.Declare(arguments);
   }
 
   absl::StatusOr<Exit> Run() override {
     if (path_.empty() == log_only_.empty()) return CouldNotRun("give one of FILE and --log-only");
+    v1::SetViewerPageRequest viewer;
+    if (!viewer_path_.empty()) {
+      ASSIGN_OR_RETURN(*viewer.mutable_html(), ReadViewerPage(viewer_path_));
+    }
     v1::AddRulesetRequest request;
     request.set_log_only(log_only_);
     request.set_no_check(no_check_);
@@ -109,6 +115,7 @@ class RulesAddCommand final : public ClientCommand {
     }
     RETURN_IF_ERROR(Connect(StoreUse::kCreate));
     ASSIGN_OR_RETURN(const auto added, client().Call(request));
+    RETURN_IF_ERROR(AddViewer(added, std::move(viewer)));
 
     const v1::Ruleset& ruleset = added.ruleset();
     if (json()) {
@@ -117,7 +124,8 @@ class RulesAddCommand final : public ClientCommand {
       Say("Stored {}, version {}. The newest is still {}.", ruleset.name(), ruleset.version(),
           added.previous_version());
     } else if (added.previous_version() == ruleset.version()) {
-      Say("Nothing to do: {} is at version {}.", ruleset.name(), ruleset.version());
+      Say("{}: {} is at version {}.", viewer_path_.empty() ? "Nothing to do" : "Stored the viewer",
+          ruleset.name(), ruleset.version());
     } else if (added.duplicate()) {
       Say("Set {} to version {}, which was already stored.", ruleset.name(), ruleset.version());
     } else {
@@ -127,6 +135,20 @@ class RulesAddCommand final : public ClientCommand {
   }
 
  private:
+  absl::Status AddViewer(const v1::AddRulesetResponse& added, v1::SetViewerPageRequest viewer) {
+    viewer.set_game(added.ruleset().name());
+    viewer.set_version(added.ruleset().version());
+    if (!viewer.html().empty()) return client().Call(viewer).status();
+    if (added.duplicate() || added.previous_version().empty()) return absl::OkStatus();
+    v1::GetViewerPageRequest before;
+    before.set_game(viewer.game());
+    before.set_version(added.previous_version());
+    if (const auto page = client().Call(before); page.ok() && !page->html().empty()) {
+      Remark("The version before has a viewer, and this one has none. Give it one with --viewer.");
+    }
+    return absl::OkStatus();
+  }
+
   bool Passes(const Ruleset& script, const ConformanceOptions& options) {
     const bool playable = ListsLegalActions(script);
     if (!playable)
@@ -162,6 +184,7 @@ class RulesAddCommand final : public ClientCommand {
 
   std::string path_;
   std::string log_only_;
+  std::string viewer_path_;
   bool no_check_ = false;
   bool draft_ = false;
   CheckOptions check_;
