@@ -16,13 +16,19 @@ class AuthorizedStream final : public Stream {
       : context_(std::move(context)), named_(std::move(named)), inner_(std::move(inner)) {}
 
   void Next(Reply reply) override {
-    inner_->Next([context = context_,
-                  reply = context_->FilterResponse(std::exchange(named_, {}), std::move(reply))](
-                     absl::StatusOr<AnyMessage> page) {
+    MatchIds named = std::exchange(named_, {});
+    const Reply filtered = context_->FilterResponse(named, std::move(reply));
+    const auto pass_on = [context = context_, filtered](absl::StatusOr<AnyMessage> page) {
       // This also gives the reason to a stream that was cancelled because its token expired.
-      if (absl::Status valid = context->CheckValid(); !valid.ok()) return reply(valid);
-      reply(std::move(page));
-    });
+      if (absl::Status valid = context->CheckValid(); !valid.ok()) return filtered(valid);
+      filtered(std::move(page));
+    };
+    // A stream reads nothing until it is asked for a page, and its first failure is its end.
+    context_->CheckMatches(std::move(named), {context_->tenant()},
+                           [inner = inner_, pass_on](const absl::Status& allowed) {
+                             if (!allowed.ok()) return pass_on(allowed);
+                             inner->Next(pass_on);
+                           });
   }
 
   void Cancel() override { inner_->Cancel(); }
@@ -33,6 +39,7 @@ class AuthorizedStream final : public Stream {
   const std::shared_ptr<Stream> inner_;
 };
 
+// No match is looked up here, so a session's GameScope must be kByHandler or kNever.
 class AuthorizedSession final : public Session {
  public:
   AuthorizedSession(std::shared_ptr<CallContext> context, std::unique_ptr<Session> inner)

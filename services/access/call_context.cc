@@ -7,9 +7,8 @@
 #include "scoresheet/v1/log_service.pb.h"
 #include "services/access/access_log.h"
 #include "services/access/checks.h"
-#include "services/access/runs.h"
+#include "services/access/games.h"
 #include "services/base/roles.h"
-#include "services/matches/viewers.h"
 
 namespace scoresheet {
 namespace {
@@ -51,25 +50,33 @@ absl::StatusOr<MatchIds> CallContext::Admit(Message& request) {
     RETURN_IF_ERROR(CheckFiltersAreAnonymous(dependencies_.analyst_labels, request));
   }
   MatchIds named;
-  if (logged() || confined_to_games()) CollectMatchIds(request, named);
+  if (logged() || looks_up_games()) CollectMatchIds(request, named);
   return named;
+}
+
+void CallContext::CheckMatches(MatchIds named, const Requester& requester,
+                               std::function<void(absl::Status)> then) {
+  if (named.empty() || !looks_up_games()) return then(absl::OkStatus());
+  dependencies_.blocking.Post(
+      requester, [self = shared_from_this(), named = std::move(named), then = std::move(then)] {
+        then(HoldMatchesToGames(self->caller(), self->dependencies_.repository, named));
+      });
 }
 
 Reply CallContext::FilterResponse(MatchIds named, Reply reply) {
   if (caller().role == Role::kAnalyst) {
-    return [&labels = dependencies_.analyst_labels,
-            reply = std::move(reply)](absl::StatusOr<AnyMessage> answer) {
+    reply = [&labels = dependencies_.analyst_labels,
+             inner = std::move(reply)](absl::StatusOr<AnyMessage> answer) {
       if (answer.ok() && *answer != nullptr) HideIdentities(labels, **answer);
-      reply(std::move(answer));
+      inner(std::move(answer));
     };
   }
-  if (!logged() && !confined_to_games()) return reply;
+  if (!logged() && !filters_games()) return reply;
   return [self = shared_from_this(), named = std::move(named),
           reply = std::move(reply)](absl::StatusOr<AnyMessage> answer) {
     auto held = std::make_shared<absl::StatusOr<AnyMessage>>(std::move(answer));
     self->dependencies_.blocking.Post({self->tenant()}, [self, named, reply, held] {
-      const absl::Status status =
-          self->logged() ? self->Log(named, *held) : self->ConfineToGames(named, *held);
+      const absl::Status status = self->Release(named, *held);
       reply(status.ok() ? std::move(*held) : status);
     });
   };
@@ -79,34 +86,22 @@ bool CallContext::logged() const {
   return IsAccountable(caller().role) && rule_.scope.shows_matches();
 }
 
-bool CallContext::confined_to_games() const {
+// Even with every game, a spectator or a challenge's player is kept from some matches.
+bool CallContext::looks_up_games() const {
   if (!caller().challenge.empty()) return rule_.scope.kind == AccessScope::kNamed;
-  return !caller().games.empty() && rule_.scope.shows_matches();
+  const bool watches_games = caller().role == Role::kSpectator && !caller().games.empty();
+  return (caller().confined_to_games() || watches_games) && rule_.games != GameScope::kByHandler;
 }
 
-// A match's game is in the store, and a transport's thread must not block. So this checks the
-// response instead of the request, which is enough for a read-only role.
-absl::Status CallContext::ConfineToGames(const MatchIds& named,
-                                         absl::StatusOr<AnyMessage>& answer) const {
-  for (const std::string& id : named) {
-    const absl::StatusOr<MatchRecord> match = dependencies_.repository.Find(id);
-    if (IsPruned(match.status()) && caller().challenge.empty() && caller().Covers("*")) continue;
-    RETURN_IF_ERROR(match.status());
-    if (!caller().challenge.empty()) {
-      RETURN_IF_ERROR(CheckMayReadRun(dependencies_.repository, caller(), *match));
-      continue;
-    }
-    if (!caller().Covers(match->header.game())) {
-      return Refuse(v1::REASON_NOT_ALLOWED, "the token is not for the game of match {}", Quote(id));
-    }
-    if (caller().match.empty() && IsUnlisted(SpectatorViewer(), *match)) {
-      return Refuse(
-          v1::REASON_NOT_ALLOWED, "match {} {}, so the token must name it", Quote(id),
-          match->challenge_open ? "belongs to an open challenge" : "was forked from an open match");
-    }
+bool CallContext::filters_games() const {
+  return caller().confined_to_games() && rule_.games == GameScope::kFiltered;
+}
+
+absl::Status CallContext::Release(const MatchIds& named, const absl::StatusOr<AnyMessage>& answer) {
+  if (filters_games() && answer.ok() && *answer != nullptr) {
+    RETURN_IF_ERROR(HoldReplyToGames(caller(), dependencies_.repository, **answer));
   }
-  if (answer.ok() && *answer != nullptr) HideOtherGames(caller(), **answer);
-  return absl::OkStatus();
+  return logged() ? Log(named, answer) : absl::OkStatus();
 }
 
 absl::Status CallContext::Log(MatchIds matches, const absl::StatusOr<AnyMessage>& answer) {

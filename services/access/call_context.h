@@ -21,7 +21,7 @@ class CallContext : public std::enable_shared_from_this<CallContext> {
  public:
   struct Dependencies {
     const MatchRepository& repository;
-    Executor& blocking;  // Where it waits for the access log.
+    Executor& blocking;  // Where it waits for the store.
     const std::function<int64_t()>& now_ms;
     const LabelNames& analyst_labels;
   };
@@ -41,9 +41,13 @@ class CallContext : public std::enable_shared_from_this<CallContext> {
   // Fails once the token has expired or lost its key.
   absl::Status CheckValid() const { return token_->CheckValid(dependencies_.now_ms()); }
 
-  // Refuses a request, or narrows it. Returns the matches that it names, if `FilterResponse` needs
-  // them.
+  // Refuses a request, or narrows it. Returns the matches that it names, if the next two need them.
   absl::StatusOr<MatchIds> Admit(Message& request);
+
+  // Tells `then` whether the token is good for those matches' games: at once, or on another thread
+  // if the store must say.
+  void CheckMatches(MatchIds named, const Requester& requester,
+                    std::function<void(absl::Status)> then);
 
   // Wraps `reply`: removes what the caller may not see, and delays the response until the access
   // log has it. A null response marks the end of a stream.
@@ -51,8 +55,9 @@ class CallContext : public std::enable_shared_from_this<CallContext> {
 
  private:
   bool logged() const;
-  bool confined_to_games() const;
-  absl::Status ConfineToGames(const MatchIds& named, absl::StatusOr<AnyMessage>& answer) const;
+  bool looks_up_games() const;
+  bool filters_games() const;
+  absl::Status Release(const MatchIds& named, const absl::StatusOr<AnyMessage>& answer);
   absl::Status Log(MatchIds matches, const absl::StatusOr<AnyMessage>& answer);
 
   const Dependencies dependencies_;

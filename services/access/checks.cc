@@ -83,19 +83,6 @@ void HideIdentities(const LabelNames& allowed, Message& response) {
   });
 }
 
-void HideOtherGames(const Caller& caller, Message& response) {
-  const auto keep_own = [&](auto& list) {
-    const auto is_other = [&](const auto& item) { return !caller.Covers(item.game()); };
-    list.erase(std::remove_if(list.begin(), list.end(), is_other), list.end());
-  };
-  if (auto* page = DowncastOrNull<v1::ListMatchesResponse>(response)) {
-    keep_own(*page->mutable_matches());
-    if (!caller.Covers("*")) page->clear_missed_matches();
-  }
-  if (auto* page = DowncastOrNull<v1::StreamFeedResponse>(response))
-    keep_own(*page->mutable_items());
-}
-
 absl::Status CheckAppendSeats(const Caller& caller, int64_t /*now_ms*/, Message& request) {
   if (!caller.seat) return absl::OkStatus();
   return CheckEventSeats(*caller.seat, As<v1::AppendRequest>(request));

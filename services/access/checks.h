@@ -26,9 +26,6 @@ absl::Status CheckFiltersAreAnonymous(const LabelNames& allowed, Message& reques
 // Takes the players and the other private labels out of a reply.
 void HideIdentities(const LabelNames& allowed, Message& response);
 
-// Takes the matches of games that the token is not for out of a list or the feed.
-void HideOtherGames(const Caller& caller, Message& response);
-
 // A player sends only for its own seat, and never as the referee.
 absl::Status CheckAppendSeats(const Caller& caller, int64_t now_ms, Message& request);
 absl::Status CheckStreamSeats(const Caller& caller, int64_t now_ms, Message& request);

@@ -36,6 +36,7 @@ absl::StatusOr<v1::GetCallerResponse> GetCaller(const Issuer& issuer, const Call
   response.set_match(caller.match);
   response.set_challenge(caller.challenge);
   response.mutable_games()->Add(caller.games.begin(), caller.games.end());
+  response.set_read_only(caller.read_only);
   if (caller.seat) response.set_seat(*caller.seat);
   if (issuer.ring != nullptr) *response.mutable_expires_at() = ToTimestamp(caller.expires_ms);
   for (const AccessRule& rule : AccessTable()) {
@@ -58,9 +59,11 @@ absl::Status Sign(const Issuer& issuer, const Caller& holder, auto& response) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Caller> HolderInMatch(const Issuer& issuer, const v1::IssueTokenRequest& request) {
+absl::StatusOr<Caller> HolderInMatch(const Issuer& issuer, const Caller& caller,
+                                     const v1::IssueTokenRequest& request) {
   ASSIGN_OR_RETURN(const MatchRecord match, issuer.context.repository.Find(request.match()));
   Caller holder{.role = Role::kSpectator, .subject = request.subject(), .match = match.id};
+  RETURN_IF_ERROR(CheckCoversMatch(caller, match.id, match.header.game()));
   if (request.has_seat()) {
     if (request.seat() >= match.header.seats()) {
       return Invalid("seat: there is no seat {}: this match has {}, from 0", request.seat(),
@@ -91,11 +94,12 @@ absl::StatusOr<v1::IssueTokenResponse> IssueToken(const Issuer& issuer, const Ca
                                                   const v1::IssueTokenRequest& request) {
   constexpr int64_t kDefaultLifetimeS = 3600;
   ASSIGN_OR_RETURN(Caller holder, request.challenge().empty()
-                                      ? HolderInMatch(issuer, request)
+                                      ? HolderInMatch(issuer, caller, request)
                                       : HolderInChallenge(issuer, caller, request));
   const int64_t lifetime_s = request.lifetime_s() > 0 ? request.lifetime_s() : kDefaultLifetimeS;
   holder.expires_ms =
       std::min(issuer.context.now_ms() / 1000 + lifetime_s, caller.expires_ms / 1000) * 1000;
+  holder.games = caller.games;
   v1::IssueTokenResponse response;
   RETURN_IF_ERROR(Sign(issuer, holder, response));
   return response;
@@ -119,7 +123,8 @@ absl::StatusOr<v1::CreateReplayLinkResponse> CreateReplayLink(
   }
   const Caller holder{.role = Role::kSpectator,
                       .match = match.id,
-                      .expires_ms = (issuer.context.now_ms() / 1000 + lifetime_s) * 1000};
+                      .expires_ms = (issuer.context.now_ms() / 1000 + lifetime_s) * 1000,
+                      .games = caller.games};
   v1::CreateReplayLinkResponse response;
   RETURN_IF_ERROR(Sign(issuer, holder, response));
   response.set_fragment(fmt::format("#/matches/{}?token={}", match.id, response.token()));

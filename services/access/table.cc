@@ -7,6 +7,7 @@
 #include "engine/core/status.h"
 #include "services/access/checks.h"
 #include "services/access/fields.h"
+#include "services/access/games.h"
 #include "services/base/roles.h"
 
 namespace scoresheet {
@@ -24,6 +25,7 @@ constexpr uint32_t kAuditors = kBackend | kSupport | kAdmin;
 constexpr uint32_t kStudio = kAuditors | kAnalyst;
 constexpr uint32_t kAnyone = kStudio | kPlayer | kSpectator;
 constexpr uint32_t kChallenger = kAdmin << 1;  // A player whose token names a challenge.
+constexpr uint32_t kReadOnly = 1U << 31;       // The call changes nothing.
 
 constexpr AccessScope MatchAt(std::string_view path) { return {AccessScope::kNamed, path}; }
 constexpr AccessScope kOneMatch = MatchAt("match");
@@ -31,84 +33,91 @@ constexpr AccessScope kNoMatch = {AccessScope::kNoMatch};
 constexpr AccessScope kManyMatches = {AccessScope::kManyMatches};
 constexpr AccessScope kServer = {AccessScope::kServer};
 
+constexpr GameScope kNamed = GameScope::kNamed;
+constexpr GameScope kFiltered = GameScope::kFiltered;
+constexpr GameScope kByHandler = GameScope::kByHandler;
+
 // Whatever its row says, a request's `viewer` is narrowed.
 constexpr auto kAccessTable = std::to_array<AccessRule>({
-    {"GetCaller", kAnyone, kNoMatch},
-    {"IssueToken", kBackend | kAdmin, kOneMatch},
-    {"CreateReplayLink", kAuditors | kChallenger, kOneMatch},
+    {"GetCaller", kAnyone | kReadOnly, kNoMatch, kFiltered},
+    {"IssueToken", kBackend | kAdmin, kOneMatch, kByHandler},
+    {"CreateReplayLink", kAuditors | kChallenger, kOneMatch, kNamed},
 
-    {"CreateMatch", kBackend | kAdmin, MatchAt("spec.match")},
-    {"Append", kPlayer | kBackend | kAdmin, kOneMatch, CheckAppendSeats},
-    {"AppendStream", kPlayer | kBackend | kAdmin, MatchAt("appends.match"), CheckStreamSeats},
-    {"ImportMatches", kChallenger | kBackend | kAdmin, kManyMatches, CheckRunsAreWhole},
-    {"SignReceipt", kAnyone, kOneMatch},
-    {"CheckReceipt", kAnyone, MatchAt("receipt.match")},
-    {"GetTombstone", kAnyone, kOneMatch},
-    {"ListSigningKeys", kAnyone, kNoMatch},
+    {"CreateMatch", kBackend | kAdmin, MatchAt("spec.match"), kByHandler},
+    {"Append", kPlayer | kBackend | kAdmin, kOneMatch, kByHandler, CheckAppendSeats},
+    {"AppendStream", kPlayer | kBackend | kAdmin, MatchAt("appends.match"), kByHandler,
+     CheckStreamSeats},
+    {"ImportMatches", kChallenger | kBackend | kAdmin, kManyMatches, kByHandler, CheckRunsAreWhole},
+    {"SignReceipt", kAnyone | kReadOnly, kOneMatch, kNamed},
+    {"CheckReceipt", kAnyone | kReadOnly, MatchAt("receipt.match"), kNamed},
+    {"GetTombstone", kAnyone | kReadOnly, kOneMatch, kNamed},
+    {"ListSigningKeys", kAnyone | kReadOnly, kNoMatch, kFiltered},
 
-    {"CreateChallenge", kBackend | kAdmin, kServer},
-    {"GetChallenge", kStudio | kChallenger, kServer},
-    {"ListChallenges", kStudio, kServer},
-    {"CloseChallenge", kBackend | kAdmin, kServer},
-    {"GetLeaderboard", kAuditors | kChallenger | kSpectator, kManyMatches},
+    {"CreateChallenge", kBackend | kAdmin, kServer, kByHandler},
+    {"GetChallenge", kStudio | kChallenger | kReadOnly, kServer, kByHandler},
+    {"ListChallenges", kStudio | kReadOnly, kServer, kByHandler},
+    {"CloseChallenge", kBackend | kAdmin, kServer, kByHandler},
+    {"GetLeaderboard", kAuditors | kChallenger | kSpectator | kReadOnly, kManyMatches, kByHandler},
 
-    {"ListMatches", kStudio | kSpectator, kManyMatches},
-    {"GetMatch", kAnyone, kOneMatch},
-    {"GetState", kAnyone, kOneMatch},
-    {"ListEvents", kAnyone, kOneMatch, CapWaitAtTokenExpiry},
-    {"StreamMatch", kAnyone, kOneMatch},
-    {"ExportMatches", kAnyone, MatchAt("matches")},
-    {"StreamFeed", kStudio | kSpectator, kManyMatches},
-    {"ForkMatch", kAuditors, kManyMatches},
+    {"ListMatches", kStudio | kSpectator | kReadOnly, kManyMatches, kFiltered},
+    {"GetMatch", kAnyone | kReadOnly, kOneMatch, kNamed},
+    {"GetState", kAnyone | kReadOnly, kOneMatch, kNamed},
+    {"ListEvents", kAnyone | kReadOnly, kOneMatch, kNamed, CapWaitAtTokenExpiry},
+    {"StreamMatch", kAnyone | kReadOnly, kOneMatch, kNamed},
+    {"ExportMatches", kAnyone | kReadOnly, MatchAt("matches"), kNamed},
+    {"StreamFeed", kStudio | kSpectator | kReadOnly, kManyMatches, kFiltered},
+    {"ForkMatch", kAuditors, kManyMatches, kNamed},
 
-    {"ListEffects", kStudio, MatchAt("filter.match")},
-    {"FollowEffects", kAuditors, MatchAt("filter.match")},
-    {"QueryStats", kStudio, kServer},
-    {"ListFacts", kStudio, kManyMatches},
-    {"SummariseMatch", kAnyone, kOneMatch},
-    {"Preview", kStudio, kOneMatch},
+    {"ListEffects", kStudio | kReadOnly, MatchAt("filter.match"), kFiltered},
+    {"FollowEffects", kAuditors | kReadOnly, MatchAt("filter.match"), kFiltered},
+    {"QueryStats", kStudio | kReadOnly, kServer, kNamed},
+    {"ListFacts", kStudio | kReadOnly, kManyMatches, kNamed},
+    {"SummariseMatch", kAnyone | kReadOnly, kOneMatch, kNamed},
+    {"Preview", kStudio | kReadOnly, kOneMatch, kNamed},
 
-    {"Verify", kAuditors, MatchAt("matches")},
-    {"ReportViews", kPlayer | kBackend | kAdmin, kOneMatch, CheckReportSeats},
-    {"ListReports", kAuditors | kPlayer, kOneMatch},
-    {"FindDesync", kAuditors | kPlayer, kOneMatch},
+    {"Verify", kAuditors | kReadOnly, MatchAt("matches"), kNamed},
+    {"ReportViews", kPlayer | kBackend | kAdmin, kOneMatch, kNamed, CheckReportSeats},
+    {"ListReports", kAuditors | kPlayer | kReadOnly, kOneMatch, kNamed},
+    {"FindDesync", kAuditors | kPlayer | kReadOnly, kOneMatch, kNamed},
 
-    {"ExplainTurn", kAnyone, kOneMatch},
-    {"ExplainMatch", kAnyone, kOneMatch},
-    {"DiffState", kAnyone, kOneMatch},
-    {"ListAttempts", kSupport | kAdmin, kOneMatch},
-    {"OpenDispute", kSupport | kAdmin, kOneMatch},
-    {"AddDisputeNote", kSupport | kAdmin, kOneMatch},
-    {"RedactDisputeNote", kSupport | kAdmin, kOneMatch},
-    {"ResolveDispute", kSupport | kAdmin, kOneMatch},
-    {"GetDispute", kSupport | kAdmin, kOneMatch},
-    {"ListDisputes", kSupport | kAdmin, kOneMatch},
-    {"EndMatch", kSupport | kAdmin, kOneMatch},
-    {"ExportCase", kSupport | kAdmin, kOneMatch},
+    {"ExplainTurn", kAnyone | kReadOnly, kOneMatch, kNamed},
+    {"ExplainMatch", kAnyone | kReadOnly, kOneMatch, kNamed},
+    {"DiffState", kAnyone | kReadOnly, kOneMatch, kNamed},
+    {"ListAttempts", kSupport | kAdmin | kReadOnly, kOneMatch, kFiltered},
+    {"OpenDispute", kSupport | kAdmin, kOneMatch, kNamed},
+    {"AddDisputeNote", kSupport | kAdmin, kOneMatch, kNamed},
+    {"RedactDisputeNote", kSupport | kAdmin, kOneMatch, kNamed},
+    {"ResolveDispute", kSupport | kAdmin, kOneMatch, kNamed},
+    {"GetDispute", kSupport | kAdmin | kReadOnly, kOneMatch, kNamed},
+    {"ListDisputes", kSupport | kAdmin | kReadOnly, kOneMatch, kFiltered},
+    {"EndMatch", kSupport | kAdmin, kOneMatch, kNamed},
+    {"ExportCase", kSupport | kAdmin | kReadOnly, kOneMatch, kNamed},
     {"ErasePlayer", kAdmin, kManyMatches},
-    {"ListAccessLog", kAdmin, kServer},
+    {"ListAccessLog", kAdmin | kReadOnly, kServer},
 
-    {"ListRulesets", kAnyone, kNoMatch},
+    {"ListRulesets", kAnyone | kReadOnly, kNoMatch, kFiltered},
     {"AddRuleset", kAdmin, kServer},
-    {"RetireRuleset", kAdmin, kServer},
-    {"GetScript", kStudio, kNoMatch},
-    {"GetCatalogue", kAnyone, kNoMatch},
-    {"ValidateProfile", kAnyone, kNoMatch},
-    {"Inspect", kAnyone, kOneMatch},
+    {"RetireRuleset", kAdmin, kServer, kNamed},
+    {"GetScript", kStudio | kReadOnly, kNoMatch, kNamed},
+    {"GetCatalogue", kAnyone | kReadOnly, kNoMatch, kNamed},
+    {"ValidateProfile", kAnyone | kReadOnly, kNoMatch, kNamed},
+    {"Inspect", kAnyone | kReadOnly, kOneMatch, kNamed},
+    {"SetViewerPage", kAdmin, kServer, kNamed},
+    {"GetViewerPage", kAnyone | kReadOnly, kNoMatch, kNamed},
 
-    {"SaveProfile", kStudio | kPlayer, kNoMatch, SetLibraryOwner},
-    {"ListProfiles", kStudio | kPlayer, kNoMatch, SetLibraryOwner},
-    {"GetProfile", kStudio | kPlayer, kNoMatch, SetLibraryOwner},
-    {"StarProfile", kStudio | kPlayer, kNoMatch, SetLibraryOwner},
-    {"DeleteProfile", kStudio | kPlayer, kNoMatch, SetLibraryOwner},
-    {"CreateShareLink", kAnyone, kNoMatch},
-    {"OpenShareLink", kAnyone, kNoMatch},
+    {"SaveProfile", kStudio | kPlayer, kNoMatch, kByHandler, SetLibraryOwner},
+    {"ListProfiles", kStudio | kPlayer | kReadOnly, kNoMatch, kFiltered, SetLibraryOwner},
+    {"GetProfile", kStudio | kPlayer | kReadOnly, kNoMatch, kByHandler, SetLibraryOwner},
+    {"StarProfile", kStudio | kPlayer, kNoMatch, kByHandler, SetLibraryOwner},
+    {"DeleteProfile", kStudio | kPlayer, kNoMatch, kByHandler, SetLibraryOwner},
+    {"CreateShareLink", kAnyone | kReadOnly, kNoMatch, kNamed},
+    {"OpenShareLink", kAnyone | kReadOnly, kNoMatch, kFiltered},
 
     {"Rebuild", kAdmin, kServer},
     {"Compact", kAdmin, kServer},
     {"RotateSigningKey", kAdmin, kServer},
     {"Backup", kAdmin, kManyMatches},
-    {"Prune", kAdmin, kManyMatches},
+    {"Prune", kAdmin, kManyMatches, kNamed},
 });
 
 // Beside its own calls, a challenge's player may make those that are open to anyone. CallContext
@@ -116,7 +125,7 @@ constexpr auto kAccessTable = std::to_array<AccessRule>({
 bool HasRole(const AccessRule& rule, const Caller& caller) {
   if (caller.challenge.empty()) return (rule.roles & RoleBit(caller.role)) != 0;
   return (rule.roles & kChallenger) != 0 ||
-         (rule.roles == kAnyone && rule.scope.kind != AccessScope::kManyMatches);
+         ((rule.roles & kAnyone) == kAnyone && rule.scope.kind != AccessScope::kManyMatches);
 }
 
 bool StaysWithin(const std::string& match, const AccessScope& scope, const Message& request) {
@@ -130,23 +139,32 @@ bool StaysWithin(const std::string& match, const AccessScope& scope, const Messa
 bool AccessRule::Admits(const Caller& caller) const {
   if (caller.role == Role::kOwner) return true;
   const bool confinable = scope.kind == AccessScope::kNoMatch || scope.kind == AccessScope::kNamed;
-  return HasRole(*this, caller) && (caller.match.empty() || confinable);
+  return HasRole(*this, caller) && (caller.match.empty() || confinable) &&
+         (!caller.read_only || (roles & kReadOnly) != 0) &&
+         (!caller.confined_to_games() || games != GameScope::kNever);
 }
 
 absl::Status AccessRule::Apply(const Caller& caller, int64_t now_ms, Message& request) const {
-  if (!HasRole(*this, caller)) return Refusal(caller);
+  if (!Admits(caller)) return Refusal(caller);
   if (!caller.match.empty() && !StaysWithin(caller.match, scope, request)) return Refusal(caller);
+  if (caller.confined_to_games()) RETURN_IF_ERROR(HoldRequestToGames(caller, *this, request));
   if (!IsAuditor(caller.role)) RETURN_IF_ERROR(NarrowViewer(caller, request));
   return check == nullptr ? absl::OkStatus() : check(caller, now_ms, request);
 }
 
 absl::Status AccessRule::Refusal(const Caller& caller) const {
-  if (!caller.challenge.empty()) {
+  if (!caller.challenge.empty() && !HasRole(*this, caller)) {
     return Refuse(v1::REASON_NOT_ALLOWED, "a challenge's player may not call {}", method);
   }
-  if ((roles & RoleBit(caller.role)) == 0) {
+  if (!HasRole(*this, caller)) {
     return Refuse(v1::REASON_NOT_ALLOWED, "the role {} may not call {}", RoleName(caller.role),
                   method);
+  }
+  if (caller.read_only && (roles & kReadOnly) == 0) {
+    return Refuse(v1::REASON_NOT_ALLOWED, "a read-only token may not call {}", method);
+  }
+  if (caller.confined_to_games() && games == GameScope::kNever) {
+    return Refuse(v1::REASON_NOT_ALLOWED, "{} needs a token that is good for every game", method);
   }
   return Refuse(v1::REASON_NOT_ALLOWED, "the token is good only for calls about match {}",
                 Quote(caller.match));

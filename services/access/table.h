@@ -29,6 +29,15 @@ struct AccessScope {
   std::string_view path;
 };
 
+// How a call holds to a token's `games`. Wherever it is allowed at all, each game that its request
+// names must be one of them.
+enum class GameScope : uint8_t {
+  kNever,      // It is not for such a token.
+  kNamed,      // The request must name games or matches, and those matches' games are checked too.
+  kFiltered,   // It may name none, since other games are taken out of the reply.
+  kByHandler,  // Its handler has the game at hand, where a look-up would slow play or race a write.
+};
+
 struct AccessRule {
   // Whether some request of this method could be allowed.
   bool Admits(const Caller& caller) const;
@@ -36,12 +45,13 @@ struct AccessRule {
   // Refuses a request as NOT_ALLOWED, or narrows it to what the caller may see.
   absl::Status Apply(const Caller& caller, int64_t now_ms, Message& request) const;
 
-  // Why the caller's role or match keeps it out.
+  // Why the caller's role, match, games or `read_only` keeps it out.
   absl::Status Refusal(const Caller& caller) const;
 
   std::string_view method;
-  uint32_t roles;  // A bit for each Role.
+  uint32_t roles;  // A bit for each Role, and one if a read-only token may call it.
   AccessScope scope;
+  GameScope games = GameScope::kNever;
   absl::Status (*check)(const Caller&, int64_t now_ms, Message& request) = nullptr;
 };
 

@@ -53,6 +53,12 @@ absl::StatusOr<std::vector<std::string>> GamesClaim(const nlohmann::json& json) 
   return std::vector<std::string>(claim->begin(), claim->end());
 }
 
+absl::StatusOr<bool> FlagClaim(const nlohmann::json& json, const char* name) {
+  const nlohmann::json claim = json.value(name, nlohmann::json(false));
+  if (!claim.is_boolean()) return BadClaim(name, "must be true or false");
+  return claim.get<bool>();
+}
+
 absl::StatusOr<std::optional<uint32_t>> NumberClaim(const nlohmann::json& json, const char* name,
                                                     uint32_t min, uint32_t max) {
   const auto claim = json.find(name);
@@ -133,7 +139,6 @@ absl::Status CheckClaimsForRole(const Caller& caller) {
   if (watches && caller.match.empty() && caller.games.empty()) {
     return BadClaim("match", R"(or `games` is required of a spectator; "games": ["*"] is all)");
   }
-  if (!watches && !caller.games.empty()) return BadClaim("games", "is only for a spectator");
   if (IsAccountable(caller.role) && caller.subject.empty()) {
     return BadClaim("sub", "is required of support and admin, for the access log");
   }
@@ -154,6 +159,7 @@ nlohmann::json ClaimsJson(const Claims& claims, const std::string& audience) {
   if (!caller.match.empty()) json["match"] = caller.match;
   if (!caller.games.empty()) json["games"] = caller.games;
   if (!caller.challenge.empty()) json["challenge"] = caller.challenge;
+  if (caller.read_only) json["read_only"] = true;
   if (caller.seat) json["seat"] = *caller.seat;
   if (claims.not_before_ms > 0) json["nbf"] = claims.not_before_ms / 1000;
   if (claims.rate) json["rate"] = *claims.rate;
@@ -171,6 +177,7 @@ absl::StatusOr<Claims> ParseClaims(const nlohmann::json& json, const TokenKey& k
   ASSIGN_OR_RETURN(claims.caller.match, TextClaim(json, "match"));
   ASSIGN_OR_RETURN(claims.caller.challenge, TextClaim(json, "challenge"));
   ASSIGN_OR_RETURN(claims.caller.games, GamesClaim(json));
+  ASSIGN_OR_RETURN(claims.caller.read_only, FlagClaim(json, "read_only"));
   ASSIGN_OR_RETURN(claims.caller.seat, NumberClaim(json, "seat", 0, limits::kSeats - 1));
   ASSIGN_OR_RETURN(claims.caller.expires_ms, TimeClaimMs(json, "exp"));
   ASSIGN_OR_RETURN(claims.rate, NumberClaim(json, "rate", 1, UINT32_MAX));

@@ -39,14 +39,18 @@ struct Caller {
                   Quote(challenge));
   }
 
+  // Whether there are games that its token is not good for.
+  bool confined_to_games() const { return !Covers("*"); }
+
   Role role = Role::kOwner;
   std::string subject;       // The studio's name for the holder. It may be a player's id.
   std::string match;         // The only match that the token is good for, if it names one.
   std::optional<Seat> seat;  // A player's.
   int64_t expires_ms = INT64_MAX;
-  std::vector<std::string> games;  // The only games that a spectator may watch, if it names any.
+  std::vector<std::string> games;  // The only games that the token is good for, if it names any.
   std::string challenge;           // A player's, in place of `match` and `seat`.
-  Requester requester;             // Of this call; the token does not give it.
+  bool read_only = false;
+  Requester requester;  // Of this call; the token does not give it.
 };
 
 }  // namespace scoresheet

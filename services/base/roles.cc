@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/core/status.h"
+
 namespace scoresheet {
 namespace {
 
@@ -35,5 +37,15 @@ std::optional<Role> ParseRole(std::string_view name) {
 }
 
 v1::Role ToProto(Role role) { return FormsOf(role).proto; }
+
+absl::Status CheckCovers(const Caller& caller, std::string_view game) {
+  if (caller.Covers(game)) return absl::OkStatus();
+  return Refuse(v1::REASON_NOT_ALLOWED, "the token is not for the game {}", Quote(game));
+}
+
+absl::Status CheckCoversMatch(const Caller& caller, std::string_view match, std::string_view game) {
+  if (caller.Covers(game)) return absl::OkStatus();
+  return Refuse(v1::REASON_NOT_ALLOWED, "the token is not for the game of match {}", Quote(match));
+}
 
 }  // namespace scoresheet

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "absl/status/status.h"
 #include "scoresheet/v1/role.pb.h"
 #include "services/base/caller.h"
 
@@ -29,5 +30,10 @@ constexpr bool IsAuditor(Role role) {
 
 // Whether its reads go to the access log.
 constexpr bool IsAccountable(Role role) { return role == Role::kSupport || role == Role::kAdmin; }
+
+// Both fail as NOT_ALLOWED unless the caller's token is good for the game. The second does not name
+// it, since that is something about the match.
+absl::Status CheckCovers(const Caller& caller, std::string_view game);
+absl::Status CheckCoversMatch(const Caller& caller, std::string_view match, std::string_view game);
 
 }  // namespace scoresheet

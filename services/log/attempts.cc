@@ -90,7 +90,7 @@ void Attempts::RecordDenied(const Caller& caller, const Message& request, const 
   const auto& append = As<v1::AppendRequest>(request);
   // Only a match's participants may add to its attempts.
   if (caller.role != Role::kPlayer && caller.role != Role::kBackend) return;
-  if (!caller.match.empty() && caller.match != append.match()) return;
+  if (caller.match.empty() ? caller.confined_to_games() : caller.match != append.match()) return;
   RecordAppend(AttemptSource(caller), append, std::nullopt, why);
 }
 

@@ -7,11 +7,17 @@
 
 #include "engine/core/arena.h"
 #include "engine/core/status.h"
+#include "services/base/roles.h"
 #include "services/log/append.h"
 #include "services/log/import.h"
 
 namespace scoresheet {
 namespace {
+
+// Null for a caller whose token is good for every game, so that its appends copy nothing.
+std::shared_ptr<const Caller> IfConfined(const Caller& caller) {
+  return caller.confined_to_games() ? std::make_shared<const Caller>(caller) : nullptr;
+}
 
 // One append on its way through the recorder. Whoever makes it keeps it alive.
 struct PendingAppend {
@@ -32,6 +38,9 @@ struct PendingAppend {
 
   absl::Status Write(Draft& draft) {
     if (const LiveMatch* live = draft.match()) {
+      if (confined) {
+        RETURN_IF_ERROR(CheckCoversMatch(*confined, draft.id(), live->record.header.game()));
+      }
       progress = Progress{live->record.events, live->record.turns};
     }
     return DraftAppend(draft, request, *result.mutable_stored());
@@ -39,7 +48,8 @@ struct PendingAppend {
 
   void Done(const absl::Status& status) {
     if (status.ok()) return;
-    attempts.RecordAppend(source, request, progress, status);
+    // A token for other games may not add to the match's attempts either.
+    if (progress || !confined) attempts.RecordAppend(source, request, progress, status);
     *result.mutable_error() = ToError(status);
   }
 
@@ -47,6 +57,7 @@ struct PendingAppend {
   AttemptSource source;
   const v1::AppendRequest& request;
   v1::AppendResult& result;
+  std::shared_ptr<const Caller> confined;
   std::optional<Progress> progress;
 };
 
@@ -93,7 +104,7 @@ Requester WriterOf(const LogContext& log, const Executor& executor, const Reques
 class AppendSession final : public Session {
  public:
   AppendSession(LogContext& log, const Caller& caller)
-      : log_(log), source_(caller), requester_(caller.requester) {}
+      : log_(log), source_(caller), confined_(IfConfined(caller)), requester_(caller.requester) {}
 
   void Handle(AnyMessage request, Reply reply) override {
     Workloads& workloads = log_.services.workloads;
@@ -102,8 +113,8 @@ class AppendSession final : public Session {
     Executor& executor = workloads.ForWriting(EventsIn(As<v1::AppendStreamRequest>(*request)));
     strand_.Post(
         executor, WriterOf(log_, executor, requester_),
-        [&log = log_, source = source_, caller = requester_.stop, request = std::move(request),
-         reply = Holding(*ticket, std::move(reply))]() mutable {
+        [&log = log_, source = source_, confined = confined_, caller = requester_.stop,
+         request = std::move(request), reply = Holding(*ticket, std::move(reply))]() mutable {
           const auto& appends = As<v1::AppendStreamRequest>(*request).appends();
           const auto batch = std::make_shared<Batch<v1::AppendStreamResponse>>(
               std::move(request), appends.size(), std::move(reply));
@@ -112,7 +123,7 @@ class AppendSession final : public Session {
           jobs.reserve(appends.size());
           for (const v1::AppendRequest& append : appends) {
             batch->appends.push_back(
-                {log.attempts, source, append, *batch->response->add_results()});
+                {log.attempts, source, append, *batch->response->add_results(), confined});
             jobs.push_back(batch->appends.back().ToJob(log.services.workloads, caller, batch));
           }
           log.services.recorder.Submit(jobs);
@@ -122,6 +133,7 @@ class AppendSession final : public Session {
  private:
   LogContext& log_;
   const AttemptSource source_;
+  const std::shared_ptr<const Caller> confined_;
   const Requester requester_;
   Strand strand_;
 };
@@ -221,11 +233,11 @@ class ImportSession final : public Session {
 
 // Like a Batch, it replies when its job lets go of it.
 struct SingleAppend {
-  SingleAppend(Attempts& attempts, AttemptSource source, std::shared_ptr<v1::AppendRequest> append,
+  SingleAppend(Attempts& attempts, const Caller& caller, std::shared_ptr<v1::AppendRequest> append,
                Reply reply)
       : request(std::move(append)),
         reply(std::move(reply)),
-        pending{attempts, source, *request, result} {}
+        pending{attempts, AttemptSource(caller), *request, result, IfConfined(caller)} {}
 
   ~SingleAppend() {
     if (result.has_error()) {
@@ -246,8 +258,8 @@ struct SingleAppend {
 void Append(LogContext& log, const Caller& caller, std::shared_ptr<v1::AppendRequest> request,
             Reply reply) {
   Executor& executor = log.services.workloads.ForWriting(request->events_size());
-  auto append = std::make_shared<SingleAppend>(log.attempts, AttemptSource(caller),
-                                               std::move(request), std::move(reply));
+  auto append =
+      std::make_shared<SingleAppend>(log.attempts, caller, std::move(request), std::move(reply));
   executor.Post(WriterOf(log, executor, caller.requester), [&log, stop = caller.requester.stop,
                                                             append = std::move(append)]() mutable {
     PendingAppend& pending = append->pending;

@@ -68,11 +68,15 @@ class OwnerProfiles {
   const Entries& entries() const { return entries_; }  // Oldest first.
   std::string ContentKey(const ProfileEntry& entry) const { return Encode(owner_, entry.serial); }
 
-  absl::StatusOr<Entries::iterator> Find(std::string_view name) {
+  absl::StatusOr<Entries::iterator> Find(const Caller& caller, std::string_view name) {
     const auto entry = std::find_if(entries_.begin(), entries_.end(),
                                     [&](const ProfileEntry& other) { return other.name == name; });
-    if (entry != entries_.end()) return entry;
-    return Refuse(v1::REASON_UNKNOWN_NAME, "the library of {} has no profile {}", QuotedOwner(),
+    if (entry == entries_.end()) {
+      return Refuse(v1::REASON_UNKNOWN_NAME, "the library of {} has no profile {}", QuotedOwner(),
+                    Quote(name));
+    }
+    if (caller.Covers(entry->game)) return entry;
+    return Refuse(v1::REASON_NOT_ALLOWED, "the token is not for the game of profile {}",
                   Quote(name));
   }
 
@@ -88,19 +92,21 @@ class OwnerProfiles {
   }
 
   // Returns the name of the evicted profile, if any.
-  absl::StatusOr<std::string> MakeRoom(bool evict) {
+  absl::StatusOr<std::string> MakeRoom(const Caller& caller, bool evict) {
     if (entries_.size() < limits::kProfilesPerOwner) return "";
     if (!evict) {
       return Refuse(v1::REASON_LIMIT_EXCEEDED, "a library holds at most {} profiles; delete one",
                     limits::kProfilesPerOwner);
     }
-    const auto oldest = std::find_if(entries_.begin(), entries_.end(),
-                                     [](const ProfileEntry& entry) { return !entry.starred; });
+    const auto oldest = std::find_if(
+        entries_.begin(), entries_.end(),
+        [&](const ProfileEntry& entry) { return !entry.starred && caller.Covers(entry.game); });
     if (oldest == entries_.end()) {
       return Refuse(v1::REASON_LIMIT_EXCEEDED,
-                    "a library holds at most {} profiles, and all of these are starred; "
+                    "a library holds at most {} profiles, and all of these are starred{}; "
                     "unstar or delete one",
-                    limits::kProfilesPerOwner);
+                    limits::kProfilesPerOwner,
+                    caller.confined_to_games() ? " or of other games" : "");
     }
     std::string name = oldest->name;
     Remove(oldest);
@@ -205,11 +211,13 @@ absl::StatusOr<v1::SaveProfileResponse> Library::SaveProfile(
   v1::SaveProfileResponse response;
   const auto save = [&](OwnerProfiles& profiles) -> absl::Status {
     bool starred = request.starred();
-    if (const auto replaced = profiles.Find(named.name); replaced.ok()) {
+    if (const auto replaced = profiles.Find(caller, named.name); replaced.ok()) {
       starred = starred || (*replaced)->starred;
       profiles.Remove(*replaced);
+    } else if (!absl::IsNotFound(replaced.status())) {
+      return replaced.status();
     }
-    ASSIGN_OR_RETURN(*response.mutable_evicted(), profiles.MakeRoom(request.evict()));
+    ASSIGN_OR_RETURN(*response.mutable_evicted(), profiles.MakeRoom(caller, request.evict()));
     *response.mutable_profile() = profiles.Add(named, starred, now_ms_()).ToProto();
     return absl::OkStatus();
   };
@@ -229,7 +237,7 @@ absl::StatusOr<v1::GetProfileResponse> Library::GetProfile(const Caller& caller,
                                                            const v1::GetProfileRequest& request) {
   for (uint64_t missed_serial = 0;;) {
     ASSIGN_OR_RETURN(OwnerProfiles profiles, ReadProfiles(repository_, caller, request));
-    ASSIGN_OR_RETURN(const auto entry, profiles.Find(request.name()));
+    ASSIGN_OR_RETURN(const auto entry, profiles.Find(caller, request.name()));
     ASSIGN_OR_RETURN(const auto content,
                      repository_.store().Get(Table::kLibrary, profiles.ContentKey(*entry)));
     // It may have been replaced between the two reads.
@@ -251,7 +259,7 @@ absl::StatusOr<v1::GetProfileResponse> Library::GetProfile(const Caller& caller,
 absl::StatusOr<v1::StarProfileResponse> Library::StarProfile(
     const Caller& caller, const v1::StarProfileRequest& request) {
   const auto star = [&](OwnerProfiles& profiles) -> absl::Status {
-    ASSIGN_OR_RETURN(const auto entry, profiles.Find(request.name()));
+    ASSIGN_OR_RETURN(const auto entry, profiles.Find(caller, request.name()));
     entry->starred = request.starred();
     return absl::OkStatus();
   };
@@ -262,7 +270,7 @@ absl::StatusOr<v1::StarProfileResponse> Library::StarProfile(
 absl::StatusOr<v1::DeleteProfileResponse> Library::DeleteProfile(
     const Caller& caller, const v1::DeleteProfileRequest& request) {
   const auto remove = [&](OwnerProfiles& profiles) -> absl::Status {
-    ASSIGN_OR_RETURN(const auto entry, profiles.Find(request.name()));
+    ASSIGN_OR_RETURN(const auto entry, profiles.Find(caller, request.name()));
     profiles.Remove(entry);
     return absl::OkStatus();
   };

@@ -213,8 +213,14 @@ void Api::Call(const Method& method, const Credentials& credentials, AnyMessage 
   auto ticket = method.workload->memory.Admit(caller.requester.tenant, *request);
   if (!ticket.ok()) return reply(ticket.status());
   reply = Holding(*std::move(ticket), std::move(reply));
-  if (context != nullptr) reply = context->FilterResponse(std::move(named), std::move(reply));
-  method.call(caller, std::move(request), std::move(reply));
+  if (context == nullptr) return method.call(caller, std::move(request), std::move(reply));
+  reply = context->FilterResponse(named, std::move(reply));
+  if (named.empty()) return method.call(caller, std::move(request), std::move(reply));
+  context->CheckMatches(std::move(named), caller.requester,
+                        [&method, caller, request, reply](const absl::Status& allowed) {
+                          if (!allowed.ok()) return reply(allowed);
+                          method.call(caller, request, reply);
+                        });
 }
 
 absl::StatusOr<AnyStream> Api::OpenStream(const Method& method, const Credentials& credentials,

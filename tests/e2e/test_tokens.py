@@ -140,7 +140,8 @@ def test_a_wrong_claim_is_named(keyed):
         ("spectator", "seat", [0]),
         ("spectator", "match", ["", ["m"]]),
         ("spectator", "games", [None, [], "", [""], [7], {"chess": "chess"}]),
-        ("backend", "games", [["chess"]]),
+        ("backend", "games", [[], [""]]),
+        ("backend", "read_only", ["true", 1]),
     ]
     for role, claim, values in cases:
         for value in values:

@@ -23,8 +23,8 @@ class TokenCommand final : public Command {
     arguments.Require("--role");
     arguments.Text("--subject S", claims_.caller.subject, "Who holds it");
     arguments.Text("--match M", claims_.caller.match, "The only match that it is good for");
-    arguments.Texts("--game G", claims_.caller.games,
-                    "The games that a spectator may watch, or '*'");
+    arguments.Texts("--game G", claims_.caller.games, "The only games that it is good for, or '*'");
+    arguments.Switch("--read-only", claims_.caller.read_only, "Its holder may change nothing");
     arguments.Number("--seat S", claims_.caller.seat, 0, "A player's seat, from 0");
     arguments.Text("--challenge ID", claims_.caller.challenge,
                    "The challenge that a player uploads to, in place of a match");
