@@ -16,6 +16,7 @@ if(SCORESHEET_CLIENT_ONLY)
 endif()
 
 find_package(CLI11 CONFIG REQUIRED)
+find_package(CURL 7.87 REQUIRED)
 find_package(double-conversion CONFIG REQUIRED)
 find_package(PostgreSQL REQUIRED)
 find_package(RocksDB CONFIG REQUIRED)

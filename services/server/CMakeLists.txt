@@ -1,2 +1,2 @@
-scoresheet_library(. services_admin services_audit services_challenges services_replay OpenSSL::SSL
-  PkgConfig::gnutls)
+scoresheet_library(. services_admin services_audit services_challenges services_replay
+  services_webhooks OpenSSL::SSL PkgConfig::gnutls)

@@ -20,6 +20,7 @@
 #include "services/server/call_meter.h"
 #include "services/server/store_probe.h"
 #include "services/telemetry/service.h"
+#include "services/webhooks/sender.h"
 
 namespace scoresheet {
 namespace {
@@ -110,7 +111,8 @@ struct Api::Parts {
     RegisterAdminService(context, summariser, erasures, options.backups);
     RegisterRulesService(context, games);
     RegisterLibraryService(context);
-    return absl::OkStatus();
+    if (!options.webhook) return absl::OkStatus();
+    return StartWebhooks(context, *options.webhook, /*shared_store=*/options.data_folder.empty());
   }
 
   // Without keys, being on this machine is all that vouches for a caller.

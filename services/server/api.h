@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -17,6 +18,7 @@
 #include "services/base/method.h"
 #include "services/signing/key_file.h"
 #include "services/store/store.h"
+#include "services/webhooks/endpoint.h"
 
 namespace scoresheet {
 
@@ -56,6 +58,7 @@ class Api {
     // summaries catch up only when a call says so.
     bool shared = true;
     bool probes_store = false;  // For `ready`.
+    std::optional<WebhookEndpoint> webhook;
   };
 
   // The games are those of `registry` and the scripts in `store`. The store must outlive the API,

@@ -92,6 +92,7 @@ enum class Table : uint8_t {
   kAccessLog = 13,
   kTombstones = 14,
   kChallenges = 15,
+  kWebhooks = 16,
 };
 
 struct Row {

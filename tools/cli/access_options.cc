@@ -29,7 +29,8 @@ void AccessOptions::Declare(Arguments& arguments) {
   arguments.Texts("--analyst-label NAME", analyst_labels_, "Shows analysts this private label too");
   arguments.Path("--tls-cert FILE", tls_cert_, "Serve over TLS, with this PEM certificate chain");
   arguments.Path("--tls-key FILE", tls_key_, "The certificate's private key");
-  arguments.Switch("--plaintext", plaintext_, "Take tokens beyond loopback without TLS");
+  arguments.Switch("--plaintext", plaintext_,
+                   "Take tokens or send webhooks beyond loopback without TLS");
   arguments.Exclude("--plaintext", "--tls-cert");
   arguments.Switch("--trust-everyone", trust_everyone_,
                    "Listen beyond loopback without keys: anyone may do anything");

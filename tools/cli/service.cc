@@ -66,7 +66,8 @@ absl::Status Service::Open(const Options& options) {
                        .data_folder = options.store.empty() ? options.data : "",
                        .max_streams = options.max_streams.value_or(kDefaultMaxStreams),
                        .shared = !options.listen.empty(),
-                       .probes_store = !options.listen.empty()}));
+                       .probes_store = !options.listen.empty(),
+                       .webhook = options.webhook}));
   if (const auto& tls = options.security.tls) {
     certificate_reader_.emplace("read the TLS certificate",
                                 PeriodicTask::Schedule{.pause = std::chrono::seconds(1)},

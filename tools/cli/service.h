@@ -15,6 +15,7 @@
 #include "services/server/grpc/server.h"
 #include "services/server/http/metrics_server.h"
 #include "services/server/http/server.h"
+#include "services/webhooks/endpoint.h"
 #include "tools/cli/logging.h"
 
 namespace scoresheet {
@@ -48,6 +49,7 @@ class Service {
     LogOptions log;
     std::optional<uint32_t> cached_matches;
     std::optional<uint32_t> max_streams;
+    std::optional<WebhookEndpoint> webhook;
   };
 
   static absl::StatusOr<std::unique_ptr<Service>> Start(const Options& options);

@@ -15,7 +15,7 @@ SERVICE_LAYERS = [
     ["store"],
     ["signing"],
     ["matches"],
-    ["access", "challenges", "determinism", "log", "replay", "rules", "telemetry"],
+    ["access", "challenges", "determinism", "log", "replay", "rules", "telemetry", "webhooks"],
     ["admin", "audit"],
     ["server"],
 ]

@@ -8,6 +8,7 @@
 #include <thread>
 #include <utility>
 
+#include "engine/core/limits.h"
 #include "engine/core/status.h"
 #include "services/base/address.h"
 #include "services/server/api.h"
@@ -15,6 +16,7 @@
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/duration.h"
 #include "tools/cli/failure.h"
+#include "tools/cli/files.h"
 #include "tools/cli/service.h"
 #include "tools/cli/stop_signals.h"
 
@@ -62,6 +64,11 @@ class ServeCommand final : public Command {
                                kDefaultHttpAddress));
     arguments.Texts("--allow-origin ORIGIN", options_.http.origins,
                     "Lets web pages from there call the HTTP API");
+    arguments.Texts("--allow-frame ORIGIN", options_.http.frame_origins,
+                    "Lets web pages from there embed a replay");
+    arguments.Text("--webhook URL", webhook_url_, "Posts each match that finishes there");
+    arguments.Path("--webhook-secret FILE", webhook_secret_,
+                   "Holds the whsec_ secret to sign with");
     arguments.Text("--keepalive TIME", keepalive_,
                    "Pings a connection that is quiet for so long, 20s by default");
     arguments.Text("--idle TIME", idle_,
@@ -99,6 +106,7 @@ class ServeCommand final : public Command {
     }
     if (options_.listen.empty()) return CouldNotRun("--listen: expected HOST:PORT");
     RETURN_IF_ERROR(access_.ApplyTo(options_));
+    RETURN_IF_ERROR(ReadWebhook());
     options_.http.listen = HttpAddress();
     if (!idle_.empty()) {
       ASSIGN_OR_RETURN(const absl::Duration idle, ParseDurationOption("--idle", idle_));
@@ -122,6 +130,21 @@ class ServeCommand final : public Command {
   }
 
  private:
+  absl::Status ReadWebhook() {
+    if (webhook_url_.empty() != webhook_secret_.empty()) {
+      return CouldNotRun("--webhook and --webhook-secret go together");
+    }
+    if (webhook_url_.empty()) return absl::OkStatus();
+    WebhookEndpoint& webhook = options_.webhook.emplace();
+    const absl::StatusOr<std::string> secrets =
+        ReadTextFile(webhook_secret_, "a secret", limits::kKiB);
+    absl::Status read =
+        Within("--webhook", webhook.SetUrl(webhook_url_, options_.security.plaintext));
+    read.Update(secrets.ok() ? Within(webhook_secret_, webhook.SetSecrets(*secrets))
+                             : secrets.status());
+    return read.ok() ? read : CouldNotRun(MessageOf(read));
+  }
+
   // A second server on one machine should not fail because a default port is taken.
   std::string HttpAddress() const {
     if (!http_.empty()) return http_ == "off" ? "" : http_;
@@ -134,6 +157,8 @@ class ServeCommand final : public Command {
   std::string http_;
   std::string idle_;
   std::string keepalive_;
+  std::string webhook_url_;
+  std::string webhook_secret_;
   AccessOptions access_;
   Service::Options options_{.create = true, .listen = kDefaultAddress, .log = {.level = "info"}};
 };

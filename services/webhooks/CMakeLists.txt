@@ -1,0 +1,1 @@
+scoresheet_library(. services_matches absl::random_random CURL::libcurl)
