@@ -43,5 +43,5 @@ configure_file(embed.s.in embed.s @ONLY)
 add_library(services_server_console_files OBJECT ${CMAKE_CURRENT_BINARY_DIR}/embed.s)
 add_dependencies(services_server_console_files services_server_console_types)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embed.s PROPERTIES
-  OBJECT_DEPENDS "${bundle}/main.js;${bundle}/main.css;${web}/index.html;${web}/icon.svg")
+  OBJECT_DEPENDS "${bundle}/main.js;${bundle}/main.css;${web}/index.html;${web}/sandbox.html;${web}/icon.svg")
 target_link_libraries(services_server_console PRIVATE services_server_console_files)

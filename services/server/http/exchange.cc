@@ -15,10 +15,6 @@ namespace {
 constexpr std::chrono::seconds kAnonymousBodyTime{5};
 constexpr size_t kStreamBufferBytes = 4 * limits::kKiB;  // Each idle follower holds one.
 
-constexpr char kContentPolicy[] =
-    "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; "
-    "frame-ancestors 'none'";
-
 MHD_Response* Copy(std::string_view bytes) {
   return MHD_create_response_from_buffer(bytes.size(), const_cast<char*>(bytes.data()),
                                          MHD_RESPMEM_MUST_COPY);
@@ -118,6 +114,7 @@ MHD_Result Exchange::ServeAsset(std::string_view path) {
     return Fail(
         Refuse(v1::REASON_UNKNOWN_NAME, "there is no page {}; the console is at /", Quote(path)));
   }
+  asset_path_ = asset->path;
   return Send(MHD_HTTP_OK, std::string(asset->content_type).c_str(), Copy(asset->bytes));
 }
 
@@ -281,7 +278,8 @@ MHD_Result Exchange::Send(unsigned http_status, const char* content_type, MHD_Re
   if (stream_) add("X-Accel-Buffering", "no");  // Or nginx holds pages back.
   add("Vary", "Origin");
   add("Cache-Control", "no-store");
-  add("Content-Security-Policy", kContentPolicy);
+  for (const auto& [name, value] : context_.policy.HeadersFor(asset_path_))
+    add(name, value.c_str());
   add("Referrer-Policy", "no-referrer");
   add("X-Content-Type-Options", "nosniff");
   const MHD_Result queued = MHD_queue_response(connection_, http_status, response);

@@ -13,6 +13,7 @@
 #include "services/server/heartbeats.h"
 #include "services/server/http/anonymous_connections.h"
 #include "services/server/http/connect.h"
+#include "services/server/http/content_policy.h"
 #include "services/server/http/origins.h"
 #include "services/server/http/suspended_connections.h"
 #include "services/server/http/uploads.h"
@@ -25,11 +26,17 @@ inline constexpr std::chrono::seconds kSilence{60};
 
 // What all of a server's exchanges share.
 struct HttpContext {
-  HttpContext(Api& api, Origins origins, size_t max_anonymous, std::chrono::seconds keepalive)
-      : api(api), origins(std::move(origins)), anonymous(max_anonymous), heartbeats(keepalive) {}
+  HttpContext(Api& api, Origins origins, ContentPolicy policy, size_t max_anonymous,
+              std::chrono::seconds keepalive)
+      : api(api),
+        origins(std::move(origins)),
+        policy(std::move(policy)),
+        anonymous(max_anonymous),
+        heartbeats(keepalive) {}
 
   Api& api;
   Origins origins;
+  ContentPolicy policy;
   SuspendedConnections suspended;
   AnonymousConnections anonymous;
   Uploads uploads;
@@ -73,6 +80,7 @@ class Exchange {
 
   HttpContext& context_;
   MHD_Connection* const connection_;
+  std::string_view asset_path_;  // Of the page or file that it serves, if any.
   bool origin_allowed_ = false;
   bool speaks_http_1_0_ = false;
   bool authenticated_ = false;

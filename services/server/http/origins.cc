@@ -23,18 +23,27 @@ bool NamesLoopback(const std::string& host) {
 
 }  // namespace
 
-absl::StatusOr<Origins> Origins::Allow(std::vector<std::string> allowed, bool trusts_loopback) {
-  for (std::string& origin : allowed) {
+absl::Status NormaliseOrigins(std::vector<std::string>& origins, bool trusts_loopback) {
+  // An origin may go in a header, where anything else could add a directive.
+  const auto is_plain = [](char c) {
+    return absl::ascii_isalnum(c) || std::string_view("+-._:/[]").find(c) != std::string_view::npos;
+  };
+  for (std::string& origin : origins) {
     if (origin == "*") {
       if (!trusts_loopback) continue;
       return Invalid("a server without keys cannot allow every origin: any site could use it");
     }
     if (origin.ends_with('/')) origin.pop_back();
-    if (AuthorityOf(origin).empty()) {
+    if (AuthorityOf(origin).empty() || !std::ranges::all_of(origin, is_plain)) {
       return Invalid("{} is not an origin, such as https://game.example:8443", Quote(origin));
     }
     absl::AsciiStrToLower(&origin);
   }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Origins> Origins::Allow(std::vector<std::string> allowed, bool trusts_loopback) {
+  RETURN_IF_ERROR(NormaliseOrigins(allowed, trusts_loopback));
   Origins origins;
   origins.allowed_ = std::move(allowed);
   origins.trusts_loopback_ = trusts_loopback;

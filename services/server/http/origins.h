@@ -8,6 +8,9 @@
 
 namespace scoresheet::http {
 
+// Puts each in the form that browsers send, or refuses it, as `Origins::Allow` describes.
+absl::Status NormaliseOrigins(std::vector<std::string>& origins, bool trusts_loopback);
+
 // Which web pages may call the server. Without this, any site that a developer visits could use
 // their browser to reach a server that trusts loopback.
 class Origins {

@@ -67,13 +67,15 @@ std::vector<MHD_OptionItem> TlsOptions(std::optional<TlsIdentity>& tls) {
 absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(Api& api, const Options& options,
                                                               const ListenerSecurity& security) {
   ASSIGN_OR_RETURN(ListenAddress address, security.Address(options.listen, api.has_keys()));
-  ASSIGN_OR_RETURN(http::Origins origins,
-                   http::Origins::Allow(options.origins, security.RestsOnLoopback(api.has_keys())));
+  const bool trusts_loopback = security.RestsOnLoopback(api.has_keys());
+  ASSIGN_OR_RETURN(http::Origins origins, http::Origins::Allow(options.origins, trusts_loopback));
+  ASSIGN_OR_RETURN(http::ContentPolicy policy,
+                   http::ContentPolicy::Make(options.frame_origins, trusts_loopback));
 
   std::unique_ptr<HttpServer> server(new HttpServer());
   const size_t max_anonymous = std::min<size_t>(kMostConnections, DescriptorsForConnections()) / 2;
-  server->context_ = std::make_unique<http::HttpContext>(api, std::move(origins), max_anonymous,
-                                                         security.keepalive);
+  server->context_ = std::make_unique<http::HttpContext>(api, std::move(origins), std::move(policy),
+                                                         max_anonymous, security.keepalive);
   if (security.tls) {
     server->tls_ = *security.tls->current();
     server->context_->tls = security.tls;

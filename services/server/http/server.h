@@ -23,8 +23,9 @@ struct HttpContext;
 class HttpServer {
  public:
   struct Options {
-    std::string listen;                // A HOST:PORT, where port 0 picks a free one.
-    std::vector<std::string> origins;  // Of the pages that may call it, besides its own.
+    std::string listen;                      // A HOST:PORT, where port 0 picks a free one.
+    std::vector<std::string> origins;        // Of the pages that may call it, besides its own.
+    std::vector<std::string> frame_origins;  // Of those that may embed a replay.
   };
 
   // The API must outlive the server.

@@ -5,7 +5,9 @@ import "./style/match.css";
 import "./style/editor.css";
 
 import { render } from "preact";
+import { embedded } from "./api/token";
 import { App } from "./app";
+import { Embed } from "./embed";
 
 const root = document.getElementById("console");
-if (root) render(<App />, root);
+if (root) render(embedded ? <Embed /> : <App />, root);

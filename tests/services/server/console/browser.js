@@ -44,13 +44,15 @@ async function watchedPage(context, origin, faults) {
 
 /**
  * Tests that share a server and a browser. `define` gets the server, and a `test` whose body gets
- * `open(address, viewport)`. Each page that it opens is a tab of its own.
+ * `open(address, viewport)`. Each page that it opens is a tab of its own. The body also gets the
+ * browser's context, for a page that is meant to misbehave.
  */
-export function suite(name, { keys, prepare }, define) {
+export function suite(name, { keys, configure, prepare }, define) {
   describe(name, () => {
     const server = new Server({ keys });
     let context;
     before(async () => {
+      await configure?.(server);
       const [browser] = await Promise.all([launch(), server.start()]);
       context = await browser.newContext({ viewport: DESKTOP, locale: "en-GB", timezoneId: "UTC" });
       await prepare?.(server);
@@ -68,7 +70,7 @@ export function suite(name, { keys, prepare }, define) {
           return page;
         };
         try {
-          await body(open);
+          await body(open, context);
           assert.deepEqual(faults, []);
         } finally {
           await Promise.all(context.pages().map((page) => page.close()));

@@ -3,6 +3,7 @@
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { useCatalogue } from "../api/catalogue";
+import { embedded } from "../api/token";
 import { gameOf, hasCustomView } from "../games";
 import type { Controls, ViewProps } from "../games/game";
 import { time } from "../lib/format";
@@ -16,6 +17,7 @@ import { Explanation } from "./explanation";
 import { type Log, undoneTurns } from "./log";
 import type { Position } from "./position";
 import { Timeline } from "./timeline";
+import { useViewerPage, ViewerFrame } from "./viewer_frame";
 import { Labels, playersText, seatName, Status } from "./words";
 
 export function MatchHead({ log, children }: { log: Log; children: ComponentChildren }) {
@@ -27,7 +29,7 @@ export function MatchHead({ log, children }: { log: Log; children: ComponentChil
       <Status match={match} />
       {players && <code>{match.match}</code>}
       <span>{time(match.createdAt)}</span>
-      {match.parent && (
+      {match.parent && !embedded && (
         <a href={replayHref(match.parent.match, match.parent.turn)}>
           {`From turn ${match.parent.turn} of ${match.parent.match}`}
         </a>
@@ -62,6 +64,7 @@ export function GameTable(props: {
 
   const { View, Pinned } = gameOf(match.game);
   const catalogue = useCatalogue(match.game, match.version, position.value?.profile);
+  const page = useViewerPage(match);
   const [pinned, pin] = useState<string>();
   const undone = useMemo(() => undoneTurns(log), [log]);
 
@@ -92,8 +95,16 @@ export function GameTable(props: {
                   </Tag>
                 ))}
               </div>
-              <View {...viewOf(value)} />
-              {hasCustomView(match.game) && (
+              <Await loaded={page} what="the viewer">
+                {(html) =>
+                  html ? (
+                    <ViewerFrame key={viewer} {...{ html, log, controls }} position={value} />
+                  ) : (
+                    <View {...viewOf(value)} />
+                  )
+                }
+              </Await>
+              {(hasCustomView(match.game) || page.value) && (
                 <details class="raw">
                   <summary>The whole state</summary>
                   <Tree value={value.state} before={value.before ?? value.state} />
