@@ -54,6 +54,7 @@ def studio(tmp_path):
         server.requests = requests_about(MATCH, tmp_path) | {
             "CreateChallenge": {"challenge": daily},
             "RetireRuleset": newer,
+            "Prune": {"before": {"seconds": 1}, "filter": {"game": "cards"}},
         }
         for name in ("GetChallenge", "CloseChallenge", "GetLeaderboard"):
             server.requests[name] = {"challenge": "marked-daily"}
