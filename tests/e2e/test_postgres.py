@@ -244,7 +244,10 @@ def test_an_erased_player_is_not_in_the_planners_statistics(pair, url):
 
 def test_an_erased_player_is_not_in_the_databases_files(postgres, pair, url):
     cli = pair[0].cli
-    cli.store(*(chess(f"m{i}", FOOLS_MATE, players=["zebedee", "bo"]) for i in range(300)))
+    cli.store(*(chess(f"m{i}", FOOLS_MATE, players=["ann", "bo"]) for i in range(3)))
+    # More than the store's next writes would overwrite by chance.
+    for i in range(20):
+        pair[0].client.SaveProfile(owner="zebedee", game="chess", name=f"{i}", profile=payload({}))
     oid = sql(url, "SELECT oid FROM pg_database WHERE datname = current_database()")
 
     def files_with_the_name():
@@ -255,7 +258,7 @@ def test_an_erased_player_is_not_in_the_databases_files(postgres, pair, url):
     assert files_with_the_name()
     cli("erase", "zebedee")
     assert not files_with_the_name()
-    assert len(pair[1].cli.json("matches", "--player", "bo")) == 300
+    assert len(pair[1].cli.json("matches", "--player", "bo")) == 3
 
 
 def test_a_database_of_release_0_1_0_opens_whole_and_loses_its_samples(url, tmp_path):
