@@ -4,7 +4,6 @@ import signal
 import subprocess
 import time
 import urllib.error
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -161,17 +160,6 @@ def test_a_table_that_is_locked_fails_the_checks(postgres, served):
         assert served.client.GetMatch(match="m").match.game == "chess"
     await_health(served, up=True)
     served.client.append("m", move(0, 1, "e4"))
-
-
-def test_a_read_only_database_does_not_flood_the_log(postgres, key, tmp_path):
-    with Stateless(tmp_path / "a", postgres.url(), key, "--idle", "1s") as server:
-        for i in range(20):  # Enough to read through several connections at once.
-            server.client.create(f"m{i}")
-        postgres.set("default_transaction_read_only", "on")
-        wait_until(lambda: "cannot log timers" in server.log.read_text())
-        time.sleep(5)
-        said = Counter(line.partition(" ")[2] for line in server.log.read_text().splitlines())
-        assert max(said.values()) <= 2, said
 
 
 def test_a_stopped_database_is_not_mistaken_for_a_stopped_server(postgres, served):

@@ -1,9 +1,13 @@
+#include <spdlog/sinks/ostream_sink.h>
+#include <spdlog/spdlog.h>
+
 #include <atomic>
 #include <filesystem>
 #include <fstream>
 #include <future>
 #include <latch>
 #include <numeric>
+#include <sstream>
 #include <thread>
 
 #include "engine/core/limits.h"
@@ -46,6 +50,28 @@ TEST(PeriodicTask, ALoopAtAnyDepthLearnsThatTheTaskIsStopping) {
     running.wait();
   }
   EXPECT_TRUE(absl::IsCancelled(seen));
+}
+
+TEST(PeriodicTask, FailuresThatComeAndGoDoNotFloodTheLog) {
+  std::ostringstream log;
+  const auto usual = spdlog::default_logger();
+  spdlog::set_default_logger(
+      std::make_shared<spdlog::logger>("", std::make_shared<spdlog::sinks::ostream_sink_mt>(log)));
+  spdlog::set_pattern("%v");
+  {
+    std::latch done(1);
+    const auto work = [&done, runs = 0](const std::stop_token&) mutable {
+      if (++runs == 30) done.count_down();
+      if (runs % 3 == 0) return absl::OkStatus();
+      return absl::UnavailableError(runs % 3 == 1 ? "no read" : "no write");
+    };
+    const PeriodicTask task("work", {.pause = std::chrono::milliseconds(1)}, work);
+    done.wait();
+  }
+  spdlog::set_default_logger(usual);
+  EXPECT_EQ(log.str(),
+            "cannot work: no read\ncannot work: no write\ncan work again\n"
+            "cannot work: no read\ncannot work: no write\n");
 }
 
 TEST(Executor, TenantsTakeTurns) {
