@@ -87,3 +87,16 @@ def test_cached_matches_with_a_large_profile(tmp_path):
             client.create(f"m{i}", "wide")
         # The cache may take 40 MiB, and the store's buffers as much as was written.
         assert peak_mib(server.process) - before < 40 + 40 + 50
+
+
+def test_an_import_with_a_hash_for_each_event(server, client):
+    chunks, each = 20, 10_000
+    event = {"action": {"proto": b""}, "client_hash": "0123456789abcdef"}
+    chunk = {"events": [event] * each, "continues": True}
+    first = {"spec": {"match": "m", "game": "log-only"}, "continues": True}
+    before = peak_mib(server.process)
+    replies = client.ImportMatches({"matches": [part]} for part in [first, *[chunk] * chunks, {}])
+    [result] = [result for reply in replies for result in reply.results]
+    assert result.events == chunks * each
+    sent_mib = chunks * each * 24 / 2**20
+    assert peak_mib(server.process) - before < 10 * sent_mib + 64
