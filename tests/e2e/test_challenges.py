@@ -528,3 +528,18 @@ def test_a_draft_is_not_the_newest_and_a_retired_version_takes_no_new_matches(cl
     cli("rules", "add", "-", input=SAY)
     assert cli.json("rules", "retire", "say", old)[0]["newest_version"] == new
     assert client.create("after", "say").match.version == new
+
+
+def test_figures_leave_out_the_runs_until_the_challenge_closes(either_store):
+    client = Client(either_store.channel)
+    open_daily(client)
+    upload(client, ("ann", 5), ("bo", 7))
+
+    def counted():
+        *_, stats = client.QueryStats(filter={"game": "say"}, wait=True)
+        facts = client.ListFacts(filter={"game": "say"}, figure="FIGURE_MATCHES").facts
+        return sum(group.matches for group in stats.groups), stats.matches_open, len(facts)
+
+    assert counted() == (0, 2, 0)
+    client.CloseChallenge(challenge="daily")
+    assert counted() == (2, 0, 2)
