@@ -28,6 +28,7 @@ class Searching : public testing::Test {
       spec.set_match(fmt::format("m{}", n));
       spec.set_game("chess");
       spec.add_players(PlayerOf(n));
+      spec.add_players("house");
       (*spec.mutable_labels())["table"] = std::to_string(n);
       (*spec.mutable_labels())["round"] = std::to_string(n % 3);
       if (IsOpen(n)) continue;
