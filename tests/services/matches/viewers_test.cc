@@ -1,5 +1,6 @@
 #include "engine/core/status.h"
 #include "engine/games/builtin.h"
+#include "services/matches/open_seeds.h"
 #include "tests/services/harness/service.h"
 
 namespace scoresheet::test {
@@ -75,7 +76,31 @@ TEST(UnnamedViewer, IsRefusedForASeedThatTheFirstReleaseLeftInPlay) {
   EXPECT_REFUSED(StateWithNoViewer(service, "done"), INVALID_REQUEST, "still in play");
   Must(service.Send("open", resignation));
   EXPECT_OK(StateWithNoViewer(service, "done"));
-  EXPECT_EQ(rows().size(), 1);  // Only the mark that they were listed.
+  ASSERT_OK(service.store().CommitAndWait({}));  // The lookup's own write goes first.
+  EXPECT_EQ(rows().size(), 1);                   // Only the mark that they were listed.
+}
+
+TEST(OpenSeeds, AreScannedOnlyWhenTheMatchLastFoundHasEnded) {
+  Service service;
+  Store& store = service.store();
+  for (const char* id : {"b", "c", "d"}) {
+    Must(service.Create(fmt::format(R"({{"match":"{}","game":"runes","seed":"daily"}})", id)));
+  }
+  const std::string key = SeedKey(Must(MatchRecord::Parse(Must(store.GetMatch("b")))));
+  const auto end_and_look = [&](const char* id) {
+    Must(service.Send(id, R"({"number":1,"end":{"reason":"END_REASON_RESIGNED"}})"));
+    std::string open = Must(FindOpenMatchWithSeed(store, key));
+    EXPECT_OK(store.CommitAndWait({}));
+    return open;
+  };
+  EXPECT_EQ(end_and_look("d"), "b");
+
+  // Only a scan would come upon this row.
+  Must(service.Create(R"({"match":"a","game":"runes"})"));
+  ASSERT_OK(store.CommitAndWait({.writes = {{Table::kSecrets, "open-seed/" + key + "a", ""}}}));
+  EXPECT_EQ(end_and_look("c"), "b");
+  EXPECT_EQ(end_and_look("b"), "a");
+  EXPECT_EQ(end_and_look("a"), "");
 }
 
 }  // namespace
