@@ -135,7 +135,7 @@ TEST_P(StoreContract, UpdatesInOneSyncSeeEachOtherAndAFailedOneStoresNothing) {
   store->Enqueue(append('!'), [](const absl::Status&) {});
   ASSERT_TRUE(Commit(append('c')).ok());
   EXPECT_EQ(store->Get(Table::kChallenges, "row").value(), "abc");
-  EXPECT_THAT(Keys(Table::kLibrary, "", ""), ElementsAre("a", "b", "c"));
+  EXPECT_THAT(Keys(Table::kLibrary, "", "", 9), ElementsAre("a", "b", "c"));
 }
 
 TEST_P(StoreContract, ANoticeIsAFeedEntryOfItsOwnAfterItsWritesEvents) {
