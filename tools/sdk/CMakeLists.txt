@@ -1,14 +1,12 @@
 # What a game installs, in build/packages. Each package is put together in a folder of its own here.
 
 find_program(NPM npm REQUIRED)
-find_program(GRPC_PYTHON_PLUGIN grpc_python_plugin REQUIRED)
 set(packages ${PROJECT_BINARY_DIR}/packages)
 set(types ${SCORESHEET_GENERATED}/ts/scoresheet)
 set(run ${CMAKE_COMMAND} -E)
 file(MAKE_DIRECTORY ${packages})
 file(GLOB protos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/scoresheet/*/v1/*.proto
   ${PROJECT_SOURCE_DIR}/proto/scoresheet/v1/*.proto)
-list(FILTER protos EXCLUDE REGEX /storage/v1/)
 
 set(tarball ${packages}/scoresheet-${PROJECT_VERSION}.tgz)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS typescript/src/*)
@@ -16,7 +14,7 @@ configure_file(typescript/package.json npm/package.json @ONLY)
 file(CONFIGURE OUTPUT tsconfig.json @ONLY CONTENT [[{
   "extends": "@CMAKE_CURRENT_SOURCE_DIR@/typescript/tsconfig.json",
   "compilerOptions": {
-    "paths": { "#proto/*": ["@types@/*.js"] },
+    "paths": { "#proto/*": ["@types@/*.d.ts"] },
     "noEmit": false, "declaration": true, "outDir": "npm/dist"
   }
 }]])
@@ -30,14 +28,11 @@ add_custom_command(OUTPUT ${tarball}
   COMMENT "Packing the npm package")
 
 set(wheel ${packages}/scoresheet-${PROJECT_VERSION}-py3-none-any.whl)
-file(GLOB sources CONFIGURE_DEPENDS python/scoresheet/*.py)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS python/*.py python/*.sed python/*.sh)
 configure_file(python/pyproject.toml wheel/pyproject.toml @ONLY)
 add_custom_command(OUTPUT ${wheel}
-  COMMAND ${run} rm -rf wheel/scoresheet wheel/build
-  COMMAND ${run} copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/python/scoresheet wheel/scoresheet
-  COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR}/proto
-    --plugin=protoc-gen-grpc=${GRPC_PYTHON_PLUGIN}
-    --python_out=wheel --pyi_out=wheel --grpc_out=wheel ${protos}
+  COMMAND ${run} rm -rf wheel/build
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/assemble.sh wheel
   COMMAND /usr/bin/python3 -B -m pip wheel ./wheel --quiet --no-index --no-deps
     --no-build-isolation --no-cache-dir --wheel-dir ${packages}
   DEPENDS ${sources} ${protos} ${CMAKE_CURRENT_BINARY_DIR}/wheel/pyproject.toml

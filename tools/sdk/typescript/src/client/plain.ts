@@ -1,0 +1,66 @@
+// The API's messages, with plain values in place of their payloads.
+
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { Payload } from "#proto/v1/event_pb";
+import type { Match as MatchMessage, MatchSpecSchema, ViewerSchema } from "#proto/v1/match_pb";
+import { canonicalJson, type JsonObject, parseJson } from "./json.js";
+
+type Fields<Init> = Exclude<Init, { $typeName: string }>;
+
+export type MatchSpec = Omit<
+  Fields<MessageInitShape<typeof MatchSpecSchema>>,
+  "$typeName" | "game" | "setup" | "profile" | "seedChoice"
+> & {
+  game: string;
+  setup?: object;
+  /** What differs from the game's default profile. */
+  profile?: object;
+  /** Any text, or the 32 bytes themselves. Unset, the server draws the seed. */
+  seed?: string | Uint8Array;
+};
+
+export type Match = Omit<MatchMessage, "$typeName" | "setup" | "profile"> & {
+  setup?: JsonObject;
+  profile?: JsonObject;
+};
+
+/** Whom a read is for: a seat, someone who sees what is public, or someone who sees everything. */
+export type Viewer = number | "spectator" | "auditor";
+
+export const pack = (value: unknown, name: string) =>
+  ({ form: { case: "json", value: canonicalJson(value, name) } }) as const;
+
+/** Undefined if the payload is unset, or hidden from the viewer. */
+export const unpack = (payload: Payload | undefined): unknown =>
+  payload?.form.case === "json" ? parseJson(payload.form.value) : undefined;
+
+export function packSpec({
+  setup,
+  profile,
+  seed,
+  ...spec
+}: MatchSpec): MessageInitShape<typeof MatchSpecSchema> {
+  return {
+    ...spec,
+    setup: setup && pack(setup, "setup"),
+    profile: profile && pack(profile, "profile"),
+    seedChoice:
+      typeof seed === "string"
+        ? { case: "seed", value: seed }
+        : seed && { case: "rawSeed", value: seed },
+  };
+}
+
+export const unpackMatch = (match: MatchMessage): Match => ({
+  ...match,
+  setup: unpack(match.setup) as JsonObject | undefined,
+  profile: unpack(match.profile) as JsonObject | undefined,
+});
+
+export function packViewer(
+  viewer: Viewer,
+  asPlayed = false,
+): MessageInitShape<typeof ViewerSchema> {
+  if (typeof viewer === "number") return { role: { case: "seat", value: viewer }, asPlayed };
+  return { role: { case: viewer, value: {} }, asPlayed };
+}
