@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import signal
 import subprocess
 import time
@@ -17,10 +16,8 @@ PATIENCE_S = int(os.environ.get("TEST_PATIENCE_S", "60"))
 
 
 def make_stubs(folder):
-    protos = sorted(ROOT.glob("proto/scoresheet/v1/*.proto"))
-    plugin = f"--plugin=protoc-gen-grpc={shutil.which('grpc_python_plugin')}"
-    outputs = [f"--python_out={folder}", f"--grpc_out={folder}"]
-    subprocess.run(["protoc", "-I", ROOT / "proto", plugin, *outputs, *protos], check=True)
+    """The Python package, with what protoc makes from proto/."""
+    subprocess.run([ROOT / "tools/sdk/python/assemble.sh", folder], check=True)
 
 
 class Server:

@@ -5,6 +5,7 @@ import json
 
 from cli import Cli
 from client import AUDITOR, act
+from scoresheet import Client
 
 
 def add_game(client, name, body):
@@ -25,6 +26,9 @@ def test_legal_actions_come_in_several_replies(server, client):
     numbers = [action["i"] for action in state["legal_actions"]]
     listed = list(zip(state["legal_seats"], numbers, strict=True))
     assert listed == [(seat, i + 1) for seat in range(8) for i in range(500)]
+    with Client(server.address) as sdk:
+        legal = sdk.state("m", "auditor", legal_actions=True).legal_actions
+    assert [(each.seat, each.action["i"]) for each in legal] == listed
 
 
 def test_a_page_can_end_among_the_effects_of_one_event(client):

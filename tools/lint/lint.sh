@@ -7,7 +7,7 @@ readonly BUF_VERSION=1.66.0
 readonly RUFF_VERSION=0.16.9
 readonly CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/scoresheet
 readonly WEB=(
-  services/server/console/web tests/services/server/console tools/sdk/typescript
+  services/server/console/web tests/services/server/console tools/sdk/typescript tests/tools/sdk
   tools/lint/eslint.config.js
 )
 
@@ -69,7 +69,7 @@ lint_ruff() {
 
 lint_mypy() {
   local stubs=build/generated/python
-  mkdir -p $stubs && protoc -I proto --pyi_out=$stubs proto/scoresheet/v1/*.proto || return
+  tools/sdk/python/assemble.sh $stubs || return
   sources -name '*.py' -not -path './tests/*' |
     MYPYPATH=$stubs xargs -0 /usr/bin/python3 -m mypy --strict --cache-dir "$CACHE/mypy"
 }

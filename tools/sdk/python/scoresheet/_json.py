@@ -1,28 +1,46 @@
-"""The hash of a view, as docs/reference/reports.md gives it."""
+"""Actions and views as plain values, and the hash of a view."""
 
 import hashlib
 import json
-from decimal import Decimal
+import math
+from decimal import Context, Decimal
+from typing import Any
+
+from .v1.event_pb2 import Payload
 
 
-def number(value: float) -> str:
+def pack(value: object) -> Payload:
+    return Payload(json=json.dumps(value, allow_nan=False))
+
+
+def unpack(payload: Payload) -> Any:
+    """A payload's value. It is None if the payload is unset, or hidden from the viewer."""
+    return json.loads(payload.json) if payload.json else None
+
+
+def _number(value: float) -> str:
     """As JavaScript writes it."""
+    if not math.isfinite(value):
+        raise ValueError(f"{value} is not JSON")
     if value == 0:
         return "0"
-    digits = Decimal(repr(value)).normalize()
+    digits = Decimal(repr(value)).normalize(Context())  # The caller's context may round.
     return format(digits, "f" if -7 < digits.adjusted() < 21 else "e")
 
 
-def canonical(value: object) -> str:
+def canonical_json(value: object) -> str:
+    """The text of RFC 8785, but with all the digits of an integer."""
     if isinstance(value, dict):
-        keys = sorted(value, key=lambda key: str(key).encode("utf-16-be"))
-        return "{" + ",".join(f"{canonical(key)}:{canonical(value[key])}" for key in keys) + "}"
-    if isinstance(value, list):
-        return "[" + ",".join(map(canonical, value)) + "]"
+        fields = sorted(value.items(), key=lambda field: str(field[0]).encode("utf-16-be"))
+        pairs = (f"{canonical_json(str(key))}:{canonical_json(item)}" for key, item in fields)
+        return "{" + ",".join(pairs) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ",".join(map(canonical_json, value)) + "]"
     if isinstance(value, float):
-        return number(value)
+        return _number(value)
     return json.dumps(value, ensure_ascii=False)
 
 
 def view_hash(view: object) -> str:
-    return hashlib.sha256(canonical(view).encode()).hexdigest()
+    """The hash that the server compares with its own, to find a desync."""
+    return hashlib.sha256(canonical_json(view).encode()).hexdigest()
