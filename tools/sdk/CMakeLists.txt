@@ -38,8 +38,7 @@ add_custom_command(OUTPUT ${wheel}
   DEPENDS ${sources} ${protos} ${CMAKE_CURRENT_BINARY_DIR}/wheel/pyproject.toml
   COMMENT "Building the Python wheel")
 
-file(GLOB lua CONFIGURE_DEPENDS lua/scoresheet.lua)
 add_custom_target(sdk_packages ALL
-  COMMAND ${run} copy_if_different ${tarball} ${lua} ${packages}
+  COMMAND ${run} copy_if_different ${CMAKE_CURRENT_SOURCE_DIR}/lua/scoresheet.lua ${packages}
   DEPENDS ${tarball} ${wheel})
 add_dependencies(sdk_packages services_server_console_types)
