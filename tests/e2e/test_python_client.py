@@ -12,6 +12,8 @@ from cli import Cli
 from harness import ROOT
 from link import Link
 from scoresheet import Client, aio, pack, view_hash
+from scoresheet.v1.access_service_pb2 import GetCallerRequest
+from scoresheet.v1.challenge_service_pb2 import CreateChallengeRequest
 from scoresheet.v1.determinism_service_pb2 import FindDesyncRequest, VerifyRequest
 from scoresheet.v1.event_pb2 import END_REASON_AGREED, END_REASON_TIMEOUT, Answer, NewEvent
 from scoresheet.v1.log_service_pb2 import ImportedMatch
@@ -162,6 +164,10 @@ def test_tokens(tmp_path):
     with KeyedServer(tmp_path) as server:
         with Client(server.address, server.token("backend") + "\n") as backend:
             token = backend.issue_token(backend.create("chess", match="m").match, 0)
+            backend.call(CreateChallengeRequest(challenge={"challenge": "daily", "game": "runes"}))
+            runner = backend.issue_challenge_token("daily", "ann")
+        with Client(server.address, runner) as ann:
+            assert ann.call(GetCallerRequest()).challenge == "daily"
         with Client(server.address, token) as player, pytest.raises(scoresheet.NotAllowed):
             player.join("m", 1)
         for bad in (server.token("backend", exp=1), lambda: "a.b.c"):

@@ -104,6 +104,16 @@ class Client:
         reply: access.IssueTokenResponse = await self._connection.call(request)
         return reply.token
 
+    async def issue_challenge_token(
+        self, challenge: str, subject: str, *, lifetime_s: int = 0
+    ) -> str:
+        """A token with which `subject` may play a challenge."""
+        request = access.IssueTokenRequest(
+            challenge=challenge, subject=subject, lifetime_s=lifetime_s
+        )
+        reply: access.IssueTokenResponse = await self._connection.call(request)
+        return reply.token
+
     async def match(self, match: str, viewer: Viewer = "spectator") -> Match:
         """A match's header and progress."""
         request = replay.GetMatchRequest(match=match, viewer=pack_viewer(viewer))

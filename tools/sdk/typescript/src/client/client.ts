@@ -7,13 +7,21 @@ import type {
 } from "@bufbuild/protobuf";
 import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
 import { AccessService } from "#proto/v1/access_service_pb";
+import { ChallengeService, type GetLeaderboardResponse } from "#proto/v1/challenge_service_pb";
 import { type ImportedMatchSchema, type ImportResult, LogService } from "#proto/v1/log_service_pb";
 import { type FeedItem, ReplayService } from "#proto/v1/replay_service_pb";
 import { type CallOptions, Connection, type ConnectionOptions } from "./connection.js";
 import { present, ScoresheetError } from "./errors.js";
 import type { JsonObject } from "./json.js";
 import type { OutboxStorage } from "./outbox.js";
-import { type Match, type MatchSpec, packSpec, packViewer, unpackMatch } from "./plain.js";
+import {
+  type Challenge,
+  type Match,
+  type MatchSpec,
+  packSpec,
+  packViewer,
+  unpackTerms,
+} from "./plain.js";
 import {
   type ReadOptions,
   readState,
@@ -23,6 +31,7 @@ import {
   watch,
   type WatchOptions,
 } from "./reading.js";
+import { parseRun } from "./run-file.js";
 import { Referee, Seat } from "./senders.js";
 
 export interface ClientOptions extends ConnectionOptions {
@@ -75,7 +84,7 @@ export class Client {
   async create(spec: MatchSpec): Promise<Match> {
     const named = packSpec({ ...spec, match: spec.match || bytesToHex(randomBytes(16)) });
     const reply = await this.#connection.call(LogService.method.createMatch, { spec: named });
-    return unpackMatch(present(reply.match));
+    return unpackTerms(present(reply.match));
   }
 
   /** Takes a seat, and first sends any of its events that an earlier page left unsent. */
@@ -99,11 +108,21 @@ export class Client {
     return (await this.#connection.call(AccessService.method.issueToken, request)).token;
   }
 
+  /** A token with which `subject` may play a challenge. */
+  async issueChallengeToken(
+    challenge: string,
+    subject: string,
+    options: { lifetimeS?: number } = {},
+  ): Promise<string> {
+    const request = { ...options, challenge, subject };
+    return (await this.#connection.call(AccessService.method.issueToken, request)).token;
+  }
+
   /** A match's header and progress. */
   async match(match: string, options: Omit<ReadOptions, "legalActions"> = {}): Promise<Match> {
     const request = { match, viewer: packViewer(options.viewer ?? "spectator", options.asPlayed) };
     const reply = await this.#connection.call(ReplayService.method.getMatch, request, options);
-    return unpackMatch(present(reply.match));
+    return unpackTerms(present(reply.match));
   }
 
   state<View = JsonObject, Action = JsonObject>(
@@ -147,6 +166,30 @@ export class Client {
     for await (const page of pages) result ??= page.results[0];
     if (result?.error) throw ScoresheetError.refusal(result.error);
     return present(result);
+  }
+
+  /** A challenge's terms, from which an offline run starts. */
+  async challenge(challenge: string): Promise<Challenge> {
+    const reply = await this.#connection.call(ChallengeService.method.getChallenge, { challenge });
+    return { ...unpackTerms(present(reply.challenge)), triesLeft: reply.triesLeft };
+  }
+
+  /** Stores an offline run, from its match file. A retry is a `duplicate`, and uses no try. */
+  async uploadRun(matchFile: string, options?: { signal?: AbortSignal }): Promise<ImportResult> {
+    return this.importMatch(parseRun(matchFile), options);
+  }
+
+  /** The best places, or those `around` a player's. */
+  leaderboard(
+    challenge: string,
+    { limit, around }: { limit?: number; around?: string } = {},
+  ): Promise<GetLeaderboardResponse> {
+    const start = around === undefined ? undefined : ({ case: "around", value: around } as const);
+    return this.#connection.call(ChallengeService.method.getLeaderboard, {
+      challenge,
+      limit,
+      start,
+    });
   }
 
   /** Makes any unary call of the API, such as `LogService.method.signReceipt`. */

@@ -12,7 +12,7 @@ export {
 export { type ReasonName, ScoresheetError } from "./errors.js";
 export { canonicalJson, type Json, type JsonObject, parseJson, viewHash } from "./json.js";
 export type { OutboxStorage } from "./outbox.js";
-export { type Match, type MatchSpec, unpack, type Viewer } from "./plain.js";
+export { type Challenge, type Match, type MatchSpec, pack, unpack, type Viewer } from "./plain.js";
 export type {
   LegalAction,
   ReadOptions,

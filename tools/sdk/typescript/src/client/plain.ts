@@ -1,6 +1,7 @@
 // The API's messages, with plain values in place of their payloads.
 
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { Challenge as ChallengeMessage } from "#proto/v1/challenge_service_pb";
 import type { Payload } from "#proto/v1/event_pb";
 import type { Match as MatchMessage, MatchSpecSchema, ViewerSchema } from "#proto/v1/match_pb";
 import { canonicalJson, type JsonObject, parseJson } from "./json.js";
@@ -19,15 +20,21 @@ export type MatchSpec = Omit<
   seed?: string | Uint8Array;
 };
 
-export type Match = Omit<MatchMessage, "$typeName" | "setup" | "profile"> & {
-  setup?: JsonObject;
-  profile?: JsonObject;
-};
+interface Terms<Value> {
+  setup?: Value;
+  profile?: Value;
+}
+
+type WithPlainTerms<Message> = Omit<Message, "$typeName" | "setup" | "profile"> & Terms<JsonObject>;
+
+export type Match = WithPlainTerms<MatchMessage>;
+
+export type Challenge = WithPlainTerms<ChallengeMessage> & { triesLeft?: number };
 
 /** Whom a read is for: a seat, someone who sees what is public, or someone who sees everything. */
 export type Viewer = number | "spectator" | "auditor";
 
-export const pack = (value: unknown, name: string) =>
+export const pack = (value: unknown, name?: string) =>
   ({ form: { case: "json", value: canonicalJson(value, name) } }) as const;
 
 /** Undefined if the payload is unset, or hidden from the viewer. */
@@ -51,10 +58,12 @@ export function packSpec({
   };
 }
 
-export const unpackMatch = (match: MatchMessage): Match => ({
-  ...match,
-  setup: unpack(match.setup) as JsonObject | undefined,
-  profile: unpack(match.profile) as JsonObject | undefined,
+export const unpackTerms = <Message extends Terms<Payload>>(
+  message: Message,
+): WithPlainTerms<Message> => ({
+  ...message,
+  setup: unpack(message.setup) as JsonObject | undefined,
+  profile: unpack(message.profile) as JsonObject | undefined,
 });
 
 export function packViewer(
