@@ -18,6 +18,7 @@ class Link:
         self.whole = threading.Event()
         self.whole.set()
         self.marker = None
+        self.loses_replies = False
         threading.Thread(target=self._accept, daemon=True).start()
 
     def __enter__(self):
@@ -52,7 +53,7 @@ class Link:
         self.whole.wait()
         with near, suppress(OSError), self._connect() as far:
             near.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            back = threading.Thread(target=self._forward, args=[far, near], daemon=True)
+            back = threading.Thread(target=self._forward, args=[far, near, True], daemon=True)
             back.start()
             self._forward(near, far)
             back.join()
@@ -67,9 +68,11 @@ class Link:
         far.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         return far
 
-    def _forward(self, source, sink):
+    def _forward(self, source, sink, replies=False):
         with suppress(OSError):
             while data := source.recv(1 << 16):
+                if replies and self.loses_replies:
+                    continue
                 if (marker := self.marker) and marker in data:
                     sink.sendall(data[: data.index(marker)])
                     data = data[data.index(marker) :]

@@ -48,9 +48,16 @@ export default typescript.config(
     files: ["tests/**/*.js"],
     languageOptions: {
       globals: Object.fromEntries(
-        ["AbortSignal", "URL", "document", "fetch", "getComputedStyle", "process", "window"].map(
-          (name) => [name, "readonly"],
-        ),
+        [
+          "AbortController",
+          "AbortSignal",
+          "URL",
+          "document",
+          "fetch",
+          "getComputedStyle",
+          "process",
+          "window",
+        ].map((name) => [name, "readonly"]),
       ),
     },
   },

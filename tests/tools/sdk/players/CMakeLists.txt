@@ -1,0 +1,1 @@
+scoresheet_program(. test-player tools_client)
