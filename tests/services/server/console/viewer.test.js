@@ -4,7 +4,6 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { after } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { button, eventually, field, fitsItsWidth, PHONE, shows, suite } from "./browser.js";
 import { ROOT } from "./server.js";
@@ -31,14 +30,15 @@ async function listen() {
     site.contacts.push(request.url);
     response.setHeader("Content-Type", "text/html").end(site.page);
   });
-  http.on("connection", () => site.contacts.push("tcp"));
+  http.on("connection", (socket) => {
+    site.contacts.push("tcp");
+    socket.unref();
+  });
   await once(http.listen(0, "127.0.0.1"), "listening");
   const udp = createSocket("udp4", () => site.contacts.push("udp"));
   await once(udp.bind(http.address().port, "127.0.0.1"), "listening");
-  after(() => {
-    udp.close();
-    http.close().closeAllConnections();
-  });
+  http.unref();
+  udp.unref();
   site.host = `127.0.0.1:${http.address().port}`;
   site.url = `http://${site.host}`;
   return site;
@@ -56,14 +56,9 @@ async function hostileIn(page) {
   return frame;
 }
 
+/** Returns before the attempt begins, since that may be the end of its frame. */
 const attempt = (frame, kind, way) =>
-  frame.evaluate(
-    ([kind, way]) =>
-      void Promise.resolve()
-        .then(window[kind][way])
-        .catch(() => {}),
-    [kind, way],
-  );
+  frame.evaluate(([kind, way]) => void setTimeout(window[kind][way], 50), [kind, way]);
 const waysOf = (frame, kind) => frame.evaluate((kind) => Object.keys(window[kind]), kind);
 
 async function prepare(server) {
@@ -145,35 +140,28 @@ suite("a studio's viewer", { keys: true, configure, prepare }, (server, test) =>
     friend.page = HOSTILE.replace('"TARGET"', `"${control.host}"`);
     const page = await context.newPage();
     await page.goto(friend.url);
-    for (const [way, contact] of Object.entries({ preconnect: "tcp", webrtc: "udp" })) {
-      await attempt(page, "requests", way);
-      await eventually(() => control.contacts.includes(contact), true);
-    }
     for (const way of await waysOf(page, "requests")) await attempt(page, "requests", way);
-    await attempt(page, "navigations", "self");
-    const paths = ["/fetch", "/beacon", "/image", "/style", "/frame", "/self"];
+    await attempt(page, "exits", "webrtc in a frame");
+    const paths = ["/fetch", "/beacon", "/image", "/style", "/frame", "/prefetch", "udp"];
     await eventually(() => paths.filter((path) => !control.contacts.includes(path)), []);
   });
 
   test("a hostile page reaches no network", async (_, context) => {
     const token = seatToken("cards");
-    const page = await openCards(context, token);
-    let frame = await hostileIn(page);
-    await button(frame, "Press").click();
-    for (const way of await waysOf(frame, "requests")) await attempt(frame, "requests", way);
-    await setTimeout(4 * SETTLE_MS);
-    assert.deepEqual(target.contacts, []);
-
-    for (const way of await waysOf(frame, "navigations")) {
-      await page.reload();
-      frame = await hostileIn(page);
+    const tryWays = async (kind, choose) => {
+      const page = await openCards(context, token);
+      const frame = await hostileIn(page);
       await button(frame, "Press").click();
-      await attempt(frame, "navigations", way);
+      const ways = await waysOf(frame, "exits");
+      for (const way of await choose(frame)) await attempt(frame, kind, way);
       await setTimeout(SETTLE_MS);
-      assert.deepEqual(target.contacts, [], way);
-      assert.equal(context.pages().length, 1, way);
-      assert.equal(new URL(page.url()).origin, server.url, way);
-    }
+      assert.deepEqual(target.contacts, []);
+      assert.deepEqual(context.pages().map((open) => new URL(open.url()).origin), [server.url]);
+      await page.close();
+      return ways;
+    };
+    const exits = await tryWays("requests", (frame) => waysOf(frame, "requests"));
+    for (const way of exits) await tryWays("exits", () => [way]);
   });
 
   test("a hostile page learns no token and no other seat's secret", async (_, context) => {
