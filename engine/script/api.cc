@@ -98,7 +98,7 @@ absl::Status ReadEffectField(const Call& call, std::string_view name, const Valu
   } else if (name == "value") {
     ASSIGN_OR_RETURN(const double fraction, ReadNumber(value, name));
     effect.SetValue(fraction);
-  } else if (name == "visible_to") {
+  } else if (name == "visible_to" || (name == "visibleTo" && call.script.camel_case)) {
     ASSIGN_OR_RETURN(effect.audience, ReadAudience(call, value));
   } else if (name == "details") {
     return ReadFields(value, name, [&](std::string_view detail, const Value& fact) {
@@ -228,6 +228,15 @@ absl::StatusOr<uint32_t> Roll(const Call& call, std::string_view function, std::
     return Fault(fmt::format("a match may have at most {} streams", kStreams));
   }
   return roll;
+}
+
+absl::StatusOr<uint32_t> RollDie(const Call& call, std::string_view stream, int64_t sides) {
+  RETURN_IF_ERROR(CheckLimit("a stream's name", stream.size(), kWordBytes, "bytes"));
+  if (sides < 1 || sides > UINT32_MAX) {
+    return Invalid("ctx.random needs a whole number from 1 to {}", UINT32_MAX);
+  }
+  ASSIGN_OR_RETURN(const uint32_t roll, Roll(call, "ctx.random", stream, sides));
+  return 1 + roll;
 }
 
 absl::StatusOr<double> RollFraction(const Call& call, std::string_view function) {

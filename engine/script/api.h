@@ -42,6 +42,8 @@ struct Call {
   std::string printed;
   size_t effect_bytes = 0;
   uint64_t steps = 0;
+
+  Pass pass() const { return context != nullptr ? context->pass() : Pass::kAdmission; }
 };
 
 absl::Status Emit(Call& call, const Value& effect);
@@ -60,6 +62,9 @@ inline constexpr std::string_view kRandomStream = "random";
 // kWordBytes, and `bound` is at least 1.
 absl::StatusOr<uint32_t> Roll(const Call& call, std::string_view function, std::string_view stream,
                               uint32_t bound);
+
+// ctx.random: from 1 to `sides`.
+absl::StatusOr<uint32_t> RollDie(const Call& call, std::string_view stream, int64_t sides);
 
 // Uniform in [0, 1), with 53 bits, from kRandomStream.
 absl::StatusOr<double> RollFraction(const Call& call, std::string_view function);

@@ -28,7 +28,7 @@ class ScriptBot final : public Bot {
 
     size_t choice = 0;
     const auto read = [&](const Value& result) -> absl::Status {
-      const Output output{"its choice", limits::kActionBytes, rules_.script().action_form()};
+      const Output output{"its choice", limits::kActionBytes, rules_.script().action_form};
       ASSIGN_OR_RETURN(const std::string chosen, result.ToJson(output));
       const auto found = std::ranges::find(actions, chosen);
       if (found == actions.end()) return Invalid("it must return one of `legal`");

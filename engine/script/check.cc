@@ -97,7 +97,8 @@ absl::Status CheckScript(const Ruleset& ruleset, const ConformanceOptions& optio
   const absl::Status lint = watched->runtime().Lint();
   if (!ListsLegalActions(ruleset)) {
     RETURN_IF_ERROR(lint);
-    return Invalid("the check plays the game, so the script needs a `legal_actions` function");
+    return Invalid("the check plays the game, so the script needs a `{}` function",
+                   watched->script().camel_case ? "legalActions" : "legal_actions");
   }
   watched->Catalogue(*watched->info().default_profile, /*stacks=*/1);
 

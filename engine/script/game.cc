@@ -18,12 +18,14 @@ absl::Status CheckDocument(const ScriptRuleset& rules, const Message& document,
   return CheckInput(json, name, form, rules.script().api_version);
 }
 
-absl::Status ReadActions(const Value& list, Form form, std::vector<MessagePtr>& actions) {
+absl::Status ReadActions(const Value& list, const Declarations& script,
+                         std::vector<MessagePtr>& actions) {
   if (list.type() == Value::Type::kNull) return absl::OkStatus();
   size_t bytes = 0;
   const auto add = [&](std::string_view /*name*/, const Value& action) -> absl::Status {
-    const std::string name = fmt::format("actions[{}]", actions.size() + 1);
-    ASSIGN_OR_RETURN(std::string json, action.ToJson({name, limits::kActionBytes, form}));
+    const std::string name = fmt::format("actions[{}]", script.first_index + actions.size());
+    ASSIGN_OR_RETURN(std::string json,
+                     action.ToJson({name, limits::kActionBytes, script.action_form}));
     bytes += json.size();
     if (bytes > limits::kStateBytes) {
       return Invalid("the actions may have at most {} bytes as JSON", limits::kStateBytes);
@@ -53,12 +55,12 @@ class ScriptGame : public Game {
 
   // An action is stored as its JSON.
   absl::StatusOr<std::string> Resolve(Seat /*seat*/, const Message& action) const override {
-    RETURN_IF_ERROR(CheckDocument(rules_, action, "action", script_.action_form()));
+    RETURN_IF_ERROR(CheckDocument(rules_, action, "action", script_.action_form));
     return std::string(DocumentText(action));
   }
 
   absl::Status Apply(Seat seat, std::string_view action, Context& context) override {
-    return Change(Hook::kApply, {State(), seat, JsonText{action, script_.action_form()}}, context);
+    return Change(Hook::kApply, {State(), seat, JsonText{action, script_.action_form}}, context);
   }
 
   absl::Status OnTimer(std::string_view name, Context& context) override {
@@ -110,7 +112,7 @@ class ScriptGame : public Game {
   absl::StatusOr<std::vector<MessagePtr>> LegalActions(Seat seat) const override {
     std::vector<MessagePtr> actions;
     RETURN_IF_ERROR(Ask(Hook::kLegalActions, Viewer::InSeat(seat), [&](const Value& result) {
-      return ReadActions(result, script_.action_form(), actions);
+      return ReadActions(result, script_, actions);
     }));
     return actions;
   }

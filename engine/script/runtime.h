@@ -69,11 +69,14 @@ struct Declarations {
   int64_t max_seats = 2;
   std::string profile = "{}";
   bool public_setup = false;
-  bool fractional_actions = false;
+  Form action_form = Form::kAction;
   std::bitset<kHooks.size()> hooks;
 
+  // Its language's.
+  size_t first_index = 1;
+  bool camel_case = false;
+
   bool Defines(Hook hook) const { return hooks[static_cast<size_t>(hook)]; }
-  Form action_form() const { return fractional_actions ? Form::kFractionalAction : Form::kAction; }
 };
 
 using Argument = std::variant<std::nullptr_t, int64_t, std::string_view, JsonText>;

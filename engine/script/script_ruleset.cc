@@ -84,8 +84,7 @@ absl::StatusOr<MessagePtr> ScriptRuleset::ViewAction(Seat seat, std::string_view
     return absl::OkStatus();
   };
   RETURN_IF_ERROR(Run(Hook::kViewAction,
-                      {JsonText{action, script_.action_form()}, seat, ViewerArgument(viewer)},
-                      read));
+                      {JsonText{action, script_.action_form}, seat, ViewerArgument(viewer)}, read));
   return shown;
 }
 
@@ -101,8 +100,9 @@ std::string ScriptRuleset::DescribeAction(Seat seat, std::string_view action) co
     ASSIGN_OR_RETURN(line, ReadText(result, "its result"));
     return absl::OkStatus();
   };
-  const bool described =
-      script_.Defines(Hook::kDescribe) && Run(Hook::kDescribe, {JsonText{action}, seat}, read).ok();
+  const bool is_json = action.starts_with('{');  // A damaged log is not the script's fault.
+  const bool described = is_json && script_.Defines(Hook::kDescribe) &&
+                         Run(Hook::kDescribe, {JsonText{action}, seat}, read).ok();
   return Printable(described && !line.empty() ? line : action);
 }
 

@@ -2,8 +2,6 @@
 
 #include <ctime>
 
-#include "engine/script/budgets.h"
-
 namespace scoresheet::script {
 namespace {
 
@@ -25,7 +23,7 @@ bool Watchdog::Expired() {
 
   const int64_t processor_ms = Milliseconds(CLOCK_THREAD_CPUTIME_ID);
   if (!first_processor_ms_) first_processor_ms_ = processor_ms;
-  return processor_ms - *first_processor_ms_ > kProcessorMs;
+  return processor_ms - *first_processor_ms_ > limit_ms_;
 }
 
 }  // namespace scoresheet::script

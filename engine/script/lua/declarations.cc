@@ -1,14 +1,12 @@
 #include "engine/script/lua/declarations.h"
 
-#include <algorithm>
 #include <vector>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_replace.h"
 #include "engine/core/limits.h"
 #include "engine/script/lua/stack.h"
 #include "engine/script/lua/tables.h"
 #include "engine/script/lua/values.h"
+#include "engine/script/spelling.h"
 
 namespace scoresheet::script {
 namespace {
@@ -41,40 +39,6 @@ void ReadSeatRange(lua_State* lua, Declarations& declared) {
   declared.max_seats = lua_tointeger(lua, -1);
 }
 
-// Whether so many insertions, deletions, substitutions and transpositions can make `a` into `b`.
-bool WithinEdits(std::string_view a, std::string_view b, int edits) {
-  while (!a.empty() && !b.empty() && a.front() == b.front()) {
-    a.remove_prefix(1);
-    b.remove_prefix(1);
-  }
-  if (a.empty() || b.empty()) return std::ssize(a) + std::ssize(b) <= edits;
-  if (edits == 0) return false;
-  const auto skipping = [&](size_t of_a, size_t of_b) {
-    return WithinEdits(a.substr(of_a), b.substr(of_b), edits - 1);
-  };
-  const bool transposed = a.size() > 1 && b.size() > 1 && a[0] == b[1] && a[1] == b[0];
-  return skipping(1, 0) || skipping(0, 1) || skipping(1, 1) || (transposed && skipping(2, 2));
-}
-
-bool Resembles(std::string_view name, std::string_view known) {
-  const auto letters = [](std::string_view word) {
-    return absl::AsciiStrToLower(absl::StrReplaceAll(std::string(word), {{"_", ""}}));
-  };
-  constexpr size_t kLongName = 8;
-  return WithinEdits(letters(name), letters(known), known.size() < kLongName ? 1 : 2);
-}
-
-size_t CountWord(std::string_view source, std::string_view word) {
-  const auto in_word = [&](size_t at) {
-    return at < source.size() && (absl::ascii_isalnum(source[at]) || source[at] == '_');
-  };
-  size_t count = 0;
-  for (size_t at = source.find(word); at < source.size(); at = source.find(word, at + 1)) {
-    if (!in_word(at - 1) && !in_word(at + word.size())) ++count;
-  }
-  return count;
-}
-
 }  // namespace
 
 void ReadDeclarations(lua_State* lua, Declarations& declared, HookLines& lines) {
@@ -82,7 +46,9 @@ void ReadDeclarations(lua_State* lua, Declarations& declared, HookLines& lines) 
   if (HasField(lua, "name", LUA_TSTRING)) declared.name = ToText(lua, -1);
   if (HasField(lua, "summary", LUA_TSTRING)) declared.summary = ToText(lua, -1);
   declared.public_setup = IsSet(lua, "public_setup");
-  declared.fractional_actions = declared.api_version >= 2 && IsSet(lua, "fractional_actions");
+  if (declared.api_version >= 2 && IsSet(lua, "fractional_actions")) {
+    declared.action_form = Form::kFractionalAction;
+  }
   if (HasField(lua, "profile", LUA_TTABLE)) {
     declared.profile = WriteObject(lua, -1, {"profile", limits::kProfileBytes, Form::kProfile});
   }
@@ -109,10 +75,10 @@ void CheckSpelling(lua_State* lua, std::string_view source) {
     if (PushField(lua, 1, known) != LUA_TNIL) return;
     for (const Key& key : keys) {
       const auto* name = std::get_if<std::string_view>(&key);
-      if (name == nullptr || !Resembles(*name, known)) continue;
+      if (name == nullptr || !IsMisspelling(*name, known, source)) continue;
       lua_settop(lua, 1);
       PushKey(lua, key);
-      if ((lua_rawget(lua, 1) == LUA_TFUNCTION) == is_function && CountWord(source, *name) == 1) {
+      if ((lua_rawget(lua, 1) == LUA_TFUNCTION) == is_function) {
         Fail(lua, "nothing uses its `{}`: did you mean `{}`?", Printable(*name), known);
       }
     }

@@ -7,12 +7,13 @@
 #include "absl/status/status.h"
 #include "engine/script/lua/arena.h"
 #include "engine/script/lua/meter.h"
+#include "engine/script/machine_pool.h"
 
 namespace scoresheet::script {
 
 // A Lua interpreter on a budget, whose every call starts from the same heap. The collector never
 // runs, so nothing depends on its timing. Used by one thread at a time.
-class Machine {
+class Machine final : public Pooled {
  public:
   using Work = absl::FunctionRef<void(lua_State*)>;
 
@@ -33,7 +34,7 @@ class Machine {
   absl::Status Run(Pass pass, Place place, Work work);
 
   uint64_t steps() const { return meter_.steps(); }  // Of the last `Run`.
-  size_t bytes() const { return arena_.frozen_bytes(); }
+  size_t bytes() const override { return arena_.frozen_bytes(); }
 
  private:
   static void* Reallocate(void* machine, void* block, size_t old_size, size_t size);

@@ -10,8 +10,6 @@
 
 namespace scoresheet::script {
 
-uint64_t BudgetFactor(Pass pass) { return pass == Pass::kReplay ? kReplayFactor : 1; }
-
 void Meter::Attach(lua_State* lua) {
   *static_cast<Meter**>(lua_getextraspace(lua)) = this;
   lua_sethook(lua, OnBatch, LUA_MASKCOUNT, kBatch);

@@ -60,6 +60,4 @@ inline void Charge(lua_State* lua, uint64_t steps) { Meter::Of(lua).Charge(lua, 
 inline void ChargeBytes(lua_State* lua, uint64_t bytes) { Charge(lua, 1 + bytes / 4); }
 
 // How many times the budgets of budgets.h a call gets.
-uint64_t BudgetFactor(Pass pass);
-
 }  // namespace scoresheet::script

@@ -8,11 +8,11 @@
 #include "engine/script/lua/globals_check.h"
 #include "engine/script/lua/library.h"
 #include "engine/script/lua/machine.h"
-#include "engine/script/lua/machine_pool.h"
 #include "engine/script/lua/operators.h"
 #include "engine/script/lua/plain_json.h"
 #include "engine/script/lua/stack.h"
 #include "engine/script/lua/stack_value.h"
+#include "engine/script/machine_pool.h"
 
 namespace scoresheet::script {
 namespace {
@@ -65,9 +65,9 @@ class LuaRuntime final : public Runtime {
       CheckGlobalsUnchanged(lua);
     };
 
-    const Pass pass = call.context != nullptr ? call.context->pass() : Pass::kAdmission;
     ASSIGN_OR_RETURN(std::unique_ptr<Machine> machine, Borrow());
-    absl::Status status = machine->Run(pass, {info.name, lines_[static_cast<size_t>(hook)]}, work);
+    absl::Status status =
+        machine->Run(call.pass(), {info.name, lines_[static_cast<size_t>(hook)]}, work);
     call.steps = machine->steps();
     idle_.Put(std::move(machine));
     return status;
@@ -148,14 +148,14 @@ class LuaRuntime final : public Runtime {
   Watch watch_;
   Declarations declared_;
   HookLines lines_{};
-  mutable MachinePool idle_;
+  mutable MachinePool<Machine> idle_;
 };
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Runtime>> LoadLua(std::string source, uint32_t sandbox, Pass pass,
                                                  std::string& printed) {
-  RETURN_IF_ERROR(CheckLimit("a script", source.size(), kSourceBytes, "bytes"));
+  RETURN_IF_ERROR(CheckLimit("a Lua script", source.size(), kSourceBytes, "bytes"));
   auto runtime =
       std::make_unique<LuaRuntime>(std::move(source), sandbox, LuaRuntime::Watch::kNothing);
   RETURN_IF_ERROR(runtime->Load(pass, printed));

@@ -1,4 +1,4 @@
-#include "engine/script/lua/machine_pool.h"
+#include "engine/script/machine_pool.h"
 
 #include <fmt/format.h>
 
@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kIdleBytes = 128 * limits::kMiB;
 
 struct Idle {
-  std::vector<std::unique_ptr<Machine>> machines;
+  std::vector<std::unique_ptr<Pooled>> machines;
   size_t most = 0;  // That it has held, which is what it is weighed for.
 };
 
@@ -30,26 +30,26 @@ Pools& AllPools() {
 
 }  // namespace
 
-MachinePool::MachinePool() : key_(fmt::format("{}", fmt::ptr(this))) {}
+UntypedPool::UntypedPool() : key_(fmt::format("{}", fmt::ptr(this))) {}
 
-MachinePool::~MachinePool() {
+UntypedPool::~UntypedPool() {
   Pools& pools = AllPools();
   MutexLock lock(pools.mutex);
   const std::unique_ptr<Idle> own = pools.idle.Take(key_);
   lock.Unlock();
 }
 
-std::unique_ptr<Machine> MachinePool::Take() {
+std::unique_ptr<Pooled> UntypedPool::Take() {
   Pools& pools = AllPools();
   const MutexLock lock(pools.mutex);
   Idle* own = pools.idle.Find(key_);
   if (own == nullptr || own->machines.empty()) return nullptr;
-  std::unique_ptr<Machine> machine = std::move(own->machines.back());
+  std::unique_ptr<Pooled> machine = std::move(own->machines.back());
   own->machines.pop_back();
   return machine;
 }
 
-void MachinePool::Put(std::unique_ptr<Machine> machine) {
+void UntypedPool::Put(std::unique_ptr<Pooled> machine) {
   Pools& pools = AllPools();
   const MutexLock lock(pools.mutex);
   Idle* own = pools.idle.Find(key_);
