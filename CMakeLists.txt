@@ -13,6 +13,7 @@ endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/Development.cmake)
+include(cmake/Wasmtime.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Precompiled.cmake)
 include(cmake/Calls.cmake)

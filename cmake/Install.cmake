@@ -35,13 +35,29 @@ set(include_dir ${CMAKE_INSTALL_INCLUDEDIR}/scoresheet)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Scoresheet)
 set(proto_dir ${CMAKE_INSTALL_DATADIR}/scoresheet/proto)
 
+# Wasmtime and what runs with it. Each component has a copy, so that neither needs the other.
+function(_scoresheet_install_wasm_runtime component folder)
+  install(TARGETS engine_script_wasm_compiler DESTINATION ${folder} COMPONENT ${component})
+  install(FILES ${SCORESHEET_WASM_RUNTIME}/libwasmtime.so ${SCORESHEET_WASM_RUNTIME}/quickjs.cwasm
+    DESTINATION ${folder} COMPONENT ${component})
+  file(GLOB licence ${SCORESHEET_WASMTIME}/*.dist-info/licenses/LICENSE)
+  install(FILES ${licence} DESTINATION ${folder} RENAME LICENSE.wasmtime COMPONENT ${component})
+  install(FILES ${SCORESHEET_NODE_MODULES}/quickjs-wasi/LICENSE
+    DESTINATION ${folder} RENAME LICENSE.quickjs COMPONENT ${component})
+endfunction()
+set(library_dir ${CMAKE_INSTALL_LIBDIR}/scoresheet)
+_scoresheet_install_wasm_runtime(program ${CMAKE_INSTALL_LIBEXECDIR}/scoresheet)
+_scoresheet_install_wasm_runtime(sdk ${library_dir})
+
+set_target_properties(tools_cli PROPERTIES
+  INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBEXECDIR}/scoresheet)
 install(TARGETS tools_cli COMPONENT program)
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/scoresheet COMPONENT program)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/scoresheet COMPONENT program)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME sdk)
 install(TARGETS ${installed} EXPORT Scoresheet
-  ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/scoresheet
+  ARCHIVE DESTINATION ${library_dir}
   INCLUDES DESTINATION ${include_dir})
 
 # The public API: the headers that the docs and the examples name, and those that they include.
@@ -61,7 +77,7 @@ install(DIRECTORY ${SCORESHEET_GENERATED}/scoresheet DESTINATION ${include_dir})
 install(DIRECTORY proto/scoresheet DESTINATION ${proto_dir})
 
 configure_package_config_file(cmake/ScoresheetConfig.cmake.in ScoresheetConfig.cmake
-  INSTALL_DESTINATION ${package_dir} PATH_VARS proto_dir)
+  INSTALL_DESTINATION ${package_dir} PATH_VARS proto_dir library_dir)
 write_basic_package_version_file(ScoresheetConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(EXPORT Scoresheet NAMESPACE Scoresheet:: FILE ScoresheetTargets.cmake
   DESTINATION ${package_dir})

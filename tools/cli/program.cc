@@ -1,6 +1,9 @@
 #include "tools/cli/program.h"
 
+#include <pthread.h>
+
 #include "absl/synchronization/mutex.h"
+#include "engine/core/limits.h"
 #include "engine/core/ruleset.h"
 #include "engine/core/status.h"
 #include "engine/games/builtin.h"
@@ -30,6 +33,15 @@ absl::Status AddGames(const std::vector<std::shared_ptr<const Ruleset>>& games) 
   return absl::OkStatus();
 }
 
+// A thread's stack otherwise follows `ulimit -s`, and is only 2 MiB where that is unlimited.
+void GiveThreadsRoomForScripts() {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 8 * limits::kMiB);
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
+}
+
 }  // namespace
 
 const Registry& Games() { return ProgramGames(); }
@@ -37,6 +49,7 @@ const Registry& Games() { return ProgramGames(); }
 int Main(int argc, char** argv, const std::vector<std::shared_ptr<const Ruleset>>& more_games) {
   // Debian's abseil is built to track the order of all locks, and gRPC takes many for each call.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  GiveThreadsRoomForScripts();
   if (const absl::Status added = AddGames(more_games); !added.ok()) {
     return static_cast<int>(Report(added));
   }

@@ -25,10 +25,17 @@ IMPURE = re.compile(
     r"(grpc|rocksdb/|spdlog/|sys/|absl/(random|time)/).*|.*\.grpc\.pb\.h"
     r"|chrono|ctime|filesystem|fstream|iostream|random|thread|unistd\.h"
 )
+COMPILER = "engine/script/wasm/compiler/main.cc"
 # Time limits can refuse a new event, or cut short the check of a script. No record depends on them.
 EXCUSED = {
     ("engine/script/check.h", "chrono"),
     ("engine/script/watchdog.cc", "ctime"),
+    ("engine/script/wasm/module.cc", "chrono"),
+    ("engine/script/wasm/module.cc", "thread"),
+    # WebAssembly is compiled in another process, and its memory is put back by the page.
+    *(("engine/script/wasm/module.cc", name) for name in ["sys/mman.h", "sys/wait.h", "unistd.h"]),
+    *(("engine/script/wasm/write_tracker.cc", name) for name in ["sys/mman.h", "unistd.h"]),
+    *((COMPILER, name) for name in ["iostream", "sys/resource.h", "sys/time.h"]),
 }
 
 

@@ -1,6 +1,5 @@
 # What a game installs, in build/packages. Each package is put together in a folder of its own here.
 
-find_program(NPM npm REQUIRED)
 set(packages ${PROJECT_BINARY_DIR}/packages)
 set(types ${SCORESHEET_GENERATED}/ts/scoresheet)
 set(run ${CMAKE_COMMAND} -E)

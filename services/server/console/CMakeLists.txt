@@ -1,18 +1,10 @@
 # The pages are bundled by esbuild, and the assembler embeds the bundle in the program.
 
-find_program(NPM npm REQUIRED)
-set(modules ${PROJECT_SOURCE_DIR}/node_modules)
-set(installed ${modules}/.package-lock.json)
+set(modules ${SCORESHEET_NODE_MODULES})
 set(types ${SCORESHEET_GENERATED}/ts)
 set(web ${CMAKE_CURRENT_SOURCE_DIR}/web)
 set(bundle ${CMAKE_CURRENT_BINARY_DIR}/bundle)
 set(font @fontsource-variable/inter/files/inter-latin-wght-normal.woff2)
-
-add_custom_command(OUTPUT ${installed}
-  COMMAND ${NPM} ci --prefer-offline --ignore-scripts --no-audit --no-fund --loglevel=error
-  DEPENDS ${PROJECT_SOURCE_DIR}/package-lock.json
-  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-  COMMENT "Installing the console's npm packages")
 
 file(GLOB protos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/scoresheet/*/v1/*.proto
   ${PROJECT_SOURCE_DIR}/proto/scoresheet/v1/*.proto)
@@ -22,7 +14,7 @@ add_custom_command(OUTPUT types.stamp
   COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR}/proto --plugin=${modules}/.bin/protoc-gen-es
     --es_out=target=js+dts,import_extension=js:${types} ${protos}
   COMMAND ${CMAKE_COMMAND} -E touch types.stamp
-  DEPENDS ${installed} ${protos}
+  DEPENDS npm_packages ${PROJECT_SOURCE_DIR}/package-lock.json ${protos}
   COMMENT "Generating the API's TypeScript")
 add_custom_target(services_server_console_types DEPENDS types.stamp)
 add_dependencies(generated_sources services_server_console_types)
