@@ -8,11 +8,15 @@
 #include "engine/core/status.h"
 #include "engine/script/budgets.h"
 #include "engine/script/fault.h"
+#include "engine/script/js/runtime.h"
 #include "engine/script/lua/runtime.h"
 #include "engine/script/script_ruleset.h"
+#include "engine/script/wasm/runtime.h"
 
 namespace scoresheet {
 namespace {
+
+constexpr uint32_t kLastSandbox = kJavaScriptSandbox;
 
 absl::Status CheckDeclarations(const script::Declarations& declared) {
   const auto fault = [](std::string_view cause) {
@@ -23,8 +27,8 @@ absl::Status CheckDeclarations(const script::Declarations& declared) {
   }
   if (declared.min_seats < 1 || declared.min_seats > declared.max_seats ||
       declared.max_seats > limits::kSeats) {
-    return fault(fmt::format(
-        "`seats` must be from 1 to {}, as a number or as {{ min = 2, max = 4 }}", limits::kSeats));
+    return fault(fmt::format("`seats` must be from 1 to {}, as a number or as a `min` and a `max`",
+                             limits::kSeats));
   }
   if (!declared.Defines(script::Hook::kInit)) return fault("it needs an `init` function");
   if (!declared.Defines(script::Hook::kApply)) return fault("it needs an `apply` function");
@@ -33,18 +37,34 @@ absl::Status CheckDeclarations(const script::Declarations& declared) {
 
 absl::StatusOr<std::unique_ptr<script::Runtime>> LoadRuntime(std::string source, uint32_t sandbox,
                                                              Pass pass, std::string& printed) {
-  switch (sandbox) {
-    case 1:
-    case 2:
+  RETURN_IF_ERROR(CheckLimit("a script", source.size(), limits::kScriptBytes, "bytes"));
+  switch (LanguageOf(sandbox)) {
+    case v1::LANGUAGE_LUA:
       return script::LoadLua(std::move(source), sandbox, pass, printed);
+    case v1::LANGUAGE_WASM:
+      return script::LoadWasm(source, pass, printed);
+    case v1::LANGUAGE_JAVASCRIPT:
+      return script::LoadJavaScript(std::move(source), pass, printed);
     default:
       return Refuse(v1::REASON_UNKNOWN_GAME,
                     "the script needs sandbox {}, and this build has only 1 to {}", sandbox,
-                    kNewestSandbox);
+                    kLastSandbox);
   }
 }
 
 }  // namespace
+
+absl::StatusOr<uint32_t> NewestSandbox(v1::Language language) {
+  if (!v1::Language_IsValid(language)) return Invalid("language: this build has no such language");
+  if (language == v1::LANGUAGE_WASM) return kWasmSandbox;
+  return language == v1::LANGUAGE_JAVASCRIPT ? kJavaScriptSandbox : kLuaSandbox;
+}
+
+v1::Language LanguageOf(uint32_t sandbox) {
+  if (sandbox == 1 || sandbox == kLuaSandbox) return v1::LANGUAGE_LUA;
+  if (sandbox == kWasmSandbox) return v1::LANGUAGE_WASM;
+  return sandbox == kJavaScriptSandbox ? v1::LANGUAGE_JAVASCRIPT : v1::LANGUAGE_UNSPECIFIED;
+}
 
 absl::Status CheckGameName(std::string_view name) {
   const auto allowed = [](char letter) {
@@ -65,7 +85,7 @@ ScriptVersion ScriptVersion::Of(std::string_view source, uint32_t sandbox) {
 
 std::optional<ScriptVersion> ScriptVersion::Parse(std::string_view version) {
   ScriptVersion parsed{.hash = std::string(version.substr(0, version.find('-')))};
-  for (parsed.sandbox = 1; parsed.sandbox <= kNewestSandbox; ++parsed.sandbox) {
+  for (parsed.sandbox = 1; parsed.sandbox <= kLastSandbox; ++parsed.sandbox) {
     if (parsed.hash.size() == 2 * sizeof(Bytes32) && parsed.ToString() == version) return parsed;
   }
   return std::nullopt;

@@ -1,4 +1,4 @@
-// Rulesets that are scripts. docs/reference/lua.md has the API, the sandbox and its budgets.
+// Rulesets that are scripts. docs/reference/rules.md has their API, and links to each sandbox.
 
 #pragma once
 
@@ -12,20 +12,27 @@
 
 #include "absl/status/statusor.h"
 #include "engine/core/ruleset.h"
+#include "scoresheet/v1/ruleset.pb.h"
 
 namespace scoresheet {
 
 // A sandbox's number names a runtime, and all that a script can observe in it: the rules API, the
-// library, the order of keys and the budgets. A match pins it, as it pins the script. 1 and 2 are
-// Lua's.
-inline constexpr uint32_t kNewestSandbox = 2;
+// library, the order of keys and the budgets. A match pins it, as it pins the script. These are the
+// newest of each language; 1 is Lua's too.
+inline constexpr uint32_t kLuaSandbox = 2;
+inline constexpr uint32_t kWasmSandbox = 3;
+inline constexpr uint32_t kJavaScriptSandbox = 4;
 
-// "HASH" in sandbox 1, and "HASH-2" in sandbox 2.
+// The sandbox that a new script gets. Unspecified is Lua.
+absl::StatusOr<uint32_t> NewestSandbox(v1::Language language);
+v1::Language LanguageOf(uint32_t sandbox);  // Unspecified if this build lacks the sandbox.
+
+// "HASH" in sandbox 1, "HASH-2" in sandbox 2, and so on.
 struct ScriptVersion {
   std::string hash;  // The SHA-256 of the source, in hex.
-  uint32_t sandbox = kNewestSandbox;
+  uint32_t sandbox = kLuaSandbox;
 
-  static ScriptVersion Of(std::string_view source, uint32_t sandbox = kNewestSandbox);
+  static ScriptVersion Of(std::string_view source, uint32_t sandbox);
 
   // Empty unless `ToString` could have given it.
   static std::optional<ScriptVersion> Parse(std::string_view version);
@@ -46,7 +53,7 @@ using ScriptObserver = std::function<void(const ScriptReport&)>;
 // The ruleset's messages are v1::Document. A byte order mark and CRLF line ends are accepted. An
 // error names the line. For a script that has been loaded before, `pass` is kReplay.
 absl::StatusOr<std::shared_ptr<const Ruleset>> LoadScript(std::string source,
-                                                          uint32_t sandbox = kNewestSandbox,
+                                                          uint32_t sandbox = kLuaSandbox,
                                                           Pass pass = Pass::kAdmission,
                                                           ScriptObserver observer = nullptr);
 

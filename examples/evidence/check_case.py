@@ -96,9 +96,10 @@ def start_chain(opening: Json) -> bytes:
     header = opening["header"]
     commitment = sha256(b"scoresheet.seed.v1", raw(header, "salt"), raw(header, "seed"))
     require(commitment == raw(opening, "seed_commitment"), "the seed commitment")
-    if "script" in opening:
+    if "script" in opening or "module" in opening:
         script_hash = header["version"].partition("-")[0]  # The rest names its sandbox.
-        require(sha256(opening["script"].encode()).hex() == script_hash, "the script")
+        script = opening.get("script", "").encode() + b64decode(opening.get("module", ""))
+        require(sha256(script).hex() == script_hash, "the script")
     hashes = [identity_hash(identity) for identity in opening.get("identities", [])]
     swaps, origin, seed_source = (names.index(header[field]) + 1 for field, names in ENUMS.items())
     return sha256(

@@ -87,6 +87,10 @@ absl::StatusOr<std::shared_ptr<const Ruleset>> LoadStored(const Store& store, st
   ASSIGN_OR_RETURN(StoredScript stored, ReadScript(store, version));
   const std::optional<ScriptVersion> named = ScriptVersion::Parse(version);
   if (!named) return Damaged("{} is no version of a script", Quote(version));
+  if (LanguageOf(named->sandbox) != LanguageOf(stored.sandbox)) {
+    return Refuse(v1::REASON_UNKNOWN_GAME, "{} has no version {}: that script runs in sandbox {}",
+                  name, version, stored.sandbox);
+  }
   auto script = LoadScript(std::move(stored.source), named->sandbox, Pass::kReplay, LogFault);
   if (!script.ok()) return Within(fmt::format("stored script {}", version), script.status());
   if ((*script)->info().version != version || (*script)->info().name != name) {
@@ -170,7 +174,8 @@ absl::StatusOr<v1::AddRulesetResponse> ScriptRegistry::AddRuleset(
   RETURN_IF_ERROR(CheckLimit("a script", request.source().size(), limits::kScriptBytes, "bytes"));
 
   // Stored bytes are a rollback. They keep the sandbox that they came with, and skip the check.
-  ScriptVersion version = ScriptVersion::Of(request.source());
+  ASSIGN_OR_RETURN(const uint32_t newest, NewestSandbox(request.language()));
+  ScriptVersion version = ScriptVersion::Of(request.source(), newest);
   ASSIGN_OR_RETURN(const auto known, store_.Get(Table::kScripts, ScriptKey(version.hash)));
   if (known) {
     ASSIGN_OR_RETURN(const StoredScript stored, ReadScript(store_, version.hash));

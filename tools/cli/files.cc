@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "engine/core/limits.h"
 #include "engine/core/payload.h"
@@ -101,8 +103,21 @@ absl::StatusOr<std::string> ReadTextFile(const std::string& path, std::string_vi
   return text;
 }
 
+v1::Language LanguageOfFile(const std::string& path) {
+  const std::string extension = absl::AsciiStrToLower(fs::path(path).extension().string());
+  if (extension == ".lua") return v1::LANGUAGE_LUA;
+  if (extension == ".wasm") return v1::LANGUAGE_WASM;
+  return extension == ".js" || extension == ".mjs" ? v1::LANGUAGE_JAVASCRIPT
+                                                   : v1::LANGUAGE_UNSPECIFIED;
+}
+
 absl::StatusOr<std::string> ReadScriptSource(const std::string& path) {
-  return ReadDecoded(path, "a script", limits::kScriptBytes);
+  for (const char* extension : {".ts", ".mts", ".cts", ".tsx", ".cjs"}) {
+    if (!absl::EndsWithIgnoreCase(path, extension)) continue;
+    return Invalid("{}: bundle it first, with `npx scoresheet-rules build`", path);
+  }
+  const auto read = LanguageOfFile(path) == v1::LANGUAGE_WASM ? ReadSmallFile : ReadDecoded;
+  return read(path, "a script", limits::kScriptBytes);
 }
 
 bool IsMissingOrEmpty(const std::string& path) {

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "scoresheet/v1/event.pb.h"
+#include "scoresheet/v1/ruleset.pb.h"
 
 namespace scoresheet::cli {
 
@@ -20,6 +21,9 @@ absl::StatusOr<std::string> ReadTextFile(const std::string& path, std::string_vi
 
 // A script's source. A UTF-8 file keeps every byte, since they name its version.
 absl::StatusOr<std::string> ReadScriptSource(const std::string& path);
+
+// By its extension. Unspecified for any other, which as a script is Lua.
+v1::Language LanguageOfFile(const std::string& path);
 
 // Whether there is nothing at `path`, or only something empty.
 bool IsMissingOrEmpty(const std::string& path);

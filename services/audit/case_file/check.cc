@@ -99,7 +99,7 @@ class CaseChecker {
     if (AsBytes(chain_) != header.chain_start()) {
       return Damaged("the header does not give the start of the chain");
     }
-    ASSIGN_OR_RETURN(const Ruleset* rules, Rules(opening.script()));
+    ASSIGN_OR_RETURN(const Ruleset* rules, Rules(opening.script() + opening.module()));
     ASSIGN_OR_RETURN(Terms terms, match_.TermsUnder(*rules));
     ASSIGN_OR_RETURN(fold_, Fold::Start(std::move(terms), nullptr, Pass::kReplay));
     if (fold_->digest() != header.start_digest()) {

@@ -7,6 +7,7 @@
 #include "engine/core/chain.h"
 #include "engine/core/json.h"
 #include "engine/core/status.h"
+#include "engine/script/script.h"
 #include "services/audit/case_file/format.h"
 #include "services/determinism/check_match.h"
 #include "services/log/receipts.h"
@@ -121,7 +122,8 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
       wanted.set_game(header.game());
       wanted.set_version(header.version());
       ASSIGN_OR_RETURN(const v1::GetScriptResponse script, dependencies_.scripts.GetScript(wanted));
-      opening.set_script(script.source());
+      const bool is_text = LanguageOf(script.sandbox()) != v1::LANGUAGE_WASM;
+      *(is_text ? opening.mutable_script() : opening.mutable_module()) = script.source();
     }
     return opening;
   }

@@ -49,8 +49,10 @@ bool IsWithin(std::string_view path, std::string_view field) {
 }
 
 // Adding stored bytes again is a rollback, so they keep the sandbox that they came with.
-absl::StatusOr<uint32_t> SandboxOnceAdded(const Registry& registry, std::string_view source) {
-  const ScriptVersion fresh = ScriptVersion::Of(source);
+absl::StatusOr<uint32_t> SandboxOnceAdded(const Registry& registry,
+                                          const v1::PreviewRequest& request) {
+  ASSIGN_OR_RETURN(const uint32_t newest, NewestSandbox(request.language()));
+  const ScriptVersion fresh = ScriptVersion::Of(request.script(), newest);
   ASSIGN_OR_RETURN(const Registry::Versions games, registry.ListVersions());
   for (const auto& [name, versions] : games) {
     for (const std::string& version : versions) {
@@ -87,7 +89,7 @@ absl::StatusOr<Patch> Patch::Read(const Registry& registry, std::string game,
 
 absl::Status Patch::ReadRules(const Registry& registry, const v1::PreviewRequest& request) {
   if (request.has_script()) {
-    ASSIGN_OR_RETURN(const uint32_t sandbox, SandboxOnceAdded(registry, request.script()));
+    ASSIGN_OR_RETURN(const uint32_t sandbox, SandboxOnceAdded(registry, request));
     ASSIGN_OR_RETURN(script_, LoadScript(request.script(), sandbox));
     rules_ = script_.get();
     if (game_.empty()) game_ = rules_->info().name;

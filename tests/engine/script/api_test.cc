@@ -242,7 +242,7 @@ TEST(Api, WhatIsPrintedGoesToTheObserverAndNeverIntoAnError) {
   std::vector<std::string> printed;
   const auto rules = Must(LoadScript(
       "print('loads') " + ScriptWith("for i = 1, action.n do print('ace', i, {}) end error('no')"),
-      kNewestSandbox, Pass::kAdmission,
+      kLuaSandbox, Pass::kAdmission,
       [&](const ScriptReport& report) { printed.emplace_back(report.printed); }));
   Table table = Must(Table::Start(*rules, Table::Options{}));
   EXPECT_EQ(MessageOf(table.Act(0, R"({"n":2})")), "the script failed in apply at line 1: no");

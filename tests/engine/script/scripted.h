@@ -20,7 +20,7 @@ inline std::string ScriptWith(const std::string& body, const std::string& more =
 // One match of a script.
 struct Scripted {
   explicit Scripted(std::string source, const Table::Options& options = {},
-                    uint32_t sandbox = kNewestSandbox)
+                    uint32_t sandbox = kLuaSandbox)
       : rules(Must(LoadScript(std::move(source), sandbox))),
         table(Must(Table::Start(*rules, options))) {}
 
@@ -32,7 +32,7 @@ struct Scripted {
   Table table;
 };
 
-inline absl::Status ApplyOnce(const std::string& body, uint32_t sandbox = kNewestSandbox) {
+inline absl::Status ApplyOnce(const std::string& body, uint32_t sandbox = kLuaSandbox) {
   return Scripted(ScriptWith(body), {}, sandbox).table.Act(0, "{}");
 }
 

@@ -147,6 +147,7 @@ class PreviewCommand final : public ClientCommand {
     if (!rules_version_.empty()) request.set_version(rules_version_);
     if (!rules_path_.empty()) {
       ASSIGN_OR_RETURN(*request.mutable_script(), ReadScriptSource(rules_path_));
+      request.set_language(LanguageOfFile(rules_path_));
     }
     return request;
   }

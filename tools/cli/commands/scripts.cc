@@ -17,7 +17,8 @@ struct ScriptFile {
 
 absl::StatusOr<ScriptFile> ReadScriptFile(const std::string& path, ScriptOutput& output) {
   ASSIGN_OR_RETURN(std::string source, ReadScriptSource(path));
-  auto ruleset = LoadScript(source, kNewestSandbox, Pass::kAdmission, output.Observer());
+  ASSIGN_OR_RETURN(const uint32_t sandbox, NewestSandbox(LanguageOfFile(path)));
+  auto ruleset = LoadScript(source, sandbox, Pass::kAdmission, output.Observer());
   output.ShowBeside(ruleset.status());
   if (!ruleset.ok()) return Within(path, ruleset.status());
   return ScriptFile{std::move(source), *std::move(ruleset)};
@@ -89,7 +90,7 @@ class CheckOptions {
 class RulesAddCommand final : public ClientCommand {
  public:
   void DeclareOptions(Arguments& arguments) override {
-    arguments.Path("[FILE]", path_, "A Lua script; - is standard input");
+    arguments.Path("[FILE]", path_, "A .js, .wasm or .lua file; - is Lua on standard input");
     arguments.Text("--log-only NAME", log_only_, "Instead, add a game that has no rules here");
     arguments.Switch("--draft", draft_, "Store it, but give it only to matches that name it");
     arguments.Path("--viewer PAGE", viewer_path_, "HTML: the page that draws it in the console");
@@ -112,6 +113,7 @@ class RulesAddCommand final : public ClientCommand {
       ASSIGN_OR_RETURN(ScriptFile script, ReadScriptFile(path_, output_));
       if (!no_check_ && !Passes(*script.ruleset, options)) return Exit::kFinding;
       request.set_source(std::move(script.source));
+      request.set_language(LanguageOfFile(path_));
     }
     RETURN_IF_ERROR(Connect(StoreUse::kCreate));
     ASSIGN_OR_RETURN(const auto added, client().Call(request));
@@ -152,7 +154,7 @@ class RulesAddCommand final : public ClientCommand {
   bool Passes(const Ruleset& script, const ConformanceOptions& options) {
     const bool playable = ListsLegalActions(script);
     if (!playable)
-      Remark("{} has no `legal_actions`, so the check reads it without playing it.", path_);
+      Remark("{} lists no legal actions, so the check reads it without playing it.", path_);
     const absl::Status verdict = playable ? Play(script, options) : CheckSilentFaults(script);
     if (verdict.ok()) return true;
     output_.ShowBeside(verdict);
@@ -195,7 +197,7 @@ class RulesAddCommand final : public ClientCommand {
 class RulesCheckCommand final : public ClientCommand {
  public:
   void DeclareOptions(Arguments& arguments) override {
-    arguments.Path("FILE", path_, "A Lua script; - is standard input");
+    arguments.Path("FILE", path_, "A .js, .wasm or .lua file; - is Lua on standard input");
     check_.Declare(arguments);
   }
 
@@ -234,9 +236,9 @@ class RulesCheckCommand final : public ClientCommand {
 }  // namespace
 
 void AddScripts(CommandLine& commands) {
-  commands.Add("rules add", "Check a Lua script, and store it as the newest version of its game",
+  commands.Add("rules add", "Check a script, and store it as the newest version of its game",
                "rules add examples/lua/nim.lua", std::make_unique<RulesAddCommand>());
-  commands.Add("rules check", "Play a Lua script and look for faults; it needs no server or store",
+  commands.Add("rules check", "Play a script and look for faults; it needs no server or store",
                "rules check examples/lua/nim.lua", std::make_unique<RulesCheckCommand>());
 }
 

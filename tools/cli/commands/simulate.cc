@@ -94,7 +94,7 @@ class SimulateCommand final : public ClientCommand {
     arguments.Switch("--quiet", quiet_, "Print only the summary and the table of outcomes");
     patience_.Declare(arguments);
     arguments.Path("--compare PATCH", patch_path_,
-                   "Store nothing: play each seed with and without this JSON patch or .lua script");
+                   "Store nothing: play each seed with and without this JSON patch or script");
   }
 
   absl::StatusOr<Exit> Run() override {

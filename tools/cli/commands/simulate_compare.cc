@@ -16,7 +16,8 @@ namespace {
 absl::StatusOr<std::shared_ptr<const Ruleset>> ReadOtherRules(const Ruleset& present,
                                                               const std::string& path) {
   ASSIGN_OR_RETURN(std::string source, ReadScriptSource(path));
-  auto rules = LoadScript(std::move(source));
+  ASSIGN_OR_RETURN(const uint32_t sandbox, NewestSandbox(LanguageOfFile(path)));
+  auto rules = LoadScript(std::move(source), sandbox);
   RETURN_IF_ERROR(Within(path, rules.status()));
   if (present.info().sandbox == 0 || (*rules)->info().name != present.info().name) {
     return Invalid("{}: it is not a version of {}", path, Quote(present.info().name));
@@ -93,7 +94,7 @@ void PrintTrialTable(const TrialResult& result) {
 absl::Status CompareWithPatch(const TrialArm& without, const std::string& patch_path, bool json) {
   TrialArm with = without;
   std::shared_ptr<const Ruleset> script;
-  if (patch_path.ends_with(".lua")) {
+  if (LanguageOfFile(patch_path) != v1::LANGUAGE_UNSPECIFIED) {
     ASSIGN_OR_RETURN(script, ReadOtherRules(*without.ruleset, patch_path));
     with.ruleset = script.get();
   } else {
