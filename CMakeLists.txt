@@ -24,6 +24,7 @@ enable_testing()
 foreach(layer IN LISTS SCORESHEET_LAYERS)
   add_subdirectory(${layer})
 endforeach()
+add_subdirectory(examples)
 
 # These spend their time in the layers below them, and -O1 compiles faster.
 foreach(target services_admin services_audit services_rules services_signing tools_cli_library)

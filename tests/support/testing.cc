@@ -21,6 +21,10 @@ std::filesystem::path SourcePath(std::string_view relative) {
   return std::filesystem::path(SCORESHEET_SOURCE_DIR) / relative;
 }
 
+std::filesystem::path BuildPath(std::string_view relative) {
+  return std::filesystem::path(SCORESHEET_BUILD_DIR) / relative;
+}
+
 std::optional<std::filesystem::path> PublishedData(std::string_view relative) {
   const char* chosen = std::getenv("TEST_DATA_DIR");
   const auto path = (chosen != nullptr ? chosen : SourcePath("../shared/data")) / relative;

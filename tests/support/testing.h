@@ -35,6 +35,9 @@ testing::AssertionResult IsRefusal(const absl::Status& status, v1::Reason reason
 // A file in the checkout.
 std::filesystem::path SourcePath(std::string_view relative);
 
+// A file that the build has made.
+std::filesystem::path BuildPath(std::string_view relative);
+
 // A file of published chess data, which is not part of the project. It is looked for in
 // $TEST_DATA_DIR, or else in ../shared/data. Tests that need one skip when it is absent.
 std::optional<std::filesystem::path> PublishedData(std::string_view relative);

@@ -1,4 +1,5 @@
-// What a Lua ruleset costs in the engine alone: a long match of the nim example, digests included.
+// What a script costs in the engine alone: a long match of the nim example in each language,
+// digests included.
 
 #include <benchmark/benchmark.h>
 
@@ -15,10 +16,10 @@ namespace scoresheet {
 namespace {
 
 // An item is an event.
-void FoldNim(benchmark::State& state, Pass pass) {
-  std::ifstream file(SCORESHEET_SOURCE_DIR "/examples/lua/nim.lua");
-  if (!file) return state.SkipWithError("cannot read examples/lua/nim.lua");
-  const auto rules = LoadScript({std::istreambuf_iterator<char>(file), {}}).value();
+void FoldNim(benchmark::State& state, const char* path, uint32_t sandbox, Pass pass) {
+  std::ifstream file(path);
+  if (!file) return state.SkipWithError("cannot read the example");
+  const auto rules = LoadScript({std::istreambuf_iterator<char>(file), {}}, sandbox).value();
   v1::MatchSpec spec;
   spec.mutable_setup()->set_json(R"({"pile": 2000})");
   const Terms terms = ReadTerms(*rules, spec, {}).value();
@@ -47,8 +48,16 @@ void FoldNim(benchmark::State& state, Pass pass) {
   }
   state.SetItemsProcessed(state.iterations() * static_cast<int64_t>(log.size()));
 }
-BENCHMARK_CAPTURE(FoldNim, admit, Pass::kAdmission)->Iterations(100);
-BENCHMARK_CAPTURE(FoldNim, replay, Pass::kReplay)->Iterations(100);
+
+constexpr char kLua[] = SCORESHEET_SOURCE_DIR "/examples/lua/nim.lua";
+constexpr char kJavaScript[] = SCORESHEET_BUILD_DIR "/examples/nim.js";
+constexpr char kWasm[] = SCORESHEET_BUILD_DIR "/examples/nim.wasm";
+BENCHMARK_CAPTURE(FoldNim, lua_admit, kLua, kLuaSandbox, Pass::kAdmission);
+BENCHMARK_CAPTURE(FoldNim, lua_replay, kLua, kLuaSandbox, Pass::kReplay);
+BENCHMARK_CAPTURE(FoldNim, javascript_admit, kJavaScript, kJavaScriptSandbox, Pass::kAdmission);
+BENCHMARK_CAPTURE(FoldNim, javascript_replay, kJavaScript, kJavaScriptSandbox, Pass::kReplay);
+BENCHMARK_CAPTURE(FoldNim, wasm_admit, kWasm, kWasmSandbox, Pass::kAdmission);
+BENCHMARK_CAPTURE(FoldNim, wasm_replay, kWasm, kWasmSandbox, Pass::kReplay);
 
 }  // namespace
 }  // namespace scoresheet

@@ -8,7 +8,7 @@ readonly RUFF_VERSION=0.16.9
 readonly CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/scoresheet
 readonly WEB=(
   services/server/console/web tests/services/server/console tools/sdk/typescript tests/tools/sdk
-  tools/lint/eslint.config.js
+  tools/lint/eslint.config.js engine/script/js examples/typescript tests/e2e/data
 )
 
 # pinned NAME VERSION [NPM_PACKAGE] prints the path of a linter that Debian 12 lacks, and fetches
@@ -42,7 +42,7 @@ sources() {
 }
 
 lint_clang_format() {
-  sources -name '*.cc' -o -name '*.h' | xargs -0 clang-format --dry-run --Werror
+  sources -name '*.cc' -o -name '*.c' -o -name '*.h' | xargs -0 clang-format --dry-run --Werror
 }
 
 lint_includes() {
