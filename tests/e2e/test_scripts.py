@@ -403,4 +403,4 @@ def test_a_faulty_script_fails_one_call_while_other_matches_play_on(cli, client,
 
 
 def test_the_tutorial_prints_what_the_page_shows(tmp_path):
-    follow_page("guides/tutorial.md", tmp_path)
+    follow_page("guides/lua-tutorial.md", tmp_path)
