@@ -82,7 +82,7 @@ wasm::Interface QuickJs::interface() { return {kEngineImports, kEngineExports}; 
 
 absl::StatusOr<std::string> QuickJs::Load(std::string_view source) {
   // It runs out before the machine's stack does, so the fault has its line.
-  constexpr uint32_t kStackBytes = 384 * limits::kKiB;
+  constexpr uint32_t kStackBytes = 576 * limits::kKiB;
   RETURN_IF_ERROR(instance_.Initialize());
   RETURN_IF_ERROR(instance_.Call(kInit).status());
   RETURN_IF_ERROR(instance_.Call(kSetStackSize, {kStackBytes}).status());

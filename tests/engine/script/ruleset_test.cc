@@ -47,11 +47,11 @@ TEST(Script, IsVersionedByTheHashOfItsBytes) {
   const std::string hash = "a55e692d84f652fb8c727a5991fd18ecdcc05fabbeedf6547b73023720c95435";
   EXPECT_EQ(Must(LoadScript(source))->info().version, hash + "-2");
   EXPECT_EQ(Must(LoadScript(source, 1))->info().version, hash);
-  EXPECT_REFUSED(LoadScript(source, 3), UNKNOWN_GAME, "sandbox 3");
+  EXPECT_REFUSED(LoadScript(source, 5), UNKNOWN_GAME, "sandbox 5");
 
   EXPECT_EQ(ScriptVersion::Parse(hash).value().sandbox, 1);
   EXPECT_EQ(ScriptVersion::Parse(hash + "-2").value().sandbox, 2);
-  for (const char* suffix : {"-", "-1", "-02", "-3", "0"}) {
+  for (const char* suffix : {"-", "-1", "-02", "-5", "0"}) {
     EXPECT_FALSE(ScriptVersion::Parse(hash + suffix)) << suffix;
   }
 }
