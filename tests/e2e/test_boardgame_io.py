@@ -71,7 +71,7 @@ def test_a_player_may_do_only_what_the_game_allows(add, client):
     ]:
         event = act(seat, 1, action)
         refused = refusal(
-            "INVALID_ARGUMENT", "ILLEGAL_EVENT", lambda e=event: client.append("m", e)
+            "FAILED_PRECONDITION", "ILLEGAL_EVENT", lambda e=event: client.append("m", e)
         )
         assert message in refused.message
     client.append("m", act(0, 1, {"move": "drop", "args": [2]}))

@@ -40,6 +40,22 @@ def test_node_and_the_server_agree_at_every_turn(cli, client, tmp_path, game, ma
             assert json.loads(found.state.json) == state, (line["match"], turn)
 
 
+def test_a_thousand_runs_of_a_challenge_upload_with_the_score_that_node_saw(cli, tmp_path):
+    cli("rules", "add", DATA / "quirks.js")
+    (tmp_path / "setup").write_text('{"zed": 1, "é": [1, null], "2": {}}')
+    (tmp_path / "profile").write_text('{"drops": {"m": 5, "1": 6}}')
+    options = [f"--{name}={tmp_path / name}" for name in ("setup", "profile")]
+    options += ["--game=quirks", "--any-seed", "--score=total.score"]
+    (terms,) = cli.json("challenge", "create", "daily", *options)
+
+    played = node_lines(DATA / "offline.js", tmp_path, DATA / "quirks.js", 1000, json.dumps(terms))
+    seen = [[*run["states"].values()][-1]["total"]["score"] for run in played]
+    assert len(set(seen)) > 900
+    stored = cli.json("import", "-", input="".join(run["file"] for run in played))
+    assert [line["score"] for line in stored] == seen
+    assert [line["score"] for line in cli.json("leaderboard", "daily")] == sorted(seen)[::-1]
+
+
 def test_prediction_gives_the_next_state_unless_it_rolls(tmp_path):
     (tmp_path / "predict.js").write_text("""
         import { predict, Refusal } from "scoresheet/rules";
@@ -64,8 +80,8 @@ def test_prediction_gives_the_next_state_unless_it_rolls(tmp_path):
     ]
 
 
-def test_a_fault_names_the_studios_file_and_line_even_from_inside_a_library(tmp_path, monkeypatch):
-    monkeypatch.setenv("NODE_PATH", str(ROOT / "node_modules"))
+def test_a_fault_names_the_studios_file_and_line_even_from_inside_a_library(tmp_path):
+    (tmp_path / "node_modules").symlink_to(ROOT / "node_modules")
     (tmp_path / "parts").mkdir()
     (tmp_path / "parts/draw.ts").write_text(
         'import { sha256 } from "@noble/hashes/sha2.js";\n\ninterface Card { id: string }\n'
@@ -116,7 +132,7 @@ def test_such_a_game_gets_everything(server, cli, client, tmp_path, file):
     cli.store([*lines, {"seat": 1, "action": {"take": 1}}])
 
     assert [effect["value"] for effect in cli.json("effects", "--match=m")] == [3, 1]
-    assert "take" in cli("summary", "m").stdout
+    assert cli.json("stats", "--game=nim")[0]["matches"] == 1
     assert "pile" in cli("desync", "m", status=1).stdout
     cli("fork", "m", "--turn=1", "--as=f")
     client.append("f", act(1, 1, {"take": 1}))
@@ -150,7 +166,7 @@ def test_other_matches_play_on_beside_a_runaway(cli, client, tmp_path):
     with ThreadPoolExecutor() as pool:
         looping = pool.submit(
             refusal,
-            "INVALID_ARGUMENT",
+            "FAILED_PRECONDITION",
             "SCRIPT_FAULT",
             lambda: client.append("loop", act(0, 1, {})),
         )

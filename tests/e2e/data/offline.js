@@ -11,7 +11,8 @@ const clock = () => now;
 const below = (bound) => (chance = (chance * 48271) % 2147483647) % bound;
 
 for (let match = 0; match < Number(matches); match++) {
-  let run = new Run(rules, { seed: `seed ${match}`, version, ...JSON.parse(terms) }, clock);
+  const own = { seed: `seed ${match}`, version, players: [`player ${match}`] };
+  let run = new Run(rules, { ...JSON.parse(terms), ...own }, clock);
   const states = { 0: run.state };
   while (!run.outcome) {
     now += below(30) === 0 ? 100_000 : below(5_000);

@@ -30,7 +30,7 @@ export default {
           const [a, b] = random.D6(2);
           G.places[playerID] += a === b ? -a * random.Number() : a + b;
           if (G.places[playerID] >= G.length)
-            events.endGame({ winner: playerID, scores: G.places });
+            events.endGame({ winner: playerID, scores: [...G.places] });
           else if (a === b) events.endTurn();
         },
       },

@@ -14,7 +14,8 @@ for (const line of readFileSync(0, "utf8").trim().split("\n")) {
   const look = () => {
     client.updatePlayerID("1");
     const { G, ctx } = client.store.getState();
-    return { state: { G, ctx }, view: { G: client.getState().G, ctx } };
+    // A copy, since its reducer changes parts of ctx in place.
+    return JSON.parse(JSON.stringify({ state: { G, ctx }, view: { G: client.getState().G, ctx } }));
   };
   const turns = [look()];
   for (const { seat = 0, action } of events) {
