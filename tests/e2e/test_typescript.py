@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -134,7 +135,7 @@ def test_such_a_game_gets_everything(server, cli, client, tmp_path, file):
     assert [effect["value"] for effect in cli.json("effects", "--match=m")] == [3, 1]
     assert cli.json("stats", "--game=nim")[0]["matches"] == 1
     assert "pile" in cli("desync", "m", status=1).stdout
-    cli("fork", "m", "--turn=1", "--as=f")
+    cli("fork", "m", "--turn=1", "--id=f")
     client.append("f", act(1, 1, {"take": 1}))
     other = tmp_path / "other.js"
     other.write_text((EXAMPLES / "nim.js").read_text().replace("winners: [seat]", "winners: []"))
@@ -142,13 +143,15 @@ def test_such_a_game_gets_everything(server, cli, client, tmp_path, file):
     cli("preview", "--match=m", "--rules", EXAMPLES / file)
     cli("simulate", "nim", "--matches=5", "--compare", other)
 
-    case = tmp_path / "m.case"
-    cli("case", "export", "m", "--output", case)
+    case, key = tmp_path / "m.case", tmp_path / "key.pem"
+    cli("case", "export", "m", "--output", case, "--force")
+    key.write_text(cli("key").stdout)
     server.restart()
     Cli("--server", server.address)("verify", "--all")
     assert added["version"] in case.read_text()
-    run("case", "verify", case)
-    subprocess.run(["/usr/bin/python3", ROOT / "examples/evidence/check_case.py", case], check=True)
+    run("case", "verify", case, "--key", key)
+    outsider = [sys.executable, ROOT / "examples/evidence/check_case.py", case, key]
+    subprocess.run(outsider, check=True)
 
 
 def test_a_version_runs_only_in_its_own_language(cli):
