@@ -139,7 +139,7 @@ def test_such_a_game_gets_everything(server, cli, client, tmp_path, file):
     client.append("f", act(1, 1, {"take": 1}))
     other = tmp_path / "other.js"
     other.write_text((EXAMPLES / "nim.js").read_text().replace("winners: [seat]", "winners: []"))
-    assert "draw" in cli("preview", "--match=m", "--rules", other).stdout
+    assert "draw" in cli("preview", "--match=m", "--rules", other, status=1).stdout
     cli("preview", "--match=m", "--rules", EXAMPLES / file)
     cli("simulate", "nim", "--matches=5", "--compare", other)
 
