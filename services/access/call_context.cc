@@ -48,6 +48,7 @@ absl::StatusOr<MatchIds> CallContext::Admit(Message& request) {
   RETURN_IF_ERROR(rule_.Apply(caller(), now_ms, request));
   if (caller().role == Role::kAnalyst) {
     RETURN_IF_ERROR(CheckFiltersAreAnonymous(dependencies_.analyst_labels, request));
+    LimitLabelAccess(dependencies_.analyst_labels, request);
   }
   MatchIds named;
   if (logged() || looks_up_games()) CollectMatchIds(request, named);

@@ -7,6 +7,7 @@
 #include "scoresheet/v1/determinism_service.pb.h"
 #include "scoresheet/v1/log_service.pb.h"
 #include "scoresheet/v1/replay_service.pb.h"
+#include "scoresheet/v1/stats.pb.h"
 #include "services/access/fields.h"
 #include "services/base/roles.h"
 
@@ -67,6 +68,14 @@ absl::Status CheckFiltersAreAnonymous(const LabelNames& allowed, Message& reques
   return Refuse(v1::REASON_NOT_ALLOWED,
                 "filter: an analyst may not choose by player, or by a label that `serve "
                 "--analyst-label` does not name");
+}
+
+void LimitLabelAccess(const LabelNames& allowed, Message& request) {
+  const auto* field = request.GetDescriptor()->FindFieldByName("scope");
+  if (field == nullptr || field->message_type() != v1::StatsScope::descriptor()) return;
+  auto& scope =
+      *DowncastOrNull<v1::StatsScope>(*request.GetReflection()->MutableMessage(&request, field));
+  scope.mutable_label_access()->mutable_private_labels()->Assign(allowed.begin(), allowed.end());
 }
 
 void HideIdentities(const LabelNames& allowed, Message& response) {

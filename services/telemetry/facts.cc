@@ -83,7 +83,8 @@ void FactExtractor::AddTrigger(const Effect& effect, Names::value_type& source) 
               .source = source.first,
               .stacks = stacks,
               .turn = turn_,
-              .value = Decimal::ValueOf(effect)};
+              .value = Decimal::ValueOf(effect),
+              .owner = owner};
     emit_(fact);
     fact.figure = v1::FIGURE_MATCHES_TRIGGERED;
     if (source.second.triggered.insert({&kind, stacks}).second) emit_(fact);
@@ -99,11 +100,12 @@ void FactExtractor::AddTrigger(const Effect& effect, Names::value_type& source) 
   if (stacks > 0) emit(stacks);
 }
 
-void FactExtractor::AddHolding(const Effect& effect, Source& source) const {
+void FactExtractor::AddHolding(const Effect& effect, Source& source) {
   const int64_t seat = SeatOfEffect(effect, actor_);
   if (seat < 0 || std::cmp_greater_equal(seat, counting_.seats)) return;
   Holder& holder = source.holders[static_cast<Seat>(seat)];
   const int64_t stage = std::clamp<int64_t>(effect.Number("stage"), 0, kMaxStage);
+  if (effect.kind != effect_kind::kLost) reached_[seat] = std::max(reached_[seat], stage);
   if (effect.kind == effect_kind::kOffered) {
     holder.offers.try_emplace(stage, Offer{std::min(holder.stacks + 1, kMaxCountedStacks), turn_});
     return;
@@ -129,7 +131,11 @@ void FactExtractor::Finish(std::span<const Seat> winners) {
   emit_({.figure = v1::FIGURE_MATCHES, .turn = turn_});
   for (Seat seat = 0; seat < counting_.seats; ++seat) {
     if (!Counts(seat)) continue;
-    emit_({.figure = v1::FIGURE_SEATS, .turn = turn_, .seat = seat, .won = IsAmong(winners, seat)});
+    emit_({.figure = v1::FIGURE_SEATS,
+           .turn = turn_,
+           .seat = seat,
+           .won = IsAmong(winners, seat),
+           .stage = reached_[seat]});
   }
 }
 

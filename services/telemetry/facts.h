@@ -12,6 +12,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "engine/core/effect.h"
 #include "engine/core/limits.h"
@@ -29,6 +30,7 @@ inline constexpr int64_t kMaxStage = 1000;           // Later ones count as this
 inline constexpr size_t kNameBytes = 200;            // A longer kind or source is cut.
 inline constexpr size_t kNamesPerMatch = 4096;  // Further kinds and sources count as `kOtherName`.
 inline constexpr std::string_view kOtherName = "(other)";
+inline constexpr size_t kPairedSources = 100;  // A match in which more are held has no pairs.
 
 // At most `kNameBytes`, cut between characters.
 std::string_view ShortName(std::string_view name);
@@ -42,8 +44,10 @@ struct Fact {
   uint32_t turn = 0;
   std::optional<Seat> seat;
   bool won = false;  // Of the seat.
-  int64_t stage = 0;
+  int64_t stage =
+      0;  // An offer's; or for SEATS, the last at which the seat had an offer or a gain.
   Decimal value;
+  int64_t owner = -1;  // The seat whose trigger it is, if any.
 };
 
 // The seat whose effect it is: the one that it names, or else `actor`, whose turn set it off. With
@@ -58,15 +62,19 @@ struct CountingOptions {
   // As the summaries of release 0.1.0 counted it, so that it can be taken out of those: 500 names,
   // seat 0 for an effect that names none, and the most stacks of any seat.
   bool legacy = false;
+
+  std::vector<Decimal> metric;  // Each seat's score or rank. Empty, only wins are counted.
+  bool pairs = true;
 };
 
-// Finds the facts in one match's effects. It emits all but STARTED_WITHOUT, which is an absence.
+// Finds the facts in one match's effects. It emits all but STARTED_WITHOUT and those of pairs,
+// which follow from the others.
 class FactExtractor {
  public:
   using Emit = std::function<void(const Fact&)>;
 
   FactExtractor(const CountingOptions& counting, Emit emit)
-      : counting_(counting), emit_(std::move(emit)) {}
+      : counting_(counting), emit_(std::move(emit)), reached_(counting.seats) {}
 
   // Takes effects in order, from those of turn 0, and emits their triggers.
   void Add(std::span<const Effect> effects, uint32_t turn, std::optional<Seat> actor);
@@ -101,12 +109,13 @@ class FactExtractor {
   bool Counts(int64_t seat) const;
   int64_t OwnerOf(const Effect& effect, const Source& source) const;
   void AddTrigger(const Effect& effect, Names::value_type& source);
-  void AddHolding(const Effect& effect, Source& source) const;
+  void AddHolding(const Effect& effect, Source& source);
   void EmitHoldings(const Names::value_type& source, std::span<const Seat> winners) const;
   void EmitWithStacks(Fact fact, uint32_t stacks) const;
 
   CountingOptions counting_;
   Emit emit_;
+  std::vector<int64_t> reached_;  // Stages, by seat.
   uint32_t turn_ = 0;
   std::optional<Seat> actor_;
   Names names_;

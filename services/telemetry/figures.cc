@@ -72,6 +72,9 @@ void SourceFigures::Merge(const SourceFigures& other, Sign sign) {
   for (const auto& bucket : other.values) Accumulate(values, bucket, sign);
   for (const auto& bucket : other.fractions) Accumulate(fractions, bucket, sign);
   for (const auto& stage : other.stages) Accumulate(stages, stage, sign);
+  measured_held.Merge(other.measured_held, sign);
+  measured_started.Merge(other.measured_started, sign);
+  measured_offers.Merge(other.measured_offers, sign);
 }
 
 void MatchTotals::Merge(const MatchTotals& other, Sign sign) {
@@ -80,7 +83,10 @@ void MatchTotals::Merge(const MatchTotals& other, Sign sign) {
   Accumulate(seats, other.seats, sign);
   Accumulate(open, other.open, sign);
   Accumulate(unplayed, other.unplayed, sign);
+  Accumulate(unmeasured, other.unmeasured, sign);
   Accumulate(legacy, other.legacy, sign);
+  Accumulate(paired, other.paired, sign);
+  measured.Merge(other.measured, sign);
 }
 
 void Figures::Merge(const Figures& other, Sign sign) {
@@ -90,11 +96,15 @@ void Figures::Merge(const Figures& other, Sign sign) {
     entry->second.Merge(more, sign);
     if (entry->second == SourceFigures{}) sources.erase(entry);
   }
+  for (const auto& [key, more] : other.pairs) {
+    const auto entry = pairs.try_emplace(key).first;
+    entry->second.Merge(more, sign);
+    if (entry->second == MomentTable{}) pairs.erase(entry);
+  }
 }
 
 MatchFigures::MatchFigures(const CountingOptions& counting)
-    : with_pairs_(!counting.legacy),
-      extractor_(counting, [this](const Fact& fact) { Count(fact); }) {}
+    : counting_(counting), extractor_(counting, [this](const Fact& fact) { Count(fact); }) {}
 
 void MatchFigures::Add(std::span<const Effect> effects, std::optional<Seat> actor) {
   if (std::any_of(effects.begin(), effects.end(), std::mem_fn(&Effect::reported))) {
@@ -105,11 +115,14 @@ void MatchFigures::Add(std::span<const Effect> effects, std::optional<Seat> acto
 
 Figures MatchFigures::Finish(std::span<const Seat> winners) {
   extractor_.Finish(winners);
-  if (with_pairs_) CountPairs();
+  if (counting_.legacy) return std::move(figures_);
+  CountCovariance();
+  if (!counting_.metric.empty()) CountMetric();
+  if (counting_.pairs) CountPairs();
   return std::move(figures_);
 }
 
-void MatchFigures::CountPairs() {
+void MatchFigures::CountCovariance() {
   WinCounts& seats = figures_.totals.seats;
   seats.CountPairs(seats);
   for (auto& [key, source] : figures_.sources) {
@@ -126,7 +139,71 @@ void MatchFigures::CountPairs() {
   }
 }
 
+void MatchFigures::CountMetric() {
+  figures_.totals.measured.Add(SeatsWith(0, 0, /*by_stage=*/false), kNeither);
+  for (const auto& [name, holders] : holders_) {
+    SourceFigures& source = figures_.sources[{"", name.first, name.second}];
+    source.measured_held.Add(SeatsWith(holders.held, 0, /*by_stage=*/false), kFirst);
+    source.measured_started.Add(SeatsWith(holders.started, 0, /*by_stage=*/false), kFirst);
+    source.measured_offers.Add(holders.offers, kNeither);
+    source.measured_offers.Add(holders.offers, kFirst);
+  }
+}
+
+// A seat that lasts collects more, so seats are compared by the stage that they reached.
+void MatchFigures::CountPairs() {
+  std::vector<std::pair<std::string, SeatSet>> held;
+  for (const auto& [name, holders] : holders_) {
+    if (name.second != kAnyStacks || name.first.empty() || holders.held == 0) continue;
+    held.emplace_back(name.first, holders.held);
+  }
+  if (held.size() > kPairedSources) return;
+  figures_.totals.paired = 1;
+  figures_.pairs[{}].Add(SeatsWith(0, 0, /*by_stage=*/true), kNeither);
+  for (auto first = held.begin(); first != held.end(); ++first) {
+    figures_.pairs[{first->first, ""}].Add(SeatsWith(first->second, 0, /*by_stage=*/true), kFirst);
+    for (auto second = first + 1; second != held.end(); ++second) {
+      figures_.pairs[{first->first, second->first}].Add(
+          SeatsWith(first->second, second->second, /*by_stage=*/true), kBoth);
+    }
+  }
+}
+
+std::vector<Observation> MatchFigures::SeatsWith(SeatSet first, SeatSet second,
+                                                 bool by_stage) const {
+  std::vector<Observation> seats;
+  seats.reserve(seats_.size());
+  for (const auto& [seat, observed] : seats_) {
+    Observation& one = seats.emplace_back(observed);
+    if (!by_stage) one.stratum.stage = 0;
+    if ((first & SeatBit(seat)) != 0) one.arm |= kFirst;
+    if ((second & SeatBit(seat)) != 0) one.arm |= kSecond;
+  }
+  return seats;
+}
+
+void MatchFigures::Observe(const Fact& fact, Seat seat) {
+  Observation observed{
+      .stratum = {static_cast<uint16_t>(fact.stage), static_cast<uint16_t>(counting_.seats)},
+      .value = counting_.metric.empty() ? Decimal(fact.won ? 1 : 0) : counting_.metric[seat]};
+  if (fact.figure == v1::FIGURE_SEATS) {
+    seats_[seat] = observed;
+    return;
+  }
+  if (counting_.metric.empty() && fact.figure != v1::FIGURE_HELD) return;
+  Holders& holders = holders_[{std::string(fact.source), fact.stacks}];
+  if (fact.figure == v1::FIGURE_HELD) {
+    holders.held |= SeatBit(seat);
+  } else if (fact.figure == v1::FIGURE_STARTED_WITH) {
+    holders.started |= SeatBit(seat);
+  } else {
+    observed.arm = fact.figure == v1::FIGURE_PICKED ? kFirst : kNeither;
+    holders.offers.push_back(observed);
+  }
+}
+
 void MatchFigures::Count(const Fact& fact) {
+  if (fact.seat) Observe(fact, *fact.seat);
   const auto one = [&fact](bool with) {
     WinCounts counts;
     counts.cells[WinCounts::Cell(with, fact.won)] = 1;

@@ -10,10 +10,12 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "services/telemetry/decimal.h"
 #include "services/telemetry/facts.h"
+#include "services/telemetry/moments.h"
 #include "services/telemetry/win_counts.h"
 
 namespace scoresheet {
@@ -52,13 +54,18 @@ struct SourceFigures {
   // So a match in which none did needs no entry here.
   WinCounts started;
   std::vector<Keyed<int64_t, WinCounts>> stages;  // The offers. Those with the source took it.
+  // The last three again, for a score or a rank. The first two need `MatchTotals::measured`.
+  MomentTable measured_held;
+  MomentTable measured_started;
+  MomentTable measured_offers;
 
   void Merge(const SourceFigures& other, Sign sign = Sign::kAdd);
 
   bool operator==(const SourceFigures&) const = default;
   static void Fields(auto& self, auto& visit) {
     visit(self.matches, self.triggers, self.total_value, self.values, self.fractions, self.held,
-          self.started, self.stages);
+          self.started, self.stages, self.measured_held, self.measured_started,
+          self.measured_offers);
   }
 };
 
@@ -66,17 +73,26 @@ struct MatchTotals {
   int64_t matches = 0;
   int64_t reported = 0;  // Matches with effects that no rule derived.
   WinCounts seats;       // All as without a source.
-  int64_t open = 0;      // These two are not among `matches`, and add to no other figure.
+  int64_t open = 0;      // These three are not among `matches`, and add to no other figure.
   int64_t unplayed = 0;
-  int64_t legacy = 0;  // Those of `matches` that release 0.1.0 counted.
+  int64_t unmeasured = 0;
+  int64_t legacy = 0;    // Those of `matches` that release 0.1.0 counted.
+  int64_t paired = 0;    // Those of `matches` that are in `Figures::pairs`.
+  MomentTable measured;  // `seats` again, for a score or a rank.
 
   void Merge(const MatchTotals& other, Sign sign = Sign::kAdd);
 
   bool operator==(const MatchTotals&) const = default;
   static void Fields(auto& self, auto& visit) {
-    visit(self.matches, self.reported, self.seats, self.open, self.unplayed, self.legacy);
+    visit(self.matches, self.reported, self.seats, self.open, self.unplayed, self.unmeasured,
+          self.legacy, self.paired, self.measured);
   }
 };
+
+// The parts of the pairs' tables: under two sources in order, under one and an empty name, and
+// under two empty names for all seats.
+using SourcePair = std::pair<std::string, std::string>;
+using PairParts = std::map<SourcePair, MomentTable>;
 
 // The sums of any number of matches.
 struct Figures {
@@ -89,6 +105,9 @@ struct Figures {
 
   MatchTotals totals;
   std::map<Key, SourceFigures, KeyOrder> sources;
+  PairParts pairs;
+
+  size_t rows() const { return sources.size() + pairs.size(); }
 
   void Merge(const Figures& other, Sign sign = Sign::kAdd);
 
@@ -109,10 +128,23 @@ class MatchFigures {
   Figures Finish(std::span<const Seat> winners);
 
  private:
+  // What the match's seats did with one source.
+  struct Holders {
+    SeatSet held = 0;
+    SeatSet started = 0;
+    std::vector<Observation> offers;
+  };
+
   void Count(const Fact& fact);
+  void Observe(const Fact& fact, Seat seat);
+  std::vector<Observation> SeatsWith(SeatSet first, SeatSet second, bool by_stage) const;
+  void CountCovariance();
+  void CountMetric();
   void CountPairs();
 
-  bool with_pairs_;
+  CountingOptions counting_;
+  std::map<Seat, Observation> seats_;
+  std::map<std::pair<std::string, uint32_t>, Holders> holders_;  // By source and stacks.
   Figures figures_;
   FactExtractor extractor_;
 };

@@ -8,8 +8,6 @@
 namespace scoresheet {
 namespace {
 
-constexpr double kZ95 = 1.959963984540054;
-
 // What a member of each cell adds to a test's statistic.
 using Residuals = std::array<double, WinCounts::kCells>;
 
@@ -54,6 +52,7 @@ v1::Rate RateOf(int64_t count, int64_t sample, const WinCounts& counts, const au
   v1::Rate rate;
   rate.set_count(count);
   rate.set_sample(sample);
+  rate.set_low(0);
   rate.set_high(1);
   if (sample == 0) return rate;
 
@@ -70,9 +69,9 @@ v1::Rate RateOf(int64_t count, int64_t sample, const WinCounts& counts, const au
 }
 
 // Counts that have both samples.
-class Stratum {
+class TwoByTwo {
  public:
-  explicit Stratum(const WinCounts& counts)
+  explicit TwoByTwo(const WinCounts& counts)
       : counts_(&counts),
         with_(static_cast<double>(counts.size(true))),
         without_(static_cast<double>(counts.size(false))),
@@ -130,13 +129,13 @@ v1::Rate RateWithSource(const WinCounts& counts) {
 }
 
 std::optional<v1::RateDifference> DifferenceOf(std::span<const WinCounts> strata) {
-  std::vector<Stratum> compared;
+  std::vector<TwoByTwo> compared;
   WinCounts all;
   double weights = 0;
   double sum = 0;
   for (const WinCounts& counts : strata) {
     if (counts.size(true) <= 0 || counts.size(false) <= 0) continue;
-    const Stratum& stratum = compared.emplace_back(counts);
+    const TwoByTwo& stratum = compared.emplace_back(counts);
     all.Merge(counts);
     weights += stratum.weight();
     sum += stratum.weight() * stratum.difference();
@@ -145,13 +144,13 @@ std::optional<v1::RateDifference> DifferenceOf(std::span<const WinCounts> strata
 
   // A pair's counts do not say which stratum its other member is in, so that one is measured from
   // the rates of all. It is enough that one residual of a product has a mean of 0.
-  const Stratum pooled(all);
+  const TwoByTwo pooled(all);
   const auto variance_at = [&](double delta) {
     const double pooled_rate = pooled.LikeliestRate(delta);
     const Residuals others = pooled.ResidualsAt(pooled_rate, pooled_rate - delta);
     DesignEffect effect;
     double variance = 0;
-    for (const Stratum& stratum : compared) {
+    for (const TwoByTwo& stratum : compared) {
       const double p = stratum.LikeliestRate(delta);
       const double q = std::clamp(p - delta, 0.0, 1.0);
       variance += stratum.weight() * stratum.weight() * stratum.Variance(p, q);

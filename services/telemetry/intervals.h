@@ -13,6 +13,8 @@
 
 namespace scoresheet {
 
+inline constexpr double kZ95 = 1.959963984540054;
+
 // With Wilson's interval: the share that won, of those with the source or of those without it; and
 // the share that has the source.
 v1::Rate WinRate(const WinCounts& counts, bool with);

@@ -1,8 +1,12 @@
 #include "services/telemetry/present_figures.h"
 
 #include <algorithm>
+#include <string>
+#include <utility>
 #include <vector>
 
+#include "engine/core/message.h"
+#include "services/telemetry/contrasts.h"
 #include "services/telemetry/intervals.h"
 
 namespace scoresheet {
@@ -86,6 +90,67 @@ void PresentHoldings(const SourceFigures& source, WinCounts seats, v1::SourceSta
   }
 }
 
+bool IsMeasured(const MatchTotals& totals) { return totals.measured != MomentTable(); }
+
+v1::Rate Mean(const Strata& strata, Arm arm) { return MeanOf(strata, arm, v1::METRIC_SCORE); }
+
+Strata Joined(MomentTable all_seats, const MomentTable& part) {
+  all_seats.Merge(part);
+  return all_seats.ByArm();
+}
+
+// Replaces the win rates and their differences.
+void PresentMeans(const SourceFigures& source, const MatchTotals& totals, v1::SourceStats& shown) {
+  *shown.mutable_held() = Mean(source.measured_held.ByArm(), kFirst);
+
+  const Strata offers = source.measured_offers.ByArm();
+  *shown.mutable_picked() = Mean(offers, kFirst);
+  *shown.mutable_passed() = Mean(offers, kNeither);
+  shown.clear_pick_advantage();
+  if (const auto advantage = ContrastOf(offers, kAdvantage)) {
+    *shown.mutable_pick_advantage() = advantage->estimate;
+  }
+  for (v1::StageStats& row : *shown.mutable_stages()) {
+    Strata alone;  // Without the pairs, which reach into other stages.
+    for (auto at = offers.lower_bound({static_cast<uint16_t>(row.stage())});
+         at != offers.end() && at->first.stage == row.stage(); ++at) {
+      alone[at->first].own = at->second.own;
+    }
+    *row.mutable_picked() = Mean(alone, kFirst);
+    *row.mutable_passed() = Mean(alone, kNeither);
+  }
+
+  const Strata starts = Joined(totals.measured, source.measured_started);
+  *shown.mutable_started_with() = Mean(starts, kFirst);
+  *shown.mutable_started_without() = Mean(starts, kNeither);
+  shown.clear_start_advantage();
+  if (const auto advantage = ContrastOf(starts, kAdvantage)) {
+    *shown.mutable_start_advantage() = advantage->estimate;
+  }
+}
+
+// Over every field that is a rate or a difference, so that a new one is compared too.
+template <typename Stats>
+void CompareFields(Stats before, Stats& after) {
+  const auto& fields = *after.GetReflection();
+  for (int i = 0; i < Stats::descriptor()->field_count(); ++i) {
+    const auto* field = Stats::descriptor()->field(i);
+    if (field->is_repeated() || field->message_type() == nullptr) continue;
+    if (!fields.HasField(before, field) || !fields.HasField(after, field)) continue;
+    const Message& from = fields.GetMessage(before, field);
+    const Message& to = fields.GetMessage(after, field);
+    std::optional<v1::RateDifference> change;
+    if (field->message_type() == v1::Rate::descriptor()) {
+      change = ChangeBetween(As<v1::Rate>(from), As<v1::Rate>(to));
+    } else if (field->message_type() == v1::RateDifference::descriptor()) {
+      change = ChangeBetween(As<v1::RateDifference>(from), As<v1::RateDifference>(to));
+    }
+    if (change) (*after.mutable_differences())[field->name()] = *change;
+  }
+  before.clear_group();
+  *after.mutable_before() = std::move(before);
+}
+
 }  // namespace
 
 v1::GroupStats PresentTotals(const MatchTotals& totals) {
@@ -95,7 +160,9 @@ v1::GroupStats PresentTotals(const MatchTotals& totals) {
   shown.set_matches_open(totals.open);
   shown.set_matches_unplayed(totals.unplayed);
   shown.set_matches_legacy(totals.legacy);
-  *shown.mutable_wins() = WinRate(totals.seats, false);
+  shown.set_matches_unmeasured(totals.unmeasured);
+  *shown.mutable_wins() =
+      IsMeasured(totals) ? Mean(totals.measured.ByArm(), kNeither) : WinRate(totals.seats, false);
   return shown;
 }
 
@@ -108,8 +175,61 @@ v1::SourceStats PresentSource(const Figures::KeyView& key, const SourceFigures& 
   if (stacks != kAnyStacks) shown.set_stacks(stacks);
   shown.set_reported(totals.reported > 0);
   PresentTriggers(triggers, shown);
+  *shown.mutable_trigger_rate() =
+      RateWithSource({.cells = {totals.matches - triggers.matches, 0, triggers.matches, 0}});
   PresentHoldings(holdings, totals.seats, shown);
+  if (IsMeasured(totals)) PresentMeans(holdings, totals, shown);
   return shown;
+}
+
+v1::PairStats PresentPair(const SourcePair& pair, const PairParts& parts, v1::Metric metric) {
+  const auto part = [&parts](const SourcePair& key) {
+    const auto found = parts.find(key);
+    return found == parts.end() ? MomentTable() : found->second;
+  };
+  MomentTable table = part({});
+  table.Merge(part({pair.first, ""}));
+  table.Merge(part({pair.second, ""}).AsSecond());
+  const Strata strata = Joined(std::move(table), part(pair));
+
+  v1::PairStats shown;
+  shown.add_sources(pair.first);
+  shown.add_sources(pair.second);
+  *shown.mutable_together() = MeanOf(strata, kBoth, metric);
+  *shown.mutable_first_alone() = MeanOf(strata, kFirst, metric);
+  *shown.mutable_second_alone() = MeanOf(strata, kSecond, metric);
+  *shown.mutable_neither() = MeanOf(strata, kNeither, metric);
+  const std::optional<Contrast> synergy = ContrastOf(strata, kSynergy);
+  if (!synergy) return shown;
+  *shown.mutable_synergy() = synergy->estimate;
+  if (synergy->p_value) shown.set_p_value(*synergy->p_value);
+  return shown;
+}
+
+void MarkFindings(std::span<v1::PairStats* const> pairs) {
+  constexpr double kFalseDiscoveryRate = 0.05;
+  std::vector<v1::PairStats*> tested;
+  std::vector<double> p_values;
+  for (v1::PairStats* pair : pairs) {
+    if (!pair->has_p_value()) continue;
+    tested.push_back(pair);
+    p_values.push_back(pair->p_value());
+  }
+  const std::vector<double> q_values = QValues(p_values);
+  for (size_t i = 0; i < tested.size(); ++i) {
+    tested[i]->set_q_value(q_values[i]);
+    tested[i]->set_significant(q_values[i] <= kFalseDiscoveryRate);
+  }
+}
+
+void Compare(v1::GroupStats before, v1::GroupStats& after) {
+  CompareFields(std::move(before), after);
+}
+void Compare(v1::SourceStats before, v1::SourceStats& after) {
+  CompareFields(std::move(before), after);
+}
+void Compare(v1::PairStats before, v1::PairStats& after) {
+  CompareFields(std::move(before), after);
 }
 
 }  // namespace scoresheet

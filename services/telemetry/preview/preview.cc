@@ -176,6 +176,9 @@ class PreviewPager : public Pager<v1::PreviewResponse> {
     if (request_.scope().ByteSizeLong() > 0) {
       ASSIGN_OR_RETURN(const Partition partition, PartitionOf(repository_, match));
       if (!selection_->Includes(partition)) return std::nullopt;
+      ASSIGN_OR_RETURN(const SeatSet seats,
+                       selection_->SeatsWhere(repository_, match, SetupUse::kRead));
+      if (seats == 0) return std::nullopt;
     }
     ASSIGN_OR_RETURN(MatchComparison comparison, CompareMatch(repository_, match, *patch_));
     return std::optional(std::move(comparison));

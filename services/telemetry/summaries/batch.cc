@@ -168,7 +168,7 @@ class BatchBuilder {
     policy_.ForEach(unseen.size(), [&](size_t i) {
       if (i > 0 && rows >= kRowsPerStep) return;
       const auto& change = changes[i].emplace(ChangeFor(repository_, keys_, chunk[unseen[i]]));
-      if (change.ok()) rows += change->ended.figures.sources.size();
+      if (change.ok()) rows += change->ended.figures.rows();
     });
     if (policy_.cancelled()) return absl::CancelledError("cancelled");
     size_t done = 0;

@@ -6,9 +6,9 @@ namespace scoresheet::summaries {
 
 void Changes::Add(const Contribution& contribution, Sign sign) {
   Figures& figures = figures_[{contribution.game, contribution.partition}];
-  rows_ -= figures.sources.size();
+  rows_ -= figures.rows();
   figures.Merge(contribution.figures, sign);
-  rows_ += figures.sources.size();
+  rows_ += figures.rows();
   matches_ += static_cast<int>(sign) * contribution.figures.totals.matches;
   adds_ = adds_ || sign == Sign::kAdd;
 }
@@ -53,6 +53,10 @@ absl::Status Changes::Write(const Store& store, const Keys& keys, std::vector<Ro
       const std::string prefix = keys.Sources(game, kind, stacks != kAnyStacks);
       RETURN_IF_ERROR(AddToRow(store, prefix + Encode(partition, source, stacks), counts, writes));
       if (stacks == kAnyStacks) kinds[kind].effects += counts.triggers;
+    }
+    for (const auto& [pair, part] : change.pairs) {
+      const std::string key = keys.Pairs(game) + Encode(partition, pair.first, pair.second);
+      RETURN_IF_ERROR(AddToRow(store, key, part, writes));
     }
     for (const auto& [kind, count] : kinds) {
       RETURN_IF_ERROR(AddToRow(store, keys.Kinds(game) + Encode(partition, kind), count, writes));

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "engine/core/status.h"
 #include "services/matches/index/search.h"
@@ -16,6 +18,10 @@ bool CountsTriggers(v1::Figure figure) {
 }
 bool CountsOffers(v1::Figure figure) {
   return figure == v1::FIGURE_PICKED || figure == v1::FIGURE_PASSED;
+}
+bool CountsPairs(v1::Figure figure) {
+  return figure == v1::FIGURE_TOGETHER || figure == v1::FIGURE_ALONE ||
+         figure == v1::FIGURE_NEITHER;
 }
 bool HasSource(v1::Figure figure) {
   return figure != v1::FIGURE_MATCHES && figure != v1::FIGURE_SEATS;
@@ -46,6 +52,12 @@ absl::Status CheckFigure(const v1::ListFactsRequest& request) {
   if (HasSource(figure) && request.scope().source().empty()) {
     return Invalid("scope.source: {} needs one", name);
   }
+  if (CountsPairs(figure) == request.partner().empty()) {
+    return Invalid("partner: {} {}", name, CountsPairs(figure) ? "needs one" : "counts no pairs");
+  }
+  if (CountsPairs(figure) && request.scope().stacks() != kAnyStacks) {
+    return Invalid("scope.stacks: {} counts any number", name);
+  }
   if (request.has_won() && !HasSeat(figure)) return Invalid("won: {} counts no seats", name);
   if (request.has_stage() && !CountsOffers(figure)) {
     return Invalid("stage: {} counts no offers", name);
@@ -66,7 +78,9 @@ class FactFilter {
       : request_(request), scope_(scope), skip_(skip) {}
 
   absl::StatusOr<std::vector<v1::Fact>> Run(const MatchRepository& repository,
-                                            const MatchRecord& match, SeatSet seats) && {
+                                            const MatchRecord& match, SeatSet seats,
+                                            std::vector<Decimal> metric) && {
+    metric_ = std::move(metric);
     std::optional<FactExtractor> extractor;
     const auto begin = [&] {
       found_ = 0;
@@ -84,6 +98,7 @@ class FactFilter {
 
  private:
   void Visit(const Fact& fact) {
+    if (CountsPairs(request_.figure())) return VisitForPair(fact);
     const bool in_scope = fact.source == scope_.source() && fact.stacks == scope_.stacks() &&
                           (!CountsTriggers(fact.figure) || fact.kind == scope_.kind());
     if (HasSource(fact.figure) && !in_scope) return;
@@ -95,6 +110,27 @@ class FactFilter {
     if (fact.figure == v1::FIGURE_SEATS && !started_with_.contains(*fact.seat)) {
       Keep({.figure = v1::FIGURE_STARTED_WITHOUT, .seat = fact.seat, .won = fact.won});
     }
+  }
+
+  // The seats are emitted last.
+  void VisitForPair(const Fact& fact) {
+    if (!fact.seat || fact.stacks != kAnyStacks) return;
+    if (fact.figure == v1::FIGURE_HELD && !fact.source.empty()) {
+      gained_at_[std::string(fact.source)][*fact.seat] = fact.turn;
+    }
+    if (fact.figure != v1::FIGURE_SEATS || gained_at_.size() > kPairedSources) return;
+    std::vector<uint32_t> turns;
+    const auto held = [&, seat = *fact.seat](std::string_view source) {
+      const auto holders = gained_at_.find(ShortName(source));
+      if (holders == gained_at_.end() || !holders->second.contains(seat)) return false;
+      turns.push_back(holders->second.at(seat));
+      return true;
+    };
+    if (held(scope_.source()) == (request_.figure() == v1::FIGURE_NEITHER)) return;
+    if (held(request_.partner()) != (request_.figure() == v1::FIGURE_TOGETHER)) return;
+    Fact found = fact;
+    if (!turns.empty()) found.turn = std::ranges::max(turns);
+    Keep(found);
   }
 
   void Keep(const Fact& fact) {
@@ -110,6 +146,7 @@ class FactFilter {
     if (fact.seat) {
       shown.set_seat(*fact.seat);
       shown.set_won(fact.won);
+      if (!metric_.empty()) shown.set_metric_value(metric_[*fact.seat].ToDouble());
     }
     if (CountsOffers(fact.figure)) shown.set_stage(fact.stage);
     if (CountsTriggers(fact.figure)) shown.set_value(fact.value.ToInt64());
@@ -120,7 +157,9 @@ class FactFilter {
   const v1::StatsScope& scope_;
   const uint32_t skip_;
   uint64_t found_ = 0;
+  std::vector<Decimal> metric_;
   std::set<Seat> started_with_;
+  std::map<std::string, std::map<Seat, uint32_t>, std::less<>> gained_at_;
   std::vector<v1::Fact> kept_;
 };
 
@@ -132,9 +171,10 @@ absl::StatusOr<std::vector<v1::Fact>> FactsOf(const MatchRepository& repository,
   ASSIGN_OR_RETURN(const MatchRecord match, repository.Read(stored));
   if (CountsAsOpen(match)) return std::vector<v1::Fact>();
   ASSIGN_OR_RETURN(const SeatSet seats, selection.SeatsOf(repository, match));
-  if (seats == 0) return std::vector<v1::Fact>();
+  std::optional<std::vector<Decimal>> metric = selection.MetricOf(match);
+  if (seats == 0 || !metric) return std::vector<v1::Fact>();
   work += match.events;
-  return std::move(filter).Run(repository, match, seats);
+  return std::move(filter).Run(repository, match, seats, *std::move(metric));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "services/telemetry/summaries/partition.h"
 
+#include <list>
+
 #include "absl/strings/escaping.h"
 #include "absl/time/time.h"
 #include "engine/core/status.h"
@@ -54,26 +56,38 @@ absl::StatusOr<Partition> CountedPartitionOf(const MatchRepository& repository,
 
 absl::StatusOr<Figures> FiguresOf(const MatchRepository& repository, const MatchRecord& match,
                                   const CountingOptions& counting) {
-  std::optional<MatchFigures> figures;
+  ASSIGN_OR_RETURN(std::vector<Figures> figures,
+                   FiguresOf(repository, match, std::span(&counting, 1)));
+  return std::move(figures[0]);
+}
+
+absl::StatusOr<std::vector<Figures>> FiguresOf(const MatchRepository& repository,
+                                               const MatchRecord& match,
+                                               std::span<const CountingOptions> ways) {
+  std::list<MatchFigures> counters;
   const auto begin = [&] {
-    figures.emplace(counting);
+    counters.clear();
+    for (const CountingOptions& way : ways) counters.emplace_back(way);
     return [&](std::span<const Effect> effects, uint32_t, std::optional<Seat> actor) {
-      figures->Add(effects, actor);
+      for (MatchFigures& counter : counters) counter.Add(effects, actor);
     };
   };
   ASSIGN_OR_RETURN(const uint32_t actions, WalkEffects(repository, match, begin));
-  if (actions == 0 && !counting.legacy) return Figures{.totals = {.unplayed = 1}};
-  return figures->Finish(WinnersOf(match));
+  if (actions == 0 && !ways[0].legacy) return std::vector{Figures{.totals = {.unplayed = 1}}};
+  std::vector<Figures> figures;
+  figures.reserve(ways.size());
+  for (MatchFigures& counter : counters) figures.push_back(counter.Finish(WinnersOf(match)));
+  return figures;
 }
 
 absl::StatusOr<Contribution> ContributionOf(const MatchRepository& repository,
-                                            const MatchRecord& match, SeatSet seats) {
+                                            const MatchRecord& match) {
   Contribution contribution{.game = match.header.game(), .figures = {.totals = {.open = 1}}};
   ASSIGN_OR_RETURN(contribution.partition, CountedPartitionOf(repository, match));
   if (CountsAsOpen(match)) return contribution;
   // Even with no action, because a match whose events are lost looks the same.
   ASSIGN_OR_RETURN(contribution.figures,
-                   FiguresOf(repository, match, {match.header.seats(), seats}));
+                   FiguresOf(repository, match, CountingOptions{.seats = match.header.seats()}));
   return contribution;
 }
 

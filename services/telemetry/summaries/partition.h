@@ -3,6 +3,7 @@
 #pragma once
 
 #include <compare>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -60,10 +61,14 @@ absl::StatusOr<Partition> CountedPartitionOf(const MatchRepository& repository,
 absl::StatusOr<Figures> FiguresOf(const MatchRepository& repository, const MatchRecord& match,
                                   const CountingOptions& counting);
 
-// For these of its seats. An open match adds only to the count of such matches.
+// The same in one or more ways, with one fold. If it is `unplayed`, there is only one result.
+absl::StatusOr<std::vector<Figures>> FiguresOf(const MatchRepository& repository,
+                                               const MatchRecord& match,
+                                               std::span<const CountingOptions> ways);
+
+// An open match adds only to the count of such matches.
 absl::StatusOr<Contribution> ContributionOf(const MatchRepository& repository,
-                                            const MatchRecord& match,
-                                            SeatSet seats = AllSeats(limits::kSeats));
+                                            const MatchRecord& match);
 
 std::vector<Seat> WinnersOf(const MatchRecord& match);
 

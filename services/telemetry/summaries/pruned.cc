@@ -16,7 +16,8 @@ constexpr char kUnsettledEnd[] = "q\xff";
 std::string EncodePrunedMatch(const PrunedMatch& match) {
   const auto& [game, partition, figures] = match.contribution;
   ByteWriter out;
-  out(match.belongs, game, partition, figures.totals);
+  out(match.belongs, game, partition, figures.totals, uint64_t{figures.pairs.size()});
+  for (const auto& [pair, part] : figures.pairs) out(pair.first, pair.second, part);
   for (const auto& [key, counts] : figures.sources) {
     out(std::get<0>(key), std::get<1>(key), std::get<2>(key), counts);
   }
@@ -27,7 +28,13 @@ absl::StatusOr<PrunedMatch> DecodePrunedMatch(std::string_view bytes) {
   PrunedMatch match;
   auto& [game, partition, figures] = match.contribution;
   ByteReader in(bytes);
-  in(match.belongs, game, partition, figures.totals);
+  uint64_t pairs = 0;
+  in(match.belongs, game, partition, figures.totals, pairs);
+  for (; pairs > 0 && in.ok(); --pairs) {
+    SourcePair pair;
+    in(pair.first, pair.second);
+    in(figures.pairs[pair]);
+  }
   while (!in.empty()) {
     Figures::Key key;
     std::apply(in, key);
@@ -42,6 +49,7 @@ bool PrunedRowDecodes(const Row& row) {
   if (row.key == kPrunedCountKey) return DecodeRow<int64_t>(row).ok();
   if (row.key[1] == Keys::kTotals) return DecodeRow<MatchTotals>(row).ok();
   if (row.key[1] == Keys::kKinds) return DecodeRow<KindCount>(row).ok();
+  if (row.key[1] == Keys::kPairs) return DecodeRow<MomentTable>(row).ok();
   return DecodeRow<SourceFigures>(row).ok();
 }
 

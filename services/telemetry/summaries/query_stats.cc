@@ -1,3 +1,8 @@
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <vector>
+
 #include "engine/core/mutex.h"
 #include "engine/core/status.h"
 #include "services/base/executor.h"
@@ -11,6 +16,21 @@
 namespace scoresheet {
 namespace {
 
+using Segments = std::map<Segment, SeatSet>;  // The seats of one match.
+
+// Those whose labels the caller sees only where they are public.
+std::vector<FieldName> FieldsThatMayBeHidden(const StatsAnswer& answer) {
+  std::vector<FieldName> fields = answer.grouping().fields();
+  std::ranges::copy(answer.selection().tested_fields(), std::back_inserter(fields));
+  std::erase_if(fields, [&](const FieldName& field) {
+    return field.kind() == FieldName::Kind::kSetup ||
+           std::ranges::any_of(SeatsIn(AllSeats(limits::kSeats)), [&](Seat seat) {
+             return SeesPrivateLabel(answer.selection().scope(), field.KeyFor(seat));
+           });
+  });
+  return fields;
+}
+
 class StatsPager : public Pager<v1::QueryStatsResponse> {
  public:
   StatsPager(Summariser& summariser, v1::QueryStatsRequest request)
@@ -22,9 +42,10 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
   absl::StatusOr<Page<v1::QueryStatsResponse>> NextPage() override {
     if (!answer_) {
       ASSIGN_OR_RETURN(answer_, StatsAnswer::For(repository_, request_));
+      unseen_ = FieldsThatMayBeHidden(*answer_);
     }
     if (!whole_) {
-      ASSIGN_OR_RETURN(whole_, answer_->selection().NeedsScan() ? Scan() : QuerySummaries());
+      ASSIGN_OR_RETURN(whole_, answer_->NeedsScan() ? Scan() : QuerySummaries());
       // Splitting unasked would mislead too: a caller may expect one row for each source.
       if (whole_ && !request_.merge() && answer_->blends()) {
         return Invalid(
@@ -90,6 +111,12 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
     ASSIGN_OR_RETURN(const auto batch, FindMatches(repository_.store(), request_.filter(),
                                                    scan_cursor_, kMatchesPerRead));
     progress_.set_caught_up(batch.empty());
+    if (batch.empty() && !unseen_.empty()) {
+      return Refuse(v1::REASON_NOT_ALLOWED,
+                    "{} is public in none of these matches, and `serve --analyst-label` does not "
+                    "name its label",
+                    Quote(unseen_[0].text()));
+    }
     if (batch.empty()) return true;
 
     std::vector<absl::Status> results(batch.size());
@@ -109,12 +136,64 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
   // A match's figures can take megabytes, so they are added at once and not kept.
   absl::Status ScanMatch(const StoredMatch& stored) {
     ASSIGN_OR_RETURN(const MatchRecord match, repository_.Read(stored));
+    NoteVisibleFields(match);
     ASSIGN_OR_RETURN(const SeatSet seats, answer_->selection().SeatsOf(repository_, match));
     if (seats == 0) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const Contribution contribution, ContributionOf(repository_, match, seats));
+    ASSIGN_OR_RETURN(const Partition partition, CountedPartitionOf(repository_, match));
+    if (!answer_->grouping().SideOf(partition)) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const Segments segments, SegmentsOf(match, seats));
+    ASSIGN_OR_RETURN(const std::vector<Figures> figures, Count(match, segments));
+
     const MutexLock lock(scan_mutex_);
-    progress_.set_matches(progress_.matches() + contribution.figures.totals.matches);
-    return answer_->Add(contribution.partition, contribution.figures);
+    progress_.set_matches(progress_.matches() + figures[0].totals.matches);
+    auto segment = segments.begin();
+    for (const Figures& own : figures)
+      RETURN_IF_ERROR(answer_->Add(partition, (segment++)->first, own));
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Segments> SegmentsOf(const MatchRecord& match, SeatSet seats) const {
+    MatchFields fields(repository_, match, request_.scope());
+    const bool reads_setup = SetupUseInFigures(match) == SetupUse::kRead;
+    Segments segments;
+    for (const Seat seat : SeatsIn(seats)) {
+      Segment segment;
+      for (const FieldName& field : answer_->grouping().fields()) {
+        std::string& value = segment.emplace_back();
+        if (field.kind() == FieldName::Kind::kSetup && !reads_setup) continue;
+        ASSIGN_OR_RETURN(value, fields.ValueOf(field, seat));
+      }
+      segments[segment] |= SeatBit(seat);
+    }
+    return segments;
+  }
+
+  // The figures of each segment. A match that is left out has only the first's, to be counted once.
+  absl::StatusOr<std::vector<Figures>> Count(const MatchRecord& match,
+                                             const Segments& segments) const {
+    if (CountsAsOpen(match)) return std::vector{Figures{.totals = {.open = 1}}};
+    const std::optional<std::vector<Decimal>> metric = answer_->selection().MetricOf(match);
+    if (!metric) return std::vector{Figures{.totals = {.unmeasured = 1}}};
+    std::vector<CountingOptions> ways;
+    ways.reserve(segments.size());
+    for (const auto& [segment, seats] : segments) {
+      ways.push_back({.seats = match.header.seats(),
+                      .counted = seats,
+                      .metric = *metric,
+                      .pairs = request_.pairs()});
+    }
+    return FiguresOf(repository_, match, ways);
+  }
+
+  void NoteVisibleFields(const MatchRecord& match) {
+    const MutexLock lock(scan_mutex_);
+    if (unseen_.empty() || match.header.game() != request_.filter().game()) return;
+    MatchFields fields(repository_, match, request_.scope());
+    std::erase_if(unseen_, [&](const FieldName& field) {
+      return std::ranges::any_of(SeatsIn(AllSeats(match.header.seats())), [&](Seat seat) {
+        return !fields.ValueOf(field, seat).value_or("").empty();
+      });
+    });
   }
 
   static constexpr int kMaxTornReads = 10;
@@ -128,7 +207,9 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
   bool consistent_ = false;
   int torn_reads_ = 0;
   std::string scan_cursor_;
-  Mutex scan_mutex_;  // For `answer_` and `progress_`, only while a scan runs on several threads.
+  std::vector<FieldName> unseen_;  // An answer that took these for absent would mislead.
+  Mutex scan_mutex_;  // For `answer_`, `progress_` and `unseen_`, while a scan runs on several
+                      // threads.
   bool whole_ = false;
 };
 

@@ -82,6 +82,7 @@ absl::StatusOr<Checkpoint> ReadCurrentCheckpoint(const Store& store);
 class Keys {
  public:
   // The letter that follows the prefix.
+  static constexpr char kPairs = 'b';
   static constexpr char kKinds = 'k';
   static constexpr char kSources = 's';
   static constexpr char kTotals = 't';
@@ -109,6 +110,9 @@ class Keys {
   std::string Sources(std::string_view game, std::string_view kind, bool by_stacks) const {
     return prefix_ + kSources + Encode(game, kind, by_stacks);
   }
+
+  // A Partition and the two names of a SourcePair follow, and the value is MomentTable.
+  std::string Pairs(std::string_view game) const { return prefix_ + kPairs + Encode(game); }
 
  private:
   explicit Keys(std::string prefix) : prefix_(std::move(prefix)) {}

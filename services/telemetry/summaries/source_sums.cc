@@ -12,7 +12,8 @@ constexpr size_t kBytesPerEntry = 112;  // For its strings, and its share of the
 
 size_t BytesOf(const SourceFigures& figures) {
   return figures.values.capacity() * sizeof(figures.values[0]) +
-         figures.stages.capacity() * sizeof(figures.stages[0]);
+         figures.stages.capacity() * sizeof(figures.stages[0]) + figures.measured_held.bytes() +
+         figures.measured_started.bytes() + figures.measured_offers.bytes();
 }
 
 // Most figures end in zeros, which a reader gives past the end of its bytes.
@@ -53,15 +54,16 @@ size_t SourceSums::Pack() {
   return growth;
 }
 
-std::optional<v1::SourceStats> SourceSums::PresentNext(const std::string& kind,
-                                                       const MatchTotals& totals,
-                                                       std::optional<Name>& last) const {
+std::optional<SourceSums::Name> SourceSums::Next(const std::string& kind,
+                                                 const std::optional<Name>& last) const {
   const auto held = kind == effect_kind::kRelic ? After("", last) : std::nullopt;
-  last = After(kind, last);
-  if (!last || (held && *held < *last)) last = held;
-  if (!last) return std::nullopt;
-  return PresentSource({kind, last->first, last->second}, Find(kind, *last), Find("", *last),
-                       totals);
+  const auto triggered = After(kind, last);
+  return !triggered || (held && *held < *triggered) ? held : triggered;
+}
+
+v1::SourceStats SourceSums::Present(const std::string& kind, const Name& name,
+                                    const MatchTotals& totals) const {
+  return PresentSource({kind, name.first, name.second}, Find(kind, name), Find("", name), totals);
 }
 
 std::optional<SourceSums::Name> SourceSums::After(const std::string& kind,

@@ -22,11 +22,12 @@ class SourceSums {
   size_t Add(const Figures::Key& key, const SourceFigures& figures);
   size_t Pack();
 
-  // The source that follows `last`, which it moves on; or, past the end, nothing, and `last` is
-  // reset. It sees what is packed: each source with a trigger of `kind`, and for `relic_effect`
-  // also each that was only offered or held.
-  std::optional<v1::SourceStats> PresentNext(const std::string& kind, const MatchTotals& totals,
-                                             std::optional<Name>& last) const;
+  // The source that follows `last`, or with none the first. It sees what is packed: each source
+  // with a trigger of `kind`, and for `relic_effect` also each that was only offered or held.
+  std::optional<Name> Next(const std::string& kind, const std::optional<Name>& last) const;
+
+  v1::SourceStats Present(const std::string& kind, const Name& name,
+                          const MatchTotals& totals) const;
 
  private:
   std::optional<Name> After(const std::string& kind, const std::optional<Name>& name) const;

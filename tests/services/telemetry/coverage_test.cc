@@ -6,6 +6,7 @@
 #include <functional>
 #include <random>
 
+#include "services/telemetry/contrasts.h"
 #include "services/telemetry/intervals.h"
 #include "services/telemetry/present_figures.h"
 #include "tools/bots/trial.h"
@@ -171,6 +172,20 @@ TEST_P(UselessRelics, StartAdvantageWhenATeamSharesItAndItsResult) {
   const std::vector<Effect> all = {Gain(0, 0), Gain(1, 0), Gain(2, 0)};
   ExpectCoverage({Ways{WayOf(0.12, 3, all, {0, 1, 2}), WayOf(0.18, 3, all, {}),
                        WayOf(0.28, 3, {}, {0, 1, 2}), WayOf(0.42, 3, {}, {})}});
+}
+
+// The relic is worth 20 points on both sides of a comparison.
+TEST_P(UselessRelics, ChangeInAnAdvantage) {
+  Ways ways;
+  AddRun(ways, 0.3, {Gain(0, 0)}, 0.6);
+  AddRun(ways, 0.7, {}, 0.4);
+  ExpectCoverage([&]() -> std::optional<bool> {
+    const std::optional<v1::RateDifference> before = DifferenceOf(Play({ways}));
+    const std::optional<v1::RateDifference> after = DifferenceOf(Play({ways}));
+    if (!before || !after) return std::nullopt;
+    const v1::RateDifference change = ChangeBetween(*before, *after);
+    return change.low() > 0 || change.high() < 0;
+  });
 }
 
 // The patch changes how the dice fall, and so some results, but not the win rate.

@@ -46,8 +46,8 @@ std::vector<v1::SourceStats> PresentSources(const Figures& figures, bool by_stac
   sums.Pack();
   std::vector<v1::SourceStats> sources;
   std::optional<SourceSums::Name> last;
-  while (const auto next = sums.PresentNext(effect_kind::kRelic, figures.totals, last)) {
-    sources.push_back(*next);
+  while ((last = sums.Next(effect_kind::kRelic, last))) {
+    sources.push_back(sums.Present(effect_kind::kRelic, *last, figures.totals));
   }
   return sources;
 }
