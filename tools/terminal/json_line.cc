@@ -101,8 +101,8 @@ std::string FieldJson(const Message& message, const Field* field) {
 
 // Lists that most games never have are left out when empty, as an unset message is.
 bool IsAbsent(const Message& message, const Field* field) {
-  constexpr std::string_view kRareLists[] = {"eliminated_seats", "ranks", "resumptions", "scores",
-                                             "timers"};
+  constexpr std::string_view kRareLists[] = {
+      "differences", "eliminated_seats", "ranks", "resumptions", "scores", "segment", "timers"};
   const auto& fields = *message.GetReflection();
   if (!field->is_repeated()) return field->has_presence() && !fields.HasField(message, field);
   return fields.FieldSize(message, field) == 0 && std::ranges::count(kRareLists, field->name()) > 0;

@@ -27,6 +27,11 @@ Cell Cell::Number(std::string digits) {
   return cell;
 }
 
+Cell Cell::Real(std::string digits) {
+  if (digits.find_first_of(".e") == std::string::npos) digits += ".0";
+  return Number(std::move(digits));
+}
+
 std::string Cell::Json() const {
   if (is_text_) return JsonLine::String(text_);
   return text_.empty() ? "null" : text_;
@@ -39,24 +44,30 @@ std::string Cell::Csv() const {
   return quoted + '"';
 }
 
-RecordWriter::RecordWriter(std::string_view format, const Record& sample) : csv_(format == "csv") {
-  if (!csv_) return;
+std::string HeaderLine(std::string_view format, const Record& sample) {
   std::string line;
+  if (format != "csv") return line;
   for (const NamedCell& column : sample) line.append(column.name).append(",");
   line.back() = '\n';
-  Write(line);
+  return line;
 }
 
-void RecordWriter::Add(const Record& record) const {
-  if (!csv_) {
+std::string RecordLine(std::string_view format, const Record& record) {
+  if (format != "csv") {
     JsonLine line;
     for (const auto& [name, cell] : record) line.AddJson(name, cell.Json());
-    return line.Print();
+    return line.Text() + '\n';
   }
   std::string line;
   for (const NamedCell& column : record) line.append(column.cell.Csv()).append(",");
   line.back() = '\n';
-  Write(line);
+  return line;
 }
+
+RecordWriter::RecordWriter(std::string_view format, const Record& sample) : format_(format) {
+  Write(HeaderLine(format, sample));
+}
+
+void RecordWriter::Add(const Record& record) const { Write(RecordLine(format_, record)); }
 
 }  // namespace scoresheet

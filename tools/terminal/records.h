@@ -25,6 +25,12 @@ class Cell {
   // A number of any size, given in decimal.
   static Cell Number(std::string digits);
 
+  // The same with a point, so that its column is not taken for integers.
+  static Cell Real(std::string digits);
+
+  const std::string& text() const { return text_; }
+  bool is_text() const { return is_text_; }
+
   std::string Json() const;
 
   // Text is always quoted, so that a reader which samples the first rows learns the quote mark.
@@ -46,7 +52,11 @@ struct NamedCell {
 };
 using Record = std::vector<NamedCell>;
 
-// Writes records that all have the same names to standard output, as "csv" or "jsonl".
+// The lines of a table in `format`, "csv" or "jsonl". Only CSV has a header.
+std::string HeaderLine(std::string_view format, const Record& sample);
+std::string RecordLine(std::string_view format, const Record& record);
+
+// Writes records that all have the same names to standard output.
 class RecordWriter {
  public:
   // CSV begins with the names of `sample`, even if no record follows.
@@ -55,7 +65,7 @@ class RecordWriter {
   void Add(const Record& record) const;
 
  private:
-  bool csv_;
+  std::string format_;
 };
 
 }  // namespace scoresheet

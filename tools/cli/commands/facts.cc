@@ -16,15 +16,21 @@ Record FactRecord(const v1::Fact& fact) {
           {"seat", CellIf(fact.has_seat(), fact.seat())},
           {"won", CellIf(fact.has_won(), fact.won())},
           {"stage", CellIf(fact.has_stage(), fact.stage())},
-          {"value", CellIf(fact.has_value(), Cell::Number(ExactValue(fact)))}};
+          {"value", CellIf(fact.has_value(), Cell::Number(ExactValue(fact)))},
+          {"metric_value",
+           CellIf(fact.has_metric_value(), Cell::Real(fmt::to_string(fact.metric_value())))}};
 }
 
-std::string FactText(const v1::Fact& fact) {
+std::string FactText(const v1::Fact& fact, const std::string& metric) {
   if (fact.has_value()) return "value " + ExactValue(fact);
   if (!fact.has_seat()) return "";
+  const std::string result = fact.has_metric_value()
+                                 ? fmt::format("has {} {}", metric, fact.metric_value())
+                             : fact.won() ? "won"
+                                          : "did not win";
   return fmt::format("{}seat {} {}",
                      fact.has_stage() ? fmt::format("stage {}, ", fact.stage()) : "", fact.seat(),
-                     fact.won() ? "won" : "did not win");
+                     result);
 }
 
 absl::StatusOr<double> ReadFraction(std::string_view option, const std::string& text) {
@@ -41,6 +47,7 @@ class FactsCommand final : public ClientCommand {
     }
     arguments.Choice("FIGURE", figure_, figures, "What to list");
     scope_.Declare(arguments);
+    arguments.Text("--partner S", partner_, "The other source, for together, alone and neither");
     arguments.Switch("--won", won_, "Only seats that won");
     arguments.Switch("--not-won", not_won_, "Only seats that did not");
     arguments.Exclude("--won", "--not-won");
@@ -77,6 +84,7 @@ class FactsCommand final : public ClientCommand {
     v1::Figure figure = v1::FIGURE_UNSPECIFIED;
     v1::Figure_Parse(std::string(kPrefix) + absl::AsciiStrToUpper(figure_), &figure);
     request.set_figure(figure);
+    request.set_partner(partner_);
     if (won_ || not_won_) request.set_won(won_);
     if (stage_) request.set_stage(*stage_);
     if (int64_t whole = 0; absl::SimpleAtoi(min_value_, &whole)) {
@@ -102,7 +110,8 @@ class FactsCommand final : public ClientCommand {
       if (writer_) {
         writer_->Add(FactRecord(fact));
       } else {
-        PrintRow(fact, table_, {fact.match(), std::to_string(fact.turn()), FactText(fact)});
+        PrintRow(fact, table_,
+                 {fact.match(), std::to_string(fact.turn()), FactText(fact, scope_.metric())});
       }
     }
     Write(table_.Take());
@@ -112,6 +121,7 @@ class FactsCommand final : public ClientCommand {
 
   std::string figure_;
   ScopeOptions scope_;
+  std::string partner_;
   bool won_ = false;
   bool not_won_ = false;
   std::optional<uint32_t> stage_;

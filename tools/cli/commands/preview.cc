@@ -4,6 +4,7 @@
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/prose.h"
+#include "tools/cli/commands/stats_options.h"
 #include "tools/cli/commands/totals.h"
 
 namespace scoresheet::cli {
@@ -102,6 +103,7 @@ class PreviewCommand final : public ClientCommand {
     arguments.Text("--first-day DAY", *scope_.mutable_first_day(),
                    "Only matches that ended on this day or later: YYYY-MM-DD, in UTC");
     arguments.Text("--last-day DAY", *scope_.mutable_last_day(), "Or on this day or earlier");
+    where_.Declare(arguments);
     arguments.Text("--source S", *scope_.mutable_source(), "Show how only this source moves");
     arguments.Text("--kind K", *scope_.mutable_kind(), "Show how only this kind of effect moves");
     arguments.Number("--show N", shown_, 0, "The most rows in each table; --json gives all");
@@ -134,6 +136,7 @@ class PreviewCommand final : public ClientCommand {
     request.mutable_viewer()->mutable_auditor();
     *request.mutable_filter() = filter_.Get();
     *request.mutable_scope() = scope_;
+    RETURN_IF_ERROR(where_.AddTo(*request.mutable_scope()));
     if (!profile_id_.empty()) request.mutable_scope()->set_profile_id(profile_id_);
     if (!match_.empty()) request.set_match(match_);
     request.mutable_ignore()->Add(ignored_.begin(), ignored_.end());
@@ -175,6 +178,7 @@ class PreviewCommand final : public ClientCommand {
   std::vector<std::string> ignored_;
   std::string match_;
   FilterOptions filter_;
+  WhereOption where_;
   v1::StatsScope scope_;
   std::string profile_id_;
   std::optional<uint32_t> shown_ = 10;

@@ -30,8 +30,8 @@ void RemarkOnLag(const v1::StatsProgress& progress) {
 // Prints an answer a few thousand sources at a time, so that a large one is never held whole.
 class AnswerPrinter {
  public:
-  explicit AnswerPrinter(std::function<void(const v1::QueryStatsResponse&)> print)
-      : print_(std::move(print)) {}
+  AnswerPrinter(v1::Metric metric, std::function<void(const v1::QueryStatsResponse&)> print)
+      : metric_(metric), print_(std::move(print)) {}
 
   void Add(const v1::QueryStatsResponse& page) {
     constexpr int kSourcesAtOnce = 4096;
@@ -39,44 +39,66 @@ class AnswerPrinter {
       print_(part_);
       const v1::GroupStats last = *part_.groups().rbegin();
       part_.Clear();
-      if (last.group().SerializeAsString() == page.sources(0).group().SerializeAsString()) {
+      if (GroupId(last) == GroupId(page.sources(0))) {
         *part_.add_groups() = last;
       }
     }
     part_.clear_progress();
     part_.MergeFrom(page);
     for (const v1::GroupStats& group : page.groups()) {
-      listed_open_ += group.matches_open();
-      listed_unplayed_ += group.matches_unplayed();
+      for (const v1::GroupStats* side : {&group, &group.before()}) {
+        listed_.open += side->matches_open();
+        listed_.unplayed += side->matches_unplayed();
+        listed_.unmeasured += side->matches_unmeasured();
+      }
     }
   }
 
   Exit Finish() const {
     print_(part_);
     // The matches that are left out of no group, since theirs would have no figures.
-    const uint64_t open = part_.matches_open() - listed_open_;
-    const uint64_t unplayed = part_.matches_unplayed() - listed_unplayed_;
-    if (open + unplayed > 0) {
-      Remark("{}: {}.", part_.groups().empty() ? "Left out" : "Also left out",
-             LeftOutText(open, unplayed));
+    const LeftOut rest{part_.matches_open() - listed_.open,
+                       part_.matches_unplayed() - listed_.unplayed,
+                       part_.matches_unmeasured() - listed_.unmeasured};
+    if (const std::string text = rest.Text(metric_); !text.empty()) {
+      Remark("{}: {}.", part_.groups().empty() ? "Left out" : "Also left out", text);
     }
     RemarkOnLag(part_.progress());
     return RemarkOnUnreadable(part_.progress().matches_unreadable());
   }
 
  private:
+  v1::Metric metric_;
   std::function<void(const v1::QueryStatsResponse&)> print_;
   v1::QueryStatsResponse part_;
-  uint64_t listed_open_ = 0;
-  uint64_t listed_unplayed_ = 0;
+  LeftOut listed_;
 };
+
+v1::ComparedSide SideOf(const std::string& word) {
+  constexpr size_t kProfileIdDigits = 16;
+  v1::ComparedSide side;
+  if (const size_t dots = word.find(".."); dots != std::string::npos) {
+    side.set_first_day(word.substr(0, dots));
+    side.set_last_day(word.substr(dots + 2));
+  } else if (word == "swapped" ||
+             (word.size() == kProfileIdDigits && std::ranges::all_of(word, absl::ascii_isxdigit))) {
+    side.set_profile_id(word);
+  } else {
+    side.set_version(word);
+  }
+  return side;
+}
 
 class StatsCommand final : public ClientCommand {
  public:
   void DeclareOptions(Arguments& arguments) override {
     scope_.Declare(arguments);
     arguments.Texts("--by LIST", by_,
-                    "Apart for each: version, profile, bots, origin, day, stacks");
+                    "Apart for each: version, profile, bots, origin, day, stacks, label.NAME, "
+                    "seat.NAME or setup.PATH");
+    arguments.Switch("--pairs", pairs_, "Show what each two sources do together");
+    arguments.Texts("--compare A B", sides_,
+                    "Before and after: two profile ids, versions, or FIRST..LAST days");
     arguments.Switch("--merge", merge_, "Blend versions, profiles, and bots' matches with others");
     arguments.Switch("--wait", wait_, "First count every match that has ended, as is the default");
     arguments.Switch("--no-wait", no_wait_, "Answer at once, from the matches counted so far");
@@ -89,13 +111,13 @@ class StatsCommand final : public ClientCommand {
     ASSIGN_OR_RETURN(const v1::QueryStatsRequest request, Request());
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     std::optional<RecordWriter> writer;
-    AnswerPrinter printer([&](const v1::QueryStatsResponse& part) {
+    AnswerPrinter printer(request.scope().metric(), [&](const v1::QueryStatsResponse& part) {
       if (!format_.empty()) {
-        ExportStats(part, format_, writer);
+        ExportStats(request, part, format_, writer);
       } else if (json()) {
-        PrintStatsJson(part);
+        PrintStatsJson(request, part);
       } else {
-        PrintStatsTables(part, /*stages=*/!request.scope().source().empty());
+        PrintStatsTables(request, part);
       }
     });
     RETURN_IF_ERROR(client().Stream(request, [&](const v1::QueryStatsResponse& page) {
@@ -114,13 +136,20 @@ class StatsCommand final : public ClientCommand {
     request.set_split(!merge_);
     request.set_merge(merge_);
     request.set_all_kinds_if_no_relics(true);
+    request.set_pairs(pairs_);
+    for (const std::string& side : sides_) *request.add_compare() = SideOf(side);
     for (const std::string& list : by_) {
       for (const std::string& word : std::vector<std::string>(absl::StrSplit(list, ','))) {
+        if (word.find('.') != std::string::npos) {
+          request.add_segment_by(word);
+          continue;
+        }
         v1::Dimension dimension = v1::DIMENSION_UNSPECIFIED;
         v1::Dimension_Parse("DIMENSION_" + absl::AsciiStrToUpper(word), &dimension);
         if (dimension == v1::DIMENSION_UNSPECIFIED) {
           return CouldNotRun(
-              fmt::format("--by: expected version, profile, bots, origin, day or stacks, found {}",
+              fmt::format("--by: expected version, profile, bots, origin, day, stacks, label.NAME, "
+                          "seat.NAME or setup.PATH, found {}",
                           Quote(word)));
         }
         request.add_by(dimension);
@@ -131,6 +160,8 @@ class StatsCommand final : public ClientCommand {
 
   ScopeOptions scope_;
   std::vector<std::string> by_;
+  bool pairs_ = false;
+  std::vector<std::string> sides_;
   bool merge_ = false;
   bool wait_ = false;
   bool no_wait_ = false;

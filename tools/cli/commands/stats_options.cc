@@ -1,6 +1,62 @@
 #include "tools/cli/commands/stats_options.h"
 
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+
 namespace scoresheet::cli {
+namespace {
+
+std::string Trimmed(const std::string& text) {
+  return std::string(absl::StripAsciiWhitespace(text));
+}
+
+absl::Status AddCondition(const std::string& word, v1::StatsScope& scope) {
+  using Test = v1::Condition;
+  constexpr std::pair<std::string_view, Test::Operator> kOperators[] = {
+      {"!=", Test::OPERATOR_NOT_EQUAL}, {"<=", Test::OPERATOR_AT_MOST},
+      {">=", Test::OPERATOR_AT_LEAST},  {"==", Test::OPERATOR_UNSPECIFIED},
+      {"<", Test::OPERATOR_LESS},       {">", Test::OPERATOR_GREATER},
+      {"=", Test::OPERATOR_UNSPECIFIED}};
+  const size_t at = std::min(word.find_first_of("!<=>"), word.size());
+  const auto* const sign = std::ranges::find_if(
+      kOperators, [&](const auto& entry) { return word.substr(at).starts_with(entry.first); });
+  if (sign == std::end(kOperators)) {
+    return CouldNotRun(fmt::format(
+        "--where: expected a field, one of = != < <= > >=, and a value, found {}", Quote(word)));
+  }
+  const auto add = [&](Test::Operator op, const std::string& value) {
+    Test& test = *scope.add_where();
+    test.set_field(Trimmed(word.substr(0, at)));
+    test.set_op(op);
+    test.set_value(value);
+  };
+  const std::string value = Trimmed(word.substr(at + sign->first.size()));
+  // An unset variable must not choose other matches in silence.
+  if (value.empty()) {
+    return CouldNotRun(fmt::format("--where: {} has no value; for an absent field, write {}",
+                                   Quote(word), kAbsentValue));
+  }
+  const size_t dots = value.find("..");
+  double least = 0;
+  double most = 0;
+  if (sign->second != Test::OPERATOR_UNSPECIFIED || dots == std::string::npos ||
+      !absl::SimpleAtod(value.substr(0, dots), &least) ||
+      !absl::SimpleAtod(value.substr(dots + 2), &most)) {
+    add(sign->second, value == kAbsentValue ? "" : value);
+    return absl::OkStatus();
+  }
+  if (most < least)
+    return CouldNotRun(fmt::format("--where: {} ends before it begins", Quote(value)));
+  add(Test::OPERATOR_AT_LEAST, value.substr(0, dots));
+  add(Test::OPERATOR_AT_MOST, value.substr(dots + 2));
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 void DeclareExportFormat(Arguments& arguments, std::string& format) {
   arguments.Choice("--format F", format, {"csv", "jsonl"}, "Export one flat table");
@@ -8,6 +64,27 @@ void DeclareExportFormat(Arguments& arguments, std::string& format) {
 
 absl::Status CheckExportFormat(const std::string& format, bool json) {
   return json && !format.empty() ? CouldNotRun("--format excludes --json") : absl::OkStatus();
+}
+
+std::string DetailsJson(const v1::Effect& effect) {
+  JsonLine details;
+  for (const v1::Detail& detail : effect.details()) {
+    if (detail.has_number()) details.Add(detail.name(), detail.number());
+    if (detail.has_text()) details.Add(detail.name(), detail.text());
+    if (detail.has_flag()) details.Add(detail.name(), detail.flag());
+    if (detail.has_fraction()) details.AddJson(detail.name(), fmt::format("{}", detail.fraction()));
+  }
+  return details.Text();
+}
+
+void WhereOption::Declare(Arguments& arguments) {
+  arguments.Texts("--where TEST", words_,
+                  "Such as 'setup.ascension>=15', seat.class=knight or label.level=10..19");
+}
+
+absl::Status WhereOption::AddTo(v1::StatsScope& scope) const {
+  for (const std::string& word : words_) RETURN_IF_ERROR(AddCondition(word, scope));
+  return absl::OkStatus();
 }
 
 void ScopeOptions::Declare(Arguments& arguments) {
@@ -27,10 +104,17 @@ void ScopeOptions::Declare(Arguments& arguments) {
   arguments.Text("--first-day DAY", *scope_.mutable_first_day(),
                  "Only matches that ended on this day or later: YYYY-MM-DD, in UTC");
   arguments.Text("--last-day DAY", *scope_.mutable_last_day(), "Or on this day or earlier");
+  where_.Declare(arguments);
+  arguments.Choice("--metric M", metric_, {"win", "score", "rank"},
+                   "How well a seat did; by default, win");
 }
 
 absl::StatusOr<v1::StatsScope> ScopeOptions::Scope() const {
   v1::StatsScope scope = scope_;
+  RETURN_IF_ERROR(where_.AddTo(scope));
+  scope.set_metric(metric_ == "score"  ? v1::METRIC_SCORE
+                   : metric_ == "rank" ? v1::METRIC_RANK
+                                       : v1::METRIC_WIN);
   scope.set_stacks(stacks_.value_or(0));
   if (bots_ || no_bots_) scope.set_bots(bots_);
   if (!profile_id_.empty()) scope.set_profile_id(profile_id_);

@@ -5,11 +5,15 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "scoresheet/v1/stats.pb.h"
 #include "tools/cli/client_command.h"
 
 namespace scoresheet::cli {
+
+// How a field that is absent is shown, and how `--where` asks for one.
+inline constexpr char kAbsentValue[] = "(none)";
 
 // `--format`, which exports a flat table. `format` stays empty without it.
 void DeclareExportFormat(Arguments& arguments, std::string& format);
@@ -17,10 +21,25 @@ void DeclareExportFormat(Arguments& arguments, std::string& format);
 // Fails if it is given along with `--json`.
 absl::Status CheckExportFormat(const std::string& format, bool json);
 
+// An effect's details as one JSON object.
+std::string DetailsJson(const v1::Effect& effect);
+
+// `--where`, whose words are such as `setup.ascension>=15` and `label.level=10..19`.
+class WhereOption {
+ public:
+  void Declare(Arguments& arguments);
+  absl::Status AddTo(v1::StatsScope& scope) const;
+
+ private:
+  std::vector<std::string> words_;
+};
+
 // Which matches, and which part of them, figures are about.
 class ScopeOptions {
  public:
   void Declare(Arguments& arguments);
+
+  const std::string& metric() const { return metric_; }  // As it was typed.
 
   template <typename Request>
   absl::Status Fill(Request& request) const {
@@ -33,6 +52,8 @@ class ScopeOptions {
   absl::StatusOr<v1::StatsScope> Scope() const;
 
   FilterOptions matches_;
+  WhereOption where_;
+  std::string metric_;
   v1::StatsScope scope_;
   std::optional<uint32_t> stacks_;
   bool bots_ = false;

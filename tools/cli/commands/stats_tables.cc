@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "tools/cli/commands/prose.h"
+#include "tools/cli/commands/stats_options.h"
 #include "tools/cli/commands/stats_report.h"
+#include "tools/cli/commands/stats_units.h"
 #include "tools/cli/commands/totals.h"
 #include "tools/terminal/table.h"
 #include "tools/terminal/text.h"
@@ -13,21 +16,7 @@ namespace {
 
 using SourceList = std::vector<const v1::SourceStats*>;
 
-std::string ShareText(const v1::Rate& rate) {
-  if (rate.sample() == 0) return "-";
-  return fmt::format("{:.1f}% of {}", 100 * rate.rate(), Grouped(rate.sample()));
-}
-
-std::string ShareAndInterval(const v1::Rate& rate) {
-  if (rate.sample() == 0) return "-";
-  return fmt::format("{} ({:.1f} to {:.1f})", ShareText(rate), 100 * rate.low(), 100 * rate.high());
-}
-
-std::string AdvantageText(bool known, const v1::RateDifference& gap) {
-  if (!known) return "-";
-  return fmt::format("{:+.1f} ({:+.1f} to {:+.1f})", 100 * gap.difference(), 100 * gap.low(),
-                     100 * gap.high());
-}
+using PairList = std::vector<const v1::PairStats*>;
 
 std::string SourceLabel(const v1::SourceStats& source) {
   const std::string stacks = source.has_stacks() ? fmt::format(" x{}", source.stacks()) : "";
@@ -46,6 +35,10 @@ std::string GroupName(const v1::GroupStats& totals) {
     parts.push_back(fmt::format("profile {}{}", group.profile_id(),
                                 totals.default_profile() ? " (the default)" : ""));
   }
+  for (const auto& [field, value] :
+       std::map<std::string, std::string>(group.segment().begin(), group.segment().end())) {
+    parts.push_back(fmt::format("{}={}", field, value.empty() ? kAbsentValue : value));
+  }
   return fmt::to_string(fmt::join(parts, ", "));
 }
 
@@ -59,12 +52,15 @@ std::string BlendText(const v1::GroupStats& totals) {
   return fmt::to_string(fmt::join(parts, ", and "));
 }
 
-void PrintGroupHeading(const v1::GroupStats& totals) {
-  const std::string name = GroupName(totals);
-  Say("{}{}{}. Seats that won: {}.", name, name.empty() ? "" : ": ",
-      Count(totals.matches(), "match", "matches"), ShareAndInterval(totals.wins()));
-  if (totals.matches_open() + totals.matches_unplayed() > 0) {
-    Say("Left out: {}.", LeftOutText(totals.matches_open(), totals.matches_unplayed()));
+void PrintTotals(const std::string& name, const v1::GroupStats& totals, const Units& units) {
+  Say("{}{}{}. {}: {}.", name, name.empty() ? "" : ": ",
+      Count(totals.matches(), "match", "matches"), units.Overall(),
+      units.WithInterval(totals.wins()));
+  const std::string left_out = LeftOut::Of(totals).Text(units.metric());
+  if (!left_out.empty()) Say("Left out: {}.", left_out);
+  if (totals.matches_unpaired() > 0) {
+    Say("The pairs leave out {} that release 0.1.0 pruned, or in which too many sources were held.",
+        Count(totals.matches_unpaired(), "match", "matches"));
   }
   if (!totals.blended().empty()) Say("These figures blend {}.", BlendText(totals));
   if (totals.matches_pruned() > 0) {
@@ -101,63 +97,167 @@ void PrintTriggerTable(const SourceList& sources) {
   PrintTitled("Matches, triggers and their values", table);
 }
 
-void PrintWinTables(const SourceList& sources) {
-  TextTable offers{"SOURCE", ">PICK RATE", ">WON IF PICKED", ">WON IF PASSED", ">ADVANTAGE (95%)"};
-  TextTable starts{"SOURCE", ">WON WITH", ">WON WITHOUT", ">ADVANTAGE (95%)"};
+void PrintWinTables(const SourceList& sources, const Units& units) {
+  TextTable offers{"SOURCE", ">PICK RATE", units.Heading("IF PICKED"), units.Heading("IF PASSED"),
+                   ">ADVANTAGE (95%)"};
+  TextTable starts{"SOURCE", units.Heading("WITH"), units.Heading("WITHOUT"), ">ADVANTAGE (95%)"};
   for (const v1::SourceStats* source : sources) {
     if (source->pick_rate().sample() > 0) {
       offers.Add({SourceLabel(*source), fmt::format("{:.1f}%", 100 * source->pick_rate().rate()),
-                  ShareText(source->picked()), ShareText(source->passed()),
-                  AdvantageText(source->has_pick_advantage(), source->pick_advantage())});
+                  units.Text(source->picked()), units.Text(source->passed()),
+                  units.Text(source->has_pick_advantage(), source->pick_advantage())});
     }
     if (source->started_with().sample() > 0) {
-      starts.Add({SourceLabel(*source), ShareText(source->started_with()),
-                  ShareText(source->started_without()),
-                  AdvantageText(source->has_start_advantage(), source->start_advantage())});
+      starts.Add({SourceLabel(*source), units.Text(source->started_with()),
+                  units.Text(source->started_without()),
+                  units.Text(source->has_start_advantage(), source->start_advantage())});
     }
   }
-  PrintTitled("Offers. The advantage is in points of win rate, compared at the same stage", offers);
+  PrintTitled(fmt::format("Offers. The advantage is in {}, compared at the same stage",
+                          units.OfDifferences()),
+              offers);
   PrintTitled("Held from the start", starts);
 }
 
-void PrintStageTable(const SourceList& sources) {
-  TextTable table{"SOURCE", ">STAGE", ">WON IF PICKED (95%)", ">WON IF PASSED (95%)"};
+void PrintStageTable(const SourceList& sources, const Units& units) {
+  TextTable table{"SOURCE", ">STAGE", units.Heading("IF PICKED (95%)"),
+                  units.Heading("IF PASSED (95%)")};
   for (const v1::SourceStats* source : sources) {
     for (const v1::StageStats& stage : source->stages()) {
       table.Add({SourceLabel(*source), std::to_string(stage.stage()),
-                 ShareAndInterval(stage.picked()), ShareAndInterval(stage.passed())});
+                 units.WithInterval(stage.picked()), units.WithInterval(stage.passed())});
     }
   }
   PrintTitled("Offers, stage by stage", table);
 }
 
+void PrintSegmentTable(const std::vector<GroupFigures>& groups, const Units& units) {
+  TextTable table{"SEGMENT", ">MATCHES", units.Heading("(95%)")};
+  for (const GroupFigures& group : groups) {
+    table.Add({GroupName(*group.totals), Grouped(group.totals->matches()),
+               units.WithInterval(group.totals->wins())});
+  }
+  Write(table.Take() + "\n");
+}
+
+std::string PairLabel(const v1::PairStats& pair) {
+  return pair.sources(0) + " + " + pair.sources(1);
+}
+
+// Every finding, and the likeliest of the rest.
+PairList Foremost(PairList pairs) {
+  constexpr size_t kPairsShown = 10;
+  const auto found = [](const v1::PairStats* pair) {
+    return pair->significant() || pair->before().significant();
+  };
+  const auto findings = static_cast<size_t>(std::ranges::count_if(pairs, found));
+  pairs.resize(std::min(pairs.size(), std::max(findings, kPairsShown)));
+  return pairs;
+}
+
+void PrintPairTable(const PairList& pairs, const Units& units) {
+  TextTable table{"PAIR",     units.Heading("WITH BOTH"), ">FIRST ALONE", ">SECOND ALONE",
+                  ">NEITHER", ">SYNERGY (95%)",           "VERDICT"};
+  for (const v1::PairStats* pair : Foremost(pairs)) {
+    const bool better = (pair->synergy().difference() > 0) != (units.metric() == v1::METRIC_RANK);
+    std::string verdict = pair->has_p_value() ? "may be chance" : "too few to test";
+    if (pair->significant()) verdict = better ? "stronger together" : "weaker together";
+    table.Add({PairLabel(*pair), units.Text(pair->together()), units.Text(pair->first_alone()),
+               units.Text(pair->second_alone()), units.Text(pair->neither()),
+               units.Text(pair->has_synergy(), pair->synergy()), verdict});
+  }
+  PrintTitled(fmt::format("Pairs. The synergy is what both add beyond what each adds alone, in {}",
+                          units.OfDifferences()),
+              table);
+  Write("\n");
+  Say("{} tested, and {} at a false discovery rate of 5%.",
+      Count(std::ranges::count_if(pairs, &v1::PairStats::has_p_value), "pair"),
+      Count(std::ranges::count_if(pairs, &v1::PairStats::significant), "finding"));
+}
+
+std::string ChangeText(const auto& stats, const std::string& figure, const Units& units) {
+  const auto change = stats.differences().find(figure);
+  return change == stats.differences().end() ? "-" : units.Text(true, change->second);
+}
+
+void PrintComparison(const GroupFigures& group, const Units& units) {
+  const v1::GroupStats& totals = *group.totals;
+  if (const std::string name = GroupName(totals); !name.empty()) Say("{}", name);
+  PrintTotals("Before", totals.before(), units);
+  PrintTotals("After", totals, units);
+  Say("Change, in {}: {}.", units.OfDifferences(), ChangeText(totals, "wins", units));
+
+  TextTable table{"SOURCE", "FIGURE", ">BEFORE", ">AFTER", ">CHANGE (95%)"};
+  for (const v1::SourceStats* after : group.sources) {
+    const v1::SourceStats& before = after->before();
+    const auto add = [&](const char* figure, const Units& own, std::string was, std::string is) {
+      if (was == "-" && is == "-") return;
+      table.Add({SourceLabel(*after), figure, std::move(was), std::move(is),
+                 ChangeText(*after, figure, own)});
+    };
+    const Units share;
+    if (before.triggers() + after->triggers() > 0) {
+      add("trigger_rate", share, share.Text(before.trigger_rate()),
+          share.Text(after->trigger_rate()));
+    }
+    add("pick_rate", share, share.Text(before.pick_rate()), share.Text(after->pick_rate()));
+    add("pick_advantage", units, units.Text(before.has_pick_advantage(), before.pick_advantage()),
+        units.Text(after->has_pick_advantage(), after->pick_advantage()));
+    add("start_advantage", units,
+        units.Text(before.has_start_advantage(), before.start_advantage()),
+        units.Text(after->has_start_advantage(), after->start_advantage()));
+  }
+  for (const v1::PairStats* after : Foremost(group.pairs)) {
+    table.Add({PairLabel(*after), "synergy",
+               units.Text(after->before().has_synergy(), after->before().synergy()),
+               units.Text(after->has_synergy(), after->synergy()),
+               ChangeText(*after, "synergy", units)});
+  }
+  PrintTitled("Each interval stands alone: about one in 20 leaves out 0 by chance", table);
+}
+
 }  // namespace
 
-std::string LeftOutText(uint64_t open, uint64_t unplayed) {
+std::string LeftOut::Text(v1::Metric metric) const {
   std::vector<std::string> parts;
   if (open > 0) parts.push_back(Count(open, "match", "matches") + " still open");
   if (unplayed > 0)
     parts.push_back(Count(unplayed, "match", "matches") + " that ended with no action");
+  if (unmeasured > 0) {
+    parts.push_back(Count(unmeasured, "match", "matches") + " that ended with no " +
+                    Units(metric).noun());
+  }
   return fmt::to_string(fmt::join(parts, ", and "));
 }
 
-void PrintStatsTables(const v1::QueryStatsResponse& answer, bool stages) {
+void PrintStatsTables(const v1::QueryStatsRequest& request, const v1::QueryStatsResponse& answer) {
   if (answer.groups().empty()) return Say("No finished match passes the filter.");
-  std::map<std::string, SourceList> by_group;
-  for (const v1::SourceStats& source : answer.sources()) {
-    by_group[source.group().SerializeAsString()].push_back(&source);
-  }
-  for (const v1::GroupStats& totals : answer.groups()) {
-    if (&totals != &answer.groups(0)) Write("\n");
-    const SourceList& sources = by_group[totals.group().SerializeAsString()];
-    PrintGroupHeading(totals);
-    if (sources.empty()) {
+  const Units units(request.scope().metric());
+  const std::vector<GroupFigures> groups = ByGroup(answer);
+  if (!request.segment_by().empty() && request.compare().empty()) PrintSegmentTable(groups, units);
+  for (const GroupFigures& group : groups) {
+    const v1::GroupStats& totals = *group.totals;
+    if (&group != groups.data()) Write("\n");
+    if (request.compare().empty()) {
+      PrintTotals(GroupName(totals), totals, units);
+    } else {
+      PrintComparison(group, units);
+    }
+    if (request.pairs() && group.pairs.empty()) {
+      Say("No seat held two sources that pass the filter.");
+    } else if (!request.pairs() && group.sources.empty()) {
       Say("No source passes the filter. Kinds of effect here: {}.",
           totals.kinds().empty() ? "none" : fmt::to_string(fmt::join(totals.kinds(), ", ")));
+    } else if (request.pairs() && request.compare().empty()) {
+      PrintPairTable(group.pairs, units);
+    } else if (request.compare().empty()) {
+      PrintTriggerTable(group.sources);
+      PrintWinTables(group.sources, units);
+      if (!request.scope().source().empty()) PrintStageTable(group.sources, units);
     }
-    PrintTriggerTable(sources);
-    PrintWinTables(sources);
-    if (stages) PrintStageTable(sources);
+    if (const size_t more = group.pairs.size() - Foremost(group.pairs).size(); more > 0) {
+      Say("--json has {}.", Count(more, "more pair"));
+    }
   }
 }
 
