@@ -5,6 +5,7 @@
 #include "engine/core/limits.h"
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
+#include "tools/cli/commands/export_tables.h"
 #include "tools/formats/match_source.h"
 
 namespace scoresheet::cli {
@@ -70,13 +71,19 @@ class ExportCommand final : public ClientCommand {
  public:
   void DeclareOptions(Arguments& arguments) override {
     choice_.Declare(arguments);
-    arguments.Choice("--format F", format_, {"jsonl", "pgn"},
-                     "By default jsonl, or pgn for a .pgn file");
+    arguments.Choice("--format F", format_, {"jsonl", "pgn", "csv"},
+                     "By default jsonl, or pgn for a .pgn file, or csv with --tables");
     arguments.Switch("--all-labels", all_labels_, "Put private labels in PGN too");
     arguments.Path("-o,--output FILE", path_, "Write here instead of to standard output");
+    arguments.Path("--tables DIR", folder_,
+                   "Instead, write matches, seats, events and effects there");
+    arguments.Exclude("--tables", "--output");
+    arguments.Exclude("--tables", "--all-labels");
   }
 
   absl::StatusOr<Exit> Run() override {
+    if (!folder_.empty()) return RunTables();
+    if (format_ == "csv") return CouldNotRun("--format csv needs --tables");
     RETURN_IF_ERROR(choice_.Check());
     pgn_ = format_.empty() ? absl::EndsWithIgnoreCase(path_, ".pgn") : format_ == "pgn";
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
@@ -109,6 +116,14 @@ class ExportCommand final : public ClientCommand {
   }
 
  private:
+  absl::StatusOr<Exit> RunTables() {
+    if (format_ == "pgn") return CouldNotRun("--tables takes --format csv or jsonl");
+    choice_.all |= choice_.ids.empty();
+    RETURN_IF_ERROR(choice_.Check());
+    RETURN_IF_ERROR(Connect(StoreUse::kExisting));
+    return ExportTables(client(), choice_, folder_, format_.empty() ? "csv" : format_);
+  }
+
   absl::Status Export(const std::string& id) {
     queued_.push_back(id);
     return queued_.size() < limits::kListItems ? absl::OkStatus() : ExportQueued();
@@ -157,6 +172,7 @@ class ExportCommand final : public ClientCommand {
   MatchSelection choice_;
   std::string format_;
   std::string path_;
+  std::string folder_;
   bool all_labels_ = false;
 
   bool pgn_ = false;
@@ -171,7 +187,7 @@ class ExportCommand final : public ClientCommand {
 }  // namespace
 
 void AddExport(CommandLine& commands) {
-  commands.Add("export", "Write matches as a match file or as PGN",
+  commands.Add("export", "Write matches as a match file, as PGN or as tables",
                "export --all --game chess --format pgn -o games.pgn --data store",
                std::make_unique<ExportCommand>());
 }
