@@ -84,6 +84,7 @@ constexpr auto kAccessTable = std::to_array<AccessRule>({
     {"ExplainMatch", kAnyone | kReadOnly, kOneMatch, kNamed},
     {"DiffState", kAnyone | kReadOnly, kOneMatch, kNamed},
     {"ListAttempts", kSupport | kAdmin | kReadOnly, kOneMatch, kFiltered},
+    {"StreamPlayerRecord", kSupport | kAdmin | kReadOnly, kManyMatches, kByHandler},
     {"OpenDispute", kSupport | kAdmin, kOneMatch, kNamed},
     {"AddDisputeNote", kSupport | kAdmin, kOneMatch, kNamed},
     {"RedactDisputeNote", kSupport | kAdmin, kOneMatch, kNamed},

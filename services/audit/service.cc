@@ -7,6 +7,7 @@
 #include "services/audit/end_match.h"
 #include "services/audit/erasure/erase.h"
 #include "services/audit/explain/explain.h"
+#include "services/audit/player_record.h"
 
 namespace scoresheet {
 
@@ -16,6 +17,8 @@ void RegisterAuditService(ServiceContext& context, Attempts& attempts,
   Store& store = context.repository.store();
   routes.Read<v1::ListAccessLogRequest>(store, ListAccessLog);
   routes.Read<v1::ListAttemptsRequest>(attempts, &Attempts::List);
+  routes.Pages<v1::StreamPlayerRecordRequest>(
+      context.Make<PlayerRecordDependencies>(context.repository, attempts), PagePlayerRecord);
 
   auto& disputes =
       context.Make<Disputes>(context.repository, context.recorder, erasures, context.now_ms);

@@ -116,6 +116,7 @@ def requests_about(match, backups):
         "ExplainMatch": one,
         "DiffState": {**one, "to_turn": 2},
         "ListAttempts": one,
+        "StreamPlayerRecord": {"player": "marked-player"},
         "OpenDispute": {**ticket, "note": "a complaint"},
         "AddDisputeNote": {**ticket, "note": "a note", "note_id": "c1"},
         "RedactDisputeNote": {**ticket, "entry": 2},

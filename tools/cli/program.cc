@@ -55,13 +55,13 @@ int Main(int argc, char** argv, const std::vector<std::shared_ptr<const Ruleset>
   }
   CommandLine commands;
   for (const auto add :
-       {AddDemo,     AddServe,         AddHealth,  AddImport,   AddExport,    AddSimulate,
-        AddMatches,  AddState,         AddReplay,  AddFeed,     AddEffects,   AddVerify,
-        AddDesync,   AddStats,         AddFacts,   AddSummary,  AddRebuild,   AddPreview,
-        AddFork,     AddChallenges,    AddLink,    AddToken,    AddAccessLog, AddExplain,
-        AddDisputes, AddAttempts,      AddEnd,     AddReceipts, AddCases,     AddErase,
-        AddBackup,   AddPrune,         AddMigrate, AddRules,    AddScripts,   AddViewerPage,
-        AddProfile,  AddProfileLibrary}) {
+       {AddDemo,       AddServe,      AddHealth,        AddImport,  AddExport,    AddSimulate,
+        AddMatches,    AddState,      AddReplay,        AddFeed,    AddEffects,   AddVerify,
+        AddDesync,     AddStats,      AddFacts,         AddSummary, AddRebuild,   AddPreview,
+        AddFork,       AddChallenges, AddLink,          AddToken,   AddAccessLog, AddExplain,
+        AddDisputes,   AddPlayer,     AddAttempts,      AddEnd,     AddReceipts,  AddCases,
+        AddErase,      AddBackup,     AddPrune,         AddMigrate, AddRules,     AddScripts,
+        AddViewerPage, AddProfile,    AddProfileLibrary}) {
     add(commands);
   }
   Exit exit = commands.Run(argc, argv);

@@ -31,6 +31,7 @@ void AddToken(CommandLine& commands);
 void AddAccessLog(CommandLine& commands);
 void AddExplain(CommandLine& commands);
 void AddDisputes(CommandLine& commands);
+void AddPlayer(CommandLine& commands);
 void AddEnd(CommandLine& commands);
 void AddAttempts(CommandLine& commands);
 void AddReceipts(CommandLine& commands);
