@@ -2,7 +2,7 @@ import sys
 import tempfile
 
 import pytest
-from harness import Server, make_stubs
+from harness import ROOT, Server, make_stubs
 
 
 def pytest_configure(config):
@@ -11,6 +11,7 @@ def pytest_configure(config):
     config.add_cleanup(folder.cleanup)
     make_stubs(folder.name)
     sys.path.insert(0, folder.name)
+    sys.path += [str(ROOT / "tools/bench"), str(ROOT / "build/python")]  # The recount, and DuckDB.
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import grpc
 import pytest
-from client import AUDITOR, METHODS, Client, act, move, payload, refusal, shuffle
+from client import AUDITOR, METHODS, Client, act, move, payload, refusal, resign, shuffle
 from harness import PATIENCE_S
 from scoresheet.v1.audit_service_pb2 import ErasePlayerRequest
 from scoresheet.v1.determinism_service_pb2 import VerifyRequest
@@ -249,6 +249,20 @@ def test_a_small_batch_for_a_script_stops_when_its_caller_leaves(server, client,
     call.cancel()
     assert work_until_idle(server) < 2
     assert client.GetMatch(match="m", viewer=AUDITOR).match.events == 0
+
+
+def test_a_scan_stops_when_its_caller_leaves(server, client):
+    add_spin(client)
+    before = processor_seconds(server)
+    for number in range(100):
+        client.create(f"m{number}", "spin")
+        client.append(f"m{number}", *[act(0, n, {"steps": SLOW}) for n in (1, 2)], resign(1, 1))
+    whole = processor_seconds(server) - before
+    list(client.QueryStats(filter={"game": "spin"}, wait=True))
+    call = client.QueryStats(filter={"game": "spin"}, segment_by=["label.mode"])
+    assert not next(call).done
+    call.cancel()
+    assert work_until_idle(server) < whole / 4
 
 
 def test_a_verify_stops_within_a_match(server, client):

@@ -242,6 +242,16 @@ def test_the_match_that_the_first_release_pruned_stays_in_the_figures(cli, tmp_p
     assert stored == scanned != []
 
 
+def test_the_first_releases_matches_have_pairs_with_no_further_step(cli, tmp_path):
+    with tarfile.open(ROOT / "tests/releases/0.1.0/store.tar.gz") as archive:
+        archive.extractall(tmp_path)
+    stored, scanned = (
+        [line | {"progress": None} for line in cli.json("stats", "--game", "relics", *options)]
+        for options in (["--pairs"], ["--pairs", "--since", "2000-01-01"])
+    )
+    assert stored == scanned != []
+
+
 def test_the_api_blends_only_when_it_is_asked_to(server, client):
     cli = Cli("--server", server.address)
     cli.store(chess("m", FOOLS_MATE), chess("bots", FOOLS_MATE, simulated=True))

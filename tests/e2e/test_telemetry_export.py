@@ -3,12 +3,10 @@
 import csv
 import io
 import json
-import shutil
-import subprocess
 
+import duckdb
 import pytest
 from cli import Cli
-from harness import PATIENCE_S
 
 # Each source, and the cell that CSV must hold for it.
 CELLS = {
@@ -62,13 +60,12 @@ def test_an_empty_csv_still_has_its_header(cli):
     assert cli("effects", "--kind", "none", "--format", "csv").stdout.startswith("match,game,turn,")
 
 
-@pytest.mark.skipif(not shutil.which("duckdb"), reason="Debian has no DuckDB: put it on PATH")
 @pytest.mark.parametrize("extension", ["csv", "jsonl"])
 @pytest.mark.parametrize("command", EXPORTS, ids=lambda command: command[0])
 def test_duckdb_loads_an_export_with_no_options(cli, tmp_path, command, extension):
     path = tmp_path / f"export.{extension}"
     path.write_text(cli(*command, "--format", extension).stdout)
     value = "value" if command[0] in ("effects", "facts") else "total_value"
-    query = f"CREATE TABLE t AS FROM '{path}'; SELECT sum({value})::BIGINT AS total FROM t"
-    printed = subprocess.check_output(["duckdb", "-json", "-c", query], timeout=PATIENCE_S)
-    assert json.loads(printed) == [{"total": 21_000 - (command[0] != "facts") * 5 * len(CELLS)}]
+    query = f"CREATE TABLE t AS FROM '{path}'; SELECT sum({value}) FROM t"
+    (total,) = duckdb.connect().execute(query).fetchone()
+    assert total == 21_000 - (command[0] != "facts") * 5 * len(CELLS)

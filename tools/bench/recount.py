@@ -1,115 +1,193 @@
-"""Counts what `stats` reports, the plain way: from every line that `effects` prints."""
+"""Counts what `stats` reports again, in DuckDB, from the tables of `export --tables`."""
 
-import json
-import subprocess
-import time
+import math
+import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from decimal import ROUND_HALF_UP, Context, Decimal
+from pathlib import Path
 from typing import Any
 
+sys.path.append(str(Path(__file__).resolve().parents[2] / "build/python"))  # tools/run fills it.
+import duckdb
+
 Line = dict[str, Any]
-Counts = dict[str, Counter[str]]  # By source, then by the figure's name.
+Figures = dict[tuple[str, str, str], float]  # By segment, source or pair, and the figure's name.
+
+METRICS = {"win": "s.won::INT", "score": "s.score::DOUBLE", "rank": "s.rank::INT"}
+ARMS = ["neither", "first_alone", "second_alone", "together"]
+
+VIEWS = """
+CREATE OR REPLACE TEMP TABLE chosen AS
+  SELECT match, seat, m.seats, {metric} AS y, coalesce(({by})::VARCHAR, '') AS segment
+  FROM seats s JOIN matches m USING (match) WHERE m.counted AND ({where}) AND y IS NOT NULL;
+CREATE OR REPLACE TEMP TABLE owned AS
+  SELECT c.*, kind, source, value, stage FROM effects JOIN chosen c USING (match, seat)
+  WHERE NOT undone AND kind IN ('offered', 'gained', 'relic_effect');
+CREATE OR REPLACE TEMP TABLE by_stage AS
+  SELECT segment, source, match, seat, seats, y, stage::INT AS stage,
+    bool_or(kind = 'offered') AS offered, bool_or(kind = 'gained') AS gained
+  FROM owned WHERE kind != 'relic_effect' GROUP BY ALL;
+CREATE OR REPLACE TEMP TABLE held AS
+  SELECT DISTINCT segment, source, match, seat, y FROM by_stage WHERE gained;
+CREATE OR REPLACE TEMP VIEW offers AS SELECT *, gained::INT AS arm FROM by_stage WHERE offered;
+CREATE OR REPLACE TEMP VIEW starts AS
+  SELECT c.*, n.source, (b.match IS NOT NULL)::INT AS arm
+  FROM chosen c JOIN (SELECT DISTINCT segment, source FROM owned) n USING (segment)
+  LEFT JOIN (FROM by_stage WHERE stage = 0 AND NOT offered) b USING (match, seat, source);
+CREATE OR REPLACE TEMP VIEW pairs AS
+  SELECT c.*, coalesce(stage, 0) AS stage, first || '+' || second AS source,
+    (a.match IS NOT NULL)::INT + 2 * (b.match IS NOT NULL)::INT AS arm
+  FROM chosen c
+  LEFT JOIN (SELECT match, seat, max(stage) AS stage FROM by_stage GROUP BY ALL) USING (match, seat)
+  JOIN (SELECT DISTINCT x.segment, x.source AS first, z.source AS second
+        FROM held x JOIN held z USING (match, seat) WHERE x.source < z.source) USING (segment)
+  LEFT JOIN held a ON (a.match, a.seat, a.source) = (c.match, c.seat, first)
+  LEFT JOIN held b ON (b.match, b.seat, b.source) = (c.match, c.seat, second);
+"""
+
+# Within each stratum that has every arm, weighted as docs/reference/statistics.md says.
+CONTRAST = """
+SELECT segment, source, sum(weight * contrast) / sum(weight) FROM (
+  SELECT segment, source, 1 / sum(1 / n) AS weight, sum({signs}[arm + 1] * mean) AS contrast
+  FROM (SELECT segment, source, {stratum} AS stratum, arm, count(*) AS n, avg(y) AS mean
+        FROM {table} GROUP BY ALL)
+  GROUP BY segment, source, stratum HAVING count(*) = len({signs})
+) GROUP BY ALL
+"""
 
 
-@dataclass
-class Program:
-    """The command line, on one store: `where` is `--server ADDRESS` or `--data DIR`."""
-
-    path: str
-    where: list[str]
-
-    def command(self, *arguments: str) -> list[str]:
-        return [self.path, *arguments, "--json", *self.where]
-
-    def lines(self, *arguments: str) -> Iterator[Line]:
-        with subprocess.Popen(self.command(*arguments), stdout=subprocess.PIPE) as process:
-            assert process.stdout is not None
-            yield from map(json.loads, process.stdout)
-        if process.returncode != 0:
-            raise subprocess.CalledProcessError(process.returncode, process.args)
+def bucket(value: float) -> float:
+    """The end of the value's bucket that is nearer to 0."""
+    exact = Decimal(repr(value))
+    rounded = (
+        Context(3, ROUND_HALF_UP).plus(exact)
+        if abs(value) < 100
+        else exact.to_integral_value(ROUND_HALF_UP)
+    )
+    if rounded != int(rounded):
+        return float(rounded)
+    size = abs(int(rounded))
+    dropped = max(0, size.bit_length() - 7)
+    return math.copysign(size >> dropped << dropped, value) + 0.0
 
 
-@dataclass
-class Recount:
-    counts: Counts = field(default_factory=lambda: defaultdict(Counter))
-    trigger_seconds: float = 0  # For the triggers alone: the least that any recount must do.
+class Tables:
+    """The four tables in `folder`, loaded with no options."""
 
-    def add(self, source: str, figure: str, won: bool) -> None:
-        self.counts[source][figure] += 1
-        self.counts[source][f"{figure} and won"] += won
+    def __init__(self, folder: Path, extension: str = "csv") -> None:
+        self.database = duckdb.connect(config={"temp_directory": str(folder / "spill")})
+        for name in ("matches", "seats", "events", "effects"):
+            self.database.execute(f"CREATE VIEW {name} AS FROM '{folder / name}.{extension}'")
+
+    def rows(self, query: str) -> list[Any]:
+        return list(self.database.execute(query).fetchall())
+
+    def recount(self, by: str = "''", where: str = "true", metric: str = "win") -> Figures:
+        """`by` and `where` are SQL about a match `m` and its seat `s`."""
+        self.database.execute(VIEWS.format(by=by, where=where, metric=METRICS[metric]))
+        figures: Figures = {}
+
+        def add(names: list[str], query: str) -> None:
+            for segment, source, *values in self.rows(query):
+                for name, value in zip(names, values, strict=True):
+                    figures[segment, source, name] = value
+
+        def add_rate(table: str, name: str, value: str = "y") -> None:
+            query = (
+                f"SELECT segment, source, {name}, count(*), avg({value}) FROM {table} GROUP BY ALL"
+            )
+            for segment, source, figure, sample, mean in self.rows(query):
+                figures[segment, source, f"{figure} sample"] = sample
+                figures[segment, source, figure] = mean
+
+        def add_contrast(name: str, table: str, stratum: str, signs: list[int]) -> None:
+            add([name], CONTRAST.format(table=table, stratum=stratum, signs=signs))
+
+        count = "SELECT segment, source, count(DISTINCT match)"
+        triggers = "FROM owned WHERE kind = 'relic_effect' GROUP BY ALL"
+        seats = "(SELECT *, '' AS source FROM chosen)"
+        add(["matches"], f"{count} FROM {seats} GROUP BY ALL")
+        add(["matches_held"], f"{count} FROM held GROUP BY ALL")
+        add(
+            ["matches_triggered", "triggers", "total_value"],
+            f"{count}, count(*), sum(value) {triggers}",
+        )
+        add_rate(seats, "'wins'")
+        add_rate("held", "'held'")
+        add_rate("offers", "'pick_rate'", "arm")
+        add_rate("offers", "['passed', 'picked'][arm + 1]")
+        add_rate("offers", "['passed at ', 'picked at '][arm + 1] || stage")
+        add_rate("starts", "['started_without', 'started_with'][arm + 1]")
+        add_rate("pairs", f"{ARMS}[arm + 1]")
+        size = "0" if metric == "win" else "seats"
+        add_contrast("pick_advantage", "offers", f"[stage, {size}]", [-1, 1])
+        add_contrast("start_advantage", "starts", f"[{size}]", [-1, 1])
+        add_contrast("synergy", "pairs", "[stage, seats]", [1, -1, -1, 1])
+        return figures | buckets_of(
+            self.rows(f"SELECT segment, source, value, count(*) {triggers}")
+        )
 
 
-def bucket(value: int) -> int:
-    """The least value that shares this one's sign and top seven bits."""
-    width = 1 << max(0, abs(value).bit_length() - 7)
-    size = abs(value) // width * width
-    return size if value >= 0 else -(size + width - 1)
+def buckets_of(values: list[Any]) -> Figures:
+    buckets: dict[tuple[str, str], Counter[float]] = defaultdict(Counter)
+    for segment, source, value, triggers in values:
+        buckets[segment, source][bucket(value)] += triggers
+    figures: Figures = {}
+    for (segment, source), counts in buckets.items():
+        so_far = 0
+        for value, triggers in sorted(counts.items()):
+            figures[segment, source, f"values of {value}"] = triggers
+            so_far += triggers
+            for percent in (50, 90, 99):
+                if 100 * so_far >= percent * counts.total():
+                    figures.setdefault((segment, source, f"p{percent}"), value)
+    return figures
 
 
-def recount(program: Program, game: str) -> Recount:
-    matches = program.lines("matches", "--game", game, "--finished")
-    winners = {line["match"]: line["outcome"]["winners"] for line in matches}
-
-    def effects(kind: str) -> Iterator[Line]:
-        return program.lines("effects", "--game", game, "--finished", "--kind", kind)
-
-    result = Recount()
-    began = time.perf_counter()
-    count_triggers(effects("relic_effect"), result.counts)
-    result.trigger_seconds = time.perf_counter() - began
-    count_holdings(effects("offered"), effects("gained"), winners, result)
-    result.counts = {source: without_zeros(counts) for source, counts in result.counts.items()}
-    return result
-
-
-def count_triggers(effects: Iterator[Line], counts: Counts) -> None:
-    last_match: dict[str, str] = {}
-    for effect in effects:
-        figures = counts[effect["source"]]
-        figures["triggers"] += 1
-        figures["total_value"] += effect["value"]
-        figures[f"values from {bucket(effect['value'])}"] += 1
-        figures["matches_triggered"] += last_match.get(effect["source"]) != effect["match"]
-        last_match[effect["source"]] = effect["match"]
-
-
-def count_holdings(
-    offered: Iterator[Line], gained: Iterator[Line], winners: dict[str, list[int]], result: Recount
-) -> None:
-    def places(effects: Iterator[Line]) -> set[tuple[str, str, int, int]]:
-        return {
-            (e["source"], e["match"], e["details"]["seat"], e["details"]["stage"]) for e in effects
+def figures_in(lines: Iterable[Line]) -> Figures:
+    """The lines of `stats --json` and `stats --pairs --json`, in the form of a recount."""
+    figures: Figures = {}
+    for line in lines:
+        segment = "".join(line.get("segment", {}).values())
+        source = line.get("source") or "+".join(line["sources"])
+        own = {
+            name: line.get(name, 0)
+            for name in [
+                "matches_held",
+                "matches_triggered",
+                "triggers",
+                "total_value",
+                "p50",
+                "p90",
+                "p99",
+            ]
         }
-
-    offers, gains = places(offered), places(gained)
-    for source, match, seat, stage in offers:
-        answer = "picked" if (source, match, seat, stage) in gains else "passed"
-        result.add(source, f"{answer} at {stage}", seat in winners[match])
-    for source, match, seat, stage in gains - offers:
-        if stage == 0:
-            result.add(source, "started_with", seat in winners[match])
-    for source, match, seat in {gain[:3] for gain in gains}:
-        result.add(source, "held", seat in winners[match])
-    for source, _ in {gain[:2] for gain in gains}:
-        result.counts[source]["matches_held"] += 1
-
-
-def without_zeros(counts: Counter[str]) -> Counter[str]:
-    return Counter({name: count for name, count in counts.items() if count != 0})
-
-
-def counts_in(stats: list[Line]) -> Counts:
-    """The lines of `stats --json`, in the form of a recount."""
-    counts = {}
-    for line in stats:
-        plain = ["triggers", "total_value", "matches_triggered", "matches_held"]
-        figures = Counter({name: line[name] for name in plain})
-        figures.update({f"values from {b['min_value']}": b["triggers"] for b in line["buckets"]})
-        rates = {name: line[name] for name in ["held", "started_with"]}
-        for stage in line["stages"]:
+        for counted in line.get("buckets", []):
+            nearest = min(counted["min_value"], counted["max_value"], key=abs)
+            own[f"values of {float(counted.get('fractional_value', nearest))}"] = counted[
+                "triggers"
+            ]
+        for name in ["pick_advantage", "start_advantage", "synergy"] & line.keys():
+            own[name] = line[name]["difference"]
+        names = ["held", "pick_rate", "picked", "passed", "started_with", "started_without", *ARMS]
+        rates = {name: line[name] for name in names if name in line}
+        for stage in line.get("stages", []):
             rates |= {f"{name} at {stage['stage']}": stage[name] for name in ["picked", "passed"]}
         for name, rate in rates.items():
-            figures[name], figures[f"{name} and won"] = rate["sample"], rate["count"]
-        counts[line["source"]] = without_zeros(figures)
-    return counts
+            own |= {name: rate["rate"], f"{name} sample": rate["sample"]}
+        figures |= {(segment, source, name): value for name, value in own.items()}
+        figures[segment, "", "matches"] = line["matches"]
+        figures[segment, "", "wins"] = line["wins"]["rate"]
+        figures[segment, "", "wins sample"] = line["wins"]["sample"]
+    return figures
+
+
+def disagreements(reported: Figures, recounted: Figures) -> list[str]:
+    """A figure that one lacks is 0 there."""
+    pairs = {key: (reported.get(key, 0), recounted.get(key, 0)) for key in reported | recounted}
+    return [
+        f"{key}: {ours}, but the recount has {theirs}"
+        for key, (ours, theirs) in pairs.items()
+        if not math.isclose(ours, theirs, rel_tol=1e-9, abs_tol=1e-9)
+    ]
