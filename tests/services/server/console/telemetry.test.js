@@ -12,6 +12,37 @@ async function prepare(server) {
   }
 }
 
+/** Four days of solo runs. Oil and a torch together score 15 until the patch, and then 5. */
+function season() {
+  const gained = (source) => ({
+    kind: "gained",
+    source,
+    details: { seat: 0, stage: 0, stacks: 1 },
+  });
+  const lines = Array.from({ length: 192 }, (_, run) => {
+    const [patched, at] = [run >= 96, `2026-03-0${1 + Math.floor(run / 48)}T12:00:00Z`];
+    const held = ["oil", "torch"].filter((_, place) => (run >> place) & 1);
+    const luck = (run >> 2) & 1 ? 1 : -1;
+    const score = (patched ? 8.75 : 11.25) + luck + (held.length < 2 ? 0 : patched ? 5 : 15);
+    const labels = { "seat0.class": (run >> 3) & 1 ? "mage" : "<b>knight</b>" };
+    return [
+      {
+        game: "arena",
+        match: `m${run}`,
+        labels,
+        setup: { level: (run >> 4) & 1 },
+        profile: { patched },
+      },
+      { action: { effects: held.map(gained) }, at },
+      { sender: "REFEREE", end: { reason: "DECLARED", scores: [score] }, at },
+    ];
+  });
+  return lines
+    .flat()
+    .map((line) => `${JSON.stringify(line)}\n`)
+    .join("");
+}
+
 /** Clicks the middle of a chart that has one bar, once it is drawn. */
 async function clickBar(card) {
   const chart = card.locator("canvas[width]");
@@ -81,6 +112,36 @@ suite("telemetry", { prepare }, (server, test) => {
     await page.getByLabel("Blend versions").check();
     await shows(page.locator(".notice.warn"), "These figures blend bots with people.");
     await shows(page.locator(".facts"), /Finished matches 4/);
+  });
+
+  test("a pair, a segment and a patch each lead to their seats", async (open) => {
+    server.run("rules", "add", "--log-only", "arena");
+    server.run("import", server.write("season.jsonl", season()));
+    const page = await open("#/telemetry?game=arena&merge=1");
+    await field(page, "Metric").selectOption("Score");
+    await link(page, "Pairs").click();
+    await shows(
+      page.getByRole("table", { name: "Pairs" }),
+      /Oil \+ Torch 20 of 48 .* \+10 \(.* Stronger together/i,
+    );
+    await page.locator('td[data-name="Mean score with both"] a').click();
+    await link(page, "m3, turn 1").waitFor();
+
+    await link(page, "Figures").click();
+    await field(page, "Segment by").fill("seat.class");
+    await field(page, "Where").fill("setup.level=0..0");
+    await button(page, "Apply").click();
+    await shows(region(page, "Segments"), /seat.class=<b>knight<\/b> 48 .* seat.class=mage 48/);
+    await field(page, "Where").fill("setup.level");
+    await button(page, "Apply").click();
+    await shows(page.getByRole("alert"), "Expected a condition such as");
+
+    const patch = await open("#/telemetry?game=arena&metric=score&view=compare");
+    await shows(patch.getByRole("table", { name: "Patches" }), /Profile \w{8} 2026-03-03/);
+    await link(patch, "with the one before").click();
+    await shows(patch.locator(".facts"), /Matches 96 → 96 .* Change -5 \(/);
+    await patch.locator(".facts a").last().click();
+    await link(patch, "m96, turn 1").waitFor();
   });
 
   test("another version of a script is previewed", async (open) => {

@@ -11,7 +11,7 @@ import { Await, More } from "../ui/states";
 const sent = ({ event }: Attempt) =>
   event && (event.kind === "action" ? event.body : `${event.kind} ${event.body}`);
 
-const SHARED: Column<Attempt>[] = [
+export const SHARED: Column<Attempt>[] = [
   { name: "Sent", cell: (attempt) => <code>{sent(attempt)}</code> },
   { name: "Refused because", cell: ({ error }) => error?.message },
   { name: "When", cell: ({ at }) => <time class="quiet">{time(at)}</time> },

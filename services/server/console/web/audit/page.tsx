@@ -11,11 +11,13 @@ import { Attempts } from "./attempts";
 import { DisputePage } from "./dispute";
 import { DisputeList } from "./disputes";
 import { Evidence } from "./evidence";
+import { PlayerRecord } from "./player";
 import { StoreVerification } from "./verification";
 
 const TABS = [
   { id: "disputes", name: "Disputes", call: "ListDisputes" },
   { id: "match", name: "One match", call: "GetMatch" },
+  { id: "player", name: "One player", call: "StreamPlayerRecord" },
   { id: "uploads", name: "Refused uploads", call: "ListAttempts" },
   { id: "verify", name: "Verify all", call: "Verify" },
 ];
@@ -82,6 +84,19 @@ function Content({ tab, route }: { tab: string; route: Route }) {
           ) : (
             <Empty title="Which match?">
               Give its id, or <a href="#/matches">find it</a> and press Audit.
+            </Empty>
+          )}
+        </>
+      );
+    case "player":
+      return (
+        <>
+          <Lookup route={route} name="player" label="Player id" />
+          {player ? (
+            <PlayerRecord key={player} player={player} />
+          ) : (
+            <Empty title="Which player?">
+              Give their id, to see their matches, refusals, desyncs and disputes.
             </Empty>
           )}
         </>

@@ -3,7 +3,7 @@
 import { type Fact, Figure } from "@proto/v1/stats_pb";
 import { useEffect, useRef } from "preact/hooks";
 import { telemetry } from "../api/client";
-import { exact } from "../lib/format";
+import { capital, exact } from "../lib/format";
 import { usePages } from "../lib/load";
 import { ReplayLink } from "../match/words";
 import { Card, type Column, Table } from "../ui/layout";
@@ -17,6 +17,10 @@ const FIGURES = new Map<string, [Figure, string]>([
   ["picked", [Figure.PICKED, "Each time it was picked"]],
   ["passed", [Figure.PASSED, "Each time it was passed over"]],
   ["started_with", [Figure.STARTED_WITH, "Each seat that started with it"]],
+  ["together", [Figure.TOGETHER, "Each seat that held both"]],
+  ["alone", [Figure.ALONE, "Each seat that held just the first"]],
+  ["neither", [Figure.NEITHER, "Each seat that held neither"]],
+  ["seats", [Figure.SEATS, "Each seat"]],
 ]);
 
 const integer = (text: string | null) =>
@@ -25,7 +29,7 @@ const integer = (text: string | null) =>
 const fraction = (text: string | null) =>
   text && /^-?\d+(\.\d+)?(e-\d+)?$/.test(text) ? Number(text) : undefined;
 
-function columnsFor([first]: Fact[]): Column<Fact>[] {
+function columnsFor([first]: Fact[], metric: string): Column<Fact>[] {
   const columns: (Column<Fact> | false)[] = [
     { name: "Turn", cell: (fact) => <ReplayLink {...fact} /> },
     first?.value !== undefined && {
@@ -37,6 +41,11 @@ function columnsFor([first]: Fact[]): Column<Fact>[] {
     first?.won !== undefined && {
       name: "Result",
       cell: ({ won }) => (won ? "Won" : "Did not win"),
+    },
+    first?.metricValue !== undefined && {
+      name: capital(metric),
+      numeric: true,
+      cell: ({ metricValue }) => exact(metricValue ?? 0),
     },
   ];
   return columns.filter((column) => column !== false);
@@ -62,6 +71,7 @@ export function Turns({ selection, query }: { selection: Selection; query: URLSe
     minFractionalValue: typeof min === "number" ? min : undefined,
     maxFractionalValue: typeof max === "number" ? max : undefined,
     stage,
+    partner: query.get("partner") ?? "",
   };
   const list = usePages(
     (cursor, signal) => telemetry.listFacts({ ...request, cursor }, { signal }),
@@ -77,6 +87,7 @@ export function Turns({ selection, query }: { selection: Selection; query: URLSe
   }, [asked, list.loading]);
 
   const limits = [
+    request.partner && `of ${selection.source} and ${request.partner}`,
     min !== undefined &&
       `of ${exact(min)}${max !== undefined && max !== min ? ` to ${exact(max)}` : ""}`,
     stage !== undefined && `at stage ${stage}`,
@@ -88,7 +99,7 @@ export function Turns({ selection, query }: { selection: Selection; query: URLSe
         <Await loaded={list} what="the turns">
           {(facts) =>
             facts.length ? (
-              <Table label="Turns" rows={facts} columns={columnsFor(facts)} />
+              <Table label="Turns" rows={facts} columns={columnsFor(facts, selection.metric)} />
             ) : (
               <Empty title="There are none">Choose another bar or figure.</Empty>
             )

@@ -1,22 +1,31 @@
 // Figures in tables, each a link to the turns that it counts.
 
 import type { Rate, SourceStats } from "@proto/v1/stats_pb";
-import { number, percent } from "../lib/format";
+import { number } from "../lib/format";
 import type { Query } from "../lib/route";
 import type { Column } from "../ui/layout";
-import { percentileText, rateText, type Selection, statsHref, totalText } from "./stats";
+import {
+  percentileText,
+  type Selection,
+  SHARES,
+  statsHref,
+  totalText,
+  type Units,
+  unitsOf,
+} from "./stats";
 
-export function RateLink({ rate, href }: { rate?: Rate; href: string }) {
+export function RateLink({ rate, units, href }: { rate?: Rate; units: Units; href: string }) {
   if (!rate?.sample) return <span class="quiet">–</span>;
-  const interval = `${number(rate.count)} of ${number(rate.sample)}. The 95% interval is ${percent(rate.low)} to ${percent(rate.high)}.`;
+  const interval = `${rate.count ? `${number(rate.count)} of ${number(rate.sample)}. ` : ""}The 95% interval is ${units.interval(rate)}.`;
   return (
     <span title={interval}>
-      <a href={href}>{rateText(rate)}</a> <small>of {number(rate.sample)}</small>
+      <a href={href}>{units.rate(rate)}</a> <small>of {number(rate.sample)}</small>
     </span>
   );
 }
 
 export function figureColumns(selection: Selection): Column<SourceStats>[] {
+  const units = unitsOf(selection);
   const to = ({ source, stacks }: SourceStats, figure: Query["figure"]) =>
     statsHref(selection, { source, stacks, figure });
   const counted = (
@@ -41,12 +50,12 @@ export function figureColumns(selection: Selection): Column<SourceStats>[] {
     {
       name: "Picked",
       numeric: true,
-      cell: (row) => <RateLink rate={row.pickRate} href={to(row, "picked")} />,
+      cell: (row) => <RateLink rate={row.pickRate} units={SHARES} href={to(row, "picked")} />,
     },
     {
-      name: "Holders won",
+      name: units.name("Holders won", "of holders"),
       numeric: true,
-      cell: (row) => <RateLink rate={row.held} href={to(row, "held")} />,
+      cell: (row) => <RateLink rate={row.held} units={units} href={to(row, "held")} />,
     },
   ];
 }

@@ -7,7 +7,7 @@ import { type Bar, BarChart } from "../ui/chart";
 import { Card, type Column, KeyFigures, Table } from "../ui/layout";
 import { Empty } from "../ui/states";
 import { figureColumns } from "./figures";
-import { differenceText, points, rateText, type Selection, statsHref } from "./stats";
+import { leavesOutZero, type Selection, statsHref, unitsOf } from "./stats";
 
 const CHARTED = 15;
 
@@ -33,26 +33,28 @@ function Triggers({ selection, sources, catalogue }: Props) {
 }
 
 function Advantage({ selection, sources, catalogue }: Props) {
+  const units = unitsOf(selection);
   const picked = sources.some(({ pickAdvantage }) => pickAdvantage);
   const bars = sources.flatMap(({ source, pickAdvantage, startAdvantage }): Bar[] => {
     const gap = picked ? pickAdvantage : startAdvantage;
-    if (!gap) return [];
-    const includesZero = gap.low <= 0 && gap.high >= 0;
+    if (gap?.low === undefined || gap.high === undefined) return [];
     return [
       {
         label: catalogue.nameOf(source),
-        value: [points(gap.low), points(gap.high)],
-        tone: includesZero ? "faint" : gap.high < 0 ? "bad" : undefined,
-        tooltip: differenceText(gap),
+        value: [units.scaled(gap.low), units.scaled(gap.high)],
+        tone: !leavesOutZero(gap) ? "faint" : units.isBetter(gap.difference) ? undefined : "bad",
+        tooltip: units.difference(gap),
         href: statsHref(selection, { source, figure: picked ? "picked" : "started_with" }),
       },
     ];
   });
   return (
-    <Card title={picked ? "Does picking it win?" : "Does starting with it win?"}>
+    <Card
+      title={`Does ${picked ? "picking" : "starting with"} it ${selection.metric ? "help" : "win"}?`}
+    >
       {bars.length ? (
         <>
-          <BarChart sideways axis="Change in win rate, in points" bars={bars.slice(0, CHARTED)} />
+          <BarChart sideways axis={`Change in ${units.axis}`} bars={bars.slice(0, CHARTED)} />
           <p class="quiet">
             Each bar is a 95% interval. A grey one spans 0: these matches do not settle it.
           </p>
@@ -68,6 +70,7 @@ function Advantage({ selection, sources, catalogue }: Props) {
 
 export function Overview({ totals, sources: unsorted, ...rest }: Props & { totals: GroupStats }) {
   const { selection, catalogue } = rest;
+  const units = unitsOf(selection);
   const sources = unsorted.toSorted((a, b) => Number(b.triggers - a.triggers));
   const columns: Column<SourceStats>[] = [
     {
@@ -82,7 +85,7 @@ export function Overview({ totals, sources: unsorted, ...rest }: Props & { total
     {
       name: "Picking it",
       numeric: true,
-      cell: ({ pickAdvantage }) => (pickAdvantage ? differenceText(pickAdvantage) : "–"),
+      cell: ({ pickAdvantage }) => units.difference(pickAdvantage),
     },
   ];
   return (
@@ -90,7 +93,7 @@ export function Overview({ totals, sources: unsorted, ...rest }: Props & { total
       <KeyFigures
         facts={[
           ["Finished matches", number(totals.matches)],
-          ["Seats that won", rateText(totals.wins)],
+          [units.name("Seats that won"), units.rate(totals.wins)],
           ["Sources", number(sources.length)],
           ["Triggers", number(sources.reduce((sum, { triggers }) => sum + triggers, 0n))],
         ]}

@@ -1,68 +1,69 @@
 import { useCatalogue } from "../api/catalogue";
 import { replay } from "../api/client";
 import { useSession } from "../api/session";
-import { capital, title } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { go, href, type Route } from "../lib/route";
 import { GameChoice } from "../matches/filter";
-import { Checkbox, optionsOrAny, Select, TextField } from "../ui/fields";
 import { PageHead, Tabs } from "../ui/layout";
 import { Await, Empty } from "../ui/states";
+import { Choices } from "./choices";
+import { Comparison } from "./comparison";
+import { Turns } from "./facts";
 import { Groups } from "./groups";
 import { Overview } from "./overview";
+import { Pairs } from "./pairs";
 import { Preview } from "./preview";
 import { Source, SourceHeading } from "./source";
-import { ORIGINS, type Selection, selectionOf, statsHref, useStats } from "./stats";
+import { type Selection, selectionOf, statsHref, useStats } from "./stats";
+import { Timeline } from "./timeline";
 
-const RELIC_EFFECT = "relic_effect";
-
-function Figures({ game, query }: { game: string; query: URLSearchParams }) {
-  const selection = selectionOf(query, game);
-  const loaded = useStats(selection);
-  const catalogue = useCatalogue(game);
-  const field = (name: keyof Selection) => ({
-    value: selection[name],
-    onChange: (value: string) => go(statsHref(selection, { [name]: value })),
-  });
-  const found = loaded.value?.groups.flatMap(({ kinds }) => kinds) ?? [];
-  const kinds = [...new Set([selection.kind, ...found])].filter(
-    (kind) => kind && kind !== RELIC_EFFECT,
-  );
+function Figures({ selection, query }: { selection: Selection; query: URLSearchParams }) {
+  const stats = useStats(selection);
+  const catalogue = useCatalogue(selection.game);
+  const { view, source } = selection;
+  const kinds = stats.loaded.value?.groups.flatMap((group) => group.kinds) ?? [];
   return (
     <>
-      <div class="card filters">
-        <Select
-          label="Origin"
-          options={optionsOrAny([...ORIGINS.keys()], capital)}
-          {...field("origin")}
-        />
-        <Select
-          label="Kind of effect"
-          options={optionsOrAny(kinds, title, title(RELIC_EFFECT))}
-          {...field("kind")}
-        />
-        <TextField label="First day, in UTC" type="date" {...field("first_day")} />
-        <TextField label="Last day" type="date" {...field("last_day")} />
-        <Checkbox
-          label="Blend versions, profiles and bots"
-          checked={Boolean(selection.merge)}
-          onChange={(merge) => go(statsHref(selection, { merge: merge ? 1 : undefined }))}
-        />
-      </div>
-      {selection.source && <SourceHeading selection={selection} catalogue={catalogue} />}
-      <Await loaded={loaded} what="the figures">
-        {(stats) => (
-          <Groups selection={selection} stats={stats}>
-            {(own, totals, sources) =>
-              selection.source ? (
-                <Source selection={own} stats={sources[0]} query={query} />
-              ) : (
-                <Overview selection={own} totals={totals} sources={sources} catalogue={catalogue} />
-              )
-            }
+      <Choices selection={selection} kinds={kinds} />
+      {view === "compare" && <Timeline selection={selection} />}
+      {source && <SourceHeading selection={selection} catalogue={catalogue} />}
+      <Await {...stats}>
+        {(answer) => (
+          <Groups selection={selection} stats={answer}>
+            {(own, totals, { sources, pairs }) => {
+              const shared = { selection: own, totals, sources, catalogue };
+              if (view === "compare") return <Comparison {...shared} />;
+              if (source && !view)
+                return <Source selection={own} stats={sources[0]} query={query} />;
+              return (
+                <>
+                  {query.has("figure") && (
+                    <Turns selection={{ ...own, source: query.get("of") ?? "" }} query={query} />
+                  )}
+                  {view === "pairs" ? (
+                    <Pairs {...shared} pairs={pairs} />
+                  ) : (
+                    <Overview {...shared} />
+                  )}
+                </>
+              );
+            }}
           </Groups>
         )}
       </Await>
+    </>
+  );
+}
+
+function Question({ selection, query }: { selection: Selection; query: URLSearchParams }) {
+  if (selection.view !== "compare" || (selection.before && selection.after)) {
+    return <Figures selection={selection} query={query} />;
+  }
+  return (
+    <>
+      <Choices selection={selection} kinds={[]} />
+      <Timeline selection={selection} />
+      <Empty title="What is to be compared?">Choose a patch, or give the two sides above.</Empty>
     </>
   );
 }
@@ -84,9 +85,17 @@ export function TelemetryPage({ route: { path, query } }: { route: Route }) {
   );
   const game = named ?? chosen.value;
   const ruleset = games.find(({ name }) => name === game);
-  const tab = path[1] ?? "";
+  const selection = selectionOf(query, game ?? "");
+  const tab = path[1] ?? selection.view;
+  const view = (id: string, name: string) => ({
+    id,
+    name,
+    href: statsHref(selection, { view: id, source: "", kind: "" }),
+  });
   const tabs = [
-    { id: "", name: "Figures", href: href(["telemetry"], { game }) },
+    view("", "Figures"),
+    view("pairs", "Pairs"),
+    view("compare", "Before and after"),
     { id: "preview", name: "Patch preview", href: href(["telemetry", "preview"], { game }) },
   ];
   return (
@@ -96,18 +105,18 @@ export function TelemetryPage({ route: { path, query } }: { route: Route }) {
           <GameChoice
             class="inline"
             value={game}
-            onChange={(other) => go(href(path, { game: other }))}
+            onChange={(other) => go(href(path, { game: other, view: selection.view }))}
           />
         )}
       </PageHead>
-      <Tabs label="Telemetry" current={tab} tabs={may("Preview") ? tabs : tabs.slice(0, 1)} />
+      <Tabs label="Telemetry" current={tab} tabs={may("Preview") ? tabs : tabs.slice(0, -1)} />
       <Await loaded={chosen} what="the games">
         {() => {
           if (!ruleset) return <Empty title="There is no such game">Choose one above.</Empty>;
           return tab === "preview" ? (
             <Preview key={game} ruleset={ruleset} />
           ) : (
-            <Figures game={ruleset.name} query={query} />
+            <Question selection={selection} query={query} />
           );
         }}
       </Await>

@@ -8,14 +8,7 @@ import { Card, type Column, KeyFigures, Table } from "../ui/layout";
 import { Await, Empty } from "../ui/states";
 import { Turns } from "./facts";
 import { figureColumns, RateLink } from "./figures";
-import {
-  differenceText,
-  percentileText,
-  rateText,
-  type Selection,
-  statsHref,
-  useStats,
-} from "./stats";
+import { percentileText, type Selection, statsHref, unitsOf, useStats } from "./stats";
 
 const BINS = 20n;
 
@@ -83,27 +76,30 @@ function Values({ selection, stats }: { selection: Selection; stats: SourceStats
 }
 
 function Stages({ selection, stats }: { selection: Selection; stats: SourceStats }) {
+  const units = unitsOf(selection);
   const won = (name: string, figure: "picked" | "passed"): Column<StageStats> => ({
     name,
     numeric: true,
     cell: (row) => (
       <RateLink
         rate={row[figure]}
+        units={units}
         href={statsHref(selection, { figure, stage: String(row.stage) })}
       />
     ),
   });
   const columns = [
     { name: "Stage", cell: ({ stage }: StageStats) => number(stage) },
-    won("Picked it and won", "picked"),
-    won("Passed and won", "passed"),
+    won(units.name("Picked it and won", "if picked"), "picked"),
+    won(units.name("Passed and won", "if passed"), "passed"),
   ];
   if (stats.stages.length === 0) return null;
   return (
     <Card title="When it was offered">
       {stats.pickAdvantage && (
         <p>
-          Stage for stage, picking it moved the win rate by {differenceText(stats.pickAdvantage)}.
+          Stage for stage, picking it moved the {units.measure} by{" "}
+          {units.difference(stats.pickAdvantage)}.
         </p>
       )}
       <Table label="Stages" rows={stats.stages} columns={columns} />
@@ -112,14 +108,14 @@ function Stages({ selection, stats }: { selection: Selection; stats: SourceStats
 }
 
 function Stacks({ selection }: { selection: Selection }) {
-  const loaded = useStats(selection, [Dimension.STACKS]);
+  const stats = useStats(selection, [Dimension.STACKS]);
   const columns = [
     { name: "Stacks", cell: ({ stacks }: SourceStats) => stacks },
     ...figureColumns(selection),
   ];
   return (
     <Card title="By stacks held">
-      <Await loaded={loaded} what="the figures">
+      <Await {...stats}>
         {({ sources }) => <Table label="Stacks" rows={sources} columns={columns} />}
       </Await>
     </Card>
@@ -143,6 +139,7 @@ export function Source(props: {
   query: URLSearchParams;
 }) {
   const { selection, stats } = props;
+  const units = unitsOf(selection);
   if (!stats) {
     return (
       <Empty title="It has no figures in these matches">
@@ -157,7 +154,7 @@ export function Source(props: {
           ["Triggers", number(stats.triggers)],
           ["Median value", percentileText(stats, "p50")],
           ["99th percentile", percentileText(stats, "p99")],
-          ["Holders won", rateText(stats.held) || "–"],
+          [units.name("Holders won", "of holders"), units.rate(stats.held) || "–"],
         ]}
       />
       <div class="halves">

@@ -2,12 +2,21 @@
 
 import { create } from "@bufbuild/protobuf";
 import { Origin } from "@proto/v1/match_pb";
-import type { Dimension, Rate, RateDifference, SourceStats, StatsGroup } from "@proto/v1/stats_pb";
+import {
+  type Dimension,
+  Metric,
+  type Rate,
+  type RateDifference,
+  type SourceStats,
+  type StatsGroup,
+} from "@proto/v1/stats_pb";
 import { QueryStatsResponseSchema } from "@proto/v1/telemetry_service_pb";
+import { useState } from "preact/hooks";
 import { telemetry } from "../api/client";
-import { exact, percent, signed } from "../lib/format";
+import { count, exact, number, percent } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { href, type Query, wholeNumber } from "../lib/route";
+import { conditionsOf, listOf, segmentOf, segmentText, sideOf } from "./conditions";
 
 const EVERYTHING = {
   game: "",
@@ -20,6 +29,13 @@ const EVERYTHING = {
   profile_id: "",
   bots: "", // "true" or "false", to choose.
   merge: "", // Anything, to blend versions, profiles and bots.
+  metric: "", // "score" or "rank", in place of wins.
+  by: "", // Fields, parted by commas.
+  where: "", // Conditions, parted by commas.
+  segment: "", // The values of one segment.
+  view: "", // "pairs" or "compare", in place of each source's figures.
+  before: "", // The sides of a comparison.
+  after: "",
 };
 
 /** Which matches and effects, as the address spells it. */
@@ -29,6 +45,11 @@ export const ORIGINS = new Map([
   ["live", Origin.LIVE],
   ["imported", Origin.IMPORTED],
   ["simulated", Origin.SIMULATED],
+]);
+
+export const METRICS = new Map([
+  ["score", Metric.SCORE],
+  ["rank", Metric.RANK],
 ]);
 
 export function selectionOf(query: URLSearchParams, game: string): Selection {
@@ -42,6 +63,8 @@ export const narrowed = (selection: Selection, group?: StatsGroup): Selection =>
   version: group?.version ?? selection.version,
   profile_id: group?.profileId ?? selection.profile_id,
   bots: String(group?.bots ?? selection.bots),
+  by: "",
+  segment: [selection.segment, segmentText(group?.segment ?? {})].filter(Boolean).join("&"),
 });
 
 export const statsHref = (selection: Selection, more: Query) =>
@@ -59,24 +82,47 @@ export function requestFor(selection: Selection, stacks?: string | null) {
       stacks: wholeNumber(stacks),
       profileChoice: profile_id ? ({ case: "profileId", value: profile_id } as const) : undefined,
       bots: bots ? bots === "true" : undefined,
+      where: [...conditionsOf(selection.where), ...segmentOf(selection.segment)],
+      metric: METRICS.get(selection.metric),
     },
   };
 }
 
 export function useStats(selection: Selection, by: Dimension[] = []) {
-  const merge = Boolean(selection.merge);
-  const request = { ...requestFor(selection), by, wait: true, split: !merge, merge };
+  const [counted, setCounted] = useState(0n);
   const load = async (signal: AbortSignal) => {
+    const { view, before, after } = selection;
+    const merge = Boolean(selection.merge);
+    const request = {
+      ...requestFor(selection),
+      by,
+      segmentBy: listOf(selection.by),
+      pairs: view === "pairs",
+      compare: view === "compare" ? [sideOf(before), sideOf(after)] : [],
+      wait: true,
+      split: !merge,
+      merge,
+    };
     let stats = create(QueryStatsResponseSchema);
+    setCounted(0n);
     for await (const page of telemetry.queryStats(request, { signal })) {
-      const groups = [...stats.groups, ...page.groups];
-      stats = { ...page, groups, sources: [...stats.sources, ...page.sources] };
+      setCounted(page.progress?.matches ?? 0n);
+      stats = {
+        ...page,
+        groups: [...stats.groups, ...page.groups],
+        sources: [...stats.sources, ...page.sources],
+        pairs: [...stats.pairs, ...page.pairs],
+      };
     }
     return stats;
   };
-  const loaded = useLoad(load, [JSON.stringify(request)]);
+  const loaded = useLoad(load, [statsHref(selection, { dimensions: by.join() })]);
+  const progress = counted ? `, with ${count(counted, "match", "matches")} counted` : "";
   // Figures under the wrong heading would mislead, so the old ones go at once.
-  return loaded.loading ? { ...loaded, value: undefined } : loaded;
+  return {
+    loaded: loaded.loading ? { ...loaded, value: undefined } : loaded,
+    what: `the figures${progress}`,
+  };
 }
 
 /** The true total, even if it is past 64 bits or not whole. */
@@ -86,9 +132,41 @@ export const totalText = (row?: { totalValue: bigint; exactTotals: Record<string
 export const percentileText = (row: SourceStats, name: "p50" | "p99") =>
   exact(row.exactTotals[name] ?? row[name]);
 
-export const rateText = (rate?: Rate) => (rate?.sample ? percent(rate.rate) : "");
+const SMALL = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
-export const points = (share: number) => Math.round(share * 1000) / 10;
+/** A metric's figures in words: win rates in per cent and their differences in points, or means. */
+export function unitsOf({ metric }: { metric: string }) {
+  const mean = METRICS.has(metric);
+  const scaled = (value: number) => (mean ? value : Math.round(value * 1000) / 10);
+  const plain = (value: number) => (Math.abs(value) < 1 ? SMALL.format(value) : number(value));
+  const signed = (value: number) => (value > 0 ? "+" : "") + plain(scaled(value));
+  const value = mean ? plain : percent;
+  return {
+    scaled,
+    value,
+    /** The name of a win rate, or else that of the mean. */
+    name: (ofWins: string, whose = "") => (mean ? `Mean ${metric} ${whose}`.trim() : ofWins),
+    measure: mean ? metric : "win rate",
+    axis: mean ? metric : "win rate, in points",
+    isBetter: (difference: number) => (metric === "rank" ? difference < 0 : difference > 0),
+    rate: (rate?: Rate) => (rate?.sample ? value(rate.rate) : ""),
+    interval: ({ low, high }: Rate) =>
+      low === undefined || high === undefined
+        ? "too few to say"
+        : `${value(low)} to ${value(high)}`,
+    difference: (gap?: RateDifference) => {
+      if (!gap) return "–";
+      const { difference, low, high } = gap;
+      const ends =
+        low === undefined || high === undefined ? "too few" : `${signed(low)} to ${signed(high)}`;
+      return `${signed(difference)}${mean ? "" : " points"} (${ends})`;
+    },
+  };
+}
 
-export const differenceText = ({ difference, low, high }: RateDifference) =>
-  `${signed(points(difference))} points (${signed(points(low))} to ${signed(points(high))})`;
+export type Units = ReturnType<typeof unitsOf>;
+
+/** For a share that no metric changes, such as a pick rate. */
+export const SHARES = unitsOf({ metric: "" });
+
+export const leavesOutZero = ({ low = 0, high = 0 }: RateDifference) => low > 0 || high < 0;

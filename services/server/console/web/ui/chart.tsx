@@ -7,6 +7,7 @@ import {
   Chart,
   type ChartConfiguration,
   LinearScale,
+  type Plugin,
   Tooltip,
 } from "chart.js";
 import { useEffect, useRef } from "preact/hooks";
@@ -14,6 +15,7 @@ import { useEffect, useRef } from "preact/hooks";
 Chart.register(BarController, BarElement, CategoryScale, LinearScale, Tooltip);
 
 const ROW_PX = 30;
+const MARK_PX = 18;
 const AXIS_PX = 50;
 const UPRIGHT_PX = 240;
 
@@ -24,6 +26,8 @@ export interface Bar {
   tooltip: string;
   tone?: "bad" | "faint";
   href: string;
+  /** Labels a line before the bar, in an upright chart. */
+  mark?: string;
 }
 
 interface Props {
@@ -49,7 +53,11 @@ function configuration(
   const lengths = {
     title: { display: true, text: axis },
     border: { display: false },
-    ticks: { precision: 0, maxTicksLimit: 7, maxRotation: 0 },
+    ticks: {
+      precision: bars.some(({ value }) => Array.isArray(value)) ? undefined : 0,
+      maxTicksLimit: 7,
+      maxRotation: 0,
+    },
     grid: {
       color: ({ tick }: { tick?: { value: number } }) =>
         colour(tick?.value === 0 ? "quiet" : "line"),
@@ -63,11 +71,29 @@ function configuration(
     borderSkipped: false,
     maxBarThickness: sideways ? 18 : 56,
   };
+  const marks: Plugin<"bar"> = {
+    id: "marks",
+    afterDatasetsDraw({ ctx, chartArea: { left, top, width, height } }) {
+      ctx.save();
+      ctx.fillStyle = colour("gold");
+      ctx.font = `12px ${style.fontFamily}`;
+      bars.forEach(({ mark }, index) => {
+        if (!mark) return;
+        const x = left + (width * index) / bars.length;
+        ctx.fillRect(x - 1, top - MARK_PX, 2, height + MARK_PX);
+        ctx.textAlign = 2 * index > bars.length ? "right" : "left";
+        ctx.fillText(` ${mark} `, x, top - MARK_PX / 3);
+      });
+      ctx.restore();
+    },
+  };
   return {
     type: "bar",
+    plugins: [marks],
     data: { labels: bars.map(({ label }) => label), datasets: [dataset] },
     options: {
       animation: false,
+      layout: { padding: { top: bars.some(({ mark }) => mark) ? MARK_PX : 0 } },
       maintainAspectRatio: false,
       indexAxis: sideways ? "y" : "x",
       // A short bar is as easy to hit as a long one.
