@@ -74,3 +74,11 @@ def test_an_erased_player_has_none(studio):
     studio.cli("admin")("erase", ANN)
     (record,) = studio.cli("support").json("player", ANN)
     assert (record["matches"], record["refusals"], record["history"]) == (0, 0, [])
+
+
+@pytest.mark.parametrize(("game", "matches", "refusals"), [("chess", 4, 3), ("relics", 0, 0)])
+def test_a_token_for_some_games_gets_only_those(studio, game, matches, refusals):
+    pages = list(studio.as_("support", games=[game]).StreamPlayerRecord(player=ANN))
+    assert (pages[-1].totals.matches, pages[-1].totals.refusals) == (matches, refusals)
+    assert sum(len(page.history) for page in pages) == matches
+    assert len(pages[0].refused_uploads) == min(1, refusals)

@@ -1,7 +1,7 @@
 """Segments, conditions, metrics, pairs and comparisons: their edges, and their secrets."""
 
 import pytest
-from cli import Cli
+from cli import Cli, jsonl
 from client import act, payload, refusal, resign
 from harness import ROOT
 from season import holding
@@ -171,12 +171,8 @@ def test_an_analyst_segments_only_by_the_labels_that_they_may_see(studio):
     for test in ["label.ip=secret-ip", "label.ip=wrong", "label.none=x"]:
         assert "--analyst-label" in analyst("stats", *KILN, "--where", test, status=1).stderr
         assert analyst.json("facts", "matches", *KILN, "--where", test) == []
-        assert (
-            analyst.json("preview", *KILN, "--profile", "-", "--where", test, input="{}")[-1][
-                "matches"
-            ]
-            == 0
-        )
+        preview = ["preview", *KILN, "--profile", "-", "--where", test]
+        assert analyst.json(*preview, input="{}", status=1)[-1]["matches"] == 0
     assert segments(analyst, "label.mode", "--where", "label.mode=secret-mode") == []
 
     forged = {"filter": {"game": "kiln"}, "scope": {"label_access": {"private_labels": ["ip"]}}}
@@ -208,3 +204,22 @@ def test_a_setup_that_is_in_play_shows_in_no_segment_count_or_table(studio, tmp_
 
     backend.append("live", resign(0, 1))
     assert segments(analyst, "setup.boss") == [("secret-boss", 1), ("", 2)]
+
+
+def test_an_open_challenges_runs_show_in_no_segment_pair_or_table(studio, tmp_path):
+    admin, analyst = studio.cli("admin"), studio.cli("analyst")
+    admin("challenge", "create", "daily", *KILN, "--setup", "-", input='{"boss": "secret-boss"}')
+    run = {"emit": [holding("gained", name, 0, 0) for name in ("coal", "secret-relic")]}
+    lines = [{"game": "kiln", "players": ["ann"]}, {"action": run | {"ranks": [1], "scores": [1]}}]
+    admin("import", "-", "--challenge", "daily", input=jsonl(lines))
+
+    def shown():
+        analyst("export", "--tables", tmp_path / "out")
+        texts = [(tmp_path / "out" / name).read_text() for name in ("matches.csv", "effects.csv")]
+        for question in (["--pairs"], ["--by", "setup.boss"], ["--metric", "score"]):
+            texts.append(analyst("stats", *KILN, *question).stdout)
+        return ["secret" in text for text in texts]
+
+    assert shown() == [False] * 5
+    admin("challenge", "close", "daily")
+    assert shown() == [True] * 5
