@@ -67,6 +67,15 @@ def board(client, **request):
     return [(place.rank, place.player, place.score, place.match) for place in places]
 
 
+def stored_matches(client):
+    page = client.ListMatches(viewer=AUDITOR)
+    matches = list(page.matches)
+    while page.next_cursor:
+        page = client.ListMatches(viewer=AUDITOR, cursor=page.next_cursor)
+        matches += page.matches
+    return matches
+
+
 def void(client, match):
     client.OpenDispute(match=match, ticket="T")
     verdict = {"finding": "FINDING_UPHELD", "void_match": True}
@@ -382,7 +391,7 @@ def race_for_the_last_try(clients):
         assert sorted(result.error.message[:8] for result in results) == ["", "no tries"]
     winners = sorted(result.match for results in races for result in results if result.match)
     assert sorted(line[3] for line in board(clients[1])) == winners
-    assert sorted(match.match for match in clients[0].ListMatches().matches) == winners
+    assert sorted(match.match for match in stored_matches(clients[0])) == winners
 
 
 def test_two_uploads_that_race_for_a_last_try_have_one_winner(server):
@@ -398,7 +407,7 @@ def test_they_have_one_winner_through_two_servers(postgres, tmp_path):
 def check_against_a_recount(client):
     """Each run's word is its place among the uploads."""
     runs = []
-    for match in client.ListMatches(viewer=AUDITOR).matches:
+    for match in stored_matches(client):
         if any(match.players) and not match.voided and not match.HasField("parent"):
             (event,) = client.events(match.match, viewer=AUDITOR)
             (word,) = json.loads(event.action.json)["word"]
@@ -455,14 +464,15 @@ def test_the_board_equals_a_recount_after_voids_erasures_prunes_and_a_kill(eithe
                 for match in play(8)[:2]:
                     void(client, match)
 
-    stored = len(client.ListMatches().matches)
+    stored = len(stored_matches(client))
     player = threading.Thread(target=until_it_dies)
     player.start()
-    wait_until(lambda: len(client.ListMatches().matches) > stored + 30)
+    wait_until(lambda: len(stored_matches(client)) > stored + 30)
     either_store.process.kill()
     player.join()
     either_store.restart()
     client = Client(either_store.channel)
+    play(1)  # It waits for any commit that the killed server had begun.
     recount()
 
 
