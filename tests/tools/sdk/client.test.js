@@ -12,6 +12,7 @@ import { PROGRAM, ROOT, Server } from "../../services/server/console/server.js";
 
 const built = (file) => import(join(PROGRAM, "../../tools/sdk/npm/dist", file));
 const { Client, Code, EndReason, pack, parseJson, viewHash } = await built("client/index.js");
+const { loadRules, Run } = await built("rules/index.js");
 const { DeterminismService } = await built("proto/v1/determinism_service_pb.js");
 
 const ADD = { add: 1 };
@@ -266,29 +267,25 @@ describe("the client", () => {
   });
 
   it("uploads a challenge's run once, and finds it on the leaderboard", async () => {
-    const solo = `return { name = "solo", seats = 1, init = function(setup) return setup end,
-      apply = function(state, _, action, ctx) ctx.finish { scores = { state.base + action.add } } end }`;
-    server.run("rules", "add", server.write("solo.lua", solo), "--no-check");
+    const solo = `export default { name: "solo", seats: 1, init: (setup) => setup,
+      apply: (state, _, { add }, ctx) => ctx.finish({ scores: [state.base + add] }) };`;
+    server.run("rules", "add", server.write("solo.js", solo), "--no-check");
     const terms = ["--game", "solo", "--setup", server.write("setup.json", '{"base": 10}')];
     server.run("challenge", "create", "daily", ...terms, "--tries", "2");
     const ann = connect({ token: await client.issueChallengeToken("daily", "ann") });
-    const { game, seed, setup, versions, triesLeft } = await ann.challenge("daily");
-    assert.deepEqual([setup, triesLeft], [{ base: 10 }, 2]);
+    const daily = await ann.challenge("daily");
+    assert.deepEqual([daily.setup, daily.triesLeft], [{ base: 10 }, 2]);
 
-    const at = new Date().toISOString();
-    const file = (score, event) =>
-      [
-        { game, version: versions[0], seed, at, challenge: "daily", expect: { scores: score } },
-        event,
-      ]
-        .map((line) => `${JSON.stringify(line)}\r\n`)
-        .join("");
-    const run = { seat: 0, action: { add: 5 }, at };
-    await assert.rejects(ann.uploadRun(file([99], run)), /99/);
-    await assert.rejects(ann.uploadRun(file([15], run).slice(0, -5)), /line 2/);
-    assert.equal((await ann.uploadRun(file([15], run))).duplicate, false);
-    assert.equal((await ann.uploadRun(file([15], run))).duplicate, true);
-    const resigned = await ann.uploadRun(file([], { end: { reason: "RESIGNED" }, at }));
+    const { rules, version } = await loadRules(solo);
+    const [won, lost] = [1, 2].map(() => new Run(rules, { ...daily, version }));
+    won.act({ add: 5 });
+    lost.resign();
+    const file = won.matchFile();
+    await assert.rejects(ann.uploadRun(file.replace("[15]", "[99]")), /99/);
+    await assert.rejects(ann.uploadRun(file.slice(0, -5)), /line 2/);
+    assert.equal((await ann.uploadRun(file)).duplicate, false);
+    assert.equal((await ann.uploadRun(`\ufeff${file.replaceAll("\n", "\r\n")}`)).duplicate, true);
+    const resigned = await ann.uploadRun(lost.matchFile());
     assert.equal(resigned.outcome.reason, EndReason.RESIGNED);
     const { places } = await ann.leaderboard("daily", { around: "ann" });
     assert.deepEqual(
