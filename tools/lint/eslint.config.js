@@ -6,6 +6,7 @@ import hooks from "eslint-plugin-react-hooks";
 import typescript from "typescript-eslint";
 
 export default typescript.config(
+  { ignores: ["examples/browser/dist"] },
   js.configs.recommended,
   {
     files: ["services/server/console/**/*.{ts,tsx}"],
@@ -31,11 +32,11 @@ export default typescript.config(
     },
   },
   {
-    files: ["tools/sdk/typescript/**/*.ts"],
+    files: ["tools/sdk/typescript/**/*.ts", "examples/browser/*.ts"],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: {
       parserOptions: {
-        project: "tools/sdk/typescript/tsconfig.json",
+        project: ["tools/sdk/typescript/tsconfig.json", "tools/lint/tsconfig.browser-example.json"],
         tsconfigRootDir: process.cwd(),
       },
     },

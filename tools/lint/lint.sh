@@ -8,7 +8,7 @@ readonly RUFF_VERSION=0.16.9
 readonly CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/scoresheet
 readonly WEB=(
   services/server/console/web tests/services/server/console tools/sdk/typescript tests/tools/sdk
-  tools/lint/eslint.config.js engine/script/js examples/typescript tests/e2e/data
+  tools/lint/eslint.config.js engine/script/js examples/typescript tests/e2e/data examples/browser
 )
 
 # pinned NAME VERSION [NPM_PACKAGE] prints the path of a linter that Debian 12 lacks, and fetches
@@ -79,7 +79,8 @@ lint_prettier() {
 }
 
 lint_tsc() {
-  node_modules/.bin/tsc -p services/server/console && node_modules/.bin/tsc -p tools/sdk/typescript
+  node_modules/.bin/tsc -p services/server/console && node_modules/.bin/tsc -p tools/sdk/typescript &&
+    node_modules/.bin/tsc -p tools/lint/tsconfig.browser-example.json
 }
 
 lint_eslint() {
