@@ -8,9 +8,11 @@ from cli import Cli
 from harness import PATIENCE_S, ROOT
 from packages import install_npm, install_wheel
 
+TYPESCRIPT, PYTHON = "docs/guides/typescript.md", "docs/guides/python.md"
+
 
 def blocks(guide, language):
-    page = (ROOT / "docs/guides" / guide).read_text()
+    page = (ROOT / guide).read_text()
     found = re.findall(rf"^```{language}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
     assert all(block.count("\n") < 30 for block in found)
     return found
@@ -28,10 +30,10 @@ def folder(server, tmp_path_factory):
 
 def test_typescript(server, folder):
     install_npm(folder)
-    (folder / "nim.mjs").write_text(*blocks("typescript.md", "js"))
-    assert [run(folder, "node", "nim.mjs", server.url)] == blocks("typescript.md", "text")
+    (folder / "nim.mjs").write_text(*blocks(TYPESCRIPT, "js"))
+    assert [run(folder, "node", "nim.mjs", server.url)] == blocks(TYPESCRIPT, "text")
 
-    [page] = blocks("typescript.md", "ts")
+    [page] = blocks(TYPESCRIPT, "ts")
     mistakes = """
         // @ts-expect-error: not this game's action
         await seat.act({ give: 1 });
@@ -46,7 +48,7 @@ def test_typescript(server, folder):
 
 def test_python(server, folder):
     python = install_wheel(folder)
-    (play, follow), (played, followed) = blocks("python.md", "python"), blocks("python.md", "text")
+    (play, follow), (played, followed) = blocks(PYTHON, "python"), blocks(PYTHON, "text")
     assert run(folder, python, "-c", play, server.address) == played
 
     command = [python, "-c", follow, server.address]
@@ -55,3 +57,12 @@ def test_python(server, folder):
             assert follower.stdout.readline() == followed
         finally:
             follower.kill()
+
+
+def test_the_readme(server, tmp_path):
+    rules, play = blocks("README.md", "js")
+    install_npm(tmp_path)
+    (tmp_path / "nim.js").write_text(rules)
+    (tmp_path / "play.mjs").write_text(play.replace("http://127.0.0.1:7421", server.url))
+    Cli("--server", server.address)("rules", "add", tmp_path / "nim.js")
+    assert f"# {run(tmp_path, 'node', 'play.mjs')}" in (ROOT / "README.md").read_text()
