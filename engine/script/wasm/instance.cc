@@ -264,7 +264,7 @@ absl::StatusOr<uint32_t> Instance::ReadWord(uint32_t address) {
 absl::Status Instance::Write(uint32_t address, std::string_view bytes) {
   RETURN_IF_ERROR(Read(address, bytes.size()).status());
   const WriteTracker::Scope writing(tracker_);
-  std::ranges::copy(bytes, reinterpret_cast<char*>(base_) + address);
+  bytes.copy(reinterpret_cast<char*>(base_) + address, bytes.size());
   return absl::OkStatus();
 }
 

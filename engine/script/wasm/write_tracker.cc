@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <mutex>
@@ -35,10 +36,15 @@ size_t PageBytes() {
   return kBytes;
 }
 
-WriteTracker::Scope::Scope(WriteTracker& tracker)
-    : outer_(std::exchange(active_tracker, &tracker)) {}
+// The fences keep the compiler from moving a write out of the scope, or dropping the scope.
+WriteTracker::Scope::Scope(WriteTracker& tracker) : outer_(std::exchange(active_tracker, &tracker)) {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+}
 
-WriteTracker::Scope::~Scope() { active_tracker = outer_; }
+WriteTracker::Scope::~Scope() {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  active_tracker = outer_;
+}
 
 void WriteTracker::Protect(std::span<uint8_t> memory) {
   static std::once_flag installed;
