@@ -55,7 +55,9 @@ class ScriptGame : public Game {
 
   // An action is stored as its JSON.
   absl::StatusOr<std::string> Resolve(Seat /*seat*/, const Message& action) const override {
-    RETURN_IF_ERROR(CheckDocument(rules_, action, "action", script_.action_form));
+    if (script_.action_form != Form::kPlain) {
+      RETURN_IF_ERROR(CheckDocument(rules_, action, "action", script_.action_form));
+    }
     return std::string(DocumentText(action));
   }
 

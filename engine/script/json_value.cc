@@ -19,6 +19,9 @@ class JsonValue::Parser {
  public:
   using Source = simdjson::simdjson_result<simdjson::ondemand::value>;
 
+  explicit Parser(std::string_view json)
+      : has_escapes_(json.find('\\') != std::string_view::npos) {}
+
   bool Read(Source source, size_t depth, JsonValue& value) {
     using simdjson::ondemand::json_type;
     json_type type{};
@@ -76,9 +79,9 @@ class JsonValue::Parser {
 
   bool ReadString(simdjson::simdjson_result<std::string_view> source, std::string& text) {
     if (!Check(source.error())) return false;
-    text = source.value_unsafe();
-    // simdjson lets the second half of a surrogate pair stand alone, and writes it from this byte.
-    return text.find('\xED') == std::string::npos || IsUtf8(text) || Fail("is not valid Unicode");
+    text.append(source.value_unsafe());
+    // simdjson lets the second half of a surrogate pair be escaped alone.
+    return !has_escapes_ || IsUtf8(text) || Fail("is not valid Unicode");
   }
 
   bool ReadList(Source& source, size_t depth, JsonValue& list) {
@@ -107,6 +110,7 @@ class JsonValue::Parser {
     return true;
   }
 
+  bool has_escapes_;
   std::string error_;
 };
 
@@ -121,7 +125,7 @@ absl::StatusOr<JsonValue> JsonValue::Parse(std::string_view json, std::string_vi
   padded.reserve(json.size() + 2 + simdjson::SIMDJSON_PADDING);
   padded.assign("[").append(json).append("]");
 
-  Parser parser;
+  Parser parser(json);
   JsonValue value;
   size_t count = 0;
   simdjson::ondemand::document document;

@@ -3,8 +3,6 @@
 
 /**
  * @typedef {Record<string, any>} Rules
- * @typedef {[hook: number, checks: number, seats: number, turn: number, now: number,
- *   sender: string, seat: number | null, ...rest: any[]]} Call
  * @param {(name: string, text?: string) => string} host
  */
 export default function install(host) {
@@ -21,6 +19,7 @@ export default function install(host) {
   const CHANGES_STATE = HOOKS.map((name) => /^(apply|onTimer|onLeave)$/.test(name));
   const { InternalError } = /** @type {any} */ (globalThis); // The engine's, for a lack of memory.
   const FAULTS = [TypeError, RangeError, ReferenceError, SyntaxError, URIError, InternalError];
+  const SENDERS = ["seat", "referee", "server"];
   const NESTING = 32;
   const ASYNC = "rules cannot be async";
 
@@ -28,6 +27,13 @@ export default function install(host) {
   let rules;
   /** @type {unknown} */
   let profile;
+  /** @type {unknown} */
+  let defaultProfile; // Each call finds it as it was, since the memory is put back.
+
+  // The host writes each call's numbers here, which is quicker than parsing them.
+  const header = /** @type {Float64Array & Record<0 | 1 | 2 | 3 | 4 | 5 | 6 | 7, number>} */ (
+    new Float64Array(8)
+  );
 
   /** @param {any} value */
   function kindOf(value) {
@@ -158,24 +164,19 @@ export default function install(host) {
     }
   }
 
-  /**
-   * `checks` is 0 for a replay, 1 for a new call, and 2 under `rules check`.
-   * @param {string} json
-   */
+  /** @param {string} json The hook's arguments, as a list. */
   function run(json) {
     try {
-      /** @type {Call} */
-      const call = parse(json);
-      const hook = call[0];
-      const checks = call[1];
-      ctx.seats = call[2];
-      ctx.turn = call[3];
-      ctx.now = call[4];
-      ctx.seat = call[6] ?? undefined;
-      ctx.sender = call[6] === null ? call[5] : undefined;
-      profile = undefined;
+      const hook = header[0];
+      const checks = header[1];
+      ctx.seats = header[2];
+      ctx.turn = header[3];
+      ctx.now = header[4];
+      ctx.seat = header[6] < 0 ? undefined : header[6];
+      ctx.sender = header[6] < 0 ? SENDERS[header[5]] : undefined;
+      profile = header[7] ? defaultProfile : undefined;
       returned = false;
-      const given = call.slice(7);
+      const given = parse(json);
       if (TAKES_CTX[hook]) given.push(ctx);
       let result = rules?.[HOOKS[hook] ?? ""](...given);
       returned = true;
@@ -270,5 +271,13 @@ export default function install(host) {
     },
   });
 
-  return { load, run, thrown, stack: () => new Error().stack };
+  return {
+    header: header.buffer,
+    load,
+    /** @param {string} json */
+    keepProfile: (json) => (defaultProfile = parse(json)),
+    run,
+    thrown,
+    stack: () => new Error().stack,
+  };
 }

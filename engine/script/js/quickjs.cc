@@ -22,6 +22,7 @@ enum Function : size_t {
   kEval,
   kFree,
   kFreeString,
+  kGetBuffer,
   kGetException,
   kGetField,
   kGetString,
@@ -47,6 +48,7 @@ constexpr auto kEngineExports = std::to_array<wasm::Export>({
     {"qjs_eval", 4, 1},
     {"wasm_free", 1, 0},
     {"qjs_free_cstring", 1, 0},
+    {"qjs_get_array_buffer", 2, 1},
     {"qjs_get_exception", 0, 1},
     {"qjs_get_prop_string", 2, 1},
     {"qjs_get_string_len", 2, 1},
@@ -86,27 +88,27 @@ absl::StatusOr<std::string> QuickJs::Load(std::string_view source) {
   RETURN_IF_ERROR(instance_.Initialize());
   RETURN_IF_ERROR(instance_.Call(kInit).status());
   RETURN_IF_ERROR(instance_.Call(kSetStackSize, {kStackBytes}).status());
-  ASSIGN_OR_RETURN(const Handle prelude, InstallPrelude());
+  RETURN_IF_ERROR(InstallPrelude());
   RETURN_IF_ERROR(instance_.Call(kSetInterruptHandler, {1}).status());
 
   ASSIGN_OR_RETURN(const auto evaluated, Evaluate(source, kScriptName));
-  ASSIGN_OR_RETURN(const Handle next, Field(prelude, evaluated.first ? "load" : "thrown"));
+  ASSIGN_OR_RETURN(const Handle next, Field(handles_.prelude, evaluated.first ? "load" : "thrown"));
   ASSIGN_OR_RETURN(const Handle reply, Apply(next, evaluated.second));
-  ASSIGN_OR_RETURN(std::string text, ToText(reply));
-  RETURN_IF_ERROR(ReadyHeap());
-  return text;
+  return ToText(reply);
 }
 
-absl::StatusOr<Handle> QuickJs::InstallPrelude() {
+absl::Status QuickJs::InstallPrelude() {
   ASSIGN_OR_RETURN(handles_.scratch, instance_.Call(kAllocate, {sizeof(uint32_t)}));
   ASSIGN_OR_RETURN(handles_.undefined, instance_.Call(kGetUndefined));
   ASSIGN_OR_RETURN(const auto module, Evaluate(kPrelude, "prelude"));
   ASSIGN_OR_RETURN(const Handle install, Field(module.second, "default"));
   ASSIGN_OR_RETURN(const Handle host, instance_.Call(kNewHostFunction, {handles_.scratch, 0, 2}));
-  ASSIGN_OR_RETURN(const Handle prelude, Apply(install, host));
-  ASSIGN_OR_RETURN(handles_.run, Field(prelude, "run"));
-  ASSIGN_OR_RETURN(handles_.stack, Field(prelude, "stack"));
-  return prelude;
+  ASSIGN_OR_RETURN(handles_.prelude, Apply(install, host));
+  ASSIGN_OR_RETURN(handles_.run, Field(handles_.prelude, "run"));
+  ASSIGN_OR_RETURN(handles_.stack, Field(handles_.prelude, "stack"));
+  ASSIGN_OR_RETURN(const Handle header, Field(handles_.prelude, "header"));
+  ASSIGN_OR_RETURN(handles_.header, instance_.Call(kGetBuffer, {header, handles_.scratch}));
+  return absl::OkStatus();
 }
 
 // Gives true and the module's exports, or false and what it threw.
@@ -135,9 +137,12 @@ absl::StatusOr<std::pair<bool, Handle>> QuickJs::Evaluate(std::string_view sourc
   return std::pair(state == kFulfilled, result);
 }
 
-// A call that grows the memory costs a new instance, and one that collects cycles writes every
-// page.
-absl::Status QuickJs::ReadyHeap() {
+absl::Status QuickJs::PrepareForCalls(std::string_view default_profile) {
+  ASSIGN_OR_RETURN(const Handle keep, Field(handles_.prelude, "keepProfile"));
+  ASSIGN_OR_RETURN(const Handle profile, NewString(default_profile));
+  RETURN_IF_ERROR(Apply(keep, profile).status());
+
+  // A call that grows the memory costs a new instance, and one that collects writes every page.
   constexpr uint32_t kRoomBytes = 4 * limits::kMiB;
   RETURN_IF_ERROR(instance_.Call(kCollect).status());
   ASSIGN_OR_RETURN(const uint32_t used, instance_.Call(kAllocatedBytes));
@@ -146,8 +151,10 @@ absl::Status QuickJs::ReadyHeap() {
   return instance_.Call(kFree, {room}).status();
 }
 
-absl::StatusOr<std::string> QuickJs::Run(std::string_view call) {
-  ASSIGN_OR_RETURN(const Handle text, NewString(call));
+absl::StatusOr<std::string> QuickJs::Run(const Header& header, std::string_view arguments) {
+  RETURN_IF_ERROR(
+      instance_.Write(handles_.header, {reinterpret_cast<const char*>(&header), sizeof(header)}));
+  ASSIGN_OR_RETURN(const Handle text, NewString(arguments));
   ASSIGN_OR_RETURN(const Handle reply, Apply(handles_.run, text));
   ASSIGN_OR_RETURN(const uint32_t pending, instance_.Call(kIsJobPending));
   if (pending != 0) return Fault("it left a promise's callback to run, and rules cannot be async");

@@ -18,9 +18,23 @@ using Handle = uint32_t;
 // What loading leaves in the engine's memory, and so in every instance that starts from it.
 struct Handles {
   uint32_t scratch = 0;  // Room for one word.
+  uint32_t header = 0;
   Handle undefined = 0;
+  Handle prelude = 0;
   Handle run = 0;
   Handle stack = 0;
+};
+
+// The prelude's `header`.
+struct Header {
+  double hook = 0;
+  double checks = 0;  // 0 for a replay, 1 for a new call, and 2 under `rules check`.
+  double seats = 0;
+  double turn = 0;
+  double now = 0;
+  double sender = 0;
+  double seat = -1;
+  double has_default_profile = 0;
 };
 
 // QuickJS, as the quickjs-wasi package builds it, with the prelude in it. Only text crosses: each
@@ -36,8 +50,11 @@ class QuickJs : public wasm::Host {
   // Starts the engine, and evaluates the module. Returns what the prelude's `load` does.
   absl::StatusOr<std::string> Load(std::string_view source);
 
-  // Returns what the prelude's `run` does.
-  absl::StatusOr<std::string> Run(std::string_view call);
+  // Last of all before the snapshot.
+  absl::Status PrepareForCalls(std::string_view default_profile);
+
+  // Returns what the prelude's `run` does. `arguments` is a list.
+  absl::StatusOr<std::string> Run(const Header& header, std::string_view arguments);
 
   const Handles& handles() const { return handles_; }
 
@@ -59,8 +76,7 @@ class QuickJs : public wasm::Host {
   absl::StatusOr<Handle> Field(Handle object, std::string_view name);
   absl::StatusOr<Handle> Apply(Handle function, Handle argument);
   absl::StatusOr<std::pair<bool, Handle>> Evaluate(std::string_view source, std::string_view name);
-  absl::StatusOr<Handle> InstallPrelude();
-  absl::Status ReadyHeap();
+  absl::Status InstallPrelude();
   absl::Status Stop(absl::Status cause);
 
   Handles handles_;

@@ -19,6 +19,13 @@
 namespace scoresheet::script::js {
 namespace {
 
+// Every hook has at least one.
+std::string ListOf(std::initializer_list<Argument> arguments) {
+  std::string list;
+  for (const Argument& argument : arguments) AppendJson(argument, list += list.empty() ? '[' : ',');
+  return list += ']';
+}
+
 // Where two replies first differ, if both are results.
 std::string NameDifference(std::string_view a, std::string_view b) {
   const absl::StatusOr<nlohmann::json> first = ParseJson(a);
@@ -46,7 +53,9 @@ class JavaScriptRuntime final : public JsonRuntime {
       handles_ = engine.handles();
       stack = engine.stack();
       RETURN_IF_ERROR(reply.status());
-      return reply->starts_with('!') ? ReadThrown(*reply, call, stack) : ReadLoaded(*reply);
+      if (reply->starts_with('!')) return ReadThrown(*reply, call, stack);
+      RETURN_IF_ERROR(ReadLoaded(*reply));
+      return engine.PrepareForCalls(declared_.profile);
     };
     ASSIGN_OR_RETURN(auto module, wasm::Module::QuickJs());
     auto program = wasm::Program::Load(std::move(module), QuickJs::interface(), pass, load);
@@ -58,7 +67,8 @@ class JavaScriptRuntime final : public JsonRuntime {
 
   absl::Status Run(Hook hook, std::initializer_list<Argument> arguments, Call& call,
                    Reader read) const override {
-    const std::string request = WriteRequest(hook, arguments, call);
+    const Header header = HeaderOf(hook, call);
+    const std::string list = ListOf(arguments);
     std::vector<Exchange> exchanges;
     std::string reply;
     std::string stack;
@@ -66,13 +76,14 @@ class JavaScriptRuntime final : public JsonRuntime {
       ApiHost engine(instance, call, handles_);
       if (watch_) engine.RecordIn(exchanges);
       RETURN_IF_ERROR(instance.Begin(engine, kFuel * BudgetFactor(call.pass())));
-      absl::StatusOr<std::string> returned = engine.Run(request);
+      absl::StatusOr<std::string> returned = engine.Run(header, list);
       call.steps = instance.fuel_used() / kFuelPerStep;
       stack = engine.stack();
       ASSIGN_OR_RETURN(reply, std::move(returned));
       return absl::OkStatus();
     });
-    if (status.ok() && watch_) status = CompareWithoutRewinding(request, call, exchanges, reply);
+    if (status.ok() && watch_)
+      status = CompareWithoutRewinding(header, list, call, exchanges, reply);
     if (status.ok() && reply.starts_with('!')) status = ReadThrown(reply, call, stack);
     if (status.ok()) status = Respelt(ReadResult(hook, reply, read));
     if (status.ok() || ReasonOf(status) == v1::REASON_ILLEGAL_EVENT) return status;
@@ -110,16 +121,16 @@ class JavaScriptRuntime final : public JsonRuntime {
     return status.ok() ? status : Fault(InJavaScriptWords(MessageOf(status)));
   }
 
-  // The prelude's Call.
-  std::string WriteRequest(Hook hook, std::initializer_list<Argument> arguments,
-                           const Call& call) const {
-    const int checks = call.pass() == Pass::kAdmission ? 1 : 0;
-    std::string request =
-        fmt::format(R"([{},{},{},{},{},"{}",{})", static_cast<int>(hook), watch_ ? 2 : checks,
-                    call.seats, call.turn.number, call.turn.now_ms, call.turn.sender_name(),
-                    call.seat ? fmt::to_string(*call.seat) : "null");
-    for (const Argument& argument : arguments) AppendJson(argument, request += ',');
-    return request += ']';
+  Header HeaderOf(Hook hook, const Call& call) const {
+    const double checks = call.pass() == Pass::kAdmission ? 1 : 0;
+    return {.hook = static_cast<double>(hook),
+            .checks = watch_ ? 2 : checks,
+            .seats = static_cast<double>(call.seats),
+            .turn = static_cast<double>(call.turn.number),
+            .now = static_cast<double>(call.turn.now_ms),
+            .sender = static_cast<double>(call.turn.sender),
+            .seat = call.seat ? static_cast<double>(*call.seat) : -1,
+            .has_default_profile = !watch_ && call.profile == declared_.profile ? 1.0 : 0.0};
   }
 
   absl::Status ReadLoaded(std::string_view reply) {
@@ -146,7 +157,7 @@ class JavaScriptRuntime final : public JsonRuntime {
 
   // A cache in a module's variable is harmless, and libraries have many. So what counts is whether
   // the call goes otherwise where such variables last.
-  absl::Status CompareWithoutRewinding(std::string_view request, Call& call,
+  absl::Status CompareWithoutRewinding(const Header& header, std::string_view list, Call& call,
                                        std::span<const Exchange> exchanges,
                                        std::string_view expected) const {
     const MutexLock lock(watch_->mutex);
@@ -156,7 +167,7 @@ class JavaScriptRuntime final : public JsonRuntime {
     }
     RecordedHost engine(*instance, call, handles_, exchanges);
     RETURN_IF_ERROR(instance->Begin(engine, 2 * kFuel));
-    const std::string reply = engine.Run(request).value_or("");
+    const std::string reply = engine.Run(header, list).value_or("");
     if (reply == expected && engine.used_all()) return absl::OkStatus();
     instance = nullptr;
     return Fault(

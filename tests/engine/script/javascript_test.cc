@@ -143,6 +143,15 @@ TEST(JavaScript, ChanceAndTimeAreTheMatchsOwn) {
   EXPECT_EQ(timed.State(), R"({"v":[7200000,7200000,2]})");
 }
 
+TEST(JavaScript, EachCallHasTheProfileInForce) {
+  Scripted match = JsMatch(ModuleWith("state.v = ctx.profile.n++", "profile: { n: 1 }"));
+  for (const char* expected : {R"({"v":1})", R"({"v":1})", R"({"v":7})"}) {
+    ASSERT_OK(match.table.Act(0, "{}"));
+    EXPECT_EQ(match.State(), expected);
+    ASSERT_OK(match.table.Swap(R"({"n": 7})"));
+  }
+}
+
 TEST(JavaScript, NothingPassesBetweenCallsOrThreads) {
   const auto rules = Must(LoadScript(
       ModuleWith(
