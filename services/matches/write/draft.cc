@@ -200,7 +200,9 @@ absl::Status Draft::FireTimer(int64_t at_ms) {
   v1::NewEvent request = TimerRequest(fold.clock().timers().front());
   const std::string before = fold.Snapshot();
   absl::Status failure = Add(request, at_ms).status();
-  if (failure.ok() || absl::IsCancelled(failure) || absl::IsInternal(failure)) return failure;
+  const bool not_the_rules =
+      absl::IsCancelled(failure) || absl::IsInternal(failure) || absl::IsUnavailable(failure);
+  if (failure.ok() || not_the_rules) return failure;
 
   spdlog::error("match {} drops its timer {}: {}", Quote(id_), Quote(request.timer().name()),
                 MessageOf(failure));
