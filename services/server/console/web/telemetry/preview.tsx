@@ -1,6 +1,7 @@
 // Asking what a patch would have done.
 
 import type { Ruleset } from "@proto/v1/rules_service_pb";
+import { Language } from "@proto/v1/ruleset_pb";
 import type { PreviewResponse } from "@proto/v1/telemetry_service_pb";
 import { useState } from "preact/hooks";
 import { telemetry } from "../api/client";
@@ -13,6 +14,13 @@ import { Empty, Failure } from "../ui/states";
 import { PreviewReport } from "./preview_report";
 
 const LISTED = 200;
+
+/** By sandbox, for those whose scripts are text. */
+const LANGUAGES: Record<number, Language> = {
+  1: Language.LUA,
+  2: Language.LUA,
+  4: Language.JAVASCRIPT,
+};
 
 /** Only what differs, so that the patch leaves each match's other numbers as they were. */
 function patchFrom(standard: JsonObject, profile: JsonObject): JsonObject {
@@ -27,6 +35,7 @@ function patchFrom(standard: JsonObject, profile: JsonObject): JsonObject {
 
 export function Preview({ ruleset }: { ruleset: Ruleset }) {
   const game = ruleset.name;
+  const language = LANGUAGES[ruleset.sandbox];
   const [patch, setPatch] = useState("");
   const [script, setScript] = useState("");
   const [ignored, setIgnored] = useState("");
@@ -41,6 +50,7 @@ export function Preview({ ruleset }: { ruleset: Ruleset }) {
       rules: script.trim()
         ? ({ case: "script", value: new TextEncoder().encode(script) } as const)
         : undefined,
+      language,
       ignore: ignored.split(/[\s,]+/).filter(Boolean),
     };
     let divergences: PreviewResponse["divergences"] = [];
@@ -65,7 +75,7 @@ export function Preview({ ruleset }: { ruleset: Ruleset }) {
           value={patch}
           onChange={setPatch}
         />
-        {ruleset.sandbox > 0 && (
+        {language && (
           <TextArea
             label="Another version of the script"
             code
