@@ -89,7 +89,7 @@ export function adapt(
       return { type: "MAKE_MOVE", payload: { type: move, args, playerID } };
     }
     if (typeof event !== "string" || move !== undefined) throw new Error("give a move or an event");
-    const allowed = (given.events as Record<string, boolean | undefined> | undefined)?.[event];
+    const allowed = (given.events as Record<string, unknown> | undefined)?.[event];
     if ((allowed ?? (MODEST_EVENTS.includes(event) && args.length === 0)) !== true) {
       throw new Error(
         `the game's \`events\` do not let a player send this ${JSON.stringify(event)}`,

@@ -11,6 +11,7 @@ export function versionOf(bundle: string): string {
 }
 
 /** Imports the text of a bundle, so that the rules and their version cannot be of two builds. */
+// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- Only the caller knows.
 export async function loadRules<Game extends object = Rules>(
   bundle: string,
 ): Promise<{ rules: Game; version: string }> {

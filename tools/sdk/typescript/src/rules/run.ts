@@ -5,7 +5,8 @@ import type { Ctx, Effect, ReadCtx, Result, Rules } from "./types.js";
 
 /** What is fixed when a run starts. A challenge gives most of it. */
 export interface Terms {
-  seed: string;
+  /** Required: any text. For a challenge with `--any-seed`, choose your own. */
+  seed?: string;
   /** From `loadRules` or `versionOf`. The server needs it once the game has several. */
   version?: string;
   /** By default, the fewest that the game allows. */
@@ -58,7 +59,8 @@ export class Run<State = object, Action = object, Profile = object, Setup = obje
     terms: Terms,
     clock: () => number = Date.now,
   ) {
-    if (!terms.seed) throw new TypeError("a run needs a seed");
+    const { seed } = terms;
+    if (!seed) throw new TypeError("a run needs a seed");
     if (terms.version && terms.versions && !terms.versions.includes(terms.version)) {
       throw new RangeError(`the challenge does not take version ${terms.version} of the rules`);
     }
@@ -70,14 +72,17 @@ export class Run<State = object, Action = object, Profile = object, Setup = obje
 
     this.#rules = rules;
     this.#clock = clock;
+    // A challenge has more fields, which need no saving.
+    const { version, setup, players, challenge, score } = terms;
+    const kept = { seed, version, seats, setup, profile: terms.profile, players, challenge, score };
     this.#saved = {
-      terms: normalise(terms, "terms"),
+      terms: normalise(kept, "terms"),
       startedAt: Math.floor(clock()),
       now: 0,
       log: [],
     };
     const profile = overlay(this.#saved.terms.profile, rules.profile ?? {}) as object;
-    this.#table = { seats, profile, dice: new Dice(terms.seed) };
+    this.#table = { seats, profile, dice: new Dice(seed) };
     const init = (_: never, ctx: Ctx<Profile>) =>
       rules.init(normalise(terms.setup ?? {}, "setup") as Setup, ctx);
     this.#position = takeTurn(
