@@ -11,6 +11,7 @@ from pathlib import Path
 from leaderboard import leaderboard
 from neighbours import neighbours
 from reads import reads
+from scripts import languages, moves
 from timers import timers
 from works import Bench, Result, batches, cluster, disk, files, live, memory, turns, unary
 
@@ -25,6 +26,8 @@ WORKS = {
         disk,
         turns,
         reads,
+        languages,
+        moves,
         memory,
         cluster,
         timers,

@@ -73,6 +73,15 @@ def scoresheet(program: Path, *options: str, http: str = "off") -> Iterator[Runn
 
 
 @contextmanager
+def node(program: Path) -> Iterator[Running]:
+    def command(_: Path, port: int) -> list[str]:
+        return ["env", "NODE_ENV=production", "node", str(program), str(port)]
+
+    with _serve(command, "listening on", "http://127.0.0.1:{}") as server:
+        yield server
+
+
+@contextmanager
 def redis() -> Iterator[Running]:
     def command(_: Path, port: int) -> list[str]:
         durable = ["--appendonly", "yes", "--appendfsync", "always"]

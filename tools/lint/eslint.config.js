@@ -32,11 +32,11 @@ export default typescript.config(
     },
   },
   {
-    files: ["tools/sdk/typescript/**/*.ts", "examples/browser/*.ts"],
+    files: ["{examples,tools}/**/*.ts"],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: {
       parserOptions: {
-        project: ["tools/sdk/typescript/tsconfig.json", "tools/lint/tsconfig.browser-example.json"],
+        project: ["{examples,tools}/**/tsconfig*.json"],
         tsconfigRootDir: process.cwd(),
       },
     },
@@ -53,6 +53,7 @@ export default typescript.config(
           "AbortController",
           "AbortSignal",
           "URL",
+          "console",
           "document",
           "fetch",
           "getComputedStyle",

@@ -9,6 +9,7 @@ readonly CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/scoresheet
 readonly WEB=(
   services/server/console/web tests/services/server/console tools/sdk/typescript tests/tools/sdk
   tools/lint/eslint.config.js engine/script/js examples/typescript tests/e2e/data examples/browser
+  tools/bench/moves
 )
 
 # pinned NAME VERSION [NPM_PACKAGE] prints the path of a linter that Debian 12 lacks, and fetches
@@ -79,8 +80,7 @@ lint_prettier() {
 }
 
 lint_tsc() {
-  node_modules/.bin/tsc -p services/server/console && node_modules/.bin/tsc -p tools/sdk/typescript &&
-    node_modules/.bin/tsc -p tools/lint/tsconfig.browser-example.json
+  sources -name 'tsconfig*.json' | xargs -0 -n 1 node_modules/.bin/tsc -p
 }
 
 lint_eslint() {

@@ -37,7 +37,8 @@ size_t PageBytes() {
 }
 
 // The fences keep the compiler from moving a write out of the scope, or dropping the scope.
-WriteTracker::Scope::Scope(WriteTracker& tracker) : outer_(std::exchange(active_tracker, &tracker)) {
+WriteTracker::Scope::Scope(WriteTracker& tracker)
+    : outer_(std::exchange(active_tracker, &tracker)) {
   std::atomic_signal_fence(std::memory_order_seq_cst);
 }
 

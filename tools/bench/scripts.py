@@ -1,0 +1,64 @@
+"""What rules cost in each language, and a whole move against boardgame.io's own server."""
+
+import json
+import socket
+import subprocess
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import servers
+from works import Bench, Figures, Result
+
+ROOT = Path(__file__).resolve().parents[2]
+SOURCES = ROOT / "tools/bench/moves"
+
+
+def languages(bench: Bench) -> Iterator[Result]:
+    def fold(language: str) -> Figures:
+        flags = [f"--benchmark_filter=FoldNim/{language}_", "--benchmark_format=json"]
+        report = json.loads(subprocess.check_output([bench.programs / "bench", *flags]))
+        return {run["name"].split("_")[-1]: run["items_per_second"] for run in report["benchmarks"]}
+
+    rates = bench.alternate(**{name: partial(fold, name) for name in ("lua", "javascript", "wasm")})
+    for name, goal in ("javascript", 1 / 8), ("wasm", 2):
+        ratio = rates[name]["replay"] / rates["lua"]["replay"]
+        figures = {language: rates[language] for language in (name, "lua")}
+        yield Result(f"nim in {name}, x Lua's rate", ratio, goal, figures=figures)
+
+
+def moves(bench: Bench) -> Iterator[Result]:
+    built = bench.programs.parent / "bench-moves"
+    flags = ["--bundle", "--platform=node", "--external:boardgame.io", "--log-level=error"]
+    flags += [f"--outdir={built}", "--out-extension:.js=.cjs"]
+    programs = [SOURCES / "server.ts", SOURCES / "players.ts"]
+    subprocess.run([ROOT / "node_modules/.bin/esbuild", *programs, *flags], check=True)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        address = f"127.0.0.1:{probe.getsockname()[1]}"
+
+    def play(game: str, server: servers.Running, url: str) -> Figures:
+        before = server.processor_ms()
+        command = ["node", str(built / "players.cjs"), game, url, str(bench.seconds)]
+        count = int(subprocess.check_output(command).split()[-1])
+        return {"server_ms_a_move": (server.processor_ms() - before) / count}
+
+    with (
+        servers.scoresheet(bench.program, http=address) as ours,
+        servers.node(built / "server.cjs") as theirs,
+    ):
+        bundler = bench.programs.parent / "tools/sdk/npm/dist/bundler/main.js"
+        for source, *options in ["rules.ts"], ["game.ts", "--boardgame-io"]:
+            bundle = ours.folder / "rules.js"
+            command = ["node", str(bundler), "build", str(SOURCES / source), "-o", str(bundle)]
+            subprocess.run([*command, *options], check=True, stdout=subprocess.DEVNULL)
+            bench.run("rules", "add", bundle, "--no-check", "--server", ours.target)
+        rivals = {
+            name: partial(play, name, ours, f"http://{address}") for name in ("own", "adapted")
+        }
+        rivals["boardgame.io"] = partial(play, "boardgame.io", theirs, theirs.target)
+        rivals["boardgame.io"]()  # For its compiler to warm up.
+        figures = bench.alternate(**rivals)
+    for name, work in ("own", "a move in TypeScript"), ("adapted", "a move through the adapter"):
+        pair = {who: figures[who] for who in (name, "boardgame.io")}
+        cost, peer = (own["server_ms_a_move"] for own in pair.values())
+        yield Result(f"{work}, x boardgame.io's server", cost / peer, 1, True, pair)
