@@ -182,13 +182,30 @@ absl::StatusOr<std::vector<Block>> Reader::ReadBlocks(std::string_view id, uint3
 
 absl::StatusOr<std::vector<FeedEntry>> Reader::ReadFeed(std::string_view cursor,
                                                         size_t limit) const {
+  return ReadFeedPage(cursor, limit, /*skim=*/false);
+}
+
+absl::StatusOr<std::vector<FeedEntry>> Reader::SkimFeed(std::string_view cursor,
+                                                        size_t limit) const {
+  return ReadFeedPage(cursor, limit, /*skim=*/true);
+}
+
+// The feed does not say which write set a summary, so a skim skips the events of a match with none.
+absl::StatusOr<std::vector<FeedEntry>> Reader::ReadFeedPage(std::string_view cursor, size_t limit,
+                                                            bool skim) const {
+  constexpr char kRead[] =
+      "SELECT position, match, created, after, count, notice, nonce, false "
+      "FROM scoresheet.feed WHERE position > $1 ORDER BY position LIMIT $2";
+  constexpr char kSkim[] =
+      "SELECT position, match, created, after, count, notice, nonce, NOT created AND count > 0 AND "
+      "coalesce((SELECT summary = '' AND NOT removed "
+      "FROM scoresheet.heads WHERE heads.match = feed.match), false) "
+      "FROM scoresheet.feed WHERE position > $1 ORDER BY position LIMIT $2";
   ASSIGN_OR_RETURN(const CursorPosition position, ParseCursor(CursorKind::kFeed, epoch_, cursor));
   const Query queries[] = {
       {"SELECT last_position FROM scoresheet.store"},
       {"SELECT nonce FROM scoresheet.feed WHERE position = $1", {Limit(position.number)}},
-      {"SELECT position, match, created, after, count, notice, nonce "
-       "FROM scoresheet.feed WHERE position > $1 ORDER BY position LIMIT $2",
-       {Limit(position.number), Limit(limit)}}};
+      {skim ? kSkim : kRead, {Limit(position.number), Limit(limit)}}};
   ASSIGN_OR_RETURN(const std::vector<Result> results, pool_.Run(queries));
   const uint64_t last = results[0].rows() == 1 ? results[0].Number(0, 0) : 0;
   if (position.number > last || position.entries != (cursor.empty() ? 0 : 1))
@@ -198,6 +215,7 @@ absl::StatusOr<std::vector<FeedEntry>> Reader::ReadFeed(std::string_view cursor,
   const Result& found = results[2];
   std::vector<FeedEntry> entries;
   for (int i = 0; i < found.rows() && found.Number(i, 0) == position.number + 1 + i; ++i) {
+    if (i > 0 && found.Number(i - 1, 7) != 0) entries.pop_back();  // Only the last one stays.
     const CursorPosition next{found.Number(i, 0), 1, static_cast<uint32_t>(found.Number(i, 6))};
     entries.push_back({.match = std::string(found.Bytes(i, 1)),
                        .created = found.Number(i, 2) != 0,

@@ -27,6 +27,8 @@ class Reader : public Store {
                                                 uint32_t limit) const override;
   absl::StatusOr<std::vector<FeedEntry>> ReadFeed(std::string_view cursor,
                                                   size_t limit) const override;
+  absl::StatusOr<std::vector<FeedEntry>> SkimFeed(std::string_view cursor,
+                                                  size_t limit) const override;
   absl::StatusOr<std::string> FeedEnd() const override;
   absl::StatusOr<std::optional<std::string>> Get(Table table, std::string_view key) const override;
   absl::StatusOr<std::vector<Row>> Scan(Table table, std::string_view begin, std::string_view end,
@@ -36,6 +38,9 @@ class Reader : public Store {
   Durability& durability() { return *durability_; }
 
  private:
+  absl::StatusOr<std::vector<FeedEntry>> ReadFeedPage(std::string_view cursor, size_t limit,
+                                                      bool skim) const;
+
   absl::StatusOr<CursorPosition> ParseListCursor(std::string_view cursor) const;
   absl::StatusOr<std::vector<StoredMatch>> QueryMatches(const Query& query) const;
 
