@@ -11,6 +11,8 @@
 #include "engine/core/json.h"
 #include "engine/core/payload.h"
 #include "engine/core/status.h"
+#include "services/base/metrics.h"
+#include "services/base/requester.h"
 #include "services/matches/feed_walk.h"
 #include "services/matches/present.h"
 #include "services/matches/unreadable.h"
@@ -102,31 +104,30 @@ absl::StatusOr<Outbox> Outbox::Open(Store& store, int64_t now_ms) {
 
 absl::StatusOr<bool> Outbox::Fill(const MatchRepository& repository, int64_t now_ms,
                                   std::vector<Row>& writes) {
-  constexpr size_t kSpansPerFill = 1024;
+  constexpr double kSecondsPerFill = 0.25;  // Far less than a lease, which is renewed in between.
   ASSIGN_OR_RETURN(FeedWalk walk,
                    FeedWalk::Resume(repository.store(), cursor, FeedWalk::Detail::kSkim));
-  for (size_t spans = 0; spans < kSpansPerFill; ++spans) {
+  for (const metrics::Stopwatch spent; spent.seconds() < kSecondsPerFill;) {
     RETURN_IF_ERROR(CheckCancelled());
-    const auto span = walk.Peek();
-    if (ReasonOf(span.status()) == v1::REASON_INVALID_CURSOR) {
+    auto peeked = walk.Peek();
+    if (ReasonOf(peeked.status()) == v1::REASON_INVALID_CURSOR) {
       spdlog::warn("the store was restored, moved or rewound: some webhooks may be sent again");
       cursor.clear();
       rereading = true;
       return true;
     }
-    RETURN_IF_ERROR(span.status());
-    if (!span->has_value()) {
+    ASSIGN_OR_RETURN(const auto span, std::move(peeked));
+    if (!span) {
       caught_up_ms = now_ms;
       rereading = false;
       return false;
     }
-    const FeedWalk::Span& next = **span;
-    ASSIGN_OR_RETURN(const auto webhook, WebhookFor(repository, *this, next, now_ms));
+    ASSIGN_OR_RETURN(const auto webhook, WebhookFor(repository, *this, *span, now_ms));
     if (webhook) {
       writes.push_back(webhook->ToRow());
       ++size;
     }
-    walk.Consume(next);
+    walk.Consume(*span);
     cursor = walk.cursor();
   }
   return true;

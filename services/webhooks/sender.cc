@@ -4,13 +4,16 @@
 
 #include <algorithm>
 #include <chrono>
+#include <functional>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/random/random.h"
 #include "engine/core/status.h"
 #include "services/base/metrics.h"
+#include "services/base/requester.h"
 #include "services/matches/unreadable.h"
 #include "services/webhooks/lease.h"
 #include "services/webhooks/outbox.h"
