@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import secrets
+import ssl
 import subprocess
 import threading
 import time
@@ -17,6 +18,7 @@ from client import Client, resign
 from databases import Postgres, Stateless, make_key, wait_until
 from harness import PATIENCE_S, ROOT, Server
 from test_feed import end_in_every_way
+from test_tokens import openssl
 
 
 def new_secret():
@@ -239,7 +241,23 @@ def test_two_servers_send_one_at_a_time_and_take_over(tmp_path, receiver, option
                 one.kill()
                 receiver.answer = lambda _: (204, {})
                 drained(two, receiver, finish(two, "after") | {"in-flight"})
+                assert two.stop() == 0
     receiver.verified()
+
+
+def test_a_receiver_with_an_untrusted_certificate_is_sent_nothing(tmp_path, receiver, options):
+    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
+    name = ["-subj", "/CN=receiver", "-addext", "subjectAltName=IP:127.0.0.1"]
+    openssl("req", "-x509", "-newkey", "ed25519", "-nodes", *name, "-keyout", key, "-out", cert)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(cert, key)
+    receiver.socket = tls.wrap_socket(receiver.socket, server_side=True)
+    receiver.listen()
+    options[1] = receiver.url.replace("http:", "https:")
+    with Server(tmp_path, *options) as server:
+        finish(server, "m")
+        wait_until(lambda: "SSL certificate problem" in server.log.read_text())
+    assert receiver.requests == []
 
 
 def test_each_secret_in_the_file_signs(tmp_path, receiver, options):

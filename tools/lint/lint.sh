@@ -10,6 +10,7 @@ readonly WEB=(
   services/server/console/web tests/services/server/console tools/sdk/typescript tests/tools/sdk
   tools/lint/eslint.config.js engine/script/js examples/typescript tests/e2e/data examples/browser
   tools/bench/moves
+  tests/e2e/verify_webhooks.js
 )
 
 # pinned NAME VERSION [NPM_PACKAGE] prints the path of a linter that Debian 12 lacks, and fetches
