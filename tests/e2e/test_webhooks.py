@@ -18,7 +18,7 @@ from client import Client, resign
 from databases import Postgres, Stateless, make_key, wait_until
 from harness import PATIENCE_S, ROOT, Server
 from test_feed import end_in_every_way
-from test_tokens import openssl
+from test_tokens import make_certificate
 
 
 def new_secret():
@@ -246,11 +246,8 @@ def test_two_servers_send_one_at_a_time_and_take_over(tmp_path, receiver, option
 
 
 def test_a_receiver_with_an_untrusted_certificate_is_sent_nothing(tmp_path, receiver, options):
-    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    name = ["-subj", "/CN=receiver", "-addext", "subjectAltName=IP:127.0.0.1"]
-    openssl("req", "-x509", "-newkey", "ed25519", "-nodes", *name, "-keyout", key, "-out", cert)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(cert, key)
+    tls.load_cert_chain(*make_certificate(tmp_path / "tls"))
     receiver.socket = tls.wrap_socket(receiver.socket, server_side=True)
     receiver.listen()
     options[1] = receiver.url.replace("http:", "https:")

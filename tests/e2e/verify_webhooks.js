@@ -6,4 +6,6 @@ import { Webhook } from "standardwebhooks";
 
 const { secret, deliveries } = JSON.parse(readFileSync(0, "utf8"));
 const webhook = new Webhook(secret);
-console.log(JSON.stringify(deliveries.map(({ body, headers }) => webhook.verify(body, headers))));
+process.stdout.write(
+  JSON.stringify(deliveries.map(({ body, headers }) => webhook.verify(body, headers))),
+);

@@ -58,7 +58,7 @@ async function hostileIn(page) {
 
 /** Returns before the attempt begins, since that may be the end of its frame. */
 const attempt = (frame, kind, way) =>
-  frame.evaluate(([kind, way]) => void setTimeout(window[kind][way], 50), [kind, way]);
+  frame.evaluate(([kind, way]) => void window.setTimeout(window[kind][way], 50), [kind, way]);
 const waysOf = (frame, kind) => frame.evaluate((kind) => Object.keys(window[kind]), kind);
 
 async function prepare(server) {
@@ -156,7 +156,10 @@ suite("a studio's viewer", { keys: true, configure, prepare }, (server, test) =>
       for (const way of await choose(frame)) await attempt(frame, kind, way);
       await setTimeout(SETTLE_MS);
       assert.deepEqual(target.contacts, []);
-      assert.deepEqual(context.pages().map((open) => new URL(open.url()).origin), [server.url]);
+      assert.deepEqual(
+        context.pages().map((open) => new URL(open.url()).origin),
+        [server.url],
+      );
       await page.close();
       return ways;
     };
@@ -176,7 +179,13 @@ suite("a studio's viewer", { keys: true, configure, prepare }, (server, test) =>
     }
     const known = await frame.evaluate(() => {
       const { referrer, baseURI, documentElement } = document;
-      return JSON.stringify([window.heard, referrer, baseURI, name, documentElement.outerHTML]);
+      return JSON.stringify([
+        window.heard,
+        referrer,
+        baseURI,
+        window.name,
+        documentElement.outerHTML,
+      ]);
     });
     assert.match(known, /own_card/);
     assert.doesNotMatch(known, /marked_/);
