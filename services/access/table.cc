@@ -97,7 +97,7 @@ constexpr auto kAccessTable = std::to_array<AccessRule>({
     {"ListAccessLog", kAdmin | kReadOnly, kServer},
 
     {"ListRulesets", kAnyone | kReadOnly, kNoMatch, kFiltered},
-    {"AddRuleset", kAdmin, kServer},
+    {"AddRuleset", kAdmin, kServer, kByHandler},
     {"RetireRuleset", kAdmin, kServer, kNamed},
     {"GetScript", kStudio | kReadOnly, kNoMatch, kNamed},
     {"GetCatalogue", kAnyone | kReadOnly, kNoMatch, kNamed},

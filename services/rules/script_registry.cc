@@ -18,6 +18,7 @@
 #include "engine/script/script.h"
 #include "services/base/metrics.h"
 #include "services/base/requester.h"
+#include "services/base/roles.h"
 #include "services/matches/retired.h"
 #include "services/rules/rules.h"
 
@@ -169,8 +170,11 @@ absl::StatusOr<v1::RetireRulesetResponse> Retire(Store& store, const RulesetInfo
 }  // namespace
 
 absl::StatusOr<v1::AddRulesetResponse> ScriptRegistry::AddRuleset(
-    const v1::AddRulesetRequest& request) {
-  if (!request.log_only().empty()) return AddLogOnly(request);
+    const Caller& caller, const v1::AddRulesetRequest& request) {
+  if (!request.log_only().empty()) {
+    RETURN_IF_ERROR(CheckCovers(caller, request.log_only()));
+    return AddLogOnly(request);
+  }
   RETURN_IF_ERROR(CheckLimit("a script", request.source().size(), limits::kScriptBytes, "bytes"));
 
   // Stored bytes are a rollback. They keep the sandbox that they came with, and skip the check.
@@ -183,6 +187,7 @@ absl::StatusOr<v1::AddRulesetResponse> ScriptRegistry::AddRuleset(
   }
   ASSIGN_OR_RETURN(const auto script, LoadScript(request.source(), version.sandbox));
   const RulesetInfo& info = script->info();
+  RETURN_IF_ERROR(CheckCovers(caller, info.name));
   RETURN_IF_ERROR(CheckNotBuiltIn(info.name));
   if (!known && !request.no_check()) RETURN_IF_ERROR(CheckSilentFaults(*script));
 

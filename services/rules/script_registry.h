@@ -12,6 +12,7 @@
 #include "engine/core/mutex.h"
 #include "engine/core/registry.h"
 #include "scoresheet/v1/rules_service.pb.h"
+#include "services/base/caller.h"
 #include "services/store/store.h"
 
 namespace scoresheet {
@@ -26,7 +27,8 @@ class ScriptRegistry final : public Registry {
   ScriptRegistry(Store& store, const Registry& built_in) : Registry(built_in), store_(store) {}
 
   // Blocks until the script, or the log-only game, is on disk.
-  absl::StatusOr<v1::AddRulesetResponse> AddRuleset(const v1::AddRulesetRequest& request);
+  absl::StatusOr<v1::AddRulesetResponse> AddRuleset(const Caller& caller,
+                                                    const v1::AddRulesetRequest& request);
   absl::StatusOr<v1::RetireRulesetResponse> RetireRuleset(const v1::RetireRulesetRequest& request);
   absl::StatusOr<v1::GetScriptResponse> GetScript(const v1::GetScriptRequest& request) const;
 

@@ -150,6 +150,12 @@ def test_one_games_backend_cannot_write_to_anothers_match(studio):
     assert studio.as_("backend").GetMatch(match="theirs").match.events == 0
 
 
+def test_an_admin_adds_only_its_own_games(studio):
+    admin = studio.as_("admin", games=["embers"])
+    denied(lambda: admin.AddRuleset(log_only="ashes"))
+    assert admin.AddRuleset(log_only="embers").ruleset.name == "embers"
+
+
 def test_an_issued_token_keeps_the_scope(studio):
     backend = studio.as_("backend", games=["dice"])
     player = bearing(studio.channel, backend.IssueToken(match="own", seat=0, subject="ann").token)

@@ -20,7 +20,7 @@ class ScriptRegistryTest : public testing::Test {
   std::string Add(std::string_view name, std::string_view comment = "") {
     v1::AddRulesetRequest request;
     request.set_source(Source(name, comment));
-    return Must(writer.AddRuleset(request)).ruleset().version();
+    return Must(writer.AddRuleset(Caller(), request)).ruleset().version();
   }
 
   ScratchDir dir;
