@@ -9,6 +9,7 @@ namespace scoresheet::fuzz {
 std::vector<Target> Targets() {
   std::vector<Target> targets = ParserTargets();
   for (Target& target : ReducerTargets()) targets.push_back(std::move(target));
+  targets.push_back(AbiTarget());
   for (Target& target : targets) {
     target.run = [run = std::move(target.run)](std::string_view input) {
       absl::Status verdict = run(input);

@@ -21,6 +21,7 @@ std::vector<Target> Targets();
 
 std::vector<Target> ParserTargets();
 std::vector<Target> ReducerTargets();
+Target AbiTarget();
 
 void Require(bool kept, std::string_view promise);
 
