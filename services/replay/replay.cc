@@ -93,11 +93,13 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
 
     v1::StreamMatchResponse page;
     if (first) RETURN_IF_ERROR(AddOpening(options, page));
+    if (start_) {
+      if (first && page.ByteSizeLong() + start_->ByteSizeLong() > kMostBytes) return Early(page);
+      page.MergeFrom(*start_);
+      start_.reset();
+    }
     if (options.views && !sent_start_view_) {
-      if (page.ByteSizeLong() >= kPageBytes) {
-        page.set_cursor(reader_->cursor());
-        return Page<v1::StreamMatchResponse>{std::move(page)};
-      }
+      if (page.ByteSizeLong() >= kPageBytes) return Early(page);
       ASSIGN_OR_RETURN(*page.mutable_start_view(), CurrentView(*reader_, options.view));
       sent_start_view_ = true;
     }
@@ -106,17 +108,25 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
 
     const bool last = reader_->at_end() && (match.finished() || !request_.follow());
     if (last && match.finished() && !opened_finished_) {
+      if (page.ByteSizeLong() >= kPageBytes) return Early(page);
       ASSIGN_OR_RETURN(*page.mutable_match(),
                        FullMatch(repository_, match, request_.viewer(), request_.form()));
     }
-    if (page.events().empty() && !page.has_match() && !page.has_start_view()) {
-      return Page<v1::StreamMatchResponse>{{}, last};
-    }
+    if (page.ByteSizeLong() == 0) return Page<v1::StreamMatchResponse>{{}, last};
     page.set_cursor(reader_->cursor());
     return Page<v1::StreamMatchResponse>{std::move(page), last, reader_->at_end()};
   }
 
  private:
+  // A stock gRPC client accepts 4 MiB, and the cursor is yet to come.
+  static constexpr size_t kMostBytes = 4 * limits::kMiB - limits::kKiB;
+
+  // Ends a page that has no room for what comes next.
+  Page<v1::StreamMatchResponse> Early(v1::StreamMatchResponse& page) const {
+    page.set_cursor(reader_->cursor());
+    return {std::move(page)};
+  }
+
   absl::Status AddOpening(EventOptions options, v1::StreamMatchResponse& page) {
     opened_finished_ = reader_->match().finished();
     ASSIGN_OR_RETURN(*page.mutable_match(),
@@ -125,9 +135,10 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
     std::vector<Effect> effects;
     RETURN_IF_ERROR(reader_->Start(options.bare ? nullptr : &effects));
     ASSIGN_OR_RETURN(const Fold* start, reader_->State());
-    PresentEffects(start->ruleset(), effects, options.view.viewer, *page.mutable_start_effects());
+    v1::StreamMatchResponse& shown = start_.emplace();
+    PresentEffects(start->ruleset(), effects, options.view.viewer, *shown.mutable_start_effects());
     if (options.drawings) {
-      ASSIGN_OR_RETURN(*page.mutable_start_drawing(), DrawState(*start, options.view.viewer));
+      ASSIGN_OR_RETURN(*shown.mutable_start_drawing(), DrawState(*start, options.view.viewer));
     }
     return absl::OkStatus();
   }
@@ -135,6 +146,7 @@ class MatchPager : public Pager<v1::StreamMatchResponse> {
   MatchRepository repository_;
   v1::StreamMatchRequest request_;
   bool opened_finished_ = false;
+  std::optional<v1::StreamMatchResponse> start_;  // Turn 0, until a page has room for it.
   bool sent_start_view_ = false;
   std::optional<MatchReader> reader_;
 };

@@ -4,7 +4,7 @@ import itertools
 import json
 
 from cli import Cli
-from client import AUDITOR, act
+from client import AUDITOR, act, payload
 from scoresheet import Client
 
 
@@ -57,6 +57,28 @@ def test_a_page_can_end_among_the_effects_of_one_event(client):
             page, cursor = read(filter={"match": only}, cursor=cursor, viewer=AUDITOR)
             values += [found.effect.value for found in page.effects]
         assert values == list(range(1, count + 1))
+
+
+def test_a_large_header_shares_no_page_with_many_effects(client):
+    count = 65
+    source = f"""local function shout(ctx)
+        for i = 1, {count} do ctx.emit{{ kind = "k", details = {{ x = ("x"):rep(16000) }} }} end
+    end
+    return {{ name = "loud", profile = {{ text = {{ "" }} }},
+        init = function(_, ctx) shout(ctx) return {{}} end,
+        apply = function(_, _, _, ctx) shout(ctx) ctx.finish{{ winners = {{ 0 }} }} end }}"""
+    client.AddRuleset(source=source.encode(), no_check=True)
+    large = payload({"text": ["y" * 209_000] * 5})
+    labels = {"note": "z" * 60_000}
+    client.create("m", "loud", setup=large, profile=large, labels=labels)
+    stream = client.StreamMatch(match="m", viewer=AUDITOR, follow=True, views=True)
+    pages = [next(stream)]
+    client.append("m", act(0, 1, {}))
+    pages += stream
+    assert sum(len(page.start_effects) for page in pages) == count
+    assert [len(event.effects) >= count for page in pages for event in page.events] == [True]
+    assert [page.match.finished for page in pages if page.HasField("match")] == [False, True]
+    assert sum(page.ByteSize() for page in pages) > 8 * 2**20  # Or it would prove nothing.
 
 
 def test_a_list_of_rulesets_has_pages(server, client):

@@ -67,7 +67,9 @@ absl::Status Follow(Client& client, v1::StreamMatchRequest request,
   bool started = false;
   bool has_view = false;
   const Take<v1::StreamMatchResponse> advance = [&](v1::StreamMatchResponse&& page) {
-    if (std::exchange(started, true)) {  // A stream resumed before any event sends turn 0 again.
+    const bool has_start = !page.start_effects().empty() || !page.start_drawing().empty();
+    if (has_start && std::exchange(started, true)) {
+      // A stream resumed before any event sends turn 0 again.
       page.clear_start_effects();
       page.clear_start_drawing();
     }

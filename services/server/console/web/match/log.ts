@@ -45,7 +45,7 @@ function extended(
     id,
     viewer,
     match: { ...match, turns, events: Math.max(match.events, events.length) },
-    startEffects: log?.startEffects ?? page.startEffects,
+    startEffects: log?.startEffects.length ? log.startEffects : page.startEffects,
     events,
     cursor: page.cursor,
     interrupted: false,
