@@ -29,7 +29,7 @@ suite("a server with keys", { keys: true, prepare: opera }, (server, test) => {
 
     const analyst = await signIn(open, "analyst", "#/matches/opera?turn=3");
     await shows(analyst.locator("output"), "Turn 3 of 33");
-    assert.deepEqual(await menu(analyst), ["Matches", "Profiles", "Telemetry"]);
+    assert.deepEqual(await menu(analyst), ["Matches", "Challenges", "Profiles", "Telemetry"]);
     assert.doesNotMatch(await analyst.locator("main").innerText(), /Morphy/);
     await button(analyst, "Sign out").click();
     await field(analyst, "Token").waitFor();
