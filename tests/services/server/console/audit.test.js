@@ -38,15 +38,14 @@ suite("a server with keys", { keys: true, prepare: opera }, (server, test) => {
   test("a player's record leads to their matches and disputes", async (open) => {
     await server.create({ match: "late", game: "chess", players: ["<i>cy</i>", "di"] });
     await assert.rejects(server.move("late", "e5"));
-    server.run("dispute", "open", "late", "T-9");
+    server.run("dispute", "open", "late", "T-9", "--note", "It ate my move.");
     const page = await signIn(open, "support", "#/audit/player");
     await field(page, "Player id").fill("<i>cy</i>");
     await button(page, "Look up").click();
-    await shows(page.locator(".facts"), "Matches 1 Wins 0 Refusals 1 Desyncs 0 Disputes 1");
+    await shows(page.locator(".facts"), "Matches won 0 of 1 Refusals 1 Desyncs 0 Disputes 1");
     await shows(region(page, "The last refusals"), "e5");
     await link(page, "Dispute T-9: open").click();
-    await button(page, "Resolve").waitFor();
-    server.run("dispute", "resolve", "late", "T-9", "--verdict", "rejected");
+    await shows(page.locator("main"), "It ate my move.");
   });
 
   test("an invite link seats its guest, and leaves no token in the address", async (open) => {

@@ -92,8 +92,7 @@ export function PlayerRecord({ player }: { player: string }) {
           <>
             <KeyFigures
               facts={[
-                ["Matches", number(totals.matches)],
-                ["Wins", number(totals.wins)],
+                ["Matches won", `${number(totals.wins)} of ${number(totals.matches)}`],
                 ["Refusals", number(totals.refusals)],
                 ["Desyncs", number(totals.desyncs)],
                 ["Disputes", number(totals.disputes)],

@@ -71,8 +71,8 @@ export function Notices({ totals, side }: { totals: GroupStats; side?: string })
       )}
       {matchesReported > 0 && (
         <p class="notice">
-          In {count(matchesReported, "match", "matches")} the effects are what clients reported. No
-          rules checked them.
+          {side ? `${side}, in` : "In"} {count(matchesReported, "match", "matches")} the effects are
+          what clients reported. No rules checked them.
         </p>
       )}
     </>

@@ -132,13 +132,13 @@ export const totalText = (row?: { totalValue: bigint; exactTotals: Record<string
 export const percentileText = (row: SourceStats, name: "p50" | "p99") =>
   exact(row.exactTotals[name] ?? row[name]);
 
-const SMALL = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const SMALL = new Intl.NumberFormat("en", { maximumSignificantDigits: 2 });
 
 /** A metric's figures in words: win rates in per cent and their differences in points, or means. */
 export function unitsOf({ metric }: { metric: string }) {
   const mean = METRICS.has(metric);
   const scaled = (value: number) => (mean ? value : Math.round(value * 1000) / 10);
-  const plain = (value: number) => (Math.abs(value) < 1 ? SMALL.format(value) : number(value));
+  const plain = (value: number) => (Math.abs(value) < 0.1 ? SMALL.format(value) : number(value));
   const signed = (value: number) => (value > 0 ? "+" : "") + plain(scaled(value));
   const value = mean ? plain : percent;
   return {

@@ -50,11 +50,13 @@ function configuration(
     border: { display: false },
     ticks: { autoSkip: !sideways, maxRotation: 0 },
   };
+  const intervals = bars.some(({ value }) => Array.isArray(value));
   const lengths = {
+    beginAtZero: Boolean(sideways) || !intervals,
     title: { display: true, text: axis },
     border: { display: false },
     ticks: {
-      precision: bars.some(({ value }) => Array.isArray(value)) ? undefined : 0,
+      precision: intervals ? undefined : 0,
       maxTicksLimit: 7,
       maxRotation: 0,
     },
@@ -75,12 +77,13 @@ function configuration(
     id: "marks",
     afterDatasetsDraw({ ctx, chartArea: { left, top, width, height } }) {
       ctx.save();
-      ctx.fillStyle = colour("gold");
       ctx.font = `12px ${style.fontFamily}`;
       bars.forEach(({ mark }, index) => {
         if (!mark) return;
         const x = left + (width * index) / bars.length;
+        ctx.fillStyle = colour("gold");
         ctx.fillRect(x - 1, top - MARK_PX, 2, height + MARK_PX);
+        ctx.fillStyle = colour("quiet");
         ctx.textAlign = 2 * index > bars.length ? "right" : "left";
         ctx.fillText(` ${mark} `, x, top - MARK_PX / 3);
       });
