@@ -71,11 +71,16 @@ absl::Status CheckFiltersAreAnonymous(const LabelNames& allowed, Message& reques
 }
 
 void LimitLabelAccess(const LabelNames& allowed, Message& request) {
-  const auto* field = request.GetDescriptor()->FindFieldByName("scope");
-  if (field == nullptr || field->message_type() != v1::StatsScope::descriptor()) return;
-  auto& scope =
-      *DowncastOrNull<v1::StatsScope>(*request.GetReflection()->MutableMessage(&request, field));
-  scope.mutable_label_access()->mutable_private_labels()->Assign(allowed.begin(), allowed.end());
+  const auto& type = *request.GetDescriptor();
+  for (int i = 0; i < type.field_count(); ++i) {
+    const auto* held = type.field(i)->message_type();
+    if (held != v1::StatsScope::descriptor() && held != v1::LabelAccess::descriptor()) continue;
+    Message& part = *request.GetReflection()->MutableMessage(&request, type.field(i));
+    auto* scope = DowncastOrNull<v1::StatsScope>(part);
+    auto* access =
+        scope != nullptr ? scope->mutable_label_access() : DowncastOrNull<v1::LabelAccess>(part);
+    access->mutable_private_labels()->Assign(allowed.begin(), allowed.end());
+  }
 }
 
 void HideIdentities(const LabelNames& allowed, Message& response) {

@@ -23,7 +23,7 @@ using LabelNames = std::set<std::string, std::less<>>;
 // A filter by player or label would reveal who played, even if the response omits it.
 absl::Status CheckFiltersAreAnonymous(const LabelNames& allowed, Message& request);
 
-// Makes the segments and conditions of a request see no other private labels.
+// Makes the segments, conditions and tables of a request see no other private labels.
 void LimitLabelAccess(const LabelNames& allowed, Message& request);
 
 // Takes the players and the other private labels out of a reply.

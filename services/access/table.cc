@@ -72,6 +72,7 @@ constexpr auto kAccessTable = std::to_array<AccessRule>({
     {"FollowEffects", kAuditors | kReadOnly, MatchAt("filter.match"), kFiltered},
     {"QueryStats", kStudio | kReadOnly, kServer, kNamed},
     {"ListFacts", kStudio | kReadOnly, kManyMatches, kNamed},
+    {"ExportTables", kStudio | kReadOnly, MatchAt("matches"), kNamed},
     {"SummariseMatch", kAnyone | kReadOnly, kOneMatch, kNamed},
     {"Preview", kStudio | kReadOnly, kOneMatch, kNamed},
 

@@ -36,4 +36,7 @@ absl::StatusOr<v1::SummariseMatchResponse> SummariseMatch(const MatchRepository&
 std::unique_ptr<Pager<v1::PreviewResponse>> PagePreview(const MatchRepository& repository,
                                                         v1::PreviewRequest request);
 
+std::unique_ptr<Pager<v1::ExportTablesResponse>> PageTables(const MatchRepository& repository,
+                                                            v1::ExportTablesRequest request);
+
 }  // namespace scoresheet

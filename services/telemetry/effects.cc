@@ -13,7 +13,6 @@
 #include "services/matches/tombstones.h"
 #include "services/matches/unreadable.h"
 #include "services/telemetry/calls.h"
-#include "services/telemetry/summaries/partition.h"
 
 namespace scoresheet {
 namespace {
@@ -328,10 +327,6 @@ absl::StatusOr<v1::ListEffectsResponse> ListEffects(const MatchRepository& repos
     if (!viewer.is_auditor()) return AuditorRequired();
     ASSIGN_OR_RETURN(const bool whole, AddMatch(page, match, cursor));
     if (!whole) response.set_next_cursor(WithEffectsGiven(page.given(), cursor.ToText()));
-    ASSIGN_OR_RETURN(const Partition partition, PartitionOf(repository, match));
-    response.mutable_group()->set_day(partition.day);
-    response.mutable_group()->set_profile_id(partition.profile_id);
-    response.set_counted(BelongsInSummaries(match) && !CountsAsOpen(match));
     return response;
   }
 

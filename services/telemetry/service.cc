@@ -36,6 +36,7 @@ void RegisterTelemetryService(ServiceContext& context, Summariser& summariser,
   routes.Read<v1::ListFactsRequest>(context.repository, ListFacts);
   routes.Read<v1::SummariseMatchRequest>(context.repository, SummariseMatch);
   routes.JobPages<v1::PreviewRequest>(context.repository, PagePreview);
+  routes.JobPages<v1::ExportTablesRequest>(context.repository, PageTables);
 
   constexpr PeriodicTask::Schedule kEachSecond{.pause = std::chrono::seconds(1),
                                                .run_first = false};

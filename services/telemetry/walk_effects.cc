@@ -2,15 +2,13 @@
 
 #include "engine/core/status.h"
 #include "services/matches/playback.h"
-#include "services/telemetry/retractions.h"
 
 namespace scoresheet {
-namespace {
 
-struct Walked {
-  uint32_t actions = 0;
-  Retractions retractions;
-};
+std::optional<Seat> ActorOf(const Event& event, const MatchRecord& match) {
+  if (IsTimer(event.kind) && match.header.seats() > 1) return std::nullopt;
+  return event.seat;
+}
 
 absl::StatusOr<Walked> WalkOnce(const MatchRepository& repository, const MatchRecord& match,
                                 const UndoneTurns& undone, const EffectVisitor& visit) {
@@ -25,16 +23,13 @@ absl::StatusOr<Walked> WalkOnce(const MatchRepository& repository, const MatchRe
     if (event->kind == EventKind::kAction) ++walked.actions;
     if (IsTurn(event->kind) && undone.contains(turn)) effects.clear();
     walked.retractions.Add(effects, turn);
-    const bool nobodys = IsTimer(event->kind) && match.header.seats() > 1;
-    visit(effects, turn, nobodys ? std::nullopt : std::optional(event->seat));
+    visit(effects, turn, ActorOf(*event, match));
   }
   if (playback.fold().finished() != match.finished()) {
     return Damaged("match {} does not end where its record says", Quote(match.id));
   }
   return walked;
 }
-
-}  // namespace
 
 absl::StatusOr<uint32_t> WalkEffects(const MatchRepository& repository, const MatchRecord& match,
                                      const std::function<EffectVisitor()>& begin) {

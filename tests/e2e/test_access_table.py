@@ -41,6 +41,7 @@ def about(name, match):
         "CheckReceipt": {"receipt": {"match": match}},
         "Verify": {"matches": [match]},
         "ExportMatches": {"matches": [match]},
+        "ExportTables": {"matches": [match]},
         "ListEffects": {"filter": {"match": match}},
         "FollowEffects": {"filter": {"match": match}},
     }

@@ -107,6 +107,7 @@ def requests_about(match, backups):
         "QueryStats": {"filter": game, "wait": True},
         "ListFacts": {"filter": game, "figure": "FIGURE_MATCHES"},
         "SummariseMatch": one,
+        "ExportTables": {"matches": [match]},
         "Preview": {**one, "profile": payload({})},
         "Verify": {"matches": [match]},
         "ReportViews": {**one, "reports": [{"hash": "h"}]},

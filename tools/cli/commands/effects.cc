@@ -11,6 +11,13 @@ namespace {
 // row, and a reader that infers its schema from the first rows would fail at a later one.
 Record EffectRecord(const v1::MatchEffect& found) {
   const v1::Effect& effect = found.effect();
+  JsonLine details;
+  for (const v1::Detail& detail : effect.details()) {
+    if (detail.has_number()) details.Add(detail.name(), detail.number());
+    if (detail.has_text()) details.Add(detail.name(), detail.text());
+    if (detail.has_flag()) details.Add(detail.name(), detail.flag());
+    if (detail.has_fraction()) details.AddJson(detail.name(), fmt::format("{}", detail.fraction()));
+  }
   return {{"match", found.match()},
           {"game", found.game()},
           {"turn", found.turn()},
@@ -19,7 +26,7 @@ Record EffectRecord(const v1::MatchEffect& found) {
           {"source", effect.source()},
           {"target", effect.target()},
           {"value", Cell::Number(ExactValue(effect))},
-          {"details", DetailsJson(effect)},
+          {"details", details.Text()},
           {"reported", effect.reported()},
           {"description", effect.description()},
           {"seat", CellIf(effect.has_seat(), effect.seat())},

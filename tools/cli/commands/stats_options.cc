@@ -66,17 +66,6 @@ absl::Status CheckExportFormat(const std::string& format, bool json) {
   return json && !format.empty() ? CouldNotRun("--format excludes --json") : absl::OkStatus();
 }
 
-std::string DetailsJson(const v1::Effect& effect) {
-  JsonLine details;
-  for (const v1::Detail& detail : effect.details()) {
-    if (detail.has_number()) details.Add(detail.name(), detail.number());
-    if (detail.has_text()) details.Add(detail.name(), detail.text());
-    if (detail.has_flag()) details.Add(detail.name(), detail.flag());
-    if (detail.has_fraction()) details.AddJson(detail.name(), fmt::format("{}", detail.fraction()));
-  }
-  return details.Text();
-}
-
 void WhereOption::Declare(Arguments& arguments) {
   arguments.Texts("--where TEST", words_,
                   "Such as 'setup.ascension>=15', seat.class=knight or label.level=10..19");

@@ -21,9 +21,6 @@ void DeclareExportFormat(Arguments& arguments, std::string& format);
 // Fails if it is given along with `--json`.
 absl::Status CheckExportFormat(const std::string& format, bool json);
 
-// An effect's details as one JSON object.
-std::string DetailsJson(const v1::Effect& effect);
-
 // `--where`, whose words are such as `setup.ascension>=15` and `label.level=10..19`.
 class WhereOption {
  public:

@@ -144,6 +144,20 @@ suite("telemetry", { prepare }, (server, test) => {
     await link(patch, "m96, turn 1").waitFor();
   });
 
+  test("a game's tables download as the command writes them", async (open) => {
+    const page = await open("#/telemetry/tables?game=relics");
+    await button(page, "Export").click();
+    await shows(page.getByRole("status"), "2 matches.");
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      button(page, "effects.csv").click(),
+    ]);
+    server.run("export", "--tables", server.folder, "--game", "relics");
+    const written = readFileSync(join(server.folder, "effects.csv"), "utf8");
+    assert.match(written, /"second",5,5,0,"relic_effect","safeguard_prism","ada",150\.0/);
+    assert.equal(readFileSync(await download.path(), "utf8"), written);
+  });
+
   test("another version of a script is previewed", async (open) => {
     const nim = join(ROOT, "examples/lua/nim.lua");
     server.run("rules", "add", nim);

@@ -2,20 +2,11 @@ import type { Match } from "@proto/v1/match_pb";
 import { useState } from "preact/hooks";
 import { audit } from "../api/client";
 import { useTask } from "../lib/load";
+import { save } from "../lib/save";
 import { Checkbox } from "../ui/fields";
 import { Icon } from "../ui/icon";
 import { Card } from "../ui/layout";
 import { Failure } from "../ui/states";
-
-const KEEP_MS = 60_000; // The browser reads the file some time after the click.
-
-function save(name: string, parts: BlobPart[]): void {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob(parts));
-  link.download = name;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), KEEP_MS);
-}
 
 export function CaseFile({ match }: { match: Match }) {
   const [anonymous, setAnonymous] = useState(false);

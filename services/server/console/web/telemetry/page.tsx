@@ -15,6 +15,7 @@ import { Pairs } from "./pairs";
 import { Preview } from "./preview";
 import { Source, SourceHeading } from "./source";
 import { type Selection, selectionOf, statsHref, useStats } from "./stats";
+import { Tables } from "./tables";
 import { Timeline } from "./timeline";
 
 function Figures({ selection, query }: { selection: Selection; query: URLSearchParams }) {
@@ -96,6 +97,7 @@ export function TelemetryPage({ route: { path, query } }: { route: Route }) {
     view("", "Figures"),
     view("pairs", "Pairs"),
     view("compare", "Before and after"),
+    { id: "tables", name: "Tables", href: href(["telemetry", "tables"], { game }) },
     { id: "preview", name: "Patch preview", href: href(["telemetry", "preview"], { game }) },
   ];
   return (
@@ -113,6 +115,7 @@ export function TelemetryPage({ route: { path, query } }: { route: Route }) {
       <Await loaded={chosen} what="the games">
         {() => {
           if (!ruleset) return <Empty title="There is no such game">Choose one above.</Empty>;
+          if (tab === "tables") return <Tables key={game} game={ruleset.name} />;
           return tab === "preview" ? (
             <Preview key={game} ruleset={ruleset} />
           ) : (

@@ -1,12 +1,12 @@
-#include "tools/cli/table_file.h"
+#include "services/telemetry/tables/table_text.h"
 
 #include <algorithm>
 #include <array>
-#include <string_view>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 
-namespace scoresheet::cli {
+namespace scoresheet {
 namespace {
 
 constexpr size_t kRowsInOrder = 1000;
@@ -36,21 +36,26 @@ uint32_t ShapeOf(const Cell& cell) {
 
 }  // namespace
 
-absl::Status TableFile::Open(const std::string& path, const std::string& format,
-                             const Record& sample) {
-  format_ = format;
-  shapes_.resize(sample.size());
-  const absl::Status opened = file_.Open(path);
-  return opened.ok() ? file_.Write(HeaderLine(format, sample)) : opened;
+TableText::TableText(const std::string& name, std::string_view format, const Record& sample)
+    : format_(format), shapes_(sample.size()) {
+  part_.set_table(name);
+  part_.set_head(HeaderLine(format, sample));
 }
 
-absl::Status TableFile::Add(const Record& record) {
+void TableText::Add(const Record& record) {
   const bool is_new = ShowsNewShape(record);
-  const std::string line = RecordLine(format_, record);
-  return ++rows_ <= kRowsInOrder || is_new ? file_.Write(line) : rest_.Write(line);
+  ++rows_;
+  (rows_ <= kRowsInOrder || is_new ? part_.mutable_head() : part_.mutable_tail())
+      ->append(RecordLine(format_, record));
 }
 
-bool TableFile::ShowsNewShape(const Record& record) {
+v1::TablePart TableText::Take() {
+  v1::TablePart taken = std::exchange(part_, {});
+  part_.set_table(taken.table());
+  return taken;
+}
+
+bool TableText::ShowsNewShape(const Record& record) {
   bool is_new = false;
   for (size_t i = 0; i < record.size(); ++i) {
     if (!shapes_[i].contains(kPlainText))
@@ -59,4 +64,4 @@ bool TableFile::ShowsNewShape(const Record& record) {
   return is_new;
 }
 
-}  // namespace scoresheet::cli
+}  // namespace scoresheet

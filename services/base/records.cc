@@ -1,10 +1,10 @@
-#include "tools/terminal/records.h"
+#include "services/base/records.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-
-#include "tools/terminal/json_line.h"
-#include "tools/terminal/text.h"
+#include <nlohmann/json.hpp>
 
 namespace scoresheet {
 namespace {
@@ -18,6 +18,13 @@ bool NeedsApostrophe(std::string_view text) {
 }
 
 }  // namespace
+
+std::string JsonString(std::string_view text) {
+  const auto plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(text, plain)) return fmt::format("\"{}\"", text);
+  return nlohmann::json(text).dump(-1, ' ', /*ensure_ascii=*/true,
+                                   nlohmann::json::error_handler_t::replace);
+}
 
 Cell::Cell(double fraction) : text_(fmt::format("{:.6f}", fraction)) {}
 
@@ -33,7 +40,7 @@ Cell Cell::Real(std::string digits) {
 }
 
 std::string Cell::Json() const {
-  if (is_text_) return JsonLine::String(text_);
+  if (is_text_) return JsonString(text_);
   return text_.empty() ? "null" : text_;
 }
 
@@ -53,21 +60,16 @@ std::string HeaderLine(std::string_view format, const Record& sample) {
 }
 
 std::string RecordLine(std::string_view format, const Record& record) {
-  if (format != "csv") {
-    JsonLine line;
-    for (const auto& [name, cell] : record) line.AddJson(name, cell.Json());
-    return line.Text() + '\n';
-  }
   std::string line;
+  if (format != "csv") {
+    for (const auto& [name, cell] : record) {
+      line.append(line.empty() ? "{\"" : ",\"").append(name).append("\":").append(cell.Json());
+    }
+    return line + "}\n";
+  }
   for (const NamedCell& column : record) line.append(column.cell.Csv()).append(",");
   line.back() = '\n';
   return line;
 }
-
-RecordWriter::RecordWriter(std::string_view format, const Record& sample) : format_(format) {
-  Write(HeaderLine(format, sample));
-}
-
-void RecordWriter::Add(const Record& record) const { Write(RecordLine(format_, record)); }
 
 }  // namespace scoresheet
