@@ -95,6 +95,7 @@ def test_a_caller_is_told_who_it_is(keyed):
 def test_without_keys_every_caller_is_the_owner(client):
     me = client.GetCaller()
     assert (me.has_keys, me.issues_tokens, me.HasField("expires_at")) == (False, False, False)
+    client.create("m")
     refusal("INVALID_ARGUMENT", "INVALID_REQUEST", lambda: client.IssueToken(match="m"))
 
 
