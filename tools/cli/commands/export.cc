@@ -83,7 +83,7 @@ class ExportCommand final : public ClientCommand {
 
   absl::StatusOr<Exit> Run() override {
     if (!folder_.empty()) return RunTables();
-    if (format_ == "csv") return CouldNotRun("--format csv needs --tables");
+    if (format_ == "csv") return CouldNotRun("--format: expected jsonl or pgn without --tables");
     RETURN_IF_ERROR(choice_.Check());
     pgn_ = format_.empty() ? absl::EndsWithIgnoreCase(path_, ".pgn") : format_ == "pgn";
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
