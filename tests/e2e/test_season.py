@@ -135,9 +135,15 @@ def test_every_figure_equals_a_recount(cli, tables, options, sql):
 def test_both_sides_of_a_comparison_equal_a_recount(cli, tables):
     compare = ["stats", *GAME, "--compare", season.BEFORE, season.AFTER]
     lines = cli.json(*compare) + cli.json(*compare, "--pairs")
-    for side, days in [("before", "<="), ("after", ">")]:
-        recounted = tables.recount(where=f"m.day {days} '2026-03-03'")
-        assert disagreements(figures_in(line[side] for line in lines), recounted) == []
+    before, after = (tables.recount(where=f"m.day {days} '2026-03-03'") for days in ("<=", ">"))
+    assert disagreements(figures_in(line["before"] for line in lines), before) == []
+    assert disagreements(figures_in(line["after"] for line in lines), after) == []
+    for line in lines:
+        source = line.get("source") or "+".join(line["sources"])
+        assert len(line["differences"]) >= 6
+        for name, change in line["differences"].items():
+            key = ("", "" if name == "wins" else source, name)
+            assert change["difference"] == pytest.approx(after[key] - before[key], abs=1e-9)
 
 
 def test_a_pairs_figures_lead_to_their_seats(cli):

@@ -114,6 +114,8 @@ class Tables:
             f"{count}, count(*), sum(value) {triggers}",
         )
         add_rate(seats, "'wins'")
+        of_segment = "(SELECT count(DISTINCT match) FROM chosen c WHERE c.segment = owned.segment)"
+        add(["trigger_rate"], f"{count} / any_value({of_segment}) {triggers}")
         add_rate("held", "'held'")
         add_rate("offers", "'pick_rate'", "arm")
         add_rate("offers", "['passed', 'picked'][arm + 1]")
@@ -163,6 +165,7 @@ def figures_in(lines: Iterable[Line]) -> Figures:
                 "p99",
             ]
         }
+        own["trigger_rate"] = line.get("trigger_rate", {}).get("rate", 0)
         for counted in line.get("buckets", []):
             nearest = min(counted["min_value"], counted["max_value"], key=abs)
             own[f"values of {float(counted.get('fractional_value', nearest))}"] = counted[
