@@ -10,6 +10,7 @@
 #include "services/determinism/desync.h"
 #include "services/matches/index/search.h"
 #include "services/matches/present.h"
+#include "services/matches/search_key.h"
 #include "services/matches/unreadable.h"
 
 namespace scoresheet {
@@ -73,7 +74,7 @@ class PlayerRecordPager : public Pager<v1::StreamPlayerRecordResponse> {
     if (!caller_.Covers(match.header.game())) return absl::OkStatus();
     ASSIGN_OR_RETURN(const Identities identities, repository_.IdentitiesOf(match));
     for (const storage::v1::Identity& identity : identities.entries()) {
-      if (identity.has_seat() && identity.value() == filter_.player())
+      if (identity.has_seat() && SearchKey(identity.value()) == SearchKey(filter_.player()))
         entry.add_seats(identity.seat());
     }
     if (entry.seats().empty()) return absl::OkStatus();

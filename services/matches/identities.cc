@@ -8,6 +8,7 @@
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
 #include "services/base/secrets.h"
+#include "services/matches/search_key.h"
 
 namespace scoresheet {
 namespace {
@@ -104,9 +105,10 @@ bool PassFilter(const Identities& identities, const v1::MatchFilter& filter) {
   for (const Identity& identity : identities.entries()) {
     if (IsErased(identity)) continue;
     if (identity.has_seat()) {
-      player_found |= identity.value() == filter.player();
+      player_found |= SearchKey(identity.value()) == SearchKey(filter.player());
     } else if (const auto wanted = filter.labels().find(identity.label());
-               wanted != filter.labels().end() && wanted->second == identity.value()) {
+               wanted != filter.labels().end() &&
+               SearchKey(wanted->second) == SearchKey(identity.value())) {
       ++labels_found;
     }
   }

@@ -70,8 +70,8 @@ struct TimeSpan {
 };
 
 // Keys of Table::kIndexes. Those of one bucket, and those of the times, sort by segment.
-inline constexpr char kSegmentCountKey[] = "n";
-inline constexpr char kErasureKey[] = "e";  // Changes with each erasure.
+inline constexpr char kSegmentCountKey[] = "n2";  // With a new one, stores index again.
+inline constexpr char kErasureKey[] = "e";        // Changes with each erasure.
 std::string BucketKey(uint8_t bucket, uint64_t segment);
 std::string TimeKey(uint64_t segment);
 uint64_t SegmentIn(std::string_view key);

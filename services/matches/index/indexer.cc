@@ -9,6 +9,7 @@
 #include "engine/core/status.h"
 #include "services/base/secrets.h"
 #include "services/matches/index/format.h"
+#include "services/matches/search_key.h"
 
 namespace scoresheet {
 namespace indexing {
@@ -18,9 +19,14 @@ std::vector<Term> IdentityTerms(const Identities& identities) {
   std::vector<Term> terms;
   for (const storage::v1::Identity& identity : identities.entries()) {
     if (IsErased(identity)) continue;
-    terms.push_back(identity.has_seat()
-                        ? TermOf(Field::kPlayer, identity.value())
-                        : TermOf(Field::kLabel, identity.label(), identity.value()));
+    const auto add = [&](std::string_view value) {
+      terms.push_back(identity.has_seat() ? TermOf(Field::kPlayer, value)
+                                          : TermOf(Field::kLabel, identity.label(), value));
+    };
+    const std::string_view key = SearchKey(identity.value());
+    add(key);
+    // An erasure must also clear the rows that 0.1.0 wrote, until they are made again.
+    if (key != identity.value()) add(identity.value());
   }
   return terms;
 }

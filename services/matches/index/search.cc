@@ -5,6 +5,7 @@
 #include "engine/core/status.h"
 #include "services/matches/filter.h"
 #include "services/matches/index/format.h"
+#include "services/matches/search_key.h"
 
 namespace scoresheet {
 namespace indexing {
@@ -19,9 +20,11 @@ class Query {
     } else if (!filter.game().empty()) {
       terms_.push_back(TermOf(Field::kGame, filter.game()));
     }
-    if (!filter.player().empty()) terms_.push_back(TermOf(Field::kPlayer, filter.player()));
+    if (!filter.player().empty()) {
+      terms_.push_back(TermOf(Field::kPlayer, SearchKey(filter.player())));
+    }
     for (const auto& label : filter.labels()) {
-      terms_.push_back(TermOf(Field::kLabel, label.first, label.second));
+      terms_.push_back(TermOf(Field::kLabel, label.first, SearchKey(label.second)));
     }
     if (filter.origin() != v1::ORIGIN_UNSPECIFIED) {
       terms_.push_back(TermOf(Field::kOrigin, filter.origin()));

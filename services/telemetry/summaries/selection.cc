@@ -5,6 +5,7 @@
 #include "absl/time/civil_time.h"
 #include "engine/core/profile.h"
 #include "engine/core/status.h"
+#include "services/matches/search_key.h"
 
 namespace scoresheet {
 namespace {
@@ -115,7 +116,7 @@ absl::StatusOr<SeatSet> Selection::SeatsOf(const MatchRepository& repository,
 
   ASSIGN_OR_RETURN(const Identities identities, repository.IdentitiesOf(match));
   for (const storage::v1::Identity& identity : identities.entries()) {
-    if (identity.has_seat() && identity.value() == filter_.player())
+    if (identity.has_seat() && SearchKey(identity.value()) == SearchKey(filter_.player()))
       seats |= SeatBit(identity.seat());
   }
   return seats & passing;
