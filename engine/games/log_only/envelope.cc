@@ -56,12 +56,7 @@ absl::StatusOr<int64_t> ReadWhole(const Json& json, std::string_view path, int64
   return Invalid("{}: expected a whole number from {} to {}", path, least, most);
 }
 
-absl::StatusOr<double> ReadNumber(const Json& json, std::string_view path,
-                                  EnvelopeVersion version) {
-  if (version == EnvelopeVersion::k1) {
-    ASSIGN_OR_RETURN(const int64_t whole, ReadWhole(json, path, -kLargestValue, kLargestValue));
-    return static_cast<double>(whole);
-  }
+absl::StatusOr<double> ReadNumber(const Json& json, std::string_view path) {
   if (json.is_number() && std::abs(json.get<double>()) <= kLargestValue) return json.get<double>();
   return Invalid("{}: expected a number within ±{}", path, kLargestValue);
 }
@@ -87,8 +82,7 @@ absl::StatusOr<Audience> ReadAudience(const Json& json, std::string_view path, u
   return audience;
 }
 
-absl::StatusOr<std::vector<Detail>> ReadDetails(const Json& json, std::string_view path,
-                                                EnvelopeVersion version) {
+absl::StatusOr<std::vector<Detail>> ReadDetails(const Json& json, std::string_view path) {
   std::vector<Detail> details;
   if (json.is_null()) return details;
   if (!json.is_object()) return Invalid("{}: expected an object, found {}", path, json.type_name());
@@ -97,11 +91,11 @@ absl::StatusOr<std::vector<Detail>> ReadDetails(const Json& json, std::string_vi
       details.emplace_back(name, std::string_view(value.get_ref<const std::string&>()));
     } else if (value.is_boolean()) {
       details.emplace_back(name, value.get<bool>());
-    } else if (const auto number = ReadNumber(value, "", version); number.ok()) {
+    } else if (const auto number = ReadNumber(value, ""); number.ok()) {
       details.emplace_back(name, *number);
     } else {
-      return Invalid("{}[{}]: expected a string, true, false or a {}number within ±{}", path,
-                     Quote(name), version == EnvelopeVersion::k1 ? "whole " : "", kLargestValue);
+      return Invalid("{}[{}]: expected a string, true, false or a number within ±{}", path,
+                     Quote(name), kLargestValue);
     }
   }
   return details;
@@ -127,6 +121,7 @@ absl::Status CheckKind(const Effect& effect, const Json& details, std::string_vi
   constexpr int64_t kMostCounted = 1'000'000;
   if (!effect.seat) RETURN_IF_ERROR(require("seat", seats - 1));
   RETURN_IF_ERROR(require("stage", kMostCounted));
+  if (kind == effect_kind::kOffered && Member(details, "stacks").is_null()) return absl::OkStatus();
   return require("stacks", kMostCounted);
 }
 
@@ -140,7 +135,7 @@ absl::StatusOr<Effect> ReadEffect(const Json& json, const std::string& path, uin
   ASSIGN_OR_RETURN(effect.source, ReadName(Member(json, "source"), path + ".source"));
   ASSIGN_OR_RETURN(effect.target, ReadName(Member(json, "target"), path + ".target"));
   if (const Json& value = Member(json, "value"); !value.is_null()) {
-    ASSIGN_OR_RETURN(const double number, ReadNumber(value, path + ".value", version));
+    ASSIGN_OR_RETURN(const double number, ReadNumber(value, path + ".value"));
     effect.SetValue(number);
   }
   if (const Json& seat = Member(json, "seat"); !seat.is_null()) {
@@ -153,8 +148,7 @@ absl::StatusOr<Effect> ReadEffect(const Json& json, const std::string& path, uin
     const auto& words = text.get_ref<const std::string&>();
     if (!words.empty()) effect.text = kReportedPrefix + words;
   }
-  ASSIGN_OR_RETURN(effect.details,
-                   ReadDetails(Member(json, "details"), path + ".details", version));
+  ASSIGN_OR_RETURN(effect.details, ReadDetails(Member(json, "details"), path + ".details"));
   ASSIGN_OR_RETURN(effect.audience,
                    ReadAudience(Member(json, "visible_to"), path + ".visible_to", seats));
   RETURN_IF_ERROR(CheckKind(effect, Member(json, "details"), path, seats, version));

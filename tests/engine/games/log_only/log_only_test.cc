@@ -46,8 +46,8 @@ TEST(LogOnly, ABadEnvelopeIsRefusedByItsField) {
       {R"({"effects":[{"value":1}]})", "action.effects[0].kind: a name is required"},
       {R"({"effects":[{"kind":"swap_applied"}]})", "only the server emits"},
       {R"({"effects":[{"kind":"a","source":3}]})", "source: expected a string"},
-      {R"({"effects":[{"kind":"a","value":0.5}]})", "value: expected a whole number"},
-      {R"({"effects":[{"kind":"a","value":18446744073709551615}]})", "value: expected a whole"},
+      {R"({"effects":[{"kind":"a","value":"1"}]})", "value: expected a number"},
+      {R"({"effects":[{"kind":"a","value":18446744073709551615}]})", "value: expected a number"},
       {R"({"effects":[{"kind":"a","details":{"d":[]}}]})", "details[\"d\"]: expected a string"},
       {R"({"effects":[{"kind":"gained"}]})", "details.seat: expected a whole number from 0 to 1"},
   };
