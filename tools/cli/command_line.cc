@@ -9,6 +9,7 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "engine/core/status.h"
 #include "google/protobuf/util/time_util.h"
 #include "tools/cli/failure.h"
@@ -111,6 +112,25 @@ std::string StrayWordText(const CLI::App& root) {
                     : "there is no option " + Quote(word);
   }
   return (is_group ? "there is no command " : "one word too many: ") + Quote(word);
+}
+
+// A word that was taken for an option, and may be an id such as "-Xy_z9". Empty if there is none.
+std::string DashedOperand(const CLI::App& app) {
+  if (app.get_options(std::mem_fn(&CLI::Option::get_positional)).empty()) return "";
+  const Words stray = app.remaining();
+  const auto found = std::ranges::find_if(stray, [](const std::string& word) {
+    return word.starts_with('-') && !word.starts_with("--");
+  });
+  return found == stray.end() ? "" : *found;
+}
+
+// Where NAME=VALUE divides. A name writes its own as "\=".
+size_t FindEquals(const std::string& word) {
+  size_t equals = word.find('=');
+  while (equals != std::string::npos && equals > 0 && word[equals - 1] == '\\') {
+    equals = word.find('=', equals + 1);
+  }
+  return equals;
 }
 
 constexpr char kConfigOption[] = "--config";
@@ -303,14 +323,15 @@ void Arguments::Time(const std::string& usage, std::optional<int64_t>& value_ms,
 void Arguments::Pairs(const std::string& usage, std::map<std::string, std::string>& values,
                       const std::string& help) {
   const auto check = [](const std::string& word) {
-    if (word.find('=') != std::string::npos && !word.starts_with('=')) return CheckText(word);
+    if (FindEquals(word) != std::string::npos && !word.starts_with('=')) return CheckText(word);
     return fmt::format("expected NAME=VALUE, found {}", Quote(word));
   };
   const auto store = [&values, usage](const Words& words) {
     for (const std::string& word : words) {
-      const size_t equals = word.find('=');
+      const size_t equals = FindEquals(word);
+      const std::string key = absl::StrReplaceAll(word.substr(0, equals), {{"\\=", "="}});
       const std::string value = word.substr(equals + 1);
-      const auto& [name, first] = *values.try_emplace(word.substr(0, equals), value).first;
+      const auto& [name, first] = *values.try_emplace(key, value).first;
       if (first != value) {
         throw CLI::ValidationError(usage.substr(0, usage.find(' ')),
                                    Quote(name) + " " + GivenTwice(first, value));
@@ -385,6 +406,9 @@ Exit CommandLine::Run(int argc, const char* const* argv) {
   }
   if (!mistake.empty()) {
     Remark("{}: {}", words, mistake);
+    if (const std::string word = DashedOperand(*chosen); !word.empty()) {
+      Remark("If {} is no option, put it last, after `--`.", Quote(word));
+    }
     Remark("See `{} --help`.", words);
     return Exit::kCouldNotRun;
   }
