@@ -144,3 +144,10 @@ def test_a_players_name_cannot_steer_the_terminal(cli):
 
 def test_explain_prints_what_its_page_shows(tmp_path):
     follow_page("reference/explain.md", tmp_path)
+
+
+def test_a_replay_marks_a_move_that_the_referee_made_for_a_seat(tmp_path):
+    cli = Cli("--data", tmp_path / "data")
+    opening, own, forced = chess("m", ["e4", "e5"], players=["ann", "bo"])
+    cli.store([opening, own, forced | {"sender": "REFEREE"}])
+    assert "1  ann: e4\n   2  the referee, for bo: e5\n" in cli("replay", "m", "--brief").stdout

@@ -130,9 +130,12 @@ void Transcript::Print(const v1::Event& event) const {
       event.has_action() || event.has_leave() || (event.has_timer() && !event.timer().dropped());
   const std::string turn = is_turn ? std::to_string(event.turn()) : "";
   // With one seat it is plain who acts, and other events' descriptions name their sender.
-  const std::string actor = event.has_action() && match_.seats() > 1
-                                ? SeatName(event.seat(), match_.players()) + ": "
-                                : "";
+  std::string actor;
+  if (event.has_action() && event.sender() == v1::SENDER_REFEREE) {
+    actor = fmt::format("the referee, for {}: ", SeatName(event.seat(), match_.players()));
+  } else if (event.has_action() && match_.seats() > 1) {
+    actor = SeatName(event.seat(), match_.players()) + ": ";
+  }
   Say("{}{:>{}}  {}{}", margin_, turn, kTurnWidth, actor, event.description());
   PrintEffects(event.effects(), event.drawing());
 }
