@@ -182,3 +182,13 @@ def test_acting_for_another_seat_is_kept_under_the_tokens_own(tmp_path):
         assert (attempt.seat, attempt.event.seat, attempt.role) == (0, 1, Role.ROLE_PLAYER)
         assert attempt.error.reason == Reason.REASON_NOT_ALLOWED
         assert not support.ListAttempts(match="other").attempts
+
+
+def test_a_players_attempts_include_their_live_moves(server, client):
+    cli = Cli("--server", server.address)
+    cli.store(chess("upload", ["e5"], players=["ann", "bo"]), status=1)
+    for match, players in [("one", ["ann", "bo"]), ("two", ["bo", "ann"])]:
+        client.create(match, players=players)
+        refused(client, match, move(0, 1, "e5"))
+    assert [row["match"] for row in cli.json("attempts", "--player", "ann")] == ["upload", "one"]
+    assert cli("attempts", "--player", "bo").stdout.endswith("2 refused attempts.\n")

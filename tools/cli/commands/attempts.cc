@@ -1,3 +1,7 @@
+#include <map>
+#include <utility>
+#include <vector>
+
 #include "tools/cli/client_command.h"
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/prose.h"
@@ -41,9 +45,9 @@ class AttemptsCommand final : public ClientCommand {
   void DeclareOptions(Arguments& arguments) override {
     arguments.Text("[MATCH]", *request_.mutable_match(), "The appends refused in this match");
     arguments.Number("--seat S", seat_, 0, "Only this seat's");
-    arguments.Text("--player P", player_, "Instead, the refused uploads that name this player");
+    arguments.Text("--player P", player_, "Instead, this player's refused uploads and moves");
     arguments.Switch("--anonymous", anonymous_, "Instead, the refused uploads that name nobody");
-    arguments.Switch("--export", export_, "Print those uploads themselves, as a match file");
+    arguments.Switch("--export", export_, "Print only the uploads themselves, as a match file");
     arguments.Exclude("--player", "--anonymous");
     arguments.Exclude("--player", "--seat");
     arguments.Exclude("--anonymous", "--seat");
@@ -60,20 +64,49 @@ class AttemptsCommand final : public ClientCommand {
     }
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     if (export_) return Export();
-    RETURN_IF_ERROR(client().List(request_, [this](const v1::ListAttemptsResponse& page) {
-      for (const v1::Attempt& attempt : page.attempts()) {
-        PrintItem(attempt, PrintAttempt);
-        ++shown_;
-        uint64_t& refused = refused_[request_.has_player() ? std::nullopt : SeatOf(attempt)];
-        refused = std::max(refused, attempt.ordinal());
-      }
-      return CheckOutput();
-    }));
+    RETURN_IF_ERROR(Print(request_));
+    Exit exit = Exit::kOk;
+    if (!player_.empty()) RETURN_IF_ERROR(PrintPlayersMoves(exit));
     if (!json()) PrintTotal();
-    return Exit::kOk;
+    return exit;
   }
 
  private:
+  absl::Status Print(const v1::ListAttemptsRequest& request) {
+    return client().List(request, [&](const v1::ListAttemptsResponse& page) {
+      for (const v1::Attempt& attempt : page.attempts()) {
+        PrintItem(attempt, PrintAttempt);
+        ++shown_;
+        uint64_t& refused =
+            refused_[{request.match(), request.has_player() ? std::nullopt : SeatOf(attempt)}];
+        refused = std::max(refused, attempt.ordinal());
+      }
+      return CheckOutput();
+    });
+  }
+
+  absl::Status PrintPlayersMoves(Exit& exit) {
+    v1::StreamPlayerRecordRequest record;
+    record.set_player(player_);
+    std::vector<v1::ListAttemptsRequest> seats;
+    RETURN_IF_ERROR(client().Stream(record, [&](const v1::StreamPlayerRecordResponse& page) {
+      ReportMissed(page.missed_matches(), exit);
+      for (const v1::PlayerMatch& entry : page.history()) {
+        if (entry.refusals() == 0) continue;
+        for (const uint32_t seat : entry.seats()) {
+          seats.emplace_back().set_match(entry.match().match());
+          seats.back().set_seat(seat);
+        }
+      }
+      return absl::OkStatus();
+    }));
+    for (const v1::ListAttemptsRequest& seat : seats) {
+      if (!json()) Say("In {}:", seat.match());
+      RETURN_IF_ERROR(Print(seat));
+    }
+    return absl::OkStatus();
+  }
+
   absl::StatusOr<Exit> Export() {
     Exit exit = Exit::kOk;
     request_.set_content(true);
@@ -116,13 +149,15 @@ class AttemptsCommand final : public ClientCommand {
   bool export_ = false;
 
   uint64_t shown_ = 0;
-  std::map<std::optional<uint32_t>, uint64_t> refused_;  // By seat, kept or not.
+  // By match and seat, kept or not.
+  std::map<std::pair<std::string, std::optional<uint32_t>>, uint64_t> refused_;
 };
 
 }  // namespace
 
 void AddAttempts(CommandLine& commands) {
-  commands.Add("attempts", "List the moves refused in a match, or a player's refused uploads",
+  commands.Add("attempts",
+               "List the moves refused in a match, or a player's refused moves and uploads",
                "attempts m1 --seat 0", std::make_unique<AttemptsCommand>());
 }
 
