@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <iterator>
 #include <nlohmann/json.hpp>
 #include <span>
 
@@ -93,10 +95,46 @@ absl::Status ReadTime(const Json& value, google::protobuf::Timestamp& at) {
   return absl::OkStatus();
 }
 
+// Turns a number into its text. Engines with one type of number write 15 as 15.0.
+absl::Status NumberToText(Json& value, std::string_view name) {
+  if (value.is_number_float()) {
+    const auto number = value.get<double>();
+    if (std::abs(number) >= 0x1p53) {
+      return Invalid("{}: {} may have been rounded; write it as a string", name, value.dump());
+    }
+    if (number == std::trunc(number)) value = static_cast<int64_t>(number);
+  }
+  if (value.is_number()) value = value.dump();
+  return absl::OkStatus();
+}
+
+// The same, but a fraction is left to be refused: it has no one spelling to hash or to name by.
+absl::Status WholeNumberToText(Json& value, std::string_view name) {
+  const bool fraction = value.is_number_float() && std::fmod(value.get<double>(), 1) != 0;
+  return fraction ? absl::OkStatus() : NumberToText(value, name);
+}
+
+absl::Status IdentitiesToText(Json& players, Json& labels) {
+  // Lua has one empty table for both.
+  if (players == Json::object()) players = nullptr;
+  if (labels == Json::array()) labels = nullptr;
+  for (size_t seat = 0; players.is_array() && seat < players.size(); ++seat) {
+    if (players[seat].is_null()) players[seat] = "";
+    RETURN_IF_ERROR(WholeNumberToText(players[seat], fmt::format("players[{}]", seat)));
+  }
+  if (!labels.is_object()) return absl::OkStatus();
+  for (auto label = labels.begin(); label != labels.end();) {
+    if (label->is_boolean()) *label = label->dump();
+    RETURN_IF_ERROR(NumberToText(*label, fmt::format("labels[{}]", Quote(label.key()))));
+    label = label->is_null() ? labels.erase(label) : std::next(label);
+  }
+  return absl::OkStatus();
+}
+
 // The API takes a hash and a view as text. A file may give a number and must give an object.
 absl::Status ReportToText(Json& object, std::string_view hash_name, std::string_view view_name) {
-  if (const auto hash = object.find(hash_name); hash != object.end() && hash->is_number_integer()) {
-    *hash = hash->dump();
+  if (const auto hash = object.find(hash_name); hash != object.end()) {
+    RETURN_IF_ERROR(WholeNumberToText(*hash, hash_name));
   }
   if (const auto view = object.find(view_name); view != object.end() && !view->is_null()) {
     if (!view->is_object()) return Invalid("{} must be a JSON object", view_name);
@@ -146,8 +184,9 @@ absl::StatusOr<v1::ImportedMatch> ReadOpeningLine(Json line) {
     ASSIGN_OR_RETURN(*spec.mutable_raw_seed(), ReadRawSeed(raw_seed));
   }
   for (const char* name : {"match", "version", "seed"}) {
-    if (line[name].is_number_integer()) line[name] = line[name].dump();
+    RETURN_IF_ERROR(WholeNumberToText(line[name], name));
   }
+  RETURN_IF_ERROR(IdentitiesToText(line["players"], line["labels"]));
   RETURN_IF_ERROR(ReadJson(line, "match", spec));
   if (spec.game().empty()) return Invalid("an opening line needs a \"game\"");
   return match;
