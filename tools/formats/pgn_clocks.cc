@@ -31,12 +31,15 @@ std::optional<ClockTime> ParseClock(std::string_view text) {
   const char* const end = at + text.size();
   ClockTime time;
   uint64_t ms = 0;
+  // Some programs wrap a line at a colon.
+  const auto after_spaces = [&] { return std::find_if_not(at, end, absl::ascii_isspace); };
   for (;; ++time.fields, ++at) {
     uint32_t field = 0;
-    const auto [next, error] = std::from_chars(at, end, field);
+    const auto [next, error] = std::from_chars(after_spaces(), end, field);
     if (error != std::errc() || time.fields > 3) return std::nullopt;
     ms = ms * 60 + uint64_t{field} * 1000;
     at = next;
+    at = after_spaces();
     if (at == end || *at != ':') break;
   }
   time.fraction = at != end && (*at == '.' || *at == ',');

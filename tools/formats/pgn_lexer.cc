@@ -127,7 +127,9 @@ void PgnLexer::SkipLine() {
 
 bool PgnLexer::MoveFollows() const {
   const std::string_view text = rest_.substr(SpanOf(rest_, " \t."));
-  return !text.empty() && LooksLikeMove(text.substr(0, WordSize(text)));
+  if (text.empty()) return false;
+  const std::string_view word = text.substr(0, WordSize(text));
+  return LooksLikeMove(word) || MoveSize(word) != 0;
 }
 
 bool PgnLexer::LineHoldsGame() const {
@@ -241,16 +243,18 @@ void PgnLexer::ReadWord() {
     return;
   }
 
-  Take(PgnToken::kJunk, size);
-  token_.text = PlainWord(token_.text, scratch_);
-  if (LooksLikeMove(token_.text)) {
+  const size_t move_size = MoveSize(rest_.substr(0, size));
+  Take(PgnToken::kJunk, move_size != 0 ? move_size : size);
+  const std::string_view written = token_.text;
+  token_.text = PlainWord(written, scratch_);
+  if (move_size != 0 || LooksLikeMove(token_.text)) {
     token_.kind = PgnToken::kMove;
   } else if (const std::string_view result = StandardResult(token_.text); !result.empty()) {
     token_.kind = PgnToken::kResult;
     token_.text = result;
   } else if (IsNullMove(token_.text)) {
     token_.kind = PgnToken::kNullMove;
-  } else if (IsAnnotation(token_.text)) {
+  } else if (IsAnnotation(written) || IsAnnotation(token_.text)) {
     token_.kind = PgnToken::kAnnotation;
   }
 }

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "engine/core/status.h"
 #include "tools/formats/pgn_clocks.h"
 #include "tools/formats/pgn_lexer.h"
@@ -35,6 +36,7 @@ void SkipToGame(PgnLexer& lexer, ReadMatch& read) {
       case PgnToken::kNumber:
         if (lexer.MoveFollows() || token.text == "1.") return;
         [[fallthrough]];
+      case PgnToken::kAnnotation:
       case PgnToken::kJunk:
         if (lexer.LineHoldsGame()) return;
         Note(read, "text between games");
@@ -157,6 +159,11 @@ class PgnGame {
         ReadComment();
         break;
       case PgnToken::kAnnotation:
+        // In "2. N f3" the letter is the piece's.
+        if (open_number_line_ != 0 && token_.text.size() == 1 &&
+            absl::ascii_isupper(token_.text[0])) {
+          FailAtMove(Invalid("{} is not a move", Quote(token_.text)));
+        }
         if (!IsPartOfMove(token_.text)) Note(read_, "annotations");
         break;
       case PgnToken::kNullMove:
@@ -190,6 +197,7 @@ class PgnGame {
 
   void ReadMove() {
     StoreMove();
+    last_comment_.clear();
     move_has_number_ = std::exchange(open_number_line_, 0) != 0;
     if (!read_.status.ok()) return;
     if (moves() >= limits::kMatchEvents) {
@@ -200,7 +208,10 @@ class PgnGame {
   }
 
   void ReadComment() {
-    if (moves() == 0 || !clocks_.Read(token_.text, moves() - 1, move_)) Note(read_, "comments");
+    if (moves() == 0 || !clocks_.Read(token_.text, moves() - 1, move_)) {
+      Note(read_, "comments");
+      last_comment_ = token_.text;
+    }
   }
 
   // The last move becomes an event only now, because its clocks follow it.
@@ -251,7 +262,9 @@ class PgnGame {
     }
     const std::string_view tagged =
         forfeited() ? ForfeitResult(result_tag_) : StandardResult(result_tag_);
-    if (result_.empty()) CheckNotCutShort(/*decided=*/!tagged.empty() && tagged != "*");
+    const bool unplayed = forfeited() && moves() == 0;
+    if (result_.empty())
+      CheckNotCutShort(/*decided=*/!tagged.empty() && tagged != "*" && !unplayed);
     if (result_.empty() && tagged.empty() && !result_tag_.empty() && result_tag_ != "?") {
       FailAtMove(Invalid("the Result tag {} is not a result", Quote(result_tag_)), last_line());
     }
@@ -264,7 +277,12 @@ class PgnGame {
       }
       Note(read_, "a Result tag that the end of the moves contradicts");
     }
-    if (auto ending = tags_.ToEnding(result_.empty() ? tagged : result_, forfeited())) {
+    // XBoard's engines put their comment after the result.
+    if (token_.kind == PgnToken::kComment && !token_.after_blank_line && last_comment_.empty()) {
+      last_comment_ = token_.text;
+    }
+    const std::string_view result = result_.empty() ? tagged : result_;
+    if (auto ending = tags_.ToEnding(result, forfeited(), last_comment_)) {
       *read_.match->mutable_result() = *std::move(ending);
     }
   }
@@ -336,7 +354,8 @@ class PgnGame {
   PgnTags tags_;
   PgnClocks clocks_;
   Ply first_ = Ply::First("");
-  chess::v1::Action move_;  // The last one read.
+  chess::v1::Action move_;    // The last one read.
+  std::string last_comment_;  // After the last move, unless it holds only clocks.
   std::string result_tag_;
   std::string result_;             // As it stands after the moves.
   uint64_t depth_ = 0;             // Of variations.

@@ -10,6 +10,8 @@
 #include "engine/core/limits.h"
 #include "engine/core/payload.h"
 #include "engine/core/status.h"
+#include "engine/games/chess/fen.h"
+#include "tools/formats/pgn_endings.h"
 #include "tools/formats/pgn_words.h"
 
 namespace scoresheet::formats {
@@ -42,15 +44,6 @@ std::optional<v1::ForkPoint> ParentOf(std::string_view value) {
   return parent;
 }
 
-// Its letters and digits in lower case, so that "Chess 960" and "chess960" are one.
-std::string NormalizeName(std::string_view text) {
-  std::string squashed;
-  for (const char c : text) {
-    if (absl::ascii_isalnum(c) || !absl::ascii_isascii(c)) squashed += absl::ascii_tolower(c);
-  }
-  return squashed;
-}
-
 enum class Variant { kStandard, kChess960, kOther };
 
 Variant VariantOf(std::string_view value) {
@@ -67,15 +60,35 @@ Variant VariantOf(std::string_view value) {
   return Variant::kOther;
 }
 
-// Goes by its last words, since some sites start it with the winner's name.
-v1::EndReason TerminationOf(std::string_view value) {
-  const std::string words = NormalizeName(value);
-  for (const char* last : {"timeforfeit", "ontime", "timeout", "outoftime", "timeforfeited",
-                           "timeoutvsinsufficientmaterial"}) {
-    if (words.ends_with(last) || words == "time") return v1::END_REASON_TIMEOUT;
+// Whether castling rights that standard chess would refuse or drop are meant. Many a FEN has a
+// careless "KQkq", so that counts only in a shuffled opening position.
+bool ShowsChess960(const std::string& fen) {
+  const std::vector<std::string> fields = absl::StrSplit(fen, ' ', absl::SkipEmpty());
+  if (fields.size() < 3) return false;
+  const auto shuffled = chess::ParseFen(fen, /*chess960=*/true);
+  if (!shuffled.ok()) return false;
+  const auto standard = chess::ParseFen(fen, /*chess960=*/false);
+  if (!standard.ok()) return true;
+  constexpr std::string_view kMiddle = "/pppppppp/8/8/8/8/PPPPPPPP/";
+  const bool opening = fields[0].find(kMiddle) == 8 && fields[0].size() == kMiddle.size() + 16;
+  return shuffled->situation().castling_rooks != standard->situation().castling_rooks &&
+         (opening || fields[2].find_first_of("AHah") != std::string::npos);
+}
+
+// "2026.03.01" for that, for "2026-03-01" and for a time on that day. Empty for anything else.
+std::string StandardDate(std::string date) {
+  constexpr std::string_view kUnknown = R"(????.??.??)";
+  if (date.size() > kUnknown.size() &&
+      (date[kUnknown.size()] == 'T' || date[kUnknown.size()] == ' ')) {
+    date.resize(kUnknown.size());
   }
-  const bool abandoned = words.ends_with("abandoned") || words.ends_with("abandonment");
-  return abandoned ? v1::END_REASON_ABANDONED : v1::END_REASON_DECLARED;
+  if (date.size() == 4 || date.size() == 7) date += kUnknown.substr(date.size());
+  if (date.size() != kUnknown.size()) return "";
+  for (size_t i = 0; i < date.size(); ++i) {
+    if (kUnknown[i] == '.' && (date[i] == '-' || date[i] == '/')) date[i] = '.';
+    if (date[i] != kUnknown[i] && (kUnknown[i] == '.' || !absl::ascii_isdigit(date[i]))) return "";
+  }
+  return date;
 }
 
 // `name`, or the first of `name`_2, `name`_3 and so on that is free.
@@ -89,11 +102,12 @@ std::string_view ResultOf(const v1::Match& match) {
   if (!match.finished()) return "*";
   const v1::Outcome& outcome = match.outcome();
   if (outcome.winners_size() == 1) return outcome.winners(0) == 0 ? "1-0" : "0-1";
-  if (outcome.reason() != v1::END_REASON_ABANDONED || !outcome.winners().empty()) return "1/2-1/2";
-  // An abandoned game is a draw only if its file said so.
+  const bool called_off = outcome.reason() == v1::END_REASON_ABANDONED ||
+                          (outcome.reason() == v1::END_REASON_DECLARED && match.voided());
+  // Such a game is a draw only if its file said so.
   const auto tagged = match.labels().find("Result");
   const bool drawn = tagged != match.labels().end() && StandardResult(tagged->second) == "1/2-1/2";
-  return drawn ? "1/2-1/2" : kDoubleForfeit;
+  return called_off && !drawn ? "*" : "1/2-1/2";
 }
 
 }  // namespace
@@ -164,7 +178,8 @@ void PgnTags::FillHeader(v1::ImportedMatch& match) const {
 
   chess::v1::Setup setup;
   if (Value("FEN") != "?") setup.set_fen(std::string(Value("FEN")));
-  setup.set_chess960(VariantOf(Value("Variant")) == Variant::kChess960);
+  setup.set_chess960(VariantOf(Value("Variant")) == Variant::kChess960 ||
+                     (Value("Variant").empty() && ShowsChess960(setup.fen())));
   if (setup.chess960() && setup.fen().empty()) {
     // PGN starts from the standard position unless it says otherwise; the rules would draw one.
     setup.set_fen("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1");
@@ -172,10 +187,18 @@ void PgnTags::FillHeader(v1::ImportedMatch& match) const {
   *spec.mutable_setup() = ToPayload(setup);
 }
 
-std::optional<v1::Ending> PgnTags::ToEnding(std::string_view result, bool forfeit) const {
-  if (result.empty() || result == "*") return std::nullopt;
+std::optional<v1::Ending> PgnTags::ToEnding(std::string_view result, bool forfeit,
+                                            std::string_view last_comment) const {
   v1::Ending ending;
-  ending.set_reason(forfeit ? v1::END_REASON_ABANDONED : TerminationOf(Value("Termination")));
+  ending.set_reason(forfeit ? v1::END_REASON_ABANDONED
+                            : ReasonInTermination(Value("Termination"), result));
+  if (result.empty() || result == "*") {
+    if (ending.reason() == v1::END_REASON_ABANDONED && result == "*") return ending;
+    if (Find(kVoidedTag) == nullptr) return std::nullopt;
+    ending.set_reason(v1::END_REASON_DECLARED);
+  } else if (ending.reason() == v1::END_REASON_DECLARED) {
+    ending.set_reason(ReasonInComment(last_comment, result));
+  }
   if (result == "1-0" || result == "0-1") ending.add_winners(result == "1-0" ? 0 : 1);
   return ending;
 }
@@ -190,10 +213,15 @@ PgnTags PgnTags::Of(const v1::Match& match, const chess::v1::Setup& start) {
     return seat < match.players_size() && !match.players(seat).empty() ? match.players(seat) : "?";
   };
 
+  // A label that is no date stays, and is written as Date_2.
+  std::string date = labels.contains("Date") ? labels["Date"] : "";
+  if (!match.from_pgn()) date = StandardDate(date);
+  if (!date.empty() || match.from_pgn()) labels.erase("Date");
+
   PgnTags tags;
   tags.tags_ = {{"Event", label_or("Event", "?")},
                 {"Site", label_or("Site", "?")},
-                {"Date", label_or("Date", R"(????.??.??)")},
+                {"Date", date.empty() ? R"(????.??.??)" : date},
                 {"Round", label_or("Round", "?")},
                 {"White", player(0)},
                 {"Black", player(1)},
@@ -209,9 +237,13 @@ PgnTags PgnTags::Of(const v1::Match& match, const chess::v1::Setup& start) {
         {kParentTag, fmt::format("{} {}", match.parent().match(), match.parent().turn())});
   }
   if (match.voided()) tags.tags_.push_back({kVoidedTag, "1"});
+  // A game from PGN gets no new tag if a comment will do, so that it imports as a duplicate.
   const v1::EndReason reason = match.outcome().reason();
-  if ((reason == v1::END_REASON_TIMEOUT || reason == v1::END_REASON_ABANDONED) &&
-      (!labels.contains("Termination") || TerminationOf(labels["Termination"]) != reason)) {
+  const std::string_view result = ResultOf(match);
+  const bool told = labels.contains("Termination") &&
+                    ReasonInTermination(labels["Termination"], result) == reason;
+  if ((reason == v1::END_REASON_TIMEOUT || reason == v1::END_REASON_ABANDONED) && !told &&
+      (!match.from_pgn() || result == "*")) {
     tags.tags_.push_back(
         {"Termination", reason == v1::END_REASON_TIMEOUT ? "time forfeit" : "abandoned"});
   }

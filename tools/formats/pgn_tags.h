@@ -38,8 +38,10 @@ class PgnTags {
   // Sets the match's spec and marks.
   void FillHeader(v1::ImportedMatch& match) const;
 
-  // `result` is in its standard spelling, or kDoubleForfeit. "*" is no ending.
-  std::optional<v1::Ending> ToEnding(std::string_view result, bool forfeit) const;
+  // `result` is in its standard spelling, or kDoubleForfeit. "*" is no ending, unless the game
+  // is abandoned or voided.
+  std::optional<v1::Ending> ToEnding(std::string_view result, bool forfeit,
+                                     std::string_view last_comment) const;
 
  private:
   const PgnTag* Find(std::string_view name) const;

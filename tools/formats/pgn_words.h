@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -22,6 +23,10 @@ std::string_view PlainWord(std::string_view word, std::string& scratch);
 bool LooksLikeMove(std::string_view word);
 bool IsNullMove(std::string_view word);
 bool IsAnnotation(std::string_view word);
+
+// The size of the move that `word` is, or that it starts with if a sign or a result is glued on, as
+// in "Nxe5±" and "Qe70-1". Otherwise 0.
+size_t MoveSize(std::string_view word);
 
 // Whether an annotation only says what the move itself shows, as "e.p." does.
 bool IsPartOfMove(std::string_view word);

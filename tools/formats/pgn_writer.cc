@@ -6,8 +6,10 @@
 #include "engine/core/registry.h"
 #include "engine/core/status.h"
 #include "engine/games/chess/chess.h"
+#include "engine/games/chess/fen.h"
 #include "tools/formats/match_source.h"
 #include "tools/formats/pgn_clocks.h"
+#include "tools/formats/pgn_endings.h"
 #include "tools/formats/pgn_tags.h"
 #include "tools/formats/pgn_words.h"
 
@@ -34,9 +36,13 @@ absl::Status CheckPlainChess(const v1::Match& match) {
   return absl::OkStatus();
 }
 
-// The match's setup, with the FEN of a Chess960 position that its seed drew.
+// The match's setup, with its FEN in full, or that of a Chess960 position that its seed drew.
 absl::StatusOr<chess::v1::Setup> StartOf(const v1::Match& match) {
   ASSIGN_OR_RETURN(auto setup, Unwrap<chess::v1::Setup>(match.setup(), "setup"));
+  if (!setup.fen().empty() && !match.from_pgn()) {
+    ASSIGN_OR_RETURN(const chess::Position start, chess::ParseFen(setup.fen(), setup.chess960()));
+    setup.set_fen(chess::ToFen(start));
+  }
   if (!setup.chess960() || !setup.fen().empty()) return setup;
 
   const std::optional<Bytes32> seed = ToBytes32(match.raw_seed());
@@ -124,8 +130,14 @@ absl::Status WritePgn(const v1::Match& match, std::span<const v1::Event> events,
   ASSIGN_OR_RETURN(const chess::v1::Setup start, StartOf(match));
   ASSIGN_OR_RETURN(Paragraph moves, Movetext(formats::Ply::First(start.fen()), events));
   const auto tags = formats::PgnTags::Of(match, start);
-  // After the moves, other programs would read "0-0" as castling.
-  moves.Add(tags.Value("Result") == formats::kDoubleForfeit ? "*" : tags.Value("Result"));
+  const std::string_view result = tags.Value("Result");
+  const v1::EndReason reason = match.outcome().reason();
+  const std::string ending = formats::CommentFor(reason, result);
+  if (!ending.empty() &&
+      formats::ReasonInTermination(tags.Value("Termination"), result) != reason) {
+    moves.Add(fmt::format("{{{}}}", ending));
+  }
+  moves.Add(result);
 
   for (const formats::PgnTag& tag : tags.all()) out << TagLine(tag);
   out << '\n' << moves.text() << "\n\n";
