@@ -17,6 +17,7 @@
 #include "tools/cli/failure.h"
 #include "tools/cli/interrupt_guard.h"
 #include "tools/formats/encoding.h"
+#include "tools/formats/file_reader.h"
 #include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
@@ -25,9 +26,28 @@ namespace {
 
 namespace fs = std::filesystem;
 
+absl::Status TooLarge(const std::string& path, std::string_view what, size_t limit_bytes) {
+  return Refuse(v1::REASON_LIMIT_EXCEEDED, "{}: {} may have at most {} bytes", path, what,
+                limit_bytes);
+}
+
+// The limit holds for the file, and again for what it unpacks to.
+absl::StatusOr<std::string> ReadUnpacked(const std::string& path, std::string_view what,
+                                         size_t limit_bytes) {
+  ASSIGN_OR_RETURN(std::string packed, ReadSmallFile(path, what, limit_bytes));
+  const auto file = formats::FileReader::FromBytes(std::move(packed));
+  RETURN_IF_ERROR(Within(path, file.status()));
+  std::string bytes;
+  absl::StatusOr<bool> more = true;
+  while (more.value_or(false) && bytes.size() <= limit_bytes) more = (*file)->Read(bytes);
+  if (bytes.size() > limit_bytes) return TooLarge(path, what, limit_bytes);
+  RETURN_IF_ERROR(Within(path, more.ok() ? (*file)->ExpectEnd() : more.status()));
+  return bytes;
+}
+
 absl::StatusOr<std::string> ReadDecoded(const std::string& path, std::string_view what,
                                         size_t limit_bytes) {
-  ASSIGN_OR_RETURN(std::string bytes, ReadSmallFile(path, what, limit_bytes));
+  ASSIGN_OR_RETURN(std::string bytes, ReadUnpacked(path, what, limit_bytes));
   constexpr size_t kHeadBytes = 8;
   auto decoder = formats::Decoder::Open(std::string_view(bytes).substr(0, kHeadBytes), "");
   RETURN_IF_ERROR(Within(path, decoder.status()));
@@ -82,10 +102,7 @@ absl::StatusOr<std::string> ReadSmallFile(const std::string& path, std::string_v
     bytes.append(part, 0, file.gcount());
   }
   if (!file.is_open() || file.bad()) return CouldNot("read", path);
-  if (bytes.size() > limit_bytes) {
-    return Refuse(v1::REASON_LIMIT_EXCEEDED, "{}: {} may have at most {} bytes", path, what,
-                  limit_bytes);
-  }
+  if (bytes.size() > limit_bytes) return TooLarge(path, what, limit_bytes);
   return bytes;
 }
 
@@ -105,6 +122,9 @@ absl::StatusOr<std::string> ReadTextFile(const std::string& path, std::string_vi
 
 v1::Language LanguageOfFile(const std::string& path) {
   const std::string extension = absl::AsciiStrToLower(fs::path(path).extension().string());
+  for (const char* packed : {".gz", ".zst", ".bz2", ".xz", ".zip"}) {
+    if (extension == packed) return LanguageOfFile(fs::path(path).stem());
+  }
   if (extension == ".lua") return v1::LANGUAGE_LUA;
   if (extension == ".wasm") return v1::LANGUAGE_WASM;
   return extension == ".js" || extension == ".mjs" ? v1::LANGUAGE_JAVASCRIPT
@@ -116,7 +136,7 @@ absl::StatusOr<std::string> ReadScriptSource(const std::string& path) {
     if (!absl::EndsWithIgnoreCase(path, extension)) continue;
     return Invalid("{}: bundle it first, with `npx scoresheet-rules build`", path);
   }
-  const auto read = LanguageOfFile(path) == v1::LANGUAGE_WASM ? ReadSmallFile : ReadDecoded;
+  const auto read = LanguageOfFile(path) == v1::LANGUAGE_WASM ? ReadUnpacked : ReadDecoded;
   return read(path, "a script", limits::kScriptBytes);
 }
 
@@ -160,6 +180,10 @@ absl::Status OutputFile::Write(std::string_view text) {
     return CouldNot("write", path_);
   }
   return absl::OkStatus();
+}
+
+absl::Status OutputFile::MarkAsUtf8() {
+  return is_file() ? Write(formats::kByteOrderMark) : absl::OkStatus();
 }
 
 absl::Status OutputFile::Commit() {

@@ -45,6 +45,9 @@ class OutputFile {
   absl::Status Write(std::string_view text);
   absl::Status Commit();
 
+  // Starts a file, but not a pipe, with a byte order mark. Without one, Excel garbles accents.
+  absl::Status MarkAsUtf8();
+
   // Whether it is a file, and whether that would replace another.
   bool is_file() const { return !target_.empty(); }
   bool replaces() const { return replaces_; }

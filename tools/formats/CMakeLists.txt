@@ -1,1 +1,1 @@
-scoresheet_library(. engine_games_chess proto_api absl::time)
+scoresheet_library(. engine_games_chess proto_api absl::time PkgConfig::archive)

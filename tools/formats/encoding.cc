@@ -21,12 +21,8 @@ struct Signature {
 };
 
 constexpr Signature kSignatures[] = {
-    {"\x1F\x8B", "it is compressed with gzip; unpack it, or pipe it in from zcat"},
-    {"\x28\xB5\x2F\xFD", "it is compressed with zstd; unpack it, or pipe it in from zstdcat"},
-    {"\x50\x2A\x4D\x18", "it is compressed with zstd; unpack it, or pipe it in from zstdcat"},
-    {"BZh", "it is compressed with bzip2; unpack it, or pipe it in from bzcat"},
-    {"\xFD\x37zXZ", "it is compressed with xz; unpack it, or pipe it in from xzcat"},
-    {"PK\x03\x04", "it is a zip archive; unpack it first"},
+    {"\x1F\x8B", "it is compressed with gzip inside an archive; unpack that first"},
+    {"PK\x03\x04", "it is a zip archive that is damaged, or inside another; unpack it first"},
     {"7z\xBC\xAF", "it is a 7-Zip archive; unpack it first"},
     {"Rar!\x1A", "it is a RAR archive; unpack it first"},
     {"%PDF-", "it is a PDF document, not plain text"},

@@ -42,8 +42,12 @@ absl::StatusOr<bool> IsMatchFile(std::string_view head) {
 
 absl::StatusOr<std::unique_ptr<MatchSource>> OpenMatchSource(const std::string& path,
                                                              const std::string& encoding) {
-  constexpr size_t kHeadBytes = 64 * limits::kKiB;
   ASSIGN_OR_RETURN(auto input, formats::TextInput::Open(path, encoding));
+  return formats::NewReader(std::move(input));
+}
+
+absl::StatusOr<std::unique_ptr<MatchSource>> formats::NewReader(std::unique_ptr<TextInput> input) {
+  constexpr size_t kHeadBytes = 64 * limits::kKiB;
   ASSIGN_OR_RETURN(const bool is_match_file, IsMatchFile(input->Peek(kHeadBytes)));
   return is_match_file ? formats::NewMatchFileReader(std::move(input))
                        : formats::NewPgnReader(std::move(input));

@@ -1,4 +1,4 @@
-// The reader of each format, between which OpenMatchSource chooses.
+// The reader of each format.
 
 #pragma once
 
@@ -10,6 +10,9 @@
 #include "tools/formats/text_input.h"
 
 namespace scoresheet::formats {
+
+// The reader that the input's content calls for.
+absl::StatusOr<std::unique_ptr<MatchSource>> NewReader(std::unique_ptr<TextInput> input);
 
 std::unique_ptr<MatchSource> NewPgnReader(std::unique_ptr<TextInput> input);
 std::unique_ptr<MatchSource> NewMatchFileReader(std::unique_ptr<TextInput> input);

@@ -1,43 +1,32 @@
 #include "tools/formats/text_input.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <system_error>
 #include <utility>
 
 #include "engine/core/status.h"
 
 namespace scoresheet::formats {
-namespace {
-
-constexpr size_t kChunkBytes = 64 * limits::kKiB;
-
-absl::Status SystemFailure(int error) {
-  if (error == EISDIR) return Invalid("it is a folder; name the files in it");
-  // Without a reason, since it is no verdict on what the file holds.
-  return absl::FailedPreconditionError("cannot read it: " + std::generic_category().message(error));
-}
-
-}  // namespace
 
 absl::StatusOr<std::unique_ptr<TextInput>> TextInput::Open(const std::string& path,
                                                            const std::string& encoding) {
+  ASSIGN_OR_RETURN(auto file, FileReader::Open(path));
+  ASSIGN_OR_RETURN(auto input, OpenMember(std::move(file), encoding));
+  input->only_member_ = true;
+  if (input->exhausted_) RETURN_IF_ERROR(input->file_->ExpectEnd());
+  return input;
+}
+
+absl::StatusOr<std::unique_ptr<TextInput>> TextInput::OpenMember(std::shared_ptr<FileReader> file,
+                                                                 const std::string& encoding) {
   constexpr size_t kLeastHeadBytes = 8;  // No more is waited for, since a pipe may be slow.
   constexpr size_t kMostHeadBytes = 512;
 
-  const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return SystemFailure(errno);
-  std::unique_ptr<TextInput> input(new TextInput(descriptor));
+  std::unique_ptr<TextInput> input(new TextInput(std::move(file)));
   while (input->raw_.size() < kLeastHeadBytes && input->Read()) continue;
   RETURN_IF_ERROR(input->status_);
   ASSIGN_OR_RETURN(input->decoder_, Decoder::Open(input->raw_.substr(0, kMostHeadBytes), encoding));
   input->Decode();
   return input;
 }
-
-TextInput::~TextInput() { close(descriptor_); }
 
 bool TextInput::NextLine() {
   line_.clear();
@@ -69,16 +58,10 @@ std::string_view TextInput::Peek(size_t bytes) {
 
 bool TextInput::Read() {
   if (exhausted_) return false;
-  const size_t kept = raw_.size();
-  raw_.resize(kept + kChunkBytes);
-  ssize_t count = 0;
-  do {
-    count = read(descriptor_, raw_.data() + kept, kChunkBytes);
-  } while (count < 0 && errno == EINTR);
-  if (count < 0) status_ = SystemFailure(errno);
-  exhausted_ = count <= 0;
-  raw_.resize(kept + (exhausted_ ? 0 : count));
-  bytes_read_ += raw_.size() - kept;
+  const absl::StatusOr<bool> more = file_->Read(raw_);
+  status_ = more.status();
+  exhausted_ = !more.value_or(false);
+  if (exhausted_ && only_member_) status_.Update(file_->ExpectEnd());
   return !exhausted_;
 }
 

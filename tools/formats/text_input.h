@@ -4,10 +4,12 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/statusor.h"
 #include "engine/core/limits.h"
 #include "tools/formats/encoding.h"
+#include "tools/formats/file_reader.h"
 
 namespace scoresheet::formats {
 
@@ -21,9 +23,9 @@ class TextInput {
   static absl::StatusOr<std::unique_ptr<TextInput>> Open(const std::string& path,
                                                          const std::string& encoding = "");
 
-  TextInput(const TextInput&) = delete;
-  TextInput& operator=(const TextInput&) = delete;
-  ~TextInput();
+  // The present member of `file`, which may be an archive of several.
+  static absl::StatusOr<std::unique_ptr<TextInput>> OpenMember(std::shared_ptr<FileReader> file,
+                                                               const std::string& encoding);
 
   // Moves on a line. False at the end, which `status` tells from a failure to read.
   bool NextLine();
@@ -42,10 +44,10 @@ class TextInput {
   // Up to `bytes` of what follows the present line, valid until the next call.
   std::string_view Peek(size_t bytes);
 
-  uint64_t bytes_read() const { return bytes_read_; }
+  uint64_t bytes_read() const { return file_->bytes_read(); }
 
  private:
-  explicit TextInput(int descriptor) : descriptor_(descriptor) {}
+  explicit TextInput(std::shared_ptr<FileReader> file) : file_(std::move(file)) {}
 
   bool Read();
   void Decode();
@@ -53,11 +55,11 @@ class TextInput {
   bool Fill();
   std::string_view unread() const { return std::string_view(text_).substr(position_); }
 
-  const int descriptor_;
+  const std::shared_ptr<FileReader> file_;
+  bool only_member_ = false;
   Decoder decoder_;
   absl::Status status_;
   bool exhausted_ = false;
-  uint64_t bytes_read_ = 0;
 
   std::string raw_;   // Read, and not yet decoded.
   std::string text_;  // Decoded, with every line end as "\n". Unread from `position_` on.

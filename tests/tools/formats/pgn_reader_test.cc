@@ -103,9 +103,8 @@ TEST(TextInput, Utf16IsReadInBothOrders) {
 }
 
 TEST(TextInput, WhatIsNoTextIsNamed) {
-  EXPECT_REFUSED(SampleFile("\x1F\x8B\x08 data").status, INVALID_REQUEST, "gzip");
-  EXPECT_REFUSED(SampleFile("\x28\xB5\x2F\xFD data").status, INVALID_REQUEST, "zstd");
-  EXPECT_REFUSED(SampleFile("PK\x03\x04 data").status, INVALID_REQUEST, "zip archive");
+  EXPECT_REFUSED(SampleFile("Rar!\x1A data").status, INVALID_REQUEST, "RAR archive");
+  EXPECT_REFUSED(SampleFile("PK\x03\x04 data").status, INVALID_REQUEST, "cannot be unpacked");
   EXPECT_REFUSED(SampleFile({"\177ELF\0\0\0", 7}).status, INVALID_REQUEST, "binary");
   EXPECT_REFUSED(SampleFile("name,score\nann,3\n").status, INVALID_REQUEST, "no PGN game");
   const test::ScratchDir folder;
@@ -244,9 +243,10 @@ TEST(PgnReader, TheResultAndTerminationGiveTheEnding) {
       {"[Termination \"Time forfeit\"] 0-1", "reason: END_REASON_TIMEOUT winners: 1"},
       {"[Termination \"bo won on time\"] 0-1", "reason: END_REASON_TIMEOUT winners: 1"},
       {"[Termination \"timeout won by resignation\"] 1-0",
-       "reason: END_REASON_DECLARED winners: 0"},
+       "reason: END_REASON_RESIGNED winners: 0"},
       {"[Termination \"Abandoned\"] 1/2-1/2", "reason: END_REASON_ABANDONED"},
-      {"[Termination \"Abandoned\"] *", ""},
+      {"[Termination \"Abandoned\"] *", "reason: END_REASON_ABANDONED"},
+      {"[Termination \"Unterminated\"] *", ""},
   };
   for (const auto& [pgn, ending] : cases) {
     EXPECT_EQ(SampleFile(pgn).Only().match->result().ShortDebugString(), ending) << pgn;

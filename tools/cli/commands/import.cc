@@ -12,7 +12,8 @@
 #include "tools/client/importer.h"
 #include "tools/client/offline/refusal.h"
 #include "tools/formats/encoding.h"
-#include "tools/formats/match_source.h"
+#include "tools/formats/pgn_id.h"
+#include "tools/formats/readers.h"
 
 namespace scoresheet::cli {
 namespace {
@@ -23,17 +24,35 @@ struct InputFile {
   std::unique_ptr<MatchSource> source;
 };
 
-absl::StatusOr<std::shared_ptr<InputFile>> OpenInput(const std::string& path,
-                                                     const std::string& encoding) {
-  // A file that is missing is no finding, as one with the wrong content is.
-  if (path != "-" && access(path.c_str(), R_OK) != 0) return CouldNot("read", path);
-  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
-    return CouldNotRun(fmt::format("{} is a folder; name the files in it", path));
-  }
-  const std::string name = path == "-" ? "standard input" : path;
-  auto source = OpenMatchSource(path, encoding);
+std::string NameOf(const std::string& path) { return path == "-" ? "standard input" : path; }
+
+absl::StatusOr<std::shared_ptr<InputFile>> OpenMember(
+    const std::string& path, const std::shared_ptr<formats::FileReader>& reader,
+    const std::string& encoding) {
+  const std::string name = NameOf(path) + (reader->member().empty() ? "" : ": " + reader->member());
+  auto text = formats::TextInput::OpenMember(reader, encoding);
+  RETURN_IF_ERROR(Within(name, text.status()));
+  auto source = formats::NewReader(*std::move(text));
   RETURN_IF_ERROR(Within(name, source.status()));
   return std::make_shared<InputFile>(InputFile{name, *std::move(source)});
+}
+
+// A path, opened at its first member.
+struct Input {
+  std::string path;
+  std::shared_ptr<formats::FileReader> reader;  // Null if the path cannot be read.
+  absl::StatusOr<std::shared_ptr<InputFile>> member;
+};
+
+Input OpenInput(const std::string& path, const std::string& encoding) {
+  // A file that is missing is no finding, as one with the wrong content is.
+  if (path != "-" && access(path.c_str(), R_OK) != 0) return {path, {}, CouldNot("read", path)};
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+    return {path, {}, CouldNotRun(fmt::format("{} is a folder; name the files in it", path))};
+  }
+  const auto reader = formats::FileReader::Open(path);
+  if (!reader.ok()) return {path, {}, Within(NameOf(path), reader.status())};
+  return {path, *reader, OpenMember(path, *reader, encoding)};
 }
 
 // 0 for a pipe, whose length nobody knows.
@@ -50,6 +69,8 @@ class ImportCommand final : public ClientCommand {
     arguments.Paths("FILE", paths_, "PGN files or match files; - is standard input");
     arguments.Text("--encoding NAME", encoding_,
                    "That of files with no byte order mark, such as windows-1252");
+    arguments.Text("--id-tag NAMES", id_tags_,
+                   "The PGN tags that identify a game, so that a later file extends it");
     arguments.Text("--challenge ID", challenge_, "Upload them as runs of this challenge");
     arguments.Switch("--quiet", quiet_, "Print only refusals and the summary");
     patience_.Declare(arguments);
@@ -59,16 +80,17 @@ class ImportCommand final : public ClientCommand {
     if (const absl::Status known = formats::CheckEncoding(encoding_); !known.ok()) {
       return CouldNotRun(MessageOf(Within("--encoding", known)));
     }
-    const auto first = OpenInput(paths_.front(), encoding_);
-    if (paths_.size() == 1) RETURN_IF_ERROR(first.status());
+    const Input first = OpenInput(paths_.front(), encoding_);
+    const bool archive = first.reader != nullptr && !first.reader->member().empty();
+    if (paths_.size() == 1 && !archive) RETURN_IF_ERROR(first.member.status());
     RETURN_IF_ERROR(Connect(StoreUse::kCreate));
     for (const std::string& path : paths_) total_bytes_ += FileBytes(path);
     report_.emplace(json(), quiet_);
 
     Importer importer(client(), patience_.Get(), [this] { CatchUp(); });
-    bool going = SendFile(first, importer);
+    bool going = SendInput(first, importer);
     for (size_t i = 1; going && i < paths_.size(); ++i) {
-      going = SendFile(OpenInput(paths_[i], encoding_), importer);
+      going = SendInput(OpenInput(paths_[i], encoding_), importer);
     }
     absl::Status finished = importer.Finish();
     if (finished.ok() || report_->matches() > 0) PrintSummary();
@@ -81,13 +103,24 @@ class ImportCommand final : public ClientCommand {
 
  private:
   // These return false once the call has failed.
+  bool SendInput(const Input& input, Importer& importer) {
+    bytes_before_ = sent_bytes_;
+    if (!SendFile(input.member, importer)) return false;
+    while (input.reader != nullptr) {
+      const absl::StatusOr<bool> more = input.reader->NextMember();
+      if (!more.ok()) return Fail(Within(NameOf(input.path), more.status()), importer);
+      if (!*more) break;
+      if (!SendFile(OpenMember(input.path, input.reader, encoding_), importer)) return false;
+    }
+    return true;
+  }
+
   bool SendFile(const absl::StatusOr<std::shared_ptr<InputFile>>& opened, Importer& importer) {
     if (!opened.ok()) return Fail(opened.status(), importer);
     const std::shared_ptr<InputFile>& file = *opened;
-    const uint64_t bytes_before = sent_bytes_;
     for (bool empty = true;; empty = false) {
       auto next = file->source->Next();
-      sent_bytes_ = bytes_before + file->source->bytes_read();
+      sent_bytes_ = bytes_before_ + file->source->bytes_read();
       if (!next.ok()) return Fail(Within(file->name, next.status()), importer);
       if (!*next && empty)
         return Fail(Invalid("{}: there is no match in it", file->name), importer);
@@ -102,6 +135,10 @@ class ImportCommand final : public ClientCommand {
     if (!challenge_.empty() && read->match->challenge() != challenge_) {
       read->status.Update(Invalid("line {}: challenge: the file says {}, not {}", read->line,
                                   Quote(read->match->challenge()), Quote(challenge_)));
+    }
+    if (read->status.ok() && !id_tags_.empty() && read->match->spec().from_pgn()) {
+      read->status = Within(fmt::format("line {}", read->line),
+                            formats::IdentifyByTags(id_tags_, *read->match));
     }
     if (!read->status.ok()) {
       return importer.Then(
@@ -129,7 +166,10 @@ class ImportCommand final : public ClientCommand {
         spec.seats() == 0 && spec.players_size() > 1 ? spec.players_size() : spec.seats();
     report_->Stored(result, spec, seats);
     for (const std::string& note : read.notes) ++notes_[note];
-    if (spec.match().empty() && !result.has_outcome() && !result.duplicate()) ++open_without_id_;
+    if (spec.match().empty() && !result.has_outcome() && !result.duplicate()) {
+      ++open_without_id_;
+      open_in_pgn_ |= spec.from_pgn();
+    }
 
     const Seats& claimed = read.match->result().winners();
     const Seats& found = result.outcome().winners();
@@ -154,25 +194,30 @@ class ImportCommand final : public ClientCommand {
       Remark("note: left out or changed in {}: {}", Count(matches, "match", "matches"), note);
     }
     if (open_without_id_ > 0) {
-      Remark(
-          "note: {} open and had no id. To extend one, give its id as \"match\" in the longer "
-          "file; without it, that is a new match.",
-          Count(open_without_id_, "match is still", "matches are still"));
+      Remark("note: {} open and had no id. {}; without it, that is a new match.",
+             Count(open_without_id_, "match is still", "matches are still"),
+             open_in_pgn_
+                 ? "For games that a later file extends, always import with --id-tag, such "
+                   "as --id-tag GameURL"
+                 : "To extend one, give its id as \"match\" in the longer file");
     }
   }
 
   std::vector<std::string> paths_;
   std::string encoding_ = "UTF-8";
+  std::string id_tags_;
   std::string challenge_;
   bool quiet_ = false;
   PatienceOption patience_;
   uint64_t total_bytes_ = 0;
+  uint64_t bytes_before_ = 0;  // Of the paths before the present one.
   uint64_t sent_bytes_ = 0;
 
   // The importer's thread has these until it finishes.
   std::optional<ImportReport> report_;
   std::map<std::string, uint64_t> notes_;
   uint64_t open_without_id_ = 0;
+  bool open_in_pgn_ = false;
   uint64_t answered_bytes_ = 0;
 };
 

@@ -1,0 +1,148 @@
+#include "tools/formats/file_reader.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <string_view>
+#include <system_error>
+
+#include "engine/core/limits.h"
+#include "engine/core/status.h"
+
+namespace scoresheet::formats {
+namespace {
+
+constexpr size_t kChunkBytes = 64 * limits::kKiB;
+
+absl::Status SystemFailure(int error) {
+  if (error == EISDIR) return Invalid("it is a folder; name the files in it");
+  // Without a reason, since it is no verdict on what the file holds.
+  return absl::FailedPreconditionError("cannot read it: " + std::generic_category().message(error));
+}
+
+// libarchive would pass plain text through, but only after reading far ahead in a slow pipe.
+bool IsCompressed(std::string_view head) {
+  // gzip, zstd, pzstd, bzip2, xz and zip.
+  constexpr std::string_view kSignatures[] = {"\x1F\x8B", "\x28\xB5\x2F\xFD", "\x50\x2A\x4D\x18",
+                                              "BZh",      "\xFD\x37zXZ",      "PK\x03\x04"};
+  return std::ranges::any_of(kSignatures, [&](auto magic) { return head.starts_with(magic); });
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<FileReader>> FileReader::Open(const std::string& path) {
+  const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return SystemFailure(errno);
+  std::shared_ptr<FileReader> file(new FileReader(descriptor, ""));
+  RETURN_IF_ERROR(file->Start());
+  return file;
+}
+
+absl::StatusOr<std::shared_ptr<FileReader>> FileReader::FromBytes(std::string bytes) {
+  std::shared_ptr<FileReader> file(new FileReader(-1, std::move(bytes)));
+  file->exhausted_ = true;
+  RETURN_IF_ERROR(file->Start());
+  return file;
+}
+
+FileReader::~FileReader() {
+  archive_read_free(archive_);
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+absl::Status FileReader::Start() {
+  constexpr size_t kSignatureBytes = 8;
+  std::string head;
+  while (head.size() < kSignatureBytes && ReadPacked(head)) continue;
+  held_ = std::move(head);
+  if (!status_.ok() || !IsCompressed(held_)) return status_;
+
+  archive_ = archive_read_new();
+  for (const auto support :
+       {archive_read_support_filter_gzip, archive_read_support_filter_zstd,
+        archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+        archive_read_support_format_zip_streamable, archive_read_support_format_tar,
+        archive_read_support_format_raw, archive_read_support_format_empty}) {
+    support(archive_);
+  }
+  const auto lend = [](archive* /*archive*/, void* self, const void** bytes) -> la_ssize_t {
+    FileReader& file = *static_cast<FileReader*>(self);
+    file.lent_.clear();
+    file.ReadPacked(file.lent_);
+    *bytes = file.lent_.data();
+    return file.status_.ok() ? std::ssize(file.lent_) : ARCHIVE_FATAL;
+  };
+  if (archive_read_open(archive_, this, nullptr, lend, nullptr) != ARCHIVE_OK) return Failure();
+  ASSIGN_OR_RETURN(const bool found, NextMember());
+  return found ? absl::OkStatus() : Invalid("it is empty once unpacked");
+}
+
+absl::StatusOr<bool> FileReader::Read(std::string& bytes) {
+  if (archive_ == nullptr) {
+    const bool more = ReadPacked(bytes);
+    RETURN_IF_ERROR(status_);
+    return more;
+  }
+  const size_t kept = bytes.size();
+  bytes.resize(kept + kChunkBytes);
+  const la_ssize_t count = archive_read_data(archive_, bytes.data() + kept, kChunkBytes);
+  bytes.resize(kept + std::max<la_ssize_t>(count, 0));
+  if (count >= 0) return count > 0;
+  status_ = Failure();
+  return status_;
+}
+
+absl::StatusOr<bool> FileReader::NextMember() {
+  if (archive_ == nullptr || !status_.ok()) return false;  // `Read` has reported the failure.
+  while (true) {
+    archive_entry* entry = nullptr;
+    const int result = archive_read_next_header(archive_, &entry);
+    if (result == ARCHIVE_EOF) return false;
+    if (result < ARCHIVE_WARN) return Failure();
+    if (archive_format(archive_) == ARCHIVE_FORMAT_RAW) return true;
+    if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr) {
+      continue;
+    }
+    const char* name = archive_entry_pathname(entry);  // Null if the locale cannot spell it.
+    member_ = name != nullptr && IsUtf8(name)
+                  ? std::string(name)
+                  : fmt::format("member {}", archive_file_count(archive_));
+    if (!member_.substr(member_.rfind('/') + 1).starts_with('.')) return true;
+  }
+}
+
+absl::Status FileReader::ExpectEnd() {
+  ASSIGN_OR_RETURN(const bool more, NextMember());
+  return more ? Invalid("it is an archive of several files; unpack it first") : absl::OkStatus();
+}
+
+bool FileReader::ReadPacked(std::string& bytes) {
+  if (!held_.empty()) {
+    bytes += std::exchange(held_, {});
+    return true;
+  }
+  if (exhausted_) return false;
+  const size_t kept = bytes.size();
+  bytes.resize(kept + kChunkBytes);
+  ssize_t count = 0;
+  do {
+    count = read(descriptor_, bytes.data() + kept, kChunkBytes);
+  } while (count < 0 && errno == EINTR);
+  if (count < 0) status_ = SystemFailure(errno);
+  exhausted_ = count <= 0;
+  bytes.resize(kept + (exhausted_ ? 0 : count));
+  bytes_read_ += bytes.size() - kept;
+  return !exhausted_;
+}
+
+absl::Status FileReader::Failure() const {
+  RETURN_IF_ERROR(status_);
+  const char* cause = archive_error_string(archive_);
+  return Invalid("it cannot be unpacked: {}", cause != nullptr ? cause : "it is damaged");
+}
+
+}  // namespace scoresheet::formats
