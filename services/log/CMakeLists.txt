@@ -1,1 +1,1 @@
-scoresheet_library(. services_matches)
+scoresheet_library(. services_matches engine_games_chess)

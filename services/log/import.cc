@@ -58,6 +58,13 @@ absl::StatusOr<Time> ImportedTime(const auto& request, Time before) {
   return Time(TimeUtil::TimestampToMilliseconds(at));
 }
 
+// Senders' clocks differ, so an event a little earlier than the one before takes that one's time.
+Time WithoutSkew(Time at_ms, const Fold& fold) {
+  constexpr int64_t kMostSkewMs = 5'000;
+  const Time last_ms = std::max(fold.tally().last_at_ms(), fold.clock().at_ms());
+  return at_ms && last_ms && *last_ms - *at_ms <= kMostSkewMs ? std::max(at_ms, last_ms) : at_ms;
+}
+
 absl::Status CheckNotAhead(const auto& request, Time at_ms, int64_t now_ms) {
   if (!request.has_at() || at_ms <= now_ms + limits::kClockSkewMs) return absl::OkStatus();
   return Invalid("at: {} lies in the future; the server's time is {}",
@@ -119,11 +126,26 @@ absl::Status CreateImported(Draft& draft, const v1::ImportedMatch& match) {
   return draft.CreateFork(match.spec(), parent, start_ms);
 }
 
+// A broadcast's tags change as its game goes on, and the match keeps those that it began with.
+absl::StatusOr<v1::MatchSpec> WithStoredLabels(const Draft& draft, v1::MatchSpec spec) {
+  ASSIGN_OR_RETURN(const Identities stored, draft.repository().IdentitiesOf(draft.match()->record));
+  v1::Match shown;
+  ShowIdentities(stored, /*private_labels=*/true, shown);
+  *spec.mutable_labels() = shown.labels();
+  *spec.mutable_public_labels() = shown.public_labels();
+  return spec;
+}
+
 // A header never changes, so a mark that the stored match lacks cannot be added.
 absl::Status ConfirmImported(Draft& draft, const v1::ImportedMatch& match) {
   const v1::Origin origin = OriginOf(match);
   ASSIGN_OR_RETURN(const Time start_ms, ImportedTime(match, {}));
-  RETURN_IF_ERROR(draft.CreateOrConfirm(match.spec(), origin, start_ms));
+  if (match.spec().from_pgn() && draft.match()->record.header.from_pgn()) {
+    ASSIGN_OR_RETURN(const v1::MatchSpec spec, WithStoredLabels(draft, match.spec()));
+    RETURN_IF_ERROR(draft.CreateOrConfirm(spec, origin, start_ms));
+  } else {
+    RETURN_IF_ERROR(draft.CreateOrConfirm(match.spec(), origin, start_ms));
+  }
   if (origin == v1::ORIGIN_IMPORTED || origin == draft.match()->record.header.origin()) {
     return absl::OkStatus();
   }
@@ -233,7 +255,7 @@ class Reconciler {
     }
     ASSIGN_OR_RETURN(const Time at_ms, ImportedTime(request, usual));
     RETURN_IF_ERROR(CheckNotAhead(request, at_ms, draft_.now_ms()));
-    return at_ms;
+    return request.has_at() ? WithoutSkew(at_ms, fold()) : at_ms;
   }
 
   absl::Status CheckSeed() const {
@@ -245,10 +267,11 @@ class Reconciler {
 
   absl::StatusOr<const Event*> Compare(const v1::NewEvent& request) {
     const absl::StatusOr<Event> event = past_->fold().Resolve(request);
+    ASSIGN_OR_RETURN(Time at_ms, ImportedTime(request, {}));
+    at_ms = WithoutSkew(at_ms, past_->fold());
     ASSIGN_OR_RETURN(const Event* stored, past_->Advance(stored_events_));
-    ASSIGN_OR_RETURN(const Time at_ms, ImportedTime(request, stored->at_ms));
     const bool same = event.ok() && event->SameContent(*stored);
-    if (same && at_ms == stored->at_ms) return stored;
+    if (same && (!at_ms || at_ms == stored->at_ms)) return stored;
     return Refuse(v1::REASON_MATCH_CONFLICT, "match {} is already stored with another {}event {}",
                   Quote(draft_.id()), same ? "time for " : "", stored->sequence);
   }
@@ -269,6 +292,21 @@ class Reconciler {
   std::string last_put_in_;  // The upload does not show it, so a refusal right after it must.
   std::optional<Playback> past_;
 };
+
+v1::NewEvent ResultEvent(const v1::ImportedMatch& match, const MatchRecord& stored) {
+  v1::NewEvent event;
+  event.set_sender(v1::SENDER_REFEREE);
+  v1::Ending& ending = *event.mutable_end() = match.result();
+  // Copies of a PGN game differ in whether they say why it ended.
+  if (match.spec().from_pgn() && stored.finished()) {
+    ending.set_reason(stored.summary.outcome().reason());
+  }
+  if (ending.reason() == v1::END_REASON_RESIGNED && stored.header.seats() == 2 &&
+      ending.winners_size() == 1) {
+    event.set_seat(ending.winners(0) == 0 ? 1 : 0);
+  }
+  return event;
+}
 
 // `turns` has the turn at the start, and after each of the upload's events.
 absl::Status AddReport(v1::ViewReport report, const std::vector<uint32_t>& turns,
@@ -343,9 +381,7 @@ absl::Status DraftImport(Draft& draft, const Upload& upload, Role role, v1::Impo
       [&](const v1::ViewReport& report) { return AddReport(report, turns, reports); }));
   reports.Finish();
   if (match.has_result() && !reconciler.fold().finished()) {
-    v1::NewEvent ending;
-    ending.set_sender(v1::SENDER_REFEREE);
-    *ending.mutable_end() = match.result();
+    const v1::NewEvent ending = ResultEvent(match, draft.match()->record);
     RETURN_IF_ERROR(Within("result", reconciler.Take(ending).status()));
   }
   if (match.expect().finished()) RETURN_IF_ERROR(reconciler.RunOutTheClock());

@@ -10,6 +10,7 @@
 #include "services/base/roles.h"
 #include "services/log/append.h"
 #include "services/log/import.h"
+#include "services/log/pgn_id.h"
 
 namespace scoresheet {
 namespace {
@@ -185,7 +186,16 @@ void RecordImports(LogContext& log, const std::shared_ptr<const Caller>& caller,
       RecordRun(log, *caller, **whole, std::move(job), result);
       continue;
     }
-    job.match = ImportedId(**whole, log.id_key);
+    const v1::MatchSpec& spec = (*whole)->match().spec();
+    absl::StatusOr<std::string> id =
+        spec.from_pgn() && spec.match().empty()
+            ? PgnGameId(log.services.repository.store(), **whole, log.id_key)
+            : ImportedId(**whole, log.id_key);
+    if (!id.ok()) {
+      job.done(id.status());
+      continue;
+    }
+    job.match = *std::move(id);
     job.write = [&result, role = caller->role, match = *whole](Draft& draft) {
       return DraftImport(draft, *match, role, result);
     };

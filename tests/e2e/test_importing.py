@@ -105,7 +105,7 @@ def test_a_double_forfeit_is_neither_castling_nor_a_draw(cli, elsewhere):
     assert (stored["turns"], stored["outcome"]["winners"]) == (6, [])
     assert "no winner (abandoned)" in cli("matches").stdout
     export = cli("export", stored["match"], "--format", "pgn").stdout
-    assert ('[Result "0-0"]' in export, "1/2" in export) == (True, False)
+    assert ('[Result "*"]' in export, "1/2" in export) == (True, False)
     assert elsewhere.json("import", "-", input=export)[0]["outcome"] == stored["outcome"]
 
 
@@ -254,3 +254,38 @@ def test_a_later_import_brings_a_verdict_but_never_to_a_live_match(cli, client, 
     bots = [opening | {"simulated": True}, end]
     assert "not as simulated" in elsewhere.store(bots, status=1)[0]["error"]
     assert "has not ended" in cli.store(chess("open", [], voided=True), status=1)[0]["error"]
+
+
+def test_a_small_step_back_in_time_keeps_the_files_order(cli):
+    def played(match, second):
+        times = ["2026-03-01T10:00:10Z", f"2026-03-01T10:00:{second}Z"]
+        opening, *moves = chess(match, ["e4", "e5"])
+        return [opening, *(move | {"at": at} for move, at in zip(moves, times, strict=True))]
+
+    assert [cli.store(played("m", "05"))[0]["duplicate"] for _ in range(2)] == [False, True]
+    assert [event["at"] for event in cli.json("replay", "m")] == ["2026-03-01T10:00:10Z"] * 2
+    assert "earlier than" in cli.store(played("far", "04.999"), status=1)[0]["error"]
+
+
+def test_numbers_are_read_as_engines_write_them(cli):
+    def played(number):
+        opening = {"game": "chess", "seed": number(12345), "players": [number(7), 7 * 10**16 + 1]}
+        opening["labels"] = {"level": number(15), "ratio": 1.5, "ranked": True, "unset": None}
+        move = {"seat": number(0), "action": {"move": "e4"}, "client_hash": number(2166136261)}
+        return [opening, move]
+
+    assert [row["duplicate"] for row in cli.store(played(float), played(int))] == [False, True]
+    [match] = cli.json("matches")
+    assert match["players"] == ["7", "70000000000000001"]
+    assert match["labels"] == {"level": "15", "ratio": "1.5", "ranked": "true"}
+    [refused] = cli.store([{"game": "chess", "players": [7e16]}], status=1)
+    assert "players[0]: 7e+16 may have been rounded" in refused["error"]
+    cli.store([{"game": "chess", "players": {}, "labels": []}])
+
+
+def test_a_log_only_effect_may_have_fractions_and_an_offer_needs_no_stacks(cli):
+    hit = {"kind": "damage", "value": 12.5, "details": {"mult": 1.5}}
+    offer = {"kind": "offered", "source": "lantern", "details": {"seat": 0, "stage": 1}}
+    cli.store([{"game": "log-only"}, {"action": {"effects": [hit, offer]}}])
+    first, second = cli.json("effects")
+    assert (first["fractional_value"], second["kind"]) == (12.5, "offered")

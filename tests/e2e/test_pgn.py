@@ -112,6 +112,7 @@ def test_a_pgn_export_imports_to_the_same_positions(server, other_server, publis
 
     assert positions(other_server, copies) == positions(server, matches) == judged_positions(path)
     assert run(other_server, "export", *copies, "--format", "pgn") == path.read_bytes()
+    assert stored(rows(server, "import", path)) == matches
 
 
 def test_a_match_file_gives_the_same_digests_in_another_store(
