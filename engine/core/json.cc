@@ -196,6 +196,15 @@ std::string Print(const Message& message, bool zeros) {
   return printed ? json : "null";  // Only an Any of unknown type or a time out of range cannot be.
 }
 
+// What people and programs most often put where JSON has no place for it. `read` ends there.
+std::string_view LiteralHint(std::string_view read) {
+  if (read.ends_with('/') || read.ends_with('#')) return "; JSON has no comments";
+  if (read.ends_with('`')) return "; take out the Markdown fence";
+  if (read.ends_with('N') || read.ends_with('I')) return "; JSON has no NaN, Infinity or None";
+  return read.ends_with('\'') || read.ends_with('\xE2') ? "; strings need straight double quotes"
+                                                        : "";
+}
+
 // Builds the tree from the parser's events, and stops at the first problem. The library's own
 // builder can be watched only through a callback, with which a list of objects takes quadratic
 // time.
@@ -224,15 +233,15 @@ class TreeBuilder final : public Json::json_sax_t {
     return is_new;
   }
 
-  bool parse_error(size_t byte, const std::string& /*token*/,
-                   const Json::exception& error) override {
+  bool parse_error(size_t byte, const std::string& token, const Json::exception& error) override {
     // Its text is "[id] parse error at ...: syntax error while ... - CAUSE; last read: ...".
     const std::string_view text = error.what();
     const std::string_view cause = dynamic_cast<const Json::out_of_range*>(&error) != nullptr
                                        ? "a number is too large"
                                        : text.substr(text.find(" - ") + 3);
     problem_ =
-        Invalid("not valid JSON at byte {}: {}", byte, cause.substr(0, cause.find("; last read")));
+        Invalid("not valid JSON at byte {}: {}{}", byte, cause.substr(0, cause.find("; last read")),
+                cause.starts_with("invalid literal") ? LiteralHint(token) : "");
     return false;
   }
 
