@@ -80,7 +80,8 @@ def test_undo_timers_and_matches_that_do_not_count_are_recounted_alike(cli, tmp_
 def test_a_players_name_stays_text_in_a_spreadsheet(cli, tmp_path):
     cli.store(chess("-m", FOOLS_MATE, players=["=1+1", 'a,"b"']))
     cli("export", "--tables", tmp_path)
-    with (tmp_path / "seats.csv").open() as table:
+    assert (tmp_path / "seats.csv").read_text().startswith("\ufeffmatch,")  # For Excel.
+    with (tmp_path / "seats.csv").open(encoding="utf-8-sig") as table:
         rows = [(row["match"], row["player"], row["won"]) for row in csv.DictReader(table)]
     assert rows == [("'-m", "'=1+1", "false"), ("'-m", 'a,"b"', "true")]
     query = (

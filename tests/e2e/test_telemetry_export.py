@@ -64,7 +64,9 @@ def test_an_empty_csv_still_has_its_header(cli):
 @pytest.mark.parametrize("command", EXPORTS, ids=lambda command: command[0])
 def test_duckdb_loads_an_export_with_no_options(cli, tmp_path, command, extension):
     path = tmp_path / f"export.{extension}"
-    path.write_text(cli(*command, "--format", extension).stdout)
+    cli(*command, "-o", path)
+    mark = "\ufeff" if extension == "csv" else ""  # For Excel.
+    assert path.read_bytes().decode() == mark + cli(*command, "--format", extension).stdout
     value = "value" if command[0] in ("effects", "facts") else "total_value"
     query = f"CREATE TABLE t AS FROM '{path}'; SELECT sum({value}) FROM t"
     (total,) = duckdb.connect().execute(query).fetchone()

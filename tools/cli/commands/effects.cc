@@ -1,8 +1,8 @@
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/stats_options.h"
 #include "tools/cli/commands/totals.h"
+#include "tools/cli/table_output.h"
 #include "tools/client/follow.h"
-#include "tools/terminal/records.h"
 
 namespace scoresheet::cli {
 namespace {
@@ -49,11 +49,12 @@ class EffectsCommand final : public ClientCommand {
     matches_.Declare(arguments);
     arguments.Switch("--follow", follow_, "Wait for new effects until Ctrl-C");
     viewer_.Declare(arguments);
-    DeclareExportFormat(arguments, format_);
+    output_.Declare(arguments);
   }
 
   absl::StatusOr<Exit> Run() override {
-    RETURN_IF_ERROR(CheckExportFormat(format_, json()));
+    if (follow_ && output_.has_path()) return CouldNotRun("--follow excludes --output");
+    RETURN_IF_ERROR(output_.Open(json()));
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     *filter_.mutable_matches() = matches_.Get();
     Exit exit = Exit::kOk;
@@ -64,7 +65,8 @@ class EffectsCommand final : public ClientCommand {
     RETURN_IF_ERROR(follow_ && CanFollow() ? Follow(client(), Ask<v1::FollowEffectsRequest>(),
                                                     print, [this] { WarnDisconnected(); })
                                            : client().List(Ask<v1::ListEffectsRequest>(), print));
-    if (!json() && !writer_) Say("{}.", Count(effects_, "effect"));
+    if (!json() && !output_.wanted()) Say("{}.", Count(effects_, "effect"));
+    RETURN_IF_ERROR(output_.Commit());
     return exit;
   }
 
@@ -78,11 +80,11 @@ class EffectsCommand final : public ClientCommand {
   }
 
   absl::Status Print(const google::protobuf::RepeatedPtrField<v1::MatchEffect>& effects) {
-    if (!format_.empty() && !writer_) writer_.emplace(format_, EffectRecord({}));
+    if (output_.wanted()) output_.Start(EffectRecord({}));
     for (const v1::MatchEffect& found : effects) {
       const v1::Effect& effect = found.effect();
-      if (writer_) {
-        writer_->Add(EffectRecord(found));
+      if (output_.wanted()) {
+        output_.Add(EffectRecord(found));
       } else if (json()) {
         JsonLine().AddFields(found, {"effect"}).AddFields(effect).Print();
       } else {
@@ -100,9 +102,8 @@ class EffectsCommand final : public ClientCommand {
   FilterOptions matches_;
   bool follow_ = false;
   ViewerOptions viewer_;
-  std::string format_;
+  TableOutput output_;
 
-  std::optional<RecordWriter> writer_;
   TextTable table_{"MATCH", ">TURN", "KIND", "SOURCE", "TARGET", ">VALUE", "WHAT HAPPENED"};
   uint64_t effects_ = 0;
 };

@@ -28,6 +28,7 @@ class TableFiles {
       RETURN_IF_ERROR(
           file.Open(folder_ / std::filesystem::path(part.table() + "." + format_).filename()));
       replaces_ |= file.replaces();
+      if (format_ == "csv") RETURN_IF_ERROR(file.MarkAsUtf8());
     }
     RETURN_IF_ERROR(file.Write(part.head()));
     return tail.Write(part.tail());

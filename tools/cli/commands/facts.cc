@@ -5,7 +5,7 @@
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/stats_options.h"
 #include "tools/cli/commands/totals.h"
-#include "tools/terminal/records.h"
+#include "tools/cli/table_output.h"
 
 namespace scoresheet::cli {
 namespace {
@@ -55,11 +55,11 @@ class FactsCommand final : public ClientCommand {
     arguments.Text("--min-value V", min_value_, "Only triggers with at least this value");
     arguments.Text("--max-value V", max_value_, "Only triggers with at most this value");
     arguments.Number("--limit N", limit_, 1, "Stop after this many");
-    DeclareExportFormat(arguments, format_);
+    output_.Declare(arguments);
   }
 
   absl::StatusOr<Exit> Run() override {
-    RETURN_IF_ERROR(CheckExportFormat(format_, json()));
+    RETURN_IF_ERROR(output_.Open(json()));
     ASSIGN_OR_RETURN(v1::ListFactsRequest request, Request());
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     Exit exit = Exit::kOk;
@@ -69,9 +69,10 @@ class FactsCommand final : public ClientCommand {
       ReportMissed(page.missed_matches(), exit);
       request.set_cursor(page.next_cursor());
     } while (!request.cursor().empty() && limit_ != facts_);
-    if (!json() && !writer_) {
+    if (!json() && !output_.wanted()) {
       Say("{}{}.", limit_ == facts_ ? "The first " : "", Count(facts_, "fact"));
     }
+    RETURN_IF_ERROR(output_.Commit());
     return exit;
   }
 
@@ -103,12 +104,12 @@ class FactsCommand final : public ClientCommand {
   }
 
   absl::Status Print(const v1::ListFactsResponse& page) {
-    if (!format_.empty() && !writer_) writer_.emplace(format_, FactRecord({}));
+    if (output_.wanted()) output_.Start(FactRecord({}));
     for (const v1::Fact& fact : page.facts()) {
       if (limit_ == facts_) break;
       ++facts_;
-      if (writer_) {
-        writer_->Add(FactRecord(fact));
+      if (output_.wanted()) {
+        output_.Add(FactRecord(fact));
       } else {
         PrintRow(fact, table_,
                  {fact.match(), std::to_string(fact.turn()), FactText(fact, scope_.metric())});
@@ -128,9 +129,8 @@ class FactsCommand final : public ClientCommand {
   std::string min_value_;
   std::string max_value_;
   std::optional<uint32_t> limit_;
-  std::string format_;
+  TableOutput output_;
 
-  std::optional<RecordWriter> writer_;
   TextTable table_{"MATCH", ">TURN", "FACT"};
   uint64_t facts_ = 0;
 };

@@ -103,17 +103,16 @@ class StatsCommand final : public ClientCommand {
     arguments.Switch("--wait", wait_, "First count every match that has ended, as is the default");
     arguments.Switch("--no-wait", no_wait_, "Answer at once, from the matches counted so far");
     arguments.Exclude("--wait", "--no-wait");
-    DeclareExportFormat(arguments, format_);
+    output_.Declare(arguments);
   }
 
   absl::StatusOr<Exit> Run() override {
-    RETURN_IF_ERROR(CheckExportFormat(format_, json()));
+    RETURN_IF_ERROR(output_.Open(json()));
     ASSIGN_OR_RETURN(const v1::QueryStatsRequest request, Request());
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
-    std::optional<RecordWriter> writer;
     AnswerPrinter printer(request.scope().metric(), [&](const v1::QueryStatsResponse& part) {
-      if (!format_.empty()) {
-        ExportStats(request, part, format_, writer);
+      if (output_.wanted()) {
+        ExportStats(request, part, output_);
       } else if (json()) {
         PrintStatsJson(request, part);
       } else {
@@ -125,7 +124,9 @@ class StatsCommand final : public ClientCommand {
       ShowProgress(Count(page.progress().matches(), "match", "matches") + " counted");
       return CheckOutput();
     }));
-    return printer.Finish();
+    absl::StatusOr<Exit> exit = printer.Finish();
+    if (exit.ok()) RETURN_IF_ERROR(output_.Commit());
+    return exit;
   }
 
  private:
@@ -165,7 +166,7 @@ class StatsCommand final : public ClientCommand {
   bool merge_ = false;
   bool wait_ = false;
   bool no_wait_ = false;
-  std::string format_;
+  TableOutput output_;
 };
 
 class RebuildCommand final : public ClientCommand {

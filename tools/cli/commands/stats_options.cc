@@ -58,14 +58,6 @@ absl::Status AddCondition(const std::string& word, v1::StatsScope& scope) {
 
 }  // namespace
 
-void DeclareExportFormat(Arguments& arguments, std::string& format) {
-  arguments.Choice("--format F", format, {"csv", "jsonl"}, "Export one flat table");
-}
-
-absl::Status CheckExportFormat(const std::string& format, bool json) {
-  return json && !format.empty() ? CouldNotRun("--format excludes --json") : absl::OkStatus();
-}
-
 void WhereOption::Declare(Arguments& arguments) {
   arguments.Texts("--where TEST", words_,
                   "Such as 'setup.ascension>=15', seat.class=knight or label.level=10..19");

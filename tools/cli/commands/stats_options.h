@@ -15,12 +15,6 @@ namespace scoresheet::cli {
 // How a field that is absent is shown, and how `--where` asks for one.
 inline constexpr char kAbsentValue[] = "(none)";
 
-// `--format`, which exports a flat table. `format` stays empty without it.
-void DeclareExportFormat(Arguments& arguments, std::string& format);
-
-// Fails if it is given along with `--json`.
-absl::Status CheckExportFormat(const std::string& format, bool json);
-
 // `--where`, whose words are such as `setup.ascension>=15` and `label.level=10..19`.
 class WhereOption {
  public:

@@ -4,8 +4,8 @@
 
 #include "tools/cli/commands/stats_report.h"
 #include "tools/cli/commands/totals.h"
+#include "tools/cli/table_output.h"
 #include "tools/terminal/json_line.h"
-#include "tools/terminal/records.h"
 
 namespace scoresheet::cli {
 namespace {
@@ -195,14 +195,12 @@ void PrintStatsJson(const v1::QueryStatsRequest& request, const v1::QueryStatsRe
 }
 
 void ExportStats(const v1::QueryStatsRequest& request, const v1::QueryStatsResponse& answer,
-                 std::string_view format, std::optional<RecordWriter>& writer) {
+                 TableOutput& output) {
   const auto records = [&](const auto& stats, const v1::GroupStats& totals) {
     return RecordsOf(stats, totals, !request.compare().empty(), answer.progress().caught_up());
   };
-  const RecordWriter& output =
-      writer ? *writer
-             : writer.emplace(format, request.pairs() ? records(v1::PairStats(), {})[0]
-                                                      : records(v1::SourceStats(), {})[0]);
+  output.Start(request.pairs() ? records(v1::PairStats(), {})[0]
+                               : records(v1::SourceStats(), {})[0]);
   for (const GroupFigures& group : ByGroup(answer)) {
     const auto add = [&](const auto& stats) {
       for (const Record& record : records(stats, *group.totals)) output.Add(record);

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "scoresheet/v1/telemetry_service.pb.h"
+#include "tools/cli/table_output.h"
 #include "tools/terminal/json_line.h"
-#include "tools/terminal/records.h"
 
 namespace scoresheet::cli {
 
@@ -55,8 +55,7 @@ struct LeftOut {
 // In each, `answer` is some sources or pairs, with their groups.
 void PrintStatsTables(const v1::QueryStatsRequest& request, const v1::QueryStatsResponse& answer);
 void PrintStatsJson(const v1::QueryStatsRequest& request, const v1::QueryStatsResponse& answer);
-// The first part of an answer makes `writer`.
 void ExportStats(const v1::QueryStatsRequest& request, const v1::QueryStatsResponse& answer,
-                 std::string_view format, std::optional<RecordWriter>& writer);
+                 TableOutput& output);
 
 }  // namespace scoresheet::cli

@@ -1,7 +1,7 @@
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/stats_options.h"
 #include "tools/cli/commands/totals.h"
-#include "tools/terminal/records.h"
+#include "tools/cli/table_output.h"
 
 namespace scoresheet::cli {
 namespace {
@@ -51,19 +51,20 @@ class SummaryCommand final : public ClientCommand {
   void DeclareOptions(Arguments& arguments) override {
     choice_.Declare(arguments);
     viewer_.Declare(arguments);
-    DeclareExportFormat(arguments, format_);
+    output_.Declare(arguments);
   }
 
   absl::StatusOr<Exit> Run() override {
     RETURN_IF_ERROR(choice_.Check());
-    RETURN_IF_ERROR(CheckExportFormat(format_, json()));
+    RETURN_IF_ERROR(output_.Open(json()));
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
-    if (!format_.empty()) writer_.emplace(format_, CombatRecord({}, "", {}));
+    if (output_.wanted()) output_.Start(CombatRecord({}, "", {}));
 
     Exit exit = Exit::kOk;
     RETURN_IF_ERROR(choice_.ForEach(
         client(), [&](const std::string& id) { return ContinueAfterFinding(Summarise(id), exit); },
         exit));
+    RETURN_IF_ERROR(output_.Commit());
     return exit;
   }
 
@@ -73,10 +74,9 @@ class SummaryCommand final : public ClientCommand {
     request.set_match(id);
     *request.mutable_viewer() = viewer_.Get();
     ASSIGN_OR_RETURN(const v1::SummariseMatchResponse summary, client().Call(request));
-    if (writer_) {
-      for (const auto& row : summary.fighters())
-        writer_->Add(CombatRecord(summary, "fighter", row));
-      for (const auto& row : summary.sources()) writer_->Add(CombatRecord(summary, "source", row));
+    if (output_.wanted()) {
+      for (const auto& row : summary.fighters()) output_.Add(CombatRecord(summary, "fighter", row));
+      for (const auto& row : summary.sources()) output_.Add(CombatRecord(summary, "source", row));
     } else if (json()) {
       JsonLine().AddFields(summary).Print();
     } else {
@@ -88,9 +88,8 @@ class SummaryCommand final : public ClientCommand {
 
   MatchSelection choice_;
   ViewerOptions viewer_;
-  std::string format_;
+  TableOutput output_;
 
-  std::optional<RecordWriter> writer_;
   bool printed_ = false;
 };
 

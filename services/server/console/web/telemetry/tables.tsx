@@ -17,6 +17,9 @@ interface Export {
   done?: boolean;
 }
 
+// Without it, Excel garbles accents.
+const UTF8_MARK = new Blob(["\uFEFF"]);
+
 export function Tables({ game }: { game: string }) {
   const [result, setResult] = useState<Export>();
   const task = useTask();
@@ -51,7 +54,7 @@ export function Tables({ game }: { game: string }) {
         {task.busy && <button onClick={task.stop}>Stop</button>}
         {result?.done &&
           [...result.files].map(([table, { head, tail }]) => (
-            <button key={table} onClick={() => save(`${table}.csv`, [...head, ...tail])}>
+            <button key={table} onClick={() => save(`${table}.csv`, [UTF8_MARK, ...head, ...tail])}>
               <Icon name="download" />
               {table}.csv
             </button>
