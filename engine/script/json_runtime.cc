@@ -1,5 +1,7 @@
 #include "engine/script/json_runtime.h"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include "engine/core/document.h"

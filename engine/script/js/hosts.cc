@@ -1,5 +1,7 @@
 #include "engine/script/js/hosts.h"
 
+#include <fmt/format.h>
+
 #include "engine/core/status.h"
 #include "engine/script/fault.h"
 #include "engine/script/json_value.h"

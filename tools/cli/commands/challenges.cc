@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "absl/strings/str_join.h"
 #include "google/protobuf/util/time_util.h"
 #include "tools/cli/client_command.h"
