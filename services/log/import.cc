@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "engine/core/additive.h"
 #include "engine/core/status.h"
 #include "google/protobuf/util/time_util.h"
 #include "services/base/secrets.h"
@@ -93,6 +94,8 @@ absl::Status CheckVersionIsKnown(const Registry& registry, const v1::MatchSpec& 
   if (!spec.version().empty()) return absl::OkStatus();
   ASSIGN_OR_RETURN(const size_t versions, registry.CountVersions(spec.game()));
   if (versions <= 1) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const Ruleset* newest, registry.Find(spec.game()));
+  if (dynamic_cast<const AdditiveRuleset*>(newest) != nullptr) return absl::OkStatus();
   return Invalid(
       R"(version: {} has {} versions; give the one that the match was played under, or "{}")",
       spec.game(), versions, kNewestVersion);

@@ -3,13 +3,20 @@
 #include <string>
 #include <utility>
 
+#include "engine/core/additive.h"
 #include "engine/core/status.h"
 
 namespace scoresheet {
 namespace {
 
+// Additive versions share a page, since one game's matches are spread over them.
 std::string PageKey(const Ruleset& rules) {
-  return fmt::format("viewer/{}/{}", rules.info().name, rules.info().version);
+  const RulesetInfo& info = rules.info();
+  const auto* additive = dynamic_cast<const AdditiveRuleset*>(&rules);
+  return fmt::format("viewer/{}/{}", info.name,
+                     additive != nullptr
+                         ? additive->OldestVersionFor(*info.setup, *info.default_profile)
+                         : info.version);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "engine/core/additive.h"
 #include "engine/core/chain.h"
 #include "engine/core/status.h"
 #include "services/base/metrics.h"
@@ -78,7 +79,9 @@ absl::Status Draft::Create(const v1::MatchSpec& spec, v1::Origin origin, Time st
                            const v1::ForkPoint* parent) {
   RETURN_IF_ERROR(CheckMatchId(id_));
   ASSIGN_OR_RETURN(const Ruleset* ruleset,
-                   repository_.registry().Find(spec.game(), NamedVersion(spec)));
+                   spec.version().empty()
+                       ? DefaultRuleset(repository_.registry(), spec)
+                       : repository_.registry().Find(spec.game(), NamedVersion(spec)));
   // A fork is how support looks into what got a version retired.
   if (ruleset->info().sandbox != 0 && (parent == nullptr || parent->imported())) {
     RETURN_IF_ERROR(CheckNotRetired(repository_.store(), spec.game(), ruleset->info().version));

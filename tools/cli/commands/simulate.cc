@@ -1,5 +1,6 @@
 #include <map>
 
+#include "engine/core/additive.h"
 #include "engine/script/script.h"
 #include "tools/bots/simulation.h"
 #include "tools/cli/client_command.h"
@@ -84,7 +85,7 @@ class SimulateCommand final : public ClientCommand {
  public:
   void DeclareOptions(Arguments& arguments) override {
     arguments.Text("GAME", game_, "One of those that `scoresheet rules list` shows");
-    arguments.Text("--version V", version_, "By default, the newest");
+    arguments.Text("--version V", version_, "By default, the one that a new match gets");
     arguments.Number("--matches N", matches_, 1, "How many to play");
     arguments.Number("--seats N", seats_, 1, "By default, the fewest that the game allows");
     arguments.Text("--seed S", seed_, "Any text; the same seed plays the same matches");
@@ -115,6 +116,10 @@ class SimulateCommand final : public ClientCommand {
     simulation.spec.set_seats(seats_.value_or(0));
     ASSIGN_OR_RETURN(*simulation.spec.mutable_profile(), ReadPayloadFile(profile_path_));
     ASSIGN_OR_RETURN(*simulation.spec.mutable_setup(), ReadPayloadFile(setup_path_));
+    if (!script && version_.empty()) {
+      simulation.spec.set_game(game_);
+      ASSIGN_OR_RETURN(ruleset, DefaultRuleset(Games(), simulation.spec));
+    }
     // A match of no turns finds a bad profile or setup before any store is made.
     RETURN_IF_ERROR(PlayMatch(*ruleset, simulation, 1).status());
     simulation.max_turns = *max_turns_;
