@@ -38,6 +38,7 @@ def test_a_page_is_read_as_an_editor_saved_it(cli, client, page, encoding):
     page.write_text(PAGE, encoding=encoding)
     cli("rules", "viewer", "chess", "--set", page)
     assert client.GetViewerPage(game="chess").html == PAGE
+    assert client.GetViewerPage(game="chess", version="1").html == PAGE
 
 
 @pytest.mark.parametrize("text", ["", "<p>" + "x" * 2**21], ids=["empty", "large"])

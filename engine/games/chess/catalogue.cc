@@ -8,7 +8,7 @@ namespace {
 
 using scoresheet::v1::CatalogueEntry;
 
-CatalogueEntry Listing(std::string_view id, const char* name, const char* kind,
+CatalogueEntry Listing(std::string_view id, const std::string& name, const char* kind,
                        const std::string& description, std::initializer_list<Detail> details) {
   CatalogueEntry entry;
   entry.set_id(std::string(id));
@@ -19,9 +19,7 @@ CatalogueEntry Listing(std::string_view id, const char* name, const char* kind,
   return entry;
 }
 
-}  // namespace
-
-std::vector<CatalogueEntry> ChessCatalogue(const Modifiers& modifiers) {
+std::vector<CatalogueEntry> ModifiersAndPresets(const Modifiers& modifiers) {
   return {
       Listing(NameOf(Modifier::kHpBonus), "HP bonus", "modifier",
               fmt::format("Max HP is {} plus the bonuses, and at least 1. An attack deals 1, and "
@@ -54,16 +52,36 @@ std::vector<CatalogueEntry> ChessCatalogue(const Modifiers& modifiers) {
               "through, unless a source is 1000.",
               {{"min", 0}, {"max", kFullResistance}, {"combination", "multiply"}}),
       Listing(kPieceHp, "Piece HP", "preset", fmt::format("Base HP is {}.", kPieceHpBase),
-              {{"active", modifiers.piece_hp()}}),
+              {{"active", modifiers.piece_hp().has_value()}}),
       Listing(kShortRange, "Short range", "preset",
               fmt::format("Rooks, bishops and queens have a base range of {}.", kShortRangeBase),
-              {{"active", modifiers.short_range()}}),
+              {{"active", modifiers.short_range().has_value()}}),
       Listing(kFirstBlood, "First blood", "preset",
               fmt::format("Kings get +{} HP and can be attacked like any piece. There is no "
                           "check, and losing the king loses.",
                           kFirstBloodKingBonus),
-              {{"active", modifiers.first_blood()}}),
+              {{"active", modifiers.first_blood().has_value()}}),
   };
+}
+
+}  // namespace
+
+std::vector<CatalogueEntry> ChessCatalogue(const v1::Profile& profile, int version) {
+  v1::Profile presets;
+  for (const std::string_view preset : kPresets) {
+    if (FindPreset(profile, preset)) presets.add_presets(std::string(preset));
+  }
+  std::vector<CatalogueEntry> entries = ModifiersAndPresets(*Modifiers::From(presets));
+  if (version < 2) return entries;
+  entries.push_back(Listing(kAura, "Aura", "modifier",
+                            "Lends HP, range, directions or resistance to the allies, the enemies "
+                            "or all other pieces within its radius, in king's steps.",
+                            {{"min", 1}, {"max", kFullRange}}));
+  for (const Custom& custom : ReadCustoms(profile)) {
+    entries.push_back(Listing(custom.name, custom.name, "modifier", custom.Description(),
+                              {{"cooldown_turns", custom.cooldown_turns}}));
+  }
+  return entries;
 }
 
 }  // namespace scoresheet::chess

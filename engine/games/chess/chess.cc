@@ -1,5 +1,9 @@
 #include "engine/games/chess/chess.h"
 
+#include <optional>
+#include <string>
+
+#include "engine/core/additive.h"
 #include "engine/core/status.h"
 #include "engine/games/chess/bot.h"
 #include "engine/games/chess/effects.h"
@@ -37,23 +41,32 @@ absl::Status CheckPlayable(const Position& position) {
   return absl::OkStatus();
 }
 
-class ChessRules final : public Ruleset {
+class ChessRules final : public AdditiveRuleset {
  public:
+  explicit ChessRules(int version) : version_(version) {}
+
+  std::string_view OldestVersionFor(const Message& setup, const Message& profile) const override {
+    const bool plain =
+        !As<v1::Setup>(setup).has_clock() && Version2Fields(As<v1::Profile>(profile)).empty();
+    return plain ? "1" : "2";
+  }
+
   const RulesetInfo& info() const override { return info_; }
 
   std::vector<scoresheet::v1::Problem> Validate(const Message& profile,
                                                 const Message& setup) const override {
-    return ValidateProfile(As<v1::Profile>(profile), As<v1::Setup>(setup));
+    return ValidateProfile(As<v1::Profile>(profile), As<v1::Setup>(setup), version_);
   }
 
   absl::StatusOr<std::unique_ptr<Game>> Start(const Message& setup, const Message& profile,
                                               uint32_t /*seats*/, Context& context) const override {
+    ASSIGN_OR_RETURN(const std::optional<Clock> clock, ClockOf(As<v1::Setup>(setup)));
     absl::StatusOr<Position> start = StartingPosition(As<v1::Setup>(setup), context);
     if (!start.ok()) return Within("setup.fen", start.status());
     std::shared_ptr<const Modifiers> modifiers = Modifiers::From(As<v1::Profile>(profile));
     start->SetModifiers(*modifiers);
     RETURN_IF_ERROR(Within("setup.fen", CheckPlayable(*start)));
-    return std::make_unique<ChessGame>(*start, std::move(modifiers), context);
+    return std::make_unique<ChessGame>(*start, std::move(modifiers), clock, context);
   }
 
   absl::StatusOr<MessagePtr> Unpack(std::string_view action) const override {
@@ -64,10 +77,7 @@ class ChessRules final : public Ruleset {
 
   std::vector<scoresheet::v1::CatalogueEntry> Catalogue(const Message& profile,
                                                         uint32_t /*stacks*/) const override {
-    // Only the presets affect it.
-    v1::Profile presets;
-    *presets.mutable_presets() = As<v1::Profile>(profile).presets();
-    return ChessCatalogue(*Modifiers::From(presets));
+    return ChessCatalogue(As<v1::Profile>(profile), version_);
   }
 
   std::string Describe(const Effect& effect) const override { return DescribeEffect(effect); }
@@ -80,28 +90,43 @@ class ChessRules final : public Ruleset {
   }
 
  private:
-  RulesetInfo info_{.name = "chess",
-                    .version = "1",
-                    .summary = "Chess and Chess960, with optional modifiers for pieces",
-                    .min_seats = 2,
-                    .max_seats = 2,
-                    .public_setup = true,
-                    .public_actions = true,
-                    .perfect_information = true,
-                    .death_kind = "capture",
-                    .action = &v1::Action::default_instance(),
-                    .setup = &v1::Setup::default_instance(),
-                    .state = &v1::State::default_instance(),
-                    .default_profile = &v1::Profile::default_instance()};
+  absl::StatusOr<std::optional<Clock>> ClockOf(const v1::Setup& setup) const {
+    if (!setup.has_clock()) return std::optional<Clock>();
+    if (version_ < 2) return Invalid("setup.clock: this needs version 2 of chess");
+    if (setup.clock().initial_ms() == 0)
+      return Invalid("setup.clock.initial_ms: at least 1 is needed");
+    return std::optional(Clock(setup.clock().initial_ms(), setup.clock().increment_ms()));
+  }
+
+  int version_;
+  RulesetInfo info_{
+      .name = "chess",
+      .version = std::to_string(version_),
+      .summary = version_ < 2 ? "Chess and Chess960, with optional modifiers for pieces"
+                              : "Chess and Chess960, with optional modifiers, auras and clocks",
+      .min_seats = 2,
+      .max_seats = 2,
+      .public_setup = true,
+      .public_actions = true,
+      .perfect_information = true,
+      .death_kind = "capture",
+      .action = &v1::Action::default_instance(),
+      .setup = &v1::Setup::default_instance(),
+      .state = &v1::State::default_instance(),
+      .default_profile = &v1::Profile::default_instance(),
+      .api_version = version_ < 2 ? 1U : 2U};
 };
 
 }  // namespace
 
-const Ruleset& Rules() {
-  static const ChessRules kRules;
-  return kRules;
+const Ruleset& Rules(int version) {
+  static const ChessRules kFirst(1);
+  static const ChessRules kSecond(2);
+  return version < 2 ? kFirst : kSecond;
 }
 
-void Register(Registry& registry) { registry.Add(std::make_shared<ChessRules>()); }
+void Register(Registry& registry) {
+  for (const int version : {1, 2}) registry.Add(std::make_shared<ChessRules>(version));
+}
 
 }  // namespace scoresheet::chess

@@ -7,7 +7,8 @@
 
 namespace scoresheet::chess {
 
-const Ruleset& Rules();
+// Version 2 adds auras, layers, custom modifiers and clocks.
+const Ruleset& Rules(int version = 1);
 
 void Register(Registry& registry);
 

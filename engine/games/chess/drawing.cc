@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "engine/games/chess/clock.h"
 #include "engine/games/chess/grants.h"
 #include "engine/games/chess/messages.h"
 #include "engine/games/chess/text.h"
@@ -10,7 +11,8 @@ namespace {
 std::string Standing(const v1::State& state) {
   const Color to_move = FromProto(state.to_move());
   std::string line = state.last_move().empty() ? "" : fmt::format("After {}: ", state.last_move());
-  if (state.ending() == "checkmate" || state.ending() == "king captured") {
+  if (state.ending() == "checkmate" || state.ending() == "king captured" ||
+      state.ending() == kTimeout) {
     return line + fmt::format("{} wins, {}", SideName(Opponent(to_move)), state.ending());
   }
   if (!state.ending().empty()) return line + "Drawn by " + state.ending();
@@ -41,6 +43,11 @@ std::string DrawBoard(const v1::State& state) {
     if (piece.modifiers().empty() && piece.hp_milli() == piece.max_hp_milli()) continue;
     cells[*square][1] = '*';
     legend += Legend(piece);
+  }
+
+  if (state.has_time_left()) {
+    legend += fmt::format("Clocks: White {} s, Black {} s\n", Decimal(state.time_left().white_ms()),
+                          Decimal(state.time_left().black_ms()));
   }
 
   constexpr std::string_view kEdge = "  +-------------------------+\n";

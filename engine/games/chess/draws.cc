@@ -19,7 +19,7 @@ bool MaterialIsInsufficient(const Position& position) {
     return false;
   const Bitboard bishops = position.pieces(kBishop);
   if (!HasSeveral(bishops | position.pieces(kKnight))) return true;
-  if (position.pieces(kKnight) != 0) return false;
+  if (position.pieces(kKnight) != 0 || position.modifiers().lends_steps()) return false;
   for (const Square bishop : Squares(bishops)) {
     constexpr uint8_t kStraightSteps = 0b1111;  // Which change a bishop's colour.
     if ((position.TraitsAt(bishop).directions & kStraightSteps) != 0) return false;

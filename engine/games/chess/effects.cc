@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <vector>
 
 #include "engine/games/chess/fen.h"
 #include "engine/games/chess/moves.h"
@@ -15,19 +16,39 @@ constexpr char kDamage[] = "damage";
 constexpr char kPromoted[] = "promoted";
 constexpr char kRoll[] = "roll";
 
+Effect EffectOn(const Identity& piece, Square square, std::string_view kind,
+                std::string_view source, int64_t value, std::initializer_list<Detail> details) {
+  Effect effect{.kind = std::string(kind),
+                .source = std::string(source),
+                .target = SquareName(piece.id),
+                .value = value,
+                .details = {{"seat", Seat{piece.color}},
+                            {"piece", KindName(piece.kind)},
+                            {"square", SquareName(square)}},
+                .audience = Audience::Everyone()};
+  effect.details.insert(effect.details.end(), details);
+  return effect;
+}
+
 // An effect on the piece that stands on `square`.
 Effect EffectOn(const Position& position, Square square, std::string_view kind,
                 std::string_view source, int64_t value,
                 std::initializer_list<Detail> details = {}) {
-  Effect effect{.kind = std::string(kind),
-                .source = std::string(source),
-                .target = SquareName(position.IdAt(square)),
-                .value = value,
-                .details = {{"seat", Seat{position.ColorAt(square)}},
-                            {"piece", KindName(position.KindAt(square))},
-                            {"square", SquareName(square)}},
-                .audience = Audience::Everyone()};
-  effect.details.insert(effect.details.end(), details);
+  return EffectOn(position.IdentityAt(square), square, kind, source, value, details);
+}
+
+// An aura gets the credit for what a piece could not have done with these.
+Traits TraitsWithoutAuras(const Position& position, Square square) {
+  if (!position.modifiers().lends()) return position.TraitsAt(square);
+  std::vector<Loan> loans = position.LoansTo(square);
+  std::erase_if(loans, [](const Loan& loan) { return loan.custom == nullptr; });
+  return position.modifiers().Combine(position.IdentityAt(square), loans);
+}
+
+// Moves the credit for a modifier's effect to the aura that lent it.
+Effect ByAura(Effect effect) {
+  effect.details.emplace_back("modifier", effect.source);
+  effect.source = kAura;
   return effect;
 }
 
@@ -35,15 +56,19 @@ Effect EffectOn(const Position& position, Square square, std::string_view kind,
 void EmitEnabler(const Position& position, Move move, Context& context) {
   const Square from = move.from();
   const Square to = move.to();
-  const auto emit = [&](Modifier modifier, int64_t value) {
+  const Traits own = TraitsWithoutAuras(position, from);
+  const auto emit = [&](Modifier modifier, int64_t value, bool by_aura = false) {
     context.Emit([&] {
-      return EffectOn(position, from, effect_kind::kRelic, NameOf(modifier), value,
-                      {{"to", SquareName(to)}});
+      const Effect effect = EffectOn(position, from, effect_kind::kRelic, NameOf(modifier), value,
+                                     {{"to", SquareName(to)}});
+      return by_aura ? ByAura(effect) : effect;
     });
   };
   const int beyond_base = Distance(from, to) - position.modifiers().base_range();
-  if (beyond_base > 0) emit(Modifier::kRangeBonus, beyond_base);
-  if (!Has(ReachWithoutSteps(position, from), to)) emit(Modifier::kDirections, 1);
+  if (beyond_base > 0) emit(Modifier::kRangeBonus, beyond_base, Distance(from, to) > own.range);
+  if (!Has(ReachWithoutSteps(position, from), to)) {
+    emit(Modifier::kDirections, 1, !Has(ExtraSteps(own, position.to_move(), from), to));
+  }
   if (Has(position.pieces(position.to_move()), to)) emit(Modifier::kCaptureFlags, 1);
 }
 
@@ -61,10 +86,14 @@ void EmitAttack(const Position& position, Square from, Square victim, Context& c
   const std::string_view attacker = KindName(position.KindAt(from));
   const auto attacker_id = [&] { return Detail("attacker", SquareName(position.IdAt(from))); };
   if (damage < kHpMilli) {
-    context.Emit([&] {
-      return EffectOn(position, victim, effect_kind::kRelic, NameOf(Modifier::kResistance),
-                      kHpMilli - damage, {{"damage_milli", damage}});
-    });
+    const int32_t without_auras = TraitsWithoutAuras(position, victim).damage_milli;
+    const auto spares = [&](int32_t milli) {
+      return EffectOn(position, victim, effect_kind::kRelic, NameOf(Modifier::kResistance), milli,
+                      {{"damage_milli", damage}});
+    };
+    if (without_auras < kHpMilli) context.Emit([&] { return spares(kHpMilli - without_auras); });
+    if (damage < without_auras)
+      context.Emit([&] { return ByAura(spares(without_auras - damage)); });
   }
   if (hp_left <= 0) {
     context.Emit(
@@ -75,10 +104,16 @@ void EmitAttack(const Position& position, Square from, Square victim, Context& c
     return EffectOn(position, victim, kDamage, attacker, damage,
                     {attacker_id(), {"hp_milli", hp_left}});
   });
-  const std::string_view saviour =
-      Saviour(position.modifiers(), position.KindAt(victim), position.WoundsAt(victim) + damage);
-  if (damage > 0 && !saviour.empty()) {
-    context.Emit([&] { return EffectOn(position, victim, effect_kind::kRelic, saviour, hp_left); });
+  if (damage == 0) return;
+  const int32_t wounds = position.WoundsAt(victim) + damage;
+  const auto saves = [&](std::string_view source) {
+    return EffectOn(position, victim, effect_kind::kRelic, source, hp_left);
+  };
+  const std::string_view saviour = Saviour(position.modifiers(), position.KindAt(victim), wounds);
+  if (wounds >= TraitsWithoutAuras(position, victim).max_hp_milli) {
+    context.Emit([&] { return ByAura(saves(NameOf(Modifier::kHpBonus))); });
+  } else if (!saviour.empty()) {
+    context.Emit([&] { return saves(saviour); });
   }
 }
 
@@ -96,20 +131,38 @@ void EmitPromotion(const Position& position, Move move, Context& context) {
 
 // For each modifier, how many of its values cover the side's pieces; and 1 for each preset.
 std::map<std::string_view, int> Holdings(const Modifiers& modifiers, Color side, Bitboard ids) {
-  std::map<std::string_view, int> stacks = {{kPieceHp, modifiers.piece_hp()},
-                                            {kShortRange, modifiers.short_range()},
-                                            {kFirstBlood, modifiers.first_blood()}};
-  for (const std::string_view name : kModifierNames) stacks[name] = 0;
+  std::map<std::string_view, int> stacks = {{kPieceHp, modifiers.piece_hp().has_value()},
+                                            {kShortRange, modifiers.short_range().has_value()},
+                                            {kFirstBlood, modifiers.first_blood().has_value()}};
   for (const Grant& grant : modifiers.grants()) {
     const Identity& subject = grant.entry.subject;
     if (grant.entry.per_instance ? Has(ids, subject.id) : subject.color == side) {
-      ++stacks[NameOf(grant.modifier)];
+      const bool custom = grant.modifier == Modifier::kCustom;
+      const std::string_view name = custom ? grant.custom : NameOf(grant.modifier);
+      ++stacks[grant.aura ? kAura : name];
     }
   }
   return stacks;
 }
 
+std::string DescribeFiring(const Effect& effect, const std::string& piece) {
+  const std::string owner = fmt::format("The {} of {}", effect.source, piece);
+  const std::string_view does = effect.Text("does");
+  if (effect.kind == effect_kind::kRelicBlocked) return owner + " is on cooldown.";
+  if (does == "grant") {
+    return fmt::format("{} gives the piece on {} its grant for {} turns.", owner, effect.Text("to"),
+                       effect.value);
+  }
+  return fmt::format("{} {}s the piece on {} by {} HP.", owner, does, effect.Text("to"),
+                     Decimal(effect.value));
+}
+
 std::string DescribeModifier(const Effect& effect, const std::string& piece) {
+  if (effect.source == kAura) {
+    Effect lent = effect;
+    lent.source = effect.Text("modifier");
+    return DescribeModifier(lent, piece) + " An aura lends it.";
+  }
   const std::string_view source = effect.source;
   if (source == NameOf(Modifier::kRangeBonus)) {
     return fmt::format("Its range bonus lets {} reach {}, {} beyond the base range.", piece,
@@ -145,13 +198,29 @@ void EmitMoveEffects(const Position& position, Move move, Context& context) {
   if (position.IsPawnToLastRank(move.from(), move.to())) EmitPromotion(position, move, context);
 }
 
+Effect FiringEffect(const Position& position, const Firing& firing) {
+  const Custom& custom = *firing.custom;
+  if (firing.to == kNoSquare) {
+    return EffectOn(firing.owner, firing.from, effect_kind::kRelicBlocked, custom.name, 0,
+                    {{"reason", "cooldown"}});
+  }
+  const char* change = custom.heal_milli > 0 ? "heal" : "damage";
+  return EffectOn(firing.owner, firing.from, effect_kind::kRelic, custom.name, firing.value,
+                  {{"does", custom.grants.empty() ? change : "grant"},
+                   {"to", SquareName(firing.to)},
+                   {"recipient", SquareName(position.IdAt(firing.to))},
+                   {"hp_milli", position.HpAt(firing.to)}});
+}
+
 void EmitHoldings(const Modifiers& before, const Modifiers& after,
                   const std::array<Bitboard, 2>& ids, uint32_t stage, Context& context) {
   if (before.plain() && after.plain()) return;
   for (const Color side : kColors) {
-    const std::map<std::string_view, int> held = Holdings(before, side, ids[side]);
-    for (const auto& holding : Holdings(after, side, ids[side])) {
-      const int change = holding.second - held.at(holding.first);
+    std::map<std::string_view, int> held = Holdings(before, side, ids[side]);
+    std::map<std::string_view, int> holdings = Holdings(after, side, ids[side]);
+    for (const auto& holding : held) holdings.try_emplace(holding.first, 0);
+    for (const auto& holding : holdings) {
+      const int change = holding.second - held[holding.first];
       if (change == 0) continue;
       context.Emit([&] {
         return HoldingEffect(change > 0 ? effect_kind::kGained : effect_kind::kLost, holding.first,
@@ -174,6 +243,9 @@ std::string DescribeEffect(const Effect& effect) {
   const Color side = effect.Number("seat") == 0 ? kWhite : kBlack;
   const std::string piece =
       fmt::format("the {} {} on {}", ColorName(side), effect.Text("piece"), effect.Text("square"));
+  if (effect.kind == effect_kind::kRelicBlocked || !effect.Text("does").empty()) {
+    return DescribeFiring(effect, piece);
+  }
   if (effect.kind == effect_kind::kRelic) return DescribeModifier(effect, piece);
   if (effect.kind == kCapture) return fmt::format("A {} captures {}.", effect.source, piece);
   if (effect.kind == kDamage) {

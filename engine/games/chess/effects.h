@@ -14,6 +14,9 @@ namespace scoresheet::chess {
 // What a legal move is about to do.
 void EmitMoveEffects(const Position& position, Move move, Context& context);
 
+// What a custom modifier did, in the move that led to `position`.
+Effect FiringEffect(const Position& position, const Firing& firing);
+
 // The modifiers and presets that each seat gains or loses between two profiles. `ids` holds each
 // side's starting squares.
 void EmitHoldings(const Modifiers& before, const Modifiers& after,

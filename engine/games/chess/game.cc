@@ -23,7 +23,13 @@ v1::Piece PieceAt(const Position& position, Square square) {
   piece.set_max_hp_milli(position.TraitsAt(square).max_hp_milli);
   piece.set_damage_per_attack_milli(position.TraitsAt(square).damage_milli);
   for (const Grant& grant : position.modifiers().grants()) {
-    if (grant.entry.Covers(identity)) piece.add_modifiers(grant.Phrase());
+    if (grant.entry.Covers(identity)) piece.add_modifiers(grant.OwnersPhrase());
+  }
+  for (const Loan& loan : position.LoansTo(square)) {
+    piece.add_modifiers(fmt::format("{} ({})", loan.grant->Phrase(), LoanSource(position, loan)));
+  }
+  if (const int radius = position.TraitsAt(square).aura_radius; radius > 0) {
+    piece.set_aura_radius(radius);
   }
   return piece;
 }
@@ -31,11 +37,12 @@ v1::Piece PieceAt(const Position& position, Square square) {
 }  // namespace
 
 ChessGame::ChessGame(const Position& start, std::shared_ptr<const Modifiers> modifiers,
-                     Context& context)
+                     std::optional<Clock> clock, Context& context)
     : modifiers_(std::move(modifiers)),
       ids_{start.pieces(kWhite), start.pieces(kBlack)},
       position_(start),
-      history_(start) {
+      history_(start),
+      clock_(clock) {
   EmitHoldings(*Modifiers::None(), *modifiers_, ids_, /*stage=*/0, context);
 }
 
@@ -85,17 +92,26 @@ absl::Status ChessGame::ClaimDraw() {
 }
 
 void ChessGame::Play(Move move, Context& context) {
+  if (clock_) clock_->Press(position_.to_move(), context);
   EmitMoveEffects(position_, move, context);
-  position_.Play(move);
+  std::vector<Firing> firings;
+  position_.Play(move, &firings);
+  for (const Firing& firing : firings) {
+    context.Emit([&] { return FiringEffect(position_, firing); });
+  }
   last_move_ = move;
-  // With extra steps, even a pawn's move can be undone.
-  if (position_.situation().quiet_half_moves == 0 && !modifiers_->has_extra_steps())
-    history_.Clear();
+  if (position_.situation().quiet_half_moves == 0 && !modifiers_->reversible()) history_.Clear();
   history_.Add(position_);
+}
+
+absl::Status ChessGame::OnTimer(std::string_view /*name*/, Context& /*context*/) {
+  if (clock_) clock_->RunOut(position_.to_move());
+  return absl::OkStatus();
 }
 
 absl::Status ChessGame::Swap(const Message& profile, Context& context) {
   if (draw_claimed_ || KingCaptured()) return Illegal("the match ended with that action");
+  if (OutOfTime()) return Illegal("the match ended on time");
   std::shared_ptr<const Modifiers> modifiers = Modifiers::From(As<v1::Profile>(profile));
   Position next = position_;
   next.SetModifiers(*modifiers);
@@ -112,6 +128,11 @@ absl::Status ChessGame::Swap(const Message& profile, Context& context) {
 std::optional<GameResult> ChessGame::Result() const {
   if (draw_claimed_) return GameResult{{}, std::string(DrawGround(position_, history_))};
   if (KingCaptured()) return GameResult{{Opponent(position_.to_move())}, "king captured"};
+  if (OutOfTime()) {
+    const Color other = Opponent(position_.to_move());
+    if (HasSeveral(position_.pieces(other))) return GameResult{{other}, std::string(kTimeout)};
+    return GameResult{{}, "timeout against a lone king"};
+  }
   if (HasLegalMove(position_)) return std::nullopt;
   if (!position_.in_check()) return GameResult{{}, "stalemate"};
   return GameResult{{Opponent(position_.to_move())}, "checkmate"};
@@ -128,6 +149,7 @@ void ChessGame::Load(ByteReader& in, const Message& profile) {
   position_.SetModifiers(*modifiers_);
   uint16_t last_move = 0;
   in(last_move, draw_claimed_);
+  if (clock_) in(*clock_);
   last_move_ = Move::FromBits(last_move);
   if (last_move != 0 && !last_move_.well_formed()) in.Fail();
   history_.Load(in);
@@ -142,6 +164,7 @@ void ChessGame::Load(ByteReader& in, const Message& profile) {
 void ChessGame::Standing(ByteWriter& out) const {
   position_.Save(out);
   out(last_move_.bits(), draw_claimed_);
+  if (clock_) out(*clock_);
 }
 
 absl::StatusOr<MessagePtr> ChessGame::View(Viewer /*viewer*/) const {
@@ -158,6 +181,12 @@ absl::StatusOr<MessagePtr> ChessGame::View(Viewer /*viewer*/) const {
     state->set_claimable_draw(std::string(DrawGround(position_, history_)));
   }
   if (last_move_ != Move()) state->set_last_move(ToUci(last_move_));
+  if (clock_) {
+    v1::TimeLeft& left = *state->mutable_time_left();
+    left.set_white_ms(clock_->left_ms(kWhite));
+    left.set_black_ms(clock_->left_ms(kBlack));
+    left.set_started(clock_->started());
+  }
   return state;
 }
 

@@ -2,21 +2,25 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 
 #include "engine/core/ruleset.h"
+#include "engine/games/chess/clock.h"
 #include "engine/games/chess/draws.h"
 #include "engine/games/chess/position.h"
 
 namespace scoresheet::chess {
 
-// One match: a position, the modifiers in force, and what it takes to judge a claim.
+// One match: a position, the modifiers in force, any clock, and what it takes to judge a claim.
 class ChessGame final : public Game {
  public:
   // `start` must already play under `modifiers`.
-  ChessGame(const Position& start, std::shared_ptr<const Modifiers> modifiers, Context& context);
+  ChessGame(const Position& start, std::shared_ptr<const Modifiers> modifiers,
+            std::optional<Clock> clock, Context& context);
 
   absl::StatusOr<std::string> Resolve(Seat seat, const Message& action) const override;
   absl::Status Apply(Seat seat, std::string_view action, Context& context) override;
+  absl::Status OnTimer(std::string_view name, Context& context) override;
   absl::Status Swap(const Message& profile, Context& context) override;
   std::optional<GameResult> Result() const override;
 
@@ -33,6 +37,7 @@ class ChessGame final : public Game {
 
  private:
   bool KingCaptured() const { return position_.pieces(position_.to_move(), kKing) == 0; }
+  bool OutOfTime() const { return clock_ && clock_->left_ms(position_.to_move()) == 0; }
   absl::Status CheckTurn(Seat seat) const;
   absl::Status ClaimDraw();
   void Play(Move move, Context& context);
@@ -41,6 +46,7 @@ class ChessGame final : public Game {
   std::array<Bitboard, 2> ids_;  // Each side's starting squares.
   Position position_;
   History history_;
+  std::optional<Clock> clock_;
   Move last_move_;
   bool draw_claimed_ = false;
 };

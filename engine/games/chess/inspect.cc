@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "engine/core/status.h"
 #include "engine/games/chess/text.h"
@@ -34,22 +36,31 @@ void AddSource(Attribute& attribute, std::string_view source, std::string_view v
   contribution.set_value(std::string(value));
 }
 
-std::string PresetSource(std::string_view preset) { return fmt::format("preset {}", preset); }
+std::string PresetSource(std::string_view preset, const std::optional<Layer>& layer) {
+  return layer ? fmt::format("preset {}{}", preset, layer->suffix) : std::string(kDefaultSource);
+}
+
+std::string MoreTurns(int turns) {
+  return fmt::format("{} more turn{}", turns, turns == 1 ? "" : "s");
+}
 
 // The values come from the traits that play uses, so the two cannot disagree.
 class Breakdown {
  public:
   Breakdown(const Position& position, Square square)
-      : modifiers_(position.modifiers()),
+      : position_(position),
+        square_(square),
+        modifiers_(position.modifiers()),
         piece_(position.IdentityAt(square)),
-        traits_(modifiers_.Of(piece_)) {}
+        traits_(position.TraitsAt(square)) {}
 
   Attribute MaxHp() const {
     Attribute max_hp = FromEntries("max_hp", Modifier::kHpBonus, "add");
     if (modifiers_.first_blood() && piece_.kind == kKing) {
-      AddSource(max_hp, PresetSource(kFirstBlood), fmt::format("{:+}", kFirstBloodKingBonus));
+      AddSource(max_hp, PresetSource(kFirstBlood, modifiers_.first_blood()),
+                fmt::format("{:+}", kFirstBloodKingBonus));
     }
-    AddSource(max_hp, modifiers_.piece_hp() ? PresetSource(kPieceHp) : kDefaultSource,
+    AddSource(max_hp, PresetSource(kPieceHp, modifiers_.piece_hp()),
               std::to_string(modifiers_.base_hp()));
     max_hp.set_value(Decimal(traits_.max_hp_milli));
     return max_hp;
@@ -57,25 +68,43 @@ class Breakdown {
 
   Attribute Range() const {
     Attribute range = FromEntries("range", Modifier::kRangeBonus, "add");
-    AddSource(range, modifiers_.short_range() ? PresetSource(kShortRange) : kDefaultSource,
+    AddSource(range, PresetSource(kShortRange, modifiers_.short_range()),
               std::to_string(modifiers_.base_range()));
     range.set_value(Slides(piece_.kind) ? std::to_string(traits_.range) : "does not slide");
     return range;
   }
 
   Attribute Union(Modifier modifier) const {
-    Attribute attribute = FromEntries(NameOf(modifier), modifier, "union");
-    std::vector<std::string> members;
-    for (const auto& source : attribute.sources()) {
-      if (std::ranges::count(members, source.value()) == 0) members.push_back(source.value());
+    return Unite(FromEntries(NameOf(modifier), modifier, "union"));
+  }
+
+  Attribute Auras() const {
+    Attribute auras;
+    auras.set_name(std::string(kAura));
+    auras.set_combination("union");
+    for (const Grant* grant : modifiers_.AurasOf(piece_)) {
+      AddSource(auras, grant->entry.Name(), grant->OwnersPhrase());
     }
-    attribute.set_value(members.empty() ? "none" : fmt::format("{}", fmt::join(members, ", ")));
-    AddSource(attribute, kDefaultSource, "none");
-    return attribute;
+    return Unite(std::move(auras));
+  }
+
+  Attribute Customs() const {
+    Attribute customs = Union(Modifier::kCustom);
+    for (const Custom& custom : modifiers_.customs()) {
+      if (const int turns = position_.CooldownAt(square_, custom); turns > 0) {
+        AddSource(customs, "cooldown of " + custom.name, MoreTurns(turns));
+      }
+    }
+    return customs;
   }
 
   Attribute Promotion() const {
-    Attribute promotion = FromEntries("promotion", Modifier::kPromotion, "per-instance wins");
+    const bool layered = std::ranges::any_of(modifiers_.grants(), [](const Grant& grant) {
+      return grant.modifier == Modifier::kPromotion && grant.entry.layer.index >= 0;
+    });
+    Attribute promotion =
+        FromEntries("promotion", Modifier::kPromotion,
+                    layered ? "later layer wins, then per-instance" : "per-instance wins");
     AddSource(promotion, kDefaultSource, "player's choice");
     promotion.set_value(piece_.kind == kPawn ? promotion.sources(0).value() : "not a pawn");
     return promotion;
@@ -89,18 +118,34 @@ class Breakdown {
   }
 
  private:
+  static Attribute Unite(Attribute attribute) {
+    std::vector<std::string> members;
+    for (const auto& source : attribute.sources()) {
+      if (std::ranges::count(members, source.value()) == 0) members.push_back(source.value());
+    }
+    attribute.set_value(members.empty() ? "none" : fmt::format("{}", fmt::join(members, ", ")));
+    AddSource(attribute, kDefaultSource, "none");
+    return attribute;
+  }
+
   Attribute FromEntries(std::string_view name, Modifier modifier,
                         std::string_view combination) const {
     Attribute attribute;
     attribute.set_name(std::string(name));
     attribute.set_combination(std::string(combination));
     for (const Grant& grant : modifiers_.grants()) {
-      if (grant.modifier != modifier || !grant.entry.Covers(piece_)) continue;
+      if (grant.modifier != modifier || !grant.AppliesTo(piece_)) continue;
       AddSource(attribute, grant.entry.Name(), grant.Value());
+    }
+    for (const Loan& loan : position_.LoansTo(square_)) {
+      if (loan.grant->modifier != modifier) continue;
+      AddSource(attribute, LoanSource(position_, loan), loan.grant->Value());
     }
     return attribute;
   }
 
+  const Position& position_;
+  Square square_;
   const Modifiers& modifiers_;
   Identity piece_;
   const Traits& traits_;
@@ -108,16 +153,29 @@ class Breakdown {
 
 }  // namespace
 
+std::string LoanSource(const Position& position, const Loan& loan) {
+  if (loan.custom != nullptr) {
+    return fmt::format("{}{}, {}", loan.custom->name, loan.custom->layer.suffix,
+                       MoreTurns(loan.turns_left));
+  }
+  return fmt::format("aura of the {} {} on {}{}", ColorName(position.ColorAt(loan.giver)),
+                     KindName(position.KindAt(loan.giver)), SquareName(loan.giver),
+                     loan.grant->entry.layer.suffix);
+}
+
 absl::StatusOr<std::vector<Attribute>> InspectPiece(const Position& position,
                                                     std::string_view subject) {
   ASSIGN_OR_RETURN(const Square square, FindPiece(position, subject));
   const Breakdown piece(position, square);
-  return std::vector{piece.MaxHp(),
-                     piece.Range(),
-                     piece.Union(Modifier::kDirections),
-                     piece.Union(Modifier::kCaptureFlags),
-                     piece.Promotion(),
-                     piece.Resistance()};
+  std::vector attributes = {piece.MaxHp(),
+                            piece.Range(),
+                            piece.Union(Modifier::kDirections),
+                            piece.Union(Modifier::kCaptureFlags),
+                            piece.Promotion(),
+                            piece.Resistance()};
+  if (position.TraitsAt(square).aura_radius > 0) attributes.push_back(piece.Auras());
+  if (position.TraitsAt(square).customs != 0) attributes.push_back(piece.Customs());
+  return attributes;
 }
 
 }  // namespace scoresheet::chess

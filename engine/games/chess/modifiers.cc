@@ -1,24 +1,21 @@
 #include "engine/games/chess/modifiers.h"
 
 #include <algorithm>
+#include <iterator>
 
+#include "engine/core/bytes.h"
+#include "engine/core/hash.h"
 #include "scoresheet/chess/v1/chess.pb.h"
 
 namespace scoresheet::chess {
 namespace {
 
-bool HasPreset(const v1::Profile& profile, std::string_view preset) {
-  const auto& presets = profile.presets();
-  return std::find(presets.begin(), presets.end(), preset) != presets.end();
-}
-
 // An attack times each share let through, rounded down once. The exact product of a dozen shares
 // outgrows any integer type, so it is kept in digits of base 1000.
-int32_t DamageThrough(const std::vector<int32_t>& resistances) {
+int32_t ExactDamageThrough(const std::vector<int32_t>& resistances) {
   std::vector<int32_t> fraction;  // The least significant digit first.
   int32_t whole = kHpMilli;
   for (const int32_t resistance : resistances) {
-    if (resistance == kFullResistance) return 0;
     fraction.push_back(whole);
     whole = 0;
     for (int32_t& digit : fraction) {
@@ -27,7 +24,21 @@ int32_t DamageThrough(const std::vector<int32_t>& resistances) {
       whole = product / kFullResistance;
     }
   }
-  return std::max(whole, 1);
+  return whole;
+}
+
+// The exact product takes quadratic time, and auras may bring hundreds of shares. An estimate that
+// falls short by less than a unit for each nearly always settles it.
+int32_t DamageThrough(const std::vector<int32_t>& resistances) {
+  constexpr int64_t kUnits = 1'000'000'000'000;  // In a thousandth.
+  int64_t estimate = kHpMilli * kUnits;
+  for (const int32_t resistance : resistances) {
+    if (resistance == kFullResistance) return 0;
+    estimate = estimate * (kFullResistance - resistance) / kFullResistance;
+  }
+  const bool settled = estimate % kUnits + std::ssize(resistances) < kUnits;
+  return std::max(
+      settled ? static_cast<int32_t>(estimate / kUnits) : ExactDamageThrough(resistances), 1);
 }
 
 Kind PromotedKind(int32_t promotion) {
@@ -49,7 +60,8 @@ Bitboard ExtraSteps(const Traits& traits, Color owner, Square from) {
 }
 
 std::shared_ptr<const Modifiers> Modifiers::From(const v1::Profile& profile) {
-  if (profile.presets().empty() && profile.per_type().empty() && profile.per_instance().empty()) {
+  if (profile.presets().empty() && profile.per_type().empty() && profile.per_instance().empty() &&
+      profile.layers().empty() && profile.custom().empty()) {
     return None();
   }
   return std::shared_ptr<const Modifiers>(new Modifiers(profile));
@@ -62,14 +74,23 @@ const std::shared_ptr<const Modifiers>& Modifiers::None() {
 
 Modifiers::Modifiers(const v1::Profile& profile)
     : grants_(ReadGrants(profile)),
-      piece_hp_(HasPreset(profile, kPieceHp)),
-      short_range_(HasPreset(profile, kShortRange)),
-      first_blood_(HasPreset(profile, kFirstBlood)),
+      customs_(ReadCustoms(profile)),
+      piece_hp_(FindPreset(profile, kPieceHp)),
+      short_range_(FindPreset(profile, kShortRange)),
+      first_blood_(FindPreset(profile, kFirstBlood)),
       traits_(kSquares * kColors.size() * kKinds.size()) {
   Bitboard singled_out = 0;
   for (const Grant& grant : grants_) {
     if (grant.entry.subject.id != kNoSquare) singled_out |= Bit(grant.entry.subject.id);
-    has_extra_steps_ |= grant.modifier == Modifier::kDirections;
+    reversible_ |= grant.modifier == Modifier::kDirections;
+    if (!grant.aura) continue;
+    auras_.resize(traits_.size());
+    lends_range_ |= grant.modifier == Modifier::kRangeBonus;
+    lends_steps_ |= grant.modifier == Modifier::kDirections;
+  }
+  for (const Custom& custom : customs_) {
+    lends_steps_ |= std::ranges::count(custom.grants, Modifier::kDirections, &Grant::modifier) > 0;
+    reversible_ |= lends_steps_ || custom.heal_milli > 0;
   }
   for (const Color color : kColors) {
     for (const Kind kind : kKinds) {
@@ -77,18 +98,40 @@ Modifiers::Modifiers(const v1::Profile& profile)
       for (Square id = 0; id < kSquares; ++id) {
         const Identity piece{id, color, kind};
         traits_[IndexOf(piece)] = Has(singled_out, id) ? Combine(piece) : of_type;
+        if (Of(piece).aura_radius == 0) continue;
+        for (const Grant& grant : grants_) {
+          if (grant.aura && grant.entry.Covers(piece)) auras_[IndexOf(piece)].push_back(&grant);
+        }
       }
     }
   }
 }
 
-Traits Modifiers::Combine(const Identity& piece) const {
+const Custom* Modifiers::FindCustom(uint64_t key) const {
+  const auto found = std::ranges::find(customs_, key, &Custom::key);
+  return found == customs_.end() ? nullptr : &*found;
+}
+
+// The hashes are summed, so that the order of the entries makes no difference to a repetition.
+void Modifiers::AddAbility(const Grant& grant, Traits& traits) const {
+  if (grant.aura) {
+    const auto& [radius, allies, enemies] = *grant.aura;
+    traits.aura_radius = std::max(traits.aura_radius, static_cast<uint8_t>(radius));
+    traits.abilities += Xxh3(Encode(radius, allies, enemies, grant.modifier, grant.value));
+    return;
+  }
+  const auto custom = std::ranges::find(customs_, grant.custom, &Custom::name);
+  const auto bit = static_cast<uint16_t>(1U << (custom - customs_.begin()));
+  if ((traits.customs & bit) == 0) traits.abilities += custom->hash;
+  traits.customs |= bit;
+}
+
+Traits Modifiers::Combine(const Identity& piece, std::span<const Loan> loans) const {
   Traits traits;
   int hp = PresetHp(piece.kind);
   int range = base_range();
   std::vector<int32_t> resistances;
-  for (const Grant& grant : grants_) {
-    if (!grant.entry.Covers(piece)) continue;
+  const auto add = [&](const Grant& grant) {
     switch (grant.modifier) {
       case Modifier::kHpBonus:
         hp += grant.value;
@@ -104,7 +147,7 @@ Traits Modifiers::Combine(const Identity& piece) const {
         traits.uncapturable |= grant.value == v1::CAPTURE_FLAG_CANNOT_BE_CAPTURED;
         break;
       case Modifier::kPromotion:
-        // The per-instance grant comes first, and wins.
+        // The grant that comes first wins.
         if (piece.kind == kPawn && traits.promotion == kNoKind) {
           traits.promotion = PromotedKind(grant.value);
         }
@@ -112,8 +155,16 @@ Traits Modifiers::Combine(const Identity& piece) const {
       case Modifier::kResistance:
         resistances.push_back(grant.value);
         break;
+      case Modifier::kCustom:
+        AddAbility(grant, traits);
+        break;
     }
+  };
+  for (const Grant& grant : grants_) {
+    if (grant.AppliesTo(piece)) add(grant);
+    if (grant.aura && grant.entry.Covers(piece)) AddAbility(grant, traits);
   }
+  for (const Loan& loan : loans) add(*loan.grant);
   traits.max_hp_milli = std::max(hp, 1) * kHpMilli;
   traits.damage_milli = DamageThrough(resistances);
   if (Slides(piece.kind)) traits.range = static_cast<uint8_t>(std::min(range, kFullRange));

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "engine/games/chess/bitboard.h"
@@ -33,6 +35,11 @@ struct Traits {
   bool captures_own = false;
   bool uncapturable = false;
 
+  // These came with version 2, and so are not among `Fields`.
+  uint8_t aura_radius = 0;  // Of its widest aura.
+  uint16_t customs = 0;     // A bit for each of Modifiers::customs.
+  uint64_t abilities = 0;   // A hash of its auras and custom modifiers, or 0 for none.
+
   bool operator==(const Traits&) const = default;
 
   static void Fields(auto& self, auto& visit) {
@@ -44,7 +51,15 @@ struct Traits {
 // Where a piece's extra steps lead, on an empty board.
 Bitboard ExtraSteps(const Traits& traits, Color owner, Square from);
 
-// Immutable. Every piece's traits are worked out in advance, so that a move only looks them up.
+// A value that a piece has for now: from the aura of the piece on `giver`, or from `custom`.
+struct Loan {
+  const Grant* grant = nullptr;
+  Square giver = kNoSquare;
+  const Custom* custom = nullptr;
+  int turns_left = 0;
+};
+
+// Immutable. Every piece's own traits are worked out in advance, so that a move only looks them up.
 class Modifiers {
  public:
   // `profile` must have no errors.
@@ -53,14 +68,36 @@ class Modifiers {
   // Those of plain chess.
   static const std::shared_ptr<const Modifiers>& None();
 
+  Modifiers(const Modifiers&) = delete;
+  Modifiers& operator=(const Modifiers&) = delete;
+
   const Traits& Of(const Identity& piece) const { return traits_[IndexOf(piece)]; }
+  Traits Combine(const Identity& piece, std::span<const Loan> loans = {}) const;
+
+  // The values of a piece's auras. It must have an `aura_radius`.
+  const std::vector<const Grant*>& AurasOf(const Identity& piece) const {
+    return auras_[IndexOf(piece)];
+  }
 
   const std::vector<Grant>& grants() const { return grants_; }
-  bool plain() const { return grants_.empty() && !piece_hp_ && !short_range_ && !first_blood_; }
-  bool piece_hp() const { return piece_hp_; }
-  bool short_range() const { return short_range_; }
-  bool first_blood() const { return first_blood_; }
-  bool has_extra_steps() const { return has_extra_steps_; }
+  const std::vector<Custom>& customs() const { return customs_; }
+  const Custom* FindCustom(uint64_t key) const;
+
+  // Each preset's layer, if it is in force.
+  const std::optional<Layer>& piece_hp() const { return piece_hp_; }
+  const std::optional<Layer>& short_range() const { return short_range_; }
+  const std::optional<Layer>& first_blood() const { return first_blood_; }
+
+  bool plain() const {
+    return grants_.empty() && customs_.empty() && !piece_hp_ && !short_range_ && !first_blood_;
+  }
+  // Whether a piece's traits depend on where the others stand, or on what has happened.
+  bool lends() const { return !auras_.empty() || !customs_.empty(); }
+  bool lends_range() const { return lends_range_; }
+  bool lends_steps() const { return lends_steps_; }
+
+  // Whether a pawn's move or a wound may be undone, by an extra step or by healing.
+  bool reversible() const { return reversible_; }
 
   int base_hp() const { return piece_hp_ ? kPieceHpBase : 1; }
   int base_range() const { return short_range_ ? kShortRangeBase : kFullRange; }
@@ -76,14 +113,18 @@ class Modifiers {
   static size_t IndexOf(const Identity& piece) {
     return (piece.id * kColors.size() + piece.color) * kKinds.size() + piece.kind - kPawn;
   }
-  Traits Combine(const Identity& piece) const;
+  void AddAbility(const Grant& grant, Traits& traits) const;
 
   std::vector<Grant> grants_;
-  bool piece_hp_;
-  bool short_range_;
-  bool first_blood_;
-  bool has_extra_steps_ = false;
+  std::vector<Custom> customs_;
+  std::optional<Layer> piece_hp_;
+  std::optional<Layer> short_range_;
+  std::optional<Layer> first_blood_;
+  bool lends_range_ = false;
+  bool lends_steps_ = false;
+  bool reversible_ = false;
   std::vector<Traits> traits_;
+  std::vector<std::vector<const Grant*>> auras_;  // Empty if no piece has one.
 };
 
 }  // namespace scoresheet::chess

@@ -59,10 +59,22 @@ Bitboard Reach(const Position& position, Square from) {
   return ReachWithoutSteps(position, from) | (steps & ~position.occupied());
 }
 
+bool AurasExposeKing(const Position& position, Move move) {
+  if (!position.modifiers().lends_range()) return false;
+  Position next = position;
+  next.Play(move);
+  return next.InCheck(position.to_move());
+}
+
 bool KeepsKingSafe(const Position& position, Square from, Square to) {
   const Color mover = position.to_move();
   const Bitboard kings = position.pieces(mover, kKing);
   if (kings == 0 || !position.has_check()) return true;
+  if (position.modifiers().lends_range()) {
+    return std::ranges::any_of(PromotionChoices(position, from, to), [&](Kind kind) {
+      return !AurasExposeKing(position, Move(from, to, kind));
+    });
+  }
   const Square king = Lowest(kings);
   const Square victim = position.Victim(from, to);
   if (position.Survives(victim)) return !position.in_check();  // Nothing moves.
@@ -106,7 +118,10 @@ Castling JudgeCastling(const Position& position, Wing wing) {
     }
   }
   // In Chess960 the rook may have been the king's shield.
-  const bool exposed = position.Attackers(Opponent(mover), king_to, others | Bit(rook_to)) != 0;
+  const bool exposed =
+      position.modifiers().lends_range()
+          ? AurasExposeKing(position, CastlingMove(position, wing))
+          : position.Attackers(Opponent(mover), king_to, others | Bit(rook_to)) != 0;
   return exposed ? Castling::kIntoCheck : Castling::kLegal;
 }
 
@@ -128,7 +143,8 @@ bool IsLegal(const Position& position, Move move) {
   }
   const std::span<const Kind> choices = PromotionChoices(position, from, to);
   return std::find(choices.begin(), choices.end(), move.promotion()) != choices.end() &&
-         KeepsKingSafe(position, from, to);
+         KeepsKingSafe(position, from, to) &&
+         (choices.size() == 1 || !AurasExposeKing(position, move));
 }
 
 bool HasLegalMove(const Position& position) {
@@ -163,8 +179,10 @@ std::vector<Move> LegalMoves(const Position& position) {
   for (const Square from : Squares(position.pieces(position.to_move()))) {
     for (const Square to : Squares(Reach(position, from))) {
       if (!KeepsKingSafe(position, from, to)) continue;
-      for (const Kind kind : PromotionChoices(position, from, to))
-        moves.emplace_back(from, to, kind);
+      for (const Kind kind : PromotionChoices(position, from, to)) {
+        const Move move(from, to, kind);
+        if (kind == kNoKind || !AurasExposeKing(position, move)) moves.push_back(move);
+      }
     }
   }
   for (const Wing wing : kWings) {

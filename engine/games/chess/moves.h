@@ -17,8 +17,12 @@ Bitboard Reach(const Position& position, Square from);
 // The same, if the piece had no extra directions.
 Bitboard ReachWithoutSteps(const Position& position, Square from);
 
-// Whether a move within reach leaves the mover's king out of check.
+// Whether a move within reach leaves the mover's king out of check, with any one promotion.
 bool KeepsKingSafe(const Position& position, Square from, Square to);
+
+// Whether range lent by auras leaves the mover in check after a move within reach. What a pawn
+// becomes may decide that.
+bool AurasExposeKing(const Position& position, Move move);
 
 // What `Move::promotion` may be for a move within reach. Most have the one choice, kNoKind.
 std::span<const Kind> PromotionChoices(const Position& position, Square from, Square to);

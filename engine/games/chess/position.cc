@@ -5,9 +5,10 @@
 namespace scoresheet::chess {
 namespace {
 
-// A saved position's flags. Wounds follow only if there are any, so plain chess pays for none.
+// A saved position's flags. What the last two name follows only if there is any.
 constexpr unsigned kBlackToMove = 1;
 constexpr unsigned kHasWounds = 2;
+constexpr unsigned kHasCountdowns = 4;
 
 }  // namespace
 
@@ -22,6 +23,10 @@ void Position::Arrange(const Situation& situation) {
 void Position::SetModifiers(const Modifiers& modifiers) {
   modifiers_ = &modifiers;
   modified_ = !modifiers.plain() || wounded_ != 0;
+  const auto undefined = [&](const Countdown& one) { return !modifiers.FindCustom(one.custom); };
+  std::erase_if(cooldowns_, undefined);
+  std::erase_if(timed_grants_, undefined);
+  UpdateLentTraits();
   in_check_ = InCheck(to_move());
 }
 
@@ -84,7 +89,17 @@ Square Position::EnPassantVictim(Square from) const {
   return TraitsAt(victim).uncapturable ? kNoSquare : victim;
 }
 
-void Position::Play(Move move) {
+void Position::Play(Move move, std::vector<Firing>* firings) {
+  if (lent_traits_.empty()) {
+    MovePieces(move);
+  } else {
+    std::vector<Firing> unread;
+    PlayWithAbilities(move, firings != nullptr ? *firings : unread);
+  }
+  in_check_ = InCheck(to_move());
+}
+
+void Position::MovePieces(Move move) {
   const Color mover = to_move();
   const Square victim = move.castles() ? kNoSquare : Victim(move.from(), move.to());
   situation_.en_passant = kNoSquare;
@@ -98,7 +113,6 @@ void Position::Play(Move move) {
   }
   if (mover == kBlack) ++situation_.move_number;
   situation_.to_move = Opponent(mover);
-  in_check_ = InCheck(to_move());
 }
 
 void Position::Castle(Move move) {
@@ -132,9 +146,14 @@ void Position::Advance(Move move, Square victim) {
 void Position::Wound(Square victim) {
   const int32_t damage = TraitsAt(victim).damage_milli;
   if (damage == 0) return;
-  wounded_ |= Bit(IdAt(victim));
-  wounds_milli_[IdAt(victim)] += damage;
+  AddWounds(victim, damage);
   situation_.quiet_half_moves = 0;
+}
+
+void Position::AddWounds(Square square, int32_t milli) {
+  const Square id = IdAt(square);
+  wounds_milli_[id] += milli;
+  wounded_ = wounds_milli_[id] > 0 ? wounded_ | Bit(id) : wounded_ & ~Bit(id);
 }
 
 void Position::Put(Color color, Kind kind, Square square, Square id) {
@@ -167,6 +186,7 @@ uint64_t Position::ModifiedKey() const {
   ByteWriter out;
   if (!has_check()) out(kFirstBlood);
   for (const Square square : Squares(occupied())) {
+    if (!lent_traits_.empty()) WriteAbilities(square, out);
     if (TraitsAt(square) == Traits() && WoundsAt(square) == 0) continue;
     out(square, TraitsAt(square), WoundsAt(square));
   }
@@ -177,11 +197,17 @@ uint64_t Position::ModifiedKey() const {
 [[gnu::flatten]] void Position::Save(ByteWriter& out) const {
   out(board_, ids_);
   out.Fixed64(situation_.castling_rooks);
-  const unsigned flags =
-      (to_move() == kBlack ? kBlackToMove : 0) | (wounded_ != 0 ? kHasWounds : 0);
+  const bool counts_down = !cooldowns_.empty() || !timed_grants_.empty();
+  const unsigned flags = (to_move() == kBlack ? kBlackToMove : 0) |
+                         (wounded_ != 0 ? kHasWounds : 0) | (counts_down ? kHasCountdowns : 0);
   out(flags, situation_.en_passant, situation_.quiet_half_moves, situation_.move_number);
   if (wounded_ != 0) out(wounded_);
   for (const Square id : Squares(wounded_)) out(wounds_milli_[id]);
+  if (counts_down) SaveCountdowns(out);
+}
+
+[[gnu::noinline]] void Position::SaveCountdowns(ByteWriter& out) const {
+  out(cooldowns_, timed_grants_);
 }
 
 void Position::Load(ByteReader& in) {
@@ -201,6 +227,7 @@ void Position::Load(ByteReader& in) {
   }
   Arrange(situation);
   if ((flags & kHasWounds) != 0) LoadWounds(in);
+  if ((flags & kHasCountdowns) != 0) in(cooldowns_, timed_grants_);
 
   // Whatever made no sense has been left out, and so shows as a difference.
   if (board_ != saved.board_ || ids_ != saved.ids_ ||
@@ -212,7 +239,7 @@ void Position::Load(ByteReader& in) {
 }
 
 void Position::LoadWounds(ByteReader& in) {
-  constexpr int32_t kBeyondAnyHp = 1000 * kHpMilli;
+  constexpr int32_t kBeyondAnyHp = 100'000 * kHpMilli;
   in(wounded_);
   for (const Square id : Squares(wounded_)) {
     in(wounds_milli_[id]);

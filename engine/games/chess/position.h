@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "engine/core/bytes.h"
 #include "engine/games/chess/bitboard.h"
@@ -19,6 +20,24 @@ struct Situation {
   uint32_t move_number = 1;
 };
 
+// A custom modifier's cooldown on a piece, or its grant to one.
+struct Countdown {
+  Square id = kNoSquare;
+  uint64_t custom = 0;  // Its key.
+  int turns = 0;        // How many of the coming turns it covers.
+
+  static void Fields(auto& self, auto& visit) { visit(self.id, self.custom, self.turns); }
+};
+
+// What a piece's custom modifier did to one target.
+struct Firing {
+  const Custom* custom = nullptr;
+  Identity owner;
+  Square from = kNoSquare;  // Where the owner stands or fell.
+  Square to = kNoSquare;    // Where the target stands. None if the cooldown held it back.
+  int32_t value = 0;        // Thousandths healed or dealt, or turns granted.
+};
+
 // The board between two moves. It plays the moves it is given; moves.h says which are legal.
 // Each piece is known by its id, the square it started on, which its modifiers and wounds follow.
 class Position {
@@ -30,7 +49,8 @@ class Position {
   // Leaves out the castling rights and en passant square that the pieces rule out.
   void Arrange(const Situation& situation);
 
-  // Plays on under these, which must outlive the position and its copies.
+  // Plays on under these, which must outlive the position and its copies. Cooldowns and grants end
+  // unless these define a custom modifier of the same name.
   void SetModifiers(const Modifiers& modifiers);
   const Modifiers& modifiers() const { return *modifiers_; }
 
@@ -58,7 +78,11 @@ class Position {
   Identity IdentityAt(Square square) const {
     return {IdAt(square), ColorAt(square), KindAt(square)};
   }
-  const Traits& TraitsAt(Square square) const { return modifiers_->Of(IdentityAt(square)); }
+  const Traits& TraitsAt(Square square) const {
+    return lent_traits_.empty() ? modifiers_->Of(IdentityAt(square)) : lent_traits_[square];
+  }
+  std::vector<Loan> LoansTo(Square square) const;
+  int CooldownAt(Square square, const Custom& custom) const;  // In turns that it must sit out.
   int32_t WoundsAt(Square square) const { return wounds_milli_[IdAt(square)]; }
   int32_t HpAt(Square square) const {
     return std::max(TraitsAt(square).max_hp_milli - WoundsAt(square), 1);
@@ -86,8 +110,8 @@ class Position {
     return to == situation_.en_passant ? EnPassantVictim(from) : kNoSquare;
   }
 
-  // `move` must be legal.
-  void Play(Move move);
+  // `move` must be legal, but for its own king's safety.
+  void Play(Move move, std::vector<Firing>* firings = nullptr);
 
   // Equal for positions that repeat each other, in HP and modifiers too, leaving en passant aside.
   uint64_t Key() const;
@@ -98,15 +122,26 @@ class Position {
  private:
   void Put(Color color, Kind kind, Square square, Square id);
   void Remove(Square square);
+  void MovePieces(Move move);
   void Castle(Move move);
   void Advance(Move move, Square victim);
   void Wound(Square victim);
+  void AddWounds(Square square, int32_t milli);
   void LoadWounds(ByteReader& in);
+  void SaveCountdowns(ByteWriter& out) const;
   Bitboard InRange(Bitboard sliders, Square target) const;
   uint64_t ModifiedKey() const;
   Square EnPassantVictim(Square from) const;
   Bitboard PossibleCastlingRooks(Color color, Bitboard claimed) const;
   bool EnPassantPossible(Square square) const;
+
+  // Auras and custom modifiers, in abilities.cc.
+  struct Actor;
+  void UpdateLentTraits();
+  void PlayWithAbilities(Move move, std::vector<Firing>& firings);
+  Bitboard TargetsOf(const Actor& actor, Target target) const;
+  int32_t ActOn(Square target, const Custom& custom);
+  void WriteAbilities(Square square, ByteWriter& out) const;
 
   std::array<Bitboard, 2> by_color_{};
   std::array<Bitboard, kKing + 1> by_kind_{};
@@ -116,6 +151,9 @@ class Position {
   const Modifiers* modifiers_ = Modifiers::None().get();
   Bitboard wounded_ = 0;                          // A set of ids.
   std::array<int32_t, kSquares> wounds_milli_{};  // By id.
+  std::vector<Traits> lent_traits_;   // By square, with the loans. Empty unless the modifiers lend.
+  std::vector<Countdown> cooldowns_;  // Both are sorted by id and key.
+  std::vector<Countdown> timed_grants_;
   bool modified_ = false;
   bool chess960_;
   bool in_check_ = false;

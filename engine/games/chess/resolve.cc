@@ -119,6 +119,9 @@ absl::StatusOr<Move> ResolvePromotion(const Position& position, Square from, Squ
   if (choices.size() == 1) return Move(from, to, choices.front());
   if (named == kNoKind)
     return Illegal("a promotion must name its piece, as in {}=Q", SquareName(to));
+  if (AurasExposeKing(position, Move(from, to, named))) {
+    return Illegal("with a {} there, auras leave the king in check", KindName(named));
+  }
   return Move(from, to, named);
 }
 

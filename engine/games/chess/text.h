@@ -13,9 +13,13 @@
 
 namespace scoresheet::chess {
 
-// The six modifiers and the three presets. Their values are set piece by piece, so there are no
-// stacks to describe.
-std::vector<scoresheet::v1::CatalogueEntry> ChessCatalogue(const Modifiers& modifiers);
+// The six modifiers and the three presets; in version 2, also auras and the profile's custom
+// modifiers. Their values are set piece by piece, so there are no stacks to describe. The profile
+// may have errors.
+std::vector<scoresheet::v1::CatalogueEntry> ChessCatalogue(const v1::Profile& profile, int version);
+
+// "aura of the white bishop on c1", "shield, 2 more turns".
+std::string LoanSource(const Position& position, const Loan& loan);
 
 // A piece's attributes, and the sources of each. The subject "e4" is the piece that stands there,
 // and "id:e2" the one that started there.

@@ -133,6 +133,7 @@ std::vector<std::string> GameSeeds(const Ruleset& ruleset) {
     const std::string plan = test::ReadFile(entry.path());
     const size_t start = plan.find(R"({"game")");
     const auto spec = nlohmann::json::parse(plan.substr(start, plan.find('\n', start) - start));
+    if (spec.at("version") != ruleset.info().version) continue;
     const auto part = [&](const char* key) { return spec.contains(key) ? spec[key].dump() : "{}"; };
     seeds.push_back(Seed(ruleset, part("setup"), part("profile")));
   }

@@ -5,6 +5,7 @@
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "engine/core/payload.h"
@@ -46,6 +47,8 @@ class Board : public test::Table {
  public:
   explicit Board(std::string_view fen = "", std::string_view profile = "{}", bool chess960 = false)
       : Table(test::Must(Open(fen, profile, chess960))) {}
+
+  explicit Board(Table table) : Table(std::move(table)) {}
 
   static absl::StatusOr<Table> Open(std::string_view fen, std::string_view profile = "{}",
                                     bool chess960 = false) {
