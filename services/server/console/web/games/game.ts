@@ -1,5 +1,6 @@
 // What the console needs from a game to draw it. A game without an entry gets a state tree.
 
+import type { SavedProfile } from "@proto/v1/library_service_pb";
 import type { Match } from "@proto/v1/match_pb";
 import type { LegalAction } from "@proto/v1/replay_service_pb";
 import type { FunctionComponent } from "preact";
@@ -33,6 +34,8 @@ export interface FormProps {
   /** The match's setup, and its state at turn 0 if it has begun. */
   setup: JsonObject;
   start?: JsonObject;
+  /** The caller's library, of every game. */
+  saved: SavedProfile[];
   /** The path of a field to bring into view. Each jump is a new object. */
   jump?: { path: string };
   /** Edits in a row that name the same field are one step for undo. */
@@ -49,6 +52,8 @@ export interface Game {
   /** Setups to choose from, by name. */
   layouts?: Record<string, JsonObject>;
   setupExample?: string;
+  /** Fields for the parts of a new match's setup that go with any layout. */
+  SetupFields?: FunctionComponent<{ onChange: (setup: JsonObject) => void }>;
   /** Replaces the form that is made from the default profile. Its profile has a `name`. */
   ProfileForm?: FunctionComponent<FormProps>;
   /** A profile in words: what each thing is given. */

@@ -83,6 +83,7 @@ function Details({ ruleset }: { ruleset: Ruleset }) {
   const game = gameOf(ruleset.name);
   const [layout, setLayout] = useState("Standard");
   const [written, setWritten] = useState("");
+  const [options, setOptions] = useState<JsonObject>({});
   const [profile, setProfile] = useState<JsonObject | undefined>({});
   const [seating, setSeating] = useState({
     own: "0",
@@ -99,9 +100,10 @@ function Details({ ruleset }: { ruleset: Ruleset }) {
     const spec = {
       match: freshId(ruleset.name),
       game: ruleset.name,
+      version: "newest", // So that a swap may bring in all that the editor offers.
       seats: players.length,
       players: players.map((player) => player.trim()),
-      setup: pack(setup),
+      setup: pack({ ...options, ...setup }),
       profile: pack(present(profile)),
       solo: own === ALL_SEATS,
     };
@@ -134,6 +136,7 @@ function Details({ ruleset }: { ruleset: Ruleset }) {
             onChange={setWritten}
           />
         )}
+        {game.SetupFields && <game.SetupFields onChange={setOptions} />}
         <SeatingFields ruleset={ruleset} seating={seating} onChange={setSeating} />
       </div>
       <Failure error={starting.error} />

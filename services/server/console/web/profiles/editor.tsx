@@ -69,6 +69,7 @@ function Editing({ defaults, ...props }: Props & { defaults: JsonObject }) {
         defaults={defaults}
         setup={setup}
         start={start}
+        saved={saved.value ?? []}
         jump={jump}
         onChange={change}
       />

@@ -14,6 +14,12 @@ export interface Figure {
 export const figureName = ({ color, piece }: Figure) =>
   `${wordFor(Color, color)} ${wordFor(PieceType, piece)}`;
 
+/** Whether an aura around `centre` covers the square. */
+export function inReach(square: string, centre: string | undefined, radius = 0): boolean {
+  if (centre === undefined || centre === square) return false;
+  return [0, 1].every((i) => Math.abs(square.charCodeAt(i) - centre.charCodeAt(i)) <= radius);
+}
+
 export interface Square extends Pick<Cell, "onClick" | "onKeyDown"> {
   figure?: Figure;
   /** Any of them gives the square its dot and its tooltip. */

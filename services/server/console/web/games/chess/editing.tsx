@@ -1,11 +1,16 @@
-// What the two halves of the chess editor share.
+// What the parts of the chess editor share.
 
 import type { Profile } from "@proto/chess/v1/chess_pb";
 import { IconButton } from "../../ui/icon";
 import { type Modifiers, pasted, phrases } from "./modifiers";
 
 export interface Editing {
+  /** The profile itself, or the layer that is open. */
   profile: Profile;
+  /** What the paths of its fields start with: "", or such as "layers[1].". */
+  prefix: string;
+  /** The custom modifiers of the profile and of all its layers. */
+  customNames: string[];
   edit: (changes: Partial<Profile>, field?: string) => void;
   /** The editor's own clipboard, for rows and squares alike. */
   copied?: Modifiers;

@@ -1,9 +1,10 @@
-// The six modifiers of one row or square.
+// The modifiers of one row or square.
 
-import { CaptureFlag, Direction, Promotion } from "@proto/chess/v1/chess_pb";
+import { create } from "@bufbuild/protobuf";
+import { Affects, type Aura, AuraSchema, CaptureFlag, Promotion } from "@proto/chess/v1/chess_pb";
 import { Checkbox, NumberField, Select } from "../../ui/fields";
-import { Icon } from "../../ui/icon";
-import { DIRECTION_NAMES, type Modifiers } from "./modifiers";
+import type { Modifiers } from "./modifiers";
+import { Compass, Numbers, options, toggled, whole } from "./value_fields";
 
 const PROMOTIONS: [Promotion, string][] = [
   [Promotion.UNSPECIFIED, "Any"],
@@ -20,83 +21,48 @@ const FLAGS: [CaptureFlag, string][] = [
   [CaptureFlag.EN_PASSANT, "En passant (reserved)"],
 ];
 
-/** Row by row, each with its arrow's angle from the right. */
-const COMPASS: [Direction, number][] = [
-  [Direction.DIAGONAL_FL, -135],
-  [Direction.FORWARD, -90],
-  [Direction.DIAGONAL_FR, -45],
-  [Direction.LEFT, 180],
-  [Direction.RIGHT, 0],
-  [Direction.DIAGONAL_BL, 135],
-  [Direction.BACKWARD, 90],
-  [Direction.DIAGONAL_BR, 45],
-];
-
-const INT32_MAX = 2 ** 31 - 1;
-
-/** Whatever is typed must fit the message. Whether it is in range is for the rules to say. */
-const whole = (value: number | undefined, scale = 1) =>
-  value && Math.max(-INT32_MAX, Math.min(INT32_MAX, Math.round(value * scale)));
-
-const toggled = <T,>(list: T[], value: T) =>
-  list.includes(value) ? list.filter((other) => other !== value) : [...list, value];
+const NEW_AURA = create(AuraSchema, { radius: 1, affects: Affects.ALLIES });
 
 interface Props {
   entry: Modifiers;
   path: string;
+  customNames: string[];
   onChange: (changes: Partial<Modifiers>, field?: string) => void;
 }
 
-function Compass({ entry, path, onChange }: Props) {
+function AuraFields({ aura, ...props }: Props & { aura: Aura }) {
+  const path = `${props.path}.aura`;
+  const onChange = (changes: Partial<Aura>, field?: string) =>
+    props.onChange({ aura: { ...aura, ...changes } }, field && `aura ${field}`);
   return (
-    <fieldset data-path={`${path}.directions`}>
-      <legend>Extra steps</legend>
-      <div class="compass">
-        {COMPASS.map(([direction, angle]) => (
-          <button
-            key={direction}
-            type="button"
-            class="square"
-            style={{ "--angle": `${angle}deg` }}
-            aria-label={`Step ${DIRECTION_NAMES[direction] ?? ""}`}
-            aria-pressed={entry.directions.includes(direction)}
-            onClick={() => onChange({ directions: toggled(entry.directions, direction) })}
-          >
-            <Icon name="forward" />
-          </button>
-        ))}
+    <div class="entry-fields lent" role="group" aria-label="Aura" data-path={path}>
+      <b>Its aura</b>
+      <Numbers values={aura} path={path} onChange={onChange} />
+      <Compass values={aura} path={path} onChange={onChange} />
+      <div class="stack tight">
+        <NumberField
+          label="Radius"
+          path={`${path}.radius`}
+          value={aura.radius}
+          onChange={(radius) => onChange({ radius: whole(radius) ?? 0 }, "radius")}
+        />
+        <Select
+          label="Affects"
+          path={`${path}.affects`}
+          value={aura.affects}
+          options={options(Affects, [Affects.ALLIES, Affects.ENEMIES, Affects.ALL], aura.affects)}
+          onChange={(affects) => onChange({ affects })}
+        />
       </div>
-    </fieldset>
+    </div>
   );
 }
 
 export function EntryFields(props: Props) {
   const { entry, path, onChange } = props;
-  const resistance = entry.damageResistancePermille;
   return (
     <div class="entry-fields">
-      <div class="numbers">
-        <NumberField
-          label="HP bonus"
-          path={`${path}.hp_bonus`}
-          value={entry.hpBonus}
-          onChange={(value) => onChange({ hpBonus: whole(value) }, "hp")}
-        />
-        <NumberField
-          label="Range bonus"
-          path={`${path}.range_bonus`}
-          value={entry.rangeBonus}
-          onChange={(value) => onChange({ rangeBonus: whole(value) }, "range")}
-        />
-        <NumberField
-          label="Resistance, 0–1"
-          path={`${path}.damage_resistance_permille`}
-          step={0.05}
-          value={resistance && resistance / 1000}
-          onChange={(value) =>
-            onChange({ damageResistancePermille: whole(value, 1000) }, "resistance")
-          }
-        />
+      <Numbers values={entry} path={path} onChange={onChange}>
         <Select
           label="Promotion"
           path={`${path}.promotion`}
@@ -106,8 +72,8 @@ export function EntryFields(props: Props) {
             onChange({ promotion: value === Promotion.UNSPECIFIED ? undefined : value })
           }
         />
-      </div>
-      <Compass {...props} />
+      </Numbers>
+      <Compass values={entry} path={path} onChange={onChange} />
       <fieldset data-path={`${path}.capture_flags`}>
         <legend>Captures</legend>
         {FLAGS.map(([flag, label]) => (
@@ -119,6 +85,23 @@ export function EntryFields(props: Props) {
           />
         ))}
       </fieldset>
+      <fieldset data-path={`${path}.modifiers`}>
+        <legend>Abilities</legend>
+        <Checkbox
+          label="Has an aura"
+          checked={entry.aura !== undefined}
+          onChange={(on) => onChange({ aura: on ? NEW_AURA : undefined })}
+        />
+        {[...new Set([...props.customNames, ...entry.modifiers])].map((name) => (
+          <Checkbox
+            key={name}
+            label={name}
+            checked={entry.modifiers.includes(name)}
+            onChange={() => onChange({ modifiers: toggled(entry.modifiers, name) })}
+          />
+        ))}
+      </fieldset>
+      {entry.aura && <AuraFields {...props} aura={entry.aura} />}
     </div>
   );
 }

@@ -2,6 +2,7 @@ import "./style.css";
 
 import type { Game } from "../game";
 import { Breakdown } from "./breakdown";
+import { ClockFields } from "./clock_fields";
 import { describeProfile } from "./modifiers";
 import { ChessProfileForm } from "./profile_form";
 import { ChessView, SIDES } from "./view";
@@ -13,6 +14,7 @@ export const chess: Game = {
   seatNames: SIDES,
   layouts: { Chess960: { chess960: true } },
   setupExample: '{"fen": "4k3/P7/8/8/8/8/8/4K3 w - -"}',
+  SetupFields: ClockFields,
   ProfileForm: ChessProfileForm,
   describeProfile,
 };

@@ -3,11 +3,12 @@
 import { create } from "@bufbuild/protobuf";
 import { Color, InstanceEntrySchema, SetupSchema, StateSchema } from "@proto/chess/v1/chess_pb";
 import { useLayoutEffect, useState } from "preact/hooks";
+import { classes } from "../../lib/format";
 import { typed } from "../../lib/json";
 import { shortcut } from "../../lib/keys";
 import { Card } from "../../ui/layout";
 import type { FormProps } from "../game";
-import { Board, type Figure, figureName, FILES, type Square } from "./board";
+import { Board, type Figure, figureName, FILES, inReach, type Square } from "./board";
 import { type Editing, EntryTools } from "./editing";
 import { EntryFields } from "./entry_fields";
 import { type Modifiers, NO_MODIFIERS, pasted, phrases } from "./modifiers";
@@ -34,12 +35,12 @@ function figureOf(letter = ""): Figure | undefined {
 }
 
 /** A square's entries. One that has none gets a blank, which the first edit adds to the profile. */
-function entriesOn({ profile, edit }: Editing, square: string) {
+function entriesOn({ profile, prefix, edit }: Editing, square: string) {
   const { perInstance } = profile;
   const found = [...perInstance.keys()].filter((index) => perInstance[index]?.square === square);
   return (found.length ? found : [perInstance.length]).map((index) => {
     const entry = perInstance[index] ?? create(InstanceEntrySchema, { square });
-    const path = `per_instance[${index}]`;
+    const path = `${prefix}per_instance[${index}]`;
     const remove = () => edit({ perInstance: perInstance.toSpliced(index, 1) });
     const change = (changes: Partial<Modifiers>, field?: string) => {
       const changed = { ...entry, ...changes };
@@ -55,11 +56,14 @@ export function InstanceBoard({ editing, form }: { editing: Editing; form: FormP
   const letters = startingLetters(form);
 
   useLayoutEffect(() => {
-    const index = /^per_instance\[(\d+)]/.exec(form.jump?.path ?? "")?.[1];
-    if (index) setChosen(editing.profile.perInstance[Number(index)]?.square);
+    const [, prefix, index] = /^(.*)per_instance\[(\d+)]/.exec(form.jump?.path ?? "") ?? [];
+    if (prefix === editing.prefix) setChosen(editing.profile.perInstance[Number(index)]?.square);
     // eslint-disable-next-line react-hooks/exhaustive-deps -- Only a jump moves the choice.
-  }, [form.jump]);
+  }, [form.jump, editing.prefix]);
 
+  const radii = chosen
+    ? entriesOn(editing, chosen).map(({ entry }) => entry.aura?.radius ?? 0)
+    : [];
   const square = (name: string): Square => {
     const entries = entriesOn(editing, name);
     const onKeyDown = (event: KeyboardEvent) => {
@@ -74,7 +78,10 @@ export function InstanceBoard({ editing, form }: { editing: Editing; form: FormP
       figure: figureOf(letters.get(name)),
       children: letters.get(name) === "?" && <b class="undrawn">?</b>,
       modifiers: entries.flatMap(({ entry }) => phrases(entry)),
-      marks: name === chosen ? "chosen" : undefined,
+      marks: classes(
+        name === chosen && "chosen",
+        inReach(name, chosen, Math.max(...radii)) && "aura",
+      ),
       onClick: () => setChosen(name),
       onKeyDown,
     };
@@ -103,7 +110,12 @@ export function InstanceBoard({ editing, form }: { editing: Editing; form: FormP
               <span class="quiet">{figure && figureName(figure)}</span>
               <EntryTools editing={editing} entry={entry} onPaste={change} onRemove={remove} />
             </div>
-            <EntryFields entry={entry} path={path} onChange={change} />
+            <EntryFields
+              customNames={editing.customNames}
+              entry={entry}
+              path={path}
+              onChange={change}
+            />
           </div>
         ))
       )}

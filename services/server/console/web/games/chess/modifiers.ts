@@ -1,11 +1,16 @@
 // A profile's entries, as the editor reads, words and pastes them.
 
 import {
+  Affects,
   CaptureFlag,
+  type CustomModifier,
   Direction,
   type InstanceEntry,
+  type Profile,
   ProfileSchema,
   Promotion,
+  Target,
+  Trigger,
 } from "@proto/chess/v1/chess_pb";
 import { capital, signed, wordFor } from "../../lib/format";
 import { type JsonObject, typed } from "../../lib/json";
@@ -14,7 +19,13 @@ import { type Figure, figureName } from "./board";
 /** What both kinds of entry hold. */
 export type Modifiers = Omit<InstanceEntry, "$typeName" | "$unknown" | "square">;
 
-export const NO_MODIFIERS: Modifiers = { directions: [], captureFlags: [] };
+/** What an entry, an aura and a timed grant all may hold. */
+export type Values = Pick<
+  Modifiers,
+  "hpBonus" | "rangeBonus" | "damageResistancePermille" | "directions"
+>;
+
+export const NO_MODIFIERS: Modifiers = { directions: [], captureFlags: [], modifiers: [] };
 
 export const DIRECTION_NAMES: Record<number, string> = {
   [Direction.FORWARD]: "forward",
@@ -27,8 +38,9 @@ export const DIRECTION_NAMES: Record<number, string> = {
   [Direction.DIAGONAL_BR]: "backward right",
 };
 
-export function phrases(entry: Modifiers): string[] {
-  const { hpBonus, rangeBonus, promotion, damageResistancePermille: resistance } = entry;
+export function phrases(values: Values & Partial<Modifiers>): string[] {
+  const entry = { ...NO_MODIFIERS, ...values };
+  const { hpBonus, rangeBonus, promotion, aura, damageResistancePermille: resistance } = entry;
   return [
     hpBonus !== undefined && `${signed(hpBonus)} HP`,
     rangeBonus !== undefined && `${signed(rangeBonus)} range`,
@@ -36,6 +48,9 @@ export function phrases(entry: Modifiers): string[] {
     promotion !== undefined && `promotion: ${wordFor(Promotion, promotion)}`,
     ...entry.directions.map((direction) => `steps ${wordFor(DIRECTION_NAMES, direction)}`),
     ...entry.captureFlags.map((flag) => wordFor(CaptureFlag, flag)),
+    aura !== undefined &&
+      `aura for ${wordFor(Affects, aura.affects)} within ${aura.radius} (${phrases(aura).join(", ")})`,
+    ...entry.modifiers,
   ].filter((phrase) => phrase !== false);
 }
 
@@ -48,10 +63,23 @@ export function pasted(onto: Modifiers, copied: Modifiers): Modifiers {
     promotion: copied.promotion ?? onto.promotion,
     directions: copied.directions.length ? copied.directions : onto.directions,
     captureFlags: copied.captureFlags.length ? copied.captureFlags : onto.captureFlags,
+    aura: copied.aura ?? onto.aura,
+    modifiers: copied.modifiers.length ? copied.modifiers : onto.modifiers,
   };
 }
 
 export const typeName = (figure: Figure) => `${capital(figureName(figure))}s`;
+
+export const layerName = (layer: Profile, index: number) => layer.name || `Layer ${index + 1}`;
+
+function customPhrases({ on, target, effect, ...turns }: CustomModifier): string[] {
+  const does =
+    effect.case === "grant"
+      ? `${phrases(effect.value).join(", ")} for ${turns.durationTurns} turns`
+      : `${effect.case === "healMilli" ? "heal" : "damage"} ${(effect.value ?? 0) / 1000} HP`;
+  const cooldown = turns.cooldownTurns ? [`cooldown ${turns.cooldownTurns}`] : [];
+  return [`on ${wordFor(Trigger, on)}`, `to ${wordFor(Target, target)}`, does, ...cooldown];
+}
 
 export function describeProfile(json: JsonObject): [string, string][] {
   const profile = typed(ProfileSchema, json);
@@ -59,9 +87,15 @@ export function describeProfile(json: JsonObject): [string, string][] {
   const give = (subject: string, more: string[]) => {
     if (more.length) given.set(subject, [...(given.get(subject) ?? []), ...more]);
   };
+  const describe = ({ presets, custom, perType, perInstance }: Profile, where = "") => {
+    give(`Presets${where}`, presets);
+    for (const one of custom) give(`Modifier "${one.name}"${where}`, customPhrases(one));
+    for (const entry of perType) give(typeName(entry) + where, phrases(entry));
+    for (const entry of perInstance) give(`The piece from ${entry.square}${where}`, phrases(entry));
+  };
   give("Name", profile.name ? [profile.name] : []);
-  give("Presets", profile.presets);
-  for (const entry of profile.perType) give(typeName(entry), phrases(entry));
-  for (const entry of profile.perInstance) give(`The piece from ${entry.square}`, phrases(entry));
+  give("Layers", profile.layers.map(layerName));
+  profile.layers.forEach((layer, index) => describe(layer, ` in ${layerName(layer, index)}`));
+  describe(profile);
   return [...given].map(([subject, all]) => [subject, all.join(", ")]);
 }

@@ -2,7 +2,6 @@
 
 import { create } from "@bufbuild/protobuf";
 import { Color, PieceType, type TypeEntry, TypeEntrySchema } from "@proto/chess/v1/chess_pb";
-import { capital, wordFor } from "../../lib/format";
 import { Select } from "../../ui/fields";
 import { Icon } from "../../ui/icon";
 import { Card } from "../../ui/layout";
@@ -10,21 +9,15 @@ import { type Editing, EntryTools } from "./editing";
 import { EntryFields } from "./entry_fields";
 import { typeName } from "./modifiers";
 import { PieceImage } from "./pieces";
+import { options } from "./value_fields";
 import { PIECE_BY_LETTER } from "./view";
 
 const COLORS = [Color.WHITE, Color.BLACK];
 const PIECES = Object.values(PIECE_BY_LETTER).filter((piece) => piece !== undefined);
 
-/** A value that a loaded profile lacks is offered too, so that the menu shows it. */
-const options = <T extends number>(names: Record<number, string>, values: T[], current: T) =>
-  [...new Set([...values, current])].map((value): [T, string] => [
-    value,
-    capital(wordFor(names, value)),
-  ]);
-
 function Row({ editing, entry, index }: { editing: Editing; entry: TypeEntry; index: number }) {
   const { perType } = editing.profile;
-  const path = `per_type[${index}]`;
+  const path = `${editing.prefix}per_type[${index}]`;
   const change = (changes: Partial<TypeEntry>, field?: string) =>
     editing.edit({ perType: perType.with(index, { ...entry, ...changes }) }, field && path + field);
   return (
@@ -52,7 +45,7 @@ function Row({ editing, entry, index }: { editing: Editing; entry: TypeEntry; in
           onRemove={() => editing.edit({ perType: perType.toSpliced(index, 1) })}
         />
       </div>
-      <EntryFields entry={entry} path={path} onChange={change} />
+      <EntryFields customNames={editing.customNames} entry={entry} path={path} onChange={change} />
     </div>
   );
 }

@@ -7,13 +7,13 @@ import {
   StateSchema,
 } from "@proto/chess/v1/chess_pb";
 import { useState } from "preact/hooks";
-import { capital, classes, wordFor } from "../../lib/format";
+import { capital, classes, duration, wordFor } from "../../lib/format";
 import { typed, unpack } from "../../lib/json";
 import { Dialog, Tag } from "../../ui/layout";
 import { HealthBar } from "../../ui/values";
 import type { Controls, ViewProps } from "../game";
 import { playerIn } from "../seats";
-import { Board, type Square } from "./board";
+import { Board, inReach, type Square } from "./board";
 import { hitPoints } from "./breakdown";
 import { PieceImage } from "./pieces";
 
@@ -40,6 +40,10 @@ function Side({ view, state, seat }: { view: ViewProps; state: State; seat: numb
   const over = state.ending !== "" || (view.match.finished && view.turn === view.match.turns);
   const toMove = state.toMove === color && !over;
   const mayClaim = toMove && state.claimableDraw && view.controls?.legal.length;
+  // The match's own timer shows the clock that is running.
+  const { timeLeft } = state;
+  const stoppedMs =
+    toMove && timeLeft?.started ? undefined : timeLeft?.[seat === 0 ? "whiteMs" : "blackMs"];
   return (
     <div class="side">
       <PieceImage color={color} piece={PieceType.KING} />
@@ -51,6 +55,13 @@ function Side({ view, state, seat }: { view: ViewProps; state: State; seat: numb
       ) : null}
       {toMove && (
         <Tag tone={state.check ? "bad" : "good"}>{state.check ? "In check" : "To move"}</Tag>
+      )}
+      {stoppedMs !== undefined && (
+        <span class="clock">
+          <b role="timer" aria-label={`${SIDES[seat] ?? ""}'s time`}>
+            {duration(stoppedMs)}
+          </b>
+        </span>
       )}
     </div>
   );
@@ -106,7 +117,9 @@ export function ChessView(view: ViewProps) {
     if (uci) view.controls?.act(state.toMove === Color.WHITE ? 0 : 1, { move: uci });
   };
 
+  const pinned = state.pieces.find(({ id }) => id === view.pinned);
   const square = (name: string): Square => {
+    const inAura = inReach(name, pinned?.square, pinned?.auraRadius);
     const piece = state.pieces.find((candidate) => candidate.square === name);
     const look = appearance(
       state,
@@ -125,10 +138,13 @@ export function ChessView(view: ViewProps) {
     };
     const marks = classes(
       look.marks,
+      inAura && "aura",
       (name === from || (!view.controls && piece && piece.id === view.pinned)) && "chosen",
       arrivals.length > 0 && (piece ? "victim" : "target"),
     );
-    const note = [look.note, arrivals.length > 0 && "legal move"].filter(Boolean).join(", ");
+    const note = [look.note, inAura && "in the aura", arrivals.length > 0 && "legal move"]
+      .filter(Boolean)
+      .join(", ");
     return { ...look, marks, note, onClick };
   };
 
