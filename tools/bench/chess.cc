@@ -5,6 +5,8 @@
 
 #include <benchmark/benchmark.h>
 
+#include <array>
+#include <chrono>
 #include <cstdlib>
 #include <string>
 #include <vector>
@@ -24,8 +26,8 @@ struct PlayedGame {
   std::vector<Event> log;
 };
 
-PlayedGame PlayGame(int number) {
-  PlayedGame game{ReadTerms(chess::Rules(), {}, {}).value()};
+PlayedGame PlayGame(int number, int version) {
+  PlayedGame game{ReadTerms(chess::Rules(version), {}, {}).value()};
   Fold fold = Fold::Start(game.terms).value();
   Playout playout(fold, Sha256({std::to_string(number)}));
   while (const std::optional<v1::NewEvent> request = playout.Next(fold)) {
@@ -39,13 +41,11 @@ PlayedGame PlayGame(int number) {
   return game;
 }
 
-const std::vector<PlayedGame>& Games() {
-  static const std::vector<PlayedGame> kGames = [] {
-    std::vector<PlayedGame> games(20);
-    for (int number = 0; PlayedGame & game : games) game = PlayGame(number++);
-    return games;
-  }();
-  return kGames;
+// The same games under each version.
+std::vector<PlayedGame> Games(int version) {
+  std::vector<PlayedGame> games(20);
+  for (int number = 0; PlayedGame & game : games) game = PlayGame(number++, version);
+  return games;
 }
 
 // Not inlined, so that callgrind can be told to count these alone.
@@ -67,7 +67,7 @@ const std::vector<PlayedGame>& Games() {
 
 // An item is a half-move.
 void FoldGames(benchmark::State& state, void (*fold)(const PlayedGame&)) {
-  const std::vector<PlayedGame>& games = Games();
+  const std::vector<PlayedGame> games = Games(1);
   int64_t half_moves = 0;
   while (state.KeepRunning()) {
     for (const PlayedGame& game : games) {
@@ -79,6 +79,23 @@ void FoldGames(benchmark::State& state, void (*fold)(const PlayedGame&)) {
 }
 BENCHMARK_CAPTURE(FoldGames, import, ImportGame)->Iterations(100);
 BENCHMARK_CAPTURE(FoldGames, replay, ReplayGame)->Iterations(100);
+
+// The time that a plain profile takes under version 2, over version 1's. They take turns, so that
+// the machine's noise falls on both.
+void CompareVersions(benchmark::State& state, void (*fold)(const PlayedGame&)) {
+  const std::array games = {Games(1), Games(2)};
+  std::array<std::chrono::duration<double>, 2> spent{};
+  while (state.KeepRunning()) {
+    for (size_t i = 0; i < games.size(); ++i) {
+      const auto start = std::chrono::steady_clock::now();
+      for (const PlayedGame& game : games[i]) fold(game);
+      spent[i] += std::chrono::steady_clock::now() - start;
+    }
+  }
+  state.counters["time_2_over_1"] = spent[1] / spent[0];
+}
+BENCHMARK_CAPTURE(CompareVersions, resolve_and_apply, ImportGame)->Iterations(200);
+BENCHMARK_CAPTURE(CompareVersions, recorded, ReplayGame)->Iterations(200);
 
 // An item is a position at the last depth.
 void CountMoves(benchmark::State& state) {
