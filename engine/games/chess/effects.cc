@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "engine/games/chess/fen.h"
@@ -59,9 +60,10 @@ void EmitEnabler(const Position& position, Move move, Context& context) {
   const Traits own = TraitsWithoutAuras(position, from);
   const auto emit = [&](Modifier modifier, int64_t value, bool by_aura = false) {
     context.Emit([&] {
-      const Effect effect = EffectOn(position, from, effect_kind::kRelic, NameOf(modifier), value,
-                                     {{"to", SquareName(to)}});
-      return by_aura ? ByAura(effect) : effect;
+      Effect effect = EffectOn(position, from, effect_kind::kRelic, NameOf(modifier), value,
+                               {{"to", SquareName(to)}});
+      if (by_aura) return ByAura(std::move(effect));
+      return effect;
     });
   };
   const int beyond_base = Distance(from, to) - position.modifiers().base_range();
