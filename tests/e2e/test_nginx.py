@@ -151,22 +151,27 @@ def test_a_refusal_of_any_length_gets_through(keyed, tmp_path):
             )
 
 
-def test_a_command_says_what_the_proxy_did(keyed, tmp_path):
-    large = [{"seat": 0, "action": {"data": "x" * 50_000}}] * 30
+def said_through(proxy, server, *arguments, **options):
+    cli = Cli("--server", proxy.address, "--token", server.token("admin"))
+    said = cli(*arguments, **options).stderr
+    assert "is up" not in said
+    return said
+
+
+def test_a_command_says_that_the_proxy_refused_its_size(keyed, tmp_path):
+    large = jsonl([{"game": "log-only"}, *[{"seat": 0, "action": {"data": "x" * 50_000}}] * 30])
+    with nginx(keyed, tmp_path, timeout=60) as proxy:
+        said = said_through(proxy, keyed, "import", "-", input=large, status=1)
+    assert "client_max_body_size" in said
+
+
+def test_a_command_says_that_the_proxy_lost_the_server(keyed, tmp_path):
     with nginx(keyed, tmp_path, timeout=1) as proxy:
-        cli = Cli("--server", proxy.address, "--token", keyed.token("admin"))
-
-        def said(*arguments, status=2, **options):
-            done = cli(*arguments, status=status, **options)
-            assert "is up" not in done.stderr
-            return done.stderr
-
-        file = jsonl([{"game": "log-only"}, *large])
-        assert "client_max_body_size" in said("import", "-", input=file, status=1)
         keyed.process.send_signal(signal.SIGSTOP)
-        assert "a proxy gave up waiting for the server" in said("matches")
+        said = said_through(proxy, keyed, "matches", status=2)
+        assert "a proxy gave up waiting for the server" in said
         keyed.kill()
-        assert "a proxy cannot reach the server" in said("matches")
+        assert "a proxy cannot reach the server" in said_through(proxy, keyed, "matches", status=2)
 
 
 def test_a_server_without_keys_is_not_published_by_accident(server, tmp_path):

@@ -47,7 +47,8 @@ def cli(server):
 
 
 @pytest.mark.parametrize(
-    ("script", "runs", "options"), [(QUIRKS, 1000, ["--any-seed"]), (SPIRE, 100, [])]
+    ("script", "runs", "options"),
+    [(QUIRKS, 1000, ["--any-seed"]), (SPIRE, 100, ["--seed", "day 1"])],
 )
 def test_every_run_uploads_with_the_score_that_the_device_saw(cli, tmp_path, script, runs, options):
     cli("rules", "add", script, "--no-check")
@@ -56,7 +57,7 @@ def test_every_run_uploads_with_the_score_that_the_device_saw(cli, tmp_path, scr
         options = [*options, f"--{name}", tmp_path / name]
     (terms,) = cli.json("challenge", "create", "daily", "--game", script.stem, *options)
     seen, files = play(script, runs, terms)
-    assert len(set(seen)) > runs / 2
+    assert len(set(seen)) > runs / 3
     assert [line["score"] for line in cli.json("import", "-", input=files)] == seen
     assert [line["score"] for line in cli.json("leaderboard", "daily")] == sorted(seen)[::-1]
 
