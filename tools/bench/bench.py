@@ -13,7 +13,7 @@ from neighbours import neighbours
 from reads import reads
 from scripts import languages, moves
 from timers import timers
-from works import Bench, Result, batches, cluster, disk, files, live, memory, turns, unary
+from works import Bench, Result, batches, cluster, disk, export, files, live, memory, turns, unary
 
 ROOT = Path(__file__).resolve().parents[2]
 WORKS = {
@@ -23,6 +23,7 @@ WORKS = {
         live,
         unary,
         files,
+        export,
         disk,
         turns,
         reads,
@@ -48,8 +49,11 @@ def hardware() -> dict[str, object]:
 
 
 def show(result: Result) -> None:
-    goal = f"{'at most' if result.at_most else 'at least'} {result.goal:.3g}"
-    print(f"{result.work:52} {result.value:7.2f}  {goal:14} {'met' if result.met else 'MISSED'}")
+    line = f"{result.work:52} {result.value:7.2f}"
+    if result.goal is not None:
+        goal = f"{'at most' if result.at_most else 'at least'} {result.goal:.3g}"
+        line += f"  {goal:14} {'met' if result.met else 'MISSED'}"
+    print(line)
     for name, figures in result.figures.items():
         numbers = (f"{key} {v:,.{0 if v >= 100 else 2}f}" for key, v in figures.items())
         print(f"    {name:18} {', '.join(numbers)}")
@@ -60,7 +64,7 @@ def main() -> int:
     parser.add_argument("--only", nargs="+", choices=WORKS, default=list(WORKS))
     parser.add_argument("--runs", type=int, default=3, help="of each rival; the median is taken")
     parser.add_argument("--seconds", type=float, default=10, help="of each run")
-    parser.add_argument("--pgn", type=Path, help="a file to import, in place of bot games")
+    parser.add_argument("--pgn", type=Path, help="a file to import, in place of the usual games")
     parser.add_argument("--programs", type=Path, default=ROOT / "build/bin", help="a build's bin/")
     parser.add_argument("--json", action="store_true", help="one JSON object a line")
     options = parser.parse_args()

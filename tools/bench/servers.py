@@ -63,9 +63,16 @@ def _serve(
 
 
 @contextmanager
-def scoresheet(program: Path, *options: str, http: str = "off") -> Iterator[Running]:
-    def command(_: Path, port: int) -> list[str]:
-        usual = ["--data=data", f"--http={http}", f"--listen=127.0.0.1:{port}"]
+def scoresheet(
+    program: Path, *options: str, http: str = "off", store: str = ""
+) -> Iterator[Running]:
+    def command(folder: Path, port: int) -> list[str]:
+        where = ["--data=data"]
+        if store:
+            key = folder / "signing-key.pem"
+            subprocess.run(["openssl", "genpkey", "-algorithm", "ed25519", "-out", key], check=True)
+            where = [f"--store={store}", f"--signing-key={key}"]
+        usual = [*where, f"--http={http}", f"--listen=127.0.0.1:{port}"]
         return [str(program), "serve", *usual, *options]
 
     with _serve(command, "listening on", "127.0.0.1:{}") as server:

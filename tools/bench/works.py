@@ -4,32 +4,35 @@ import itertools
 import json
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import games
 import servers
 
 Figures = dict[str, float]
-PGN_EXTRACT = "/usr/games/pgn-extract"
-GAME_EVENTS = 80  # A usual game of chess.
 
 
 @dataclass
 class Result:
     work: str
     value: float
-    goal: float
+    goal: float | None = None
     at_most: bool = False
     figures: dict[str, Figures] = field(default_factory=dict)  # By who, or what, was measured.
 
     @property
     def met(self) -> bool:
+        if self.goal is None:
+            return True
         return self.value <= self.goal if self.at_most else self.value >= self.goal
 
 
@@ -91,16 +94,45 @@ def batches(bench: Bench) -> Iterator[Result]:
             redis=bench.timed(redis.target, clients=16, matches=64, batch=100),
             postgres=bench.at_its_best(table.target, [2, 4, 8, 16, 32], batch=100),
         )
-    yield Result("100 events a call, x the faster peer", rate_ratio(figures), 1.5, False, figures)
+    yield Result("100 events a call, x the faster peer", rate_ratio(figures), 2, False, figures)
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="scoresheet-bench-") as name:
+        yield Path(name)
 
 
 def live(bench: Bench) -> Iterator[Result]:
-    with servers.scoresheet(bench.program) as ours, servers.redis() as redis:
-        figures = bench.alternate(
-            scoresheet=bench.timed(ours.target, work="live", matches=1000),
-            redis=bench.timed(redis.target, clients=4, matches=1000, width=250),
-        )
-    yield Result("1,000 live matches, x Redis", rate_ratio(figures), 1.0, False, figures)
+    def against_redis(ours: servers.Running, **play: object) -> dict[str, Figures]:
+        with servers.redis() as redis:
+            return bench.alternate(
+                scoresheet=bench.timed(ours.target, work="live", open=1000, **play),
+                redis=bench.timed(redis.target, clients=4, open=250, width=250, **play),
+            )
+
+    with scratch() as folder:
+        chess = games.chess_games(bench.program, folder)
+        matches = max(int(2000 * bench.seconds), 4000)
+        with servers.scoresheet(bench.program) as ours:
+            figures = against_redis(ours, games=chess, matches=matches)
+        yield Result("1,000 live matches, x Redis", rate_ratio(figures), 1.0, False, figures)
+
+        script = games.ROOT / "examples/lua/plunder.lua"
+        with servers.scoresheet(bench.program) as ours:
+            for place in ["--data", folder / "bots-plunder"], ["--server", ours.target]:
+                bench.run("rules", "add", script, "--no-check", *place)
+            plunder = folder / "plunder.jsonl"
+            plunder.write_text(games.simulated(bench.program, folder, "plunder", 500))
+            figures = against_redis(ours, games=plunder, matches=matches // 2)
+        yield Result("the same of a Lua game, x Redis", rate_ratio(figures), figures=figures)
+
+        with (
+            servers.postgres() as database,
+            servers.scoresheet(bench.program, store=database.target) as ours,
+        ):
+            figures = against_redis(ours, games=chess, matches=matches // 4)
+        yield Result("the same on PostgreSQL, x Redis", rate_ratio(figures), figures=figures)
 
 
 def unary(bench: Bench) -> Iterator[Result]:
@@ -109,25 +141,9 @@ def unary(bench: Bench) -> Iterator[Result]:
             scoresheet=bench.timed(ours.target, clients=64, matches=64),
             postgres=bench.timed(table.target, clients=64, matches=64),
         )
-    yield Result("64 unary writers, x PostgreSQL", rate_ratio(figures), 1.0, False, figures)
+    yield Result("64 unary writers, x PostgreSQL", rate_ratio(figures), 1.2, False, figures)
     tail = figures["scoresheet"]["p99_ms"] / figures["postgres"]["p99_ms"]
     yield Result("64 unary writers, p99 x PostgreSQL's", tail, 1.0, at_most=True)
-
-
-def make_pgn(bench: Bench, folder: Path) -> Path:
-    """Bot games, cut to a usual length by pgn-extract, and repeated under tournament tags."""
-    bench.run("simulate", "chess", "--matches=500", "--seed=bench", "--data", folder / "bots")
-    whole = bench.run("export", "--all", "--format=pgn", "--data", folder / "bots")
-    cut = [PGN_EXTRACT, "-s", "--quiet", "--notags", "--plylimit", str(GAME_EVENTS)]
-    games = subprocess.check_output(cut, input=whole, text=True).strip().split("\n\n")
-    with (folder / "games.pgn").open("w") as file:
-        for number, moves in zip(range(40_000), itertools.cycle(games)):
-            tags = {"Event": f"Open {number // 500}", "Site": "?", "Date": "2026.03.01"}
-            tags |= {"Round": str(number), "White": f"White {number % 997}"}
-            tags |= {"Black": f"Black {number % 991}", "Result": "1/2-1/2"}
-            file.writelines(f'[{name} "{value}"]\n' for name, value in tags.items())
-            file.write("\n" + re.sub(r"\*$", "1/2-1/2", moves.strip()) + "\n\n")
-    return folder / "games.pgn"
 
 
 def stored_bytes(bench: Bench, data: Path) -> int:
@@ -145,39 +161,68 @@ def seconds_for(*command: object) -> float:
 
 
 def files(bench: Bench) -> Iterator[Result]:
-    with tempfile.TemporaryDirectory(prefix="scoresheet-bench-") as name:
-        folder = Path(name)
-        pgn = bench.pgn or make_pgn(bench, folder)
+    with scratch() as folder:
+        pgn = bench.pgn or games.chess_games(bench.program, folder, 40_000)
         stores: list[Path] = []
+
+        def timed(*command: object) -> Callable[[], Figures]:
+            return lambda: {"seconds": seconds_for(bench.program, *command, "--data", stores[-1])}
 
         def import_afresh() -> Figures:
             stores.append(folder / f"store{len(stores)}")
-            return {"seconds": seconds_for(bench.program, "import", pgn, "--data", stores[-1])}
+            return timed("import", pgn)()
 
         figures = bench.alternate(
-            pgn_extract=lambda: {"seconds": seconds_for(PGN_EXTRACT, "-r", "-s", pgn)},
+            pgn_extract=lambda: {"seconds": seconds_for(games.PGN_EXTRACT, "-r", "-s", pgn)},
             scoresheet_import=import_afresh,
-            verify=lambda: {
-                "seconds": seconds_for(bench.program, "verify", "--all", "--data", stores[-1])
-            },
+            summaries=timed("stats", "--game=chess"),
+            verify=timed("verify", "--all"),
         )
         events = json.loads(bench.run("verify", "--all", "--json", "--data", stores[-1]))["events"]
         imported = stored_bytes(bench, stores[-1]) / events
     for own in figures.values():
         own["per_second"] = events / own["seconds"]
-    peer, ours, verify = (own["seconds"] for own in figures.values())
+    peer, ours, summaries, verify = (own["seconds"] for own in figures.values())
     yield Result("import, x pgn-extract", peer / ours, 1.0, False, figures)
-    yield Result("verify --all, x pgn-extract", peer / verify, 5.0)
-    yield Result("bytes for each imported event", imported, 32, at_most=True)
+    yield Result("import and summaries, x pgn-extract", peer / (ours + summaries))
+    has_sha = re.search(r"\b(sha_ni|sha2)\b", Path("/proc/cpuinfo").read_text())
+    yield Result("verify --all, x pgn-extract", peer / verify, 5 if has_sha else 3)
+    yield Result("bytes for each imported event", imported, 21, at_most=True)
+
+
+def export(bench: Bench) -> Iterator[Result]:
+    with scratch() as folder:
+        script = games.ROOT / "examples/lua/nim.lua"
+        bench.run("rules", "add", script, "--no-check", "--data", folder / "bots-nim")
+        matches = folder / "nim.jsonl"
+        matches.write_text(games.simulated(bench.program, folder, "nim", 20_000))
+        store = ["--data", folder / "store"]
+
+        def import_afresh() -> Figures:
+            shutil.rmtree(folder / "store", ignore_errors=True)
+            bench.run("rules", "add", script, "--no-check", *store)
+            return {"seconds": seconds_for(bench.program, "import", matches, *store)}
+
+        figures = bench.alternate(
+            imported=import_afresh,
+            exported=lambda: {"seconds": seconds_for(bench.program, "export", "--all", *store)},
+        )
+    ratio = figures["exported"]["seconds"] / figures["imported"]["seconds"]
+    yield Result("export of small matches, x their import", ratio, 1.5, True, figures)
 
 
 def disk(bench: Bench) -> Iterator[Result]:
-    games = {"matches": 5000, "to": GAME_EVENTS}
-    with servers.scoresheet(bench.program) as ours, servers.postgres() as table:
-        events = bench.load(ours.target, work="live", **games)["events"]
+    with (
+        scratch() as folder,
+        servers.scoresheet(bench.program) as ours,
+        servers.postgres() as table,
+    ):
+        play = {"games": games.chess_games(bench.program, folder), "matches": 5000}
+        events = bench.load(ours.target, work="live", open=1000, **play)["events"]
+        bench.run("stats", "--game=chess", "--server", ours.target)
         bench.run("compact", "--server", ours.target)
         own = sum(path.stat().st_size for path in (ours.folder / "data").rglob("*")) / events
-        bench.load(table.target, clients=4, batch=GAME_EVENTS, **games)
+        events = bench.load(table.target, clients=4, batch=1000, **play)["events"]
         servers.sql(table.target, "VACUUM FULL events")
         peer = int(servers.sql(table.target, "SELECT pg_total_relation_size('events')")) / events
     figures = {"scoresheet": {"bytes": own}, "postgres": {"bytes": peer}}

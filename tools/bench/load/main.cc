@@ -2,10 +2,12 @@
 // runs it; see docs/reference/performance.md.
 
 #include <algorithm>
+#include <atomic>
 #include <barrier>
 #include <chrono>
 #include <cstdlib>
 #include <functional>
+#include <optional>
 #include <random>
 #include <thread>
 #include <utility>
@@ -27,10 +29,12 @@ ABSL_FLAG(std::string, token, "", "for a server with keys");
 ABSL_FLAG(std::string, prefix, "m", "of the matches' ids");
 ABSL_FLAG(uint32_t, clients, 1, "threads, which share out the matches");
 ABSL_FLAG(uint32_t, matches, 1, "in all");
+ABSL_FLAG(std::string, games, "", "a file, whose games the matches play; or else an endless one");
+ABSL_FLAG(uint32_t, open, UINT32_MAX, "matches in play at once, for each client");
 ABSL_FLAG(uint32_t, width, 1, "matches in one call");
 ABSL_FLAG(uint32_t, batch, 1, "events for each match in one call");
 ABSL_FLAG(uint32_t, from, 0, "events that each match has; with none, it is created");
-ABSL_FLAG(uint32_t, to, 200'000, "events at which a match is left");
+ABSL_FLAG(uint32_t, to, 200'000, "events of the endless game");
 ABSL_FLAG(uint32_t, followers, 0, "of each match of deck");
 ABSL_FLAG(bool, read_state, false, "after each move of deck");
 ABSL_FLAG(double, rate, 0, "calls a second, in all; 0 is as many as are answered");
@@ -114,23 +118,40 @@ class Pace {
   Clock::time_point due_;
 };
 
-// Cycles through its matches, a call at a time, until they or the time run out.
-void CallInTurn(Sink& sink, std::vector<Match>& matches, const Stopwatch& watch, Pace pace,
+std::vector<Game> LoadGames() {
+  if (GetFlag(FLAGS_games).empty()) return {EndlessGame(GetFlag(FLAGS_to))};
+  return Require(ReadGames(GetFlag(FLAGS_games)));
+}
+
+Match NthMatch(const std::vector<Game>& games, uint32_t number) {
+  return {MatchId(number), &games[number % games.size()], GetFlag(FLAGS_from)};
+}
+
+// Cycles through its open matches, a call at a time, until all are over or the time runs out.
+void CallInTurn(Sink& sink, std::span<const Match> waiting, const Stopwatch& watch, Pace pace,
                 Sample& sample) {
   const size_t width = GetFlag(FLAGS_width);
   const uint32_t batch = GetFlag(FLAGS_batch);
-  const uint32_t to = GetFlag(FLAGS_to);
-  for (size_t at = 0; watch.running() && matches[at].events + batch <= to;) {
-    const auto call = std::span(matches).subspan(at, std::min(width, matches.size() - at));
-    const Clock::time_point sent = pace.AwaitNext();
-    Require(sink.Write(call, batch));
-    sample.Add(sent, call.size() * batch);
-    for (Match& match : call) match.events += batch;
-    at = (at + call.size()) % matches.size();
+  for (std::vector<Match> open; watch.running(); std::erase_if(open, std::mem_fn(&Match::over))) {
+    for (; open.size() < GetFlag(FLAGS_open) && !waiting.empty(); waiting = waiting.subspan(1)) {
+      open.push_back(waiting.front());
+    }
+    if (open.empty()) return;
+    for (size_t at = 0; at < open.size() && watch.running(); at += width) {
+      const auto call = std::span(open).subspan(at, std::min(width, open.size() - at));
+      const Clock::time_point sent = pace.AwaitNext();
+      Require(sink.Write(call, batch));
+      uint64_t events = 0;
+      for (Match& match : call) {
+        events += match.After(batch) - match.events;
+        match.events = match.After(batch);
+      }
+      sample.Add(sent, events);
+    }
   }
 }
 
-void RunCalls(const Moves& moves) {
+void RunCalls(const std::vector<Game>& games) {
   const uint32_t clients = GetFlag(FLAGS_clients);
   std::vector<Sample> samples(clients);
   Stopwatch watch;
@@ -138,11 +159,10 @@ void RunCalls(const Moves& moves) {
   std::vector<std::jthread> threads(clients);
   for (uint32_t client = 0; client < clients; ++client) {
     threads[client] = std::jthread([&, client] {
-      const std::unique_ptr<Sink> sink =
-          Require(OpenSink(GetFlag(FLAGS_target), GetFlag(FLAGS_token), moves));
+      const auto sink = Require(OpenSink(GetFlag(FLAGS_target), GetFlag(FLAGS_token)));
       std::vector<Match> matches;
       for (uint32_t number = client; number < GetFlag(FLAGS_matches); number += clients) {
-        const Match& match = matches.emplace_back(Match{MatchId(number), GetFlag(FLAGS_from)});
+        const Match& match = matches.emplace_back(NthMatch(games, number));
         if (match.events == 0) Require(sink->Create(match));
       }
       ready.arrive_and_wait();
@@ -153,36 +173,42 @@ void RunCalls(const Moves& moves) {
   watch.Print(samples);
 }
 
-// Each answer sends its match's next move.
-void RunLive(const Moves& moves) {
+// Each answer sends its match's next move, or the first of a match that has waited.
+void RunLive(const std::vector<Game>& games) {
   struct Player {
-    MatchWriter line;
-    size_t turn = 0;
+    Match match;
+    std::optional<MatchWriter> line;
     Clock::time_point sent;
   };
   Writer writer{Client(GetFlag(FLAGS_target))};
-  std::vector<Player> players;
-  for (uint32_t number = 0; number < GetFlag(FLAGS_matches); ++number) {
-    v1::MatchSpec spec;
-    spec.set_game("chess");
-    spec.set_match(MatchId(number));
-    for (const char* seat : {"white-", "black-"}) spec.add_players(seat + spec.match());
-    players.push_back({Require(writer.Create(spec))});
-  }
+  std::vector<Player> players(GetFlag(FLAGS_matches));
+  std::atomic<uint32_t> next = 0;
+  const auto create = [&] {
+    for (uint32_t number = next++; number < players.size(); number = next++) {
+      const Match match = NthMatch(games, number);
+      players[number] = {match, Require(writer.Create(match.Spec()))};
+    }
+  };
+  constexpr size_t kCreators = 32;
+  for (std::vector<std::jthread> threads; threads.size() < kCreators;) threads.emplace_back(create);
 
   Sample sample;
   const Stopwatch watch;
   std::function<void(Player&)> send = [&](Player& player) {
-    v1::NewEvent event = *moves.events[player.turn++];
+    v1::NewEvent event = player.match.game->events[player.match.events++];
     event.clear_number();
     player.sent = Clock::now();
-    Require(player.line.Send(std::move(event), [&](const absl::StatusOr<v1::Receipt>& receipt) {
+    Require(player.line->Send(std::move(event), [&](const absl::StatusOr<v1::Receipt>& receipt) {
       Require(receipt.status());
       sample.Add(player.sent, 1);
-      if (watch.running() && player.turn < moves.events.size()) send(player);
+      if (!watch.running()) return;
+      // After a mate, the file's result is not needed.
+      if (!player.match.over() && !receipt->finished()) return send(player);
+      if (const uint32_t number = next++; number < players.size()) send(players[number]);
     }));
   };
-  for (Player& player : players) send(player);
+  next = std::min<uint32_t>(GetFlag(FLAGS_open), players.size());
+  for (Player& player : std::span(players).first(next)) send(player);
   writer.Flush();
   watch.Print({&sample, 1});
 }
@@ -240,9 +266,9 @@ int main(int argc, char** argv) try {
   } else if (work == "deck") {
     load::RunDeck();
   } else if (work == "live") {
-    load::RunLive(load::Moves(absl::GetFlag(FLAGS_to)));
+    load::RunLive(load::LoadGames());
   } else if (work == "calls") {
-    load::RunCalls(load::Moves(absl::GetFlag(FLAGS_to)));
+    load::RunCalls(load::LoadGames());
   } else {
     load::RunNeighbour(work);
   }
