@@ -165,6 +165,16 @@ void RecordRun(LogContext& log, const Caller& caller, const Upload& upload, Reco
   log.runs.Submit(player, std::move(job));
 }
 
+bool IsRun(const Caller& caller, const Upload& upload) {
+  return caller.role == Role::kPlayer || !upload.match().challenge().empty();
+}
+
+absl::StatusOr<std::string> IdOf(const LogContext& log, const Upload& upload) {
+  const v1::MatchSpec& spec = upload.match().spec();
+  if (!spec.from_pgn() || !spec.match().empty()) return ImportedId(upload, log.id_key);
+  return PgnGameId(log.services.repository.store(), upload, log.id_key);
+}
+
 void RecordImports(LogContext& log, const std::shared_ptr<const Caller>& caller,
                    const std::vector<ChunkJoiner::Whole>& matches, Reply reply) {
   // The reply keeps the caller alive for the jobs.
@@ -173,8 +183,13 @@ void RecordImports(LogContext& log, const std::shared_ptr<const Caller>& caller,
       [caller, reply = std::move(reply)](absl::StatusOr<AnyMessage> answer) {
         reply(std::move(answer));
       });
+  std::vector<absl::StatusOr<std::string>> ids(matches.size());
+  ParallelFor(matches.size(), [&](size_t i) {
+    if (matches[i].ok() && !IsRun(*caller, **matches[i])) ids[i] = IdOf(log, **matches[i]);
+  });
   std::vector<Recorder::Job> jobs;
-  for (const ChunkJoiner::Whole& whole : matches) {
+  for (size_t i = 0; i < matches.size(); ++i) {
+    const ChunkJoiner::Whole& whole = matches[i];
     v1::ImportResult& result = *batch->response->add_results();
     if (!whole.ok()) {
       *result.mutable_error() = ToError(whole.status());
@@ -182,26 +197,21 @@ void RecordImports(LogContext& log, const std::shared_ptr<const Caller>& caller,
     }
     Recorder::Job job = JobOfUpload(log, *caller, *whole, result);
     job.state = batch;
-    if (caller->role == Role::kPlayer || !(*whole)->match().challenge().empty()) {
+    if (IsRun(*caller, **whole)) {
       RecordRun(log, *caller, **whole, std::move(job), result);
       continue;
     }
-    const v1::MatchSpec& spec = (*whole)->match().spec();
-    absl::StatusOr<std::string> id =
-        spec.from_pgn() && spec.match().empty()
-            ? PgnGameId(log.services.repository.store(), **whole, log.id_key)
-            : ImportedId(**whole, log.id_key);
-    if (!id.ok()) {
-      job.done(id.status());
+    if (!ids[i].ok()) {
+      job.done(ids[i].status());
       continue;
     }
-    job.match = *std::move(id);
+    job.match = *std::move(ids[i]);
     job.write = [&result, role = caller->role, match = *whole](Draft& draft) {
       return DraftImport(draft, *match, role, result);
     };
     jobs.push_back(std::move(job));
   }
-  log.services.recorder.Submit(jobs);
+  log.services.recorder.SubmitInParallel(jobs);
 }
 
 // A strand stores the matches in the order sent, which is then the order of lists and exports.

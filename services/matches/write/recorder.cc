@@ -6,6 +6,7 @@
 
 #include "engine/core/status.h"
 #include "services/matches/caches.h"
+#include "services/store/block_codec.h"
 
 namespace scoresheet {
 namespace {
@@ -43,29 +44,46 @@ Recorder::Recorder(const MatchRepository& repository, Executor& play, Executor& 
       capacity_(cached_matches) {}
 
 void Recorder::Submit(std::span<Job> jobs) {
-  std::vector<MatchQueue*> ready;
-  ready.reserve(jobs.size());
-  {
-    const MutexLock lock(mutex_);
-    for (Job& job : jobs) {
-      if (MatchQueue* queue = Enqueue(std::move(job))) ready.push_back(queue);
-    }
-  }
-  for (MatchQueue* queue : ready) Start(*queue);
+  for (MatchQueue* queue : Enqueue(jobs)) Start(*queue);
   repository_.store().Flush();
 }
 
-Recorder::MatchQueue* Recorder::Enqueue(Job job) {
-  const auto [entry, is_new] = by_id_.try_emplace(job.match);
-  if (is_new) entry->second = queues_.insert(queues_.begin(), MatchQueue{.id = job.match});
-  queues_.splice(queues_.begin(), queues_, entry->second);
-  MatchQueue& queue = queues_.front();
-  if (queue.running != nullptr) {
-    queue.waiting.push_back(std::move(job));
-    return nullptr;
+void Recorder::SubmitInParallel(std::span<Job> jobs) {
+  constexpr size_t kMostDrafts = 32;  // In memory at once.
+  const std::vector<MatchQueue*> ready = Enqueue(jobs);
+  for (size_t first = 0; first < ready.size(); first += kMostDrafts) {
+    std::vector<Drafted> drafts(std::min(kMostDrafts, ready.size() - first));
+    ParallelFor(drafts.size(), [&](size_t i) {
+      drafts[i] = DraftJob(*ready[first + i]);
+      auto* transaction = std::get_if<Transaction>(&drafts[i]);
+      if (transaction == nullptr || !transaction->match) return;
+      if (absl::Status status = EncodeBlocks(*transaction->match); !status.ok()) {
+        ready[first + i]->match = nullptr;
+        drafts[i] = std::move(status);
+      }
+    });
+    for (size_t i = 0; i < drafts.size(); ++i) Commit(*ready[first + i], std::move(drafts[i]));
   }
-  queue.running = std::make_unique<Job>(std::move(job));
-  return &queue;
+  repository_.store().Flush();
+}
+
+std::vector<Recorder::MatchQueue*> Recorder::Enqueue(std::span<Job> jobs) {
+  std::vector<MatchQueue*> ready;
+  ready.reserve(jobs.size());
+  const MutexLock lock(mutex_);
+  for (Job& job : jobs) {
+    const auto [entry, is_new] = by_id_.try_emplace(job.match);
+    if (is_new) entry->second = queues_.insert(queues_.begin(), MatchQueue{.id = job.match});
+    queues_.splice(queues_.begin(), queues_, entry->second);
+    MatchQueue& queue = queues_.front();
+    if (queue.running != nullptr) {
+      queue.waiting.push_back(std::move(job));
+    } else {
+      queue.running = std::make_unique<Job>(std::move(job));
+      ready.push_back(&queue);
+    }
+  }
+  return ready;
 }
 
 std::string Recorder::ScriptedGame(const MatchQueue& queue) const {
@@ -83,7 +101,7 @@ std::string Recorder::ScriptedGame(const MatchQueue& queue) const {
 
 void Recorder::Start(MatchQueue& queue) {
   const std::string game = &ExecutorOf(*queue.running) == &play_ ? ScriptedGame(queue) : "";
-  if (game.empty()) return Run(queue);
+  if (game.empty()) return Commit(queue, DraftJob(queue));
   const Job& job = *queue.running;
   Executor& executor = job.for_scripts != nullptr ? *job.for_scripts : scripts_;
   Requester requester = job.requester;
@@ -93,16 +111,16 @@ void Recorder::Start(MatchQueue& queue) {
     requester.stop = job.caller;
   }
   executor.Post(std::move(requester), [this, &queue] {
-    Run(queue);
+    Commit(queue, DraftJob(queue));
     repository_.store().Flush();
   });
 }
 
-void Recorder::Run(MatchQueue& queue) {
+Recorder::Drafted Recorder::DraftJob(MatchQueue& queue) {
   const bool from_cache = queue.match != nullptr;
   const Bytes32 cached_chain = from_cache ? queue.match->chain : Bytes32{};
   auto match = from_cache ? std::move(queue.match) : LiveMatch::Load(repository_, queue.id);
-  if (!match.ok()) return Finish(queue, match.status());
+  if (!match.ok()) return match.status();
 
   const bool creates = *match == nullptr;
   Draft draft(repository_, queue.id, *std::move(match), queue.now_ms ? *queue.now_ms : now_ms_());
@@ -116,7 +134,7 @@ void Recorder::Run(MatchQueue& queue) {
   if (from_cache && (!verdict.ok() || !draft.changed())) {
     // Nothing will test this state against the store, and another server may have moved it on.
     const absl::StatusOr<Bytes32> stored = LastChain(repository_, queue.id);
-    if (!stored.ok() || *stored != cached_chain) return Run(queue);
+    if (!stored.ok() || *stored != cached_chain) return DraftJob(queue);
   }
   if (verdict.ok() && draft.changed() && !creates && IsCostlyToFold(draft.match()->fold)) {
     // No read finds it until its events are stored.
@@ -135,8 +153,12 @@ void Recorder::Run(MatchQueue& queue) {
     // An ordinary match counts as 1 in the cache, and one with a large state or terms as many.
     queue.next_weight = 1 + (queue.terms_bytes + fold.state_bytes()) / limits::kKiB;
   }
-  if (!commits) return Finish(queue, verdict);
+  if (!commits) return verdict;
+  return transaction;
+}
 
+void Recorder::Commit(MatchQueue& queue, Drafted&& drafted) {
+  if (const auto* verdict = std::get_if<absl::Status>(&drafted)) return Finish(queue, *verdict);
   const auto committed = [this, &queue](const absl::Status& status) {
     if (status.ok() && queue.wrote_timers) return StartLater(queue);
     if (!status.ok()) queue.match = nullptr;
@@ -144,7 +166,7 @@ void Recorder::Run(MatchQueue& queue) {
     if (++queue.attempts == kMaxWriteAttempts) return Finish(queue, TooManyConflicts());
     StartLater(queue);
   };
-  repository_.store().Enqueue(std::move(transaction), committed);
+  repository_.store().Enqueue(std::get<Transaction>(std::move(drafted)), committed);
 }
 
 void Recorder::StartLater(MatchQueue& queue) {

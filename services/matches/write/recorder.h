@@ -8,6 +8,8 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <variant>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "engine/core/mutex.h"
@@ -58,6 +60,9 @@ class Recorder {
   void Submit(std::span<Job> jobs);
   void Submit(Job job) { Submit({&job, 1}); }
 
+  // The same for jobs that are not play. It drafts them on all cores, and commits them in order.
+  void SubmitInParallel(std::span<Job> jobs);
+
  private:
   // A match that is being written, or is cached. While it has a job, the first six fields belong
   // to whichever thread runs that; `mutex_` guards the rest.
@@ -75,12 +80,16 @@ class Recorder {
   };
   using Queues = std::list<MatchQueue>;
 
-  // Null if the job must wait its turn.
-  MatchQueue* Enqueue(Job job) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Returns the queues whose job need not wait its turn.
+  std::vector<MatchQueue*> Enqueue(std::span<Job> jobs);
+
+  // What the running job has to commit, or else its verdict.
+  using Drafted = std::variant<absl::Status, Transaction>;
+  Drafted DraftJob(MatchQueue& queue);
 
   // These two leave the store to be flushed.
   void Start(MatchQueue& queue);
-  void Run(MatchQueue& queue);
+  void Commit(MatchQueue& queue, Drafted&& drafted);
   void StartLater(MatchQueue& queue);
 
   Executor& ExecutorOf(const Job& job) const {
