@@ -3,6 +3,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "google/protobuf/util/time_util.h"
+#include "tools/cli/local_import.h"
 #include "tools/terminal/text.h"
 
 namespace scoresheet::cli {
@@ -48,6 +49,10 @@ absl::Status ClientCommand::Connect(StoreUse use) {
   ASSIGN_OR_RETURN(service_, Service::Start(options));
   client_.emplace(service_->server().InProcessChannel());
   return absl::OkStatus();
+}
+
+std::function<std::unique_ptr<ImportCall>()> ClientCommand::ImportOpener() {
+  return [this] { return local() ? OpenLocalImport(service_->api()) : client_->OpenImport(); };
 }
 
 absl::Status ClientCommand::Explain(const absl::Status& failure) const {

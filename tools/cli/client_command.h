@@ -69,6 +69,7 @@ class ClientCommand : public JsonCommand {
   // Call it once the command's own input is known to be good, so that a mistake makes no store.
   absl::Status Connect(StoreUse use);
   Client& client() { return *client_; }
+  std::function<std::unique_ptr<ImportCall>()> ImportOpener();  // For an Importer.
 
   bool local() const { return !data_.empty(); }  // It opened the store itself.
 

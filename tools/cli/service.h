@@ -55,6 +55,7 @@ class Service {
   static absl::StatusOr<std::unique_ptr<Service>> Start(const Options& options);
   ~Service();
 
+  Api& api() { return *api_; }
   RpcServer& server() { return *server_; }
   const HttpServer* http() const { return http_.get(); }
 

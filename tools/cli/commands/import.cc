@@ -87,7 +87,7 @@ class ImportCommand final : public ClientCommand {
     for (const std::string& path : paths_) total_bytes_ += FileBytes(path);
     report_.emplace(json(), quiet_);
 
-    Importer importer(client(), patience_.Get(), [this] { CatchUp(); });
+    Importer importer(ImportOpener(), patience_.Get(), [this] { CatchUp(); });
     bool going = SendInput(first, importer);
     for (size_t i = 1; going && i < paths_.size(); ++i) {
       going = SendInput(OpenInput(paths_[i], encoding_), importer);

@@ -152,7 +152,7 @@ class SimulateCommand final : public ClientCommand {
       outcomes.Add(OutcomeText(result.outcome(), seats), result.turns());
       places.Add(result.outcome());
     };
-    Importer importer(client(), patience_.Get(), [&] {
+    Importer importer(ImportOpener(), patience_.Get(), [&] {
       report.Flush();
       ShowProgress(Count(report.matches(), "match", "matches"),
                    1.0 * report.matches() / simulation.matches);
