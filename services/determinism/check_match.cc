@@ -40,7 +40,8 @@ class MatchChecker {
       SetFaultRange(fold_->turn() + 1, fold_->turn() + kBlockEvents);
       const uint32_t first = events() / kBlockEvents;
       const uint32_t wanted = std::min(kBlocksPerBatch, BlockOf(match_.events) - first + 1);
-      ASSIGN_OR_RETURN(const auto blocks, repository_.store().ReadBlocks(match_.id, first, wanted));
+      ASSIGN_OR_RETURN(const auto blocks,
+                       ReadBlocks(repository_.store(), match_.id, match_.blocks, first, wanted));
       if (blocks.empty()) return Damaged("the events after event {} are missing", events());
       for (const Block& block : blocks) RETURN_IF_ERROR(CheckBlock(block));
     }

@@ -78,7 +78,7 @@ absl::StatusOr<v1::CheckReceiptResponse> CompareWithLog(const MatchRepository& r
 absl::StatusOr<Bytes32> RecomputeChain(const MatchRepository& repository, const MatchRecord& match,
                                        uint32_t events) {
   Bytes32 chain = match.ComputeChainStart();
-  EventReader reader(repository.store(), match.id, 0);
+  EventReader reader(repository.store(), match, 0);
   for (uint32_t i = 0; i < events; ++i) {
     ASSIGN_OR_RETURN(const Event* event, reader.Next(events));
     chain = ExtendChain(chain, *event);

@@ -97,7 +97,8 @@ absl::Status MatchReader::ReadAhead() {
   constexpr uint32_t kBlocksAhead = 16;
   const uint32_t first = BlockOf(position_.events + 1);
   const uint32_t wanted = std::min(BlockOf(match().events) - first + 1, kBlocksAhead);
-  ASSIGN_OR_RETURN(auto blocks, repository_.store().ReadBlocks(match().id, first, wanted));
+  ASSIGN_OR_RETURN(auto blocks,
+                   ReadBlocks(repository_.store(), match().id, match().blocks, first, wanted));
   std::vector<ChainedEvent>& ahead = tail_.events;
   Bytes32 chain = position_.chain;
   for (Block& block : blocks) {

@@ -64,7 +64,7 @@ absl::StatusOr<Playback> Playback::FromStart(const MatchRepository& repository,
   if (!fold.ok() || fold->digest() != match.header.start_digest()) {
     return Damaged("match {}: turn 0 is not what was recorded at play time", Quote(match.id));
   }
-  return Playback(repository.store(), match.id, *std::move(fold), 0);
+  return Playback(repository.store(), match, *std::move(fold), 0);
 }
 
 absl::StatusOr<Playback> Playback::AtTurn(const MatchRepository& repository,
@@ -125,7 +125,7 @@ absl::StatusOr<Playback> Playback::Near(const MatchRepository& repository, const
     if (!fold.ok() || fold->turn() != turn) continue;
 
     const uint32_t sequence = fold->tally().events();
-    Playback playback(store, match.id, *std::move(fold), sequence - 1);
+    Playback playback(store, match, *std::move(fold), sequence - 1);
     const absl::StatusOr<const Event*> last = playback.reader_.Next(sequence);
     if (last.ok() && (*last)->digest == playback.fold().digest()) return playback;
     RETURN_IF_ERROR(CheckCancelled());
@@ -134,7 +134,7 @@ absl::StatusOr<Playback> Playback::Near(const MatchRepository& repository, const
     ASSIGN_OR_RETURN(Terms terms, repository.TermsOf(match));
     absl::StatusOr<Fold> fold = Fold::Restore(std::move(terms), cached->snapshot);
     if (fold.ok() && fold->digest() == cached->digest) {
-      return Playback(store, match.id, *std::move(fold), cached->position.events);
+      return Playback(store, match, *std::move(fold), cached->position.events);
     }
   }
   return FromStart(repository, match);

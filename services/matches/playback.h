@@ -64,8 +64,8 @@ class Playback {
   Fold TakeFold() && { return std::move(fold_); }
 
  private:
-  Playback(const Store& store, const std::string& match, Fold fold, uint32_t after)
-      : match_(match), fold_(std::move(fold)), reader_(store, match, after) {}
+  Playback(const Store& store, const MatchRecord& match, Fold fold, uint32_t after)
+      : match_(match.id), fold_(std::move(fold)), reader_(store, match, after) {}
 
   // After `events`, of which `turn` are turns, or with no `events` right after that turn.
   struct Target {

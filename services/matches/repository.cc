@@ -10,6 +10,7 @@
 #include "services/matches/challenges/challenge.h"
 #include "services/matches/filter.h"
 #include "services/matches/open_seeds.h"
+#include "services/store/block_codec.h"
 
 namespace scoresheet {
 namespace {
@@ -27,7 +28,23 @@ absl::StatusOr<MatchRecord> MatchRecord::Parse(const StoredMatch& stored) {
       !ToBytes32(match.header.chain_start()) || match.header.seats() > limits::kSeats) {
     return Damaged("the header of match {} does not decode", Quote(stored.id));
   }
+  if (match.finished()) match.blocks = stored.blocks;
   return match;
+}
+
+absl::StatusOr<std::vector<Block>> ReadBlocks(const Store& store, std::string_view match,
+                                              const MatchBlocks& in_hand, uint32_t first,
+                                              uint32_t limit) {
+  std::vector<Block> blocks;
+  for (uint32_t i = first; in_hand != nullptr && i < in_hand->size() && i - first < limit; ++i) {
+    const uint32_t start = i * kBlockEvents + 1;
+    const bool full = i + 1 < in_hand->size();
+    auto block = DecodeStoredBlock((*in_hand)[i], start, full ? start + kBlockEvents - 1 : start);
+    if (!block.ok()) break;  // The store names the damage.
+    blocks.push_back(*std::move(block));
+  }
+  if (blocks.empty()) return store.ReadBlocks(match, first, limit);
+  return blocks;
 }
 
 Bytes32 MatchRecord::ComputeChainStart() const {
@@ -135,7 +152,7 @@ absl::StatusOr<bool> MatchRepository::Passes(const MatchRecord& match,
 }
 
 absl::StatusOr<Event> MatchRepository::EventAt(const MatchRecord& match, uint32_t sequence) const {
-  EventReader reader(*store_, match.id, sequence - 1);
+  EventReader reader(*store_, match, sequence - 1);
   ASSIGN_OR_RETURN(const Event* event, reader.Next(sequence));
   return *event;
 }
@@ -179,7 +196,8 @@ absl::StatusOr<Event> MatchRepository::FindSent(const MatchRecord& match, Sender
 }
 
 absl::StatusOr<Block> MatchRepository::BlockAt(const MatchRecord& match, uint32_t index) const {
-  ASSIGN_OR_RETURN(std::vector<Block> blocks, store_->ReadBlocks(match.id, index, 1));
+  ASSIGN_OR_RETURN(std::vector<Block> blocks,
+                   ReadBlocks(*store_, match.id, match.blocks, index, 1));
   if (blocks.empty()) return MissingEvent(match.id, index * kBlockEvents + 1);
   return std::move(blocks.front());
 }
@@ -191,8 +209,8 @@ absl::StatusOr<const Event*> EventReader::Next(uint32_t until) {
   if (Buffered(sequence) == nullptr) {
     first_block_ = BlockOf(sequence);
     const uint32_t wanted = BlockOf(std::max(sequence, until)) - first_block_ + 1;
-    ASSIGN_OR_RETURN(blocks_,
-                     store_->ReadBlocks(match_, first_block_, std::min(wanted, kBlocksAhead)));
+    ASSIGN_OR_RETURN(blocks_, ReadBlocks(*store_, match_, in_hand_, first_block_,
+                                         std::min(wanted, kBlocksAhead)));
   }
   const Event* event = Buffered(sequence);
   if (event == nullptr) return MissingEvent(match_, sequence);

@@ -22,6 +22,7 @@ struct MatchRecord {
   storage::v1::MatchSummary summary;
   uint32_t events = 0;
   uint32_t turns = 0;
+  MatchBlocks blocks;  // Never those of an open match, which may go on.
 
   // Only `MatchRepository::Find` and `MatchRepository::Read` look these up, for a finished match.
   bool ancestors_ended = false;  // Of a fork.
@@ -53,6 +54,11 @@ struct MatchRecord {
   // Its terms, given the rules that its header names.
   absl::StatusOr<Terms> TermsUnder(const Ruleset& rules) const;
 };
+
+// As Store::ReadBlocks, but from the blocks that came with the match, if any did.
+absl::StatusOr<std::vector<Block>> ReadBlocks(const Store& store, std::string_view match,
+                                              const MatchBlocks& in_hand, uint32_t first,
+                                              uint32_t limit);
 
 // A match's first events. Their count alone could name others, after a restore or a failover.
 struct LogPosition {
@@ -113,8 +119,8 @@ class MatchRepository {
 // Reads a match's events in order, a few blocks at a time.
 class EventReader {
  public:
-  EventReader(const Store& store, std::string match, uint32_t after)
-      : store_(&store), match_(std::move(match)), read_(after) {}
+  EventReader(const Store& store, const MatchRecord& match, uint32_t after)
+      : store_(&store), match_(match.id), in_hand_(match.blocks), read_(after) {}
 
   // The next event, valid until the next call. The caller knows that the match has reached `until`,
   // and wants no more than that for now.
@@ -128,6 +134,7 @@ class EventReader {
 
   const Store* store_;
   std::string match_;
+  MatchBlocks in_hand_;
   uint32_t read_;
   uint32_t first_block_ = 0;
   std::vector<Block> blocks_;

@@ -149,7 +149,7 @@ class FeedPager : public Pager<v1::StreamFeedResponse> {
         SeesSecrets(request_.viewer(), match) ? Viewer::Auditor() : Viewer::Spectator();
     ASSIGN_OR_RETURN(const auto ruleset,
                      repository_.registry().Find(match.header.game(), match.header.version()));
-    EventReader reader(repository_.store(), match.id, next - 1);
+    EventReader reader(repository_.store(), match, next - 1);
     for (; next <= span.last && bytes < kPageBytes; ++next) {
       ASSIGN_OR_RETURN(const Event* event, reader.Next(span.last));
       v1::FeedItem item;

@@ -73,7 +73,7 @@ absl::Status CopyParent(Draft& draft, const MatchRecord& parent, const Identitie
   if (fold.digest() != parent.header.start_digest()) {
     return Damaged("match {}: turn 0 is not what was recorded at play time", Quote(parent.id));
   }
-  EventReader reader(repository.store(), parent.id, 0);
+  EventReader reader(repository.store(), parent, 0);
   while (fold.turn() < turn) {
     ASSIGN_OR_RETURN(const Event* event, reader.Next(parent.events));
     RETURN_IF_ERROR(Within("match " + Quote(parent.id), draft.Copy(*event)));

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -33,6 +34,9 @@ struct Block {
   Bytes32 chain{};  // The chain value after the last of them.
 };
 
+// All the blocks of a short match, encoded.
+using MatchBlocks = std::shared_ptr<const std::vector<std::string>>;
+
 struct StoredMatch {
   std::string id;
   std::string header;   // Opaque to the store, and fixed.
@@ -41,6 +45,7 @@ struct StoredMatch {
   uint32_t turns = 0;
   uint64_t number = 0;  // In the order of creation, from 1. It never changes.
   std::string cursor;   // In a listing, resumes it after this match.
+  MatchBlocks blocks;   // Null unless they came at little cost. They spare a call of ReadBlocks.
 };
 
 // A change to a match that is not an event. The numbers are part of the stored format.

@@ -98,7 +98,7 @@ class CasePager : public Pager<v1::ExportCaseResponse> {
     Write(CaseFirstLine(FormatFor(match_, terms.ruleset->info())));
     Write(ToShortJson(opening) + '\n');
     chain_ = match_.ComputeChainStart();
-    reader_.emplace(repository.store(), match_.id, 0);
+    reader_.emplace(repository.store(), match_, 0);
     return absl::OkStatus();
   }
 

@@ -17,6 +17,28 @@
 #include "services/store/rocksdb/wal_tail.h"
 
 namespace scoresheet::rocks {
+
+// An iterator, and the bounds that it points to.
+class RangeIterator {
+ public:
+  RangeIterator(rocksdb::DB& db, const rocksdb::Snapshot* snapshot, KeyRange range)
+      : range_(std::move(range)) {
+    rocksdb::ReadOptions options;
+    options.snapshot = snapshot;
+    options.iterate_lower_bound = &begin_;
+    options.iterate_upper_bound = &end_;
+    iterator_.reset(db.NewIterator(options));
+  }
+
+  rocksdb::Iterator* operator->() const { return iterator_.get(); }
+
+ private:
+  const KeyRange range_;
+  const rocksdb::Slice begin_ = range_.begin;
+  const rocksdb::Slice end_ = range_.end;
+  std::unique_ptr<rocksdb::Iterator> iterator_;
+};
+
 namespace {
 
 absl::Status FromRocks(const rocksdb::Status& status) {
@@ -115,30 +137,9 @@ absl::Status PrepareWal(rocksdb::Env& env, const std::string& folder) {
   return FromRocks(file->Close());
 }
 
-// An iterator, and the bounds that it points to.
-class RangeIterator {
- public:
-  RangeIterator(rocksdb::DB& db, const rocksdb::Snapshot* snapshot, const KeyRange& range)
-      : begin_(range.begin), end_(range.end) {
-    rocksdb::ReadOptions options;
-    options.snapshot = snapshot;
-    options.iterate_lower_bound = &begin_;
-    options.iterate_upper_bound = &end_;
-    iterator_.reset(db.NewIterator(options));
-  }
-
-  rocksdb::Iterator* operator->() const { return iterator_.get(); }
-
- private:
-  const rocksdb::Slice begin_;
-  const rocksdb::Slice end_;
-  std::unique_ptr<rocksdb::Iterator> iterator_;
-};
-
 absl::StatusOr<std::unique_ptr<Journal>> LoadJournal(rocksdb::DB& db) {
   auto journal = std::make_unique<Journal>();
-  const KeyRange range = keys::WholeJournal();
-  const RangeIterator it(db, nullptr, range);
+  const RangeIterator it(db, nullptr, keys::WholeJournal());
   for (it->SeekToFirst(); it->Valid(); it->Next()) {
     RETURN_IF_ERROR(journal->Load(it->key().ToStringView(), it->value().ToStringView()));
   }
@@ -286,11 +287,29 @@ Database::View::View(const Database& database)
     : lock_(database.LockToRead()), db_(database.db_.get()), journal_(database.journal_.get()) {}
 
 Database::View::~View() {
+  walks_.clear();
   if (snapshot_ != nullptr) db_->ReleaseSnapshot(snapshot_);
 }
 
 void Database::View::Freeze() const {
   if (db_ != nullptr && snapshot_ == nullptr) snapshot_ = db_->GetSnapshot();
+}
+
+void Database::View::BeginWalk() const {
+  Freeze();
+  walking_ = true;
+}
+
+// False for a key that is absent or cannot be read: a lookup then tells which.
+bool Database::View::StepTo(std::string_view key, std::string& value) const {
+  std::unique_ptr<RangeIterator>& walk = walks_[key.front()];
+  if (walk == nullptr) walk = std::make_unique<RangeIterator>(*db_, snapshot_, keys::Like(key));
+  const RangeIterator& it = *walk;
+  const auto found = [&] { return it->Valid() && it->key() == key; };
+  if (it->Valid()) it->Next();
+  if (!found()) it->Seek(key);
+  if (found()) value = it->value().ToStringView();
+  return found();
 }
 
 absl::StatusOr<std::optional<std::string>> Database::View::Get(std::string_view key) const {
@@ -299,9 +318,11 @@ absl::StatusOr<std::optional<std::string>> Database::View::Get(std::string_view 
   rocksdb::ReadOptions options;
   options.snapshot = snapshot_;
   std::string value;
-  const rocksdb::Status status = db_->Get(options, key, &value);
-  if (status.IsNotFound()) return std::nullopt;
-  RETURN_IF_ERROR(FromRocks(status));
+  if (!walking_ || !StepTo(key, value)) {
+    const rocksdb::Status status = db_->Get(options, key, &value);
+    if (status.IsNotFound()) return std::nullopt;
+    RETURN_IF_ERROR(FromRocks(status));
+  }
   if (!keys::IsBlock(key)) return value;
   return journal_->Complete(key, std::move(value), snapshot_->GetSequenceNumber());
 }

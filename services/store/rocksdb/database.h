@@ -5,6 +5,7 @@
 #include <atomic>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <shared_mutex>
@@ -27,6 +28,8 @@ class Snapshot;
 }  // namespace rocksdb
 
 namespace scoresheet::rocks {
+
+class RangeIterator;
 
 // Any thread may read, through a View. One thread at a time may call Write and Recover.
 class Database {
@@ -96,6 +99,11 @@ class Database::View {
   // From now on this view sees no new writes.
   void Freeze() const;
 
+  // Freezes the view, and promises that each kind of key will be asked for in rising order, with
+  // few gaps. `Get` then steps an iterator, which costs a fraction of a lookup.
+  void BeginWalk() const;
+  bool walking() const { return walking_; }
+
   // Getting a block freezes the view. A scan does not see what the journal adds to blocks.
   absl::StatusOr<std::optional<std::string>> Get(std::string_view key) const;
   absl::Status Scan(const KeyRange& range, const Visitor& visit) const;
@@ -104,10 +112,14 @@ class Database::View {
   absl::StatusOr<uint64_t> LastNumber(const KeyRange& range) const;
 
  private:
+  bool StepTo(std::string_view key, std::string& value) const;
+
   std::shared_lock<std::shared_mutex> lock_;
   rocksdb::DB* const db_;
   const Journal* const journal_;
   mutable const rocksdb::Snapshot* snapshot_ = nullptr;
+  mutable bool walking_ = false;
+  mutable std::map<char, std::unique_ptr<RangeIterator>> walks_;  // By the kind of key.
 };
 
 }  // namespace scoresheet::rocks

@@ -57,6 +57,7 @@ inline std::string Row(Table table, std::string_view key) {
 }
 inline std::string Unused() { return "z"; }
 
+inline KeyRange Like(std::string_view key) { return {{key[0]}, {static_cast<char>(key[0] + 1)}}; }
 inline KeyRange FeedFrom(uint64_t group) { return {Feed(group), "g"}; }
 inline KeyRange AllIds() { return {"i", "j"}; }
 inline KeyRange WholeJournal() { return {"j", "k"}; }

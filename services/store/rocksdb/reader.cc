@@ -19,6 +19,8 @@ using storage::v1::MatchHead;
 using View = Database::View;
 
 constexpr size_t kPageBytes = 4 * limits::kMiB;
+constexpr size_t kFewestToWalk =
+    8;  // Matches. For fewer, making iterators costs more than it saves.
 
 bool Parse(std::string_view bytes, google::protobuf::MessageLite& message) {
   return message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
@@ -43,6 +45,13 @@ bool IsValidFeedGroup(const FeedGroup& columns) {
 size_t BytesOf(const Block& block) {
   size_t bytes = 0;
   for (const Event& event : block.events) bytes += sizeof(event) + event.body.size();
+  return bytes;
+}
+
+size_t BytesOf(const StoredMatch& match) {
+  size_t bytes = match.header.size() + match.summary.size();
+  if (match.blocks == nullptr) return bytes;
+  for (const std::string& block : *match.blocks) bytes += block.size();
   return bytes;
 }
 
@@ -96,6 +105,21 @@ absl::StatusOr<Block> GetBlock(const View& view, Ordinal match, uint32_t index, 
   return DecodeStoredBlock(bytes, first, is_full ? first + kBlockEvents - 1 : first);
 }
 
+// A walk passes all the blocks of a short match on its way to the last, which every read needs.
+MatchBlocks GetBlocksIfCheap(const View& view, Ordinal match, uint32_t count) {
+  constexpr uint32_t kMostBlocks = 16;
+  constexpr size_t kMostBytes = 64 * limits::kKiB;
+  if (count > (view.walking() ? kMostBlocks : 1)) return nullptr;
+  auto blocks = std::make_shared<std::vector<std::string>>();
+  for (size_t bytes = 0; blocks->size() < count; bytes += blocks->back().size()) {
+    if (bytes > kMostBytes) return nullptr;
+    auto block = view.Get(keys::Block(match, blocks->size()));
+    if (!block.ok() || !*block) return nullptr;
+    blocks->push_back(**std::move(block));
+  }
+  return blocks;
+}
+
 // Why a part of a match could not be read: MATCH_PRUNED if that explains it, or else `failure`.
 absl::Status PrunedOr(const View& view, std::string_view id, Ordinal match,
                       const absl::Status& failure) {
@@ -122,9 +146,13 @@ absl::StatusOr<StoredMatch> ToStoredMatch(const View& view, uint64_t epoch, Ordi
   if (head->blocks() == 0) return stored;
 
   const uint32_t index = head->blocks() - 1;
-  const absl::StatusOr<Block> last = GetBlock(view, match, index, head->blocks());
+  const uint32_t first = index * kBlockEvents + 1;
+  stored.blocks = GetBlocksIfCheap(view, match, head->blocks());
+  const absl::StatusOr<Block> last = stored.blocks != nullptr
+                                         ? DecodeStoredBlock(stored.blocks->back(), first, first)
+                                         : GetBlock(view, match, index, head->blocks());
   if (!last.ok() && !absl::IsDataLoss(last.status())) return last.status();
-  stored.events = last.ok() ? last->events.back().sequence : index * kBlockEvents + 1;
+  stored.events = last.ok() ? last->events.back().sequence : first;
   stored.turns = last.ok() ? last->events.back().turn : head->turn();
   return stored;
 }
@@ -144,7 +172,7 @@ absl::StatusOr<std::vector<StoredMatch>> CollectMatches(
     }
     if (entry->removed()) continue;
     ASSIGN_OR_RETURN(StoredMatch match, ToStoredMatch(view, epoch, *number, *std::move(entry)));
-    bytes += match.header.size() + match.summary.size();
+    bytes += BytesOf(match);
     matches.push_back(std::move(match));
   }
   return matches;
@@ -256,13 +284,14 @@ absl::StatusOr<std::vector<StoredMatch>> Reader::ListMatches(std::string_view cu
   if (limit == 0) return matches;
 
   view.Freeze();
+  if (limit >= kFewestToWalk) view.BeginWalk();
   size_t bytes = 0;
   Ordinal next = position.number + 1;
   const auto add_next = [&](MatchEntry entry) -> absl::StatusOr<bool> {
     const Ordinal number = next++;
     if (entry.removed()) return true;
     ASSIGN_OR_RETURN(StoredMatch match, ToStoredMatch(view, epoch_, number, std::move(entry)));
-    bytes += match.header.size() + match.summary.size();
+    bytes += BytesOf(match);
     matches.push_back(std::move(match));
     return matches.size() < limit && bytes < kPageBytes;
   };
@@ -298,6 +327,9 @@ absl::StatusOr<std::vector<StoredMatch>> Reader::GetMatches(
   const View view(source_);
   view.Freeze();
   ASSIGN_OR_RETURN(const Ordinal last, view.LastNumber(keys::MatchesFrom(1)));
+  if (numbers.size() >= kFewestToWalk && numbers.back() - numbers.front() == numbers.size() - 1) {
+    view.BeginWalk();
+  }
   auto at = numbers.begin();
   const auto next = [&] {
     at = std::find_if(at, numbers.end(), [last](Ordinal n) { return n > 0 && n <= last; });

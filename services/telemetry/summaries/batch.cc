@@ -1,6 +1,8 @@
 #include "services/telemetry/summaries/batch.h"
 
+#include <algorithm>
 #include <atomic>
+#include <map>
 #include <set>
 
 #include "engine/core/status.h"
@@ -56,9 +58,27 @@ absl::Status ChangePruned(const Store& store, const std::string& id, Change& cha
   return absl::OkStatus();
 }
 
+using MatchesById = std::map<std::string, StoredMatch>;
+
+// The feed creates matches in the order of a listing, which reads them at a fraction of the cost.
+// Any that this misses are looked up.
+MatchesById ListCreated(const Store& store, std::span<const FeedEntry> entries) {
+  MatchesById listed;
+  const size_t created = std::ranges::count(entries, true, &FeedEntry::created);
+  if (created < 2) return listed;
+  const auto first = store.GetMatch(std::ranges::find(entries, true, &FeedEntry::created)->match);
+  if (!first.ok()) return listed;
+  auto rest = store.ListMatches(first->cursor, created - 1);
+  if (!rest.ok()) return listed;
+  for (StoredMatch& match : *rest) listed.emplace(std::string(match.id), std::move(match));
+  return listed;
+}
+
 absl::StatusOr<Change> ChangeFor(const MatchRepository& repository, const Keys& keys,
-                                 const FeedEntry& entry) {
-  const absl::StatusOr<MatchRecord> match = repository.Find(entry.match);
+                                 const FeedEntry& entry, const MatchesById& listed) {
+  const auto stored = listed.find(entry.match);
+  const absl::StatusOr<MatchRecord> match =
+      stored != listed.end() ? repository.Read(stored->second) : repository.Find(entry.match);
   if (absl::IsNotFound(match.status()) && !IsPruned(match.status())) return Change{};
   const bool in_play = match.ok() && !match->finished() && BelongsInSummaries(*match);
   if (in_play && !entry.created) return Change{};
@@ -164,10 +184,12 @@ class BatchBuilder {
       if (seen_.insert(chunk[i].match).second) unseen.push_back(i);
     }
     std::vector<std::optional<absl::StatusOr<Change>>> changes(unseen.size());
+    const MatchesById listed = ListCreated(repository_.store(), chunk);
     std::atomic<size_t> rows = changes_.rows();
     policy_.ForEach(unseen.size(), [&](size_t i) {
       if (i > 0 && rows >= kRowsPerStep) return;
-      const auto& change = changes[i].emplace(ChangeFor(repository_, keys_, chunk[unseen[i]]));
+      const auto& change =
+          changes[i].emplace(ChangeFor(repository_, keys_, chunk[unseen[i]], listed));
       if (change.ok()) rows += change->ended.figures.rows();
     });
     if (policy_.cancelled()) return absl::CancelledError("cancelled");
