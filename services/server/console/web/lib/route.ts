@@ -42,7 +42,8 @@ export function href(path: string[], query: Query = {}): string {
   return `#/${path.map(encodeURIComponent).join("/")}${text && "?"}${text}`;
 }
 
-export const replayHref = (match: string, turn?: number) => href(["matches", match], { turn });
+export const replayHref = (match: string, turn?: number, viewer?: string) =>
+  href(["matches", match], { turn, viewer });
 
 /** The whole address of a fragment, to give to someone else. */
 export const absolute = (fragment: string) => new URL(fragment, location.href).href;

@@ -79,7 +79,7 @@ export function useLog(id: string, viewer: string): Loaded<Log> {
     const { signal } = abort;
     let log =
       latest.current?.id === id && latest.current.viewer === viewer ? latest.current : undefined;
-    const read = async () => {
+    const read = async (): Promise<void> => {
       const request = {
         match: id,
         viewer: parseViewer(viewer),
@@ -91,6 +91,10 @@ export function useLog(id: string, viewer: string): Loaded<Log> {
         if (signal.aborted) return;
         if (!page.match && page.events.length === 0 && page.cursor === (log?.cursor ?? ""))
           continue; // A heartbeat.
+        if (log && !log.match.revealed && page.match?.revealed && !request.viewer.asPlayed) {
+          latest.current = log = undefined; // The events so far came without their secrets.
+          return read();
+        }
         latest.current = log = extended(log, page, id, viewer);
         setState({ value: log });
       }

@@ -1,11 +1,12 @@
 import { useState } from "preact/hooks";
 import { freshId, present, replay, retrying } from "../api/client";
 import { useSession } from "../api/session";
+import { EVERYTHING, isViewer, PUBLIC, SPECTATOR } from "../api/viewer";
 import { useTask } from "../lib/load";
-import { amend, go, href, type Route } from "../lib/route";
+import { amend, go, href, replayHref, type Route, wholeNumber } from "../lib/route";
 import { Select } from "../ui/fields";
 import { Icon } from "../ui/icon";
-import { Await, Failure } from "../ui/states";
+import { Await, Empty, Failure } from "../ui/states";
 import { type Log, useLog } from "./log";
 import { usePosition } from "./position";
 import { RulesButton } from "./rules_drawer";
@@ -15,22 +16,29 @@ import { GameTable, MatchHead } from "./table";
 import { Transport, useTurn } from "./transport";
 import { seatOptions } from "./words";
 
-function ViewerChoice({ log }: { log: Log }) {
+function ViewerChoice({ log: { match, viewer } }: { log: Log }) {
   const { audits, caller } = useSession();
-  const { match } = log;
   const seats = seatOptions(match).filter(([seat]) => audits || seat === String(caller.seat));
-  const everything: [string, string] = [
-    "",
-    audits || match.revealed ? "Everything" : "What you may see",
+  const usual = audits ? PUBLIC : EVERYTHING;
+  const unrevealed = audits ? "What is public" : "What you may see";
+  const options: [string, string][] = [
+    [usual, match.revealed ? "Everything" : unrevealed],
+    [SPECTATOR, "A spectator"],
+    ...seats,
   ];
+  // The menu never leads to the secrets, since a stray key can change a menu.
+  const secrets = audits && viewer === EVERYTHING;
+  if (secrets) options.push([EVERYTHING, "Everything, with secrets"]);
+  const choose = (chosen: string) => amend({ viewer: chosen === usual ? undefined : chosen });
   return (
-    <Select
-      label="Viewer"
-      class="inline"
-      value={log.viewer}
-      options={[everything, ["spectator", "A spectator"], ...seats]}
-      onChange={(viewer) => amend({ viewer })}
-    />
+    <>
+      <Select label="Viewer" class="inline" value={viewer} options={options} onChange={choose} />
+      {audits && !match.revealed && (
+        <button onClick={() => choose(secrets ? PUBLIC : EVERYTHING)}>
+          {secrets ? "Hide secrets" : "Show secrets"}
+        </button>
+      )}
+    </>
   );
 }
 
@@ -42,13 +50,19 @@ function Replay({ route, log }: { route: Route; log: Log }) {
   const position = usePosition(log, atEnd ? undefined : turn);
   const shown = position.value?.now.turn;
 
+  const seat = wholeNumber(log.viewer);
+  const seesAll = log.viewer === EVERYTHING || (log.viewer === PUBLIC && match.revealed);
   const forking = useTask();
   const [forkId] = useState(() => freshId("fork"));
   const fork = () =>
     forking.run(async (signal) => {
       const request = { match: match.match, turn: shown, fork: forkId };
       const forked = await retrying(() => replay.forkMatch(request, { signal }), signal);
-      go(href(["play", present(forked.match).match], { seat: match.seats > 1 ? "all" : 0 }));
+      go(
+        href(["play", present(forked.match).match], {
+          seat: seesAll && match.seats > 1 ? "all" : (seat ?? 0),
+        }),
+      );
     });
 
   return (
@@ -67,7 +81,7 @@ function Replay({ route, log }: { route: Route; log: Log }) {
           </button>
         )}
         {referees && !match.finished && (
-          <a class="button" href={href(["play", match.match])}>
+          <a class="button" href={href(["play", match.match], { seat })}>
             Take a seat
           </a>
         )}
@@ -106,11 +120,21 @@ function Replay({ route, log }: { route: Route; log: Log }) {
   );
 }
 
-export function ReplayPage({ route, id }: { route: Route; id: string }) {
-  const log = useLog(id, route.query.get("viewer") ?? "");
+function Watching({ route, id, viewer }: { route: Route; id: string; viewer: string }) {
   return (
-    <Await loaded={log} what="the match">
+    <Await loaded={useLog(id, viewer)} what="the match">
       {(value) => <Replay route={route} log={value} />}
     </Await>
+  );
+}
+
+export function ReplayPage({ route, id }: { route: Route; id: string }) {
+  const { audits } = useSession();
+  const viewer = route.query.get("viewer") || (audits ? PUBLIC : EVERYTHING);
+  if (isViewer(viewer)) return <Watching route={route} id={id} viewer={viewer} />;
+  return (
+    <Empty title={`There is no viewer "${viewer}"`}>
+      Check the address, or <a href={replayHref(id, undefined, SPECTATOR)}>watch as a spectator</a>.
+    </Empty>
   );
 }

@@ -34,9 +34,11 @@ export function useTurn(route: Route): [Turn, (turn: Turn) => void] {
 
 /** Whether a key press belongs to something else, such as a field. */
 function isTaken(event: KeyboardEvent): boolean {
-  if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return true;
-  const owners = `input, select, textarea, dialog${event.key === " " ? ", button, summary" : ""}`;
-  return (event.target as Element).closest(owners) !== null;
+  if (event.altKey || event.ctrlKey || event.metaKey) return true;
+  const target = event.target as Element;
+  if (target.closest("dialog, textarea, input:not([type=range], [type=checkbox])")) return true;
+  if (event.key === " ") return target.closest("button, summary, select, [type=checkbox]") !== null;
+  return event.defaultPrevented && !target.closest("select");
 }
 
 interface Props {

@@ -4,6 +4,7 @@ import type { Match } from "@proto/v1/match_pb";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { retrying, rules } from "../api/client";
 import { useSession } from "../api/session";
+import { EVERYTHING } from "../api/viewer";
 import type { Controls } from "../games/game";
 import { isObject } from "../lib/json";
 import { type Loaded, useLoad } from "../lib/load";
@@ -31,7 +32,7 @@ interface Props {
 
 export function ViewerFrame({ html, log, position, controls }: Props) {
   const { caller } = useSession();
-  const own = log.viewer === "" ? caller.seat : wholeNumber(log.viewer);
+  const own = log.viewer === EVERYTHING ? caller.seat : wholeNumber(log.viewer);
   const frame = useRef<HTMLIFrameElement>(null);
   const [loads, setLoads] = useState(0);
   const [height, setHeight] = useState(HEIGHT.first);

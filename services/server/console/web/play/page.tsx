@@ -3,6 +3,7 @@
 import { SwapPolicy } from "@proto/v1/match_pb";
 import { useState } from "preact/hooks";
 import { useSession } from "../api/session";
+import { EVERYTHING } from "../api/viewer";
 import { gameOf } from "../games";
 import type { Controls } from "../games/game";
 import { range } from "../lib/format";
@@ -19,7 +20,7 @@ import { seatOptions } from "../match/words";
 import { Select } from "../ui/fields";
 import { Icon } from "../ui/icon";
 import { Card } from "../ui/layout";
-import { Await, Failure } from "../ui/states";
+import { Await, Empty, Failure } from "../ui/states";
 import { Actions } from "./actions";
 import { Invites } from "./invites";
 import { TurnStatus } from "./turn_status";
@@ -90,7 +91,7 @@ function Playing({ route, log }: { route: Route; log: Log }) {
             Invite
           </button>
         )}
-        <a class="button" href={replayHref(match.match)}>
+        <a class="button" href={replayHref(match.match, undefined, log.viewer)}>
           Replay
         </a>
       </MatchHead>
@@ -104,7 +105,7 @@ function Playing({ route, log }: { route: Route; log: Log }) {
           log={log}
           position={loaded}
           controls={controls}
-          onTurn={(turn) => go(replayHref(match.match, turn))}
+          onTurn={(turn) => go(replayHref(match.match, turn, log.viewer))}
           above={position && <TurnStatus log={log} position={position} seats={seats} post={post} />}
           beside={beside}
         />
@@ -113,13 +114,22 @@ function Playing({ route, log }: { route: Route; log: Log }) {
   );
 }
 
-export function PlayPage({ route, id }: { route: Route; id: string }) {
-  const { caller } = useSession();
-  const seat = caller.seat ?? route.query.get("seat") ?? 0;
-  const log = useLog(id, seat === ALL ? "" : String(seat));
+function Seated({ route, id, viewer }: { route: Route; id: string; viewer: string }) {
   return (
-    <Await loaded={log} what="the match">
+    <Await loaded={useLog(id, viewer)} what="the match">
       {(value) => <Playing route={route} log={value} />}
     </Await>
+  );
+}
+
+export function PlayPage({ route, id }: { route: Route; id: string }) {
+  const { caller } = useSession();
+  const seat = String(caller.seat ?? route.query.get("seat") ?? 0);
+  if (seat === ALL || wholeNumber(seat) !== undefined)
+    return <Seated route={route} id={id} viewer={seat === ALL ? EVERYTHING : seat} />;
+  return (
+    <Empty title={`There is no seat "${seat}"`}>
+      Check the address, or <a href={replayHref(id)}>watch the match</a>.
+    </Empty>
   );
 }

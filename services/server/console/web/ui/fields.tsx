@@ -97,6 +97,12 @@ export function NumberField(
   );
 }
 
+/** These keys step through turns, so one pressed out of habit must not change a menu. */
+function ignoreSideways(event: KeyboardEvent) {
+  if (["ArrowLeft", "ArrowRight"].includes(event.key) && !event.altKey && !event.metaKey)
+    event.preventDefault();
+}
+
 export function Select<T extends string | number>(
   props: LabelProps & { value: T; options: [T, string][]; onChange: (value: T) => void },
 ) {
@@ -107,7 +113,7 @@ export function Select<T extends string | number>(
   return (
     <Field {...props}>
       {(id) => (
-        <select id={id} value={props.value} onChange={choose}>
+        <select id={id} value={props.value} onChange={choose} onKeyDown={ignoreSideways}>
           {props.options.map(([value, name]) => (
             <option key={value} value={value}>
               {name}
