@@ -1,26 +1,28 @@
 // The frame around every page: signing in, the menu, and which page an address means.
 
-import { Code, ConnectError } from "@connectrpc/connect";
 import { Role } from "@proto/v1/role_pb";
 import type { ComponentChildren, FunctionComponent } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { openSession, type Session, SessionContext } from "./api/session";
+import { openSession, type Session, SessionContext, useSession } from "./api/session";
 import { storedToken, storeToken } from "./api/token";
 import { AuditPage } from "./audit/page";
 import { ChallengePage } from "./challenges/board";
 import { ChallengesPage } from "./challenges/list";
 import { wordFor } from "./lib/format";
 import { useLoad } from "./lib/load";
+import { needsToken } from "./lib/recovery";
 import { amend, href, type Route, useRoute } from "./lib/route";
+import { useScrollMemory } from "./lib/scroll";
+import { mayDiscard } from "./lib/unsaved";
 import { ReplayPage } from "./match/replay_page";
 import { MatchesPage } from "./matches/page";
 import { NewMatchPage } from "./play/new_match";
 import { PlayPage } from "./play/page";
 import { ProfilesPage } from "./profiles/page";
-import { SignIn } from "./sign_in";
+import { SignIn, SignInAgain } from "./sign_in";
 import { TelemetryPage } from "./telemetry/page";
 import { Tabs } from "./ui/layout";
-import { Await, Empty, Failure } from "./ui/states";
+import { Await, Empty, Failure, NotAllowed } from "./ui/states";
 
 interface Section {
   id: string;
@@ -54,9 +56,9 @@ const SECTIONS: Section[] = [
 ];
 
 /** A token for one match or one challenge has no use for a list of matches. */
-function homeOf({ caller }: Session): string[] {
+function homeOf({ caller, may }: Session): string[] {
   if (caller.challenge) return ["challenges", caller.challenge];
-  if (!caller.match) return ["matches"];
+  if (!caller.match) return [SECTIONS.find(({ calls }) => calls.some(may))?.id ?? "matches"];
   return [caller.role === Role.PLAYER ? "play" : "matches", caller.match];
 }
 
@@ -75,6 +77,7 @@ function menuOf(session: Session) {
 }
 
 function Content({ route }: { route: Route }) {
+  const { may } = useSession();
   const [error, recover] = useErrorBoundary() as [unknown, () => void];
   if (error) return <Failure error={error} retry={recover} />;
   const [name, id] = route.path;
@@ -87,16 +90,16 @@ function Content({ route }: { route: Route }) {
     );
   }
   const { Page, ItemPage } = section;
-  return ItemPage && id ? <ItemPage route={route} id={id} /> : <Page route={route} />;
+  if (ItemPage && id) return <ItemPage route={route} id={id} />;
+  return section.calls.some(may) ? <Page route={route} /> : <NotAllowed />;
 }
 
 function Frame(props: { place: string; bar?: ComponentChildren; children: ComponentChildren }) {
-  // A new page starts at its top, for scrolling and for keyboard focus.
   const main = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
   }, [props.place]);
+  useScrollMemory(props.place);
   return (
     <>
       <header class="bar">
@@ -113,7 +116,7 @@ function Frame(props: { place: string; bar?: ComponentChildren; children: Compon
   );
 }
 
-function SignedIn(props: { session: Session; route: Route; signOut: () => void }) {
+function SignedIn(props: { session: Session; route: Route; signIn: (token: string) => void }) {
   const { session } = props;
   const { caller } = session;
   const route = props.route.path.length ? props.route : { ...props.route, path: homeOf(session) };
@@ -124,7 +127,7 @@ function SignedIn(props: { session: Session; route: Route; signOut: () => void }
       {caller.hasKeys && (
         <div class="who">
           <span>{[caller.subject, wordFor(Role, caller.role)].filter(Boolean).join(" · ")}</span>
-          <button onClick={props.signOut}>Sign out</button>
+          <button onClick={() => mayDiscard() && props.signIn("")}>Sign out</button>
         </div>
       )}
     </>
@@ -134,6 +137,7 @@ function SignedIn(props: { session: Session; route: Route; signOut: () => void }
       <Frame place={place} bar={bar}>
         <Content key={place} route={route} />
       </Frame>
+      <SignInAgain onToken={props.signIn} />
     </SessionContext.Provider>
   );
 }
@@ -157,11 +161,11 @@ export function App() {
   const session = useLoad(openSession, [signIns]);
   const { value, error, loading } = session;
   if (value && !loading && invited === null) {
-    return <SignedIn session={value} route={route} signOut={() => signIn("")} />;
+    return <SignedIn session={value} route={route} signIn={signIn} />;
   }
   return (
     <Frame place="">
-      {error !== undefined && ConnectError.from(error).code === Code.Unauthenticated ? (
+      {error !== undefined && needsToken(error) ? (
         <SignIn error={storedToken() ? error : undefined} onToken={signIn} />
       ) : (
         <Await loaded={{ ...session, value: undefined }} what="the console">

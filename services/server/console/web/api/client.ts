@@ -13,7 +13,7 @@ import { ReplayService } from "@proto/v1/replay_service_pb";
 import { RulesService } from "@proto/v1/rules_service_pb";
 import { TelemetryService } from "@proto/v1/telemetry_service_pb";
 import { pause } from "../lib/load";
-import { isOffline } from "../ui/states";
+import { isOffline } from "../lib/recovery";
 import { storedToken } from "./token";
 
 const DATE_PRECISION_MS = 1000;
@@ -37,7 +37,8 @@ function correctClock(date: number, calledAt: number) {
 
 const interceptor: Interceptor = (next) => async (request) => {
   const token = storedToken();
-  if (token) request.header.set("Authorization", `Bearer ${token}`);
+  if (token && !request.header.has("Authorization"))
+    request.header.set("Authorization", `Bearer ${token}`);
   const calledAt = Date.now();
   const response = await next(request);
   correctClock(Date.parse(response.header.get("Date") ?? ""), calledAt);

@@ -1,6 +1,8 @@
 // Hooks that tie calls to the life of a component.
 
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+import { isRecoverable, needsToken, useRecovery } from "./recovery";
+import { recall, remember } from "./route";
 
 export interface Loaded<T> {
   /** The latest value. It stays while the next one loads, so that nothing flickers. */
@@ -10,22 +12,32 @@ export interface Loaded<T> {
   reload: () => void;
 }
 
-/** Calls `load` whenever `keys` change. A call that is superseded or unmounted is aborted. */
+/**
+ * Calls `load` whenever `keys` change. A call that is superseded or unmounted is aborted. After an
+ * outage or an expired token it is made again, and until then the value for these keys stays.
+ */
 export function useLoad<T>(load: (signal: AbortSignal) => Promise<T>, keys: unknown[]): Loaded<T> {
   const [attempt, setAttempt] = useState(0);
   const [result, setResult] = useState<{ value?: T; error?: unknown; keys?: unknown[] }>({});
   const wanted = [...keys, attempt];
   useEffect(() => {
     const abort = new AbortController();
+    const fail = (error: unknown) =>
+      setResult((last) => {
+        const stays =
+          isRecoverable(error) && keys.every((key, i) => Object.is(key, last.keys?.[i]));
+        return { value: stays ? last.value : undefined, error, keys: wanted };
+      });
     load(abort.signal).then(
       (value) => abort.signal.aborted || setResult({ value, keys: wanted }),
-      (error: unknown) => abort.signal.aborted || setResult({ error, keys: wanted }),
+      (error: unknown) => abort.signal.aborted || fail(error),
     );
     return () => abort.abort();
     // eslint-disable-next-line react-hooks/exhaustive-deps -- The caller names them.
   }, wanted);
   const loading = !result.keys?.every((key, i) => Object.is(key, wanted[i]));
   const reload = useCallback(() => setAttempt((count) => count + 1), []);
+  useRecovery(loading ? undefined : result.error, reload);
   return { value: result.value, error: loading ? undefined : result.error, loading, reload };
 }
 
@@ -43,6 +55,10 @@ export function useTask(): Task {
   const running = useRef<AbortController>();
   const stop = useCallback(() => running.current?.abort(), []);
   useEffect(() => stop, [stop]);
+  useRecovery(state.error, () => {
+    const news = needsToken(state.error) ? "You are signed in again" : "The server is back";
+    setState({ busy: false, error: new Error(`${news}. Try that once more.`) });
+  });
 
   const run: Task["run"] = (work) => {
     if (running.current) return;
@@ -90,7 +106,7 @@ const joined = <T>(first: Page<T>, next: Page<T>): Page<T> => ({
   nextCursor: next.nextCursor,
 });
 
-/** A list that grows a page at a time. The API's empty pages are skipped. */
+/** A list that grows a page at a time, and keeps its length for Back. Empty pages are skipped. */
 export function usePages<Reply extends { nextCursor: string; missedMatches?: string[] }, T>(
   fetchPage: (cursor: string, signal: AbortSignal) => Promise<Reply>,
   itemsOf: (reply: Reply) => T[],
@@ -102,7 +118,13 @@ export function usePages<Reply extends { nextCursor: string; missedMatches?: str
     const page = { items: itemsOf(reply), missed, nextCursor };
     return page.items.length || !nextCursor ? page : joined(page, await filled(nextCursor, signal));
   };
-  const first = useLoad((signal) => filled("", signal), keys);
+  const name = `rows ${keys.join()}`;
+  const first = useLoad(async (signal) => {
+    let page = await filled("", signal);
+    while (page.nextCursor && page.items.length < recall(name))
+      page = joined(page, await filled(page.nextCursor, signal));
+    return page;
+  }, keys);
   const [grown, setGrown] = useState<{ from: Page<T>; list: Page<T> }>();
   const fetching = useTask();
 
@@ -113,6 +135,7 @@ export function usePages<Reply extends { nextCursor: string; missedMatches?: str
   const more = () =>
     fetching.run(async (signal) => {
       const page = await filled(list.nextCursor, signal);
+      remember(name, list.items.length + page.items.length);
       setGrown({ from, list: joined(list, page) });
     });
   return { ...paged, more };

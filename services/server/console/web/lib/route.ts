@@ -1,6 +1,7 @@
 // The page's place is its address's fragment: "#/matches/m1?turn=3". It never reaches the server.
 
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { hasUnsaved, mayDiscard } from "./unsaved";
 
 export interface Route {
   path: string[];
@@ -10,6 +11,7 @@ export interface Route {
 export type Query = Record<string, string | number | undefined>;
 
 const CHANGED = "hashchange";
+const SETTLE_MS = 120;
 const SHARE_PREFIX = "#profile=";
 
 function decode(segment: string): string {
@@ -55,19 +57,63 @@ export function go(fragment: string): void {
 /** Changes part of the query, without adding a step to the browser's history. */
 export function amend(changes: Query): void {
   const { path, query } = currentRoute();
-  history.replaceState(null, "", href(path, { ...Object.fromEntries(query), ...changes }));
+  history.replaceState(history.state, "", href(path, { ...Object.fromEntries(query), ...changes }));
   dispatchEvent(new Event(CHANGED));
 }
 
+const memory = () => (history.state ?? {}) as Record<string, number | undefined>;
+
+/** Keeps a number with this step of the browser's history, for when Back returns to it. */
+export const remember = (name: string, value: number) =>
+  history.replaceState({ ...memory(), [name]: value }, "");
+
+export const recall = (name: string) => memory()[name] ?? 0;
+
+/** The current route. Leaving one that holds unsaved work takes the user's consent. */
 export function useRoute(): Route {
   const [route, setRoute] = useState(currentRoute);
   useEffect(() => {
-    const update = () => setRoute(currentRoute());
+    const abort = new AbortController();
+    const update = (event?: Event) => {
+      if (event instanceof HashChangeEvent && !mayDiscard())
+        history.pushState(null, "", event.oldURL);
+      else setRoute(currentRoute());
+    };
     update();
-    addEventListener(CHANGED, update);
-    return () => removeEventListener(CHANGED, update);
+    addEventListener(CHANGED, update, abort);
+    addEventListener("beforeunload", (event) => hasUnsaved() && event.preventDefault(), abort);
+    return () => abort.abort();
   }, []);
   return route;
+}
+
+/**
+ * Parts of the query that change with every key. Browsers rate-limit changes to the address, so it
+ * follows once they settle.
+ */
+export function useSettledQuery({
+  query,
+}: Route): [(name: string) => string, (changes: Query) => void] {
+  const [pending, setPending] = useState<Query>();
+  useLayoutEffect(() => {
+    if (!pending) return undefined;
+    const abort = new AbortController();
+    const settle = () => {
+      amend(pending);
+      setPending((now) => (now === pending ? undefined : now));
+    };
+    const timer = setTimeout(settle, SETTLE_MS);
+    addEventListener("click", settle, { capture: true, signal: abort.signal }); // It may be on a link.
+    addEventListener("popstate", () => setPending(undefined), abort);
+    return () => {
+      clearTimeout(timer);
+      abort.abort();
+    };
+  }, [pending]);
+  return [
+    (name) => String((pending && name in pending ? pending[name] : query.get(name)) ?? ""),
+    (changes) => setPending((now) => ({ ...now, ...changes })),
+  ];
 }
 
 /** A whole number from the address, or undefined if it is anything else. */

@@ -8,6 +8,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { isTransient, present, reasonOf, replay } from "../api/client";
 import { parseViewer } from "../api/viewer";
 import { type Loaded, pause } from "../lib/load";
+import { needsToken, useRecovery } from "../lib/recovery";
 
 const RECONNECT_MS = 1500;
 
@@ -79,6 +80,7 @@ export function useLog(id: string, viewer: string): Loaded<Log> {
     const { signal } = abort;
     let log =
       latest.current?.id === id && latest.current.viewer === viewer ? latest.current : undefined;
+    if (log) setState({ value: log }); // Clears an error, though no event may follow.
     const read = async (): Promise<void> => {
       const request = {
         match: id,
@@ -106,7 +108,8 @@ export function useLog(id: string, viewer: string): Loaded<Log> {
           latest.current = log = undefined; // The store was rewound, so the events shown are gone.
           return follow();
         }
-        if (!log || !isTransient(error)) return setState({ error });
+        if (!log || !isTransient(error))
+          return setState({ value: needsToken(error) ? log : undefined, error });
         setState({ value: { ...log, interrupted: true } });
         await pause(RECONNECT_MS, signal);
         return follow();
@@ -115,5 +118,7 @@ export function useLog(id: string, viewer: string): Loaded<Log> {
     return () => abort.abort();
   }, [id, viewer, visible, attempt]);
 
-  return { ...state, loading: !state.value, reload: () => setAttempt(attempt + 1) };
+  const reload = () => setAttempt(attempt + 1);
+  useRecovery(state.error, reload);
+  return { ...state, loading: !state.value, reload };
 }

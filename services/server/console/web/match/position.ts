@@ -1,9 +1,11 @@
 import type { ExplainTurnResponse } from "@proto/v1/audit_service_pb";
 import type { GetStateResponse } from "@proto/v1/replay_service_pb";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { audit, replay, retrying } from "../api/client";
 import { parseViewer } from "../api/viewer";
 import { type JsonObject, unpack } from "../lib/json";
 import { type Loaded, useLoad } from "../lib/load";
+import { isRecoverable } from "../lib/recovery";
 import type { Log } from "./log";
 
 /** All that is shown of a turn. It arrives as one, so no part is of another turn or viewer. */
@@ -18,9 +20,15 @@ export interface Position {
   explanation: ExplainTurnResponse;
 }
 
-/** Without a turn it is the latest, and keeps up. */
-export function usePosition(log: Log, turn?: number, legalActions = false): Loaded<Position> {
+/**
+ * Without a turn it is the latest, and keeps up. A load under way is finished before the turn that
+ * is wanted by then is asked for, so the board moves however fast the turns come.
+ */
+export function usePosition(log: Log, wanted?: number, legalActions = false): Loaded<Position> {
   const { id, viewer } = log;
+  const events = wanted === undefined ? log.match.events : 0;
+  const [asked, setAsked] = useState({ turn: wanted, events });
+  const { turn } = asked;
   const request = { match: id, viewer: parseViewer(viewer) };
   const load = async (signal: AbortSignal): Promise<Position> => {
     const now = await replay.getState({ ...request, turn, legalActions }, { signal });
@@ -40,7 +48,17 @@ export function usePosition(log: Log, turn?: number, legalActions = false): Load
       explanation,
     };
   };
-  const keys = [id, viewer, turn, turn === undefined && log.match.events, log.interrupted];
+  const keys = [id, viewer, asked, log.match.revealed, log.interrupted];
   const loaded = useLoad((signal) => retrying(() => load(signal), signal), keys);
-  return loaded.value?.viewer === viewer ? loaded : { ...loaded, value: undefined };
+  const outdated = asked.turn !== wanted || asked.events !== events;
+  useLayoutEffect(() => {
+    if (outdated && !loaded.loading) setAsked({ turn: wanted, events });
+  }, [outdated, loaded.loading, wanted, events]);
+
+  // An outage leaves the board on show, and the page already tells of it.
+  const last = useRef<Position>();
+  if (loaded.value || (loaded.error !== undefined && !isRecoverable(loaded.error)))
+    last.current = loaded.value;
+  const value = last.current?.viewer === viewer ? last.current : undefined;
+  return { ...loaded, value, error: value && log.interrupted ? undefined : loaded.error };
 }

@@ -103,6 +103,7 @@ function Replay({ route, log }: { route: Route; log: Log }) {
       <Failure error={forking.error} />
       {position.value && atEnd && <SwapNotice log={log} position={position.value} seats={[]} />}
       <GameTable
+        route={route}
         log={log}
         position={position}
         onTurn={setTurn}

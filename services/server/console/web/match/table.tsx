@@ -8,7 +8,7 @@ import { gameOf, hasCustomView } from "../games";
 import type { Controls, ViewProps } from "../games/game";
 import { time } from "../lib/format";
 import type { Loaded } from "../lib/load";
-import { replayHref } from "../lib/route";
+import { replayHref, type Route } from "../lib/route";
 import { PageHead, Tag } from "../ui/layout";
 import { Await } from "../ui/states";
 import { Tree } from "../ui/values";
@@ -52,6 +52,7 @@ export function MatchHead({ log, children }: { log: Log; children: ComponentChil
 }
 
 export function GameTable(props: {
+  route: Route;
   log: Log;
   position: Loaded<Position>;
   controls?: Controls;
@@ -126,6 +127,7 @@ export function GameTable(props: {
           />
         )}
         <Timeline
+          route={props.route}
           log={log}
           undone={undone}
           turn={view?.turn ?? 0}

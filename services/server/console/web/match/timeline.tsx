@@ -6,6 +6,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Catalogue } from "../api/catalogue";
 import { hasCustomView } from "../games";
 import { classes, count, title } from "../lib/format";
+import { type Route, useSettledQuery } from "../lib/route";
 import { optionsOrAny, Select, TextField } from "../ui/fields";
 import { Card, Tag, type Tone } from "../ui/layout";
 import { Empty } from "../ui/states";
@@ -106,11 +107,16 @@ function Entries({
 
   // Only the list scrolls: scrollIntoView would move the page too.
   const list = useRef<HTMLDivElement>(null);
+  const nearest = entries[current]?.sequence;
   useLayoutEffect(() => {
     const row = list.current?.querySelector<HTMLElement>(".nearest");
     if (row) list.current?.scrollTo(0, row.offsetTop - list.current.clientHeight / 3);
-  }, [current, entries]);
+  }, [nearest]);
 
+  const choose = (event: MouseEvent & { currentTarget: HTMLElement }, chosen: number) => {
+    if (event.detail > 0) event.currentTarget.blur(); // After a mouse's click, Space still plays.
+    onTurn(chosen);
+  };
   const widen = (hidden: number, side: string) =>
     hidden > 0 && (
       <button class="link" onClick={() => setReach(reach * 3)}>
@@ -126,7 +132,7 @@ function Entries({
           class={classes(entry === entries[current] && "nearest", entry.undone && "undone")}
           aria-current={entry.turn === turn ? "step" : undefined}
         >
-          <button onClick={() => onTurn(entry.turn)}>
+          <button onClick={(event) => choose(event, entry.turn)}>
             <span class="turn">{entry.turn}</span>
             <span>
               {entry.actor && <bdi class="quiet">{entry.actor} </bdi>}
@@ -144,6 +150,7 @@ function Entries({
 }
 
 export function Timeline(props: {
+  route: Route;
   log: Log;
   undone: Map<number, number>;
   turn: number;
@@ -152,7 +159,8 @@ export function Timeline(props: {
 }) {
   const { log, undone, turn } = props;
   const { nameOf } = props.catalogue;
-  const [filter, setFilter] = useState<Filter>({ kind: "", source: "", text: "" });
+  const [read, change] = useSettledQuery(props.route);
+  const [kind, source, words] = [read("kind"), read("source"), read("words")];
   const { all, kinds, sources } = useMemo(() => {
     const all = [
       { sequence: 0, turn: 0, description: "The start", effects: log.startEffects },
@@ -163,10 +171,13 @@ export function Timeline(props: {
       [...new Set(effects.map((effect) => effect[field]))].filter(Boolean).sort();
     return { all, kinds: distinct("kind"), sources: distinct("source") };
   }, [log, undone]);
-  const entries = useMemo(() => narrowed(all, filter), [all, filter]);
-  const field = (name: keyof Filter) => ({
-    value: filter[name],
-    onChange: (value: string) => setFilter({ ...filter, [name]: value }),
+  const entries = useMemo(
+    () => narrowed(all, { kind, source, text: words.trim() }),
+    [all, kind, source, words],
+  );
+  const field = (name: string) => ({
+    value: read(name),
+    onChange: (value: string) => change({ [name]: value }),
   });
 
   return (
@@ -174,11 +185,16 @@ export function Timeline(props: {
       <div class="thirds">
         <Select label="Kind" options={optionsOrAny(kinds, title)} {...field("kind")} />
         <Select label="Source" options={optionsOrAny(sources, nameOf)} {...field("source")} />
-        <TextField label="Words" type="search" {...field("text")} />
+        <TextField label="Words" type="search" {...field("words")} />
       </div>
       <Density entries={entries} turn={turn} turns={log.match.turns} />
       {entries.length ? (
-        <Entries entries={entries} turn={turn} onTurn={props.onTurn} />
+        <Entries
+          key={[kind, source, words].join()}
+          entries={entries}
+          turn={turn}
+          onTurn={props.onTurn}
+        />
       ) : (
         <Empty title="No effect passes these filters">
           Set one of them back to Any, or clear the words.

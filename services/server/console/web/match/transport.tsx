@@ -1,13 +1,12 @@
 // Moving through a match's turns.
 
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { number } from "../lib/format";
 import { useKeys } from "../lib/keys";
-import { amend, type Route, wholeNumber } from "../lib/route";
-import { Select } from "../ui/fields";
+import { type Route, useSettledQuery, wholeNumber } from "../lib/route";
+import { Form, Select, TextField } from "../ui/fields";
 import { IconButton, type IconName } from "../ui/icon";
 
-const SETTLE_MS = 120;
 const PACES: [number, string][] = [
   [1600, "½×"],
   [800, "1×"],
@@ -18,18 +17,9 @@ const PACES: [number, string][] = [
 /** Undefined is the latest turn, whatever that comes to be. */
 export type Turn = number | undefined;
 
-/** The turn in the address. Browsers rate-limit changes to it, so it follows once the turn settles. */
 export function useTurn(route: Route): [Turn, (turn: Turn) => void] {
-  const [moved, setMoved] = useState<{ turn: Turn }>();
-  useLayoutEffect(() => {
-    if (!moved) return undefined;
-    const timer = setTimeout(() => {
-      amend(moved);
-      setMoved(undefined);
-    }, SETTLE_MS);
-    return () => clearTimeout(timer);
-  }, [moved]);
-  return [moved ? moved.turn : wholeNumber(route.query.get("turn")), (turn) => setMoved({ turn })];
+  const [read, change] = useSettledQuery(route);
+  return [wholeNumber(read("turn")), (turn) => change({ turn })];
 }
 
 /** Whether a key press belongs to something else, such as a field. */
@@ -58,7 +48,7 @@ function usePlayer(props: Props, paceMs: number) {
 
   const seek = (to: number) => {
     setPlaying(false);
-    onTurn(Math.max(0, Math.min(turns, to)));
+    onTurn(to >= turns && props.live ? undefined : Math.max(0, Math.min(turns, to)));
   };
   const toggle = () => {
     if (!playing && turn === turns) onTurn(0);
@@ -90,6 +80,28 @@ function usePlayer(props: Props, paceMs: number) {
   });
 
   return { turn, playing, seek, toggle };
+}
+
+function GoToTurn({ onTurn }: { onTurn: (turn: number) => void }) {
+  const [text, setText] = useState("");
+  const submit = () => {
+    onTurn(Number(text));
+    setText("");
+    (document.activeElement as HTMLElement | null)?.blur(); // The arrows go back to stepping.
+  };
+  return (
+    <Form class="go-to" onSubmit={submit}>
+      <TextField
+        label="Go to turn"
+        class="unlabelled"
+        type="number"
+        placeholder="Go to"
+        required
+        value={text}
+        onChange={setText}
+      />
+    </Form>
+  );
 }
 
 export function Transport(props: Props) {
@@ -130,6 +142,7 @@ export function Transport(props: Props) {
         onInput={(event) => seek(event.currentTarget.valueAsNumber)}
       />
       <output>{`Turn ${number(shown ?? turn)} of ${number(turns)}`}</output>
+      <GoToTurn onTurn={seek} />
       {props.live && (
         <button aria-pressed={following} onClick={() => onTurn(following ? turn : undefined)}>
           Follow live

@@ -102,6 +102,7 @@ function Playing({ route, log }: { route: Route; log: Log }) {
       <Failure error={error} />
       <div aria-busy={busy}>
         <GameTable
+          route={route}
           log={log}
           position={loaded}
           controls={controls}

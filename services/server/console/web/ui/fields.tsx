@@ -40,11 +40,30 @@ const textAttributes = ({ value, onChange, placeholder, required }: TextProps) =
 });
 
 export function TextField(
-  props: TextProps & { type?: "search" | "password" | "date" | "datetime-local" },
+  props: TextProps & {
+    type?: "search" | "password" | "number" | "date" | "datetime-local";
+    suggestions?: string[];
+  },
 ) {
   return (
     <Field {...props}>
-      {(id) => <input id={id} type={props.type ?? "text"} {...textAttributes(props)} />}
+      {(id) => (
+        <>
+          <input
+            id={id}
+            type={props.type ?? "text"}
+            list={props.suggestions && `${id}-list`}
+            {...textAttributes(props)}
+          />
+          {props.suggestions && (
+            <datalist id={`${id}-list`}>
+              {props.suggestions.map((text) => (
+                <option key={text} value={text} />
+              ))}
+            </datalist>
+          )}
+        </>
+      )}
     </Field>
   );
 }
@@ -175,13 +194,23 @@ export function LinkField({ link, ...props }: LabelProps & { link: string }) {
   );
 }
 
-export function Form(props: { class?: string; onSubmit: () => void; children: ComponentChildren }) {
+export function Form(props: {
+  class?: string;
+  /** It holds work that leaving would lose. */
+  unsaved?: boolean;
+  onSubmit: () => void;
+  children: ComponentChildren;
+}) {
   const submit = (event: Event) => {
     event.preventDefault();
     props.onSubmit();
   };
   return (
-    <form class={props.class ?? "stack"} onSubmit={submit}>
+    <form
+      class={props.class ?? "stack"}
+      data-unsaved={props.unsaved || undefined}
+      onSubmit={submit}
+    >
       {props.children}
     </form>
   );

@@ -3,6 +3,8 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useId, useLayoutEffect, useRef } from "preact/hooks";
 import { classes } from "../lib/format";
+import type { Task } from "../lib/load";
+import { hasUnsaved, mayDiscard } from "../lib/unsaved";
 import { IconButton } from "./icon";
 
 export function PageHead(props: {
@@ -42,7 +44,7 @@ export function Card(props: {
   );
 }
 
-/** A modal window. The browser keeps the focus inside it, and closes it on Escape. */
+/** A modal window. The browser keeps the focus inside it, and Escape closes it. */
 export function Dialog(props: {
   title: string;
   shape?: "wide" | "drawer";
@@ -55,14 +57,42 @@ export function Dialog(props: {
     element?.showModal();
     return () => element?.close();
   }, []);
+  const close = () => dialog.current && mayDiscard(dialog.current) && props.onClose();
+  const guard = (event: Event) => {
+    const own = (event.target as Element).closest("dialog");
+    if (!own || own !== dialog.current || !hasUnsaved(own)) return;
+    event.preventDefault();
+    close();
+  };
   return (
-    <dialog ref={dialog} class={props.shape} aria-label={props.title} onClose={props.onClose}>
+    <dialog
+      ref={dialog}
+      class={props.shape}
+      aria-label={props.title}
+      onClose={props.onClose}
+      onCancel={guard}
+      // A browser lets a page refuse only the first of two cancels in a row.
+      onKeyDown={(event) => event.key === "Escape" && guard(event)}
+    >
       <header>
         <h2>{props.title}</h2>
-        <IconButton icon="close" label="Close" onClick={props.onClose} />
+        <IconButton icon="close" label="Close" onClick={close} />
       </header>
       {props.children}
     </dialog>
+  );
+}
+
+/** Stop stands beside the button that starts the work, where a double click cannot land on it. */
+export function RunButton(props: { label: string; task: Task; onRun: () => void }) {
+  const { busy, stop } = props.task;
+  return (
+    <div class="row">
+      <button class="primary" aria-busy={busy} onClick={() => busy || props.onRun()}>
+        {props.label}
+      </button>
+      {busy && <button onClick={stop}>Stop</button>}
+    </div>
   );
 }
 

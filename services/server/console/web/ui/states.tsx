@@ -1,9 +1,10 @@
 // What a page shows in place of its content. Each says what to do next.
 
 import { Code, ConnectError } from "@connectrpc/connect";
-import type { ComponentChildren } from "preact";
+import { type ComponentChildren, Fragment } from "preact";
 import type { Loaded, Paged } from "../lib/load";
 import { capital } from "../lib/format";
+import { isOffline } from "../lib/recovery";
 
 const UNREACHABLE = "Check that the server is running, then try again.";
 const ADVICE: Partial<Record<Code, string>> = {
@@ -14,9 +15,6 @@ const ADVICE: Partial<Record<Code, string>> = {
   [Code.Unavailable]: UNREACHABLE,
   [Code.DataLoss]: "Verify the match under Audit to find where it is damaged.",
 };
-
-/** The browser's own failure to connect, which it words in many ways. */
-export const isOffline = (error: unknown) => ConnectError.from(error).cause instanceof TypeError;
 
 function explain(error: unknown): { cause: string; advice?: string } {
   if (isOffline(error)) return { cause: "The server cannot be reached.", advice: UNREACHABLE };
@@ -49,18 +47,30 @@ export function Empty({ title, children }: { title: string; children: ComponentC
   );
 }
 
+export function NotAllowed() {
+  return (
+    <Empty title="Your role may not use this page">
+      Choose another from the menu, or sign in with a token whose role allows it.
+    </Empty>
+  );
+}
+
 export function Await<T>(props: {
   loaded: Loaded<T>;
   what: string;
   children: (value: T) => ComponentChildren;
 }) {
   const { value, error, reload } = props.loaded;
-  if (error !== undefined) return <Failure error={error} retry={reload} />;
-  if (value !== undefined) return <>{props.children(value)}</>;
   return (
-    <p class="loading" role="status">
-      Loading {props.what}…
-    </p>
+    <>
+      <Failure error={error} retry={reload} />
+      {value !== undefined && <Fragment key="value">{props.children(value)}</Fragment>}
+      {value === undefined && error === undefined && (
+        <p class="loading" role="status">
+          Loading {props.what}…
+        </p>
+      )}
+    </>
   );
 }
 
