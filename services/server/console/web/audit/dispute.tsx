@@ -2,7 +2,7 @@
 
 import { type Dispute, type DisputeEntry, DisputeEntryKind, Finding } from "@proto/v1/dispute_pb";
 import { useState } from "preact/hooks";
-import { audit, present, retrying } from "../api/client";
+import { audit, freshId, present, retrying } from "../api/client";
 import { capital, time, wordFor } from "../lib/format";
 import { useLoad, useTask } from "../lib/load";
 import { href } from "../lib/route";
@@ -24,11 +24,11 @@ interface Props {
   onChange: () => void;
 }
 
-/** Runs a call that changes the dispute. All of them are safe to repeat. */
+/** Runs a call that changes the dispute. All are safe to repeat, and a refusal may mean news. */
 function useChange({ dispute: { match, ticket }, onChange }: Props) {
   const task = useTask();
   const change = (call: (name: { match: string; ticket: string }) => Promise<unknown>) =>
-    task.run((signal) => retrying(() => call({ match, ticket }), signal).then(onChange));
+    task.run((signal) => retrying(() => call({ match, ticket }), signal).finally(onChange));
   return { change, error: task.error };
 }
 
@@ -64,13 +64,20 @@ function Entry({ entry, ...props }: Props & { entry: DisputeEntry }) {
   );
 }
 
+/** A note's text. Its id makes a retry safe, and lets the next note repeat this one. */
+function useNote() {
+  const [{ note, noteId }, set] = useState({ note: "", noteId: "" });
+  return { note, noteId, setNote: (text: string) => set({ note: text, noteId: freshId("note") }) };
+}
+
 function NewNote(props: Props) {
   const { change, error } = useChange(props);
-  const [note, setNote] = useState("");
+  const { note, noteId, setNote } = useNote();
   return (
     <Form
+      unsaved={note !== ""}
       onSubmit={() =>
-        change((name) => audit.addDisputeNote({ ...name, note }).then(() => setNote("")))
+        change((name) => audit.addDisputeNote({ ...name, note, noteId }).then(() => setNote("")))
       }
     >
       <TextArea label="New note" required value={note} onChange={setNote} />
@@ -84,12 +91,30 @@ function Resolution(props: Props) {
   const { change, error } = useChange(props);
   const [finding, setFinding] = useState(Finding.UNSPECIFIED);
   const [voidMatch, setVoidMatch] = useState(false);
-  const [note, setNote] = useState("");
+  const { note, noteId, setNote } = useNote();
+  const send = (call: Parameters<typeof change>[0]) =>
+    change((name) => call(name).then(() => setNote("")));
+  if (props.dispute.verdict) {
+    if (!note) return null;
+    return (
+      <Card title="Someone else gave a verdict first">
+        <Form
+          unsaved
+          onSubmit={() => send((name) => audit.addDisputeNote({ ...name, note, noteId }))}
+        >
+          <TextArea label="Reasoning" hint="Yours is not stored." value={note} onChange={setNote} />
+          <Failure error={error} />
+          <button>Add it as a note</button>
+        </Form>
+      </Card>
+    );
+  }
   return (
     <Card title="Give a verdict">
       <Form
+        unsaved={note !== ""}
         onSubmit={() =>
-          change((name) => audit.resolveDispute({ ...name, verdict: { finding, voidMatch }, note }))
+          send((name) => audit.resolveDispute({ ...name, verdict: { finding, voidMatch }, note }))
         }
       >
         <Select label="Finding" value={finding} options={FINDINGS} onChange={setFinding} />
@@ -140,7 +165,7 @@ export function DisputePage({ match, ticket }: { match: string; ticket: string }
                 </ol>
                 <NewNote {...props} />
               </Card>
-              {!dispute.verdict && <Resolution {...props} />}
+              <Resolution {...props} />
             </div>
           </>
         );

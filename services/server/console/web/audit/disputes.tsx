@@ -2,7 +2,7 @@
 
 import { type Dispute, type DisputeState, Finding } from "@proto/v1/dispute_pb";
 import { useState } from "preact/hooks";
-import { audit, retrying } from "../api/client";
+import { audit, freshId, retrying } from "../api/client";
 import { capital, time, wordFor } from "../lib/format";
 import { usePages, useTask } from "../lib/load";
 import { go, href } from "../lib/route";
@@ -78,15 +78,21 @@ export function NewDispute(props: { match: string; turn?: number }) {
   const open = async (signal: AbortSignal) => {
     if (turn !== undefined && (turn < 0 || turn >= 2 ** 32))
       throw new Error("Give a turn of this match, or none.");
-    await retrying(
+    const { dispute } = await retrying(
       () => audit.openDispute({ match, ticket: ticket.trim(), turn, note }, { signal }),
       signal,
     );
+    // The server takes an opening for a retry if the ticket's own has been redacted.
+    if (dispute?.entries[0]?.redacted) {
+      const request = { match, ticket: ticket.trim(), note, noteId: freshId("note") };
+      await retrying(() => audit.addDisputeNote(request, { signal }), signal);
+    }
+    setNote("");
     go(disputeHref(match, ticket.trim()));
   };
   return (
     <Card title="Open a dispute">
-      <Form onSubmit={() => task.run(open)}>
+      <Form unsaved={note !== ""} onSubmit={() => task.run(open)}>
         <div class="pairs">
           <TextField label="Ticket" required value={ticket} onChange={setTicket} />
           <NumberField label="Turn, if any" value={turn} onChange={setTurn} />

@@ -10,7 +10,7 @@ import { count } from "../lib/format";
 import { useLoad, useTask } from "../lib/load";
 import { replayHref } from "../lib/route";
 import { GameChoice } from "../matches/filter";
-import { Card, type Column, Table } from "../ui/layout";
+import { Card, type Column, RunButton, Table } from "../ui/layout";
 import { Await, Failure } from "../ui/states";
 
 const LISTED = 500;
@@ -102,13 +102,7 @@ export function StoreVerification() {
       </p>
       <div class="row bottom">
         <GameChoice any value={game} onChange={setGame} />
-        {task.busy ? (
-          <button onClick={task.stop}>Stop</button>
-        ) : (
-          <button class="primary" onClick={start}>
-            Verify
-          </button>
-        )}
+        <RunButton label="Verify" task={task} onRun={start} />
       </div>
       <Failure error={task.error} />
       {totals && <Totals totals={totals} />}

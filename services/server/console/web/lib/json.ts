@@ -68,6 +68,15 @@ export function childOf(value: JsonValue | undefined, key: string): JsonValue | 
   return isBranch(value) && Object.hasOwn(value, key) ? (value as JsonObject)[key] : undefined;
 }
 
+/** As the server merges a patch: objects field by field, and anything else whole. */
+export function merged(base: JsonObject, patch: JsonObject): JsonObject {
+  const changes = Object.entries(patch).map(([key, value]): [string, JsonValue] => {
+    const was = childOf(base, key);
+    return [key, isObject(was) && isObject(value) ? merged(was, value) : value];
+  });
+  return { ...base, ...Object.fromEntries(changes) };
+}
+
 /** Spelt as the API spells paths: `per_type[2].hp_bonus`. */
 export function childPath(path: string, parent: JsonValue, key: string): string {
   if (Array.isArray(parent)) return `${path}[${key}]`;

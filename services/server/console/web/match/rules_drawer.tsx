@@ -14,6 +14,7 @@ import { Dialog } from "../ui/layout";
 import { Await } from "../ui/states";
 import type { Log } from "./log";
 import type { Position } from "./position";
+import { nextProfile, openProfile } from "./proposals";
 import { type From, send } from "./sending";
 
 interface Props {
@@ -63,6 +64,8 @@ function SwapEditor({
   const { match } = log;
   const request = { match: log.id, turn: 0, viewer: parseViewer(log.viewer) };
   const start = useLoad((signal) => replay.getState(request, { signal }), [log.id]);
+  // A new proposal replaces those before it, so it starts from them.
+  const own = position.now.openProposal?.seat === proposer ? openProfile(log, position) : undefined;
   const propose = async (profile: JsonObject, signal: AbortSignal) => {
     await send(
       position.now,
@@ -79,7 +82,7 @@ function SwapEditor({
           <Editor
             game={match.game}
             version={match.version}
-            initial={{ name: "", profile: position.profile }}
+            initial={{ name: "", profile: own ?? nextProfile(log, position) }}
             setup={unpack(match.setup)}
             start={unpack(state)}
             use={{

@@ -2,13 +2,13 @@
 
 import { timestampMs } from "@bufbuild/protobuf/wkt";
 import type { OpenProposal } from "@proto/v1/replay_service_pb";
-import { unpack } from "../lib/json";
 import { useTask } from "../lib/load";
 import { ProfileChanges } from "../profiles/changes";
 import { Failure } from "../ui/states";
 import { useTimeLeft } from "./clocks";
 import type { Log } from "./log";
 import type { Position } from "./position";
+import { nextProfile, openProfile } from "./proposals";
 import { send } from "./sending";
 import { seatName } from "./words";
 
@@ -38,9 +38,7 @@ interface Props {
 function Proposed({ log, position, seats, open }: Props & { open: OpenProposal }) {
   const { match } = log;
   const answering = useTask();
-  const body = log.events.findLast(
-    (event) => event.proposal === open.proposal && event.body.case === "propose",
-  )?.body;
+  const proposed = openProfile(log, position);
   const seat = seats.find((own) => open.awaitedSeats.includes(own));
   const answer = (from: number, how: "approve" | "reject") =>
     answering.run((signal) =>
@@ -51,12 +49,8 @@ function Proposed({ log, position, seats, open }: Props & { open: OpenProposal }
       {open.deadline && <Countdown deadlineMs={timestampMs(open.deadline)} />}
       <div class="grow stack tight">
         <strong role="alert">{seatName(match, open.seat)} proposes a new profile</strong>
-        {body?.case === "propose" && (
-          <ProfileChanges
-            game={match.game}
-            from={position.profile}
-            to={unpack(body.value.profile)}
-          />
+        {proposed && (
+          <ProfileChanges game={match.game} from={nextProfile(log, position)} to={proposed} />
         )}
         <Failure error={answering.error} />
       </div>
@@ -77,17 +71,23 @@ function Proposed({ log, position, seats, open }: Props & { open: OpenProposal }
 }
 
 const CLOSINGS: Record<string, string | undefined> = {
-  reject: "The proposed profile was rejected, so nothing changes.",
-  lapse: "The proposed profile was not approved in time, so nothing changes.",
+  reject: "The proposed profile was rejected",
+  lapse: "The proposed profile was not approved in time",
 };
+
+function statusOf(closing: string | undefined, swapPending: boolean): string | undefined {
+  if (!swapPending) return closing && `${closing}, so nothing changes.`;
+  return closing
+    ? `${closing}. The one approved before it still applies after the next action.`
+    : "The new profile is approved. It applies after the next action.";
+}
 
 export function SwapNotice(props: Props) {
   const { openProposal, swapPending, outcome } = props.position.now;
   if (outcome) return null;
   if (openProposal) return <Proposed {...props} open={openProposal} />;
-  const notice = swapPending
-    ? "The new profile is approved. It applies after the next action."
-    : CLOSINGS[props.log.events.at(-1)?.body.case ?? ""];
+  const closing = CLOSINGS[props.log.events.at(-1)?.body.case ?? ""];
+  const notice = statusOf(closing, swapPending);
   return notice ? (
     <p class="notice" role="status">
       {notice}

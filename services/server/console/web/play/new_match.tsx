@@ -7,6 +7,7 @@ import { range } from "../lib/format";
 import { type JsonObject, pack, parseObject } from "../lib/json";
 import { useTask } from "../lib/load";
 import { amend, go, href, type Route } from "../lib/route";
+import { mayDiscard } from "../lib/unsaved";
 import { Select, TextArea, TextField } from "../ui/fields";
 import { Card, PageHead } from "../ui/layout";
 import { Failure } from "../ui/states";
@@ -90,6 +91,7 @@ function Details({ ruleset }: { ruleset: Ruleset }) {
     players: Array<string>(ruleset.minSeats).fill(""),
   });
   const starting = useTask();
+  const [started, setStarted] = useState(false);
 
   const layouts: Record<string, JsonObject> = { Standard: {}, ...game.layouts };
   const { setup, error } = readSetup(layout === CUSTOM ? written : JSON.stringify(layouts[layout]));
@@ -108,6 +110,7 @@ function Details({ ruleset }: { ruleset: Ruleset }) {
       solo: own === ALL_SEATS,
     };
     await retrying(() => log.createMatch({ spec }, { signal }), signal);
+    setStarted(true);
     go(
       href(["play", spec.match], {
         seat: own,
@@ -118,14 +121,17 @@ function Details({ ruleset }: { ruleset: Ruleset }) {
 
   return (
     <Card title={`A match of ${ruleset.name}`}>
-      <div class="pairs">
+      <div
+        class="pairs"
+        data-unsaved={(layout === CUSTOM && written !== "" && !started) || undefined}
+      >
         <Select
           label="Layout"
           value={layout}
           options={[...Object.keys(layouts), CUSTOM].map((name) => [name, name])}
           onChange={setLayout}
         />
-        <ProfilePicker game={ruleset.name} setup={setup} onChange={setProfile} />
+        <ProfilePicker game={ruleset.name} setup={setup} used={started} onChange={setProfile} />
         {layout === CUSTOM && (
           <TextArea
             label="Setup"
@@ -171,7 +177,7 @@ export function NewMatchPage({ route }: { route: Route }) {
             <button
               key={name}
               aria-pressed={name === chosen?.name}
-              onClick={() => amend({ game: name })}
+              onClick={() => name !== chosen?.name && mayDiscard() && amend({ game: name })}
             >
               <b>{name}</b>
               <span class="quiet">{summary}</span>

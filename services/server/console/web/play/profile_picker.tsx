@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import type { JsonObject } from "../lib/json";
 import { useTask } from "../lib/load";
+import { mayDiscard } from "../lib/unsaved";
 import { Editor } from "../profiles/editor";
 import { type Draft, loadProfile, useLibrary } from "../profiles/library";
 import { Select } from "../ui/fields";
@@ -14,6 +15,8 @@ const SAVED = "saved:";
 export function ProfilePicker(props: {
   game: string;
   setup: JsonObject;
+  /** A match now holds the profile, so leaving loses nothing. */
+  used: boolean;
   /** Gets undefined while a chosen profile is on its way. */
   onChange: (profile: JsonObject | undefined) => void;
 }) {
@@ -28,6 +31,7 @@ export function ProfilePicker(props: {
     props.onChange(draft?.profile ?? {});
   };
   const pick = (key: string) => {
+    if (choice.key === EDITED && !mayDiscard()) return setChoice({ ...choice });
     if (key === STANDARD) return choose(key);
     loading.run(async (signal) => {
       props.onChange(undefined);
@@ -53,7 +57,7 @@ export function ProfilePicker(props: {
   if (choice.key === EDITED)
     options.push([EDITED, `${choice.draft?.name ?? ""} (as edited)`.trim()]);
   return (
-    <div class="stack tight">
+    <div class="stack tight" data-unsaved={(choice.key === EDITED && !props.used) || undefined}>
       <div class="row nowrap bottom">
         <Select
           label="Profile"
@@ -74,6 +78,7 @@ export function ProfilePicker(props: {
             initial={choice.draft}
             setup={props.setup}
             use={{ label: "Use this profile", run: use }}
+            onSaved={(draft) => choose(SAVED + draft.name, draft)}
             onCancel={close}
           />
         </Dialog>

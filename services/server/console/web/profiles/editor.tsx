@@ -50,6 +50,11 @@ function Editing({ defaults, ...props }: Props & { defaults: JsonObject }) {
   const valid = verdict.value?.valid ?? false;
   const saved = useLibrary();
 
+  const onSaved = (draft: Draft) => {
+    saved.reload();
+    props.onSaved?.(draft);
+  };
+
   const root = useRef<HTMLDivElement>(null);
   const [jump, setJump] = useState<{ path: string }>();
   useEffect(() => {
@@ -61,7 +66,7 @@ function Editing({ defaults, ...props }: Props & { defaults: JsonObject }) {
   return (
     <div class="editor" ref={root} onFocusOut={history.seal}>
       <div class="editor-top">
-        <Toolbar {...props} history={history} valid={valid} onSaved={saved.reload} />
+        <Toolbar {...props} history={history} valid={valid} onSaved={onSaved} />
         <Problems verdict={verdict} onFix={change} onJump={(path) => setJump({ path })} />
       </div>
       <Form

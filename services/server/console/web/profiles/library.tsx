@@ -81,11 +81,12 @@ export function Library(props: {
         {(profiles) => (
           <>
             <ul>{profiles.toReversed().map(row)}</ul>
-            <p class="quiet">
-              {profiles.length
-                ? "When it is full, a save replaces the oldest without a star."
-                : "Nothing is saved yet. Name the profile, and save it here."}
-            </p>
+            {profiles.length === 0 && (
+              <p class="quiet">Nothing is saved yet. Name the profile, and save it here.</p>
+            )}
+            {profiles.length >= CAPACITY && (
+              <p class="quiet">It is full. Delete one to save another.</p>
+            )}
           </>
         )}
       </Await>

@@ -1,14 +1,16 @@
 // The editor's name field and buttons, and what came of the last one pressed.
 
+import type { SavedProfile } from "@proto/v1/library_service_pb";
 import { useState } from "preact/hooks";
 import { library } from "../api/client";
 import { useSession } from "../api/session";
 import { gameOf } from "../games";
-import { pack } from "../lib/json";
+import { pack, same } from "../lib/json";
 import { useTask } from "../lib/load";
 import { absolute } from "../lib/route";
 import { LinkField, TextField } from "../ui/fields";
 import { Icon, IconButton } from "../ui/icon";
+import { Confirm } from "../ui/layout";
 import { Failure } from "../ui/states";
 import type { History } from "./history";
 import { type Draft, useHasLibrary } from "./library";
@@ -19,12 +21,12 @@ export interface EditorActions {
   use?: { label: string; run: (draft: Draft, signal: AbortSignal) => Promise<void> | void };
   /** Unset, Cancel goes back to what was last saved. */
   onCancel?: () => void;
+  onSaved?: (draft: Draft) => void;
 }
 
 interface Props extends EditorActions {
   history: History<Draft>;
   valid: boolean;
-  onSaved: () => void;
 }
 
 function useSaveActions({ game, history, onSaved }: Props) {
@@ -34,13 +36,23 @@ function useSaveActions({ game, history, onSaved }: Props) {
   const [outcome, setOutcome] = useState<{ of: Draft; notice?: string; link?: string }>();
   const request = { game, name, profile: pack(draft.profile) };
 
-  const save = async (signal: AbortSignal) => {
-    if (!name.trim()) throw new Error("Give the profile a name, and save it again.");
+  const [savedAs, setSavedAs] = useState<string>();
+  const [namesake, setNamesake] = useState<SavedProfile>();
+
+  const replace = async (signal: AbortSignal) => {
     await library.saveProfile(request, { signal });
     history.forget();
     setKept(draft);
     setOutcome({ of: draft, notice: `Saved "${name}".` });
-    onSaved();
+    setSavedAs(name);
+    onSaved?.(draft);
+  };
+  const save = async (signal: AbortSignal) => {
+    if (!name.trim()) throw new Error("Give the profile a name, and save it again.");
+    const { profiles } = await library.listProfiles({}, { signal });
+    const found = profiles.find((other) => other.name === name);
+    if (found && name !== savedAs) setNamesake(found);
+    else await replace(signal);
   };
   const share = async (signal: AbortSignal) => {
     const made = await library.createShareLink(
@@ -54,13 +66,24 @@ function useSaveActions({ game, history, onSaved }: Props) {
     history.forget();
     setOutcome(undefined);
   };
-  return { save, share, revert, ...(outcome?.of === draft && outcome) };
+  const unsaved = !same(draft, kept);
+  return {
+    save,
+    replace,
+    namesake,
+    setNamesake,
+    unsaved,
+    share,
+    revert,
+    ...(outcome?.of === draft && outcome),
+  };
 }
 
 export function Toolbar(props: Props) {
   const { history, valid, use } = props;
   const draft = history.value;
-  const { save, share, revert, notice, link } = useSaveActions(props);
+  const { save, replace, namesake, setNamesake, unsaved, share, revert, notice, link } =
+    useSaveActions(props);
   const task = useTask();
   const canShare = useSession().may("CreateShareLink");
   const canSave = useHasLibrary();
@@ -77,7 +100,7 @@ export function Toolbar(props: Props) {
 
   return (
     <>
-      <div class="toolbar">
+      <div class="toolbar" data-unsaved={unsaved || undefined}>
         <TextField
           label="Name"
           class="unlabelled grow"
@@ -106,6 +129,15 @@ export function Toolbar(props: Props) {
         )}
       </div>
       <Failure error={task.error} />
+      {namesake && (
+        <Confirm
+          question={`Replace "${namesake.name}"?`}
+          consequence={`Your library has a ${namesake.starred ? "starred " : ""}profile of that name, for ${namesake.game}. To keep both, cancel and change the name.`}
+          yes="Replace"
+          onYes={() => task.run(replace)}
+          onClose={() => setNamesake(undefined)}
+        />
+      )}
       {notice && (
         <p class="notice" role="status">
           {notice}

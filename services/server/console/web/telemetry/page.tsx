@@ -5,7 +5,7 @@ import { useLoad } from "../lib/load";
 import { go, href, type Route } from "../lib/route";
 import { GameChoice } from "../matches/filter";
 import { PageHead, Tabs } from "../ui/layout";
-import { Await, Empty } from "../ui/states";
+import { Await, Empty, NotAllowed } from "../ui/states";
 import { Choices } from "./choices";
 import { Comparison } from "./comparison";
 import { Turns } from "./facts";
@@ -35,7 +35,7 @@ function Figures({ selection, query }: { selection: Selection; query: URLSearchP
               const shared = { selection: own, totals, sources, catalogue };
               if (view === "compare") return <Comparison {...shared} />;
               if (source && !view)
-                return <Source selection={own} stats={sources[0]} query={query} />;
+                return <Source selection={own} totals={totals} stats={sources[0]} query={query} />;
               return (
                 <>
                   {query.has("figure") && (
@@ -69,7 +69,8 @@ function Question({ selection, query }: { selection: Selection; query: URLSearch
   );
 }
 
-export function TelemetryPage({ route: { path, query } }: { route: Route }) {
+export function TelemetryPage({ route }: { route: Route }) {
+  const { path, query } = route;
   const { games, may } = useSession();
   const named = query.get("game");
   // Unless the address names one, the game is that of the newest match to have ended.
@@ -116,8 +117,9 @@ export function TelemetryPage({ route: { path, query } }: { route: Route }) {
         {() => {
           if (!ruleset) return <Empty title="There is no such game">Choose one above.</Empty>;
           if (tab === "tables") return <Tables key={game} game={ruleset.name} />;
+          if (tab === "preview" && !may("Preview")) return <NotAllowed />;
           return tab === "preview" ? (
-            <Preview key={game} ruleset={ruleset} />
+            <Preview key={game} ruleset={ruleset} route={route} />
           ) : (
             <Question selection={selection} query={query} />
           );

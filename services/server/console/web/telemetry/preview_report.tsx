@@ -7,7 +7,9 @@ import {
 } from "@proto/v1/telemetry_service_pb";
 import { useCatalogue } from "../api/catalogue";
 import { count, number, words } from "../lib/format";
+import { amend } from "../lib/route";
 import { ReplayLink, Result } from "../match/words";
+import { Checkbox } from "../ui/fields";
 import { Card, type Column, KeyFigures, Table, Tag } from "../ui/layout";
 import { Empty } from "../ui/states";
 import { totalText } from "./stats";
@@ -60,13 +62,19 @@ export function PreviewReport({
   game,
   report,
   running,
+  onlyChanged,
 }: {
   game: string;
   report: PreviewResponse;
   running: boolean;
+  /** Lists only the matches whose result changes. */
+  onlyChanged: boolean;
 }) {
   const catalogue = useCatalogue(game);
   const { divergences, sources } = report;
+  const listed = divergences.filter(
+    ({ verdict }) => !onlyChanged || verdict === PreviewVerdict.OUTCOME_CHANGED,
+  );
   const shift = (
     name: string,
     read: (side?: SourceShift_Figures) => string,
@@ -132,12 +140,24 @@ export function PreviewReport({
           title="Matches that differ"
           class="turns"
           tools={
-            divergences.length < report.diverged && (
-              <span class="quiet">The first {count(divergences.length, "match", "matches")}</span>
-            )
+            <Checkbox
+              label="Only those whose result changes"
+              checked={onlyChanged}
+              onChange={(only) => amend({ changed: only ? 1 : undefined })}
+            />
           }
         >
-          <Table label="Matches that differ" rows={divergences} columns={DIVERGENCES} />
+          {listed.length > 0 ? (
+            <Table label="Matches that differ" rows={listed} columns={DIVERGENCES} />
+          ) : (
+            <p class="quiet">No result is known to change.</p>
+          )}
+          {listed.length < (onlyChanged ? report.outcomeChanged : report.diverged) && (
+            <p class="quiet">
+              Only {count(listed.length, "match", "matches")} are listed. The command line lists
+              all.
+            </p>
+          )}
         </Card>
       )}
     </div>
