@@ -2,9 +2,9 @@ import type { Attempt } from "@proto/v1/attempt_pb";
 import type { Match } from "@proto/v1/match_pb";
 import { Role } from "@proto/v1/role_pb";
 import { audit } from "../api/client";
-import { time, wordFor } from "../lib/format";
+import { count, time, wordFor } from "../lib/format";
 import { usePages } from "../lib/load";
-import { ReplayLink, seatName } from "../match/words";
+import { playerAndSeat, ReplayLink } from "../match/words";
 import { Card, type Column, Table } from "../ui/layout";
 import { Await, More } from "../ui/states";
 
@@ -26,7 +26,8 @@ const UPLOADS: Column<Attempt>[] = [
 const appends = (match: Match): Column<Attempt>[] => [
   {
     name: "Who",
-    cell: ({ seat, role }) => (seat === undefined ? wordFor(Role, role) : seatName(match, seat)),
+    cell: ({ seat, role }) =>
+      seat === undefined ? wordFor(Role, role) : playerAndSeat(match, seat),
   },
   {
     name: "After",
@@ -35,6 +36,14 @@ const appends = (match: Match): Column<Attempt>[] => [
   ...SHARED,
 ];
 
+/** How many were refused before the first that is kept of each seat. */
+function countDropped(attempts: Attempt[]): bigint {
+  const firsts = new Map(
+    attempts.toReversed().map(({ upload, seat, ordinal }) => [upload || seat, ordinal]),
+  );
+  return [...firsts.values()].reduce((sum, ordinal) => sum + ordinal - 1n, 0n);
+}
+
 /** The appends refused in a match, or else a player's refused uploads. */
 export function Attempts({ match, player }: { match?: Match; player?: string }) {
   const list = usePages(
@@ -42,6 +51,7 @@ export function Attempts({ match, player }: { match?: Match; player?: string }) 
     (reply) => reply.attempts,
     [match?.match, player],
   );
+  const dropped = countDropped(list.value ?? []);
   const none = match
     ? "Nothing was refused in this match."
     : "No upload that names this player was refused. Check the id's spelling.";
@@ -60,6 +70,11 @@ export function Attempts({ match, player }: { match?: Match; player?: string }) 
           )
         }
       </Await>
+      {dropped > 0 && (
+        <p class="notice warn">
+          Only the latest are kept. Not listed: {count(dropped, "earlier refusal")}.
+        </p>
+      )}
       <More list={list} />
     </Card>
   );

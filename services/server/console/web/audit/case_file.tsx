@@ -1,12 +1,14 @@
 import type { Match } from "@proto/v1/match_pb";
 import { useState } from "preact/hooks";
-import { audit } from "../api/client";
+import { audit, log } from "../api/client";
 import { useTask } from "../lib/load";
 import { save } from "../lib/save";
 import { Checkbox } from "../ui/fields";
 import { Icon } from "../ui/icon";
 import { Card } from "../ui/layout";
 import { Failure } from "../ui/states";
+
+const KEY_FILE = "studio.pem";
 
 export function CaseFile({ match }: { match: Match }) {
   const [anonymous, setAnonymous] = useState(false);
@@ -18,12 +20,21 @@ export function CaseFile({ match }: { match: Match }) {
       parts.push(data.slice());
     save(name, parts);
   };
+  const downloadKey = async (signal: AbortSignal) => {
+    const { keys } = await log.listSigningKeys({}, { signal });
+    save(
+      KEY_FILE,
+      keys.map(({ pem }) => pem),
+    );
+  };
   return (
     <Card title="Case file">
       {match.finished ? (
         <>
           <p class="quiet">The whole match, signed. Anyone can check it with no server:</p>
-          <pre>scoresheet case verify {name}</pre>
+          <pre>
+            scoresheet case verify {name} --key {KEY_FILE}
+          </pre>
           <Checkbox
             label="Leave out players and labels"
             checked={anonymous}
@@ -32,6 +43,10 @@ export function CaseFile({ match }: { match: Match }) {
           <button aria-busy={task.busy} onClick={() => task.run(download)}>
             <Icon name="download" />
             Download the case file
+          </button>
+          <button onClick={() => task.run(downloadKey)}>
+            <Icon name="download" />
+            Download the public key
           </button>
           <Failure error={task.error} />
         </>

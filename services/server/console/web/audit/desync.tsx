@@ -1,5 +1,6 @@
 import { Basis, type Desync, type FieldDifference } from "@proto/v1/determinism_service_pb";
 import type { Match } from "@proto/v1/match_pb";
+import { useState } from "preact/hooks";
 import { determinism } from "../api/client";
 import { AUDITOR } from "../api/viewer";
 import { count, number } from "../lib/format";
@@ -36,9 +37,9 @@ interface Coverage {
   last: number;
 }
 
-async function find(match: string, signal: AbortSignal) {
+async function find(match: string, from: number, signal: AbortSignal) {
   const coverage: Coverage = { compared: 0, uncompared: 0, turnsCompared: 0, turns: 0, last: 0 };
-  for (let fromTurn = 0; ;) {
+  for (let fromTurn = from; ;) {
     const found = await determinism.findDesync({ match, fromTurn, viewer: AUDITOR }, { signal });
     coverage.compared += found.compared;
     coverage.uncompared += found.uncompared;
@@ -102,13 +103,24 @@ function Agreement({ compared, uncompared, turnsCompared, turns, last }: Coverag
 }
 
 export function DesyncCard({ match }: { match: Match }) {
-  const loaded = useLoad((signal) => find(match.match, signal), [match.match]);
+  const [from, setFrom] = useState(0);
+  const loaded = useLoad((signal) => find(match.match, from, signal), [match.match, from]);
+  const turn = loaded.value?.desyncs[0]?.turn;
+  const steps = (
+    <div class="row">
+      {from > 0 && <button onClick={() => setFrom(0)}>First desync</button>}
+      {turn !== undefined && turn < match.turns && (
+        <button onClick={() => setFrom(turn + 1)}>Next desync</button>
+      )}
+    </div>
+  );
   return (
-    <Card title="Desync">
+    <Card title="Desync" tools={steps}>
       <Await loaded={loaded} what="the clients' reports">
         {({ desyncs, coverage }) => {
           if (desyncs.length)
             return desyncs.map((desync, i) => <Difference key={i} match={match} desync={desync} />);
+          if (from > 0) return <p class="quiet">No report differs after turn {from - 1}.</p>;
           if (coverage.compared) return <Agreement {...coverage} />;
           if (coverage.uncompared)
             return (

@@ -1,12 +1,12 @@
 import { DisputeState } from "@proto/v1/dispute_pb";
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { useSession } from "../api/session";
 import { capital } from "../lib/format";
 import { amend, go, href, type Route, wholeNumber } from "../lib/route";
 import { Form, optionsOrAny, Select, TextField } from "../ui/fields";
 import { PageHead, Tabs } from "../ui/layout";
-import { Empty } from "../ui/states";
+import { Empty, NotAllowed } from "../ui/states";
 import { Attempts } from "./attempts";
 import { DisputePage } from "./dispute";
 import { DisputeList } from "./disputes";
@@ -35,7 +35,9 @@ function Lookup(props: {
   children?: ComponentChildren;
 }) {
   const { path, query } = props.route;
-  const [text, setText] = useState(query.get(props.name) ?? "");
+  const asked = query.get(props.name) ?? "";
+  const [text, setText] = useState(asked);
+  useLayoutEffect(() => setText(asked), [asked]);
   return (
     <Form
       class="card filters"
@@ -78,7 +80,7 @@ function Content({ tab, route }: { tab: string; route: Route }) {
     case "match":
       return (
         <>
-          <Lookup key={`id ${match}`} route={route} name="match" label="Match id" />
+          <Lookup route={route} name="match" label="Match id" />
           {match ? (
             <Evidence key={match} id={match} turn={wholeNumber(query.get("turn"))} />
           ) : (
@@ -129,11 +131,13 @@ export function AuditPage({ route }: { route: Route }) {
     href: href(["audit", id]),
   }));
   const tab = route.path[1] ?? tabs[0]?.id ?? "";
+  const current = tab === "dispute" ? "disputes" : tab;
+  const refused = TABS.some(({ id, call }) => id === current && !may(call));
   return (
     <>
       <PageHead title="Audit" about="Settle a complaint with what the record shows." />
-      <Tabs label="Audit" current={tab === "dispute" ? "disputes" : tab} tabs={tabs} />
-      <Content tab={tab} route={route} />
+      <Tabs label="Audit" current={current} tabs={tabs} />
+      {refused ? <NotAllowed /> : <Content tab={tab} route={route} />}
     </>
   );
 }

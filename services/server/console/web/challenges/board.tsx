@@ -42,7 +42,7 @@ function FindPlayer({ around }: { around: string }) {
   const { caller } = useSession();
   const [player, setPlayer] = useState(around || (caller.challenge && caller.subject));
   return (
-    <Form class="row nowrap" onSubmit={() => amend({ around: player, after: undefined })}>
+    <Form class="row nowrap" onSubmit={() => amend({ around: player.trim(), after: undefined })}>
       <TextField
         label="Player"
         class="unlabelled"
@@ -92,7 +92,7 @@ function Board({ board, around }: { board: GetLeaderboardResponse; around: strin
     <Empty title="No runs yet">A player is listed as soon as a run with a score is uploaded.</Empty>
   );
   return (
-    <Card title="Leaderboard" tools={<FindPlayer around={around} />}>
+    <Card title="Leaderboard" tools={<FindPlayer key={around} around={around} />}>
       {places.length ? <Table label="Places" rows={places} columns={columns} /> : none}
       <div class="row">
         {(first > 1 || (players > 0 && !places.length)) && (

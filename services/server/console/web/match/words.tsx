@@ -2,14 +2,23 @@
 
 import { EndReason, type Event } from "@proto/v1/event_pb";
 import { type Match, Origin, type Outcome } from "@proto/v1/match_pb";
+import { useState } from "preact/hooks";
+import { useSession } from "../api/session";
 import { gameOf } from "../games";
 import { playerIn } from "../games/seats";
-import { capital, exact, ordinal, range, wordFor } from "../lib/format";
-import { replayHref } from "../lib/route";
+import { capital, count, exact, ordinal, range, wordFor } from "../lib/format";
+import { href, type Query, replayHref } from "../lib/route";
+import { labelText } from "../matches/labels";
 import { Tag } from "../ui/layout";
 
 export const seatName = (match: Match, seat: number) =>
   playerIn(match, seat, gameOf(match.game).seatNames);
+
+/** The player and the seat: "ann (White)". */
+export function playerAndSeat(match: Match, seat: number): string {
+  const place = playerIn({ ...match, players: [] }, seat, gameOf(match.game).seatNames);
+  return match.players[seat] ? `${match.players[seat]} (${place})` : place;
+}
 
 export const seatOptions = (match: Match) =>
   range(match.seats).map((seat): [string, string] => [String(seat), seatName(match, seat)]);
@@ -98,14 +107,50 @@ export function Status({ match }: { match: Match }) {
   );
 }
 
-export function Labels({ match }: { match: Match }) {
+const LABELS_SHOWN = 3;
+
+/** A link to the search for `query`, for those who may search. */
+function SearchLink({ query, text }: { query: Query; text: string }) {
+  if (!useSession().may("ListMatches")) return <>{text}</>;
+  return (
+    <a class="id" href={href(["matches"], query)}>
+      {text}
+    </a>
+  );
+}
+
+export function Players({ match }: { match: Match }) {
+  if (!match.players.some(Boolean)) return null;
   return (
     <>
-      {Object.entries(match.labels)
-        .sort()
-        .map(([name, value]) => (
-          <Tag key={name}>{`${name}=${value}`}</Tag>
-        ))}
+      {range(match.seats).map((seat) => {
+        const player = match.players[seat];
+        return (
+          <span key={seat}>
+            {seat > 0 && (match.seats === 2 ? " v " : ", ")}
+            {player ? <SearchLink query={{ player }} text={player} /> : seatName(match, seat)}
+          </span>
+        );
+      })}
+    </>
+  );
+}
+
+export function Labels({ match }: { match: Match }) {
+  const [all, setAll] = useState(false);
+  const labels = Object.entries(match.labels).sort();
+  return (
+    <>
+      {labels.slice(0, all ? undefined : LABELS_SHOWN).map(([name, value]) => (
+        <Tag key={name}>
+          <SearchLink query={{ label: labelText(name, value) }} text={`${name}=${value}`} />
+        </Tag>
+      ))}
+      {labels.length > LABELS_SHOWN && (
+        <button class="link" aria-expanded={all} onClick={() => setAll(!all)}>
+          {all ? "Fewer labels" : count(labels.length - LABELS_SHOWN, "more label")}
+        </button>
+      )}
     </>
   );
 }

@@ -2,12 +2,13 @@
 
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { timestampFromDate } from "@bufbuild/protobuf/wkt";
-import type { MatchFilterSchema } from "@proto/v1/match_pb";
+import type { Match, MatchFilterSchema } from "@proto/v1/match_pb";
 import { useState } from "preact/hooks";
 import { useSession } from "../api/session";
 import { capital } from "../lib/format";
 import { go, href } from "../lib/route";
 import { Form, optionsOrAny, Select, TextField } from "../ui/fields";
+import { labelsOf, labelText } from "./labels";
 
 const STATUSES = optionsOrAny(["live", "finished"], capital);
 
@@ -20,23 +21,24 @@ function moment(query: URLSearchParams, name: string) {
   return timestampFromDate(date);
 }
 
-/** "a=1, b=two, three" is two labels: a comma ends a value only where another name follows. */
-function labelsOf(text: string): Record<string, string> {
-  const pairs = text.split(/,(?=[^,=]+=)/).filter((pair) => pair.trim());
-  return Object.fromEntries(
-    pairs.map((pair) => {
-      const at = pair.indexOf("=");
-      if (at < 0) throw new Error(`Write the label "${pair}" with its value, as in season=3.`);
-      return [pair.slice(0, at).trim(), pair.slice(at + 1).trim()];
-    }),
-  );
+/** A time from the address, as a field shows it: in this browser's time zone. */
+function localTime(text: string): string {
+  const date = new Date(text);
+  if (isNaN(date.getTime())) return "";
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}
+
+/** In UTC, so that a link is the same search in every time zone. */
+function universalTime(text = ""): string {
+  const date = new Date(text);
+  return isNaN(date.getTime()) ? text : date.toISOString().replace(":00.000", "");
 }
 
 export function filterOf(query: URLSearchParams): MessageInitShape<typeof MatchFilterSchema> {
   const status = query.get("status");
   return {
     game: query.get("game") || undefined,
-    player: query.get("player") || undefined,
+    player: query.get("player")?.trim() || undefined,
     labels: labelsOf(query.get("label") ?? ""),
     since: moment(query, "since"),
     until: moment(query, "until"),
@@ -55,22 +57,57 @@ export function GameChoice(props: {
   return <Select label="Game" {...props} options={props.any ? options : options.slice(1)} />;
 }
 
-export function SearchForm({ query, onSearch }: { query: URLSearchParams; onSearch: () => void }) {
-  const [draft, setDraft] = useState({ query, values: Object.fromEntries(query) });
-  const values = draft.query === query ? draft.values : Object.fromEntries(query);
+const distinct = (texts: string[]) => [...new Set(texts)].filter(Boolean).sort();
+
+export function SearchForm(props: {
+  query: URLSearchParams;
+  /** The matches whose players and labels are suggested. */
+  known: Match[];
+  onSearch: () => void;
+}) {
+  const { query, known, onSearch } = props;
+  const asked: Record<string, string> = {
+    ...Object.fromEntries(query),
+    since: localTime(query.get("since") ?? ""),
+    until: localTime(query.get("until") ?? ""),
+  };
+  const [draft, setDraft] = useState({ query, values: asked });
+  const values = draft.query === query ? draft.values : asked;
+  const players = distinct(known.flatMap((match) => match.players));
+  const labels = distinct(
+    known.flatMap((match) => Object.entries(match.labels).map((label) => labelText(...label))),
+  );
   const field = (name: string) => ({
     value: values[name] ?? "",
     onChange: (value: string) => setDraft({ query, values: { ...values, [name]: value } }),
   });
   const search = () => {
-    go(href(["matches"], values));
+    go(
+      href(["matches"], {
+        ...values,
+        since: universalTime(values.since),
+        until: universalTime(values.until),
+      }),
+    );
     onSearch();
   };
   return (
     <Form class="card filters" onSubmit={search}>
-      <TextField label="Player" type="search" placeholder="A player's id" {...field("player")} />
+      <TextField
+        label="Player"
+        type="search"
+        placeholder="A player's id"
+        suggestions={players}
+        {...field("player")}
+      />
       <GameChoice any {...field("game")} />
-      <TextField label="Label" type="search" placeholder="name=value" {...field("label")} />
+      <TextField
+        label="Label"
+        type="search"
+        placeholder="name=value"
+        suggestions={labels}
+        {...field("label")}
+      />
       <Select label="Status" options={STATUSES} {...field("status")} />
       <TextField label="Stored since" type="datetime-local" class="long" {...field("since")} />
       <TextField label="Stored before" type="datetime-local" class="long" {...field("until")} />

@@ -2,9 +2,9 @@ import type { Match } from "@proto/v1/match_pb";
 import { useState } from "preact/hooks";
 import { replay } from "../api/client";
 import { number, time } from "../lib/format";
-import { usePages } from "../lib/load";
+import { useLoad, usePages } from "../lib/load";
 import { go, replayHref, type Route } from "../lib/route";
-import { Labels, playersText, ReplayLink, Status } from "../match/words";
+import { Labels, Players, ReplayLink, Status } from "../match/words";
 import { Form, TextField } from "../ui/fields";
 import { type Column, PageHead, Table } from "../ui/layout";
 import { Await, Empty, More } from "../ui/states";
@@ -15,7 +15,7 @@ const PAGE_SIZE = 50;
 const COLUMNS: Column<Match>[] = [
   { name: "Match", cell: ({ match }) => <ReplayLink match={match} /> },
   { name: "Game", cell: ({ game }) => game },
-  { name: "Players", cell: playersText },
+  { name: "Players", cell: (match) => <Players match={match} /> },
   { name: "Result", cell: (match) => <Status match={match} /> },
   { name: "Turns", numeric: true, cell: ({ turns }) => number(turns) },
   {
@@ -70,19 +70,29 @@ export function MatchesPage({ route: { query } }: { route: Route }) {
     (reply) => reply.matches,
     [query.toString()],
   );
+  // While a search narrows the list, the newest matches still give suggestions.
+  const searched = query.toString() !== "";
+  const newest = useLoad(
+    async (signal) =>
+      searched
+        ? (await replay.listMatches({ pageSize: PAGE_SIZE, newestFirst: true }, { signal })).matches
+        : [],
+    [searched],
+  );
+  const known = [...(list.value ?? []), ...(newest.value ?? [])];
   return (
     <>
       <PageHead title="Matches" about="Every match on record, newest first.">
         <OpenById />
       </PageHead>
-      <SearchForm query={query} onSearch={list.reload} />
+      <SearchForm query={query} known={known} onSearch={list.reload} />
       <Await loaded={list} what="matches">
         {(matches) => (
           <div class="card">
             {matches.length ? (
               <Table label="Matches" rows={matches} columns={COLUMNS} />
             ) : (
-              <NoMatches searched={query.toString() !== ""} />
+              <NoMatches searched={searched} />
             )}
             <More list={list} />
           </div>

@@ -8,10 +8,10 @@ import { METRICS, ORIGINS, type Selection, statsHref } from "./stats";
 
 const RELIC_EFFECT = "relic_effect";
 
-/** What is typed applies only when it is sent, since half a condition would start a scan. */
+/** What is typed applies only when it is sent, since half a condition or date would start a scan. */
 function TypedChoices({ selection }: { selection: Selection }) {
-  const { by, where, before, after } = selection;
-  const [typed, setTyped] = useState({ by, where, before, after });
+  const { by, where, before, after, first_day, last_day } = selection;
+  const [typed, setTyped] = useState({ by, where, before, after, first_day, last_day });
   const field = (name: keyof typeof typed) => ({
     class: "long",
     value: typed[name],
@@ -36,6 +36,8 @@ function TypedChoices({ selection }: { selection: Selection }) {
         placeholder="setup.level>=15, seat.class=knight"
         {...field("where")}
       />
+      <TextField label="First day, in UTC" type="date" {...field("first_day")} />
+      <TextField label="Last day" type="date" {...field("last_day")} />
       <button class="primary">Apply</button>
     </Form>
   );
@@ -69,8 +71,6 @@ export function Choices({ selection, kinds }: { selection: Selection; kinds: str
           options={optionsOrAny([...METRICS.keys()], capital, "Wins")}
           {...field("metric")}
         />
-        <TextField label="First day, in UTC" type="date" {...field("first_day")} />
-        <TextField label="Last day" type="date" {...field("last_day")} />
         <Checkbox
           label="Blend versions, profiles and bots"
           checked={Boolean(selection.merge)}

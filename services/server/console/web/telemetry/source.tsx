@@ -1,7 +1,13 @@
 // One source in depth.
 
-import { Dimension, type SourceStats, type StageStats, type ValueBucket } from "@proto/v1/stats_pb";
-import type { Catalogue } from "../api/catalogue";
+import {
+  Dimension,
+  type GroupStats,
+  type SourceStats,
+  type StageStats,
+  type ValueBucket,
+} from "@proto/v1/stats_pb";
+import { type Catalogue, useCatalogue } from "../api/catalogue";
 import { count, exact, number } from "../lib/format";
 import { BarChart } from "../ui/chart";
 import { Card, type Column, KeyFigures, Table } from "../ui/layout";
@@ -128,18 +134,19 @@ export function SourceHeading(props: { selection: Selection; catalogue: Catalogu
     <div>
       <a href={statsHref(selection, { source: undefined })}>← Every source</a>
       <h2 class="headline">{catalogue.nameOf(selection.source)}</h2>
-      <p class="quiet">{catalogue.find(selection.source)?.description}</p>
     </div>
   );
 }
 
 export function Source(props: {
   selection: Selection;
+  totals: GroupStats;
   stats?: SourceStats;
   query: URLSearchParams;
 }) {
-  const { selection, stats } = props;
+  const { selection, totals, stats } = props;
   const units = unitsOf(selection);
+  const catalogue = useCatalogue(selection.game, selection.version);
   if (!stats) {
     return (
       <Empty title="It has no figures in these matches">
@@ -147,14 +154,20 @@ export function Source(props: {
       </Empty>
     );
   }
+  // Holders are those who lived long enough to get it, so their own rate flatters any source.
+  const picked = stats.pickAdvantage !== undefined;
+  const advantage = units.difference(stats.pickAdvantage ?? stats.startAdvantage);
   return (
     <>
+      {totals.defaultProfile && totals.blended.length === 0 && (
+        <p class="quiet">{catalogue.find(selection.source)?.description}</p>
+      )}
       <KeyFigures
         facts={[
           ["Triggers", number(stats.triggers)],
           ["Median value", percentileText(stats, "p50")],
           ["99th percentile", percentileText(stats, "p99")],
-          [units.name("Holders won", "of holders"), units.rate(stats.held) || "–"],
+          [picked ? "Picking it" : "Starting with it", advantage || "–"],
         ]}
       />
       <div class="halves">
