@@ -1,5 +1,6 @@
 // What the console needs from a game to draw it. A game without an entry gets a state tree.
 
+import type { Effect } from "@proto/v1/event_pb";
 import type { SavedProfile } from "@proto/v1/library_service_pb";
 import type { Match } from "@proto/v1/match_pb";
 import type { LegalAction } from "@proto/v1/replay_service_pb";
@@ -9,7 +10,11 @@ import type { JsonObject } from "../lib/json";
 
 export interface Controls {
   legal: LegalAction[];
+  /** An action is on its way, and until the state shows it `act` does nothing. */
+  busy: boolean;
   act: (seat: number, action: JsonObject) => void;
+  /** Waits for the actions before it, then sends what `plan` makes of the state, if anything. */
+  enqueue: (seat: number, plan: (state: JsonObject) => JsonObject | undefined) => void;
 }
 
 export interface ViewProps {
@@ -18,6 +23,9 @@ export interface ViewProps {
   state: JsonObject;
   /** The state a turn earlier, against which changes are marked. */
   before?: JsonObject;
+  profile: JsonObject;
+  /** What the turn did. */
+  effects: Effect[];
   /** The viewer, as parseViewer takes it. */
   viewer: string;
   catalogue: Catalogue;
@@ -42,12 +50,24 @@ export interface FormProps {
   onChange: (profile: JsonObject, field?: string) => void;
 }
 
+export interface Guide {
+  aim: string;
+  /** What to do now. */
+  next: string;
+}
+
 export interface Game {
   View: FunctionComponent<ViewProps>;
   /** Shown beside the view while something is pinned. */
   Pinned?: FunctionComponent<ViewProps & { pinned: string }>;
   /** The view itself takes every action, so no list of them is needed. */
   clickable?: boolean;
+  /** How to play, for someone who has read nothing. */
+  guide?: (view: ViewProps) => Guide;
+  /** Headings for the list of actions, by an action's field. Actions under none come first. */
+  actionGroups?: Record<string, string>;
+  /** The catalogue id of what an action uses, whose rule its button then shows. */
+  itemOf?: (action: JsonObject) => string | undefined;
   seatNames?: string[];
   /** Setups to choose from, by name. */
   layouts?: Record<string, JsonObject>;

@@ -43,6 +43,12 @@ export const capital = (text: string) => text.charAt(0).toUpperCase() + text.sli
 
 export const title = (id: string) => capital(words(id).replace(/\bhp\b/, "HP"));
 
+/** A place in a profile: "per_type[0].hp_bonus" is "Per type 1 · HP bonus". */
+export const fieldName = (path: string) =>
+  title(
+    path.replace(/\[(\d+)]/g, (_, index: string) => ` ${Number(index) + 1}`).replaceAll(".", " · "),
+  );
+
 /** The word for a value of a generated enum. */
 export const wordFor = (names: Record<number, string>, value: number) =>
   words(names[value] ?? "unknown");

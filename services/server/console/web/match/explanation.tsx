@@ -5,7 +5,7 @@ import type { Catalogue } from "../api/catalogue";
 import { Checkbox } from "../ui/fields";
 import { Card } from "../ui/layout";
 import { Effects } from "./effects";
-import { MatchResult, seatName } from "./words";
+import { MatchResult, seatName, withNames } from "./words";
 
 export function Explanation(props: {
   match: Match;
@@ -26,7 +26,7 @@ export function Explanation(props: {
     >
       {explanation.before.map(({ sequence, description }) => (
         <p key={sequence} class="quiet">
-          Before it: {description}
+          Before it: {withNames(match, description)}
         </p>
       ))}
       <p class="action">
@@ -36,7 +36,7 @@ export function Explanation(props: {
         {event ? event.description || "An action hidden from this viewer" : "The match begins"}
       </p>
       {effects.length > 0 ? (
-        <Effects effects={effects} details={details} />
+        <Effects match={match} catalogue={catalogue} effects={effects} details={details} />
       ) : (
         <p class="quiet">No rule had anything to add.</p>
       )}

@@ -101,7 +101,9 @@ function Replay({ route, log }: { route: Route; log: Log }) {
         )}
       </MatchHead>
       <Failure error={forking.error} />
-      {position.value && atEnd && <SwapNotice log={log} position={position.value} seats={[]} />}
+      <div class="alerts">
+        {position.value && atEnd && <SwapNotice log={log} position={position.value} seats={[]} />}
+      </div>
       <GameTable
         route={route}
         log={log}

@@ -5,7 +5,7 @@ import { useMemo, useState } from "preact/hooks";
 import { useCatalogue } from "../api/catalogue";
 import { embedded } from "../api/token";
 import { gameOf, hasCustomView } from "../games";
-import type { Controls, ViewProps } from "../games/game";
+import type { Controls, Guide, ViewProps } from "../games/game";
 import { time } from "../lib/format";
 import type { Loaded } from "../lib/load";
 import { replayHref, type Route } from "../lib/route";
@@ -51,6 +51,15 @@ export function MatchHead({ log, children }: { log: Log; children: ComponentChil
   );
 }
 
+function HowToPlay({ aim, next }: Guide) {
+  return (
+    <section class="guide" aria-label="How to play">
+      <p class="quiet">{aim}</p>
+      <p>{next}</p>
+    </section>
+  );
+}
+
 export function GameTable(props: {
   route: Route;
   log: Log;
@@ -58,22 +67,24 @@ export function GameTable(props: {
   controls?: Controls;
   onTurn: (turn: number) => void;
   above?: ComponentChildren;
-  beside?: ComponentChildren;
+  beside?: (view: ViewProps) => ComponentChildren;
 }) {
   const { log, position, controls } = props;
   const { match, viewer } = log;
 
-  const { View, Pinned } = gameOf(match.game);
+  const { View, Pinned, guide } = gameOf(match.game);
   const catalogue = useCatalogue(match.game, match.version, position.value?.profile);
   const page = useViewerPage(match);
   const [pinned, pin] = useState<string>();
   const undone = useMemo(() => undoneTurns(log), [log]);
 
-  const viewOf = ({ now, state, before }: Position): ViewProps => ({
+  const viewOf = ({ now, state, before, profile, explanation }: Position): ViewProps => ({
     match,
     turn: now.turn,
     state,
     before,
+    profile,
+    effects: explanation.effects,
     viewer,
     catalogue,
     controls,
@@ -83,6 +94,7 @@ export function GameTable(props: {
   const view = position.value && viewOf(position.value);
   return (
     <div class="table-top">
+      {view && controls && guide && <HowToPlay {...guide(view)} />}
       <section class="card stage" aria-label="The match">
         {props.above}
         <Await loaded={position} what="the state">
@@ -116,7 +128,7 @@ export function GameTable(props: {
         </Await>
       </section>
       <div class="stack">
-        {props.beside}
+        {view && props.beside?.(view)}
         {view && Pinned && pinned && <Pinned {...view} pinned={pinned} />}
         {position.value && (
           <Explanation

@@ -12,7 +12,7 @@ import { Card, Tag, type Tone } from "../ui/layout";
 import { Empty } from "../ui/states";
 import { Effects } from "./effects";
 import type { Log } from "./log";
-import { deedOf, seatName } from "./words";
+import { deedOf, seatName, withNames } from "./words";
 
 const WINDOW_ENTRIES = 40; // Entries on each side of the current one.
 const BARS = 90;
@@ -36,7 +36,8 @@ function entryOf(event: Event, match: Match, undoneTurns: Map<number, number>): 
   if (body.case === "timer") return { ...event, undone, tag: ["Timer"] };
   const named = { ...event, undone, actor: seatName(match, seat), description: deedOf(event) };
   if (body.case === "leave") return { ...named, tag: ["Leaves", "warn"] };
-  if (body.case !== "action" && body.case !== undefined) return event;
+  if (body.case !== "action" && body.case !== undefined)
+    return { ...event, description: withNames(match, event.description) };
   // The built-in games' own lines make it plain.
   return match.seats > 1 && !hasCustomView(match.game) ? named : { ...event, undone };
 }
@@ -89,15 +90,14 @@ function Density({ entries, turn, turns }: { entries: Entry[]; turn: number; tur
   );
 }
 
-function Entries({
-  entries,
-  turn,
-  onTurn,
-}: {
+function Entries(props: {
+  match: Match;
+  catalogue: Catalogue;
   entries: Entry[];
   turn: number;
   onTurn: (turn: number) => void;
 }) {
+  const { match, catalogue, entries, turn, onTurn } = props;
   const [reach, setReach] = useState(WINDOW_ENTRIES);
   const current = Math.max(
     0,
@@ -141,7 +141,9 @@ function Entries({
               {entry.undone && <Tag tone="warn">Taken back</Tag>}
             </span>
           </button>
-          {entry.effects.length > 0 && <Effects effects={entry.effects} />}
+          {entry.effects.length > 0 && (
+            <Effects match={match} catalogue={catalogue} effects={entry.effects} />
+          )}
         </div>
       ))}
       {widen(entries.length - end, "later")}

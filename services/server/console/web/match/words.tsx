@@ -34,6 +34,12 @@ export function playersText(match: Match): string {
 export const deedOf = ({ description, seat }: Event) =>
   description.replace(new RegExp(`^seat ${seat} `), "");
 
+/** A line of the server's, with each "seat 2" as its player's name. */
+export const withNames = (match: Match, line: string) =>
+  line.replace(/\b[Ss]eat (\d+)\b/g, (found, seat: string) =>
+    Number(seat) < match.seats ? seatName(match, Number(seat)) : found,
+  );
+
 const ENDINGS: Partial<Record<EndReason, string>> = {
   [EndReason.RESIGNED]: "resignation",
   [EndReason.AGREED]: "agreement",

@@ -1,8 +1,9 @@
 // Taking an action in a game whose view is not clicked.
 
 import { useState } from "preact/hooks";
-import type { Match } from "@proto/v1/match_pb";
-import type { Controls } from "../games/game";
+import type { LegalAction } from "@proto/v1/replay_service_pb";
+import { gameOf } from "../games";
+import type { Controls, ViewProps } from "../games/game";
 import { count } from "../lib/format";
 import { parseObject, unpack } from "../lib/json";
 import { seatName, seatOptions } from "../match/words";
@@ -14,12 +15,12 @@ const LISTED = 60;
 const SEARCH_THRESHOLD = 8; // More than these get a search.
 
 interface Props {
-  match: Match;
+  view: ViewProps;
   seats: number[];
   controls: Controls;
 }
 
-function JsonActionForm({ match, seats, controls }: Props) {
+function JsonActionForm({ view: { match }, seats, controls }: Props) {
   const [text, setText] = useState("");
   const [chosen, setSeat] = useState("");
   const options = seatOptions(match).filter(([seat]) => seats.includes(Number(seat)));
@@ -48,14 +49,56 @@ function JsonActionForm({ match, seats, controls }: Props) {
   );
 }
 
+function Buttons({
+  view,
+  seats,
+  controls,
+  actions,
+  onAct,
+}: Props & { actions: LegalAction[]; onAct: () => void }) {
+  const { match, catalogue } = view;
+  const button = ({ seat, action, description }: LegalAction, index: number) => {
+    const json = unpack(action);
+    const rule = catalogue.find(gameOf(match.game).itemOf?.(json) ?? "")?.description;
+    const act = () => {
+      if (controls.busy) return;
+      onAct();
+      controls.act(seat, json);
+    };
+    return (
+      <button key={index} aria-disabled={controls.busy} onClick={act}>
+        {seats.length > 1 && <small>{seatName(match, seat)}</small>}
+        <span>
+          {description || JSON.stringify(json)}
+          {rule && <small class="rule">{rule}</small>}
+        </span>
+      </button>
+    );
+  };
+  if (actions.length === 0) return null;
+  return (
+    <>
+      <div class="actions">{actions.slice(0, LISTED).map(button)}</div>
+      {actions.length > LISTED && (
+        <p class="quiet">Search to see {count(actions.length - LISTED, "more action")}.</p>
+      )}
+    </>
+  );
+}
+
 export function Actions(props: Props) {
-  const { match, seats, controls } = props;
+  const { view, controls } = props;
+  const groups = gameOf(view.match.game).actionGroups ?? {};
   const [typed, setTyped] = useState("");
   const searchable = controls.legal.length > SEARCH_THRESHOLD;
-  const search = searchable ? typed.toLowerCase() : "";
+  const search = searchable ? typed.trim().toLowerCase() : "";
   const found = controls.legal.filter(({ description }) =>
     description.toLowerCase().includes(search),
   );
+  const groupOf = ({ action }: LegalAction) =>
+    Object.keys(unpack(action)).find((field) => Object.hasOwn(groups, field));
+  const under = (group?: string) => found.filter((action) => groupOf(action) === group);
+  const shared = { ...props, onAct: () => setTyped("") };
   return (
     <Card title="Your move" class="your-move">
       {searchable && (
@@ -64,17 +107,19 @@ export function Actions(props: Props) {
       {controls.legal.length === 0 && (
         <p class="quiet">No action is listed for you. Wait for your turn, or write one below.</p>
       )}
-      <div class="actions">
-        {found.slice(0, LISTED).map(({ seat, action, description }, index) => (
-          <button key={index} onClick={() => controls.act(seat, unpack(action))}>
-            {seats.length > 1 && <small>{seatName(match, seat)}</small>}
-            {description || JSON.stringify(unpack(action))}
-          </button>
-        ))}
-      </div>
-      {searchable && (found.length === 0 || found.length > LISTED) && (
-        <p class="quiet">{count(found.length, "action")} found. Change the search to see others.</p>
-      )}
+      <Buttons {...shared} actions={under()} />
+      {Object.entries(groups).map(([group, heading], index) => {
+        const actions = under(group);
+        return (
+          actions.length > 0 && (
+            <details key={group} open={index === 0 || search !== "" || undefined}>
+              <summary>{`${heading} (${actions.length})`}</summary>
+              <Buttons {...shared} actions={actions} />
+            </details>
+          )
+        );
+      })}
+      {search && found.length === 0 && <p class="quiet">No action has these words.</p>}
       <JsonActionForm {...props} />
     </Card>
   );

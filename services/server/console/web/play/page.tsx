@@ -1,19 +1,15 @@
 // Playing a match, from one seat or from all of them.
 
 import { SwapPolicy } from "@proto/v1/match_pb";
-import { useState } from "preact/hooks";
 import { useSession } from "../api/session";
 import { EVERYTHING } from "../api/viewer";
 import { gameOf } from "../games";
-import type { Controls } from "../games/game";
+import type { ViewProps } from "../games/game";
 import { range } from "../lib/format";
-import { pack } from "../lib/json";
-import { useTask } from "../lib/load";
 import { amend, go, replayHref, type Route, wholeNumber } from "../lib/route";
 import { type Log, useLog } from "../match/log";
-import { type Position, usePosition } from "../match/position";
+import { usePosition } from "../match/position";
 import { ProfileInForce, RulesButton } from "../match/rules_drawer";
-import { type Body, send } from "../match/sending";
 import { SwapNotice } from "../match/swap_notice";
 import { GameTable, MatchHead } from "../match/table";
 import { seatOptions } from "../match/words";
@@ -23,29 +19,10 @@ import { Card } from "../ui/layout";
 import { Await, Empty, Failure } from "../ui/states";
 import { Actions } from "./actions";
 import { Invites } from "./invites";
-import { TurnStatus } from "./turn_status";
+import { useMoves } from "./moves";
+import { DrawOffer, TurnStatus } from "./turn_status";
 
 const ALL = "all";
-
-function useMoves(position: Position | undefined) {
-  const sending = useTask();
-  const [sent, setSent] = useState(0);
-  // Until the state shows the last event sent, a click would be planned on an old one.
-  const current = position && position.now.events >= sent ? position.now : undefined;
-  const post = (seat: number, body: Body) =>
-    current &&
-    sending.run(async (signal) =>
-      setSent((await send(current, seat, body, signal)).receipt?.events ?? 0),
-    );
-  const controls: Controls | undefined =
-    position && !position.now.outcome
-      ? {
-          legal: position.now.legalActions,
-          act: (seat, action) => post(seat, { case: "action", value: pack(action) }),
-        }
-      : undefined;
-  return { post, controls, busy: sending.busy || !current, error: sending.error };
-}
 
 function Playing({ route, log }: { route: Route; log: Log }) {
   const { match } = log;
@@ -62,16 +39,17 @@ function Playing({ route, log }: { route: Route; log: Log }) {
   // Someone who holds every seat, or the only one, has nobody to ask.
   const asReferee =
     referees && (match.swaps === SwapPolicy.REFEREE || (own === undefined && !match.solo));
-  const beside = position && (
-    <>
-      {controls && seats.length > 0 && !gameOf(match.game).clickable && (
-        <Actions match={match} seats={seats} controls={controls} />
-      )}
-      <Card title="Profile">
-        <ProfileInForce log={log} position={position} />
-      </Card>
-    </>
-  );
+  const beside = (view: ViewProps) =>
+    position && (
+      <>
+        {controls && seats.length > 0 && !gameOf(match.game).clickable && (
+          <Actions view={view} seats={seats} controls={controls} />
+        )}
+        <Card title="Profile">
+          <ProfileInForce log={log} position={position} />
+        </Card>
+      </>
+    );
   return (
     <>
       <MatchHead log={log}>
@@ -98,8 +76,11 @@ function Playing({ route, log }: { route: Route; log: Log }) {
       {route.query.has("invite") && (
         <Invites match={match} own={own} onClose={() => amend({ invite: undefined })} />
       )}
-      {position && <SwapNotice log={log} position={position} seats={seats} />}
-      <Failure error={error} />
+      <div class="alerts">
+        <Failure error={error} />
+        {position && <SwapNotice log={log} position={position} seats={seats} />}
+        {position && <DrawOffer log={log} position={position} seats={seats} post={post} />}
+      </div>
       <div aria-busy={busy}>
         <GameTable
           route={route}

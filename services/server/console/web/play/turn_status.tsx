@@ -29,6 +29,35 @@ function prompt({ log: { match }, position: { now }, seats }: Props) {
     : "Your turn";
 }
 
+/** The log has no event for declining: an offer lapses when the seat that it waits for acts. */
+export function DrawOffer({ log: { match, events }, position: { now }, seats, post }: Props) {
+  const offer = events.findLast(({ body }) => body.case === "end")?.sequence;
+  const [declined, setDeclined] = useState<number>();
+  const seat = seats.find((own) => !now.agreedSeats.includes(own));
+  if (now.outcome || now.agreedSeats.length === 0 || seat === undefined) return null;
+  if (offer !== undefined && declined === offer)
+    return (
+      <p class="notice" role="status">
+        Play on. Your next move withdraws the offer.
+      </p>
+    );
+  const offering = now.agreedSeats.map((other) => seatName(match, other));
+  return (
+    <section class="notice warn" aria-label="Draw offer">
+      <strong class="grow" role="alert">
+        {offering.join(" and ")} {offering.length > 1 ? "offer" : "offers"} a draw
+      </strong>
+      <button
+        class="primary"
+        onClick={() => post(seat, { case: "end", value: { reason: EndReason.AGREED } })}
+      >
+        Accept the draw
+      </button>
+      <button onClick={() => setDeclined(offer)}>Decline</button>
+    </section>
+  );
+}
+
 export function TurnStatus(props: Props) {
   const { log, position, seats, post } = props;
   const { match } = log;
@@ -38,7 +67,6 @@ export function TurnStatus(props: Props) {
   const seat = now.legalActions[0]?.seat ?? seats[0] ?? 0;
   const undecided = seats.find((own) => !now.agreedSeats.includes(own));
   const end = (from: number, reason: EndReason) => post(from, { case: "end", value: { reason } });
-  const offer = now.agreedSeats.length ? "Accept the draw" : "Offer a draw";
   return (
     <div class="transport">
       <strong class="grow" role="status">
@@ -50,7 +78,7 @@ export function TurnStatus(props: Props) {
           disabled={undecided === undefined}
           onClick={() => end(undecided ?? seat, EndReason.AGREED)}
         >
-          {undecided === undefined ? "Draw offered" : offer}
+          {undecided === undefined ? "Draw offered" : "Offer a draw"}
         </button>
       )}
       {playing && <button onClick={() => setResigning(seat)}>Resign</button>}

@@ -1,5 +1,5 @@
 import { gameOf } from "../games";
-import { count, title } from "../lib/format";
+import { count, fieldName } from "../lib/format";
 import { type JsonObject, leaves } from "../lib/json";
 
 const LISTED = 30;
@@ -7,11 +7,7 @@ const LISTED = 30;
 function described(game: string, profile: JsonObject): Map<string, string> {
   const lines = gameOf(game).describeProfile?.(profile);
   return new Map(
-    lines ??
-      leaves(profile).map(([path, value]) => [
-        title(path.replaceAll(".", " · ")),
-        JSON.stringify(value),
-      ]),
+    lines ?? leaves(profile).map(([path, value]) => [fieldName(path), JSON.stringify(value)]),
   );
 }
 

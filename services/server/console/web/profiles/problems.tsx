@@ -2,7 +2,7 @@
 
 import type { ValidateProfileResponse } from "@proto/v1/rules_service_pb";
 import { type Problem, Severity } from "@proto/v1/ruleset_pb";
-import { capital } from "../lib/format";
+import { capital, fieldName } from "../lib/format";
 import { type JsonObject, unpack } from "../lib/json";
 import type { Loaded } from "../lib/load";
 import { Tag } from "../ui/layout";
@@ -37,6 +37,16 @@ interface Props {
   onJump: (path: string) => void;
 }
 
+const PERMILLE = /_permille$/;
+
+/** A form shows thousandths as a fraction, so the bounds that they break must be worded so too. */
+function inFormUnits(text: string, { paths }: Problem): string {
+  if (!paths.some((path) => PERMILLE.test(path))) return text;
+  return text.replace(/^-?\d+(?= is outside)|(?<=range |to )-?\d+/g, (size) =>
+    String(Number(size) / 1000),
+  );
+}
+
 function Line({ problem, verdict, onFix, onJump }: Props & { problem: Problem }) {
   const { fix, paths } = problem;
   // A fix is a whole profile, so an outdated one would take back the latest edit.
@@ -48,7 +58,7 @@ function Line({ problem, verdict, onFix, onJump }: Props & { problem: Problem })
       ) : (
         <Tag tone="warn">Warning</Tag>
       )}
-      <span class="grow">{capital(problem.message)}</span>
+      <span class="grow">{capital(inFormUnits(problem.message, problem))}</span>
       {paths.map((path) =>
         path.startsWith("setup") ? (
           <span key={path} class="quiet">
@@ -56,13 +66,13 @@ function Line({ problem, verdict, onFix, onJump }: Props & { problem: Problem })
           </span>
         ) : (
           <button key={path} class="link" onClick={() => onJump(path)}>
-            Go to <code>{path}</code>
+            Go to {fieldName(path.replace(PERMILLE, ""))}
           </button>
         ),
       )}
       {fix && (
         <button aria-disabled={verdict.loading} onClick={applyFix}>
-          Fix: {fix.description}
+          Fix: {inFormUnits(fix.description, problem)}
         </button>
       )}
     </li>

@@ -1,4 +1,5 @@
 import {
+  ActionSchema,
   type Bench,
   type ConstructState,
   Phase,
@@ -8,11 +9,11 @@ import {
 } from "@proto/constructs/v1/constructs_pb";
 import type { Catalogue } from "../../api/catalogue";
 import { count, title } from "../../lib/format";
-import { typed } from "../../lib/json";
+import { type JsonObject, typed } from "../../lib/json";
 import { Tag } from "../../ui/layout";
 import { Value } from "../../ui/values";
 import { Fighter } from "../fighter";
-import type { Game, ViewProps } from "../game";
+import type { Game, Guide, ViewProps } from "../game";
 import { Item, ItemList, Stats } from "../parts";
 import { playerIn } from "../seats";
 
@@ -181,4 +182,37 @@ function ConstructsView(view: ViewProps) {
   );
 }
 
-export const constructs: Game = { View: ConstructsView };
+function guide({ state, profile, controls }: ViewProps): Guide {
+  const { phase, teams } = typed(StateSchema, state);
+  const duels = count(Number(profile.duels_to_win), "duel");
+  const aim = `The first to win ${duels} wins. A duel is won by felling the other side's three constructs.`;
+  const seats = [...new Set(controls?.legal.map(({ seat }) => seat))];
+  if (seats.length === 0) return { aim, next: "Wait for the other side." };
+  if (phase === Phase.DUEL)
+    return {
+      aim,
+      next: "Choose a skill for each construct. Both sides choose in secret, and the fastest acts first.",
+    };
+  const bare = seats
+    .flatMap((seat) => teams[seat]?.constructs ?? [])
+    .filter(({ skills }) => skills.length === 0);
+  return {
+    aim,
+    next: bare.length
+      ? `Equip each construct with a skill, such as Attack, or it cannot fight. Still without one: ${bare.map(({ number }) => number).join(", ")}.`
+      : "Combine a skill with two colours to make a stronger one, buy more, or press Ready for the duel.",
+  };
+}
+
+function itemOf(action: JsonObject) {
+  const { kind } = typed(ActionSchema, action);
+  if (kind.case === "cast") return kind.value.skill;
+  return kind.value && "item" in kind.value ? kind.value.item : undefined;
+}
+
+export const constructs: Game = {
+  View: ConstructsView,
+  guide,
+  itemOf,
+  actionGroups: { equip: "Equip", combine: "Combine three items", buy: "Buy", unequip: "Take off" },
+};

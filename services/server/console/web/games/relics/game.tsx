@@ -1,10 +1,16 @@
-import { type FighterState, Phase, type State, StateSchema } from "@proto/relics/v1/relics_pb";
+import {
+  ActionSchema,
+  type FighterState,
+  Phase,
+  type State,
+  StateSchema,
+} from "@proto/relics/v1/relics_pb";
 import { count } from "../../lib/format";
-import { typed } from "../../lib/json";
+import { type JsonObject, typed } from "../../lib/json";
 import { Tag } from "../../ui/layout";
 import { Value } from "../../ui/values";
 import { Fighter } from "../fighter";
-import type { Game, ViewProps } from "../game";
+import type { Game, Guide, ViewProps } from "../game";
 import { Item, ItemList, Stats } from "../parts";
 
 const HELMET = (
@@ -104,7 +110,34 @@ function RelicsView(view: ViewProps) {
   );
 }
 
+function guide(view: ViewProps): Guide {
+  const { phase, offers, party, nextToAct } = typed(StateSchema, view.state);
+  const aim = "Win every battle. Nothing heals, and the run is lost if the whole party falls.";
+  if (phase === Phase.BATTLE) {
+    const ours = party.some(({ id }) => id === nextToAct);
+    return {
+      aim,
+      next: ours
+        ? `Choose whom ${nextToAct} attacks.`
+        : `It is ${nextToAct}'s turn: let it attack.`,
+    };
+  }
+  return {
+    aim,
+    next: offers.length
+      ? "Pick a relic, which helps for the rest of the run."
+      : "Start the next battle.",
+  };
+}
+
+function itemOf(action: JsonObject) {
+  const { kind } = typed(ActionSchema, action);
+  return kind.case === "pickRelic" ? kind.value.relic : undefined;
+}
+
 export const relics: Game = {
   View: RelicsView,
+  guide,
+  itemOf,
   setupExample: '{"relics": {"safeguard_prism": 2}}',
 };
