@@ -11,6 +11,10 @@ export const chess: Game = {
   View: ChessView,
   Pinned: Breakdown,
   clickable: true,
+  guide: () => ({
+    aim: "Win as in chess, with the changes that Profile lists. A piece with a dot has some.",
+    next: "Click one of your pieces, then a marked square. Click any piece twice to see its numbers.",
+  }),
   seatNames: SIDES,
   layouts: { Chess960: { chess960: true } },
   setupExample: '{"fen": "4k3/P7/8/8/8/8/8/4K3 w - -"}',

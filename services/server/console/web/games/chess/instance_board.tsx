@@ -1,7 +1,7 @@
 // The per-instance entries, on the starting position.
 
 import { create } from "@bufbuild/protobuf";
-import { Color, InstanceEntrySchema, SetupSchema, StateSchema } from "@proto/chess/v1/chess_pb";
+import { Color, InstanceEntrySchema, StateSchema } from "@proto/chess/v1/chess_pb";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { classes } from "../../lib/format";
 import { typed } from "../../lib/json";
@@ -19,7 +19,8 @@ const UNDRAWN = "????????/pppppppp/8/8/8/8/PPPPPPPP/????????";
 
 /** The FEN letter on each square, with "?" where Chess960 has yet to draw. */
 function startingLetters({ setup, start }: FormProps): Map<string, string> {
-  const { fen, chess960 } = typed(SetupSchema, setup);
+  // A setup that is being typed may hold anything, and the editor lists what is wrong with it.
+  const [fen, chess960] = [typeof setup.fen === "string" ? setup.fen : "", setup.chess960 === true];
   const known = start ? typed(StateSchema, start).fen : fen;
   const [placement = ""] = (known || (chess960 ? UNDRAWN : STANDARD)).trim().split(" ");
   const letters = placement.replace(/\d/g, (run) => " ".repeat(Number(run))).replaceAll("/", "");

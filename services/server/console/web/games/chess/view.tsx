@@ -133,8 +133,8 @@ export function ChessView(view: ViewProps) {
       if (arrivals.length === 1) return move(arrivals[0]);
       const lifts = name !== from && moves.some((uci) => uci.startsWith(name));
       setLifted(lifts ? { from: name, turn: view.turn } : undefined);
-      // In play, picking up a plain piece does not inspect it.
-      if (piece && (!view.controls || piece.modifiers.length > 0)) view.pin(piece.id);
+      // Picking up a plain piece does not inspect it, but putting it down again does.
+      if (piece && (!lifts || piece.modifiers.length > 0)) view.pin(piece.id);
     };
     const marks = classes(
       look.marks,
