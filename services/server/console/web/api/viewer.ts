@@ -22,6 +22,6 @@ export function parseViewer(viewer: string): Viewer {
     return create(ViewerSchema, { role: { case: "seat", value: seat }, asPlayed: true });
   }
   if (viewer === EVERYTHING) return AUDITOR;
-  if (viewer === PUBLIC) return create(ViewerSchema, { role: { case: "analyst", value: {} } });
-  return create(ViewerSchema, { role: { case: "spectator", value: {} }, asPlayed: true });
+  const asPlayed = viewer !== PUBLIC;
+  return create(ViewerSchema, { role: { case: "spectator", value: {} }, asPlayed });
 }

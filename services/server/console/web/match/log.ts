@@ -93,8 +93,8 @@ export function useLog(id: string, viewer: string): Loaded<Log> {
         if (signal.aborted) return;
         if (!page.match && page.events.length === 0 && page.cursor === (log?.cursor ?? ""))
           continue; // A heartbeat.
-        if (log && !log.match.revealed && page.match?.revealed && !request.viewer.asPlayed) {
-          latest.current = log = undefined; // The events so far came without their secrets.
+        if (log && !log.match.finished && page.match?.finished && !request.viewer.asPlayed) {
+          latest.current = log = undefined; // Its end may reveal what the events so far left out.
           return read();
         }
         latest.current = log = extended(log, page, id, viewer);

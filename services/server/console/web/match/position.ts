@@ -48,7 +48,7 @@ export function usePosition(log: Log, wanted?: number, legalActions = false): Lo
       explanation,
     };
   };
-  const keys = [id, viewer, asked, log.match.revealed, log.interrupted];
+  const keys = [id, viewer, asked, log.match.finished, log.interrupted];
   const loaded = useLoad((signal) => retrying(() => load(signal), signal), keys);
   const outdated = asked.turn !== wanted || asked.events !== events;
   useLayoutEffect(() => {
