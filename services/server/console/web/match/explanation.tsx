@@ -33,7 +33,9 @@ export function Explanation(props: {
         {event && match.seats > 1 && (
           <small>{event.body.case === "timer" ? "The clock" : nameOf(event.seat)}</small>
         )}
-        {event ? event.description || "An action hidden from this viewer" : "The match begins"}
+        {event
+          ? withNames(match, event.description) || "An action hidden from this viewer"
+          : "The match begins"}
       </p>
       {effects.length > 0 ? (
         <Effects match={match} catalogue={catalogue} effects={effects} details={details} />

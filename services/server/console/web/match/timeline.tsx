@@ -39,7 +39,9 @@ function entryOf(event: Event, match: Match, undoneTurns: Map<number, number>): 
   if (body.case !== "action" && body.case !== undefined)
     return { ...event, description: withNames(match, event.description) };
   // The built-in games' own lines make it plain.
-  return match.seats > 1 && !hasCustomView(match.game) ? named : { ...event, undone };
+  return match.seats > 1 && !hasCustomView(match.game)
+    ? named
+    : { ...event, undone, description: withNames(match, event.description) };
 }
 
 interface Filter {
@@ -193,6 +195,8 @@ export function Timeline(props: {
       {entries.length ? (
         <Entries
           key={[kind, source, words].join()}
+          match={log.match}
+          catalogue={props.catalogue}
           entries={entries}
           turn={turn}
           onTurn={props.onTurn}
