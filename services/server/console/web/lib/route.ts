@@ -77,7 +77,7 @@ export function useRoute(): Route {
     const update = (event?: Event) => {
       if (event instanceof HashChangeEvent && !mayDiscard())
         history.pushState(null, "", event.oldURL);
-      else setRoute(currentRoute());
+      setRoute(currentRoute());
     };
     update();
     addEventListener(CHANGED, update, abort);
