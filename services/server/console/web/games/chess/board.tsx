@@ -47,8 +47,8 @@ export function Board(props: {
       tooltip: modifiers.join("\n") || undefined,
       content: (
         <>
-          {column === 0 && <small class="rank">{rank}</small>}
-          {row === 7 && <small class="file">{file}</small>}
+          {column === 0 && <small class="rank" data-number={rank} />}
+          {row === 7 && <small class="file" data-number={file} />}
           {figure && <PieceImage color={figure.color} piece={figure.piece} />}
           {modifiers.length > 0 && <i class="dot" />}
           {children}
