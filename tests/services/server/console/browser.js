@@ -6,11 +6,12 @@ import { delimiter, join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { Server } from "./server.js";
 
 const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000); // Only a failing test waits so long.
-const DESKTOP = { width: 1280, height: 860 };
+export const DESKTOP = { width: 1280, height: 860 };
 export const PHONE = { width: 375, height: 740 };
 
 export function launch() {
@@ -26,10 +27,19 @@ export function launch() {
   return chromium.launch({ executablePath, args });
 }
 
+/** Delays each of a page's requests. */
+export async function slow(page, latency = 150) {
+  const session = await page.context().newCDPSession(page);
+  const unlimited = { offline: false, downloadThroughput: -1, uploadThroughput: -1 };
+  await session.send("Network.enable");
+  await session.send("Network.emulateNetworkConditions", { ...unlimited, latency });
+}
+
 /** Opens a page, and notes in `faults` what no page may do: crash, break the CSP, or look outside. */
 async function watchedPage(context, origin, faults) {
   const page = await context.newPage();
   page.setDefaultTimeout(PATIENCE_MS);
+  if (process.env.LATENCY_MS) await slow(page, Number(process.env.LATENCY_MS));
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on(
     "console",
@@ -115,4 +125,23 @@ export async function fitsItsWidth(page) {
     return Math.max(...boxes.map((box) => box.scrollWidth - box.clientWidth));
   };
   assert((await page.evaluate(excess)) <= 0, `${page.url()} scrolls sideways`);
+}
+
+/** The faults of accessibility that axe calls serious or critical. */
+export async function seriousFaults(page) {
+  await page.evaluate(axe.source);
+  const options = { resultTypes: ["violations"], iframes: false, preload: false };
+  const { violations } = await page.evaluate((given) => window.axe.run(given), options);
+  return violations
+    .filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .map(
+      ({ id, nodes: [{ html, failureSummary }] }) =>
+        `${page.url()} ${id}: ${html} ${failureSummary}`,
+    );
+}
+
+/** Does something that must raise the browser's own question, and answers it. */
+export async function answering(page, answer, act) {
+  const asked = page.waitForEvent("dialog").then((question) => question[answer]());
+  await Promise.all([asked, act()]);
 }

@@ -3,7 +3,19 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { readdirSync } from "node:fs";
-import { button, eventually, fitsItsWidth, link, PHONE, region, shows, suite } from "./browser.js";
+import { join } from "node:path";
+import {
+  button,
+  DESKTOP,
+  eventually,
+  fitsItsWidth,
+  link,
+  PHONE,
+  region,
+  seriousFaults,
+  shows,
+  suite,
+} from "./browser.js";
 import { dungeon, ogre, resign } from "./fixtures.js";
 import { heard, payload, PROGRAM, stop } from "./server.js";
 
@@ -57,7 +69,6 @@ suite("an empty or absent server", {}, (server, test) => {
     await button(page, "Search").click();
     await shows(page.getByRole("alert"), "Check that the server is running");
     await server.start();
-    await button(page, "Try again").click();
     await shows(page.locator("main"), "No matches yet");
   });
 
@@ -98,19 +109,37 @@ async function prepare(server) {
   await server.create({ match: "forge", game: "constructs", ...marked });
   await dungeon(server, "crawl");
   await ogre(server);
+  await dungeon(server, "shop", { gold: 45, runes: ["shield-bearer"] });
+  await server.act("shop", 0, { reveal: { row: 0, col: 0 } });
+  await server.append("board", 1, { propose: { profile: payload({ presets: ["piece-hp"] }) } });
+  server.run("simulate", "relics", "--matches", "20", "--seed", "1");
+  server.run("challenge", "create", "daily", "--game", "runes", "--score", "gold");
 }
 
 /** Each page, and something that shows only once it has loaded. */
 const PAGES = [
   ["/matches", "tbody", MARKUP],
-  ["/matches/loud", ".explanation", MARKUP],
-  ["/matches/loud", ".tree", MARKUP],
+  ["/matches/loud?viewer=everything", ".explanation", MARKUP],
+  ["/matches/loud?viewer=everything", ".tree", MARKUP],
   ["/matches/board", ".chess-view", MARKUP],
   ["/matches/forge", ".teams", MARKUP],
   ["/matches/crawl", ".gauges", "Gold"],
   ["/matches/ogre", ".teams", "ada"],
   ["/play", ".choices", MARKUP],
   ["/play/loud", ".actions", MARKUP],
+  ["/play/forge", ".actions", "Ready"],
+  ["/play/crawl", ".guide", "every tile"],
+  ["/play/shop", ".shop", "more gold"],
+  ["/play/ogre", ".guide", "Win every battle"],
+  ["/challenges", "tbody", "daily"],
+  ["/challenges/daily", ".empty", "No runs yet"],
+  ["/telemetry?game=relics", ".facts", "Finished matches"],
+  ["/telemetry?game=relics&source=safeguard_prism", ".facts", "Picking it"],
+  ["/telemetry?game=relics&view=pairs", "main", "Safeguard Prism"],
+  ["/telemetry?game=relics&view=compare", ".empty", "compared"],
+  [`/audit/player?player=${encodeURIComponent(MARKUP)}`, ".facts", "Refusals"],
+  ["/audit/uploads", ".empty", "Whose"],
+  ["/audit/verify", ".card", "played again"],
   ["/play/board", ".changes", MARKUP],
   ["/profiles?game=chess", ".library", MARKUP],
   ["/profiles?game=shout", ".leaves", /<img src=x/],
@@ -121,15 +150,29 @@ const PAGES = [
   [`/audit/dispute?match=loud&ticket=${encodeURIComponent(MARKUP)}`, ".history", MARKUP],
 ];
 
+/** Saves the page at both widths, in the folder that SCREENSHOTS names. */
+async function photograph(page, address) {
+  for (const size of [DESKTOP, PHONE]) {
+    await page.setViewportSize(size);
+    await page.waitForTimeout(200); // Charts follow the new width.
+    const name = `${size.width}${address.replace(/\W+/g, "-").slice(0, 50)}.png`;
+    await page.screenshot({ path: join(process.env.SCREENSHOTS, name), fullPage: true });
+  }
+}
+
 suite("every page", { prepare }, (server, test) => {
-  test("shows markup as text, and fits a phone", async (open) => {
+  test("shows markup as text, fits a phone, and has no serious fault of accessibility", async (open) => {
     const page = await open("/", PHONE);
+    const faults = [];
     for (const [address, part, text] of PAGES) {
       await page.goto(`${server.url}/#${address}`);
       await shows(page.locator(part).first(), text);
       assert.equal(await page.locator(".planted").count(), 0, address);
       await fitsItsWidth(page);
+      faults.push(...(await seriousFaults(page)));
+      if (process.env.SCREENSHOTS) await photograph(page, address);
     }
+    assert.deepEqual(faults, []);
   });
 
   test("is reached and worked by keyboard alone", async (open) => {
