@@ -102,7 +102,7 @@ suite("a server with keys", { keys: true, prepare: opera }, (server, test) => {
       region(page, "Desync"),
       /At turn 1, bo's client differs from the rules.* check true false/,
     );
-    await shows(region(page, "Refused attempts"), /bo turn 1 \{"move":"Qh4"\}/);
+    await shows(region(page, "Refused attempts"), /bo \(Black\) turn 1 \{"move":"Qh4"\}/);
     await shows(region(page, "Case file"), "Come back when");
 
     await field(page, "Ticket").fill("T-1 / a");
@@ -139,7 +139,12 @@ suite("a server with keys", { keys: true, prepare: opera }, (server, test) => {
       button(page, "Download the case file").click(),
     ]);
     assert.equal(download.suggestedFilename(), "opera.case");
-    const key = server.write("studio.pem", server.run("key"));
+    await shows(region(page, "Case file"), "case verify opera.case --key studio.pem");
+    const [pem] = await Promise.all([
+      page.waitForEvent("download"),
+      button(page, "Download the public key").click(),
+    ]);
+    const key = await pem.path();
     assert.match(
       String(execFileSync(PROGRAM, ["case", "verify", await download.path(), "--key", key])),
       /opera/,

@@ -53,7 +53,7 @@ async function hasNoMarkupOfTheGames(page) {
 
 suite("clocks, leavers and places", { prepare }, (server, test) => {
   test("a replay tells timers, leavers and undone turns from actions", async (open) => {
-    const page = await open("#/matches/done?turn=3");
+    const page = await open("#/matches/done?turn=3&viewer=everything");
     const [timeline, explanation] = ["Timeline", "What happened"].map((name) => region(page, name));
     await shows(timeline, "1 di stokes the <i>kiln</i> by 1.5 The <b>coal</b> glows.");
     await shows(timeline, "3 ann tinkers Taken back");

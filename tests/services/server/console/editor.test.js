@@ -1,5 +1,15 @@
 import assert from "node:assert/strict";
-import { button, eventually, field, group, region, shows, square, suite } from "./browser.js";
+import {
+  answering,
+  button,
+  eventually,
+  field,
+  group,
+  region,
+  shows,
+  square,
+  suite,
+} from "./browser.js";
 import { payload } from "./server.js";
 
 const CHESS = "#/profiles?game=chess";
@@ -135,10 +145,10 @@ suite("the profile editor", {}, (server, test) => {
     const problems = region(page, "Problems");
     await shows(problems, "13 values");
     assert.equal(await problems.getByRole("button", { name: "Fix" }).count(), 0);
-    await button(problems, "Go to per_instance[0]").click();
+    await button(problems, "Go to Per instance 1").click();
     await group(page, "Square a1").waitFor();
     await eventually(() => focused(page), "per_instance[0]");
-    await button(problems, "Go to per_type[0]").click();
+    await button(problems, "Go to Per type 1").click();
     await eventually(() => focused(page), "per_type[0]");
   });
 
@@ -160,7 +170,7 @@ suite("the profile editor", {}, (server, test) => {
     const page = await open("#/profiles?game=relics");
     const shield = field(group(page, "Safeguard prism"), "Shield percent");
     await shield.fill("-5");
-    await button(page, "Go to safeguard_prism.shield_percent").click();
+    await button(page, "Go to Safeguard prism · shield percent").click();
     await eventually(() => focused(page), "safeguard_prism.shield_percent");
     assert(await button(page, "Save to library").isDisabled());
     await page.getByRole("button", { name: "Fix: clamp" }).click();
@@ -186,7 +196,10 @@ suite("the profile editor", {}, (server, test) => {
     assert.equal(profile.profile.json, '{"debt":-9223372036854775807,"gold":9007199254740993}');
 
     await server.create({ match: "heist", game: "vault" });
-    await shows((await open("#/matches/heist")).locator(".tree"), "9007199254740993");
+    await shows(
+      (await open("#/matches/heist?viewer=everything")).locator(".tree"),
+      "9007199254740993",
+    );
   });
 
   test("the library loads, and a full one keeps all that it has", async (open) => {
@@ -212,7 +225,7 @@ suite("the profile editor", {}, (server, test) => {
     await button(page.getByRole("dialog"), "Delete").click();
     await shows(region(page, "Library"), "19 of 20");
 
-    await page.goto(`${server.url}/#/play?game=chess`);
+    await answering(page, "accept", () => page.goto(`${server.url}/#/play?game=chess`));
     await field(page, "Profile").selectOption("p3");
     await button(page, "Start the match").click();
     await shows(region(page, "Profile"), "The piece from b1: +3 HP");

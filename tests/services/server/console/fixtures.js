@@ -17,13 +17,13 @@ export async function opera(server) {
 }
 
 /** The ogre hits Ada for 250 on turns 3 and 5, and the second hit sets off her Prism. */
-export async function ogre(server, match = "ogre") {
+export async function ogre(server, match = "ogre", profile = {}) {
   const setup = {
     party: [{ id: "ada", max_hp: 1000, atk: 100 }],
     relics: { safeguard_prism: 1 },
     battles: [{ foes: [{ id: "ogre", max_hp: 5000, atk: 250 }] }],
   };
-  await server.create({ match, game: "relics", players: ["ada"], setup });
+  await server.create({ match, game: "relics", players: ["ada"], setup, profile });
   await server.act(match, 0, { start_battle: {} });
   for (let turn = 2; turn <= 5; ++turn) await server.act(match, 0, { step: {} });
 }

@@ -96,6 +96,7 @@ suite("finding and replaying matches", { prepare }, (server, test) => {
     const page = await find(open, "Player", "bo", "crawl");
     await region(page, "Shop").waitFor();
     await button(page, "First turn").click();
+    await button(page, "Show secrets").click();
     await button(page, "Row 2, column 3: closed, hides a monster of 2").waitFor();
 
     await field(page, "Viewer").selectOption("bo");
@@ -107,6 +108,7 @@ suite("finding and replaying matches", { prepare }, (server, test) => {
 
   test("a constructs match shows one workshop to each seat", async (open) => {
     const page = await find(open, "Game", "constructs", "forge");
+    await field(page, "Viewer").selectOption("cy");
     const first = page.getByRole("article", { name: "Construct 0" });
     await shows(first, "Strike");
     await page.keyboard.press("ArrowLeft");
@@ -128,7 +130,7 @@ suite("finding and replaying matches", { prepare }, (server, test) => {
   test("a match without rules is replayed too", async (open) => {
     await server.create({ match: "opaque", game: "log-only" });
     await server.act("opaque", 0, { effects: [{ kind: "damage", source: "trap", value: 7 }] });
-    const page = await open("#/matches/opaque");
+    const page = await open("#/matches/opaque?viewer=everything");
     await shows(region(page, "What happened"), /reported.*trap|trap.*reported/i);
   });
 

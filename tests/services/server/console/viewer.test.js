@@ -194,7 +194,7 @@ suite("a studio's viewer", { keys: true, configure, prepare }, (server, test) =>
 
   test("it forgets an auditor's view when a seat's is chosen", async (_, context) => {
     const page = await context.newPage();
-    await page.goto(`${server.url}/#/matches/cards?token=${server.admin}`);
+    await page.goto(`${server.url}/#/matches/cards?viewer=everything&token=${server.admin}`);
     const heard = async () => (await hostileIn(page)).evaluate(() => JSON.stringify(window.heard));
     assert.match(await heard(), /marked_card/);
     await field(page, "Viewer").selectOption("0");
