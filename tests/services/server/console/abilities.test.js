@@ -60,6 +60,9 @@ suite("version 2 of chess", {}, (server, test) => {
     await fitsItsWidth(scouts);
 
     const page = await open("#/play?game=chess");
+    await field(page, "Seconds added a move").fill("0");
+    await button(page, "Start the match").click();
+    await shows(page.getByRole("alert"), "A clock needs more than 0 minutes");
     await field(page, "Minutes a side").fill("30");
     await field(page, "You play").selectOption("Every seat, alone");
     await button(page, "Start the match").click();
@@ -105,10 +108,14 @@ suite("version 2 of chess", {}, (server, test) => {
     await square(page, "h8").click();
     await button(page, "Edit the profile's own entries").click();
 
-    await button(page, "Go to layers[0].per_instance[0].aura.radius").click();
+    await button(page, "Go to Layer 1 · per instance 1 · aura · radius").click();
     await eventually(() => field(page, "Radius").inputValue(), "9");
     await button(page, "Fix: clamp it to 7").click();
     await eventually(() => field(page, "Radius").inputValue(), "7");
     await shows(region(page, "Problems"), "No problems");
+
+    await button(page, "Add a modifier").click();
+    await field(page, "Hit points").fill("-0.5");
+    await shows(region(page, "Problems"), /-0.5 is outside the range 0.001 to \d+ Go to .* heal /);
   });
 });

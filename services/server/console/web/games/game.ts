@@ -73,7 +73,7 @@ export interface Game {
   layouts?: Record<string, JsonObject>;
   setupExample?: string;
   /** Fields for the parts of a new match's setup that go with any layout. */
-  SetupFields?: FunctionComponent<{ onChange: (setup: JsonObject) => void }>;
+  SetupFields?: FunctionComponent<{ onChange: (setup: JsonObject | Error) => void }>;
   /** Replaces the form that is made from the default profile. Its profile has a `name`. */
   ProfileForm?: FunctionComponent<FormProps>;
   /** A profile in words: what each thing is given. */

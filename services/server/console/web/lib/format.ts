@@ -46,7 +46,10 @@ export const title = (id: string) => capital(words(id).replace(/\bhp\b/, "HP"));
 /** A place in a profile: "per_type[0].hp_bonus" is "Per type 1 · HP bonus". */
 export const fieldName = (path: string) =>
   title(
-    path.replace(/\[(\d+)]/g, (_, index: string) => ` ${Number(index) + 1}`).replaceAll(".", " · "),
+    path
+      .replace(/^layers\[/, "layer[")
+      .replace(/\[(\d+)]/g, (_, index: string) => ` ${Number(index) + 1}`)
+      .replaceAll(".", " · "),
   );
 
 /** The word for a value of a generated enum. */

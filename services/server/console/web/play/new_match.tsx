@@ -84,7 +84,7 @@ function Details({ ruleset }: { ruleset: Ruleset }) {
   const game = gameOf(ruleset.name);
   const [layout, setLayout] = useState("Standard");
   const [written, setWritten] = useState("");
-  const [options, setOptions] = useState<JsonObject>({});
+  const [options, setOptions] = useState<JsonObject | Error>({});
   const [profile, setProfile] = useState<JsonObject | undefined>({});
   const [seating, setSeating] = useState({
     own: "0",
@@ -98,6 +98,7 @@ function Details({ ruleset }: { ruleset: Ruleset }) {
 
   const start = async (signal: AbortSignal) => {
     if (error instanceof Error) throw error;
+    if (options instanceof Error) throw options;
     const { players, own } = seating;
     const spec = {
       match: freshId(ruleset.name),

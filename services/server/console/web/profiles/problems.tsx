@@ -37,11 +37,11 @@ interface Props {
   onJump: (path: string) => void;
 }
 
-const PERMILLE = /_permille$/;
+const THOUSANDTHS = /_(permille|milli)$/;
 
 /** A form shows thousandths as a fraction, so the bounds that they break must be worded so too. */
 function inFormUnits(text: string, { paths }: Problem): string {
-  if (!paths.some((path) => PERMILLE.test(path))) return text;
+  if (!paths.some((path) => THOUSANDTHS.test(path))) return text;
   return text.replace(/^-?\d+(?= is outside)|(?<=range |to )-?\d+/g, (size) =>
     String(Number(size) / 1000),
   );
@@ -66,7 +66,7 @@ function Line({ problem, verdict, onFix, onJump }: Props & { problem: Problem })
           </span>
         ) : (
           <button key={path} class="link" onClick={() => onJump(path)}>
-            Go to {fieldName(path.replace(PERMILLE, ""))}
+            Go to {fieldName(path.replace(THOUSANDTHS, ""))}
           </button>
         ),
       )}
