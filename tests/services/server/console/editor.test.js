@@ -57,7 +57,7 @@ suite("the profile editor", {}, (server, test) => {
     assert.deepEqual([await isOff(page, "Undo"), await isOff(page, "Redo")], [true, true]);
     await hp.fill("2");
     await eventually(() => isOff(page, "Undo"), false);
-    await button(page, "Cancel").click();
+    await answering(page, "accept", () => button(page, "Cancel").click());
     await eventually(() => hp.inputValue(), "-10");
     assert(await isOff(page, "Undo"));
   });

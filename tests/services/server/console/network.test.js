@@ -3,6 +3,14 @@
 import assert from "node:assert/strict";
 import { button, dialog, eventually, field, region, shows, slow, suite } from "./browser.js";
 import { dungeon, opera, OPERA } from "./fixtures.js";
+import { payload } from "./server.js";
+
+const TALLY = `return {
+  name = "tally", seats = 1, init = function() return {} end,
+  view = function(state) return state end,
+  apply = function() end,
+}`;
+const TALLY_VIEWER = `<button onclick='parent.postMessage({ type: "act", action: { add: 1 } }, "*")'>Add</button>`;
 
 suite("a poor network", { prepare: opera }, (server, test) => {
   test("the board keeps moving while turns come faster than it loads", async (open) => {
@@ -48,6 +56,29 @@ suite("a poor network", { prepare: opera }, (server, test) => {
       async () => (await server.state("flags")).state.board,
       ["FFFF", "FFFF", "####"],
     );
+  });
+
+  test("so does a studio's viewer", async (open) => {
+    server.run("rules", "add", server.write("tally.lua", TALLY), "--no-check");
+    server.run("rules", "viewer", "tally", "--set", server.write("tally.html", TALLY_VIEWER));
+    await server.create({ match: "tally", game: "tally" });
+    const page = await open("#/play/tally");
+    const add = button(page.frameLocator(".viewer").frameLocator("iframe"), "Add");
+    await add.waitFor();
+    await slow(page);
+    await add.click({ clickCount: 3 });
+    await shows(page.locator("output"), "Turn 3");
+  });
+
+  test("an edit that is made while a layer loads is kept", async (open) => {
+    const base = { name: "base", game: "chess", profile: payload({}) };
+    await server.call("LibraryService/SaveProfile", base);
+    const page = await open("#/profiles?game=chess");
+    const preset = page.getByRole("checkbox", { name: "piece-hp" });
+    await page.route(/GetProfile/, (route) => preset.check().then(() => route.continue()));
+    await field(page, "Stack a saved profile").selectOption("base");
+    await region(page, "Layers").getByRole("listitem", { name: "base" }).waitFor();
+    assert(await preset.isChecked());
   });
 
   test("an outage leaves the board on show, and its notice goes with it", async (open) => {

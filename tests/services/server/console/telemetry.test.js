@@ -118,7 +118,10 @@ suite("telemetry", { prepare }, (server, test) => {
     server.run("rules", "add", "--log-only", "arena");
     server.run("import", server.write("season.jsonl", season()));
     const page = await open("#/telemetry?game=arena&merge=1");
+    await field(page, "Where").fill("half typed");
     await field(page, "Metric").selectOption("Score");
+    await link(page, "Pairs").and(page.locator('[href*="metric=score"]')).waitFor();
+    assert.equal(await field(page, "Where").inputValue(), "half typed");
     await link(page, "Pairs").click();
     await shows(
       page.getByRole("table", { name: "Pairs" }),

@@ -59,7 +59,8 @@ export function ViewerFrame({ html, log, position, controls }: Props) {
       const used = navigator.userActivation.isActive && document.activeElement === frame.current;
       if (data.type === "act" && controls && used && isObject(data.action)) {
         const named = typeof data.seat === "number" ? data.seat : controls.legal[0]?.seat;
-        controls.act(own ?? named ?? 0, data.action);
+        const { action } = data;
+        controls.enqueue(own ?? named ?? 0, () => action);
       }
     };
     addEventListener("message", receive);

@@ -8,6 +8,7 @@ import { gameOf } from "../games";
 import { pack, same } from "../lib/json";
 import { useTask } from "../lib/load";
 import { absolute } from "../lib/route";
+import { mayDiscard } from "../lib/unsaved";
 import { LinkField, TextField } from "../ui/fields";
 import { Icon, IconButton } from "../ui/icon";
 import { Confirm } from "../ui/layout";
@@ -116,7 +117,9 @@ export function Toolbar(props: Props) {
             <Icon name="link" /> Share
           </button>
         )}
-        <button onClick={props.onCancel ?? revert}>Cancel</button>
+        <button onClick={() => (!unsaved || mayDiscard()) && (props.onCancel ?? revert)()}>
+          Cancel
+        </button>
         {canSave && (
           <button class={use ? undefined : "primary"} {...does(save)}>
             Save to library

@@ -1,6 +1,6 @@
 // The fields that choose which figures are shown.
 
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { capital, title } from "../lib/format";
 import { go } from "../lib/route";
 import { Checkbox, Form, optionsOrAny, Select, TextField } from "../ui/fields";
@@ -12,6 +12,10 @@ const RELIC_EFFECT = "relic_effect";
 function TypedChoices({ selection }: { selection: Selection }) {
   const { by, where, before, after, first_day, last_day } = selection;
   const [typed, setTyped] = useState({ by, where, before, after, first_day, last_day });
+  useLayoutEffect(
+    () => setTyped({ by, where, before, after, first_day, last_day }),
+    [by, where, before, after, first_day, last_day],
+  );
   const field = (name: keyof typeof typed) => ({
     class: "long",
     value: typed[name],
@@ -77,7 +81,7 @@ export function Choices({ selection, kinds }: { selection: Selection; kinds: str
           onChange={(merge) => go(statsHref(selection, { merge: merge ? 1 : undefined }))}
         />
       </div>
-      <TypedChoices key={statsHref(selection, {})} selection={selection} />
+      <TypedChoices selection={selection} />
     </>
   );
 }

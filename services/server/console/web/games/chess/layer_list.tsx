@@ -3,6 +3,7 @@
 import { create } from "@bufbuild/protobuf";
 import { type Profile, ProfileSchema } from "@proto/chess/v1/chess_pb";
 import type { SavedProfile } from "@proto/v1/library_service_pb";
+import { useRef } from "preact/hooks";
 import { typed } from "../../lib/json";
 import { useTask } from "../../lib/load";
 import { loadProfile } from "../../profiles/library";
@@ -26,11 +27,18 @@ export function LayerList(props: {
   const loading = useTask();
   const names = props.saved.filter(({ game }) => game === "chess").map(({ name }) => name);
 
+  const latest = useRef(props); // The form may be edited while a profile loads.
+  latest.current = props;
+
   // Layers do not nest, so those of a saved profile go under it.
   const stack = (name: string) =>
     loading.run(async (signal) => {
       const top = typed(ProfileSchema, (await loadProfile(name, signal)).profile);
-      onChange([...layers, ...top.layers, { ...top, name, layers: [] }]);
+      latest.current.onChange([
+        ...latest.current.layers,
+        ...top.layers,
+        { ...top, name, layers: [] },
+      ]);
     });
   const rearrange = (changed: Profile[], opened?: number) => {
     onChange(changed);
