@@ -43,6 +43,7 @@ suite("a server with keys", { keys: true, prepare: opera }, (server, test) => {
     await field(page, "Player id").fill("<i>cy</i>");
     await button(page, "Look up").click();
     await shows(page.locator(".facts"), "Matches won 0 of 1 Refusals 1 Desyncs 0 Disputes 1");
+    await shows(page.locator('td[data-name="Seat"]'), "White");
     await shows(region(page, "The last refusals"), "e5");
     await link(page, "Dispute T-9: open").click();
     await shows(page.locator("main"), "It ate my move.");

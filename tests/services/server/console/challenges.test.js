@@ -1,7 +1,7 @@
 // A challenge's board, the way from it to a replay, and a link to that.
 
 import assert from "node:assert/strict";
-import { button, field, fitsItsWidth, link, PHONE, shows, suite } from "./browser.js";
+import { button, eventually, field, fitsItsWidth, link, PHONE, shows, suite } from "./browser.js";
 
 const SCRIPT = `return {
   name = "say", seats = 1, init = function() return {} end,
@@ -49,7 +49,8 @@ suite("a challenge", { keys: true, prepare }, (server, test) => {
     await link(page, "Leaderboard").click();
     await field(page, "Player").fill("p2");
     await button(page, "Find").click();
-    await shows(page.locator("mark"), "p2");
+    await link(page.locator("mark"), "p2").click();
+    await eventually(() => page.url(), /matches\?player=p2$/);
   });
 
   test("lets a player replay only their own run while it is open", async (open) => {

@@ -8,7 +8,8 @@ const EVENT = "Paris, round=1";
 
 async function prepare(server) {
   await opera(server);
-  for (let i = 0; i < 60; ++i) await server.create({ match: `m${i}`, game: "log-only" });
+  for (let i = 0; i < 60; ++i)
+    await server.create({ match: `m${i}`, game: "log-only", players: ["ann"] });
   const tags = Object.fromEntries([..."fghijklmnopqrs"].map((name) => [name, "1"]));
   const labels = { event: EVENT, ...tags };
   await server.create({ match: "pgn", game: "chess", players: ["Morphy, Paul", "b"], labels });
@@ -62,11 +63,13 @@ suite("finding things", { prepare }, (server, test) => {
     await eventually(() => link(page, "opera").evaluate(inSight), true);
 
     await page.goto(`${server.url}/#/audit/player?player=ann`);
+    await button(page, "Show more").click();
     await field(page, "Player id").fill("bo");
     await button(page, "Look up").click();
     await shows(page.locator(".empty"), "Nothing names");
     await page.goBack();
     await eventually(() => field(page, "Player id").inputValue(), "ann");
+    await eventually(() => page.locator("tbody tr").count(), 50);
   });
 
   test("a replay goes to a turn, keeps its keys, and has its filter in the address", async (open) => {

@@ -8,8 +8,8 @@ import { useState } from "preact/hooks";
 import { audit } from "../api/client";
 import { count, number, time, wordFor } from "../lib/format";
 import { useLoad } from "../lib/load";
-import { href } from "../lib/route";
-import { ReplayLink, Status } from "../match/words";
+import { href, recall, remember } from "../lib/route";
+import { ReplayLink, sideName, Status } from "../match/words";
 import { Card, type Column, KeyFigures, Table, Tag } from "../ui/layout";
 import { Await, Empty } from "../ui/states";
 import { SHARED } from "./attempts";
@@ -39,9 +39,10 @@ const MATCHES: Column<PlayerMatch>[] = [
   { name: "Game", cell: ({ match }) => match?.game },
   {
     name: "Seat",
-    cell: ({ seats, won }) => (
+    cell: ({ match, seats, won }) => (
       <span class="row">
-        {seats.join(", ")} {won && <Tag tone="good">Won</Tag>}
+        {match && seats.map((seat) => sideName(match, seat)).join(", ")}{" "}
+        {won && <Tag tone="good">Won</Tag>}
       </span>
     ),
   },
@@ -60,7 +61,11 @@ const REFUSALS: Column<Attempt>[] = [
 ];
 
 export function PlayerRecord({ player }: { player: string }) {
-  const [shown, setShown] = useState(PAGE);
+  const [shown, setShown] = useState(recall("rows") || PAGE);
+  const showMore = () => {
+    remember("rows", shown + PAGE);
+    setShown(shown + PAGE);
+  };
   const loaded = useLoad(
     async (signal) => {
       const record = create(StreamPlayerRecordResponseSchema);
@@ -105,7 +110,7 @@ export function PlayerRecord({ player }: { player: string }) {
               <Table label="Matches" rows={listed} columns={MATCHES} />
               {listed.length < history.length && (
                 <div class="more">
-                  <button onClick={() => setShown(shown + PAGE)}>Show more</button>
+                  <button onClick={showMore}>Show more</button>
                 </div>
               )}
             </Card>

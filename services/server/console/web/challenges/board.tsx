@@ -12,7 +12,7 @@ import { useSession } from "../api/session";
 import { count, exact, number, time } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { amend, type Route, wholeNumber } from "../lib/route";
-import { ReplayLink } from "../match/words";
+import { ReplayLink, SearchLink } from "../match/words";
 import { Form, TextField } from "../ui/fields";
 import { Card, type Column, PageHead, Table, Tag } from "../ui/layout";
 import { Await, Empty } from "../ui/states";
@@ -81,7 +81,13 @@ function Board({ board, around }: { board: GetLeaderboardResponse; around: strin
   const showAfter = (after: number) => amend({ after: Math.max(after, 0), around: undefined });
   const columns: Column<Place>[] = [
     { name: "Rank", numeric: true, cell: ({ rank }) => number(rank) },
-    { name: "Player", cell: ({ player }) => (player === around ? <mark>{player}</mark> : player) },
+    {
+      name: "Player",
+      cell: ({ player }) => {
+        const name = <SearchLink query={{ player }} text={player} />;
+        return player === around ? <mark>{name}</mark> : name;
+      },
+    },
     { name: "Score", numeric: true, cell: ({ score }) => exact(score) },
     { name: "Run", cell: (place) => <Run challenge={challenge} place={place} /> },
     { name: "Uploaded", cell: ({ uploadedAt }) => <time class="quiet">{time(uploadedAt)}</time> },

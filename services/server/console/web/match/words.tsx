@@ -14,9 +14,12 @@ import { Tag } from "../ui/layout";
 export const seatName = (match: Match, seat: number) =>
   playerIn(match, seat, gameOf(match.game).seatNames);
 
+/** The seat's own name, whoever is in it: "White". */
+export const sideName = (match: Match, seat: number) => seatName({ ...match, players: [] }, seat);
+
 /** The player and the seat: "ann (White)". */
 export function playerAndSeat(match: Match, seat: number): string {
-  const place = playerIn({ ...match, players: [] }, seat, gameOf(match.game).seatNames);
+  const place = sideName(match, seat);
   return match.players[seat] ? `${match.players[seat]} (${place})` : place;
 }
 
@@ -116,7 +119,7 @@ export function Status({ match }: { match: Match }) {
 const LABELS_SHOWN = 3;
 
 /** A link to the search for `query`, for those who may search. */
-function SearchLink({ query, text }: { query: Query; text: string }) {
+export function SearchLink({ query, text }: { query: Query; text: string }) {
   if (!useSession().may("ListMatches")) return <>{text}</>;
   return (
     <a class="id" href={href(["matches"], query)}>
