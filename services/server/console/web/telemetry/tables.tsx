@@ -6,7 +6,7 @@ import { count } from "../lib/format";
 import { useTask } from "../lib/load";
 import { save } from "../lib/save";
 import { Icon } from "../ui/icon";
-import { Card } from "../ui/layout";
+import { Card, RunButton } from "../ui/layout";
 import { Failure } from "../ui/states";
 
 interface Export {
@@ -24,6 +24,7 @@ export function Tables({ game }: { game: string }) {
   const [result, setResult] = useState<Export>();
   const task = useTask();
   const prepare = async (signal: AbortSignal) => {
+    setResult(undefined);
     const sum: Export = { files: new Map(), matches: 0, withheld: 0, missed: [] };
     for await (const page of telemetry.exportTables({ filter: { game } }, { signal })) {
       for (const { table, head, tail } of page.parts) {
@@ -48,10 +49,7 @@ export function Tables({ game }: { game: string }) {
         <code>scoresheet export --tables DIR</code>.
       </p>
       <div class="row">
-        <button class="primary" aria-busy={task.busy} onClick={() => task.run(prepare)}>
-          Export
-        </button>
-        {task.busy && <button onClick={task.stop}>Stop</button>}
+        <RunButton label="Export" task={task} onRun={() => task.run(prepare)} />
         {result?.done &&
           [...result.files].map(([table, { head, tail }]) => (
             <button key={table} onClick={() => save(`${table}.csv`, [UTF8_MARK, ...head, ...tail])}>
@@ -60,7 +58,7 @@ export function Tables({ game }: { game: string }) {
             </button>
           ))}
       </div>
-      {result && (
+      {result && (result.done ?? task.busy) && (
         <p role="status">
           {count(result.matches, "match", "matches")}
           {result.done ? "." : " so far."}
