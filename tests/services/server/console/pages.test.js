@@ -116,7 +116,7 @@ async function prepare(server) {
   server.run("challenge", "create", "daily", "--game", "runes", "--score", "gold");
 }
 
-/** Each page, and something that shows only once it has loaded. */
+/** Each page, something that shows only once it has loaded, and the buttons that lead there. */
 const PAGES = [
   ["/matches", "tbody", MARKUP],
   ["/matches/loud?viewer=everything", ".explanation", MARKUP],
@@ -141,7 +141,17 @@ const PAGES = [
   ["/audit/uploads", ".empty", "Whose"],
   ["/audit/verify", ".card", "played again"],
   ["/play/board", ".changes", MARKUP],
+  ["/matches/board", "dialog", MARKUP, "Rules"],
+  ["/play/board?invite=1", "dialog", "Copy"],
+  ["/telemetry/tables?game=relics", "main", "seats.csv", "Export"],
+  [
+    "/telemetry/preview?game=relics&patch={%22crit_multiplier%22:3}",
+    ".facts",
+    "Replayed",
+    "Preview",
+  ],
   ["/profiles?game=chess", ".library", MARKUP],
+  ["/profiles?game=chess", ".problems", /./, "Add a layer", "Add a row", "Add a modifier"],
   ["/profiles?game=shout", ".leaves", /<img src=x/],
   ["/telemetry?game=shout", "tbody", /<img src=x/],
   ["/telemetry/preview?game=relics", ".empty", "Preview"],
@@ -155,7 +165,7 @@ async function photograph(page, address) {
   for (const size of [DESKTOP, PHONE]) {
     await page.setViewportSize(size);
     await page.waitForTimeout(200); // Charts follow the new width.
-    const name = `${size.width}${address.replace(/\W+/g, "-").slice(0, 50)}.png`;
+    const name = `${size.width}${address.replace(/\W+/g, "-").slice(0, 70)}.png`;
     await page.screenshot({ path: join(process.env.SCREENSHOTS, name), fullPage: true });
   }
 }
@@ -164,13 +174,15 @@ suite("every page", { prepare }, (server, test) => {
   test("shows markup as text, fits a phone, and has no serious fault of accessibility", async (open) => {
     const page = await open("/", PHONE);
     const faults = [];
-    for (const [address, part, text] of PAGES) {
+    page.on("dialog", (question) => question.accept());
+    for (const [address, part, text, ...presses] of PAGES) {
       await page.goto(`${server.url}/#${address}`);
+      for (const name of presses) await button(page, name).click();
       await shows(page.locator(part).first(), text);
       assert.equal(await page.locator(".planted").count(), 0, address);
       await fitsItsWidth(page);
       faults.push(...(await seriousFaults(page)));
-      if (process.env.SCREENSHOTS) await photograph(page, address);
+      if (process.env.SCREENSHOTS) await photograph(page, [address, ...presses].join());
     }
     assert.deepEqual(faults, []);
   });

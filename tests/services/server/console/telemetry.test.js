@@ -161,6 +161,16 @@ suite("telemetry", { prepare }, (server, test) => {
     assert.equal(readFileSync(await download.path(), "utf8"), written);
   });
 
+  test("a patched source is apart, and not under the default's text", async (open) => {
+    await ogre(server, "patched", { safeguard_prism: { shield_percent: 20 } });
+    await resign(server, "patched");
+    const page = await open("#/telemetry?game=relics&source=safeguard_prism");
+    await shows(region(page, "The default profile"), /15%.* Triggers 2 Median value 150/);
+    const patched = page.getByRole("region", { name: /^Profile / });
+    await shows(patched, "Triggers 1 Median value 200");
+    assert.doesNotMatch(await patched.innerText(), /15%/);
+  });
+
   test("another version of a script is previewed", async (open) => {
     const nim = join(ROOT, "examples/lua/nim.lua");
     server.run("rules", "add", nim);
