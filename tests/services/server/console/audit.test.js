@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { execFileSync } from "node:child_process";
-import { button, field, link, region, shows, square, suite } from "./browser.js";
+import { button, field, link, region, seriousFaults, shows, square, suite } from "./browser.js";
 import { opera } from "./fixtures.js";
 import { PROGRAM } from "./server.js";
 
@@ -26,6 +26,7 @@ suite("a server with keys", { keys: true, prepare: opera }, (server, test) => {
       await button(stranger, "Sign in").click();
       await shows(stranger.getByRole("alert"), answer);
     }
+    assert.deepEqual(await seriousFaults(stranger), []);
 
     const analyst = await signIn(open, "analyst", "#/matches/opera?turn=3");
     await shows(analyst.locator("output"), "Turn 3 of 33");

@@ -1,7 +1,17 @@
 // A challenge's board, the way from it to a replay, and a link to that.
 
 import assert from "node:assert/strict";
-import { button, eventually, field, fitsItsWidth, link, PHONE, shows, suite } from "./browser.js";
+import {
+  button,
+  eventually,
+  field,
+  fitsItsWidth,
+  link,
+  PHONE,
+  seriousFaults,
+  shows,
+  suite,
+} from "./browser.js";
 
 const SCRIPT = `return {
   name = "say", seats = 1, init = function() return {} end,
@@ -41,6 +51,7 @@ suite("a challenge", { keys: true, prepare }, (server, test) => {
     await shows(row(page, "bold"), MARKUP);
     assert.equal(await page.locator(".planted").count(), 0);
     await fitsItsWidth(page);
+    assert.deepEqual(await seriousFaults(page), []);
     await link(row(page, "bold"), "Same as an earlier run").waitFor();
 
     await button(page, "Lower").click();

@@ -5,7 +5,16 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { button, eventually, field, fitsItsWidth, PHONE, shows, suite } from "./browser.js";
+import {
+  button,
+  eventually,
+  field,
+  fitsItsWidth,
+  PHONE,
+  seriousFaults,
+  shows,
+  suite,
+} from "./browser.js";
 import { ROOT } from "./server.js";
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
@@ -95,6 +104,7 @@ suite("a studio's viewer", { keys: true, configure, prepare }, (server, test) =>
       true,
     );
     await fitsItsWidth(page);
+    assert.deepEqual(await seriousFaults(page), []);
   });
 
   test("it plays a seat's action, and shows the other's", async (open) => {
