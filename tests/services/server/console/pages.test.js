@@ -109,7 +109,7 @@ async function prepare(server) {
   await server.create({ match: "forge", game: "constructs", ...marked });
   await dungeon(server, "crawl");
   await ogre(server);
-  await dungeon(server, "shop", { gold: 45, runes: ["shield-bearer"] });
+  await dungeon(server, "shop", { runes: ["shield-bearer"] });
   await server.act("shop", 0, { reveal: { row: 0, col: 0 } });
   await server.append("board", 1, { propose: { profile: payload({ presets: ["piece-hp"] }) } });
   server.run("simulate", "relics", "--matches", "20", "--seed", "1");

@@ -38,7 +38,9 @@ export function Explanation(props: {
           : "The match begins"}
       </p>
       {effects.length > 0 ? (
-        <Effects match={match} catalogue={catalogue} effects={effects} details={details} />
+        <div class="scrolls" tabIndex={0}>
+          <Effects match={match} catalogue={catalogue} effects={effects} details={details} />
+        </div>
       ) : (
         <p class="quiet">No rule had anything to add.</p>
       )}

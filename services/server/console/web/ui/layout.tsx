@@ -141,7 +141,7 @@ export interface Column<Row> {
 export function Table<Row>(props: { label: string; rows: Row[]; columns: Column<Row>[] }) {
   const align = (column: Column<Row>) => (column.numeric ? "numeric" : undefined);
   return (
-    <div class="table">
+    <div class="table" tabIndex={0}>
       <table aria-label={props.label}>
         <thead>
           <tr>
