@@ -6,7 +6,7 @@ import type { Match } from "@proto/v1/match_pb";
 import type { StreamMatchResponse } from "@proto/v1/replay_service_pb";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { isTransient, present, reasonOf, replay } from "../api/client";
-import { parseViewer } from "../api/viewer";
+import { AUDITOR, parseViewer, PUBLIC } from "../api/viewer";
 import { type Loaded, pause } from "../lib/load";
 import { needsToken, useRecovery } from "../lib/recovery";
 
@@ -88,6 +88,9 @@ export function useLog(id: string, viewer: string): Loaded<Log> {
         cursor: log?.cursor,
         follow: true,
       };
+      // Staff keep the labels that their lists show, which are no secret of the game's.
+      const whole = viewer === PUBLIC ? { match: id, viewer: AUDITOR } : undefined;
+      const labels = whole && (await replay.getMatch(whole, { signal })).match?.labels;
       const headers = { "Scoresheet-Heartbeat": "true" };
       for await (const page of replay.streamMatch(request, { signal, headers })) {
         if (signal.aborted) return;
@@ -97,6 +100,7 @@ export function useLog(id: string, viewer: string): Loaded<Log> {
           latest.current = log = undefined; // Its end may reveal what the events so far left out.
           return read();
         }
+        if (page.match && labels) page.match.labels = labels;
         latest.current = log = extended(log, page, id, viewer);
         setState({ value: log });
       }
