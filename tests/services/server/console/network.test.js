@@ -120,7 +120,7 @@ suite("an expiring token", { keys: true, prepare: opera }, (server, test) => {
     await button(page, "Resolve, for good").click();
     await field(dialog(page, "Sign in again"), "Token").fill(support());
     await page.keyboard.press("Enter");
-    await shows(page.getByRole("alert"), "You are signed in again");
+    await shows(region(page, "Give a verdict"), "You are signed in again");
     await button(page, "Resolve, for good").click();
     await shows(region(page, "History"), "It was mate.");
   });
