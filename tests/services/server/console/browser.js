@@ -121,7 +121,7 @@ export const square = (within, name) => within.locator(`.grid.chess > [aria-labe
 
 export async function fitsItsWidth(page) {
   const excess = () => {
-    const boxes = [document.documentElement, ...document.querySelectorAll("dialog")];
+    const boxes = [document.documentElement, ...document.querySelectorAll("dialog, nav")];
     return Math.max(...boxes.map((box) => box.scrollWidth - box.clientWidth));
   };
   assert((await page.evaluate(excess)) <= 0, `${page.url()} scrolls sideways`);

@@ -164,6 +164,7 @@ const PAGES = [
 async function photograph(page, address) {
   for (const size of [DESKTOP, PHONE]) {
     await page.setViewportSize(size);
+    await page.evaluate(() => window.scrollTo(0, 0));
     await page.waitForTimeout(200); // Charts follow the new width.
     const name = `${size.width}${address.replace(/\W+/g, "-").slice(0, 70)}.png`;
     await page.screenshot({ path: join(process.env.SCREENSHOTS, name), fullPage: true });

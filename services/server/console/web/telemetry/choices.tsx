@@ -17,7 +17,7 @@ function TypedChoices({ selection }: { selection: Selection }) {
     [by, where, before, after, first_day, last_day],
   );
   const field = (name: keyof typeof typed) => ({
-    class: "long",
+    class: name.endsWith("_day") ? undefined : "long",
     value: typed[name],
     onChange: (value: string) => setTyped({ ...typed, [name]: value }),
   });

@@ -18,6 +18,7 @@ const ROW_PX = 30;
 const MARK_PX = 18;
 const AXIS_PX = 50;
 const UPRIGHT_PX = 240;
+const LETTER_PX = 7;
 
 export interface Bar {
   label: string;
@@ -37,6 +38,13 @@ interface Props {
   sideways?: boolean;
 }
 
+/** A label's lines. The chart would cut off the start of one that is too wide. */
+function fitted(label: string, widthPx: number): string[] {
+  const most = Math.floor(widthPx / LETTER_PX);
+  const lines = label.length > most ? label.split(/ (?=\+ )/) : [label];
+  return lines.map((line) => (line.length > most ? `${line.slice(0, most - 1)}…` : line));
+}
+
 function configuration(
   { axis, bars, sideways }: Props,
   canvas: HTMLCanvasElement,
@@ -48,7 +56,12 @@ function configuration(
   const names = {
     grid: { display: false },
     border: { display: false },
-    ticks: { autoSkip: !sideways, maxRotation: 0 },
+    ticks: {
+      autoSkip: !sideways,
+      maxRotation: 0,
+      callback: (index: number | string) =>
+        fitted(bars[Number(index)]?.label ?? "", sideways ? canvas.clientWidth / 2 : Infinity),
+    },
   };
   const intervals = bars.some(({ value }) => Array.isArray(value));
   const lengths = {

@@ -118,13 +118,23 @@ export function Tag({ tone, children }: { tone?: Tone; children: ComponentChildr
   return <span class={classes("tag", tone)}>{children}</span>;
 }
 
+/** A figure, with the interval that follows it in brackets set small. */
+function Figure({ text }: { text: string }) {
+  const [figure, interval] = text.split(/ (?=\()/);
+  return (
+    <>
+      {figure} {interval && <small>{interval}</small>}
+    </>
+  );
+}
+
 export function KeyFigures({ facts }: { facts: [string, ComponentChildren][] }) {
   return (
     <dl class="facts">
       {facts.map(([name, value]) => (
         <div key={name}>
           <dt>{name}</dt>
-          <dd>{value}</dd>
+          <dd>{typeof value === "string" ? <Figure text={value} /> : value}</dd>
         </div>
       ))}
     </dl>
