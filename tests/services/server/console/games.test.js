@@ -43,10 +43,14 @@ suite("the games", {}, (server, test) => {
   });
 
   test("chess words its modifiers for players", async (open) => {
-    const per_instance = [{ square: "e2", damage_resistance_permille: 500 }];
+    const per_instance = [
+      { square: "e2", damage_resistance_permille: 500 },
+      { square: "d7", hp_bonus: 1 },
+    ];
     await server.create({ match: "worded", game: "chess", profile: { per_instance } });
+    await server.move("worded", "e4 d5 exd5");
     const timeline = region(await open("#/matches/worded"), "Timeline");
-    await shows(timeline, /gains.* resistance/i);
+    await shows(timeline, /gains.* resistance.* Thanks to HP bonus/i);
     assert.doesNotMatch(await timeline.locator(".entries").innerText(), /_/);
   });
 
