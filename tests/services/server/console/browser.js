@@ -129,7 +129,7 @@ export async function fitsItsWidth(page) {
 
 /** The faults of accessibility that axe calls serious or critical. */
 export async function seriousFaults(page) {
-  await page.evaluate(axe.source);
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
   const options = { resultTypes: ["violations"], iframes: false, preload: false };
   const { violations } = await page.evaluate((given) => window.axe.run(given), options);
   return violations
