@@ -18,14 +18,20 @@ suite("a poor network", { prepare: opera }, (server, test) => {
     const page = await open("#/matches/fast");
     await shows(page.locator("output"), "Turn 0 of 0");
     await slow(page);
-    const seen = new Set();
-    for (const move of OPERA.split(" ")) {
-      await server.move("fast", move);
-      await page.waitForTimeout(80);
-      seen.add((await page.locator("output").innerText()).split(" ")[1]);
-    }
-    assert(seen.size > 3, `only turns ${[...seen]} were drawn`);
-    await shows(page.locator("output"), "Turn 33 of 33");
+    const moves = OPERA.split(" ").slice(0, 6);
+    const drawn = new Set();
+    // A move overtakes every load, however slow the machine is.
+    await page.route(/ExplainTurn/, async (route) => {
+      drawn.add((await page.locator("output").innerText()).split(" ")[1]);
+      const move = moves.shift();
+      if (move) await server.move("fast", move);
+      if (move) await shows(region(page, "Timeline"), move);
+      await page.waitForTimeout(400); // Time for the page to abort the load, if it would.
+      await route.continue();
+    });
+    await server.move("fast", moves.shift());
+    await shows(page.locator("output"), "Turn 6 of 6");
+    assert(drawn.size > 3, `only turns ${[...drawn]} were drawn`);
   });
 
   test("End follows a live match, and a pause keeps the timeline's scroll", async (open) => {
