@@ -164,7 +164,9 @@ suite("playing", { prepare: opera }, (server, test) => {
   });
 
   test("a fork plays on from a turn, and leaves its parent alone", async (open) => {
-    const page = await open("#/matches/opera?turn=2");
+    const page = await open("/");
+    await page.route(/ExplainTurn/, () => {}, { times: 1 }); // The turn is not drawn yet.
+    await page.goto(`${server.url}/#/matches/opera?turn=2`);
     await shows(page.locator("output"), "Turn 2 of 33");
     await button(page, "Fork here").click();
     await shows(page.locator(".page-head"), "From turn 2 of opera");

@@ -56,7 +56,7 @@ function Replay({ route, log }: { route: Route; log: Log }) {
   const [forkId] = useState(() => freshId("fork"));
   const fork = () =>
     forking.run(async (signal) => {
-      const request = { match: match.match, turn: shown, fork: forkId };
+      const request = { match: match.match, turn: shown ?? turn, fork: forkId };
       const forked = await retrying(() => replay.forkMatch(request, { signal }), signal);
       go(
         href(["play", present(forked.match).match], {
@@ -95,7 +95,10 @@ function Replay({ route, log }: { route: Route; log: Log }) {
         )}
         <ShareButton match={match} />
         {may("ListAttempts") && (
-          <a class="button" href={href(["audit", "match"], { match: match.match, turn: shown })}>
+          <a
+            class="button"
+            href={href(["audit", "match"], { match: match.match, turn: shown ?? turn })}
+          >
             Audit
           </a>
         )}
