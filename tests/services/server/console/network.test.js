@@ -16,7 +16,7 @@ suite("a poor network", { prepare: opera }, (server, test) => {
   test("the board keeps moving while turns come faster than it loads", async (open) => {
     await server.create({ match: "fast", game: "chess" });
     const page = await open("#/matches/fast");
-    await shows(page.locator("output"), "Turn 0 of 0");
+    await page.getByLabel("e2, white pawn").waitFor();
     await slow(page);
     const moves = OPERA.split(" ").slice(0, 6);
     const drawn = new Set();
