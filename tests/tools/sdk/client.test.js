@@ -12,7 +12,7 @@ import { PROGRAM, ROOT, Server } from "../../services/server/console/server.js";
 
 const built = (file) => import(join(PROGRAM, "../../tools/sdk/npm/dist", file));
 const { Client, Code, EndReason, pack, parseJson, viewHash } = await built("client/index.js");
-const { loadRules, Run } = await built("rules/index.js");
+const { loadRules, predict, Run } = await built("rules/index.js");
 const { DeterminismService } = await built("proto/v1/determinism_service_pb.js");
 
 const ADD = { add: 1 };
@@ -79,6 +79,34 @@ describe("the client", () => {
     ]);
   });
 
+  it("keeps every digit of an integer past 2^53, in both directions", async () => {
+    for (const [add, exact] of [
+      [1000000000000000100n, 1000000000000000100n],
+      [2 ** 60, 1152921504606846976n],
+    ]) {
+      const seat = await client.join(await counter(), 0);
+      await seat.act({ add });
+      const { view } = await seat.state();
+      assert.equal(view.total, exact);
+      await seat.report(1, view);
+      const request = { match: seat.match, viewer: { role: { case: "auditor", value: {} } } };
+      const found = await client.call(DeterminismService.method.findDesync, request);
+      assert.deepEqual([Number(found.compared), found.desyncs], [1, []]);
+    }
+  });
+
+  it("hashes a script's large number as the server does, and predicts from it", async () => {
+    const idle = `export default { name: "idle", seats: 1, init: () => ({ gold: 2 ** 60 }),
+      apply(state) { state.gold *= 2; }, view: (state) => state };`;
+    server.run("rules", "add", server.write("idle.js", idle), "--no-check");
+    const seat = await client.join((await client.create({ game: "idle" })).match, 0);
+    const { state } = predict((await loadRules(idle)).rules, (await seat.state()).view, 0, {});
+    await seat.act({}, { view: state });
+    const request = { match: seat.match, viewer: { role: { case: "auditor", value: {} } } };
+    const found = await client.call(DeterminismService.method.findDesync, request);
+    assert.deepEqual([state.gold, Number(found.compared), found.desyncs], [2 ** 61, 1, []]);
+  });
+
   it("plays a built-in game with plain objects", async () => {
     const { match, players } = await client.create({ game: "chess", players: ["ann", "bo"] });
     assert.deepEqual(players, ["ann", "bo"]);
@@ -127,6 +155,29 @@ describe("the client", () => {
     assert.throws(() => connect({ url: "http://scores.invalid" }), /unencrypted/);
   });
 
+  it("names an argument that is missing, misspelt or of the wrong kind", async () => {
+    const match = await counter();
+    const [seat, referee] = [await client.join(match, 0), await client.referee(match)];
+    for (const bad of [undefined, null, "0", -1, 0.5]) {
+      await assert.rejects(client.join(match, bad), /seat must be a whole number/);
+      await assert.rejects(referee.act(bad, ADD), /seat must be a whole number/);
+    }
+    for (const [call, message] of [
+      [() => client.state(match, { viewer: "0" }), /a viewer is .* not "0"/],
+      [() => client.state(match, { trun: 0 }), /no option trun/],
+      [() => client.create({ game: "counter", setpu: {} }), /no field setpu/],
+      [() => client.create({ game: "counter", players: "ab" }), /players must be an array/],
+      [() => client.issueToken(match, { seats: 0 }), /no field seats/],
+      [() => client.feed({ games: "counter" }).next(), /games must be an array/],
+      [() => client.feed({ fromNow: true }).next(), /no option fromNow/],
+      [() => seat.act(ADD, { expectEvents: 5 }), /no option expectEvents/],
+      [() => referee.end({ reason: "DECLARED", winner: [0] }), /no field winner/],
+    ]) {
+      await assert.rejects(Promise.race([call(), setTimeout(10_000, "", { ref: false })]), message);
+    }
+    assert.equal((await seat.act(ADD)).events, 1);
+  });
+
   it("drops the moves that were queued behind a refused one", async () => {
     const seat = await client.join(await counter(), 0);
     const answers = await Promise.allSettled([1, 0, 5].map((add) => seat.act({ add })));
@@ -146,6 +197,29 @@ describe("the client", () => {
     assert.equal((await second.act(ADD)).events, 2);
     for await (const { events } of first.watch({ fromStart: true })) if (events === 2) break;
     assert.equal((await first.act(ADD)).events, 3);
+  });
+
+  it("stores one of two writers' equal moves from an outage, and tells the other", async () => {
+    const [match, away] = [await counter(), new Set()];
+    const tabs = [0, 1].map((tab) => connect({ onOutage: () => away.add(tab) }));
+    const seats = await Promise.all(tabs.map((tab) => tab.join(match, 0)));
+    await server.stop();
+    await assert.rejects(connect({ patienceMs: 300 }).match(match)); // Uses up the dead sockets.
+    const moves = Promise.allSettled(seats.map((seat) => seat.act(ADD)));
+    await eventually(() => away.size, 2);
+    await server.start();
+    const answers = (await moves).map(({ value, reason }) => value?.events ?? reason.reason);
+    assert.deepEqual(answers.sort(), [1, "NUMBER_CONFLICT"]);
+  });
+
+  it("goes on from the numbers in a state that it has read", async () => {
+    const match = await counter();
+    const [first, second] = [await client.join(match, 0), await client.join(match, 0)];
+    await second.act(ADD);
+    await next(first.watch());
+    assert.equal((await first.act(ADD)).events, 2);
+    await second.state();
+    assert.equal((await second.act(ADD)).events, 3);
   });
 
   /** Leaves two moves unanswered in the storage that it returns, as a page that is closed would. */
@@ -193,6 +267,12 @@ describe("the client", () => {
     await assert.rejects(seat.act(ADD), /flush/);
     await seat.flush();
     assert.equal((await seat.act(ADD)).events, 2);
+
+    token = "a.b.c";
+    await assert.rejects(seat.act(ADD), { reason: "BAD_TOKEN" });
+    token = server.admin;
+    await (await client.join(match, 0)).act(ADD);
+    await assert.rejects(seat.flush(), { reason: "NUMBER_CONFLICT" });
   });
 
   it("shares one renewal among calls, and outlasts an outage of the token's source", async () => {
@@ -208,6 +288,29 @@ describe("the client", () => {
     await assert.rejects(connect({ token: () => "a.b.c" }).match(match), { reason: "BAD_TOKEN" });
     const broken = connect({ token: () => Promise.reject(new Error("signed out")) });
     await assert.rejects(broken.match(match), /signed out/);
+  });
+
+  it("takes a token function that hangs for an outage", { timeout: 30_000 }, async () => {
+    const [match, told] = [await counter(), []];
+    const hang = () => new Promise(() => {});
+    const answers = [hang(), server.admin];
+    const onOutage = (failure) => told.push(failure?.message);
+    await connect({ token: () => answers.shift(), timeoutMs: 500, onOutage }).match(match);
+    assert.deepEqual(told, ["no token: its function did not answer in 500 ms", undefined]);
+
+    const [stuck, controller] = [
+      connect({ token: hang, timeoutMs: 600_000 }),
+      new AbortController(),
+    ];
+    const [aborted, closed] = [
+      stuck.match(match, { signal: controller.signal }),
+      stuck.match(match),
+    ];
+    controller.abort();
+    await assert.rejects(aborted, { code: Code.Canceled });
+    stuck.close();
+    await assert.rejects(closed, { code: Code.Canceled });
+    await assert.rejects(connect({ token() {} }).match(match), /a string, not undefined/);
   });
 
   it("tells of an outage once, and gives a call up after its patience", async () => {
@@ -264,6 +367,13 @@ describe("the client", () => {
     const second = await finish();
     assert.deepEqual([match, (await next(feed)).match], [first, second]);
     assert.equal((await next(client.feed({ ...filter, cursor }))).match, second);
+  });
+
+  it("gives a cursor from which the feed has all that happens next", async () => {
+    await counter();
+    const feed = client.feed({ games: ["counter"], cursor: await client.feedCursor() });
+    const match = await counter();
+    assert.equal((await next(feed)).match, match);
   });
 
   it("uploads a challenge's run once, and finds it on the leaderboard", async () => {

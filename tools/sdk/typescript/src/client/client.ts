@@ -10,6 +10,7 @@ import { AccessService } from "#proto/v1/access_service_pb";
 import { ChallengeService, type GetLeaderboardResponse } from "#proto/v1/challenge_service_pb";
 import { type ImportedMatchSchema, type ImportResult, LogService } from "#proto/v1/log_service_pb";
 import { type FeedItem, ReplayService } from "#proto/v1/replay_service_pb";
+import { refuseUnknown } from "./arguments.js";
 import { type CallOptions, Connection, type ConnectionOptions } from "./connection.js";
 import { present, ScoresheetError } from "./errors.js";
 import type { JsonObject } from "./json.js";
@@ -40,10 +41,8 @@ export interface ClientOptions extends ConnectionOptions {
 }
 
 export interface FeedOptions {
-  /** Resumes where an entry's `cursor` says. */
+  /** An entry's `cursor`, or one from `feedCursor`. By default, the feed's start. */
   cursor?: string;
-  /** Without a `cursor`, begins with what happens next. */
-  fromNow?: boolean;
   games?: string[];
   /** Gives one item for each match that ends, and nothing else. */
   onlyFinished?: boolean;
@@ -88,7 +87,7 @@ export class Client {
   }
 
   /** Takes a seat, and first sends any of its events that an earlier page left unsent. */
-  join<View = JsonObject, Action = JsonObject>(
+  async join<View = JsonObject, Action = JsonObject>(
     match: string,
     seat: number,
   ): Promise<Seat<View, Action>> {
@@ -142,10 +141,11 @@ export class Client {
 
   /** What happens in all matches, in one order and without end. */
   async *feed(options: FeedOptions = {}): AsyncGenerator<FeedEntry, void> {
-    const { games, onlyFinished, signal } = options;
-    const fixed = { games, onlyFinished, viewer: packViewer(options.viewer ?? "spectator") };
-    let cursor = options.cursor ?? "";
-    const request = () => ({ ...fixed, cursor, fromNow: options.fromNow && !cursor, follow: true });
+    const { cursor: start, games, onlyFinished, viewer, signal, ...unknown } = options;
+    refuseUnknown(unknown);
+    const fixed = { games, onlyFinished, viewer: packViewer(viewer ?? "spectator") };
+    let cursor = start ?? "";
+    const request = () => ({ ...fixed, cursor, follow: true });
     const pages = this.#connection.stream(ReplayService.method.streamFeed, request, { signal });
     for await (const page of pages) {
       for (const item of page.items) {
@@ -153,6 +153,15 @@ export class Client {
       }
       cursor = page.cursor || cursor;
     }
+  }
+
+  /** The cursor of the feed's end. A feed from it gives all that happens after this resolves. */
+  async feedCursor({ signal }: { signal?: AbortSignal } = {}): Promise<string> {
+    const request = () => ({ fromNow: true, viewer: packViewer("spectator") });
+    const pages = this.#connection.stream(ReplayService.method.streamFeed, request, { signal });
+    let cursor: string | undefined;
+    for await (const page of pages) cursor ??= page.cursor;
+    return present(cursor);
   }
 
   /** Stores a match that was played elsewhere. The same match again is a `duplicate`. */
@@ -182,12 +191,12 @@ export class Client {
   /** The best places, or those `around` a player's. */
   leaderboard(
     challenge: string,
-    { limit, around }: { limit?: number; around?: string } = {},
+    { around, ...options }: { limit?: number; around?: string } = {},
   ): Promise<GetLeaderboardResponse> {
     const start = around === undefined ? undefined : ({ case: "around", value: around } as const);
     return this.#connection.call(ChallengeService.method.getLeaderboard, {
+      ...options,
       challenge,
-      limit,
       start,
     });
   }

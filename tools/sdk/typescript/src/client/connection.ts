@@ -1,22 +1,22 @@
 // Calls that outlive an outage and an expired token.
 
-import {
-  create,
-  type DescMessage,
-  type DescMethodStreaming,
-  type DescMethodUnary,
-  type MessageInitShape,
-  type MessageShape,
-  toJson,
+import type {
+  DescMessage,
+  DescMethodStreaming,
+  DescMethodUnary,
+  MessageInitShape,
+  MessageShape,
 } from "@bufbuild/protobuf";
 import { Code, type Transport } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
+import { checked } from "./arguments.js";
 import { Backoff } from "./backoff.js";
 import { ScoresheetError } from "./errors.js";
 import { Tokens, type TokenSource } from "./tokens.js";
 
 /** Three of the server's heartbeats, at their default interval. */
 const SILENCE_MS = 65_000;
+const TIMEOUT_MS = 10_000;
 
 export interface ConnectionOptions {
   /** The server's HTTP address, such as `https://scores.example.com`. */
@@ -24,7 +24,7 @@ export interface ConnectionOptions {
   token?: TokenSource;
   /** Lets the token go to another machine without TLS. */
   plaintext?: boolean;
-  /** The timeout of one attempt at a unary call: 10 s by default. */
+  /** The timeout of one attempt at a unary call, or at getting a token: 10 s by default. */
   timeoutMs?: number;
   /** How long a call is retried: 60 s by default. Moves and open streams never give up. */
   patienceMs?: number;
@@ -57,11 +57,13 @@ function checkedUrl({ url, token, plaintext }: ConnectionOptions): string {
   return parsed.href;
 }
 
-/** Connect would report a request that it cannot write as it reports a lost connection. */
-function checked<I extends DescMessage>(schema: I, request: MessageInitShape<I>): MessageShape<I> {
-  const message = create(schema, request);
-  toJson(schema, message);
-  return message;
+/** Node tells when it could not connect. A browser does not. */
+function neverConnected(error: unknown): boolean {
+  if (error instanceof AggregateError) return error.errors.every(neverConnected);
+  if (!(error instanceof Error)) return false;
+  const { code, syscall, cause } = error as NodeJS.ErrnoException;
+  const connecting = syscall === "connect" || syscall === "getaddrinfo";
+  return connecting || code === "UND_ERR_CONNECT_TIMEOUT" || neverConnected(cause);
 }
 
 async function* once<T>(value: T): AsyncGenerator<T> {
@@ -87,7 +89,7 @@ export class Connection {
       // Under Connect's "error", Node 20 forgets a stream's signal at the next garbage collection.
       fetch: (url, init) => (options.fetch ?? fetch)(url, { ...init, redirect: "manual" }),
     });
-    this.#tokens = new Tokens(options.token ?? "");
+    this.#tokens = new Tokens(options.token ?? "", options.timeoutMs ?? TIMEOUT_MS);
   }
 
   close(): void {
@@ -99,7 +101,7 @@ export class Connection {
   async call<I extends DescMessage, O extends DescMessage>(
     method: DescMethodUnary<I, O>,
     request: MessageInitShape<I>,
-    { timeoutMs = this.options.timeoutMs ?? 10_000, ...options }: CallOptions = {},
+    { timeoutMs = this.options.timeoutMs ?? TIMEOUT_MS, ...options }: CallOptions = {},
   ): Promise<MessageShape<O>> {
     const input = checked(method.input, request);
     const transport = this.#transport;
@@ -154,9 +156,9 @@ export class Connection {
     try {
       for (;;) {
         const current = this.#link(call.signal);
-        let token = "";
+        let token: string | undefined;
         try {
-          token = await this.#tokens.get();
+          token = await this.#tokens.get(call.signal);
           const headers = new Headers(token ? { Authorization: `Bearer ${token}` } : {});
           for await (const reply of attempt(headers, current)) {
             this.#setOutage(undefined);
@@ -175,7 +177,8 @@ export class Connection {
           if (renewable && !renewed) {
             renewed = true;
           } else if (failure.transient || (renewable && expired)) {
-            if (failure.transient && failure.reason !== "OVERLOADED") onLost?.();
+            const sent = token !== undefined && !neverConnected(failure);
+            if (sent && failure.transient && failure.reason !== "OVERLOADED") onLost?.();
             if (backoff.patienceMs > 0) this.#setOutage(failure);
             await backoff.wait(failure, call.signal);
           } else {

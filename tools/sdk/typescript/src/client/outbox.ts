@@ -9,13 +9,14 @@ import {
 } from "@bufbuild/protobuf";
 import { Code } from "@connectrpc/connect";
 import { ErrorSchema, Reason } from "#proto/v1/error_pb";
-import { NewEventSchema } from "#proto/v1/event_pb";
+import type { NewEventSchema } from "#proto/v1/event_pb";
 import {
   type AppendRequest,
   AppendRequestSchema,
   LogService,
   type Receipt,
 } from "#proto/v1/log_service_pb";
+import { checked } from "./arguments.js";
 import type { Connection } from "./connection.js";
 import { present, ScoresheetError } from "./errors.js";
 
@@ -70,9 +71,9 @@ export class Outbox {
         const message = "an earlier event is unanswered, and may be stored: call flush() first";
         throw new ScoresheetError(message, Code.FailedPrecondition);
       }
-      const events = [{ ...create(NewEventSchema, event), number: this.#next }];
-      const request = create(AppendRequestSchema, { match: this.match, events, expectedEvents });
-      toJson(AppendRequestSchema, request); // One that cannot be written must take no number.
+      // One that cannot be written must take no number.
+      const events = [{ ...event, number: this.#next }];
+      const request = checked(AppendRequestSchema, { match: this.match, events, expectedEvents });
       this.#next++;
       this.#queue.push({ request, maybeStored: false, resolve, reject });
       this.#save();
@@ -85,9 +86,9 @@ export class Outbox {
     if (failure) throw failure;
   }
 
-  /** Notes a logged event of this sender, which another tab or device may have sent. */
-  saw(number: number): void {
-    if (this.size === 0) this.#next = Math.max(this.#next, number + 1);
+  /** Skips the numbers that another tab or device has been seen to use. */
+  skipTo(next = 0): void {
+    if (this.size === 0) this.#next = Math.max(this.#next, next);
   }
 
   #send(): Promise<ScoresheetError | undefined> {
@@ -106,7 +107,7 @@ export class Outbox {
     } catch (error) {
       const failure = ScoresheetError.from(error);
       const unanswered = failure.code === Code.Unauthenticated || failure.code === Code.Canceled;
-      if (unanswered) this.#keepAll(failure);
+      if (unanswered) for (const entry of this.#queue) entry.reject?.(failure);
       else this.#dropAll(failure, await this.#numberAfter(failure));
       return failure;
     } finally {
@@ -125,11 +126,6 @@ export class Outbox {
     const message = `another writer has used this sender's number ${numberOf(entry)}`;
     const detail = { code: Code.AlreadyExists, reason: Reason.NUMBER_CONFLICT, message };
     throw ScoresheetError.refusal(create(ErrorSchema, detail));
-  }
-
-  #keepAll(failure: ScoresheetError): void {
-    present(this.#queue[0]).maybeStored = true;
-    for (const entry of this.#queue) entry.reject?.(failure);
   }
 
   /** A refusal uses no number, but any other than the rules' may mean that the count is wrong. */

@@ -4,7 +4,8 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Challenge as ChallengeMessage } from "#proto/v1/challenge_service_pb";
 import type { Payload } from "#proto/v1/event_pb";
 import type { Match as MatchMessage, MatchSpecSchema, ViewerSchema } from "#proto/v1/match_pb";
-import { canonicalJson, type JsonObject, parseJson } from "./json.js";
+import { checkedSeat } from "./arguments.js";
+import { exactJson, type JsonObject, parseJson } from "./json.js";
 
 type Fields<Init> = Exclude<Init, { $typeName: string }>;
 
@@ -35,7 +36,7 @@ export type Challenge = WithPlainTerms<ChallengeMessage> & { triesLeft?: number 
 export type Viewer = number | "spectator" | "auditor";
 
 export const pack = (value: unknown, name?: string) =>
-  ({ form: { case: "json", value: canonicalJson(value, name) } }) as const;
+  ({ form: { case: "json", value: exactJson(value, name) } }) as const;
 
 /** Undefined if the payload is unset, or hidden from the viewer. */
 export const unpack = (payload: Payload | undefined): unknown =>
@@ -70,6 +71,12 @@ export function packViewer(
   viewer: Viewer,
   asPlayed = false,
 ): MessageInitShape<typeof ViewerSchema> {
-  if (typeof viewer === "number") return { role: { case: "seat", value: viewer }, asPlayed };
-  return { role: { case: viewer, value: {} }, asPlayed };
+  if (viewer === "spectator" || viewer === "auditor") {
+    return { role: { case: viewer, value: {} }, asPlayed };
+  }
+  if (typeof viewer !== "number") {
+    const given = JSON.stringify(viewer);
+    throw new TypeError(`a viewer is a seat's number, "spectator" or "auditor", not ${given}`);
+  }
+  return { role: { case: "seat", value: checkedSeat(viewer) }, asPlayed };
 }

@@ -3,6 +3,7 @@
 import type { Effect, Event } from "#proto/v1/event_pb";
 import type { Match, Outcome } from "#proto/v1/match_pb";
 import { type GetStateResponse, ReplayService } from "#proto/v1/replay_service_pb";
+import { refuseUnknown } from "./arguments.js";
 import type { Connection } from "./connection.js";
 import type { JsonObject } from "./json.js";
 import { packViewer, unpack, type Viewer } from "./plain.js";
@@ -56,14 +57,17 @@ export interface Update<View, Action> {
   legalActions: LegalAction<Action>[];
   /** Set in the last update. */
   outcome?: Outcome;
+  /** In the first update, the number of each seat's next event. */
+  nextNumbers?: number[];
 }
 
 export async function readState<View, Action>(
   connection: Connection,
   match: string,
-  { viewer = "spectator", asPlayed, legalActions, turn, signal }: StateOptions,
+  { viewer = "spectator", asPlayed, legalActions, turn, signal, ...unknown }: StateOptions,
   patienceMs?: number,
 ): Promise<State<View, Action>> {
+  refuseUnknown(unknown);
   const request = { match, turn, legalActions, viewer: packViewer(viewer, asPlayed) };
   const read = (legalActionsAfter: number) =>
     connection.call(
@@ -97,8 +101,9 @@ export async function* watch<View, Action>(
 ): AsyncGenerator<Update<View, Action>, void> {
   const stateAt = (turn?: number, patienceMs?: number) =>
     readState<View, Action>(connection, match, { ...options, turn }, patienceMs);
-  const { turn, events, view, legalActions, outcome } = await stateAt(fromStart ? 0 : undefined);
-  yield { turn, events, view, legalActions, outcome, effects: [] };
+  const first = await stateAt(fromStart ? 0 : undefined);
+  const { turn, events, view, legalActions, outcome, nextNumbers } = first;
+  yield { turn, events, view, legalActions, outcome, nextNumbers, effects: [] };
   if (outcome) return;
 
   const viewer = packViewer(options.viewer ?? "spectator", options.asPlayed);

@@ -3,6 +3,7 @@
 import { DeterminismService } from "#proto/v1/determinism_service_pb";
 import { EndReason, Sender } from "#proto/v1/event_pb";
 import type { Receipt } from "#proto/v1/log_service_pb";
+import { checkedSeat, refuseUnknown } from "./arguments.js";
 import type { Connection } from "./connection.js";
 import type { ScoresheetError } from "./errors.js";
 import { type JsonObject, viewHash } from "./json.js";
@@ -69,7 +70,11 @@ abstract class Writer<View> {
   }
 
   /** Logs any event, such as a proposal or an approval, under the next number. */
-  async send(event: EventInit, { expectedEvents, view }: SendOptions<View> = {}): Promise<Receipt> {
+  async send(
+    event: EventInit,
+    { expectedEvents, view, ...unknown }: SendOptions<View> = {},
+  ): Promise<Receipt> {
+    refuseUnknown(unknown);
     const from = this.sender === "referee" ? { sender: Sender.REFEREE } : { seat: this.sender };
     const report = view === undefined ? {} : { clientHash: viewHash(view) };
     return this.outbox.add({ ...event, ...from, ...report }, expectedEvents);
@@ -101,7 +106,7 @@ export class Seat<View = JsonObject, Action = JsonObject> extends Writer<View> {
     match: string,
     readonly seat: number,
   ) {
-    super(connection, storage, match, seat);
+    super(connection, storage, match, checkedSeat(seat));
   }
 
   async act(action: Action, options?: SendOptions<View>): Promise<Receipt> {
@@ -117,8 +122,11 @@ export class Seat<View = JsonObject, Action = JsonObject> extends Writer<View> {
     return this.send({ body: { case: "end", value: { reason: EndReason.AGREED } } });
   }
 
-  state(options?: Omit<StateOptions, "viewer">): Promise<State<View, Action>> {
-    return readState(this.connection, this.match, { ...options, viewer: this.seat });
+  async state(options?: Omit<StateOptions, "viewer">): Promise<State<View, Action>> {
+    const { connection, match, seat } = this;
+    const state = await readState<View, Action>(connection, match, { ...options, viewer: seat });
+    this.outbox.skipTo(state.nextNumbers[seat]);
+    return state;
   }
 
   /** This seat's view now, and again after each event, until the match ends. */
@@ -128,8 +136,9 @@ export class Seat<View = JsonObject, Action = JsonObject> extends Writer<View> {
       ...options,
       viewer: seat,
     })) {
-      const { event } = update;
-      if (event?.sender === Sender.SEAT && event.seat === seat) this.outbox.saw(event.number);
+      const { event, nextNumbers } = update;
+      const own = event?.sender === Sender.SEAT && event.seat === seat;
+      this.outbox.skipTo(own ? event.number + 1 : nextNumbers?.[seat]);
       yield update;
     }
   }
@@ -142,7 +151,7 @@ export class Referee<View = JsonObject, Action = JsonObject> extends Writer<View
   }
 
   async act(seat: number, action: Action, options?: SendOptions<View>): Promise<Receipt> {
-    return this.send({ seat, body: acting(action) }, options);
+    return this.send({ seat: checkedSeat(seat), body: acting(action) }, options);
   }
 
   end({ reason, seat, ...result }: Ending): Promise<Receipt> {

@@ -10,16 +10,38 @@ export class Tokens {
   #renewal: Promise<string> | undefined;
   #everRenewed = false;
 
-  constructor(private readonly source: TokenSource) {}
+  constructor(
+    private readonly source: TokenSource,
+    private readonly timeoutMs: number,
+  ) {}
 
-  async get(): Promise<string> {
+  /** After a timeout the source is asked again, though a token that comes late is still taken. */
+  async get(signal: AbortSignal): Promise<string> {
+    signal.throwIfAborted();
     if (this.#token !== undefined) return this.#token;
-    this.#renewal ??= this.#renew().finally(() => (this.#renewal = undefined));
-    return this.#renewal;
+    const renewal = (this.#renewal ??= this.#renew());
+    const forget = () => {
+      if (this.#renewal === renewal) this.#renewal = undefined;
+    };
+    return new Promise((resolve, reject) => {
+      const giveUp = () => {
+        release();
+        if (!signal.aborted) forget();
+        const message = `no token: its function did not answer in ${this.timeoutMs} ms`;
+        reject(new ScoresheetError(message, Code.DeadlineExceeded));
+      };
+      const timer = setTimeout(giveUp, this.timeoutMs);
+      const release = () => {
+        clearTimeout(timer);
+        signal.removeEventListener("abort", giveUp);
+      };
+      signal.addEventListener("abort", giveUp);
+      renewal.finally(forget).finally(release).then(resolve, reject);
+    });
   }
 
   /** False if no other token can be had. */
-  discard(token: string): boolean {
+  discard(token: string | undefined): boolean {
     if (this.#token === token) this.#token = undefined;
     return typeof this.source === "function";
   }
@@ -27,7 +49,10 @@ export class Tokens {
   async #renew(): Promise<string> {
     let token: string;
     try {
-      token = (typeof this.source === "string" ? this.source : await this.source()).trim();
+      const given: unknown = typeof this.source === "function" ? await this.source() : this.source;
+      if (typeof given !== "string")
+        throw new TypeError(`a token is a string, not ${typeof given}`);
+      token = given.trim();
     } catch (cause) {
       if (cause instanceof ScoresheetError) throw cause;
       // A function that has worked before is taken to have an outage of its own.

@@ -147,5 +147,9 @@ export function takeTurn<Profile>(
 /** The position that a turn of that number starts from, if all that is known is the state. */
 export function positionBefore(turn: number, state: unknown): Position {
   const empty = { drawn: new Map(), timers: [], eliminated: [], effects: [] };
-  return { ...empty, turn: turn - 1, now: 0, sender: "server", state: JSON.stringify(state) };
+  // A view from the client has a bigint where the rules had a number past 2^53.
+  const text = JSON.stringify(state, (_, value: unknown) =>
+    typeof value === "bigint" ? Number(value) : value,
+  );
+  return { ...empty, turn: turn - 1, now: 0, sender: "server", state: text };
 }
