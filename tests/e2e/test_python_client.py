@@ -4,19 +4,26 @@ import asyncio
 import json
 import math
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import scoresheet
-from cli import Cli
-from harness import ROOT
+from cli import Cli, jsonl
+from harness import PATIENCE_S, ROOT
 from link import Link
 from scoresheet import Client, aio, pack, view_hash
 from scoresheet.v1.access_service_pb2 import GetCallerRequest
 from scoresheet.v1.challenge_service_pb2 import CreateChallengeRequest
 from scoresheet.v1.determinism_service_pb2 import FindDesyncRequest, VerifyRequest
-from scoresheet.v1.event_pb2 import END_REASON_AGREED, END_REASON_TIMEOUT, Answer, NewEvent
-from scoresheet.v1.log_service_pb2 import ImportedMatch
+from scoresheet.v1.event_pb2 import (
+    END_REASON_AGREED,
+    END_REASON_RESIGNED,
+    END_REASON_TIMEOUT,
+    Answer,
+    NewEvent,
+)
+from scoresheet.v1.log_service_pb2 import AppendRequest, ImportedMatch
 from test_tokens import make_certificate
 from tokens import KeyedServer
 
@@ -39,6 +46,10 @@ def test_the_hash_gives_the_documented_vectors():
     assert len(vectors) == 7
     for view, expected in vectors:
         assert view_hash(json.loads(view)) == expected
+
+
+def test_the_hash_is_of_the_keys_that_are_sent():
+    assert view_hash({True: 1, None: 2, 3: (4,)}) == view_hash({"true": 1, "null": 2, "3": [4]})
 
 
 def test_a_built_in_game_takes_and_gives_plain_values(sdk):
@@ -76,6 +87,7 @@ def test_failures_have_their_class_and_reason(sdk):
         (scoresheet.NotFound, "UNKNOWN_MATCH", lambda: next(sdk.watch("other"))),
         (scoresheet.InvalidRequest, "INVALID_CURSOR", lambda: next(sdk.feed(cursor="x"))),
         (scoresheet.InvalidRequest, "INVALID_REQUEST", lambda: sdk.join("m", 2)),
+        (scoresheet.InvalidRequest, "LIMIT_EXCEEDED", lambda: seat.act({"add": "x" * 5_000_000})),
     ]:
         with pytest.raises(kind) as failure:
             call()
@@ -95,6 +107,53 @@ def test_another_writers_equal_action_is_not_taken_for_ours(sdk):
     updates = first.watch(from_start=True)
     assert [next(updates).events for _ in range(3)] == [0, 1, 2]
     assert first.act(ADD).events == 3
+
+
+def test_one_of_two_writers_equal_actions_from_an_outage_is_a_conflict(sdk, server, caplog):
+    first, second = sdk.join("m", 0), sdk.join("m", 0)
+    server.kill()
+    with pytest.raises(scoresheet.Unavailable):
+        sdk.call(GetCallerRequest())  # Uses up the dead connection.
+    with ThreadPoolExecutor() as pool:
+        moves = [pool.submit(seat.act, ADD) for seat in (first, second)]
+        while caplog.text.count("will be retried") < 2:
+            time.sleep(0.01)
+        server.start(server.address)
+    failures = [move.exception().reason for move in moves if move.exception()]
+    assert (failures, sdk.state("m").events) == (["NUMBER_CONFLICT"], 1)
+
+
+def test_an_action_whose_reply_was_lost_is_ours_when_it_is_flushed(sdk, server):
+    with Link(server.address) as link, Client(link.address, timeout=1, patience=0) as client:
+        seat = client.join("m", 0)
+        link.cut()
+        with pytest.raises(scoresheet.Unavailable):
+            seat.act(ADD)
+        link.mend()
+        sdk.call(AppendRequest(match="m", events=[NewEvent(number=1, action=pack(ADD))]))
+        assert seat.flush().events == 1
+
+
+def test_a_seat_goes_on_from_the_numbers_in_a_state_that_it_has_read(sdk):
+    first, second = sdk.join("m", 0), sdk.join("m", 0)
+    second.act(ADD)
+    next(first.watch())
+    assert first.act(ADD).events == 2
+    second.state()
+    assert second.act(ADD).events == 3
+
+
+@pytest.mark.parametrize("seat", [None, "0", True, -1, 0.0])
+def test_a_seat_is_a_whole_number(sdk, seat):
+    for call in (lambda: sdk.join("m", seat), lambda: sdk.referee("m").act(seat, ADD)):
+        with pytest.raises(TypeError, match="seat must be"):
+            call()
+
+
+def test_a_str_is_not_taken_for_a_list_of_letters(sdk):
+    for name in ("players", "public_labels"):
+        with pytest.raises(TypeError, match=name):
+            sdk.create("counter", **{name: "ab"})
 
 
 def test_threads_may_share_a_seat(sdk):
@@ -149,6 +208,30 @@ def test_the_feed_resumes_from_an_entrys_cursor(sdk):
     assert [first.item.match, second.item.match] == ["m", "n"]
 
 
+def test_the_feed_has_all_that_happens_after_its_cursor_was_taken(sdk):
+    feed = sdk.feed(games=["counter"], cursor=sdk.feed_cursor())
+    sdk.create("counter", match="n")
+    assert next(feed).item.match == "n"
+
+
+def test_a_challenges_run_is_uploaded_once_and_is_on_the_leaderboard(sdk, server, tmp_path):
+    (tmp_path / "solo.js").write_text("""export default { name: "solo", seats: 1, init: () => ({}),
+        apply: (state, seat, { add }, ctx) => ctx.finish({ scores: [add] }) };""")
+    Cli("--server", server.address)("rules", "add", tmp_path / "solo.js", "--no-check")
+    sdk.call(CreateChallengeRequest(challenge={"challenge": "daily", "game": "solo"}))
+    terms = sdk.challenge("daily").challenge
+    opening = {"game": terms.game, "challenge": "daily", "seed": terms.seed, "players": ["ann"]}
+    won = jsonl([{**opening, "expect": {"scores": [5]}}, {"seat": 0, "action": {"add": 5}}])
+    with pytest.raises(ValueError, match="line 2"):
+        sdk.upload_run(won[:-5])
+    saved_by_notepad = "\ufeff" + won.replace("\n", "\r\n")
+    assert [sdk.upload_run(file).duplicate for file in (won, saved_by_notepad)] == [False, True]
+    resigned = sdk.upload_run(jsonl([opening, {"end": {"reason": "RESIGNED"}}]))
+    assert resigned.outcome.reason == END_REASON_RESIGNED
+    places = sdk.leaderboard("daily", around="ann").places
+    assert [(place.player, place.score) for place in places] == [("ann", 5)]
+
+
 def test_an_import_is_idempotent_and_its_refusal_is_raised(sdk):
     def match(name, move):
         events = [NewEvent(action=pack({"move": move}))]
@@ -183,6 +266,35 @@ def test_tokens(tmp_path):
 
         with Client(server.address, flaky) as client:
             assert client.match("m").game == "chess"
+
+
+def test_a_token_that_is_not_a_str_is_refused(server):
+    with pytest.raises(TypeError, match="a str, not bytes"):
+        Client(server.address, b"a.b.c")
+    with Client(server.address, lambda: None) as client, pytest.raises(TypeError, match="NoneType"):
+        client.match("m")
+
+
+def test_a_token_function_that_hangs_is_an_outage_that_close_ends(tmp_path):
+    async def play(server):
+        answers = [asyncio.Future(), server.token("backend")]
+        async with aio.Client(server.address, lambda: answers.pop(0), timeout=1) as client:
+            assert (await client.create("chess")).game == "chess"
+
+        asked = asyncio.Event()
+
+        async def hang():
+            asked.set()
+            await asyncio.Future()
+
+        async with aio.Client(server.address, hang, timeout=600) as client:
+            call = asyncio.create_task(client.match("m"))
+            await asked.wait()
+        with pytest.raises(scoresheet.ScoresheetError, match="closed"):
+            await call
+
+    with KeyedServer(tmp_path) as server:
+        asyncio.run(asyncio.wait_for(play(server), PATIENCE_S))
 
 
 def test_tls_checks_the_server(tmp_path):

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 from decimal import Context, Decimal
 from typing import Any
 
@@ -20,25 +19,27 @@ def unpack(payload: Payload) -> Any:
 
 def _number(value: float) -> str:
     """As JavaScript writes it."""
-    if not math.isfinite(value):
-        raise ValueError(f"{value} is not JSON")
     if value == 0:
         return "0"
     digits = Decimal(repr(value)).normalize(Context())  # The caller's context may round.
     return format(digits, "f" if -7 < digits.adjusted() < 21 else "e")
 
 
-def canonical_json(value: object) -> str:
-    """The text of RFC 8785, but with all the digits of an integer."""
+def _canonical(value: object) -> str:
     if isinstance(value, dict):
         fields = sorted(value.items(), key=lambda field: str(field[0]).encode("utf-16-be"))
-        pairs = (f"{canonical_json(str(key))}:{canonical_json(item)}" for key, item in fields)
+        pairs = (f"{_canonical(key)}:{_canonical(item)}" for key, item in fields)
         return "{" + ",".join(pairs) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ",".join(map(canonical_json, value)) + "]"
+    if isinstance(value, list):
+        return "[" + ",".join(map(_canonical, value)) + "]"
     if isinstance(value, float):
         return _number(value)
     return json.dumps(value, ensure_ascii=False)
+
+
+def canonical_json(value: object) -> str:
+    """What `pack` sends, as the text of RFC 8785, but with all the digits of an integer."""
+    return _canonical(unpack(pack(value)))
 
 
 def view_hash(view: object) -> str:

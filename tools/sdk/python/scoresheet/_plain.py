@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from operator import index
+from typing import Any, Literal, SupportsIndex
 
 from google.protobuf.empty_pb2 import Empty
 
@@ -15,6 +16,12 @@ from .v1.replay_service_pb2 import FeedItem, GetStateResponse
 Viewer = int | Literal["spectator", "auditor"]
 
 
+def checked_seat(seat: object) -> int:
+    if isinstance(seat, SupportsIndex) and not isinstance(seat, bool) and index(seat) >= 0:
+        return index(seat)
+    raise TypeError(f"seat must be a whole number from 0, not {seat!r}")
+
+
 def pack_viewer(viewer: Viewer, as_played: bool = False) -> match_pb2.Viewer:
     if viewer == "spectator":
         return match_pb2.Viewer(spectator=Empty(), as_played=as_played)
@@ -22,7 +29,7 @@ def pack_viewer(viewer: Viewer, as_played: bool = False) -> match_pb2.Viewer:
         return match_pb2.Viewer(auditor=Empty(), as_played=as_played)
     if not isinstance(viewer, int):
         raise ValueError(f'a viewer is a seat, "spectator" or "auditor", not {viewer!r}')
-    return match_pb2.Viewer(seat=viewer, as_played=as_played)
+    return match_pb2.Viewer(seat=checked_seat(viewer), as_played=as_played)
 
 
 @dataclass(frozen=True)
@@ -72,6 +79,7 @@ class Update:
     event: Event | None = None
     action: Any = None  # The event's, if it is one and the viewer may see it.
     effects: Sequence[Effect] = ()
+    next_numbers: Sequence[int] = ()  # In the first update, the number of each seat's next event.
 
 
 @dataclass(frozen=True)

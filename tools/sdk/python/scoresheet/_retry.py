@@ -21,7 +21,7 @@ class Retries:
         self._renewed = False
         self._deadline: float | None = None
         self._range = _FIRST_PAUSE_S
-        self.lost = False  # The outcome of some attempt is unknown.
+        self.unanswered = 0  # Attempts that the server may have carried out.
 
     def pause_after(self, failure: ScoresheetError) -> float:
         """The seconds until the next attempt. It raises `failure` if there should be none."""
@@ -31,7 +31,6 @@ class Retries:
             return 0
         if not expired and not isinstance(failure, Unavailable):
             raise failure
-        self.lost |= not expired and failure.reason != "OVERLOADED"
         if self._deadline is None and self._patience > 0:
             _log.warning("Scoresheet is unavailable, and will be retried: %s", failure)
         self._deadline = self._deadline or time.monotonic() + self._patience

@@ -73,6 +73,13 @@ _BY_CODE: dict[grpc.StatusCode, type[ScoresheetError]] = {
 }
 
 
+def may_have_run(failure: ScoresheetError) -> bool:
+    """False if the server refused the call, or gRPC had no connection to send it on."""
+    unsent = ("failed to connect to all addresses", "DNS resolution failed", "errors resolving")
+    unknown = isinstance(failure, Unavailable) and failure.reason != "OVERLOADED"
+    return unknown and not failure.message.startswith(unsent)
+
+
 def from_detail(detail: error_pb2.Error) -> ScoresheetError:
     """For a refusal that comes in a reply, in place of a result."""
     code = next((code for code in _Code if code.value[0] == detail.code), _Code.UNKNOWN)
@@ -86,6 +93,9 @@ def from_rpc(failure: grpc.RpcError) -> ScoresheetError:
         if name == "scoresheet-error-bin":
             return from_detail(error_pb2.Error.FromString(value))
     code, message = failure.code(), failure.details() or ""
+    if code == _Code.RESOURCE_EXHAUSTED and "larger than max" in message:  # gRPC's own refusal.
+        reason = error_pb2.REASON_LIMIT_EXCEEDED
+        return from_detail(error_pb2.Error(code=code.value[0], reason=reason, message=message))
     # A server that goes away in mid-call shows up under any of three codes, and a proxy that gives
     # up on a stream resets it.
     reset = code == _Code.INTERNAL and "RST_STREAM" in message

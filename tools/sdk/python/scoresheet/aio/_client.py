@@ -12,8 +12,10 @@ from google.protobuf.message import Message
 from .. import _async_io as io
 from .. import _channel, errors
 from .._json import pack, unpack
-from .._plain import FeedEntry, State, Update, Viewer, pack_viewer
+from .._plain import FeedEntry, State, Update, Viewer, checked_seat, pack_viewer
+from .._run_file import parse_run
 from ..v1 import access_service_pb2 as access
+from ..v1 import challenge_service_pb2 as challenges
 from ..v1 import log_service_pb2 as log
 from ..v1 import replay_service_pb2 as replay
 from ..v1.match_pb2 import Match, MatchSpec
@@ -69,8 +71,9 @@ class Client:
 
         `spec` is any other field of a MatchSpec, such as `labels` or `seed`.
         """
-        if isinstance(players, str):
-            raise TypeError("players is a list of ids, by seat")
+        for name, value in (("players", players), ("public_labels", spec.get("public_labels"))):
+            if isinstance(value, str):
+                raise TypeError(f"{name} must be a list, not a str")
         whole = MatchSpec(
             game=game,
             match=match or secrets.token_hex(16),
@@ -85,7 +88,7 @@ class Client:
 
     async def join(self, match: str, seat: int) -> Seat:
         """Takes a seat, and goes on from its next number."""
-        writer = Seat(self, match, seat)
+        writer = Seat(self, match, checked_seat(seat))
         await writer._count()
         return writer
 
@@ -157,7 +160,14 @@ class Client:
             return await self._read(request, patience)
 
         first = await state_at(0 if from_start else None, None)
-        yield Update(first.turn, first.events, first.view, first.legal_actions, first.outcome)
+        yield Update(
+            turn=first.turn,
+            events=first.events,
+            view=first.view,
+            legal_actions=first.legal_actions,
+            outcome=first.outcome,
+            next_numbers=first.reply.next_numbers,
+        )
         if first.outcome is not None:
             return
         request = replay.StreamMatchRequest(
@@ -191,7 +201,6 @@ class Client:
         self,
         *,
         cursor: str = "",
-        from_now: bool = False,
         games: Sequence[str] = (),
         only_finished: bool = False,
         viewer: Literal["spectator", "auditor"] = "spectator",
@@ -199,7 +208,6 @@ class Client:
         """What happens in all matches, in one order and without end."""
         request = replay.StreamFeedRequest(
             cursor=cursor,
-            from_now=from_now,
             games=[games] if isinstance(games, str) else games,
             only_finished=only_finished,
             viewer=pack_viewer(viewer),
@@ -213,6 +221,14 @@ class Client:
                     )
                 request.cursor = page.cursor or request.cursor
 
+    async def feed_cursor(self) -> str:
+        """The cursor of the feed's end. A feed from it gives all that happens after this call."""
+        request = replay.StreamFeedRequest(from_now=True, viewer=pack_viewer("spectator"))
+        cursors: list[str] = [
+            page.cursor async for page in self._connection.stream(lambda: request)
+        ]
+        return cursors[0]
+
     async def import_match(self, match: log.ImportedMatch) -> log.ImportResult:
         """Stores a match that was played elsewhere. The same match again is a `duplicate`."""
         request = log.ImportMatchesRequest(matches=[match])
@@ -221,6 +237,24 @@ class Client:
         if results[0].HasField("error"):
             raise errors.from_detail(results[0].error)
         return results[0]
+
+    async def challenge(self, challenge: str) -> challenges.GetChallengeResponse:
+        """A challenge's terms, and the player's `tries_left`."""
+        reply: challenges.GetChallengeResponse
+        reply = await self._connection.call(challenges.GetChallengeRequest(challenge=challenge))
+        return reply
+
+    async def upload_run(self, match_file: str) -> log.ImportResult:
+        """Stores an offline run, from its match file's text. A retry is a `duplicate`."""
+        return await self.import_match(parse_run(match_file))
+
+    async def leaderboard(
+        self, challenge: str, *, limit: int = 0, around: str | None = None
+    ) -> challenges.GetLeaderboardResponse:
+        """The best places, or those `around` a player's."""
+        request = challenges.GetLeaderboardRequest(challenge=challenge, limit=limit, around=around)
+        reply: challenges.GetLeaderboardResponse = await self._connection.call(request)
+        return reply
 
     async def call(self, request: Message, *, retry: bool = False) -> Any:
         """Makes the unary call that takes `request`. Set `retry` only if it is safe to repeat."""

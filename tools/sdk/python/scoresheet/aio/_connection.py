@@ -13,6 +13,12 @@ from .. import _channel, errors
 from .._retry import Retries
 
 
+def _checked(token: object) -> str:
+    if not isinstance(token, str):
+        raise TypeError(f"a token is a str, not {type(token).__name__}")
+    return token.strip()
+
+
 class Connection:
     def __init__(
         self, channel: Any, token: str | io.TokenFunction, timeout: float, patience: float
@@ -21,13 +27,13 @@ class Connection:
         self._source = token
         self._timeout = timeout
         self._patience = patience
-        self._token = token.strip() if isinstance(token, str) else None
+        self._token = None if callable(token) else _checked(token or "")
         self._ever_renewed = False
         self._renewing = io.Lock()
-        self._closed = False
+        self._closed = io.Event()
 
     async def close(self) -> None:
-        self._closed = True
+        self._closed.set()
         await self._channel.close()
 
     def retries(self, patience: float | None = None) -> Retries:
@@ -41,9 +47,14 @@ class Connection:
                 token = await self._current_token()
                 method = self._channel.unary_unary(*_channel.route(type(request)))
                 metadata = _channel.metadata(token)
-                return await method(request, timeout=self._timeout, metadata=metadata)
+                retries.unanswered += 1
+                reply = await method(request, timeout=self._timeout, metadata=metadata)
+                retries.unanswered -= 1
+                return reply
             except (grpc.RpcError, errors.Unavailable) as error:
                 failure = self._failure(error, token)
+            if token is not None and not errors.may_have_run(failure):
+                retries.unanswered -= 1
             await self._pause(retries.pause_after(failure))
 
     async def stream(
@@ -75,12 +86,21 @@ class Connection:
             await self._pause(retries.pause_after(failure))
 
     async def _current_token(self) -> str:
+        token = self._token
+        if token is None and not self._closed.is_set():
+            token = await io.within(self._timeout, self._closed, self._renew())
+        if self._closed.is_set():
+            raise errors.ScoresheetError("the client is closed", grpc.StatusCode.CANCELLED)
+        if token is None:
+            message = f"no token: its function did not answer in {self._timeout} s"
+            raise errors.Unavailable(message, grpc.StatusCode.DEADLINE_EXCEEDED)
+        return token
+
+    async def _renew(self) -> str:
         async with self._renewing:  # Calls that find it expired together share one renewal.
-            if self._closed:
-                raise errors.ScoresheetError("the client is closed", grpc.StatusCode.CANCELLED)
             if self._token is None and callable(self._source):
                 try:
-                    self._token = (await io.get_token(self._source)).strip()
+                    self._token = _checked(await io.get_token(self._source))
                 except OSError as cause:
                     if not self._ever_renewed:
                         raise
@@ -91,7 +111,7 @@ class Connection:
             return self._token or ""
 
     def _failure(self, error: Exception, token: str | None) -> errors.ScoresheetError:
-        if self._closed:
+        if self._closed.is_set():
             return errors.ScoresheetError("the client is closed", grpc.StatusCode.CANCELLED)
         failure = error if isinstance(error, errors.Unavailable) else errors.from_rpc(error)
         refused = isinstance(failure, errors.Unauthenticated)
@@ -104,6 +124,6 @@ class Connection:
         # gRPC completes a connection only while a call waits for it. Left to its fallback timer, a
         # restarted server is found seconds late.
         with suppress(grpc.RpcError):
-            if seconds > 0 and not self._closed:
+            if seconds > 0 and not self._closed.is_set():
                 probe = self._channel.unary_unary("/grpc.health.v1.Health/Check")
                 await probe(b"", timeout=0.25, wait_for_ready=True)

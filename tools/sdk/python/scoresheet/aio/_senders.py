@@ -9,7 +9,7 @@ import grpc
 from .. import _async_io as io
 from .. import errors
 from .._json import pack, view_hash
-from .._plain import State, Update
+from .._plain import State, Update, checked_seat
 from ..v1 import determinism_service_pb2 as determinism
 from ..v1 import error_pb2, event_pb2
 from ..v1 import log_service_pb2 as log
@@ -29,6 +29,7 @@ class _Writer:
         self._seat = seat
         self._next: int | None = None
         self._unanswered: log.AppendRequest | None = None
+        self._maybe_stored = False  # By an earlier attempt at the unanswered event.
         self._sending = io.Lock()
 
     @property
@@ -60,14 +61,15 @@ class _Writer:
                     grpc.StatusCode.FAILED_PRECONDITION,
                 )
             event.number = self._next or await self._count()
-            return await self._append(request, maybe_stored=False)
+            self._maybe_stored = False
+            return await self._append(request)
 
     async def flush(self) -> Receipt | None:
         """Sends the event whose answer never came, if there is one."""
         async with self._sending:
             if self._unanswered is None:
                 return None
-            return await self._append(self._unanswered, maybe_stored=True)
+            return await self._append(self._unanswered)
 
     async def propose(self, profile: Mapping[str, object]) -> Receipt:
         """Proposes a profile swap. `profile` holds what differs from the game's defaults."""
@@ -87,7 +89,7 @@ class _Writer:
         self._next = number
         return number
 
-    async def _append(self, request: log.AppendRequest, maybe_stored: bool) -> Receipt:
+    async def _append(self, request: log.AppendRequest) -> Receipt:
         connection, number = self._client._connection, request.events[0].number
         retries = connection.retries()
         self._unanswered = request
@@ -100,8 +102,10 @@ class _Writer:
             if refusal.reason != "ILLEGAL_EVENT":
                 self._next = None  # It may be out of step, so the next event reads it again.
             raise
+        finally:
+            self._maybe_stored |= retries.unanswered > 0
         self._unanswered = None
-        if reply.duplicate and not maybe_stored and not retries.lost:
+        if reply.duplicate and not self._maybe_stored:
             # The server took it for a retry of another writer's equal event, and stored nothing.
             self._next = None
             message = f"another writer has used this sender's number {number}"
@@ -134,9 +138,11 @@ class Seat(_Writer):
     async def state(
         self, *, turn: int | None = None, legal_actions: bool = False, as_played: bool = False
     ) -> State:
-        return await self._client.state(
+        state = await self._client.state(
             self.match, self.seat, turn=turn, legal_actions=legal_actions, as_played=as_played
         )
+        self._skip_to(state.reply.next_numbers[self.seat])
+        return state
 
     async def watch(
         self, *, from_start: bool = False, legal_actions: bool = False, as_played: bool = False
@@ -152,10 +158,16 @@ class Seat(_Writer):
         async with aclosing(updates):
             async for update in updates:
                 event = update.event
-                own = event and (event.sender, event.seat) == (event_pb2.SENDER_SEAT, self.seat)
-                if event and own and self._next and not self.unsent:
-                    self._next = max(self._next, event.number + 1)  # Another device may be playing.
+                if event is None:
+                    self._skip_to(update.next_numbers[self.seat])
+                elif (event.sender, event.seat) == (event_pb2.SENDER_SEAT, self.seat):
+                    self._skip_to(event.number + 1)
                 yield update
+
+    def _skip_to(self, number: int) -> None:
+        """Skips the numbers that another process or device has been seen to use."""
+        if self._next and not self.unsent:
+            self._next = max(self._next, number)
 
 
 class Referee(_Writer):
@@ -164,7 +176,7 @@ class Referee(_Writer):
     async def act(
         self, seat: int, action: object, *, expected_events: int | None = None, view: object = None
     ) -> Receipt:
-        event = NewEvent(seat=seat, action=pack(action))
+        event = NewEvent(seat=checked_seat(seat), action=pack(action))
         return await self.send(event, expected_events=expected_events, view=view)
 
     async def end(
