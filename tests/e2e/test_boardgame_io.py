@@ -94,3 +94,24 @@ def test_its_own_check_of_the_setup_holds(add):
     cli = add("race", "--no-check")
     (line,) = cli.store([{"game": "race", "setup": {"length": 2}}], status=1)
     assert "the track is too short" in json.dumps(line)
+
+
+def test_build_finds_the_game_or_says_what_is_missing(tmp_path):
+    (tmp_path / "node_modules").symlink_to(ROOT / "node_modules")
+    source, output = tmp_path / "game.js", tmp_path / "rules.js"
+    game = '{ name: "named", moves: { pass() {} } }'
+    for text, options, message in [
+        (f"export default {game};", [], "add --boardgame-io"),
+        (f"export const A = {game};", [], "add --boardgame-io"),
+        ("export const rules = { init() {}, apply() {} };", [], "must `export default`"),
+        ("export default { init() {}, apply() {} };", ["--boardgame-io"], "no boardgame.io game"),
+        (f"export const A = {game}, B = {game};", ["--boardgame-io"], "exports A and B"),
+    ]:
+        source.write_text(text)
+        assert message in build(source, output, *options, status=2).stderr
+    assert not output.exists()
+
+    source.write_text(f"export const SIZE = 3, Game = {game};")
+    build(source, output, "--boardgame-io")
+    (added,) = Cli("--data", tmp_path / "store").json("rules", "add", output, "--no-check")
+    assert added["name"] == "named"

@@ -59,12 +59,13 @@ def test_a_thousand_runs_of_a_challenge_upload_with_the_score_that_node_saw(cli,
 
 def test_prediction_gives_the_next_state_unless_it_rolls(tmp_path):
     (tmp_path / "predict.js").write_text("""
-        import { predict, Refusal } from "scoresheet/rules";
-        const rules = { profile: { step: 1 }, apply(state, seat, action, ctx) {
+        import { loadRules, predict, Refusal } from "scoresheet/rules";
+        const { rules } = await loadRules(`export default { profile: { step: 1 },
+        apply(state, seat, action, ctx) {
           if (seat) throw new Error("wait");
           state.at += action.roll ? Math.random() : ctx.profile.step;
           try { if (action.slyly) ctx.random("die", 6); } catch {}
-        } };
+        } };`);
         const show = (value) => console.log(JSON.stringify(value ?? null));
         const view = { at: 1 };
         show(predict(rules, view, 0, {}, { profile: { step: 4 } }).state);
@@ -78,6 +79,79 @@ def test_prediction_gives_the_next_state_unless_it_rolls(tmp_path):
         None,
         [True, "wait"],
         [{"at": 1}, True, True],
+    ]
+
+
+KEEPER = """
+    const { random } = globalThis.Math, { now } = Date, Kept = Date;  // As lodash does.
+    var Symbol = globalThis.Symbol;  // And so does this.
+    const atLoad = [Math.random(), Math.random(), Date.now()];
+    class Stamp extends Date { day() { return this.getUTCDate(); } }
+    export default { name: "keeper", seats: 1, apply(state) { state.roll = random(); }, init() {
+      class Late extends Date { one() { return 1; } }
+      const times = [now(), Kept.now(), +new Kept(), +new Stamp(), Date.parse(Date())];
+      const kinds = [new Stamp().day(), new Late(5).one(), new Kept().constructor === Date];
+      return { atLoad, symbol: typeof Symbol, roll: random(), times, kinds };
+    } };"""
+PACKAGE_IMPORT = 'import { Run, loadRules, predict } from "scoresheet/rules";'
+LOAD = "const { rules } = await loadRules(readFileSync(process.argv[2] + '/%s', 'utf8'));"
+
+
+@pytest.mark.parametrize(
+    "imports",
+    [
+        PACKAGE_IMPORT + 'import rules from "./built.mjs";',
+        'import rules from "./built.mjs";' + PACKAGE_IMPORT,
+        PACKAGE_IMPORT + "const rules = (await import(process.argv[2] + '/built.mjs')).default;",
+        PACKAGE_IMPORT + LOAD % "built.mjs",
+        PACKAGE_IMPORT + LOAD % "source.js",
+    ],
+    ids=["after", "before", "dynamic", "loaded", "loaded unbuilt"],
+)
+def test_rules_that_keep_the_dice_and_the_clock_agree_with_the_server(tmp_path, imports):
+    (tmp_path / "source.js").write_text(KEEPER)
+    build(tmp_path / "source.js", tmp_path / "built.mjs")
+    cli = Cli("--data", tmp_path / "store")
+    cli("rules", "add", tmp_path / "built.mjs", "--no-check")
+    cli.store([{"game": "keeper", "match": "m", "seed": "s"}])
+    (tmp_path / "play.js").write_text(f"""import {{ readFileSync }} from "node:fs"; {imports}
+        const own = [Math.random, Date].map(String).every((text) => text.includes("[native code]"));
+        const {{ state }} = new Run(rules, {{ seed: "s" }});
+        const predicted = predict(rules, state, 0, {{}});
+        console.log(JSON.stringify([state, predicted, own, Date.now() > 0]));""")
+    (stored,) = cli.json("state", "m")
+    assert node_lines(tmp_path / "play.js", tmp_path, tmp_path) == [
+        [stored["state"], None, True, True]
+    ]
+
+
+def test_a_device_refuses_what_it_could_not_play_as_the_server_does(tmp_path):
+    (tmp_path / "source.js").write_text(KEEPER)
+    (tmp_path / "broken.js").write_text('throw new Error("broken"); export default {};')
+    build(tmp_path / "broken.js", tmp_path / "built.mjs")
+    (tmp_path / "play.js").write_text("""
+        import { Run, loadRules, predict } from "scoresheet/rules";
+        import source from "./source.js";
+        const { rules } = await loadRules(`export default { init: () => ({ board: [[1]] }),
+          apply(state, seat, { key }) { state.board[0][key] = 4; } };`);
+        for (const call of [
+          () => new Run(source, { seed: "s" }),
+          () => predict(source, {}, 0, {}),
+          () => new Run(rules, { seed: "s" }).act({ key: -1 }),
+          () => predict(rules, { board: [[]] }, 0, { key: "ann" }),
+          () => import(process.argv[2] + "/built.mjs"),
+        ]) {
+          try { await call(); } catch (error) { console.log(JSON.stringify(error.message)); }
+        }
+        console.log(Date.now() > 0);""")
+    by_run, by_predict, *rest = node_lines(tmp_path / "play.js", tmp_path, tmp_path)
+    assert "`scoresheet-rules build`" in by_run
+    assert by_predict == by_run
+    assert rest == [
+        'state.board[0]["-1"] is a property of an array, which JSON would lose',
+        'state.board[0]["ann"] is a property of an array, which JSON would lose',
+        "broken",
+        True,
     ]
 
 

@@ -3,47 +3,18 @@
 
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import * as esbuild from "esbuild";
 import { versionOf } from "../rules/load.js";
+import { bundle } from "./bundle.js";
 
 const USAGE = `Usage: scoresheet-rules build SOURCE -o OUT.js [--boardgame-io]
 
 Bundles TypeScript or JavaScript rules, with all that they import, and prints their version.
 
   -o, --output FILE   Where to write the bundle
-  --boardgame-io      SOURCE's default export is a boardgame.io game`;
+  --boardgame-io      SOURCE exports a boardgame.io game`;
 
 class UsageError extends Error {}
-
-function boardgameIoEntry(source: string): esbuild.StdinOptions {
-  const adapter = fileURLToPath(new URL("boardgame-io.js", import.meta.url));
-  const contents = `
-    import * as library from "boardgame.io/internal";
-    import { adapt } from ${JSON.stringify(adapter)};
-    import game from ${JSON.stringify(source)};
-    export default adapt(library, game, ${JSON.stringify(path.parse(source).name)});`;
-  return { contents, resolveDir: path.dirname(source), sourcefile: "node_modules/entry.js" };
-}
-
-async function bundle(source: string, boardgameIo: boolean): Promise<string> {
-  const { outputFiles } = await esbuild.build({
-    ...(boardgameIo ? { stdin: boardgameIoEntry(source) } : { entryPoints: [source] }),
-    // The bundle names its files from here, so its hash does not depend on where this runs.
-    absWorkingDir: path.dirname(source),
-    bundle: true,
-    format: "esm",
-    platform: "browser",
-    target: "es2023",
-    define: { "process.env.NODE_ENV": '"production"', global: "globalThis" },
-    sourcemap: "inline",
-    sourcesContent: false,
-    logLevel: "warning",
-    write: false,
-  });
-  return outputFiles[0]?.text ?? "";
-}
 
 function readArguments() {
   try {

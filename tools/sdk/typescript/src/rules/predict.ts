@@ -1,3 +1,4 @@
+import { requireLoaded } from "./globals.js";
 import { NoDice, normalise, overlay, positionBefore, takeTurn } from "./turn.js";
 import type { Ctx, Effect, Rules } from "./types.js";
 
@@ -23,6 +24,7 @@ export function predict<State, Action, Profile, Setup, View>(
   action: Action,
   { seats = 2, profile, turn = 0, now = 0 }: Moment = {},
 ): { state: State; effects: Effect[] } | undefined {
+  requireLoaded(rules);
   const table = { seats, profile: overlay(profile, rules.profile ?? {}) as object };
   const apply = (copy: State, ctx: Ctx<Profile>) =>
     rules.apply(copy, seat, normalise(action, "action"), ctx);

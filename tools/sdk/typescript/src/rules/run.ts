@@ -1,4 +1,5 @@
 import { Dice } from "./dice.js";
+import { requireLoaded } from "./globals.js";
 import type { Position, Table } from "./turn.js";
 import { Refusal, ask, normalise, overlay, positionBefore, takeTurn } from "./turn.js";
 import type { Ctx, Effect, ReadCtx, Result, Rules } from "./types.js";
@@ -59,6 +60,7 @@ export class Run<State = object, Action = object, Profile = object, Setup = obje
     terms: Terms,
     clock: () => number = Date.now,
   ) {
+    requireLoaded(rules);
     const { seed } = terms;
     if (!seed) throw new TypeError("a run needs a seed");
     if (terms.version && terms.versions && !terms.versions.includes(terms.version)) {
