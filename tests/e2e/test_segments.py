@@ -43,11 +43,31 @@ def test_values_are_ordered_and_compared_as_numbers_or_as_text(cli):
 
     assert where("!=x") == ["1.5", "9", "10", str(2**53 + 1), "high", ""]
     assert where("=1.5..10") == ["1.5", "9", "10"]
+    assert where("=..9") == ["1.5", "9"]
+    assert where("=10..") == ["10", str(2**53 + 1)]
     assert where("<10") == ["1.5", "9"]
     assert where(f">{2**53}") == [str(2**53 + 1)]
     assert where("=9.0") == ["9"]
     assert where(">a") == ["high"]
     assert where("=(none)") == [""]
+
+
+@pytest.mark.parametrize("test", ["<>1", "=>1", "=<1", "===1"])
+def test_a_mistyped_operator_is_refused(cli, test):
+    cli.store(kiln("a", labels={"level": "1"}))
+    assert "one of = !=" in cli("stats", *KILN, "--where", f"label.level{test}", status=2).stderr
+
+
+@pytest.mark.parametrize("field", ["label.levle", "seat.clas", "setup.dept"])
+def test_a_field_that_no_match_has_is_named(cli, field):
+    cli.store(kiln("a", labels={"level": "1", "seat0.class": "mage"}, setup={"depth": 1}))
+    for options in ["--where", f"{field}!=1"], ["--by", field]:
+        assert f'has "{field}"' in cli("stats", *KILN, *options, status=1).stderr
+
+
+def test_white_space_around_a_label_is_ignored(cli):
+    cli.store(kiln("a", labels={"mode": " duel "}), kiln("b", labels={"mode": "duel"}))
+    assert segments(cli, "label.mode", "--where", "label.mode=duel") == [("duel", 2)]
 
 
 def test_a_label_is_equal_only_as_text(cli):
@@ -136,9 +156,10 @@ def test_a_bad_question_is_refused_with_its_cause(cli, options, complaint):
 
 def test_an_erased_label_leaves_every_segment(cli):
     cli.store(kiln("m", players=["ann-4417", "b", "c"], labels={"host": "ann-4417"}))
-    assert segments(cli, "label.host") == [("ann-4417", 1)]
+    cli.store(kiln("n", labels={"host": "bo"}))
+    assert segments(cli, "label.host") == [("ann-4417", 1), ("bo", 1)]
     cli("erase", "ann-4417")
-    assert segments(cli, "label.host") == [("", 1)]
+    assert segments(cli, "label.host") == [("bo", 1), ("", 1)]
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@
 #include "engine/core/json.h"
 #include "engine/core/status.h"
 #include "services/base/canonical_json.h"
+#include "services/matches/search_key.h"
 #include "services/telemetry/facts.h"
 
 namespace scoresheet {
@@ -69,7 +70,8 @@ absl::StatusOr<std::string> MatchFields::Label(const std::string& name) {
   }
   for (const storage::v1::Identity& identity : identities_->entries()) {
     if (identity.label() != name) continue;
-    if (identity.is_public() || SeesPrivateLabel(scope_, name)) return identity.value();
+    if (identity.is_public() || SeesPrivateLabel(scope_, name))
+      return std::string(SearchKey(identity.value()));
   }
   return "";
 }

@@ -18,17 +18,12 @@ namespace {
 
 using Segments = std::map<Segment, SeatSet>;  // The seats of one match.
 
-// Those whose labels the caller sees only where they are public.
-std::vector<FieldName> FieldsThatMayBeHidden(const StatsAnswer& answer) {
-  std::vector<FieldName> fields = answer.grouping().fields();
-  std::ranges::copy(answer.selection().tested_fields(), std::back_inserter(fields));
-  std::erase_if(fields, [&](const FieldName& field) {
-    return field.kind() == FieldName::Kind::kSetup ||
-           std::ranges::any_of(SeatsIn(AllSeats(limits::kSeats)), [&](Seat seat) {
-             return SeesPrivateLabel(answer.selection().scope(), field.KeyFor(seat));
-           });
-  });
-  return fields;
+// Whether the caller sees its label only where that is public.
+bool MayBeHidden(const v1::StatsScope& scope, const FieldName& field) {
+  return field.kind() != FieldName::Kind::kSetup &&
+         std::ranges::none_of(SeatsIn(AllSeats(limits::kSeats)), [&](Seat seat) {
+           return SeesPrivateLabel(scope, field.KeyFor(seat));
+         });
 }
 
 class StatsPager : public Pager<v1::QueryStatsResponse> {
@@ -42,7 +37,8 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
   absl::StatusOr<Page<v1::QueryStatsResponse>> NextPage() override {
     if (!answer_) {
       ASSIGN_OR_RETURN(answer_, StatsAnswer::For(repository_, request_));
-      unseen_ = FieldsThatMayBeHidden(*answer_);
+      unseen_ = answer_->grouping().fields();
+      std::ranges::copy(answer_->selection().tested_fields(), std::back_inserter(unseen_));
     }
     if (!whole_) {
       ASSIGN_OR_RETURN(whole_, answer_->NeedsScan() ? Scan() : QuerySummaries());
@@ -111,13 +107,10 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
     ASSIGN_OR_RETURN(const auto batch, FindMatches(repository_.store(), request_.filter(),
                                                    scan_cursor_, kMatchesPerRead));
     progress_.set_caught_up(batch.empty());
-    if (batch.empty() && !unseen_.empty()) {
-      return Refuse(v1::REASON_NOT_ALLOWED,
-                    "{} is public in none of these matches, and `serve --analyst-label` does not "
-                    "name its label",
-                    Quote(unseen_[0].text()));
+    if (batch.empty()) {
+      RETURN_IF_ERROR(CheckFieldsWereSeen());
+      return true;
     }
-    if (batch.empty()) return true;
 
     std::vector<absl::Status> results(batch.size());
     results.resize(
@@ -185,11 +178,28 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
     return FiguresOf(repository_, match, ways);
   }
 
+  // An answer that took a hidden or mistyped field for an absent one would mislead.
+  absl::Status CheckFieldsWereSeen() const {
+    for (const FieldName& field : unseen_) {
+      if (MayBeHidden(answer_->selection().scope(), field)) {
+        return Refuse(v1::REASON_NOT_ALLOWED,
+                      "{} is public in none of these matches, and `serve --analyst-label` does not "
+                      "name its label",
+                      Quote(field.text()));
+      }
+      if (any_finished_) return Invalid("none of these matches has {}", Quote(field.text()));
+    }
+    return absl::OkStatus();
+  }
+
   void NoteVisibleFields(const MatchRecord& match) {
     const MutexLock lock(scan_mutex_);
     if (unseen_.empty() || match.header.game() != request_.filter().game()) return;
     MatchFields fields(repository_, match, request_.scope());
+    const bool reads_setup = SetupUseInFigures(match) == SetupUse::kRead;
+    any_finished_ |= reads_setup;
     std::erase_if(unseen_, [&](const FieldName& field) {
+      if (field.kind() == FieldName::Kind::kSetup && !reads_setup) return false;
       return std::ranges::any_of(SeatsIn(AllSeats(match.header.seats())), [&](Seat seat) {
         return !fields.ValueOf(field, seat).value_or("").empty();
       });
@@ -207,9 +217,9 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
   bool consistent_ = false;
   int torn_reads_ = 0;
   std::string scan_cursor_;
-  std::vector<FieldName> unseen_;  // An answer that took these for absent would mislead.
-  Mutex scan_mutex_;  // For `answer_`, `progress_` and `unseen_`, while a scan runs on several
-                      // threads.
+  std::vector<FieldName> unseen_;
+  bool any_finished_ = false;
+  Mutex scan_mutex_;  // For what a scan changes, while it runs on several threads.
   bool whole_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include "tools/cli/commands/stats_options.h"
 
 #include <algorithm>
+#include <cmath>
 #include <string_view>
 #include <utility>
 
@@ -24,7 +25,8 @@ absl::Status AddCondition(const std::string& word, v1::StatsScope& scope) {
   const size_t at = std::min(word.find_first_of("!<=>"), word.size());
   const auto* const sign = std::ranges::find_if(
       kOperators, [&](const auto& entry) { return word.substr(at).starts_with(entry.first); });
-  if (sign == std::end(kOperators)) {
+  const auto is_sign = [&](size_t i) { return word.find_first_of("<=>", i) == i; };
+  if (sign == std::end(kOperators) || is_sign(at + sign->first.size())) {
     return CouldNotRun(fmt::format(
         "--where: expected a field, one of = != < <= > >=, and a value, found {}", Quote(word)));
   }
@@ -41,18 +43,20 @@ absl::Status AddCondition(const std::string& word, v1::StatsScope& scope) {
                                    Quote(word), kAbsentValue));
   }
   const size_t dots = value.find("..");
-  double least = 0;
-  double most = 0;
-  if (sign->second != Test::OPERATOR_UNSPECIFIED || dots == std::string::npos ||
-      !absl::SimpleAtod(value.substr(0, dots), &least) ||
-      !absl::SimpleAtod(value.substr(dots + 2), &most)) {
+  const std::string from = value.substr(0, dots);
+  const std::string to = dots == std::string::npos ? "" : value.substr(dots + 2);
+  double least = -HUGE_VAL;
+  double most = HUGE_VAL;
+  if (sign->second != Test::OPERATOR_UNSPECIFIED || dots == std::string::npos || value == ".." ||
+      !(from.empty() || absl::SimpleAtod(from, &least)) ||
+      !(to.empty() || absl::SimpleAtod(to, &most))) {
     add(sign->second, value == kAbsentValue ? "" : value);
     return absl::OkStatus();
   }
   if (most < least)
     return CouldNotRun(fmt::format("--where: {} ends before it begins", Quote(value)));
-  add(Test::OPERATOR_AT_LEAST, value.substr(0, dots));
-  add(Test::OPERATOR_AT_MOST, value.substr(dots + 2));
+  if (!from.empty()) add(Test::OPERATOR_AT_LEAST, from);
+  if (!to.empty()) add(Test::OPERATOR_AT_MOST, to);
   return absl::OkStatus();
 }
 
