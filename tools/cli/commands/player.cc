@@ -50,7 +50,7 @@ void PrintRecord(const std::string& player, const v1::StreamPlayerRecordResponse
   for (const v1::PlayerMatch& entry : record.history()) {
     const std::string& id = entry.match().match();
     if (++place > limit && entry.refusals() == 0 && !entry.has_desync() &&
-        entry.disputes().empty()) {
+        entry.disputes().empty() && !entry.match().voided()) {
       ++hidden;
       continue;
     }
