@@ -44,6 +44,12 @@ def test_an_import_runs_out_the_clock_and_its_export_replays(cli, tmp_path):
     text = cli("state", "blitz").stdout
     assert "Black wins, timeout" in text
     assert "Clocks: White 0 s, Black 51 s" in text
+    assert "{White loses on time} 0-1" in cli("export", "blitz", "--format", "pgn").stdout
     fresh = Cli("--data", tmp_path / "fresh")
     fresh("import", "-", input=cli("export", "blitz").stdout)
     assert fresh.json("state", "blitz") == cli.json("state", "blitz")
+
+
+def test_a_custom_modifier_cannot_break_a_line_of_the_drawing(cli):
+    (refused,) = cli.store(chess("m", [], profile={"custom": [{"name": "a\nb"}]}), status=1)
+    assert "control character" in refused["error"]

@@ -6,6 +6,7 @@
 #include "engine/core/registry.h"
 #include "engine/core/status.h"
 #include "engine/games/chess/chess.h"
+#include "engine/games/chess/clock.h"
 #include "engine/games/chess/fen.h"
 #include "tools/formats/match_source.h"
 #include "tools/formats/pgn_clocks.h"
@@ -131,7 +132,8 @@ absl::Status WritePgn(const v1::Match& match, std::span<const v1::Event> events,
   ASSIGN_OR_RETURN(Paragraph moves, Movetext(formats::Ply::First(start.fen()), events));
   const auto tags = formats::PgnTags::Of(match, start);
   const std::string_view result = tags.Value("Result");
-  const v1::EndReason reason = match.outcome().reason();
+  const bool on_the_clock = match.outcome().detail().starts_with(chess::kTimeout);
+  const v1::EndReason reason = on_the_clock ? v1::END_REASON_TIMEOUT : match.outcome().reason();
   const std::string ending = formats::CommentFor(reason, result);
   if (!ending.empty() &&
       formats::ReasonInTermination(tags.Value("Termination"), result) != reason) {

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "engine/core/hash.h"
 #include "engine/core/limits.h"
 #include "engine/core/profile.h"
@@ -225,6 +226,8 @@ class Validator {
       if (name.empty() || name == kAura || std::ranges::count(kPresets, name) > 0 ||
           std::ranges::count(kModifierNames, name) > 0) {
         problems_.Add(kError, {path + ".name"}, "a custom modifier needs a name of its own");
+      } else if (std::ranges::any_of(name, absl::ascii_iscntrl)) {
+        problems_.Add(kError, {path + ".name"}, "a name may not hold a control character");
       } else if (!seen.insert(name).second) {
         Reject(kError, path, Quote(name) + " is defined twice");
       } else if (in_force != nullptr && in_force->layer.index != layer.index &&
