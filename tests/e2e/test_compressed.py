@@ -99,6 +99,33 @@ def test_a_download_that_was_cut_short_stores_no_part_of_a_game(cli, tmp_path, e
     assert cli.json("matches") == []
 
 
+@pytest.mark.parametrize("extension", ["gz", "zip"])
+def test_a_file_that_fails_its_checksum_stores_nothing(cli, tmp_path, extension):
+    games = b"".join(b'[White "ann %d"]\n\n1. e4 1-0\n\n' % i for i in range(9000))
+    path = tmp_path / "games"
+    if extension == "gz":
+        path.write_bytes(gzip.compress(games, compresslevel=0))
+    else:
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr("games", games)
+    path.write_bytes(path.read_bytes().replace(b'"ann 1"', b'"bob 1"'))
+    assert "cannot be unpacked" in cli("import", path, status=1).stderr
+    assert cli.json("matches") == []
+
+
+def test_members_keep_their_accents(cli, tmp_path):
+    members = {"Zoë.pgn": "1. e4 e4 *", "__MACOSX/._Zoë.pgn": "\0\5\26\7"}
+    (tmp_path / "all.zip").write_bytes(zipped(members))
+    said = cli("import", tmp_path / "all.zip", status=1).stderr
+    assert "all.zip: Zoë.pgn: line 1" in said
+    assert "binary" not in said
+
+
+def test_an_export_is_not_named_as_if_it_were_compressed(cli, tmp_path):
+    cli.store(chess("m", FOOLS_MATE))
+    assert "not compressed" in cli("export", "m", "-o", tmp_path / "m.pgn.gz", status=2).stderr
+
+
 def test_limits_count_what_is_unpacked(cli, tmp_path):
     path = tmp_path / "large.gz"
     path.write_bytes(gzip.compress(b'{"game":"chess"' + b" " * (17 << 20) + b"}\n", 1))

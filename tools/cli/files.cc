@@ -35,6 +35,7 @@ absl::Status TooLarge(const std::string& path, std::string_view what, size_t lim
 absl::StatusOr<std::string> ReadUnpacked(const std::string& path, std::string_view what,
                                          size_t limit_bytes) {
   ASSIGN_OR_RETURN(std::string packed, ReadSmallFile(path, what, limit_bytes));
+  RETURN_IF_ERROR(Within(path, formats::FileReader::TestIfCompressed(path)));
   const auto file = formats::FileReader::FromBytes(std::move(packed));
   RETURN_IF_ERROR(Within(path, file.status()));
   std::string bytes;
@@ -157,6 +158,10 @@ absl::StatusOr<v1::Payload> ReadPayloadFile(const std::string& path) {
 
 absl::Status OutputFile::Open(const std::string& path) {
   if (path.empty() || path == "-") return absl::OkStatus();
+  for (const char* packed : {".gz", ".zst", ".bz2", ".xz", ".zip"}) {
+    if (!path.ends_with(packed)) continue;
+    return CouldNotRun(fmt::format("{}: output is not compressed; pipe it to a compressor", path));
+  }
   path_ = path;
   std::error_code error;
   const fs::file_status status = fs::status(path, error);

@@ -1,1 +1,1 @@
-scoresheet_library(. engine_games_chess proto_api absl::time PkgConfig::archive)
+scoresheet_library(. engine_games_chess proto_api absl::time PkgConfig::archive ZLIB::ZLIB)

@@ -3,10 +3,13 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <clocale>
 #include <string_view>
 #include <system_error>
 
@@ -32,9 +35,60 @@ bool IsCompressed(std::string_view head) {
   return std::ranges::any_of(kSignatures, [&](auto magic) { return head.starts_with(magic); });
 }
 
+// libarchive spells names as the thread's locale does, and drops one that it cannot.
+int NextHeader(archive* from, archive_entry*& entry) {
+  static const locale_t kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t before = uselocale(kUtf8);
+  const int result = archive_read_next_header(from, &entry);
+  uselocale(before);
+  return result;
+}
+
+// libarchive does not check gzip's checksum.
+absl::Status TestGzip(const std::string& path, uint64_t most_bytes) {
+  const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rbe"), gzclose);
+  if (file == nullptr) return SystemFailure(errno);
+  std::string chunk(kChunkBytes, '\0');
+  for (uint64_t bytes = 0; bytes < most_bytes; bytes += kChunkBytes) {
+    if (gzread(file.get(), chunk.data(), kChunkBytes) <= 0) break;
+  }
+  int error = Z_OK;
+  gzerror(file.get(), &error);
+  if (error == Z_OK) return absl::OkStatus();
+  return Invalid("it cannot be unpacked: it is {}", error == Z_BUF_ERROR ? "cut short" : "damaged");
+}
+
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<FileReader>> FileReader::Open(const std::string& path) {
+  RETURN_IF_ERROR(TestIfCompressed(path));
+  return OpenUntested(path);
+}
+
+// A checksum comes after what it covers, which by then would be stored.
+absl::Status FileReader::TestIfCompressed(const std::string& path) {
+  struct stat about {};
+  if (path == "-" || stat(path.c_str(), &about) != 0 || !S_ISREG(about.st_mode)) {
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(const auto file, OpenUntested(path));
+  if (file->archive_ == nullptr) return absl::OkStatus();
+  // No real file unpacks to more. One that does soon meets a limit, and must not be kept waiting.
+  const uint64_t most_bytes = limits::kMiB + 200 * static_cast<uint64_t>(about.st_size);
+  if (archive_filter_code(file->archive_, 0) == ARCHIVE_FILTER_GZIP)
+    return TestGzip(path, most_bytes);
+  std::string chunk;
+  bool more = true;
+  for (uint64_t bytes = 0; more && bytes < most_bytes; bytes += chunk.size()) {
+    chunk.clear();
+    ASSIGN_OR_RETURN(more, file->Read(chunk));
+    if (more) continue;
+    ASSIGN_OR_RETURN(more, file->NextMember());
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<FileReader>> FileReader::OpenUntested(const std::string& path) {
   const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return SystemFailure(errno);
   std::shared_ptr<FileReader> file(new FileReader(descriptor, ""));
@@ -100,14 +154,14 @@ absl::StatusOr<bool> FileReader::NextMember() {
   if (archive_ == nullptr || !status_.ok()) return false;  // `Read` has reported the failure.
   while (true) {
     archive_entry* entry = nullptr;
-    const int result = archive_read_next_header(archive_, &entry);
+    const int result = NextHeader(archive_, entry);
     if (result == ARCHIVE_EOF) return false;
     if (result < ARCHIVE_WARN) return Failure();
     if (archive_format(archive_) == ARCHIVE_FORMAT_RAW) return true;
     if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr) {
       continue;
     }
-    const char* name = archive_entry_pathname(entry);  // Null if the locale cannot spell it.
+    const char* name = archive_entry_pathname(entry);
     member_ = name != nullptr && IsUtf8(name)
                   ? std::string(name)
                   : fmt::format("member {}", archive_file_count(archive_));

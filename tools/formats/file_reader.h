@@ -20,6 +20,9 @@ class FileReader {
   static absl::StatusOr<std::shared_ptr<FileReader>> Open(const std::string& path);
   static absl::StatusOr<std::shared_ptr<FileReader>> FromBytes(std::string bytes);
 
+  // Reads a compressed file through, and fails if it is damaged. `Open` does this first.
+  static absl::Status TestIfCompressed(const std::string& path);
+
   FileReader(const FileReader&) = delete;
   FileReader& operator=(const FileReader&) = delete;
   ~FileReader();
@@ -39,6 +42,7 @@ class FileReader {
  private:
   FileReader(int descriptor, std::string head) : descriptor_(descriptor), held_(std::move(head)) {}
 
+  static absl::StatusOr<std::shared_ptr<FileReader>> OpenUntested(const std::string& path);
   absl::Status Start();
   bool ReadPacked(std::string& bytes);
   absl::Status Failure() const;
