@@ -1,9 +1,12 @@
 #include "services/matches/viewers.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <vector>
 
+#include "engine/core/document.h"
 #include "engine/core/status.h"
+#include "engine/script/script.h"
 #include "services/matches/caches.h"
 #include "services/matches/playback.h"
 
@@ -13,27 +16,32 @@ namespace {
 bool IsUnnamed(const v1::Viewer& viewer) { return viewer.role_case() == v1::Viewer::ROLE_NOT_SET; }
 
 // A script's fault counts as hiding.
-bool SameForBoth(const auto& view) {
+bool SameForBoth(const Ruleset& rules, const auto& view) {
   const absl::StatusOr<MessagePtr> whole = view(Viewer::Auditor());
   const absl::StatusOr<MessagePtr> shown = view(Viewer::Spectator());
-  return whole.ok() && shown.ok() && *shown != nullptr &&
-         CanonicalBytes(**whole) == CanonicalBytes(**shown);
+  if (!whole.ok() || !shown.ok() || *shown == nullptr) return false;
+  if (CanonicalBytes(**whole) == CanonicalBytes(**shown)) return true;
+  if (!IsDocument(**whole)) return false;
+  const auto whole_json = ReadDocument(**whole);
+  const auto shown_json = ReadDocument(**shown);
+  return whole_json.ok() && shown_json.ok() && AlikeToScript(rules, *whole_json, *shown_json);
 }
 
 // Compares a spectator's view of the match with an auditor's, from so many events on.
 absl::StatusOr<bool> HidesAnythingAfter(const MatchRepository& repository, const MatchRecord& match,
                                         uint32_t skipped) {
   ASSIGN_OR_RETURN(Playback playback, Playback::AfterEvents(repository, match, skipped));
-  while (SameForBoth([&](Viewer viewer) { return playback.fold().game().View(viewer); })) {
+  const Ruleset& rules = playback.fold().ruleset();
+  while (SameForBoth(rules, [&](Viewer viewer) { return playback.fold().game().View(viewer); })) {
     const auto is_secret = [](const Timer& timer) { return !timer.audience.spectators; };
     if (std::ranges::any_of(playback.fold().clock().timers(), is_secret)) return true;
     if (playback.events() == match.events) return false;
     std::vector<Effect> effects;
     ASSIGN_OR_RETURN(const Event* event, playback.Advance(match.events, &effects));
     const auto action = [&](Viewer viewer) {
-      return playback.fold().ruleset().ViewAction(event->seat, event->body, viewer);
+      return rules.ViewAction(event->seat, event->body, viewer);
     };
-    if (event->kind == EventKind::kAction && !SameForBoth(action)) return true;
+    if (event->kind == EventKind::kAction && !SameForBoth(rules, action)) return true;
     const auto is_public = [](const Effect& effect) { return effect.audience.spectators; };
     if (!std::ranges::all_of(effects, is_public)) return true;
   }

@@ -90,3 +90,14 @@ def test_a_faulty_view_action_does_not_stop_the_feed_of_other_matches(client):
     assert [item.match for item in feed] == ["bad", "bad", "good"]
     assert feed[1].event.HasField("action")
     assert feed[1].event.action.WhichOneof("form") is None
+
+
+@pytest.mark.parametrize("value", [{}, None])
+def test_what_lua_cannot_hold_is_no_secret(client, value):
+    source = """return { name = "echo", public_setup = true, init = function() return {} end,
+        apply = function() end, view = function(state) return state end,
+        view_action = function(action) return action end }"""
+    client.AddRuleset(source=source.encode(), no_check=True)
+    client.create("m", "echo")
+    client.append("m", act(0, 1, {"v": value}))
+    assert client.GetState(match="m").turn == 1
