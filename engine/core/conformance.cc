@@ -208,7 +208,9 @@ class Trial {
       RETURN_IF_ERROR(Require(copy.Snapshot() == snapshot,
                               fmt::format("a refusal changed the state: {}", MessageOf(status))));
       // A change to something that is not saved shows only in what happens later.
-      RETURN_IF_ERROR(Require(!untraced_.Apply(attempt).ok(), "a restored state refuses more"));
+      RETURN_IF_ERROR(Require(!untraced_.Apply(attempt).ok(),
+                              "a restored state refuses what the running one takes, so the rules "
+                              "keep something outside their state"));
     }
     return absl::OkStatus();
   }

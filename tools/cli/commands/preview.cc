@@ -92,7 +92,7 @@ class PreviewCommand final : public ClientCommand {
  public:
   void DeclareOptions(Arguments& arguments) override {
     arguments.Path("--profile FILE", profile_path_, "JSON: the patch to lay over each profile");
-    arguments.Path("--rules FILE", rules_path_, "Another version of the game's Lua script");
+    arguments.Path("--rules FILE", rules_path_, "Another version of the game's script");
     arguments.Text("--rules-version V", rules_version_, "Or a version that is already added");
     arguments.Exclude("--rules", "--rules-version");
     arguments.Texts("--ignore FIELD", ignored_, "A field of the state that may differ");
