@@ -4,21 +4,15 @@ from collections.abc import Iterator
 from functools import partial
 
 import servers
+from scripts import DECK
 from works import Bench, Figures, Result
 
 MOVES = 250
-DECK = """return {name = "deck", init = function()
-  local cards = {}
-  for i = 1, 200 do cards["c" .. i] = {id = i, kind = "strike", cost = 1, power = 4} end
-  return {played = 0, cards = cards}
-end, apply = function(state) state.played = state.played + 1 end}"""
 
 
 def reads(bench: Bench) -> Iterator[Result]:
     with servers.scoresheet(bench.program) as ours:
-        script = ours.folder / "deck.lua"
-        script.write_text(DECK)
-        bench.run("rules", "add", script, "--no-check", "--server", ours.target)
+        bench.run("rules", "add", DECK, "--no-check", "--server", ours.target)
 
         def play(**readers: object) -> Figures:
             before = ours.processor_ms()

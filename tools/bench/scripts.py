@@ -12,19 +12,32 @@ from works import Bench, Figures, Result
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ROOT / "tools/bench/moves"
+DECK = ROOT / "tools/bench/deck/deck.lua"
 
 
 def languages(bench: Bench) -> Iterator[Result]:
-    def fold(language: str) -> Figures:
-        flags = [f"--benchmark_filter=FoldNim/{language}_", "--benchmark_format=json"]
+    def fold(script: str) -> Figures:
+        flags = [f"--benchmark_filter=FoldScript/{script}_", "--benchmark_format=json"]
         report = json.loads(subprocess.check_output([bench.programs / "bench", *flags]))
         return {run["name"].split("_")[-1]: run["items_per_second"] for run in report["benchmarks"]}
 
-    rates = bench.alternate(**{name: partial(fold, name) for name in ("lua", "javascript", "wasm")})
+    def cjson() -> Figures:
+        command = ["lua5.4", str(DECK.with_name("round_trips.lua")), str(DECK)]
+        return {"round_trips": float(subprocess.check_output(command))}
+
+    nim = bench.alternate(
+        **{name: partial(fold, f"nim_{name}") for name in ("lua", "javascript", "wasm")}
+    )
     for name, goal in ("javascript", 1 / 8), ("wasm", 2):
-        ratio = rates[name]["replay"] / rates["lua"]["replay"]
-        figures = {language: rates[language] for language in (name, "lua")}
+        ratio = nim[name]["replay"] / nim["lua"]["replay"]
+        figures = {language: nim[language] for language in (name, "lua")}
         yield Result(f"nim in {name}, x Lua's rate", ratio, goal, figures=figures)
+
+    deck = bench.alternate(
+        lua=partial(fold, "deck_lua"), cjson=cjson, javascript=partial(fold, "deck_javascript")
+    )
+    cost = deck["cjson"]["round_trips"] / deck["lua"]["replay"]
+    yield Result("replay of 10 KB in Lua, x a lua-cjson round trip", cost, 0.33, True, deck)
 
 
 def moves(bench: Bench) -> Iterator[Result]:

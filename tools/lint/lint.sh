@@ -9,7 +9,7 @@ readonly CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/scoresheet
 readonly WEB=(
   services/server/console/web tests/services/server/console tools/sdk/typescript tests/tools/sdk
   tools/lint/eslint.config.js engine/script/js examples/typescript tests/e2e/data examples/browser
-  tools/bench/moves
+  tools/bench/moves tools/bench/deck
   tests/e2e/verify_webhooks.js
 )
 
