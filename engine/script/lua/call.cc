@@ -4,11 +4,12 @@
 
 #include "engine/core/status.h"
 #include "engine/script/budgets.h"
+#include "engine/script/lua/json_reader.h"
+#include "engine/script/lua/json_writer.h"
 #include "engine/script/lua/meter.h"
 #include "engine/script/lua/stack.h"
 #include "engine/script/lua/stack_value.h"
 #include "engine/script/lua/text.h"
-#include "engine/script/lua/values.h"
 
 namespace scoresheet::script {
 namespace {

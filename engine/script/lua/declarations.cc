@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "engine/core/limits.h"
+#include "engine/script/lua/json_writer.h"
 #include "engine/script/lua/stack.h"
 #include "engine/script/lua/tables.h"
-#include "engine/script/lua/values.h"
 #include "engine/script/spelling.h"
 
 namespace scoresheet::script {

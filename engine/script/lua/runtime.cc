@@ -49,7 +49,9 @@ class LuaRuntime final : public Runtime {
     const HookInfo& info = InfoOf(hook);
     const auto work = [&](lua_State* lua) {
       SetCall(lua, &call);
-      for (const Argument& argument : arguments) PushArgument(lua, argument);
+      LoadedState state;
+      LoadedState* const loaded = info.changes_state ? &state : nullptr;
+      for (const Argument& argument : arguments) PushArgument(lua, argument, loaded);
       if (info.takes_ctx) PushContext(lua, call);
       const int count = lua_gettop(lua);
       PushRuleset(lua);
@@ -59,7 +61,7 @@ class LuaRuntime final : public Runtime {
       if (info.changes_state && lua_istable(lua, -1) && lua_rawequal(lua, 1, -1) == 0) {
         Fail(lua, "it returned a table, but must change `state` in place");
       }
-      RaiseIfError(lua, read(StackValue(lua, info.changes_state ? 1 : lua_gettop(lua))));
+      RaiseIfError(lua, read(StackValue(lua, info.changes_state ? 1 : lua_gettop(lua), loaded)));
       if (watch_ == Watch::kNothing) return;
       if (info.takes_ctx) CheckProfileUnchanged(lua, count, call);
       CheckGlobalsUnchanged(lua);

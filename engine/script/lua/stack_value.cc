@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "engine/core/status.h"
+#include "engine/script/lua/json_reader.h"
+#include "engine/script/lua/json_writer.h"
 #include "engine/script/lua/meter.h"
 #include "engine/script/lua/stack.h"
 #include "engine/script/lua/tables.h"
-#include "engine/script/lua/values.h"
 
 namespace scoresheet::script {
 
@@ -64,7 +65,7 @@ absl::StatusOr<bool> StackValue::ForEach(Shape shape, Visitor visit) const {
 }
 
 absl::StatusOr<std::string> StackValue::ToJson(const Output& output) const {
-  return WriteObject(lua_, index_, output);
+  return WriteObject(lua_, index_, output, loaded_);
 }
 
 void StackValue::Charge(size_t bytes) const { ChargeBytes(lua_, bytes); }
@@ -75,9 +76,9 @@ absl::Status StackValue::VisitTop(std::string_view name, Visitor visit) const {
   return status;
 }
 
-void PushArgument(lua_State* lua, const Argument& argument) {
+void PushArgument(lua_State* lua, const Argument& argument, LoadedState* loaded) {
   if (const auto* json = std::get_if<JsonText>(&argument)) {
-    PushJson(lua, *json);
+    PushJson(lua, *json, loaded);
   } else if (const auto* integer = std::get_if<int64_t>(&argument)) {
     lua_pushinteger(lua, *integer);
   } else if (const auto* text = std::get_if<std::string_view>(&argument)) {

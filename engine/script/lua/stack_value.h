@@ -2,6 +2,7 @@
 
 #include <lua.hpp>
 
+#include "engine/script/lua/loaded_state.h"
 #include "engine/script/runtime.h"
 #include "engine/script/value.h"
 
@@ -10,7 +11,8 @@ namespace scoresheet::script {
 // The value at an index from the bottom of Lua's stack. An argument that was left out is nil.
 class StackValue final : public Value {
  public:
-  StackValue(lua_State* lua, int index) : lua_(lua), index_(index) {}
+  StackValue(lua_State* lua, int index, const LoadedState* loaded = nullptr)
+      : lua_(lua), index_(index), loaded_(loaded) {}
 
   Type type() const override;
   bool boolean() const override;
@@ -26,9 +28,10 @@ class StackValue final : public Value {
 
   lua_State* lua_;
   int index_;
+  const LoadedState* loaded_;
 };
 
-void PushArgument(lua_State* lua, const Argument& argument);
+void PushArgument(lua_State* lua, const Argument& argument, LoadedState* loaded);
 
 // Raises a failure of the rules API, as api.h says.
 void RaiseIfError(lua_State* lua, const absl::Status& status);

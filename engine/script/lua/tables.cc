@@ -13,24 +13,51 @@ namespace {
 constexpr char kUnordered[] =
     "only integer, string and boolean keys have an order to visit them in";
 
-std::optional<Key> ToKey(lua_State* lua, int index) {
-  if (lua_isinteger(lua, index) != 0) return lua_tointeger(lua, index);
-  if (lua_type(lua, index) == LUA_TSTRING) return ToText(lua, index);
-  if (lua_isboolean(lua, index)) return lua_toboolean(lua, index) != 0;
+constexpr uint64_t kStepsPerKey = 2;
+
+uint64_t StepsToSort(size_t count) { return count * std::bit_width(count) / 4; }
+
+inline std::optional<Key> ToKey(lua_State* lua, int index) {
+  const int type = lua_type(lua, index);
+  if (type == LUA_TSTRING) return ToText(lua, index);
+  if (type == LUA_TNUMBER && lua_isinteger(lua, index) != 0) return lua_tointeger(lua, index);
+  if (type == LUA_TBOOLEAN) return lua_toboolean(lua, index) != 0;
   return std::nullopt;
 }
 
-// In Lua's own order, which must not show: so a bad key does not cut the count short.
-std::optional<std::vector<Key>> UnsortedKeys(lua_State* lua, int table) {
-  std::vector<Key> keys;
+// Visits each key with its value on top of the stack, and says whether all were of a key's type.
+// This is Lua's own order, which must not show: so a bad key does not cut the count short.
+bool VisitUnsorted(lua_State* lua, int table, auto visit) {
   bool ordered = true;
   for (lua_pushnil(lua); lua_next(lua, table) != 0; lua_pop(lua, 1)) {
-    Charge(lua, 2);
+    Charge(lua, kStepsPerKey);
     const std::optional<Key> key = ToKey(lua, -2);
-    if (key) keys.push_back(*key);
+    if (key) visit(*key);
     ordered = ordered && key;
   }
-  return ordered ? std::optional(std::move(keys)) : std::nullopt;
+  return ordered;
+}
+
+std::optional<std::vector<Key>> UnsortedKeys(lua_State* lua, int table) {
+  std::vector<Key> keys;
+  if (!VisitUnsorted(lua, table, [&](const Key& key) { keys.push_back(key); })) return std::nullopt;
+  return keys;
+}
+
+// A number that orders as the key does, but for ties.
+uint64_t PrefixOf(const Key& key) {
+  const auto* text = std::get_if<std::string_view>(&key);
+  if (text == nullptr) return std::holds_alternative<bool>(key) ? UINT64_MAX : 0;
+  uint64_t prefix = 0;
+  for (int shift = 64; const unsigned char byte : text->substr(0, sizeof(prefix))) {
+    prefix |= uint64_t{byte} << (shift -= 8);
+  }
+  return prefix;
+}
+
+void ChargeAndSort(lua_State* lua, auto& items, auto less) {
+  Charge(lua, StepsToSort(items.size()));
+  if (!std::ranges::is_sorted(items, less)) std::ranges::sort(items, less);
 }
 
 // A border, found by doubling from 1 and then halving.
@@ -251,11 +278,21 @@ int Sort(lua_State* lua) {
 
 std::optional<std::vector<Key>> SortedKeys(lua_State* lua, int table) {
   std::optional<std::vector<Key>> keys = UnsortedKeys(lua, lua_absindex(lua, table));
-  if (keys) {
-    Charge(lua, keys->size() * std::bit_width(keys->size()) / 4);
-    if (!std::is_sorted(keys->begin(), keys->end())) std::sort(keys->begin(), keys->end());
-  }
+  if (keys) ChargeAndSort(lua, *keys, std::less());
   return keys;
+}
+
+bool ListEntries(lua_State* lua, int table, Entries& entries) {
+  const auto add = [&](const Key& key) { entries.push_back({key, ToKey(lua, -1), PrefixOf(key)}); };
+  if (!VisitUnsorted(lua, lua_absindex(lua, table), add)) return false;
+  ChargeAndSort(lua, entries, [](const Entry& a, const Entry& b) {
+    return a.prefix != b.prefix ? a.prefix < b.prefix : a.key < b.key;
+  });
+  return true;
+}
+
+void ChargeForEntries(lua_State* lua, size_t count) {
+  Charge(lua, kStepsPerKey * count + StepsToSort(count));
 }
 
 void PushKey(lua_State* lua, const Key& key) {

@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
+
 namespace scoresheet::script {
 
 // Ordered as `pairs` visits them: integers, then strings by their bytes, then false and true.
@@ -15,6 +17,19 @@ using Key = std::variant<lua_Integer, std::string_view, bool>;
 
 // Empty if the table has a key of another type.
 std::optional<std::vector<Key>> SortedKeys(lua_State* lua, int table);
+
+struct Entry {
+  Key key;
+  std::optional<Key> scalar;  // Its value, if that is of a key's type. Any other must be looked up.
+  uint64_t prefix = 0;        // Of the key, which settles most comparisons.
+};
+using Entries = absl::InlinedVector<Entry, 8>;
+
+// As SortedKeys, and for the same steps. False if the table has a key of another type.
+bool ListEntries(lua_State* lua, int table, Entries& entries);
+
+// Takes the steps that listing so many would.
+void ChargeForEntries(lua_State* lua, size_t count);
 
 void PushKey(lua_State* lua, const Key& key);
 
