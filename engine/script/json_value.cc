@@ -19,13 +19,17 @@ class JsonValue::Parser {
  public:
   using Source = simdjson::simdjson_result<simdjson::ondemand::value>;
 
-  explicit Parser(std::string_view json)
-      : has_escapes_(json.find('\\') != std::string_view::npos) {}
+  explicit Parser(std::string_view json) : has_escapes_(json.find('\\') != std::string_view::npos) {
+    constexpr size_t kUsualBytesPerValue = 8;
+    nodes_.reserve(1 + json.size() / kUsualBytesPerValue);
+  }
 
-  bool Read(Source source, size_t depth, JsonValue& value) {
+  bool Read(Source source, size_t depth, std::string_view name = {}) {
     using simdjson::ondemand::json_type;
     json_type type{};
     if (!Check(source.type().get(type))) return false;
+    Node& node = nodes_.emplace_back();
+    node.name = name;
     switch (type) {
       case json_type::null: {
         bool is_null = false;
@@ -34,21 +38,32 @@ class JsonValue::Parser {
       case json_type::boolean: {
         bool truth = false;
         if (!Check(source.get(truth))) return false;
-        value.type_ = Type::kBoolean;
-        value.number_ = truth ? 1 : 0;
+        node.type = Type::kBoolean;
+        node.number = truth ? 1 : 0;
         return true;
       }
       case json_type::number:
-        return ReadNumber(source, value);
+        return ReadNumber(source, node);
       case json_type::string:
-        value.type_ = Type::kString;
-        return ReadString(source.get_string(), value.text_);
-      default:
+        node.type = Type::kString;
+        return ReadString(source.get_string(), node.text);
+      default: {
         if (depth == kNesting) return Fail(fmt::format("is more than {} deep", kNesting));
-        value.type_ = Type::kTable;
-        value.is_list_ = type == json_type::array;
-        return value.is_list_ ? ReadList(source, depth, value) : ReadObject(source, depth, value);
+        node.type = Type::kTable;
+        node.is_list = type == json_type::array;
+        const size_t first = nodes_.size();
+        if (!(node.is_list ? ReadList(source, depth) : ReadObject(source, depth))) return false;
+        nodes_[first - 1].inside = nodes_.size() - first;  // `node` may have moved.
+        return true;
+      }
     }
+  }
+
+  JsonValue TakeValue(std::string_view json) && {
+    JsonValue value(nodes_.data());
+    if (value.type() == Type::kTable) value.node_.text = json.substr(json.find_first_of("[{"));
+    value.nodes_ = std::move(nodes_);
+    return value;
   }
 
   bool Check(simdjson::error_code error) {
@@ -64,58 +79,59 @@ class JsonValue::Parser {
   const std::string& error() const { return error_; }  // The path, and then the cause.
 
  private:
-  bool ReadNumber(Source& source, JsonValue& value) {
+  bool ReadNumber(Source& source, Node& node) {
     if (int64_t integer = 0; source.get(integer) == simdjson::SUCCESS) {
-      value.integer_ = integer;
-      value.number_ = static_cast<double>(integer);
-    } else if (!Check(source.get(value.number_))) {
+      node.integer = integer;
+      node.number = static_cast<double>(integer);
+    } else if (!Check(source.get(node.number))) {
       return false;
-    } else if (std::abs(value.number_) <= 0x1p53 && value.number_ == std::trunc(value.number_)) {
-      value.integer_ = static_cast<int64_t>(value.number_);
+    } else if (std::abs(node.number) <= 0x1p53 && node.number == std::trunc(node.number)) {
+      node.integer = static_cast<int64_t>(node.number);
     }
-    value.type_ = Type::kNumber;
+    node.type = Type::kNumber;
     return true;
   }
 
-  bool ReadString(simdjson::simdjson_result<std::string_view> source, std::string& text) {
+  bool ReadString(simdjson::simdjson_result<std::string_view> source, std::string_view& text) {
     if (!Check(source.error())) return false;
-    text.append(source.value_unsafe());
+    text = source.value_unsafe();
     // simdjson lets the second half of a surrogate pair be escaped alone.
     return !has_escapes_ || IsUtf8(text) || Fail("is not valid Unicode");
   }
 
-  bool ReadList(Source& source, size_t depth, JsonValue& list) {
+  bool ReadList(Source& source, size_t depth) {
     simdjson::ondemand::array items;
     if (!Check(source.get(items))) return false;
-    for (const Source item : items) {
-      if (Read(item, depth + 1, list.items_.emplace_back())) continue;
-      error_.insert(0, fmt::format("[{}]", list.items_.size() - 1));
-      return false;
+    for (size_t place = 0; const Source item : items) {
+      if (!Read(item, depth + 1)) return FailWithin(fmt::format("[{}]", place));
+      ++place;
     }
     return true;
   }
 
-  bool ReadObject(Source& source, size_t depth, JsonValue& object) {
-    constexpr size_t kUsualFields = 6;
+  bool ReadObject(Source& source, size_t depth) {
     simdjson::ondemand::object fields;
     if (!Check(source.get(fields))) return false;
     for (auto field : fields) {
-      object.items_.reserve(kUsualFields);
-      JsonValue& item = object.items_.emplace_back();
-      if (!ReadString(field.unescaped_key(), item.name_)) return false;
-      if (Read(field.value(), depth + 1, item)) continue;
-      error_.insert(0, FieldStep(item.name_));
-      return false;
+      std::string_view name;
+      if (!ReadString(field.unescaped_key(), name)) return false;
+      if (!Read(field.value(), depth + 1, name)) return FailWithin(FieldStep(name));
     }
     return true;
   }
 
+  bool FailWithin(std::string_view step) {
+    error_.insert(0, step);
+    return false;
+  }
+
   bool has_escapes_;
+  std::vector<Node> nodes_;
   std::string error_;
 };
 
 JsonValue::JsonValue(int64_t integer)
-    : type_(Type::kNumber), number_(static_cast<double>(integer)), integer_(integer) {}
+    : node_{.type = Type::kNumber, .number = static_cast<double>(integer), .integer = integer} {}
 
 absl::StatusOr<JsonValue> JsonValue::Parse(std::string_view json, std::string_view name) {
   RETURN_IF_ERROR(CheckLimit(name, json.size(), kResultBytes, "bytes as JSON"));
@@ -126,7 +142,6 @@ absl::StatusOr<JsonValue> JsonValue::Parse(std::string_view json, std::string_vi
   padded.assign("[").append(json).append("]");
 
   Parser parser(json);
-  JsonValue value;
   size_t count = 0;
   simdjson::ondemand::document document;
   simdjson::ondemand::array list;
@@ -135,33 +150,43 @@ absl::StatusOr<JsonValue> JsonValue::Parse(std::string_view json, std::string_vi
     if (!parser.Check(document.get_array().get(list))) return false;
     for (const Parser::Source item : list) {
       if (++count > 1) break;
-      if (!parser.Read(item, /*depth=*/0, value)) return false;
+      if (!parser.Read(item, /*depth=*/0)) return false;
     }
     const bool at_end = document.current_location().error() == simdjson::OUT_OF_BOUNDS;
     return (count == 1 && at_end) || parser.Fail("is not JSON");
   };
   if (!read_all()) return Invalid("{}{}", name, parser.error());
-  value.json_ = json.substr(json.find_first_not_of(" \t\r\n"));
-  return value;
+  return std::move(parser).TakeValue(json);
+}
+
+std::vector<JsonValue> JsonValue::items() const {
+  std::vector<JsonValue> items;
+  for (size_t at = 0; at < inside_.size(); at += 1 + inside_[at].inside) {
+    items.push_back(JsonValue(&inside_[at]));
+  }
+  return items;
 }
 
 absl::StatusOr<bool> JsonValue::ForEach(Shape shape, Visitor visit) const {
-  if (type_ != Type::kTable || shape == (is_list_ ? Shape::kObject : Shape::kList)) return false;
-  absl::InlinedVector<const JsonValue*, 8> ordered;
-  for (const JsonValue& item : items_) ordered.push_back(&item);
-  if (!is_list_) {
-    std::ranges::sort(ordered, {}, &JsonValue::name_);
-    const auto twice = std::ranges::adjacent_find(ordered, {}, &JsonValue::name_);
-    if (twice != ordered.end())
-      return Invalid("the field {} is given twice", Quote((*twice)->name_));
+  if (type() != Type::kTable || shape == (node_.is_list ? Shape::kObject : Shape::kList))
+    return false;
+  absl::InlinedVector<const Node*, 8> ordered;
+  for (size_t at = 0; at < inside_.size(); at += 1 + inside_[at].inside) {
+    ordered.push_back(&inside_[at]);
   }
-  for (const JsonValue* item : ordered) RETURN_IF_ERROR(visit(item->name_, *item));
+  if (!node_.is_list) {
+    std::ranges::sort(ordered, {}, &Node::name);
+    const auto twice = std::ranges::adjacent_find(ordered, {}, &Node::name);
+    if (twice != ordered.end())
+      return Invalid("the field {} is given twice", Quote((*twice)->name));
+  }
+  for (const Node* item : ordered) RETURN_IF_ERROR(visit(item->name, JsonValue(item)));
   return true;
 }
 
 absl::StatusOr<std::string> JsonValue::ToJson(const Output& output) const {
-  if (type_ != Type::kTable || is_list_) return Invalid("{} must be an object", output.name);
-  std::string json(json_);
+  if (type() != Type::kTable || node_.is_list) return Invalid("{} must be an object", output.name);
+  std::string json(node_.text);
   if (output.form != Form::kState) {
     v1::Document document;
     WriteDocument(ToTree(), document);
@@ -172,17 +197,17 @@ absl::StatusOr<std::string> JsonValue::ToJson(const Output& output) const {
 }
 
 nlohmann::json JsonValue::ToTree() const {
-  switch (type_) {
+  switch (type()) {
     case Type::kBoolean:
       return boolean();
     case Type::kNumber:
-      return integer_ ? nlohmann::json(*integer_) : nlohmann::json(number_);
+      return node_.integer ? nlohmann::json(*node_.integer) : nlohmann::json(number());
     case Type::kString:
-      return text_;
+      return text();
     case Type::kTable: {
-      auto tree = is_list_ ? nlohmann::json::array() : nlohmann::json::object();
-      for (const JsonValue& item : items_) {
-        (is_list_ ? tree.emplace_back() : tree[item.name_]) = item.ToTree();
+      auto tree = node_.is_list ? nlohmann::json::array() : nlohmann::json::object();
+      for (const JsonValue& item : items()) {
+        (node_.is_list ? tree.emplace_back() : tree[std::string(item.node_.name)]) = item.ToTree();
       }
       return tree;
     }

@@ -11,9 +11,10 @@ namespace scoresheet::script::js {
 namespace {
 
 // The prelude sends several arguments as a list.
-const JsonValue& ArgumentAt(const JsonValue& arguments, size_t place) {
-  static const JsonValue kNull;
-  return place < arguments.items().size() ? arguments.items()[place] : kNull;
+std::vector<JsonValue> ArgumentsIn(const JsonValue& list, size_t count) {
+  std::vector<JsonValue> arguments = list.items();
+  arguments.resize(count);
+  return arguments;
 }
 
 absl::Status Act(Call& call, std::string_view name, const JsonValue& value) {
@@ -22,7 +23,8 @@ absl::Status Act(Call& call, std::string_view name, const JsonValue& value) {
   if (name == "clearTimer") return ClearTimer(call, value);
   if (name == "eliminate") return Eliminate(call, value);
   if (name == "retract") return Retract(call, value);
-  return SetTimer(call, ArgumentAt(value, 0), ArgumentAt(value, 1), ArgumentAt(value, 2));
+  const std::vector<JsonValue> arguments = ArgumentsIn(value, 3);
+  return SetTimer(call, arguments[0], arguments[1], arguments[2]);
 }
 
 absl::StatusOr<std::string> UseMatch(Call& call, std::string_view name, std::string_view text) {
@@ -36,10 +38,9 @@ absl::StatusOr<std::string> UseMatch(Call& call, std::string_view name, std::str
     RETURN_IF_ERROR(Act(call, name, value));
     return "";
   }
-  ASSIGN_OR_RETURN(const std::string_view stream,
-                   ReadText(ArgumentAt(value, 0), "a stream's name"));
-  ASSIGN_OR_RETURN(const uint32_t roll,
-                   RollDie(call, stream, ArgumentAt(value, 1).integer().value_or(0)));
+  const std::vector<JsonValue> arguments = ArgumentsIn(value, 2);
+  ASSIGN_OR_RETURN(const std::string_view stream, ReadText(arguments[0], "a stream's name"));
+  ASSIGN_OR_RETURN(const uint32_t roll, RollDie(call, stream, arguments[1].integer().value_or(0)));
   return fmt::to_string(roll);
 }
 

@@ -135,7 +135,7 @@ class JavaScriptRuntime final : public JsonRuntime {
 
   absl::Status ReadLoaded(std::string_view reply) {
     ASSIGN_OR_RETURN(const JsonValue loaded, JsonValue::Parse(reply, "its declarations"));
-    const std::vector<JsonValue>& parts = loaded.items();
+    const std::vector<JsonValue> parts = loaded.items();
     if (parts.size() != 3 || parts[1].items().size() != kHooks.size()) return Tampered();
     for (size_t hook = 0; hook < kHooks.size(); ++hook) {
       declared_.hooks[hook] = parts[1].items()[hook].boolean();
@@ -146,7 +146,7 @@ class JavaScriptRuntime final : public JsonRuntime {
 
   static absl::Status ReadThrown(std::string_view reply, const Call& call, std::string& stack) {
     ASSIGN_OR_RETURN(const JsonValue thrown, JsonValue::Parse(reply.substr(1), "what it threw"));
-    const std::vector<JsonValue>& parts = thrown.items();
+    const std::vector<JsonValue> parts = thrown.items();
     if (parts.size() != 3) return Tampered();
     stack = parts[2].text();
     const bool refuses = parts[0].boolean() && call.context != nullptr;

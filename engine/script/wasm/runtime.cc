@@ -31,6 +31,9 @@ class AbiHost final : public Host {
 
   absl::StatusOr<uint32_t> GetArgument(uint32_t index, uint32_t buffer, uint32_t capacity) {
     if (index >= arguments_.size()) return Invalid("there is no argument {}", index);
+    if (const auto* given = std::get_if<JsonText>(&arguments_[index])) {
+      return Give(given->text, buffer, capacity);
+    }
     std::string json;
     AppendJson(arguments_[index], json);
     return Give(json, buffer, capacity);
