@@ -9,6 +9,7 @@ export default function install(host) {
   const { parse, stringify } = JSON;
   const { getPrototypeOf, keys, values } = Object;
   const { isArray } = Array;
+  const { apply } = Reflect; // To spread arguments would make an iterator.
 
   // In the order of the host's kHooks.
   const HOOKS =
@@ -178,7 +179,7 @@ export default function install(host) {
       returned = false;
       const given = parse(json);
       if (TAKES_CTX[hook]) given.push(ctx);
-      let result = rules?.[HOOKS[hook] ?? ""](...given);
+      let result = apply(rules?.[HOOKS[hook] ?? ""], rules, given);
       returned = true;
 
       if (result instanceof Promise) throw new TypeError(`it returned a promise, and ${ASYNC}`);
