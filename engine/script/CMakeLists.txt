@@ -7,7 +7,7 @@ file(CONFIGURE OUTPUT ${SCORESHEET_GENERATED}/prelude.js.inc @ONLY CONTENT [[R"j
 
 # Compiled now, so that no server has to.
 add_custom_command(OUTPUT ${SCORESHEET_WASM_RUNTIME}/quickjs.cwasm
-  COMMAND engine_script_wasm_compiler 600000
+  COMMAND engine_script_wasm_compiler 600000 --no-epochs
     < ${SCORESHEET_NODE_MODULES}/quickjs-wasi/quickjs.wasm > ${SCORESHEET_WASM_RUNTIME}/quickjs.cwasm
   DEPENDS engine_script_wasm_compiler npm_packages
   COMMENT "Compiling the JavaScript engine")

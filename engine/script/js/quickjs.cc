@@ -175,8 +175,10 @@ absl::StatusOr<uint32_t> QuickJs::OnCall(uint32_t /*name*/, uint32_t /*name_size
 
 // The engine calls this now and then. Stopping a little early leaves the fuel to find the line.
 absl::StatusOr<uint32_t> QuickJs::OnInterrupt() {
+  if (stopping_) return 0;
   const bool nearly_out = instance_.fuel_used() > instance_.fuel_budget() / 20 * 19;
-  if (nearly_out && !stopping_) return Stop(instance_.OutOfFuel());
+  const absl::Status status = nearly_out ? instance_.OutOfFuel() : instance_.CheckTime();
+  if (!status.ok()) return Stop(status);
   return 0;
 }
 

@@ -77,9 +77,9 @@ bool IsZeros(std::span<const uint8_t> bytes) {
 
 }  // namespace
 
-Instance::Instance(Pass pass)
+Instance::Instance(wasm_engine_t* engine, Pass pass)
     : pass_(pass),
-      store_(wasmtime_store_new(EngineFor(pass), this, nullptr)),
+      store_(wasmtime_store_new(engine, this, nullptr)),
       context_(wasmtime_store_context(store_.get())) {
   constexpr int64_t kTables = 8;
   constexpr int64_t kTableItems = 100'000;
@@ -91,7 +91,7 @@ absl::StatusOr<std::unique_ptr<Instance>> Instance::New(const Module& module,
                                                         const Interface& interface, Pass pass,
                                                         const Snapshot* snapshot) {
   RETURN_IF_ERROR(CheckThreadStack(pass));
-  std::unique_ptr<Instance> instance(new Instance(pass));
+  std::unique_ptr<Instance> instance(new Instance(module.engine(pass), pass));
   RETURN_IF_ERROR(instance->Instantiate(module, interface.imports));
   RETURN_IF_ERROR(instance->FindExports(interface.exports));
   if (snapshot != nullptr) RETURN_IF_ERROR(instance->Restore(*snapshot));
@@ -236,9 +236,13 @@ wasmtime_error_t* Instance::OnEpoch(wasmtime_context_t* /*context*/, void* insta
                                     uint64_t* ticks, wasmtime_update_deadline_kind_t* /*kind*/) {
   auto& self = *static_cast<Instance*>(instance);
   *ticks = 1;
-  if (!self.watchdog_.Expired()) return nullptr;
-  self.stop_ = Fault(fmt::format("it ran past its {} ms of processor time", kWasmProcessorMs));
-  return wasmtime_error_new("");
+  self.stop_.Update(self.CheckTime());
+  return self.stop_.ok() ? nullptr : wasmtime_error_new("");
+}
+
+absl::Status Instance::CheckTime() {
+  if (pass_ == Pass::kReplay || !watchdog_.Expired()) return absl::OkStatus();
+  return Fault(fmt::format("it ran past its {} ms of processor time", kWasmProcessorMs));
 }
 
 std::span<uint8_t> Instance::memory() const {
@@ -246,7 +250,9 @@ std::span<uint8_t> Instance::memory() const {
 }
 
 absl::StatusOr<std::string_view> Instance::Read(uint32_t address, uint32_t size) {
-  if (uint64_t{address} + size > memory_bytes()) {
+  const uint64_t end = uint64_t{address} + size;
+  if (end > least_memory_bytes_) least_memory_bytes_ = memory_bytes();
+  if (end > least_memory_bytes_) {
     return Fault(fmt::format("it passed {} bytes at address {}, but its memory ends at {}", size,
                              address, memory_bytes()));
   }

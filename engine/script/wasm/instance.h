@@ -76,6 +76,9 @@ class Instance final : public Pooled {
   uint64_t fuel_budget() const { return fuel_budget_; }
   absl::Status OutOfFuel() const;
 
+  // Fails once a new call has had its processor time. Epochs call this, in a module that has them.
+  absl::Status CheckTime();
+
   Snapshot Save() const;
 
   // Goes back to the snapshot that it started from. False if it cannot, as when its memory grew.
@@ -85,7 +88,7 @@ class Instance final : public Pooled {
   size_t bytes() const override;
 
  private:
-  explicit Instance(Pass pass);
+  Instance(wasm_engine_t* engine, Pass pass);
 
   absl::Status Instantiate(const Module& module, std::span<const Import> imports);
   absl::Status FindExports(std::span<const Export> exports);
@@ -107,6 +110,7 @@ class Instance final : public Pooled {
   wasmtime_instance_t instance_{};
   wasmtime_memory_t memory_{};
   uint8_t* base_ = nullptr;
+  size_t least_memory_bytes_ = 0;  // It never shrinks, and asking Wasmtime for its size is slow.
   std::vector<wasmtime_func_t> functions_;
   std::vector<wasmtime_global_t> globals_;
 

@@ -26,11 +26,21 @@
 namespace scoresheet::script::wasm {
 namespace {
 
-wasm_engine_t* NewEngine(Pass pass) {
-  wasm_config_t* config = NewConfig();
+wasm_engine_t* NewEngine(Pass pass, Epochs epochs) {
+  wasm_config_t* config = NewConfig(epochs);
   wasmtime_config_max_wasm_stack_set(config, StackBytes(pass));
   wasmtime_config_async_stack_size_set(config, 2 * StackBytes(pass));  // Unused, but checked.
   return wasm_engine_new_with_config(config);
+}
+
+wasm_engine_t* StartEpochs(wasm_engine_t* engine) {
+  std::thread([engine] {
+    while (true) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      wasmtime_engine_increment_epoch(engine);
+    }
+  }).detach();
+  return engine;
 }
 
 // A file that is installed beside Wasmtime's library.
@@ -98,18 +108,16 @@ struct Compiled {
 
 }  // namespace
 
-wasm_engine_t* EngineFor(Pass pass) {
-  static const std::array<wasm_engine_t*, 2> kEngines = [] {
-    wasm_engine_t* admission = NewEngine(Pass::kAdmission);
-    std::thread([admission] {  // A replay is not timed.
-      while (true) {
-        std::this_thread::sleep_for(std::chrono::milliseconds(50));
-        wasmtime_engine_increment_epoch(admission);
-      }
-    })
-        .detach();
-    return std::array{admission, NewEngine(Pass::kReplay)};
-  }();
+// A stack's limit belongs to an engine, so each pass has its own.
+wasm_engine_t* Module::engine(Pass pass) const {
+  if (epochs_ == Epochs::kOff) {
+    static const std::array kEngines = {NewEngine(Pass::kAdmission, Epochs::kOff),
+                                        NewEngine(Pass::kReplay, Epochs::kOff)};
+    return kEngines[static_cast<size_t>(pass)];
+  }
+  // A replay is not timed.
+  static const std::array kEngines = {StartEpochs(NewEngine(Pass::kAdmission, Epochs::kOn)),
+                                      NewEngine(Pass::kReplay, Epochs::kOn)};
   return kEngines[static_cast<size_t>(pass)];
 }
 
@@ -133,7 +141,7 @@ absl::StatusOr<std::shared_ptr<const Module>> Module::Compile(std::string_view b
   const int64_t processor_ms = CompileMs(bytes.size(), pass);
   ASSIGN_OR_RETURN(const int status, RunCompiler(input, output, processor_ms));
   if (status != 0) return ExplainRefusal(status, output, processor_ms);
-  ASSIGN_OR_RETURN(auto module, Load(fmt::format("/proc/self/fd/{}", output)));
+  ASSIGN_OR_RETURN(auto module, Load(fmt::format("/proc/self/fd/{}", output), Epochs::kOn));
 
   const MutexLock lock(kCompiled->mutex);
   kCompiled->by_hash.Put(AsBytes(hash), std::make_unique<decltype(module)>(module));
@@ -141,15 +149,17 @@ absl::StatusOr<std::shared_ptr<const Module>> Module::Compile(std::string_view b
 }
 
 absl::StatusOr<std::shared_ptr<const Module>> Module::QuickJs() {
-  static const auto* const kEngine = new auto(Load(RuntimeFile("quickjs.cwasm")));
+  static const auto* const kEngine = new auto(Load(RuntimeFile("quickjs.cwasm"), Epochs::kOff));
   return *kEngine;
 }
 
-absl::StatusOr<std::shared_ptr<const Module>> Module::Load(const std::string& path) {
+absl::StatusOr<std::shared_ptr<const Module>> Module::Load(const std::string& path, Epochs epochs) {
   auto module = std::make_shared<Module>();
+  module->epochs_ = epochs;
   for (const Pass pass : {Pass::kAdmission, Pass::kReplay}) {
     wasmtime_module_t* loaded = nullptr;
-    if (auto* error = wasmtime_module_deserialize_file(EngineFor(pass), path.c_str(), &loaded)) {
+    if (auto* error =
+            wasmtime_module_deserialize_file(module->engine(pass), path.c_str(), &loaded)) {
       return absl::UnavailableError(fmt::format("cannot load {}: {}", path, TakeMessage(error)));
     }
     module->loaded_[static_cast<size_t>(pass)].reset(loaded);

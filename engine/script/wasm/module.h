@@ -10,10 +10,6 @@
 
 namespace scoresheet::script::wasm {
 
-// A stack's limit belongs to an engine, so each pass has its own. The first call starts the thread
-// that advances their epochs.
-wasm_engine_t* EngineFor(Pass pass);
-
 // Machine code, which only our own compiler has written. Thread-safe.
 class Module {
  public:
@@ -23,11 +19,13 @@ class Module {
   // The JavaScript engine, which the build has compiled.
   static absl::StatusOr<std::shared_ptr<const Module>> QuickJs();
 
+  wasm_engine_t* engine(Pass pass) const;
   const wasmtime_module_t* get(Pass pass) const { return loaded_[static_cast<size_t>(pass)].get(); }
 
  private:
-  static absl::StatusOr<std::shared_ptr<const Module>> Load(const std::string& path);
+  static absl::StatusOr<std::shared_ptr<const Module>> Load(const std::string& path, Epochs epochs);
 
+  Epochs epochs_ = Epochs::kOn;
   std::array<Owned<wasmtime_module_t, wasmtime_module_delete>, 2> loaded_;
 };
 

@@ -38,11 +38,15 @@ inline std::string GlobalExport(size_t number) {
   return "scoresheet global " + std::to_string(number);
 }
 
+// Whether machine code looks at a clock in each loop and function, so that it can be timed out. The
+// JavaScript engine asks the host itself, far less often.
+enum class Epochs { kOff, kOn };
+
 // WebAssembly 2.0 and tail calls, with the same results on every processor.
-inline wasm_config_t* NewConfig() {
+inline wasm_config_t* NewConfig(Epochs epochs) {
   wasm_config_t* config = wasm_config_new();
   wasmtime_config_consume_fuel_set(config, true);
-  wasmtime_config_epoch_interruption_set(config, true);
+  wasmtime_config_epoch_interruption_set(config, epochs == Epochs::kOn);
   wasmtime_config_cranelift_nan_canonicalization_set(config, true);
   for (const auto set : {
            wasmtime_config_wasm_threads_set,

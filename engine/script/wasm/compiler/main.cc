@@ -1,4 +1,4 @@
-// compile-wasm MILLISECONDS < MODULE > MACHINE_CODE
+// compile-wasm MILLISECONDS [--no-epochs] < MODULE > MACHINE_CODE
 //
 // A module can be built to take a compiler any time or memory, so this is a process of its own.
 // SIGPROF ends it after so much processor time. If the module is refused, it writes why, and exits
@@ -97,8 +97,8 @@ std::vector<uint8_t> Prepare(const std::string& bytes) {
   return std::move(stream.output_buffer().data);
 }
 
-std::string Compile(const std::string& bytes) {
-  wasm_config_t* config = NewConfig();
+std::string Compile(const std::string& bytes, Epochs epochs) {
+  wasm_config_t* config = NewConfig(epochs);
   // With a target named, the code does not need the features of the processor that built it.
 #ifdef __x86_64__
   Check(wasmtime_config_target_set(config, "x86_64-unknown-linux-gnu"));
@@ -122,9 +122,12 @@ std::string Compile(const std::string& bytes) {
 // NOLINTNEXTLINE(bugprone-exception-escape): running out of memory ends it, as it should.
 int main(int argc, char** argv) {
   namespace wasm = scoresheet::script::wasm;
-  if (argc != 2) return 2;
+  const bool no_epochs = argc == 3 && std::string_view(argv[2]) == "--no-epochs";
+  if (argc != 2 && !no_epochs) return 2;
   wasm::LimitThisProcess(std::strtol(argv[1], nullptr, 10));
   std::ios::sync_with_stdio(false);
-  std::cout << wasm::Compile({std::istreambuf_iterator<char>(std::cin), {}}) << std::flush;
+  const std::string bytes(std::istreambuf_iterator<char>(std::cin), {});
+  std::cout << wasm::Compile(bytes, no_epochs ? wasm::Epochs::kOff : wasm::Epochs::kOn)
+            << std::flush;
   return std::cout ? 0 : 2;
 }
