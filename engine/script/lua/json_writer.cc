@@ -30,6 +30,7 @@ class JsonWriter {
   // Writes the table on top of the stack, and leaves it there.
   std::string Write() && {
     if (!lua_istable(lua_, -1)) Refuse(fmt::format("is {}, not a table", luaL_typename(lua_, -1)));
+    if (loaded_ != nullptr) seen_.reserve(loaded_->size());
     WriteTable();
     CheckSize();
     return {json_.data(), size_};

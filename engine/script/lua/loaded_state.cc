@@ -1,6 +1,7 @@
 #include "engine/script/lua/loaded_state.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "engine/core/limits.h"
 
@@ -32,6 +33,27 @@ class AllocationRecorder {
   lua_Alloc allocate_;
 };
 
+// The places of those outside strings, of which valid JSON has two for each table. Usually no
+// string holds one, and then the quotes need not be followed.
+std::vector<size_t> FindBrackets(const std::string& json, size_t tables) {
+  std::vector<size_t> places;
+  places.reserve(2 * tables);
+  for (const char* stops : {"{}[]", "{}[]\""}) {
+    places.clear();
+    for (const char* at = json.c_str(); (at = std::strpbrk(at, stops)) != nullptr; ++at) {
+      if (*at != '"') {
+        places.push_back(at - json.c_str());
+        continue;
+      }
+      while (*++at != '"') {
+        if (*at == '\\') ++at;
+      }
+    }
+    if (places.size() == 2 * tables) break;
+  }
+  return places;
+}
+
 }  // namespace
 
 void LoadedState::NewTable(lua_State* lua, int items, int fields, const Key& key, size_t entries) {
@@ -46,9 +68,14 @@ void LoadedState::NewTable(lua_State* lua, int items, int fields, const Key& key
 void LoadedState::Save(std::string_view json) {
   FindSpans(json);
   by_address_.reserve(tables_.size());
+  size_t bytes = 0;
   for (Table& table : tables_) {
     by_address_.emplace(table.address, &table);
-    table.saved_at = saved_.size();
+    table.saved_at = bytes;
+    for (const std::string_view block : table.memory) bytes += block.size();
+  }
+  saved_.reserve(bytes);
+  for (const Table& table : tables_) {
     for (const std::string_view block : table.memory) saved_ += block;
   }
 }
@@ -57,17 +84,14 @@ void LoadedState::Save(std::string_view json) {
 void LoadedState::FindSpans(std::string_view json) {
   absl::InlinedVector<Table*, limits::kJsonNesting> open;
   Table* next = tables_.data();
-  for (const char* at = json.begin(); at != json.end(); ++at) {
-    if (*at == '"') {
-      while (*++at != '"') {
-        if (*at == '\\') ++at;
-      }
-    } else if (*at == '{' || *at == '[') {
-      next->json = {at, 1};
+  for (const size_t place : FindBrackets(std::string(json), tables_.size())) {
+    if (json[place] == '{' || json[place] == '[') {
+      next->json = json.substr(place);
       open.push_back(next++);
-    } else if (*at == '}' || *at == ']') {
-      open.back()->json = {open.back()->json.begin(), at + 1};
-      open.back()->inside = next - open.back() - 1;
+    } else {
+      Table& table = *open.back();
+      table.json.remove_suffix(json.size() - place - 1);
+      table.inside = next - &table - 1;
       open.pop_back();
     }
   }

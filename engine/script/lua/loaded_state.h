@@ -37,6 +37,8 @@ class LoadedState {
   // Once all are filled. `json` is valid, and must outlive this.
   void Save(std::string_view json);
 
+  size_t size() const { return tables_.size(); }
+
   // Null unless the table was loaded, and has the entries that it had.
   const Table* FindUnchanged(const void* address) const;
 
