@@ -195,7 +195,7 @@ absl::StatusOr<uint32_t> QuickJs::Copy(std::string_view text) {
   ASSIGN_OR_RETURN(const uint32_t address, instance_.Call(kAllocate, {size + 1}));
   if (address == 0) return OutOfMemory();
   RETURN_IF_ERROR(instance_.Write(address, text));
-  RETURN_IF_ERROR(instance_.Write(address + size, {"", 1}));
+  RETURN_IF_ERROR(instance_.Write(address + size, {"\0", 1}));
   return address;
 }
 

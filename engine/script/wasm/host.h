@@ -46,7 +46,7 @@ struct Binding<kMethod> {
   static constexpr char kParameters[] = {(sizeof(Parameters) == 8 ? 'I' : 'i')..., '\0'};
 
   static absl::Status Run(Host& host, wasmtime_val_raw_t* values) {
-    const Result result = [&]<size_t... kPlace>(std::index_sequence<kPlace...>) {
+    Result result = [&]<size_t... kPlace>(std::index_sequence<kPlace...>) {
       return (static_cast<Derived&>(host).*kMethod)(static_cast<Parameters>(
           sizeof(Parameters) == 8 ? values[kPlace].i64 : values[kPlace].i32)...);
     }

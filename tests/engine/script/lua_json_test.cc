@@ -200,7 +200,7 @@ TEST(LuaJson, RefusesADamagedAction) {
   const Scripted match(ScriptWith(""));
   Fold fold = Must(Fold::Start(match.table.fold().terms()));
   std::string deep = "1";
-  for (int depth = 0; depth < 65; ++depth) deep = R"({"a":)" + deep + "}";
+  for (int depth = 0; depth < 65; ++depth) deep = fmt::format(R"({{"a":{}}})", deep);
   for (const char* body : {"",
                            "1",
                            "null",
