@@ -49,6 +49,21 @@ void UnpackPayloads(const Registry& registry, v1::ImportedMatch& match) {
   }
 }
 
+// Staff may import a kept upload again, so it must name no player, challenge or game that its
+// sender's token could not. False if that cannot be made sure.
+bool BindToToken(const Caller& caller, v1::ImportedMatch& upload) {
+  v1::MatchSpec& spec = *upload.mutable_spec();
+  if (!caller.challenge.empty()) {
+    upload.set_challenge(caller.challenge);
+    spec.clear_players();
+    spec.add_players(caller.subject);
+  }
+  if (spec.game().empty() && caller.confined_to_games() && caller.games.size() == 1) {
+    spec.set_game(caller.games.front());
+  }
+  return !caller.challenge.empty() || caller.Covers(spec.game());
+}
+
 }  // namespace
 
 Refusal::Refusal(AttemptSource source, const absl::Status& why, int64_t now_ms) {
@@ -74,12 +89,7 @@ Refusal::Refusal(AttemptSource source, const v1::AppendRequest& request,
 Refusal::Refusal(const Caller& caller, const Upload& upload, uint32_t turn, const absl::Status& why,
                  int64_t now_ms)
     : Refusal(AttemptSource(caller), why, now_ms) {
-  if (std::optional<v1::ImportedMatch> whole = upload.Whole(kKeptUploadBytes)) {
-    // What a player's token said, the file must say when a backend imports it again.
-    if (!caller.challenge.empty()) {
-      if (whole->challenge().empty()) whole->set_challenge(caller.challenge);
-      if (whole->spec().players().empty()) whole->mutable_spec()->add_players(caller.subject);
-    }
+  if (auto whole = upload.Whole(kKeptUploadBytes); whole && BindToToken(caller, *whole)) {
     content_ = std::make_shared<std::string>(whole->SerializeAsString());
   }
   attempt_.set_upload(true);

@@ -205,12 +205,30 @@ def test_each_tampering_is_refused_with_its_cause_and_stores_nothing(studio):
     assert board(admin) == []
     assert not admin.ListAttempts(player="bo").attempts
 
-    # Each is kept whole: sent again, it is refused alike.
+    # Each is kept whole, but with the token's player and challenge. The rest are refused alike.
     kept = studio.operator()("attempts", "--player", "ann", "--export").stdout
     again = ann.json("import", "-", input=kept, status=1)
     for cause, line in zip(TAMPERINGS, again, strict=True):
-        assert cause in line["error"]
-    assert ann.store(say(1))[0]["score"] == 1
+        if cause.startswith(("players", "only for challenge")):
+            assert line["score"] == 1
+        else:
+            assert cause in line["error"]
+
+
+def test_a_refused_upload_that_staff_import_again_stays_within_its_token(studio):
+    admin, ops = studio.as_("admin"), studio.operator()
+    open_daily(admin, tries=2)
+    open_daily(admin, challenge="weekly")
+    studio.device("mallory").store(say(1, players=["ann"]), say(2, challenge="weekly"), status=1)
+    ops("import", "-", input=ops("attempts", "--player", "mallory", "--export").stdout)
+    assert [place[1:3] for place in board(admin)] == [("mallory", 2)]
+    assert studio.player("ann").GetChallenge().tries_left == 2
+
+    for games in (["chess"], ["chess", "runes"]):
+        upload(studio.as_("backend", games=games), ("bo", 3), challenge="weekly")
+    kept = ops("attempts", "--player", "bo", "--export", status=1).stdout
+    assert "is for say" in ops("import", "-", input=kept, status=1).stderr
+    assert board(admin, challenge="weekly") == []
 
 
 def test_a_backend_that_forwards_a_run_gets_the_same_checks(client, server):
