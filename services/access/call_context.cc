@@ -5,6 +5,7 @@
 
 #include "engine/core/status.h"
 #include "scoresheet/v1/log_service.pb.h"
+#include "scoresheet/v1/replay_service.pb.h"
 #include "services/access/access_log.h"
 #include "services/access/checks.h"
 #include "services/access/games.h"
@@ -47,6 +48,10 @@ absl::StatusOr<MatchIds> CallContext::Admit(Message& request) {
   }
   RETURN_IF_ERROR(rule_.Apply(caller(), now_ms, request));
   if (caller().role == Role::kAnalyst) {
+    if (request.GetDescriptor() == v1::ListMatchesRequest::descriptor()) {
+      auto& listing = static_cast<v1::ListMatchesRequest&>(request);
+      wanted_labels_ = TakeOtherLabels(dependencies_.analyst_labels, *listing.mutable_filter());
+    }
     RETURN_IF_ERROR(CheckFiltersAreAnonymous(dependencies_.analyst_labels, request));
     LimitLabelAccess(dependencies_.analyst_labels, request);
   }
@@ -66,9 +71,12 @@ void CallContext::CheckMatches(MatchIds named, const Requester& requester,
 
 Reply CallContext::FilterResponse(MatchIds named, Reply reply) {
   if (caller().role == Role::kAnalyst) {
-    reply = [&labels = dependencies_.analyst_labels,
+    reply = [&labels = dependencies_.analyst_labels, wanted = wanted_labels_,
              inner = std::move(reply)](absl::StatusOr<AnyMessage> answer) {
-      if (answer.ok() && *answer != nullptr) HideIdentities(labels, **answer);
+      if (answer.ok() && *answer != nullptr) {
+        HideIdentities(labels, **answer);
+        KeepLabelled(wanted, **answer);
+      }
       inner(std::move(answer));
     };
   }

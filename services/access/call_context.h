@@ -63,6 +63,7 @@ class CallContext : public std::enable_shared_from_this<CallContext> {
   const Dependencies dependencies_;
   const AccessRule& rule_;
   const std::shared_ptr<VerifiedToken> token_;
+  LabelValues wanted_labels_;  // What was taken out of the filter of an analyst's ListMatches.
 
   Mutex log_mutex_;
   bool in_log_ ABSL_GUARDED_BY(log_mutex_) = false;

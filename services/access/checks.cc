@@ -10,6 +10,7 @@
 #include "scoresheet/v1/stats.pb.h"
 #include "services/access/fields.h"
 #include "services/base/roles.h"
+#include "services/matches/search_key.h"
 
 namespace scoresheet {
 namespace {
@@ -67,7 +68,29 @@ absl::Status CheckFiltersAreAnonymous(const LabelNames& allowed, Message& reques
   if (!names) return absl::OkStatus();
   return Refuse(v1::REASON_NOT_ALLOWED,
                 "filter: an analyst may not choose by player, or by a label that `serve "
-                "--analyst-label` does not name");
+                "--analyst-label` does not name. Figures can take a public label in `--where`");
+}
+
+LabelValues TakeOtherLabels(const LabelNames& allowed, v1::MatchFilter& filter) {
+  LabelValues others;
+  for (const auto& [name, value] : filter.labels()) {
+    if (!allowed.contains(name)) others.emplace(name, value);
+  }
+  for (const auto& [name, value] : others) filter.mutable_labels()->erase(name);
+  return others;
+}
+
+void KeepLabelled(const LabelValues& wanted, Message& response) {
+  auto* page = DowncastOrNull<v1::ListMatchesResponse>(response);
+  if (page == nullptr) return;
+  const auto lacks_one = [&](const v1::Match& match) {
+    return std::ranges::any_of(wanted, [&](const auto& label) {
+      const auto shown = match.labels().find(label.first);
+      return shown == match.labels().end() || SearchKey(shown->second) != SearchKey(label.second);
+    });
+  };
+  auto& matches = *page->mutable_matches();
+  matches.erase(std::remove_if(matches.begin(), matches.end(), lacks_one), matches.end());
 }
 
 void LimitLabelAccess(const LabelNames& allowed, Message& request) {

@@ -4,11 +4,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <string>
 
 #include "absl/status/status.h"
 #include "engine/core/message.h"
+#include "scoresheet/v1/match.pb.h"
 #include "services/base/caller.h"
 
 namespace scoresheet {
@@ -22,6 +24,13 @@ using LabelNames = std::set<std::string, std::less<>>;
 
 // A filter by player or label would reveal who played, even if the response omits it.
 absl::Status CheckFiltersAreAnonymous(const LabelNames& allowed, Message& request);
+
+// A listing may still choose by a public label. The labels that are not `allowed` are taken out of
+// its filter, and applied to each page once that shows only what an analyst may see, so neither the
+// search nor its cursors depend on a private one.
+using LabelValues = std::map<std::string, std::string>;
+LabelValues TakeOtherLabels(const LabelNames& allowed, v1::MatchFilter& filter);
+void KeepLabelled(const LabelValues& wanted, Message& response);
 
 // Makes the segments, conditions and tables of a request see no other private labels.
 void LimitLabelAccess(const LabelNames& allowed, Message& request);

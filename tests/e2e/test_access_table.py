@@ -244,6 +244,8 @@ def test_an_analyst_cannot_probe_for_a_name_with_a_filter(studio, probe):
     requests = {
         name: {"filter": chosen} for name in ("ListMatches", "QueryStats", "ListFacts", "Preview")
     }
+    if "labels" in probe:  # A listing takes any label, and finds only the public ones.
+        assert not analyst.ListMatches(**requests.pop("ListMatches")).matches
     for name, request in (requests | {"ListEffects": {"filter": {"matches": chosen}}}).items():
         assert "by player, or by a label" in denied(
             lambda n=name, r=request: first_answer(analyst, n, r)

@@ -143,8 +143,15 @@ def test_a_filter_cannot_probe_a_private_label(tmp_path):
             )
 
         assert [found("spectator", name) for name in labels] == [1, 0, 0]
-        assert found("analyst", "class") == 1
-        refusal("PERMISSION_DENIED", "NOT_ALLOWED", lambda: found("analyst", "seat0.ip"))
+        assert [found("analyst", name) for name in labels] == [1, 0, 1]
+
+        # Nor do the cursors tell a right guess from a wrong one.
+        server.as_("backend").create("n", labels=labels)
+        right, wrong = (
+            server.as_("analyst").ListMatches(filter={"labels": {"seat0.ip": guess}}, page_size=1)
+            for guess in (labels["seat0.ip"], "another")
+        )
+        assert right == wrong
 
 
 def test_a_spectators_token_must_say_what_it_watches(keyed):
