@@ -44,7 +44,7 @@ absl::StatusOr<std::string> ScanForOpenMatch(const Store& store, const std::stri
 std::string SeedKey(const MatchRecord& match) { return KeyOfSeed(match.header.seed()); }
 
 std::vector<Row> OpenSeedRows(const MatchRecord& match, const RulesetInfo& rules) {
-  if (rules.perfect_information || !match.witnessed() ||
+  if (rules.perfect_information || !match.witnessed() || !match.header.challenge().empty() ||
       match.header.seed_source() == v1::SEED_SOURCE_SERVER) {
     return {};
   }

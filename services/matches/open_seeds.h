@@ -18,7 +18,8 @@ inline constexpr size_t kSeedKeyBytes = 16;
 std::string SeedKey(const MatchRecord& match);
 
 // The rows that list an open match under its seed, or that take a finished one off. There are none
-// if the seed is the server's own, or is no secret: whoever played an import has rolled its dice.
+// if the seed is the server's own, or is no secret: whoever played an import has rolled its dice,
+// and a challenge hands its seed to every player, so a fork of a run does not hold it either.
 std::vector<Row> OpenSeedRows(const MatchRecord& match, const RulesetInfo& rules);
 
 // The same for a challenge, as it opens or closes.

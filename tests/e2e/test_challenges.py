@@ -310,6 +310,17 @@ def test_the_seed_waits_for_the_opening_and_the_others_runs_for_the_close(studio
     assert readable(ann) == [mine, theirs]
 
 
+def test_an_open_fork_of_a_run_holds_back_neither_links_nor_figures(studio):
+    admin = studio.as_("admin")
+    open_daily(admin)
+    (stored,) = upload(admin, ("ann", 1))
+    admin.ForkMatch(match=stored.match, turn=0)
+    admin.CloseChallenge(challenge="daily")
+    assert studio.player("ann").CreateReplayLink(match=stored.match).token
+    *_, stats = admin.QueryStats(filter={"game": "say"}, wait=True)
+    assert ([group.matches for group in stats.groups], stats.matches_open) == ([1], 0)
+
+
 def test_a_challenge_closes_by_itself(studio):
     admin, ann = studio.as_("admin"), studio.player("ann")
     admin.AddRuleset(source=SAY.encode())
