@@ -95,10 +95,11 @@ bool CallContext::logged() const {
   return IsAccountable(caller().role) && rule_.scope.shows_matches();
 }
 
-// Even with every game, a spectator or a challenge's player is kept from some matches.
+// Even with every game, a spectator, an analyst or a challenge's player is kept from some matches.
 bool CallContext::looks_up_games() const {
   if (!caller().challenge.empty()) return rule_.scope.kind == AccessScope::kNamed;
-  const bool watches_games = caller().role == Role::kSpectator && !caller().games.empty();
+  const bool watches_games = (caller().role == Role::kSpectator && !caller().games.empty()) ||
+                             caller().role == Role::kAnalyst;
   return (caller().confined_to_games() || watches_games) && rule_.games != GameScope::kByHandler;
 }
 

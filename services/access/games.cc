@@ -9,6 +9,7 @@
 #include "scoresheet/v1/rules_service.pb.h"
 #include "services/access/runs.h"
 #include "services/base/roles.h"
+#include "services/matches/open_seeds.h"
 #include "services/matches/unreadable.h"
 #include "services/matches/viewers.h"
 
@@ -52,6 +53,20 @@ absl::StatusOr<bool> IsOfOwnGame(const Caller& caller, const MatchRepository& re
   return caller.Covers(match->header.game());
 }
 
+// What is left out of a spectator's or an analyst's lists takes a token that names it.
+absl::Status CheckListed(const Caller& caller, const MatchRecord& match) {
+  v1::Viewer viewer = caller.role == Role::kSpectator ? SpectatorViewer() : AuditorViewer();
+  if (caller.role == Role::kAnalyst) viewer.mutable_analyst();
+  if (!caller.match.empty() || !IsUnlisted(viewer, match)) return absl::OkStatus();
+  std::string why = "was forked from an open match";
+  if (IsSpoiler(match)) {
+    why =
+        match.challenge_open ? "belongs to an open challenge" : "has a seed that is still in play";
+  }
+  return Refuse(v1::REASON_NOT_ALLOWED, "match {} {}, so the token must name it", Quote(match.id),
+                why);
+}
+
 }  // namespace
 
 absl::Status HoldRequestToGames(const Caller& caller, const AccessRule& rule, Message& request) {
@@ -78,15 +93,13 @@ absl::Status HoldMatchesToGames(const Caller& caller, const MatchRepository& rep
     const absl::StatusOr<MatchRecord> match = repository.Find(id);
     const bool any_match = caller.challenge.empty() && !caller.confined_to_games();
     if (IsPruned(match.status()) && (any_match || id == caller.match)) continue;
+    // The handler reports these match by match, and an analyst of every game may be told.
+    const bool missing = absl::IsNotFound(match.status()) || IsUnreadable(match.status());
+    if (missing && any_match && caller.role == Role::kAnalyst) continue;
     RETURN_IF_ERROR(match.status());
     RETURN_IF_ERROR(CheckCoversMatch(caller, id, match->header.game()));
     if (!caller.challenge.empty()) RETURN_IF_ERROR(CheckMayReadRun(repository, caller, *match));
-    if (caller.role == Role::kSpectator && caller.match.empty() &&
-        IsUnlisted(SpectatorViewer(), *match)) {
-      return Refuse(
-          v1::REASON_NOT_ALLOWED, "match {} {}, so the token must name it", Quote(id),
-          match->challenge_open ? "belongs to an open challenge" : "was forked from an open match");
-    }
+    RETURN_IF_ERROR(CheckListed(caller, *match));
   }
   return absl::OkStatus();
 }

@@ -11,7 +11,7 @@ namespace scoresheet {
 absl::Status CheckOwnRun(const MatchRepository& repository, const Caller& caller,
                          const MatchRecord& match);
 
-// Their own runs and, once it has closed, those of the others.
+// Their own runs and, once it has closed and its seed is out of play, those of the others.
 absl::Status CheckMayReadRun(const MatchRepository& repository, const Caller& caller,
                              const MatchRecord& match);
 

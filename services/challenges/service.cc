@@ -10,6 +10,7 @@
 #include "services/challenges/create.h"
 #include "services/matches/challenges/board.h"
 #include "services/matches/challenges/challenge.h"
+#include "services/matches/open_seeds.h"
 
 namespace scoresheet {
 namespace {
@@ -38,6 +39,16 @@ v1::Challenge WithoutSecrets(const StoredChallenge& challenge, int64_t now_ms) {
   return shown;
 }
 
+// Once it has closed, its seed may be in play again elsewhere.
+absl::StatusOr<bool> PlayersSeeSecrets(Store& store, const v1::Challenge& terms,
+                                       v1::ChallengeState state) {
+  if (state != v1::CHALLENGE_STATE_CLOSED) return state == v1::CHALLENGE_STATE_OPEN;
+  if (!terms.has_seed()) return true;
+  ASSIGN_OR_RETURN(const std::string holder,
+                   FindOpenMatchWithSeed(store, SeedKey(AsBytes(Sha256({terms.seed()})))));
+  return holder.empty();
+}
+
 absl::StatusOr<v1::CreateChallengeResponse> CreateChallenge(
     const ServiceContext& context, const Caller& caller,
     const v1::CreateChallengeRequest& request) {
@@ -53,7 +64,12 @@ absl::StatusOr<v1::GetChallengeResponse> GetChallenge(const ServiceContext& cont
   const bool plays = caller.role == Role::kPlayer;
   v1::GetChallengeResponse response;
   v1::Challenge& shown = *response.mutable_challenge() = WithoutSecrets(challenge, now_ms);
-  if (IsAuditor(caller.role) || (plays && now_ms >= challenge.opens_ms())) {
+  bool sees_secrets = IsAuditor(caller.role);
+  if (plays) {
+    ASSIGN_OR_RETURN(sees_secrets,
+                     PlayersSeeSecrets(context.repository.store(), challenge.terms, shown.state()));
+  }
+  if (sees_secrets) {
     shown = challenge.terms;
     shown.set_state(challenge.StateAt(now_ms));
   }

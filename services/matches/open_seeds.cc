@@ -12,11 +12,10 @@ namespace {
 // docs/internals/tables.md describes the rows.
 constexpr char kSeedsListedKey[] = "open-seeds-listed";
 constexpr char kChallengeMark = '!';  // No id has it.
-std::string KeyOfSeed(std::string_view seed) { return fmt::format("{:016x}", Xxh3(seed)); }
 std::string SeedPrefix(std::string_view seed_key) { return fmt::format("open-seed/{}", seed_key); }
 
 std::vector<Row> HolderRows(std::string_view seed, const std::string& holder, bool open) {
-  const std::string prefix = SeedPrefix(KeyOfSeed(seed));
+  const std::string prefix = SeedPrefix(SeedKey(seed));
   if (!open) return {{Table::kSecrets, prefix + holder}};
   return {{Table::kSecrets, prefix + holder, ""}, {Table::kSecrets, prefix, holder}};
 }
@@ -35,13 +34,21 @@ absl::StatusOr<std::string> ScanForOpenMatch(const Store& store, const std::stri
     from = rows[0].key + '\0';
     // A match that ended while `ListOpenSeeds` ran has kept its row.
     std::string id = rows[0].key.substr(prefix.size());
-    if (id.starts_with(kChallengeMark) || IsOpen(store, id)) return id;
+    if (IsChallenge(id) || IsOpen(store, id)) return id;
   }
 }
 
 }  // namespace
 
-std::string SeedKey(const MatchRecord& match) { return KeyOfSeed(match.header.seed()); }
+std::string SeedKey(const MatchRecord& match) { return SeedKey(match.header.seed()); }
+std::string SeedKey(std::string_view seed) { return fmt::format("{:016x}", Xxh3(seed)); }
+
+bool IsChallenge(std::string_view holder) { return holder.starts_with(kChallengeMark); }
+
+bool IsSpoiler(const MatchRecord& match) {
+  if (match.header.challenge().empty()) return IsChallenge(match.seed_shared_with);
+  return match.challenge_open || !match.seed_shared_with.empty();
+}
 
 std::vector<Row> OpenSeedRows(const MatchRecord& match, const RulesetInfo& rules) {
   if (rules.perfect_information || !match.witnessed() || !match.header.challenge().empty() ||
@@ -56,8 +63,7 @@ std::vector<Row> ChallengeSeedRows(std::string_view seed, std::string_view chall
 }
 
 std::string SeedHolderText(std::string_view holder) {
-  return holder.starts_with(kChallengeMark) ? "challenge " + Quote(holder.substr(1))
-                                            : "match " + Quote(holder);
+  return IsChallenge(holder) ? "challenge " + Quote(holder.substr(1)) : "match " + Quote(holder);
 }
 
 // A scan steps over the deleted row of each match that has ended, until those are compacted. So the
@@ -67,7 +73,7 @@ absl::StatusOr<std::string> FindOpenMatchWithSeed(Store& store, std::string_view
   ASSIGN_OR_RETURN(last.value, store.Get(last.table, last.key));
   if (!last.value) return "";
   const std::string& holder = *last.value;
-  if (holder.starts_with(kChallengeMark)) {
+  if (IsChallenge(holder)) {
     ASSIGN_OR_RETURN(const auto listed, store.Get(last.table, last.key + holder));
     if (listed) return holder;
   } else if (IsOpen(store, holder)) {
@@ -80,6 +86,14 @@ absl::StatusOr<std::string> FindOpenMatchWithSeed(Store& store, std::string_view
   // A match that begins meanwhile fails the condition. After any failure, the next lookup scans.
   store.Commit({.conditions = {last}, .writes = {next}}, [](const absl::Status&) {});
   return open;
+}
+
+absl::StatusOr<std::string> FindOpenChallengeWithSeed(const Store& store,
+                                                      std::string_view seed_key) {
+  const std::string prefix = SeedPrefix(seed_key);
+  const std::string begin = prefix + kChallengeMark;
+  ASSIGN_OR_RETURN(const auto rows, store.Scan(Table::kSecrets, begin, begin + '\xff', 1));
+  return rows.empty() ? std::string() : rows[0].key.substr(prefix.size());
 }
 
 absl::Status ListOpenSeeds(const MatchRepository& repository) {

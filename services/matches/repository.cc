@@ -19,6 +19,19 @@ absl::Status MissingEvent(std::string_view match, uint32_t sequence) {
   return Damaged("event {} of match {} is missing", sequence, Quote(match));
 }
 
+// A challenge comes before a match, since it withholds more. An open match has its own secrets in
+// play, so for that only a challenge matters.
+absl::StatusOr<std::string> FindSeedHolder(Store& store, const MatchRecord& match) {
+  std::string holder;
+  if (match.finished()) {
+    ASSIGN_OR_RETURN(holder, FindOpenMatchWithSeed(store, SeedKey(match)));
+    if (holder.empty() || IsChallenge(holder)) return holder;
+  }
+  if (match.header.seed_source() == v1::SEED_SOURCE_SERVER) return holder;
+  ASSIGN_OR_RETURN(const std::string challenge, FindOpenChallengeWithSeed(store, SeedKey(match)));
+  return challenge.empty() ? holder : challenge;
+}
+
 }  // namespace
 
 absl::StatusOr<MatchRecord> MatchRecord::Parse(const StoredMatch& stored) {
@@ -95,9 +108,8 @@ absl::StatusOr<MatchRecord> MatchRepository::Read(const StoredMatch& stored) con
     ASSIGN_OR_RETURN(const auto value, store_->Get(open.table, open.key));
     match.challenge_open = value.has_value();
   }
-  if (!match.finished()) return match;
-  ASSIGN_OR_RETURN(match.seed_shared_with, FindOpenMatchWithSeed(*store_, SeedKey(match)));
-  if (match.header.has_parent()) {
+  ASSIGN_OR_RETURN(match.seed_shared_with, FindSeedHolder(*store_, match));
+  if (match.finished() && match.header.has_parent()) {
     // An ancestor that cannot be read keeps the secrets in, and does not fail this match's reads.
     const absl::StatusOr<std::vector<std::string>> open = OpenAncestors(match);
     match.ancestors_ended = open.ok() && open->empty();

@@ -8,6 +8,7 @@
 #include "engine/core/status.h"
 #include "engine/script/script.h"
 #include "services/matches/caches.h"
+#include "services/matches/open_seeds.h"
 #include "services/matches/playback.h"
 
 namespace scoresheet {
@@ -112,9 +113,10 @@ bool SeesSeed(const v1::Viewer& viewer, const MatchRecord& match) {
 }
 
 bool IsUnlisted(const v1::Viewer& viewer, const MatchRecord& match) {
+  // A run with a seed of its own is in the figures at once, so an analyst may read it too.
+  if (viewer.has_analyst()) return IsSpoiler(match) && match.secrets_in_play();
   if (SeesPrivateLabels(viewer)) return false;
-  return match.challenge_open ||
-         (!match.header.parent().open_ancestors().empty() && !match.revealed());
+  return IsSpoiler(match) || (!match.header.parent().open_ancestors().empty() && !match.revealed());
 }
 
 absl::StatusOr<Viewer> ViewerOf(const MatchRepository& repository, const v1::Viewer& viewer,

@@ -310,6 +310,54 @@ def test_the_seed_waits_for_the_opening_and_the_others_runs_for_the_close(studio
     assert readable(ann) == [mine, theirs]
 
 
+@pytest.mark.parametrize("opens_in_s", [0, 600])
+def test_a_closed_challenge_is_secret_again_while_another_has_its_seed(studio, opens_in_s):
+    admin, ann, ops = studio.as_("admin"), studio.player("ann"), studio.operator()
+    open_daily(admin, seed="s")
+    mine, theirs = (result.match for result in upload(admin, ("ann", 1), ("bo", 2)))
+    admin.CloseChallenge(challenge="daily")
+    open_daily(
+        admin, challenge="next", seed="s", opens_at={"seconds": int(time.time()) + opens_in_s}
+    )
+    ops.store(say(3, match="copy", seed="s"), [{"game": "say", "match": "half", "seed": "s"}, MORE])
+    admin.create("live", "say", seed="s")  # Now a match has the seed too, and it came last.
+    matches = [mine, theirs, "copy", "half", "live"]
+
+    def shown(client):
+        return [match for match in matches if code_of(client.ListEvents, match=match) == "OK"]
+
+    assert shown(ann) == [mine]
+    assert not ann.GetChallenge().challenge.HasField("seed")
+    watchers = [studio.as_("spectator"), studio.as_("analyst")]
+    for watcher in watchers:
+        assert shown(watcher) == stored_matches(watcher) == []
+
+    admin.CloseChallenge(challenge="next")
+    assert shown(ann) == [mine]
+    admin.EndMatch(match="live", end={"reason": "END_REASON_ABANDONED"})
+    assert shown(ann) == [mine, theirs]
+    assert ann.GetChallenge().challenge.seed == "s"
+    assert [shown(watcher) for watcher in watchers] == [matches] * 2
+
+
+@pytest.mark.parametrize("any_seed", [False, True])
+def test_an_analyst_finds_runs_by_their_public_label_once_they_are_in_the_figures(studio, any_seed):
+    admin, analyst = studio.as_("admin"), studio.cli("--role", "analyst")
+    open_daily(admin, any_seed=any_seed)
+    admin.create("private", labels={"challenge": "daily"})
+    (stored,) = studio.device("ann").store(say(1, seed="own") if any_seed else say(1))
+
+    def found():
+        lines = analyst.json("matches", "--label", "challenge=daily", "--limit", "1")
+        return [line["match"] for line in lines]
+
+    assert found() == [stored["match"]] * any_seed
+    analyst("replay", stored["match"], status=0 if any_seed else 1)
+    admin.CloseChallenge(challenge="daily")
+    assert found() == [stored["match"]]
+    analyst("replay", stored["match"])
+
+
 def test_an_open_fork_of_a_run_holds_back_neither_links_nor_figures(studio):
     admin = studio.as_("admin")
     open_daily(admin)

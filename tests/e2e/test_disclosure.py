@@ -259,6 +259,7 @@ def test_a_backend_may_forward_what_it_reads_for_a_player(studio, viewer):
 MAZE = """
 return {
   name = "maze", seats = 1,
+  view_action = function(action) return action end,
   init = function(setup) return { map = setup.map } end,
   apply = function(state, seat, action, ctx)
     state.route = action.route
