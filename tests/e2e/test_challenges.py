@@ -369,6 +369,19 @@ def test_an_open_fork_of_a_run_holds_back_neither_links_nor_figures(studio):
     assert ([group.matches for group in stats.groups], stats.matches_open) == ([1], 0)
 
 
+def test_terms_from_files_of_several_lines_are_printed_on_one(server, tmp_path):
+    cli = Cli("--server", server.address)
+    cli("rules", "add", "-", input=SAY)
+    setup = {"big": 2**53 - 1, "motto": "a\n  b"}
+    (tmp_path / "setup.json").write_text(json.dumps(setup, indent="\t"), newline="\r\n")
+    (tmp_path / "profile.json").write_text('{\n  "worth": 2\n}\n')
+    files = [f"--{name}={tmp_path / name}.json" for name in ("setup", "profile")]
+    for command in (["create", "daily", "--game", "say", *files], ["show", "daily"]):
+        (terms,) = cli.json("challenge", *command)
+        assert (terms["setup"], terms["profile"]) == (setup, {"worth": 2})
+    assert '  profile  {"worth": 2}\n' in cli("challenge", "show", "daily").stdout
+
+
 def test_a_challenge_closes_by_itself(studio):
     admin, ann = studio.as_("admin"), studio.player("ann")
     admin.AddRuleset(source=SAY.encode())

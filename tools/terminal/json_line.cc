@@ -108,6 +108,18 @@ bool IsAbsent(const Message& message, const Field* field) {
   return fields.FieldSize(message, field) == 0 && std::ranges::count(kRareLists, field->name()) > 0;
 }
 
+// A payload may be a file as somebody wrote it. No string in JSON holds a raw line break or tab, so
+// each goes with the indentation after it, and every number keeps its digits.
+std::string OnOneLine(std::string_view json) {
+  std::string line;
+  for (size_t at = 0; at < json.size();) {
+    const size_t end = json.find_first_of("\n\r\t", at);
+    line += json.substr(at, end - at);
+    at = json.find_first_not_of("\n\r\t ", end);
+  }
+  return line;
+}
+
 }  // namespace
 
 JsonLine& JsonLine::AddJson(std::string_view name, std::string_view json) {
@@ -141,7 +153,7 @@ std::string JsonLine::String(std::string_view text) {
 std::string JsonLine::Object(const Message& message) {
   if (message.GetDescriptor() == v1::Payload::descriptor()) {
     const auto& payload = As<v1::Payload>(message);
-    return payload.has_json() ? payload.json() : "null";
+    return payload.has_json() ? OnOneLine(payload.json()) : "null";
   }
   if (message.GetDescriptor()->file()->package() == "google.protobuf") return ToJson(message);
   return JsonLine().AddFields(message).Text();

@@ -29,8 +29,8 @@ void PrintChallenge(const v1::Challenge& challenge) {
       challenge.lowest() ? "lowest" : "highest");
   const std::string no_seed = challenge.any_seed() ? "each run's own" : "(withheld)";
   Say("  seed     {}", challenge.has_seed() ? challenge.seed() : no_seed);
-  if (challenge.setup().has_json()) Say("  setup    {}", challenge.setup().json());
-  if (challenge.profile().has_json()) Say("  profile  {}", challenge.profile().json());
+  if (challenge.setup().has_json()) Say("  setup    {}", JsonLine::Object(challenge.setup()));
+  if (challenge.profile().has_json()) Say("  profile  {}", JsonLine::Object(challenge.profile()));
 }
 
 class ChallengeCreateCommand final : public ClientCommand {
