@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 
 #include "engine/core/bytes.h"
 #include "engine/core/json.h"
@@ -9,6 +10,7 @@
 #include "engine/core/status.h"
 #include "google/protobuf/util/time_util.h"
 #include "services/base/paging.h"
+#include "services/matches/search_key.h"
 #include "services/matches/tombstones.h"
 
 namespace scoresheet {
@@ -40,13 +42,47 @@ absl::StatusOr<size_t> ReadRing(const Store& store, const std::string& ring,
   return bytes;
 }
 
+// As in a search for matches, the white space around an id does not count.
+absl::StatusOr<std::set<PersonRef>> FindSpellings(const Store& store, const std::string& player) {
+  if (player.empty()) return std::set{kNobody};
+  const std::string key(SearchKey(player));
+  ASSIGN_OR_RETURN(const PersonRef bare, FindPerson(store, key));
+  std::set<PersonRef> people;
+  if (bare != kNobody) people.insert(bare);
+  for (const std::string_view space : kSpacesAroundKey) {
+    for (const std::string& prefix : {std::string(space), key + std::string(space)}) {
+      ASSIGN_OR_RETURN(const auto spaced, FindPlayers(store, prefix));
+      for (const auto& [id, person] : spaced) {
+        if (SearchKey(id) == key) people.insert(person);
+      }
+    }
+  }
+  return people;
+}
+
+// The rings of all the id's spellings, ordered and numbered as if they were one.
+absl::StatusOr<v1::ListAttemptsResponse> ReadRingsOf(const Store& store,
+                                                     const std::string& player) {
+  ASSIGN_OR_RETURN(const std::set<PersonRef> people, FindSpellings(store, player));
+  v1::ListAttemptsResponse rings;
+  auto& attempts = *rings.mutable_attempts();
+  uint64_t ever = 0;
+  for (const PersonRef person : people) {
+    ASSIGN_OR_RETURN(const size_t bytes, ReadRing(store, RingOfUploads(person), rings));
+    if (bytes > 0) ever += attempts.rbegin()->ordinal();
+  }
+  if (people.size() < 2) return rings;
+  std::stable_sort(attempts.pointer_begin(), attempts.pointer_end(),
+                   [](const v1::Attempt* a, const v1::Attempt* b) { return a->at() < b->at(); });
+  uint64_t ordinal = ever - attempts.size();
+  for (v1::Attempt& attempt : attempts) attempt.set_ordinal(++ordinal);
+  return rings;
+}
+
 absl::Status ReadUploads(const Store& store, const v1::ListAttemptsRequest& request,
                          v1::ListAttemptsResponse& page) {
-  ASSIGN_OR_RETURN(const PersonRef person, FindPerson(store, request.player()));
-  if (person == kNobody && !request.player().empty()) return absl::OkStatus();
   ASSIGN_OR_RETURN(const Cursor cursor, Cursor::Parse(request.cursor()));
-  v1::ListAttemptsResponse ring;
-  RETURN_IF_ERROR(ReadRing(store, RingOfUploads(person), ring).status());
+  ASSIGN_OR_RETURN(v1::ListAttemptsResponse ring, ReadRingsOf(store, request.player()));
   size_t bytes = 0;
   for (v1::Attempt& attempt : *ring.mutable_attempts()) {
     if (attempt.ordinal() <= cursor.done) continue;

@@ -192,3 +192,16 @@ def test_a_players_attempts_include_their_live_moves(server, client):
         refused(client, match, move(0, 1, "e5"))
     assert [row["match"] for row in cli.json("attempts", "--player", "ann")] == ["upload", "one"]
     assert cli("attempts", "--player", "bo").stdout.endswith("2 refused attempts.\n")
+
+
+def test_refused_uploads_are_found_whatever_white_space_is_around_the_id(server):
+    cli = Cli("--server", server.address)
+    spellings = ["Tal, M ", "Tal, M", "\u00a0Tal, M", "Tal, M "]
+    for number, player in enumerate([*spellings, "Tal, M jr", " bo"]):
+        cli.store(chess(f"m{number}", ["e5"], players=[player]), status=1)
+    for asked in ("Tal, M", " Tal, M"):
+        found = [
+            (line["ordinal"], line["match"]) for line in cli.json("attempts", "--player", asked)
+        ]
+        assert found == [(1, "m0"), (2, "m1"), (3, "m2"), (4, "m3")]
+    assert cli.json("player", "Tal, M")[-1]["refusals"] == 4

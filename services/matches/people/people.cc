@@ -58,6 +58,18 @@ absl::StatusOr<PersonRef> FindPerson(const Store& store, std::string_view name) 
   return person;
 }
 
+absl::StatusOr<std::map<std::string, PersonRef>> FindPlayers(const Store& store,
+                                                             std::string_view prefix) {
+  std::map<std::string, PersonRef> players;
+  const std::string begin = KeyOfName(prefix);
+  RETURN_IF_ERROR(store.ForEachRow(Table::kPeople, begin, begin + kStaffMark, [&](Row&& row) {
+    // One damaged reference must not hide the others. `FindPerson` reports it.
+    if (PersonRef person = kNobody; Decode(*row.value, person)) players[row.key.substr(1)] = person;
+    return absl::OkStatus();
+  }));
+  return players;
+}
+
 absl::StatusOr<std::optional<std::string>> NameOf(const Store& store, PersonRef person) {
   if (person == kNobody) return std::string();
   auto name = store.Get(Table::kPeople, KeyOfPerson(person));

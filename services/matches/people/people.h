@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,6 +35,10 @@ absl::StatusOr<std::vector<PersonRef>> ReferToAll(Store& store,
 
 // The name's reference, or kNobody if it has none. For queries, which must not store the name.
 absl::StatusOr<PersonRef> FindPerson(const Store& store, std::string_view name);
+
+// The players with a reference whose names start so.
+absl::StatusOr<std::map<std::string, PersonRef>> FindPlayers(const Store& store,
+                                                             std::string_view prefix);
 
 // Absent if the person has been erased.
 absl::StatusOr<std::optional<std::string>> NameOf(const Store& store, PersonRef person);
