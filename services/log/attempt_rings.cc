@@ -123,11 +123,18 @@ bool IsSameUpload(const v1::Attempt& a, const v1::Attempt& b) {
          a.error().message() == b.error().message();
 }
 
+// A game or a challenge may be called as a player is.
+bool UploadNamesPlayer(const Erasure& erasure, v1::ImportedMatch upload) {
+  upload.clear_challenge();
+  upload.mutable_spec()->clear_game();
+  return erasure.IsNamedIn(ToShortJson(upload));
+}
+
 bool ScrubAttempt(const Erasure& erasure, v1::Attempt& attempt) {
   bool changed = erasure.Scrub(*attempt.mutable_error()->mutable_message());
   if (attempt.has_event()) changed |= erasure.Scrub(*attempt.mutable_event()->mutable_body());
   if (attempt.upload()) changed |= erasure.Scrub(*attempt.mutable_match());
-  if (attempt.has_content() && (changed || erasure.IsNamedIn(ToShortJson(attempt.content())))) {
+  if (attempt.has_content() && (changed || UploadNamesPlayer(erasure, attempt.content()))) {
     attempt.clear_content();
     changed = true;
   }

@@ -455,6 +455,18 @@ def test_a_board_ranks_by_a_field_of_the_last_state_or_the_lowest_first(client, 
     assert [line["score"] for line in cli.json("leaderboard", "delve")] == [gold]
 
 
+def test_erasing_a_player_who_is_called_as_a_challenge_leaves_it_its_runs(client, server):
+    cli = Cli("--server", server.address)
+    open_daily(client, tries=1)
+    upload(client, ("daily", 1), ("bo", 2), ("bo", 3))
+    client.create("own", labels={"challenge": "daily"})
+    client.ErasePlayer(player="daily", force=True)
+    found = cli.json("matches", "--label", "challenge=daily")
+    assert sorted(any(line["players"]) for line in found) == [False, True]
+    assert 'challenge "daily" allows' in cli("attempts", "--player", "bo").stdout
+    assert '"say":3' in cli("attempts", "--player", "bo", "--export").stdout
+
+
 def test_support_sees_which_run_copies_an_earlier_one(studio):
     admin = studio.as_("admin")
     open_daily(admin)

@@ -203,6 +203,33 @@ def test_a_seated_players_id_may_be_a_word_in_strangers_notes(studio):
     assert "She will appeal, says [erased]" in studio("dispute", "show", "m", "T-1").stdout
 
 
+@pytest.mark.parametrize(
+    ("player", "other"),
+    [("ann", "ann_2"), ("ann@x.com", "jo.ann@x.com"), ("Ann", "Lee, Ann"), ("bob_90", "bob_90_b")],
+)
+def test_a_longer_id_is_somebody_else(server, player, other):
+    cli = Cli("--server", server.address)
+    kept = {"seat1.name": other, "host": other}
+    cli.store(
+        chess("m", [], players=[player, other], labels=kept | {"seat1.note": f"beat {player}"})
+    )
+    cli("dispute", "open", "m", "T-1", "--note", f"{other} saw {player}_replay.png")
+    cli.store(chess("bad", ["e5"], players=[f"{other}_c"]), status=1)
+    cli("erase", player)
+    assert cli.json("matches")[0]["labels"] == kept
+    assert f"{other} saw [erased]_replay.png" in cli("dispute", "show", "m", "T-1").stdout
+    assert f"{other}_c" in cli("attempts", "--player", f"{other}_c", "--export").stdout
+
+
+@pytest.mark.parametrize("player", ["ann", "ann@x.com"])
+def test_an_opponent_keeps_an_address_that_holds_the_id(client, player):
+    kept = {"seat1.email": "christina.ann@x.com"}
+    gone = {"seat1.invited_by": "ann@x.com", "seat1.party": f"{player},bo", "cc": "to.ann@x.com"}
+    client.create("m", players=[player, "u2"], labels=kept | gone)
+    client.ErasePlayer(player=player)
+    assert client.GetMatch(match="m").match.labels == kept
+
+
 def test_private_labels_go_with_the_last_of_a_matchs_players(client):
     labels = {"email": "zq@example.com", "whitelist": "yes"}
     client.create("m", players=["ivy", "jon"], labels=labels)

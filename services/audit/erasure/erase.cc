@@ -8,6 +8,7 @@
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
 #include "services/matches/challenges/board.h"
+#include "services/matches/challenges/challenge.h"
 #include "services/matches/identities.h"
 #include "services/matches/index/indexer.h"
 
@@ -34,15 +35,40 @@ bool IsLink(const Identity& label) {
   return has_path || label.label() == "GameId";
 }
 
+absl::StatusOr<std::set<std::string>> ChallengeIds(const Store& store) {
+  std::set<std::string> ids;
+  const Row first = ChallengeRow("");
+  RETURN_IF_ERROR(
+      store.ForEachRow(first.table, first.key, ChallengeRow("\xff").key, [&](Row&& row) {
+        ids.insert(row.key.substr(first.key.size()));
+        return absl::OkStatus();
+      }));
+  return ids;
+}
+
+// Adds the players that only refused uploads name, and challenges as a refusal quotes them.
+absl::Status AddLongerIds(const Store& store, const std::set<std::string>& challenges,
+                          Erasure& erasure) {
+  ASSIGN_OR_RETURN(const auto players, FindPlayers(store, ""));
+  const auto add = [&erasure](const std::string& id) {
+    if (IsLongerId(id, erasure.player)) erasure.longer_ids.insert(id);
+  };
+  for (const auto& [id, person] : players) add(id);
+  for (const std::string& id : challenges) add("challenge " + Quote(id));
+  return absl::OkStatus();
+}
+
 // Erases the player from matches' players and labels.
 class MatchEraser {
  public:
-  MatchEraser(Store& store, const Erasure& erasure, const v1::ErasePlayerRequest& request)
-      : store_(store), erasure_(erasure), request_(request) {}
+  MatchEraser(Store& store, const Erasure& erasure, const v1::ErasePlayerRequest& request,
+              const std::set<std::string>& challenges)
+      : store_(store), erasure_(erasure), request_(request), challenges_(challenges) {}
 
   struct SearchResult {
     std::vector<std::string> matches;  // Those that would change.
     std::set<std::string> played;
+    std::set<std::string> longer_ids;
     uint64_t unreadable = 0;
     absl::Status damage;  // Of an unreadable one that holds the id.
   };
@@ -58,6 +84,11 @@ class MatchEraser {
         found.damage.Update(Damaged(
             "the players and labels of match {} hold the id, but do not decode", Quote(row.key)));
         return absl::OkStatus();
+      }
+      for (const Identity& one : identities.entries()) {
+        if (one.has_seat() && IsLongerId(one.value(), erasure_.player)) {
+          found.longer_ids.insert(one.value());
+        }
       }
       const bool played = !SeatsIn(identities).empty();
       if (played) found.played.insert(row.key);
@@ -89,13 +120,43 @@ class MatchEraser {
   // The only labels erased from other players' matches. An id can be an ordinary word, such as
   // "blitz".
   bool IsPlayerId(const Identity& label) const {
-    return label.value() == erasure_.player && erasure_.IsDistinctive();
+    return label.value() == erasure_.player && erasure_.IsDistinctive() && !NamesChallenge(label);
   }
 
-  bool ShouldErase(const Identity& label, const std::vector<uint32_t>& seats, bool alone) const {
+  // The service's own label, which is about no person.
+  bool NamesChallenge(const Identity& label) const {
+    return label.label() == kChallengeLabel && label.is_public() &&
+           challenges_.contains(label.value());
+  }
+
+  // Whether it gives an opponent's own name or address, such as "jo.ann@example.com" beside "ann".
+  bool NamesOpponent(const Identity& label, const Identities& identities) const {
+    const std::string& value = label.value();
+    // For "ann", "ann@example.com" may well be her own.
+    const bool by_address = erasure_.player.find('@') != std::string::npos;
+    const std::string name = by_address ? value : value.substr(0, value.find('@'));
+    const auto is_described = [&](const Identity& one) {
+      return IsOtherPlayer(one) && DescribesSeat(label.label(), one.seat());
+    };
+    return value.find_first_of(" \t\n,;:/|=") == std::string::npos &&
+           IsLongerId(name, erasure_.player) &&
+           std::ranges::any_of(identities.entries(), is_described);
+  }
+
+  bool IsOtherPlayer(const Identity& one) const {
+    return one.has_seat() && !IsErased(one) && one.value() != erasure_.player;
+  }
+
+  bool NamesPlayer(const Identity& label, const Identities& identities) const {
+    if (NamesChallenge(label)) return false;
+    return erasure_.IsNamedIn(label.label()) ||
+           (erasure_.IsNamedIn(label.value()) && !NamesOpponent(label, identities));
+  }
+
+  bool ShouldErase(const Identity& label, const Identities& identities,
+                   const std::vector<uint32_t>& seats, bool alone) const {
     if (seats.empty()) return IsPlayerId(label);
-    return (alone && !label.is_public()) || IsLink(label) || erasure_.IsNamedIn(label.label()) ||
-           erasure_.IsNamedIn(label.value()) ||
+    return (alone && !label.is_public()) || IsLink(label) || NamesPlayer(label, identities) ||
            std::ranges::count(request_.labels(), label.label()) > 0 ||
            std::ranges::any_of(seats,
                                [&](uint32_t seat) { return DescribesSeat(label.label(), seat); });
@@ -111,9 +172,7 @@ class MatchEraser {
     }
     const std::vector<uint32_t> seats = SeatsIn(before);
     // With nobody else left in it, no later erasure could find this match's labels.
-    const auto is_other_player = [&](const Identity& one) {
-      return one.has_seat() && !IsErased(one) && one.value() != erasure_.player;
-    };
+    const auto is_other_player = [&](const Identity& one) { return IsOtherPlayer(one); };
     // If the header cannot tell, erasing too much is the lesser harm.
     storage::v1::MatchHeader header;
     const bool alone = !header.ParseFromString(match.header) || header.solo() ||
@@ -125,7 +184,7 @@ class MatchEraser {
       if (identity.has_seat() && identity.value() == erasure_.player) {
         EraseIdentity(identity, /*with_name=*/false);
       } else if (identity.has_label() && !IsErased(identity) &&
-                 ShouldErase(identity, seats, alone)) {
+                 ShouldErase(identity, before, seats, alone)) {
         ++labels;
         EraseIdentity(identity, /*with_name=*/erasure_.IsNamedIn(identity.label()));
       }
@@ -152,6 +211,7 @@ class MatchEraser {
   Store& store_;
   const Erasure& erasure_;
   const v1::ErasePlayerRequest& request_;
+  const std::set<std::string>& challenges_;
 };
 
 // Damage to one record must not keep the name in all the others, so it is set aside until the end.
@@ -228,9 +288,12 @@ absl::StatusOr<v1::ErasePlayerResponse> ErasePlayer(Store& store, std::span<cons
                   .staff = request.staff(),
                   .dry_run = request.dry_run(),
                   .everywhere = !request.keep_mentions()};
-  const MatchEraser matches(store, erasure, request);
+  ASSIGN_OR_RETURN(const std::set<std::string> challenges, ChallengeIds(store));
+  const MatchEraser matches(store, erasure, request, challenges);
   ASSIGN_OR_RETURN(MatchEraser::SearchResult found, matches.FindMatches());
   erasure.matches = std::move(found.played);
+  erasure.longer_ids = std::move(found.longer_ids);
+  RETURN_IF_ERROR(AddLongerIds(store, challenges, erasure));
   if (erasure.everywhere && !request.force() && MayBeAWord(erasure.player)) {
     RETURN_IF_ERROR(CheckNoMentions(erasers, erasure));
     erasure.everywhere = false;

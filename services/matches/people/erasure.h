@@ -15,11 +15,12 @@ namespace scoresheet {
 
 // Whom to erase.
 struct Erasure {
-  std::string player;             // Never empty.
-  bool staff = false;             // Also the member of staff of that name.
-  bool dry_run = false;           // Only count.
-  bool everywhere = true;         // Scrub text about other people's matches too.
-  std::set<std::string> matches;  // Those they played in.
+  std::string player;                // Never empty.
+  bool staff = false;                // Also the member of staff of that name.
+  bool dry_run = false;              // Only count.
+  bool everywhere = true;            // Scrub text about other people's matches too.
+  std::set<std::string> matches;     // Those they played in.
+  std::set<std::string> longer_ids;  // Other people's, and the like, that hold theirs.
 
   // An id such as "7" or "2018" is also an amount or a year, which other people's records must
   // keep.
@@ -30,8 +31,8 @@ struct Erasure {
     return (everywhere && IsDistinctive()) || matches.contains(match);
   }
 
-  bool IsNamedIn(std::string_view text) const { return HoldsName(text, player); }
-  bool Scrub(std::string& text) const { return ScrubName(text, player); }
+  bool IsNamedIn(std::string_view text) const { return HoldsName(text, player, longer_ids); }
+  bool Scrub(std::string& text) const { return ScrubName(text, player, longer_ids); }
 
   // Gives `change` each row of a table with a key in [begin, end), and stores the row if it returns
   // true. Resetting the value deletes it. A row that another write changed first is read and given

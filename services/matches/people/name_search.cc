@@ -12,6 +12,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 
 namespace scoresheet {
@@ -100,16 +101,46 @@ std::map<size_t, size_t> FindName(std::string_view text, std::string_view name) 
   return found;
 }
 
-}  // namespace
-
-bool HoldsName(std::string_view text, std::string_view name) {
-  return !FindName(text, name).empty();
+// Far quicker than FindName. An id that it misses, behind escapes or in another case outside ASCII,
+// only shields nothing from the erasure.
+bool PlainlyHolds(std::string_view text, std::string_view id) {
+  return !std::ranges::search(text, id, {}, absl::ascii_tolower, absl::ascii_tolower).empty();
 }
 
-bool ScrubName(std::string& text, std::string_view name) {
+std::map<size_t, size_t> FindMentions(std::string_view text, std::string_view name,
+                                      const std::set<std::string>& longer) {
+  std::map<size_t, size_t> found = FindName(text, name);
+  for (const std::string& id : longer) {
+    if (found.empty()) break;
+    if (!PlainlyHolds(text, id)) continue;
+    for (const auto& outer : FindName(text, id)) {
+      std::erase_if(found, [&outer](const auto& inner) {
+        return outer.first <= inner.first && inner.second <= outer.second;
+      });
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+bool IsLongerId(std::string_view id, std::string_view name) {
+  if (id.size() <= name.size() || !PlainlyHolds(id, name)) return false;
+  const std::map<size_t, size_t> found = FindName(id, name);
+  return !found.empty() && std::ranges::any_of(LettersOf(id), [&found](const Letter& letter) {
+    const auto& [begin, end] = *found.begin();
+    return u_isalnum(letter.code) != 0 && (letter.begin < begin || letter.begin >= end);
+  });
+}
+
+bool HoldsName(std::string_view text, std::string_view name, const std::set<std::string>& longer) {
+  return !FindMentions(text, name, longer).empty();
+}
+
+bool ScrubName(std::string& text, std::string_view name, const std::set<std::string>& longer) {
   std::string scrubbed;
   size_t done = 0;
-  for (const auto& [begin, end] : FindName(text, name)) {
+  for (const auto& [begin, end] : FindMentions(text, name, longer)) {
     if (begin >= done) scrubbed.append(text, done, begin - done).append(kErasedMark);
     done = std::max(done, end);
   }
