@@ -43,7 +43,7 @@ absl::Status DraftImportedVoid(Draft& draft, bool allowed) {
                dispute_counts.counts.SerializeAsString()});
   draft.MarkVoided();
   if (match.header.challenge().empty()) return absl::OkStatus();
-  return RemoveFromBoard(draft.repository().store(), match.id, draft.transaction());
+  return VoidOnBoard(draft.repository().store(), match.id, draft.transaction());
 }
 
 using google::protobuf::util::TimeUtil;

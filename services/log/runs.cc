@@ -186,6 +186,10 @@ absl::Status DraftRun(Draft& draft, const UploadedRun& run, uint64_t order,
                       v1::ImportResult& result) {
   const v1::Challenge& challenge = run.challenge.terms;
   const bool is_new = draft.match() == nullptr;  // A retry is answered at any later time.
+  if (!is_new && draft.match()->record.summary.voided()) {
+    return Refuse(v1::REASON_NOT_ALLOWED, "the run is stored as match {}, which has been voided",
+                  Quote(draft.id()));
+  }
   if (is_new) RETURN_IF_ERROR(RequireOpen(draft, run.challenge));
   draft.SetChallenge(challenge.challenge());
   Bytes32 actions{};

@@ -455,6 +455,25 @@ def test_a_board_ranks_by_a_field_of_the_last_state_or_the_lowest_first(client, 
     assert [line["score"] for line in cli.json("leaderboard", "delve")] == [gold]
 
 
+def test_the_moves_of_a_voided_run_take_no_place_at_other_times(studio):
+    admin, ann = studio.as_("admin"), studio.device("ann")
+    open_daily(admin)
+
+    def at(ms):
+        return say(9, at=f"2026-03-01T12:00:00.00{ms}Z")
+
+    (original,) = studio.device("bo").store(at(0))
+    _, cheat, honest = ann.store(at(1), at(2), say(4))
+    void(admin, cheat["match"])
+    assert board(admin) == [(1, "bo", 9, original["match"]), (2, "ann", 4, honest["match"])]
+    unchanged, shifted = ann.store(at(2), at(3), status=1)
+    assert f'"{cheat["match"]}", which has been voided' in unchanged["error"]
+    assert "same seed and actions has been voided" in shifted["error"]
+    studio.device("cy").store(at(4), status=1)
+    void(admin, honest["match"])
+    assert board(admin) == [(1, "bo", 9, original["match"])]
+
+
 def test_erasing_a_player_who_is_called_as_a_challenge_leaves_it_its_runs(client, server):
     cli = Cli("--server", server.address)
     open_daily(client, tries=1)

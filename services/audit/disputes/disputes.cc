@@ -236,7 +236,7 @@ absl::Status Disputes::Void(Edit& edit) const {
                                       .expected_events = match.events,
                                       .summary = match.summary.SerializeAsString(),
                                       .notice = Notice::kVoided};
-  return RemoveFromBoard(repository_.store(), match.id, edit.transaction);
+  return VoidOnBoard(repository_.store(), match.id, edit.transaction);
 }
 
 }  // namespace scoresheet

@@ -60,6 +60,10 @@ struct ScoredRun {
 
 std::string ScoredRunKey(std::string_view match) { return fmt::format("m{}", match); }
 
+std::string VoidedActionsKey(std::string_view challenge, const Bytes32& actions) {
+  return "v" + Encode(challenge, actions);
+}
+
 RankedSet BestRuns(const Store& store, std::string_view challenge) {
   return {store, Table::kChallenges, "b" + Encode(challenge)};
 }
@@ -87,6 +91,18 @@ struct Standing {
   void AddTo(Transaction& transaction) const {
     transaction.conditions.push_back(as_read);
     transaction.writes.push_back({as_read.table, as_read.key, Encode(tries, revision + 1)});
+  }
+
+  // Best first.
+  absl::StatusOr<std::vector<ScoredRun>> ReadAllRuns(const Store& store) const {
+    std::vector<ScoredRun> runs;
+    const auto add = [&runs](Row&& row) -> absl::Status {
+      ASSIGN_OR_RETURN(runs.emplace_back(), ScoredRun::Parse(row.value));
+      return absl::OkStatus();
+    };
+    RETURN_IF_ERROR(
+        store.ForEachRow(Table::kChallenges, runs_prefix + 'k', runs_prefix + 'l', add));
+    return runs;
   }
 
   // Those that a run has whether or not it is its player's best.
@@ -126,10 +142,55 @@ absl::StatusOr<std::string> PlayerOfRun(const Store& store, const ScoredRun& run
   return identities.entries().empty() ? "" : identities.entries(0).value();
 }
 
+absl::Status RemoveRun(const Store& store, std::string_view match, bool voided,
+                       Transaction& transaction) {
+  Row found{Table::kChallenges, ScoredRunKey(match)};
+  ASSIGN_OR_RETURN(found.value, store.Get(found.table, found.key));
+  if (!found.value) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const ScoredRun run, ScoredRun::Parse(found.value));
+  ASSIGN_OR_RETURN(const Standing standing, Standing::Read(store, run.challenge, run.player));
+  transaction.conditions.push_back(std::move(found));
+  standing.AddTo(transaction);
+
+  std::vector<ScoredRun> runs = standing.best;
+  if (voided) {
+    ASSIGN_OR_RETURN(runs, standing.ReadAllRuns(store));
+    transaction.writes.push_back(
+        {Table::kChallenges, VoidedActionsKey(run.challenge, run.actions), ""});
+  }
+  const auto remove = [&](const ScoredRun& gone) {
+    for (const Row& row : standing.RowsOf(gone)) transaction.writes.push_back({row.table, row.key});
+  };
+  remove(run);
+  const ScoredRun* next = nullptr;  // The best that stays.
+  for (const ScoredRun& other : runs) {
+    if (other.match == match) continue;
+    if (voided && other.actions == run.actions) {
+      remove(other);
+    } else if (next == nullptr) {
+      next = &other;
+    }
+  }
+  if (standing.best.empty() || (next != nullptr && next->match == standing.best[0].match)) {
+    return absl::OkStatus();
+  }
+  RankedSet board = BestRuns(store, run.challenge);
+  board.Erase(standing.best[0].SortKey());
+  if (next != nullptr) board.Insert(next->SortKey(), Encode(*next));
+  std::move(board).AddChangesTo(transaction);
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status AddToBoard(const Store& store, const v1::Challenge& challenge, const NewRun& run,
                         Transaction& transaction) {
+  Row voided{Table::kChallenges, VoidedActionsKey(challenge.challenge(), run.actions)};
+  ASSIGN_OR_RETURN(voided.value, store.Get(voided.table, voided.key));
+  if (voided.value) {
+    return Refuse(v1::REASON_NOT_ALLOWED, "a run with the same seed and actions has been voided");
+  }
+  transaction.conditions.push_back(std::move(voided));
   const std::string player = PlayerHash(run.player);
   ASSIGN_OR_RETURN(Standing standing, Standing::Read(store, challenge.challenge(), player));
   if (challenge.tries() > 0 && standing.tries >= challenge.tries()) {
@@ -155,21 +216,11 @@ absl::Status AddToBoard(const Store& store, const v1::Challenge& challenge, cons
 }
 
 absl::Status RemoveFromBoard(const Store& store, std::string_view match, Transaction& transaction) {
-  Row found{Table::kChallenges, ScoredRunKey(match)};
-  ASSIGN_OR_RETURN(found.value, store.Get(found.table, found.key));
-  if (!found.value) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const ScoredRun run, ScoredRun::Parse(found.value));
-  ASSIGN_OR_RETURN(const Standing standing, Standing::Read(store, run.challenge, run.player));
-  transaction.conditions.push_back(std::move(found));
-  standing.AddTo(transaction);
-  for (const Row& row : standing.RowsOf(run)) transaction.writes.push_back({row.table, row.key});
-  if (standing.best.empty() || standing.best[0].match != match) return absl::OkStatus();
+  return RemoveRun(store, match, /*voided=*/false, transaction);
+}
 
-  RankedSet board = BestRuns(store, run.challenge);
-  board.Erase(run.SortKey());
-  if (standing.best.size() > 1) board.Insert(standing.best[1].SortKey(), Encode(standing.best[1]));
-  std::move(board).AddChangesTo(transaction);
-  return absl::OkStatus();
+absl::Status VoidOnBoard(const Store& store, std::string_view match, Transaction& transaction) {
+  return RemoveRun(store, match, /*voided=*/true, transaction);
 }
 
 absl::StatusOr<uint32_t> TriesUsed(const Store& store, std::string_view challenge,

@@ -28,13 +28,17 @@ struct NewRun {
   Bytes32 actions{};  // A hash of its seed and actions.
 };
 
-// Fails if the player has no try left.
+// Fails if the player has no try left, or if a voided run had the same seed and actions.
 absl::Status AddToBoard(const Store& store, const v1::Challenge& challenge, const NewRun& run,
                         Transaction& transaction);
 
 // The player's next best run takes its place, and its try stays used. It adds nothing for a match
 // that is on no board.
 absl::Status RemoveFromBoard(const Store& store, std::string_view match, Transaction& transaction);
+
+// The same for a run that is voided. The player's other runs with its seed and actions go with it,
+// and no more are taken from anybody.
+absl::Status VoidOnBoard(const Store& store, std::string_view match, Transaction& transaction);
 
 absl::StatusOr<uint32_t> TriesUsed(const Store& store, std::string_view challenge,
                                    std::string_view player);
