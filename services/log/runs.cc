@@ -193,8 +193,10 @@ absl::Status DraftRun(Draft& draft, const UploadedRun& run, uint64_t order,
   if (is_new) RETURN_IF_ERROR(RequireOpen(draft, run.challenge));
   draft.SetChallenge(challenge.challenge());
   Bytes32 actions{};
+  bool resigned = false;
   RETURN_IF_ERROR(DraftImport(draft, run.upload, Role::kPlayer, result, [&](const Event& event) {
     actions = Sha256({AsBytes(actions), Encode(event.kind, event.body)});
+    resigned |= event.kind == EventKind::kEnd || event.kind == EventKind::kLeave;
   }));
 
   const Fold& fold = draft.match()->fold;
@@ -203,8 +205,8 @@ absl::Status DraftRun(Draft& draft, const UploadedRun& run, uint64_t order,
   if (!fold.finished()) {
     return Illegal("the run does not end: after turn {} it must play on, or resign", fold.turn());
   }
-  // Otherwise, to resign at once would be the best run of all.
-  if (challenge.lowest() && result.outcome().reason() != v1::END_REASON_RULES) score.reset();
+  // A field may be at its best at the start, as hit points are, so to resign at once would win.
+  if (resigned && !challenge.score().empty()) score.reset();
   if (score) result.set_score(*score);
   if (!is_new) return absl::OkStatus();
 

@@ -455,6 +455,17 @@ def test_a_board_ranks_by_a_field_of_the_last_state_or_the_lowest_first(client, 
     assert [line["score"] for line in cli.json("leaderboard", "delve")] == [gold]
 
 
+@pytest.mark.parametrize("hook", ["", "on_leave = function(s, seat, why, ctx) ctx.finish {} end,"])
+def test_to_resign_takes_no_place_by_a_field_of_the_state(server, hook):
+    cli = Cli("--server", server.address)
+    cli("rules", "add", "-", input=SAY.replace("on_timer =", f"{hook} on_timer ="))
+    cli("challenge", "create", "daily", "--game", "say", "--score", "said[0]")
+    quits = [{"game": "say", "challenge": "daily", "players": ["ann"]}, MORE]
+    plays = say(-5, challenge="daily", players=["bo"])
+    cli.store([*quits, {"end": {"reason": "RESIGNED"}}], plays)
+    assert [line["player"] for line in cli.json("leaderboard", "daily")] == ["bo"]
+
+
 def test_the_moves_of_a_voided_run_take_no_place_at_other_times(studio):
     admin, ann = studio.as_("admin"), studio.device("ann")
     open_daily(admin)

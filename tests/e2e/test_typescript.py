@@ -53,8 +53,11 @@ def test_a_thousand_runs_of_a_challenge_upload_with_the_score_that_node_saw(cli,
     seen = [[*run["states"].values()][-1]["total"]["score"] for run in played]
     assert len(set(seen)) > 900
     stored = cli.json("import", "-", input="".join(run["file"] for run in played))
-    assert [line["score"] for line in stored] == seen
-    assert [line["score"] for line in cli.json("leaderboard", "daily")] == sorted(seen)[::-1]
+    # The server holds a resigned run to its `expect` too, but gives it no place.
+    ranked = [None if "RESIGNED" in run["file"] else n for run, n in zip(played, seen, strict=True)]
+    assert [line.get("score") for line in stored] == ranked
+    places = sorted((score for score in ranked if score is not None), reverse=True)
+    assert [line["score"] for line in cli.json("leaderboard", "daily")] == places
 
 
 def test_prediction_gives_the_next_state_unless_it_rolls(tmp_path):
