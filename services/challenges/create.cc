@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/str_split.h"
 #include "engine/core/document.h"
 #include "engine/core/fold.h"
 #include "engine/core/limits.h"
@@ -44,15 +47,60 @@ absl::Status CheckFields(const v1::Challenge& terms) {
   return CheckTime("closes_at", terms.closes_at());
 }
 
-// A script's state may gain the field at any turn, but a message's fields are known.
-absl::Status CheckScorePath(const std::string& path, const Fold& fold) {
-  if (path.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const MessagePtr state, fold.game().View(Viewer::Auditor()));
-  const std::string field = path.substr(0, path.find_first_of(".["));
-  if (IsDocument(*state) || state->GetDescriptor()->FindFieldByName(field) != nullptr) {
-    return absl::OkStatus();
+bool IsIndex(const std::string& step) { return std::ranges::all_of(step, absl::ascii_isdigit); }
+
+// The names and indexes in "party[0].hp".
+absl::StatusOr<std::vector<std::string>> StepsOfPath(const std::string& path) {
+  std::vector<std::string> steps = absl::StrSplit(path, absl::ByAnyChar(".[]"), absl::SkipEmpty());
+  std::string spelt;
+  for (const std::string& step : steps) {
+    if (!spelt.empty() && IsIndex(step) && path.starts_with(spelt + '[')) {
+      spelt += fmt::format("[{}]", step);
+    } else {
+      spelt += fmt::format("{}{}", spelt.empty() ? "" : ".", step);
+    }
   }
-  return Invalid("score: a state of {} has no field {}", fold.ruleset().info().name, Quote(field));
+  if (spelt == path) return steps;
+  return Invalid("score: {} is not a path such as gold or party[0].hp", Quote(path));
+}
+
+absl::Status CheckLeadsToNumber(const std::vector<std::string>& steps,
+                                const google::protobuf::Descriptor* type, const std::string& game) {
+  using Field = google::protobuf::FieldDescriptor;
+  const Field* field = nullptr;
+  for (auto step = steps.begin(); step != steps.end(); ++step) {
+    field = type == nullptr ? nullptr : type->FindFieldByName(*step);
+    if (field == nullptr)
+      return Invalid("score: a state of {} has no field {}", game, Quote(*step));
+    if (field->is_repeated() && (++step == steps.end() || !(field->is_map() || IsIndex(*step)))) {
+      return Invalid("score: {} holds many values, so say which", Quote(field->name()));
+    }
+    if (field->is_map()) field = field->message_type()->map_value();
+    type = field->message_type();
+    // Protobuf's own types have other shapes in JSON.
+    if (type != nullptr && type->file()->package() == "google.protobuf") return absl::OkStatus();
+  }
+  const Field::CppType kind = field->cpp_type();
+  if (type != nullptr || kind == Field::CPPTYPE_STRING || kind == Field::CPPTYPE_BOOL ||
+      kind == Field::CPPTYPE_ENUM) {
+    return Invalid("score: {} in a state of {} is not a number", Quote(steps.back()), game);
+  }
+  return absl::OkStatus();
+}
+
+// Terms cannot be corrected later. A script's state may gain the field at any turn, but a message's
+// fields are known.
+absl::Status CheckScore(const std::string& path, const Fold& fold) {
+  const RulesetInfo& info = fold.ruleset().info();
+  if (path.empty()) {
+    if (info.api_version >= 2) return absl::OkStatus();
+    return Invalid("score: {} gives no scores, so name the number in its last state to rank by",
+                   info.name);
+  }
+  ASSIGN_OR_RETURN(const std::vector<std::string> steps, StepsOfPath(path));
+  ASSIGN_OR_RETURN(const MessagePtr state, fold.game().View(Viewer::Auditor()));
+  if (IsDocument(*state)) return absl::OkStatus();
+  return CheckLeadsToNumber(steps, state->GetDescriptor(), info.name);
 }
 
 // Adds the version, once a run has been seen to start under it. An empty one is the newest.
@@ -67,7 +115,7 @@ absl::Status AddVersion(const MatchRepository& repository, std::string_view vers
   RETURN_IF_ERROR(CheckNotRetired(repository.store(), info.name, info.version));
   ASSIGN_OR_RETURN(Terms run, ReadTerms(*rules, challenge.Spec(), {}));
   ASSIGN_OR_RETURN(const Fold fold, Fold::Start(std::move(run)));
-  RETURN_IF_ERROR(CheckScorePath(terms.score(), fold));
+  RETURN_IF_ERROR(CheckScore(terms.score(), fold));
   terms.add_versions(info.version);
   return CheckLimit("a challenge", terms.versions_size(), limits::kListItems, "versions");
 }

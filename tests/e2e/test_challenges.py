@@ -445,7 +445,6 @@ def test_a_board_ranks_by_a_field_of_the_last_state_or_the_lowest_first(client, 
     ]
 
     create = ["challenge", "create", "delve", "--game", "runes", "--any-seed", "--score"]
-    assert 'no field "glod"' in cli(*create, "glod", status=1).stderr
     cli(*create, "gold")
     (played,) = cli.json("simulate", "runes", "--matches", "1", "--seed", "s")
     opening, *events = map(json.loads, cli("export", played["match"]).stdout.splitlines())
@@ -453,6 +452,25 @@ def test_a_board_ranks_by_a_field_of_the_last_state_or_the_lowest_first(client, 
     cli.store([opening | {"players": ["ann"]}, *events])
     gold = cli.json("state", played["match"])[0]["state"]["gold"]
     assert [line["score"] for line in cli.json("leaderboard", "delve")] == [gold]
+
+
+@pytest.mark.parametrize(
+    ("game", "score", "cause"),
+    [
+        ("runes", None, "runes gives no scores"),
+        ("runes", "glod", 'no field "glod"'),
+        ("runes", "gold.coins", 'no field "coins"'),
+        ("runes", "gold[0]", 'no field "0"'),
+        ("relics", "party[0].nope", 'no field "nope"'),
+        ("relics", "party.hp", "holds many values"),
+        ("relics", "party[0]", "is not a number"),
+        *[("say", path, "is not a path") for path in ["gold[", "a..b", "[0]", "a[x]", "a[0]b"]],
+    ],
+)
+def test_a_score_that_no_run_could_have_is_refused_at_once(client, game, score, cause):
+    call = lambda: open_daily(client, game=game, score=score)  # noqa: E731
+    assert cause in refusal("INVALID_ARGUMENT", "INVALID_REQUEST", call).message
+    assert not client.ListChallenges().challenges
 
 
 @pytest.mark.parametrize("hook", ["", "on_leave = function(s, seat, why, ctx) ctx.finish {} end,"])

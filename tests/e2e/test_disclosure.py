@@ -81,7 +81,7 @@ def requests_about(match, backups):
         "GetCaller": {},
         "IssueToken": one,
         "CreateReplayLink": one,
-        "CreateChallenge": {"challenge": {**daily, "game": "runes"}},
+        "CreateChallenge": {"challenge": {**daily, "game": "runes", "score": "gold"}},
         "GetChallenge": daily,
         "ListChallenges": {},
         "CloseChallenge": daily,

@@ -247,7 +247,11 @@ def test_tokens(tmp_path):
     with KeyedServer(tmp_path) as server:
         with Client(server.address, server.token("backend") + "\n") as backend:
             token = backend.issue_token(backend.create("chess", match="m").match, 0)
-            backend.call(CreateChallengeRequest(challenge={"challenge": "daily", "game": "runes"}))
+            backend.call(
+                CreateChallengeRequest(
+                    challenge={"challenge": "daily", "game": "runes", "score": "gold"}
+                )
+            )
             runner = backend.issue_challenge_token("daily", "ann")
         with Client(server.address, runner) as ann:
             assert ann.call(GetCallerRequest()).challenge == "daily"
