@@ -112,6 +112,12 @@ absl::StatusOr<v1::AddRulesetResponse> AddVersion(Store& store, const RulesetInf
   if (!versions.empty()) response.set_previous_version(versions.back());
   response.set_duplicate(std::erase(versions, info.version) > 0);
   ASSIGN_OR_RETURN(const bool retired, IsRetired(store, info.version));
+  if (draft && retired) {
+    return Refuse(v1::REASON_NOT_ALLOWED,
+                  "draft: version {} of {} is retired. Add it without `draft` to bring it back, as "
+                  "the newest",
+                  info.version, info.name);
+  }
   const bool is_newest = response.previous_version() == info.version;
   if ((is_newest && !retired) || (draft && response.duplicate())) return response;
   if (is_newest) response.clear_previous_version();  // No new match could have it.

@@ -681,6 +681,8 @@ def test_a_draft_is_not_the_newest_and_a_retired_version_takes_no_new_matches(cl
     assert client.append("before", {"number": 1, "action": payload({"say": 1})}).receipt.finished
     client.ForkMatch(match="before", turn=0)
 
+    assert "is retired" in cli("rules", "add", "-", "--draft", input=SAY, status=1).stderr
+    assert "Already stored" in cli("rules", "add", "-", "--draft", input=PATCHED).stdout
     assert "already stored" in cli("rules", "add", "-", input=SAY).stdout
     cli("rules", "retire", "say", old)
     cli("rules", "add", "-", input=PATCHED)

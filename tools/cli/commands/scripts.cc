@@ -122,8 +122,9 @@ class RulesAddCommand final : public ClientCommand {
     const v1::Ruleset& ruleset = added.ruleset();
     if (json()) {
       JsonLine().AddFields(ruleset).AddFields(added, {"ruleset"}).Print();
-    } else if (draft_) {
-      Say("Stored {}, version {}. The newest is still {}.", ruleset.name(), ruleset.version(),
+    } else if (draft_ && added.previous_version() != ruleset.version()) {
+      Say("{} {}, version {}. The newest is still {}.",
+          added.duplicate() ? "Already stored" : "Stored", ruleset.name(), ruleset.version(),
           added.previous_version());
     } else if (added.previous_version() == ruleset.version()) {
       Say("{}: {} is at version {}.", viewer_path_.empty() ? "Nothing to do" : "Stored the viewer",
