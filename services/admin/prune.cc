@@ -27,7 +27,7 @@ struct PruneCandidate {
   MatchRecord match;
   DisputeCounts dispute_counts;
   Bytes32 chain{};
-  Row sums;  // What it adds to the statistics, which must outlive it.
+  std::vector<Row> sums;  // What it adds to the statistics, which must outlive it.
 };
 
 // A tombstone must not vouch for a history that was tampered with, nor destroy the evidence.
@@ -41,14 +41,15 @@ absl::StatusOr<Bytes32> CheckedChain(const MatchRepository& repository, const Ma
 Transaction RemovalTransaction(const PruneCandidate& candidate, const KeyPair& key,
                                int64_t now_ms) {
   const MatchRecord& match = candidate.match;
-  return {
+  Transaction transaction{
       .match =
           MatchWrite{.id = match.id, .expected_events = match.events, .notice = Notice::kRemoved},
       .conditions = {candidate.dispute_counts.as_read},
       .writes = {MakeTombstone(key, match, candidate.chain, now_ms),
                  {Table::kIdentities, match.id},
-                 PendingSweepRow(candidate.stored),
-                 candidate.sums}};
+                 PendingSweepRow(candidate.stored)}};
+  transaction.writes.insert(transaction.writes.end(), candidate.sums.begin(), candidate.sums.end());
+  return transaction;
 }
 
 class PrunePager : public Pager<v1::PruneResponse> {
@@ -148,7 +149,7 @@ class PrunePager : public Pager<v1::PruneResponse> {
     if (ReasonOf(terms.status()) == v1::REASON_UNKNOWN_GAME) return terms.status();
     ASSIGN_OR_RETURN(candidate.chain, CheckedChain(repository_, match));
     if (!request_.dry_run()) {
-      ASSIGN_OR_RETURN(candidate.sums, summaries::PrunedMatchRow(repository_, match));
+      ASSIGN_OR_RETURN(candidate.sums, summaries::PrunedMatchRows(repository_, match));
     }
     return candidate;
   }

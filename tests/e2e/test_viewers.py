@@ -77,7 +77,7 @@ def test_a_prune_neither_shows_nor_loses_the_figures_of_a_seed_in_play(client, r
     assert last.pruned == 1
     if rebuilt:
         list(client.Rebuild())
-    assert figures(client)[0] == 0
+    assert figures(client) == (0, 2, 0)
     client.append("rival", resign(0, 2))
     assert figures(client) == (2, 0, 1)
 

@@ -52,6 +52,9 @@ absl::Status ChangeStored(const MatchRepository& repository, const Keys& keys, M
 
 absl::Status ChangePruned(const Store& store, const std::string& id, Change& change) {
   ASSIGN_OR_RETURN(std::optional<PrunedMatch> pruned, ReadPrunedMatch(store, id));
+  if (!pruned && !change.old_mark) {
+    ASSIGN_OR_RETURN(change.mark, store.Get(Table::kSummaries, HeldMarkKey(id)));
+  }
   if (!pruned) return absl::OkStatus();
   change.ended = std::move(pruned->contribution);
   change.mark = pruned->belongs ? std::optional<std::string>(kCountedMark) : std::nullopt;

@@ -62,6 +62,7 @@ absl::Status ReleasePruned(Store& store) {
     for (const auto& [id, row] : released) {
       transaction.conditions.push_back(row);
       transaction.writes.push_back({row.table, row.key});
+      transaction.writes.push_back({row.table, HeldMarkKey(id)});
       transaction.writes.push_back({row.table, kUnsettledBegin + id, row.value});
     }
     RETURN_IF_ERROR(store.CommitAndWait(std::move(transaction)));
@@ -70,7 +71,8 @@ absl::Status ReleasePruned(Store& store) {
 
 }  // namespace
 
-absl::StatusOr<Row> PrunedMatchRow(const MatchRepository& repository, const MatchRecord& match) {
+absl::StatusOr<std::vector<Row>> PrunedMatchRows(const MatchRepository& repository,
+                                                 const MatchRecord& match) {
   absl::StatusOr<Contribution> contribution = ContributionOf(repository, match);
   PrunedMatch pruned;
   if (!IsUnreadable(contribution.status())) {
@@ -79,9 +81,13 @@ absl::StatusOr<Row> PrunedMatchRow(const MatchRepository& repository, const Matc
   }
   ASSIGN_OR_RETURN(const std::string open,
                    FindOpenMatchWithSeed(repository.store(), SeedKey(match)));
-  const bool held = pruned.belongs && !open.empty();
-  return Row{Table::kSummaries, held ? HeldKey(kHeldPruned, match) : kUnsettledBegin + match.id,
-             EncodePrunedMatch(pruned)};
+  if (!pruned.belongs || open.empty()) {
+    return std::vector{
+        Row{Table::kSummaries, kUnsettledBegin + match.id, EncodePrunedMatch(pruned)}};
+  }
+  const std::string mark = kOpenMark + Encode(match.header.game(), pruned.contribution.partition);
+  return std::vector{Row{Table::kSummaries, HeldKey(kHeldPruned, match), EncodePrunedMatch(pruned)},
+                     Row{Table::kSummaries, HeldMarkKey(match.id), mark}};
 }
 
 absl::StatusOr<std::optional<PrunedMatch>> ReadPrunedMatch(const Store& store,

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -23,8 +24,12 @@ struct PrunedMatch {
   Contribution contribution;
 };
 
-// The row to write with the match's removal. The summaries must have caught up once before that.
-absl::StatusOr<Row> PrunedMatchRow(const MatchRepository& repository, const MatchRecord& match);
+// The rows to write with the match's removal. The summaries must have caught up once before that.
+absl::StatusOr<std::vector<Row>> PrunedMatchRows(const MatchRepository& repository,
+                                                 const MatchRecord& match);
+
+// The row that has a pruned match's open mark while it is held, for a rebuild to find by its id.
+inline std::string HeldMarkKey(const std::string& id) { return "x" + id; }
 
 // Empty once it is settled.
 absl::StatusOr<std::optional<PrunedMatch>> ReadPrunedMatch(const Store& store, std::string_view id);

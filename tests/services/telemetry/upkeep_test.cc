@@ -50,7 +50,7 @@ class Upkeep : public testing::Test {
     const MatchRecord match = Must(repository().Find(id));
     const MatchWrite removal{.id = id, .expected_events = match.events, .notice = Notice::kRemoved};
     ASSERT_OK(service_.store().CommitAndWait(
-        {.match = removal, .writes = {Must(PrunedMatchRow(repository(), match))}}));
+        {.match = removal, .writes = Must(PrunedMatchRows(repository(), match))}));
   }
 
   const Registry games_ = BuiltinGames();
