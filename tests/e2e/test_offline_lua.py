@@ -94,6 +94,8 @@ def test_a_run_that_has_drifted_is_refused(cli, tmp_path):
         ("rules:start { seed = 's', versions = { 'other' } }", "does not take this version"),
         ("s.load(source .. ' '):resume(run:save())", "saved under another version"),
         ("rules:resume(run:save():sub(1, -9))", "the JSON is malformed"),
+        ("rules:resume '{}'", "the text is not a saved run"),
+        ("rules:resume 'null'", "the text is not a saved run"),
     ],
 )
 def test_a_device_is_told_what_happened(code, printed):

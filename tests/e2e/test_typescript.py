@@ -60,6 +60,16 @@ def test_a_thousand_runs_of_a_challenge_upload_with_the_score_that_node_saw(cli,
     assert [line["score"] for line in cli.json("leaderboard", "daily")] == places
 
 
+def test_only_a_saved_run_is_resumed(tmp_path):
+    (tmp_path / "resume.js").write_text("""
+        import { Run } from "scoresheet/rules";
+        for (const text of ["{}", "null", "[]", '{"terms":{"seed":"s"}}']) {
+          try { Run.resume({}, text, { version: "v" }); }
+          catch (error) { console.log(JSON.stringify(error.message)); }
+        }""")
+    assert node_lines(tmp_path / "resume.js", tmp_path) == ["the text is not a saved run"] * 4
+
+
 def test_prediction_gives_the_next_state_unless_it_rolls(tmp_path):
     (tmp_path / "predict.js").write_text("""
         import { loadRules, predict, Refusal } from "scoresheet/rules";

@@ -771,6 +771,8 @@ end
 -- Plays the saved events again.
 function Rules:resume(text, clock)
   local saved = decode(text)
+  local has_terms = type(saved) == "table" and type(saved.terms) == "table" and saved.terms.seed
+  assert(has_terms and type(saved.events) == "table" and saved.now, "the text is not a saved run")
   assert(saved.version == self.version, "the run was saved under another version of the rules")
   local run = begin(self, saved.terms, clock or system_clock)
   for _, event in ipairs(saved.events) do

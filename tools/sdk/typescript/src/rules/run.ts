@@ -44,6 +44,15 @@ interface Saved<Action> {
   log: Logged<Action>[];
 }
 
+function readSaved<Action>(text: string): Saved<Action> {
+  const saved = JSON.parse(text) as Partial<Saved<Action>> | null;
+  const timed = typeof saved?.startedAt === "number" && typeof saved.now === "number";
+  if (!timed || !saved.terms?.seed || !Array.isArray(saved.log)) {
+    throw new SyntaxError("the text is not a saved run");
+  }
+  return saved as Saved<Action>;
+}
+
 /** A match that is played here, with no server, as the server will play it again. */
 export class Run<State = object, Action = object, Profile = object, Setup = object, View = State> {
   readonly #rules: Rules<State, Action, Profile, Setup, View>;
@@ -102,7 +111,7 @@ export class Run<State = object, Action = object, Profile = object, Setup = obje
     text: string,
     { version, clock = Date.now }: { version?: string; clock?: () => number } = {},
   ): Run<State, Action, Profile, Setup, View> {
-    const saved = JSON.parse(text) as Saved<Action>;
+    const saved = readSaved<Action>(text);
     if (version !== undefined && version !== saved.terms.version) {
       throw new RangeError("the run was saved under another version of the rules");
     }
