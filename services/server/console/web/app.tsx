@@ -8,6 +8,7 @@ import { storedToken, storeToken } from "./api/token";
 import { AuditPage } from "./audit/page";
 import { ChallengePage } from "./challenges/board";
 import { ChallengesPage } from "./challenges/list";
+import { ExpiredLink, isExpiredLink } from "./expired_link";
 import { wordFor } from "./lib/format";
 import { useLoad } from "./lib/load";
 import { needsToken } from "./lib/recovery";
@@ -162,6 +163,18 @@ export function App() {
   const { value, error, loading } = session;
   if (value && !loading && invited === null) {
     return <SignedIn session={value} route={route} signIn={signIn} />;
+  }
+  if (isExpiredLink(error)) {
+    const bar = (
+      <div class="who">
+        <button onClick={() => signIn("")}>Sign in</button>
+      </div>
+    );
+    return (
+      <Frame place="" bar={bar}>
+        <ExpiredLink />
+      </Frame>
+    );
   }
   return (
     <Frame place="">

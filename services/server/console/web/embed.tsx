@@ -1,6 +1,7 @@
 // The console in another site's frame: one replay, with nothing that a hidden click could change.
 
 import { openSession, SessionContext } from "./api/session";
+import { ExpiredLink, isExpiredLink } from "./expired_link";
 import { useLoad } from "./lib/load";
 import { useRoute } from "./lib/route";
 import { ReplayPage } from "./match/replay_page";
@@ -12,7 +13,9 @@ export function Embed() {
   const session = useLoad(openSession, [route.query.get("token")]);
   return (
     <main class="embedded">
-      {section === "matches" && id ? (
+      {isExpiredLink(session.error) ? (
+        <ExpiredLink />
+      ) : section === "matches" && id ? (
         <Await loaded={session} what="the replay">
           {(value) => (
             <SessionContext.Provider value={{ ...value, referees: false, may: () => false }}>

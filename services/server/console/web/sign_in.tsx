@@ -4,6 +4,7 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { access } from "./api/client";
 import { useSession } from "./api/session";
 import { storeToken } from "./api/token";
+import { ASK_AGAIN, cameByLink, LINK_EXPIRED } from "./expired_link";
 import { useTask } from "./lib/load";
 import { TOKEN_REFUSED, TOKEN_RENEWED } from "./lib/recovery";
 import { mayDiscard } from "./lib/unsaved";
@@ -84,6 +85,13 @@ export function SignInAgain({ onToken }: Props) {
       }
     });
   if (!open) return null;
+  if (cameByLink()) {
+    return (
+      <Dialog title={LINK_EXPIRED} onClose={() => setOpen(false)}>
+        <p>{ASK_AGAIN}</p>
+      </Dialog>
+    );
+  }
   return (
     <Dialog title="Sign in again" onClose={() => setOpen(false)}>
       <p>Your token is no longer accepted. What you have typed stays on the page.</p>

@@ -1,6 +1,7 @@
 // A challenge's board, the way from it to a replay, and a link to that.
 
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import {
   button,
   eventually,
@@ -82,5 +83,16 @@ suite("a challenge", { keys: true, prepare }, (server, test) => {
     const stranger = await open(await field(page, "Link to this replay").inputValue());
     await shows(stranger.locator(".tree").first(), "worth 3");
     assert.equal(await button(stranger, "Share").count(), 0);
+  });
+
+  test("tells whoever opens an expired link so, and asks for no token", async (open) => {
+    const token = server.token("--role", "spectator", "--match", "m", "--ttl", "1s");
+    const { exp } = JSON.parse(Buffer.from(token.split(".")[1], "base64url"));
+    await eventually(() => Date.now() > exp * 1000, true);
+    const page = await open(`#/matches/m?token=${token}`);
+    await shows(page.locator("main"), "This link has expired");
+    assert.equal(await field(page, "Token").count(), 0);
+    await button(page, "Sign in").click();
+    await field(page, "Token").waitFor();
   });
 });
