@@ -1,7 +1,7 @@
 // Secrets are shown only when they are asked for.
 
 import assert from "node:assert/strict";
-import { button, field, link, region, shows, suite } from "./browser.js";
+import { button, eventually, field, link, region, shows, suite } from "./browser.js";
 import { dungeon, resign } from "./fixtures.js";
 
 const CLOSED = "Row 2, column 3: closed";
@@ -27,6 +27,23 @@ suite("secrets", { prepare }, (server, test) => {
     await field(page, "Viewer").press("ArrowLeft");
     await shows(page.locator("output"), "Turn 0 of 1");
     assert.equal(await field(page, "Viewer").inputValue(), "spectator");
+  });
+
+  test("a menu of seats changes only once it is open", async (open) => {
+    await server.create({ match: "keys", game: "constructs" });
+    for (const [address, label, chosen, next] of [
+      ["#/matches/keys?viewer=spectator", "Viewer", "spectator", "0"],
+      ["#/play/keys?seat=0", "Playing", "0", "1"],
+    ]) {
+      const page = await open(address);
+      const menu = field(page, label);
+      for (const key of ["ArrowDown", "PageDown", "End", "s"]) {
+        await menu.press(key);
+        assert.equal(await menu.inputValue(), chosen, key);
+      }
+      for (const key of ["Space", "ArrowDown", "Enter"]) await page.keyboard.press(key);
+      await eventually(() => menu.inputValue(), next);
+    }
   });
 
   test("an unknown viewer or seat is shown nothing", async (open) => {

@@ -26,13 +26,20 @@ function ViewerChoice({ log: { match, viewer } }: { log: Log }) {
     [SPECTATOR, "A spectator"],
     ...seats,
   ];
-  // The menu never leads to the secrets, since a stray key can change a menu.
+  // The menu never leads to every secret at once. That takes the button.
   const secrets = audits && viewer === EVERYTHING;
   if (secrets) options.push([EVERYTHING, "Everything, with secrets"]);
   const choose = (chosen: string) => amend({ viewer: chosen === usual ? undefined : chosen });
   return (
     <>
-      <Select label="Viewer" class="inline" value={viewer} options={options} onChange={choose} />
+      <Select
+        label="Viewer"
+        class="inline"
+        guarded
+        value={viewer}
+        options={options}
+        onChange={choose}
+      />
       {audits && !match.revealed && (
         <button onClick={() => choose(secrets ? PUBLIC : EVERYTHING)}>
           {secrets ? "Hide secrets" : "Show secrets"}

@@ -57,6 +57,7 @@ function Playing({ route, log }: { route: Route; log: Log }) {
           <Select
             label="Playing"
             class="inline"
+            guarded
             value={String(own ?? ALL)}
             options={[...seatOptions(match), [ALL, "Every seat"]]}
             onChange={(seat) => amend({ seat })}

@@ -117,14 +117,23 @@ export function NumberField(
 }
 
 /** These keys step through turns, so one pressed out of habit must not change a menu. */
-function ignoreSideways(event: KeyboardEvent) {
-  if (["ArrowLeft", "ArrowRight"].includes(event.key) && !event.altKey && !event.metaKey)
-    event.preventDefault();
-}
+const SIDEWAYS = /^Arrow(Left|Right)$/;
+/** Every key that changes a closed menu. Space, Enter and Alt+Down open it. */
+const CHOOSING = /^(Arrow.+|Page.+|Home|End|\S)$/u;
 
 export function Select<T extends string | number>(
-  props: LabelProps & { value: T; options: [T, string][]; onChange: (value: T) => void },
+  props: LabelProps & {
+    value: T;
+    options: [T, string][];
+    onChange: (value: T) => void;
+    /** A choice may show secrets, so it is made only from the open menu. */
+    guarded?: boolean;
+  },
 ) {
+  const ignoreStrayKey = (event: KeyboardEvent) => {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if ((props.guarded ? CHOOSING : SIDEWAYS).test(event.key)) event.preventDefault();
+  };
   const choose = ({ currentTarget }: { currentTarget: HTMLSelectElement }) => {
     const option = props.options[currentTarget.selectedIndex];
     if (option) props.onChange(option[0]);
@@ -132,7 +141,7 @@ export function Select<T extends string | number>(
   return (
     <Field {...props}>
       {(id) => (
-        <select id={id} value={props.value} onChange={choose} onKeyDown={ignoreSideways}>
+        <select id={id} value={props.value} onChange={choose} onKeyDown={ignoreStrayKey}>
           {props.options.map(([value, name]) => (
             <option key={value} value={value}>
               {name}
