@@ -105,7 +105,7 @@ suite("the games", {}, (server, test) => {
     const profile = { duels_to_win: 1, turn_limit: 2 };
     await server.create({ match: "forge", game: "constructs", profile });
     await server.append("forge", 1, { action: payload({ ready: {} }) });
-    const page = await open("#/play/forge");
+    const page = await open("#/play/forge?seat=0");
     await shows(guide(page), /first to win 1 duel wins.* Still without one: 0, 1, 2/);
     const actions = page.locator(".actions button");
     await shows(actions.first(), "Ready for the duel");

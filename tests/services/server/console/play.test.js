@@ -169,6 +169,7 @@ suite("playing", { prepare: opera }, (server, test) => {
     await page.goto(`${server.url}/#/matches/opera?turn=2`);
     await shows(page.locator("output"), "Turn 2 of 33");
     await button(page, "Fork here").click();
+    await page.getByRole("button", { name: "White" }).click();
     await shows(page.locator(".page-head"), "From turn 2 of opera");
     await move(page, "f2", "f4");
     assert.equal((await server.state(idOf(page))).state.last_move, "f2f4");

@@ -51,6 +51,18 @@ suite("secrets", { prepare }, (server, test) => {
     await shows((await open("#/play/crawl?seat=White")).locator("main"), "no seat");
   });
 
+  test("a spectator who takes a seat, or forks, is asked which", async (open) => {
+    await server.create({ match: "asked", game: "constructs" });
+    for (const way of ["Take a seat", "Fork here"]) {
+      const page = await open("#/matches/asked?viewer=spectator");
+      await page.getByText(way).click();
+      await shows(page.locator("main"), "Which seat do you take?");
+      assert.equal(await page.locator(".team").count(), 0);
+      await button(page, "Seat 1").click();
+      await shows(page.locator(".teams"), /workshop is hidden.* Coins/);
+    }
+  });
+
   test("a seat is kept from play to the replay and back", async (open) => {
     await server.create({ match: "board", game: "chess" });
     const page = await open("#/play/board?seat=1");

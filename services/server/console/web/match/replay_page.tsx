@@ -67,7 +67,7 @@ function Replay({ route, log }: { route: Route; log: Log }) {
       const forked = await retrying(() => replay.forkMatch(request, { signal }), signal);
       go(
         href(["play", present(forked.match).match], {
-          seat: seesAll && match.seats > 1 ? "all" : (seat ?? 0),
+          seat: seesAll && match.seats > 1 ? "all" : seat,
         }),
       );
     });

@@ -1,21 +1,23 @@
 // Playing a match, from one seat or from all of them.
 
 import { SwapPolicy } from "@proto/v1/match_pb";
+import { present, replay } from "../api/client";
 import { useSession } from "../api/session";
-import { EVERYTHING } from "../api/viewer";
+import { EVERYTHING, parseViewer, SPECTATOR } from "../api/viewer";
 import { gameOf } from "../games";
 import type { ViewProps } from "../games/game";
 import { range } from "../lib/format";
+import { useLoad } from "../lib/load";
 import { amend, go, replayHref, type Route, wholeNumber } from "../lib/route";
 import { type Log, useLog } from "../match/log";
 import { usePosition } from "../match/position";
 import { ProfileInForce, RulesButton } from "../match/rules_drawer";
 import { SwapNotice } from "../match/swap_notice";
 import { GameTable, MatchHead } from "../match/table";
-import { seatOptions } from "../match/words";
+import { playerAndSeat, playersText, seatOptions } from "../match/words";
 import { Select } from "../ui/fields";
 import { Icon } from "../ui/icon";
-import { Card } from "../ui/layout";
+import { Card, PageHead } from "../ui/layout";
 import { Await, Empty, Failure } from "../ui/states";
 import { Actions } from "./actions";
 import { Invites } from "./invites";
@@ -105,9 +107,49 @@ function Seated({ route, id, viewer }: { route: Route; id: string; viewer: strin
   );
 }
 
+/** A seat shows its secrets, so where there are several, none is taken unasked. */
+function Unseated({ route, id }: { route: Route; id: string }) {
+  const { referees } = useSession();
+  const loaded = useLoad(
+    async (signal) => {
+      const request = { match: id, viewer: parseViewer(SPECTATOR) };
+      return present((await replay.getMatch(request, { signal })).match);
+    },
+    [id],
+  );
+  return (
+    <Await loaded={loaded} what="the match">
+      {(match) =>
+        match.seats === 1 ? (
+          <Seated route={route} id={id} viewer="0" />
+        ) : (
+          <>
+            <PageHead
+              title={playersText(match) || id}
+              about="A seat shows all that its player may see."
+            />
+            <Card title="Which seat do you take?">
+              <div class="row">
+                {range(match.seats).map((seat) => (
+                  <button key={seat} onClick={() => amend({ seat })}>
+                    {playerAndSeat(match, seat)}
+                  </button>
+                ))}
+                {referees && <button onClick={() => amend({ seat: ALL })}>Every seat</button>}
+                <a href={replayHref(id, undefined, SPECTATOR)}>Only watch</a>
+              </div>
+            </Card>
+          </>
+        )
+      }
+    </Await>
+  );
+}
+
 export function PlayPage({ route, id }: { route: Route; id: string }) {
   const { caller } = useSession();
-  const seat = String(caller.seat ?? route.query.get("seat") ?? 0);
+  const seat = String(caller.seat ?? route.query.get("seat") ?? "");
+  if (seat === "") return <Unseated route={route} id={id} />;
   if (seat === ALL || wholeNumber(seat) !== undefined)
     return <Seated route={route} id={id} viewer={seat === ALL ? EVERYTHING : seat} />;
   return (
