@@ -127,6 +127,7 @@ suite("telemetry", { prepare }, (server, test) => {
       page.getByRole("table", { name: "Pairs" }),
       /Oil \+ Torch 20 of 48 .* \+10 \(.* Stronger together/i,
     );
+    await page.getByText("not applied").waitFor();
     await page.locator('td[data-name="Mean score with both"] a').click();
     await link(page, "m3, turn 1").waitFor();
 
@@ -135,6 +136,7 @@ suite("telemetry", { prepare }, (server, test) => {
     await field(page, "Where").fill("setup.level=0..0");
     await button(page, "Apply").click();
     await shows(region(page, "Segments"), /seat.class=<b>knight<\/b> 48 .* seat.class=mage 48/);
+    assert.equal(await page.getByText("not applied").count(), 0);
     await field(page, "Where").fill("setup.level");
     await button(page, "Apply").click();
     await shows(page.getByRole("alert"), "Expected a condition such as");

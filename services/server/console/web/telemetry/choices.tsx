@@ -22,28 +22,38 @@ function TypedChoices({ selection }: { selection: Selection }) {
     onChange: (value: string) => setTyped({ ...typed, [name]: value }),
   });
   const side = "A profile id, a version or FIRST..LAST";
+  const applied = Object.entries(typed).every(
+    ([name, text]) => text === selection[name as keyof Selection],
+  );
   return (
-    <Form class="card filters" onSubmit={() => go(statsHref(selection, typed))}>
-      {selection.view === "compare" && (
-        <>
-          <TextField label="Before" placeholder={side} {...field("before")} />
-          <TextField label="After" placeholder={side} {...field("after")} />
-        </>
+    <>
+      <Form class="card filters" onSubmit={() => go(statsHref(selection, typed))}>
+        {selection.view === "compare" && (
+          <>
+            <TextField label="Before" placeholder={side} {...field("before")} />
+            <TextField label="After" placeholder={side} {...field("after")} />
+          </>
+        )}
+        <TextField
+          label="Segment by"
+          placeholder="seat.class, label.mode, setup.level"
+          {...field("by")}
+        />
+        <TextField
+          label="Where"
+          placeholder="setup.level>=15, seat.class=knight"
+          {...field("where")}
+        />
+        <TextField label="First day, in UTC" type="date" {...field("first_day")} />
+        <TextField label="Last day" type="date" {...field("last_day")} />
+        <button class="primary">Apply</button>
+      </Form>
+      {!applied && (
+        <p class="notice warn" role="status">
+          What you typed is not applied to the figures below. Press Apply.
+        </p>
       )}
-      <TextField
-        label="Segment by"
-        placeholder="seat.class, label.mode, setup.level"
-        {...field("by")}
-      />
-      <TextField
-        label="Where"
-        placeholder="setup.level>=15, seat.class=knight"
-        {...field("where")}
-      />
-      <TextField label="First day, in UTC" type="date" {...field("first_day")} />
-      <TextField label="Last day" type="date" {...field("last_day")} />
-      <button class="primary">Apply</button>
-    </Form>
+    </>
   );
 }
 
