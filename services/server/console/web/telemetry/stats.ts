@@ -1,6 +1,7 @@
 // The figures that the address asks for.
 
 import { create } from "@bufbuild/protobuf";
+import { ConnectError } from "@connectrpc/connect";
 import { Origin } from "@proto/v1/match_pb";
 import {
   type Dimension,
@@ -13,7 +14,7 @@ import {
 import { QueryStatsResponseSchema } from "@proto/v1/telemetry_service_pb";
 import { useState } from "preact/hooks";
 import { telemetry } from "../api/client";
-import { count, exact, number, percent } from "../lib/format";
+import { count, exact, number, percent, words } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { href, type Query, wholeNumber } from "../lib/route";
 import { conditionsOf, listOf, segmentOf, segmentText, sideOf } from "./conditions";
@@ -88,6 +89,14 @@ export function requestFor(selection: Selection, stacks?: string | null) {
   };
 }
 
+/** The page has no field called "compare", which is how the server names the two sides. */
+function inPageWords(error: unknown): never {
+  const { rawMessage, code } = ConnectError.from(error);
+  const [, field, fault] = /^compare(?:\.(\w+))?: (.*)/s.exec(rawMessage) ?? [];
+  if (!fault) throw error;
+  throw new ConnectError(field ? `a side's ${words(field)}: ${fault}` : fault, code);
+}
+
 export function useStats(selection: Selection, by: Dimension[] = []) {
   const [counted, setCounted] = useState(0n);
   const load = async (signal: AbortSignal) => {
@@ -116,7 +125,10 @@ export function useStats(selection: Selection, by: Dimension[] = []) {
     }
     return stats;
   };
-  const loaded = useLoad(load, [statsHref(selection, { dimensions: by.join() })]);
+  const loaded = useLoad(
+    (signal) => load(signal).catch(inPageWords),
+    [statsHref(selection, { dimensions: by.join() })],
+  );
   const progress = counted ? `, with ${count(counted, "match", "matches")} counted` : "";
   // Figures under the wrong heading would mislead, so the old ones go at once.
   return {
