@@ -65,6 +65,16 @@ suite("a challenge", { keys: true, prepare }, (server, test) => {
     await eventually(() => page.url(), /matches\?player=p2$/);
   });
 
+  test("shows an analyst its terms, and why there is no board", async (open) => {
+    const page = await open(`#/challenges/daily?token=${server.token("--role", "analyst")}`);
+    await shows(page.locator("main"), /daily .* highest score first .* not for your role/);
+  });
+
+  test("says where its board ends", async (open) => {
+    const page = await open(`#/challenges/daily?after=500&token=${server.admin}`);
+    await shows(page.locator(".empty"), "The board ends at place 61.");
+  });
+
   test("lets a player replay only their own run while it is open", async (open) => {
     const page = await open(`#/?token=${player("daily")}`);
     await button(page, "Find").click();

@@ -55,8 +55,7 @@ function FindPlayer({ around }: { around: string }) {
   );
 }
 
-function Terms({ board }: { board: GetLeaderboardResponse }) {
-  const challenge = present(board.challenge);
+function Terms({ challenge, players }: { challenge: Challenge; players?: number }) {
   const { opensAt, closesAt, tries } = challenge;
   const terms = [
     challenge.game,
@@ -64,7 +63,7 @@ function Terms({ board }: { board: GetLeaderboardResponse }) {
     challenge.anySeed ? "any seed" : "one seed",
     tries ? count(tries, "try", "tries") : "any number of tries",
     `from ${time(opensAt)}${closesAt ? ` until ${time(closesAt)}` : ""}`,
-    count(board.players, "player"),
+    ...(players === undefined ? [] : [count(players, "player")]),
   ];
   return (
     <span class="row">
@@ -93,7 +92,11 @@ function Board({ board, around }: { board: GetLeaderboardResponse; around: strin
     { name: "Uploaded", cell: ({ uploadedAt }) => <time class="quiet">{time(uploadedAt)}</time> },
   ];
   const none = players ? (
-    <Empty title="No such place">A player must be spelt exactly, and have a run that counts.</Empty>
+    <Empty title="No such place">
+      {around
+        ? "A player must be spelt exactly, and have a run that counts."
+        : `The board ends at place ${number(players)}.`}
+    </Empty>
   ) : (
     <Empty title="No runs yet">A player is listed as soon as a run with a score is uploaded.</Empty>
   );
@@ -111,7 +114,7 @@ function Board({ board, around }: { board: GetLeaderboardResponse; around: strin
   );
 }
 
-export function ChallengePage({ route: { query }, id }: { route: Route; id: string }) {
+function TermsAndBoard({ query, id }: { query: URLSearchParams; id: string }) {
   const around = query.get("around") ?? "";
   const after = wholeNumber(query.get("after")) ?? 0;
   const start = around
@@ -125,7 +128,10 @@ export function ChallengePage({ route: { query }, id }: { route: Route; id: stri
     <Await loaded={loaded} what="the leaderboard">
       {(board) => (
         <>
-          <PageHead title={id} about={<Terms board={board} />}>
+          <PageHead
+            title={id}
+            about={<Terms challenge={present(board.challenge)} players={board.players} />}
+          >
             <button onClick={loaded.reload} aria-busy={loaded.loading}>
               Refresh
             </button>
@@ -134,5 +140,32 @@ export function ChallengePage({ route: { query }, id }: { route: Route; id: stri
         </>
       )}
     </Await>
+  );
+}
+
+function TermsAlone({ id }: { id: string }) {
+  const loaded = useLoad((signal) => challenges.getChallenge({ challenge: id }, { signal }), [id]);
+  return (
+    <Await loaded={loaded} what="the challenge">
+      {({ challenge }) => (
+        <>
+          <PageHead title={id} about={<Terms challenge={present(challenge)} />} />
+          <Card title="Leaderboard">
+            <Empty title="The leaderboard is not for your role">
+              It names players. To see it, sign in with a token whose role allows it.
+            </Empty>
+          </Card>
+        </>
+      )}
+    </Await>
+  );
+}
+
+export function ChallengePage({ route, id }: { route: Route; id: string }) {
+  const { may } = useSession();
+  return may("GetLeaderboard") ? (
+    <TermsAndBoard query={route.query} id={id} />
+  ) : (
+    <TermsAlone id={id} />
   );
 }
