@@ -108,7 +108,7 @@ suite("version 2 of chess", {}, (server, test) => {
     await square(page, "h8").click();
     await button(page, "Edit the profile's own entries").click();
 
-    await button(page, "Go to Layer 1 · per instance 1 · aura · radius").click();
+    await button(page, "Go to Layer 1 · square c1 · aura · radius").click();
     await eventually(() => field(page, "Radius").inputValue(), "9");
     await button(page, "Fix: clamp it to 7").click();
     await eventually(() => field(page, "Radius").inputValue(), "7");
@@ -116,6 +116,9 @@ suite("version 2 of chess", {}, (server, test) => {
 
     await button(page, "Add a modifier").click();
     await field(page, "Hit points").fill("-0.5");
-    await shows(region(page, "Problems"), /-0.5 is outside the range 0.001 to \d+ Go to .* heal /);
+    await shows(
+      region(page, "Problems"),
+      /-0.5 is outside the range 0.001 to \d+ Go to custom-1 · heal /,
+    );
   });
 });

@@ -145,10 +145,10 @@ suite("the profile editor", {}, (server, test) => {
     const problems = region(page, "Problems");
     await shows(problems, "13 values");
     assert.equal(await problems.getByRole("button", { name: "Fix" }).count(), 0);
-    await button(problems, "Go to Per instance 1").click();
+    await button(problems, "Go to square a1").click();
     await group(page, "Square a1").waitFor();
     await eventually(() => focused(page), "per_instance[0]");
-    await button(problems, "Go to Per type 1").click();
+    await button(problems, "Go to White rooks").click();
     await eventually(() => focused(page), "per_type[0]");
   });
 

@@ -155,6 +155,6 @@ suite("unsaved work", { prepare: opera }, (server, test) => {
     const editor = await open("#/profiles?game=chess");
     await editor.getByLabel("a1, white rook").click();
     await field(editor, "Resistance, 0–1").fill("1.5");
-    await shows(region(editor, "Problems"), /1.5 is outside the range 0 to 1 Go to Per instance 1/);
+    await shows(region(editor, "Problems"), /1.5 is outside the range 0 to 1 Go to square a1/);
   });
 });

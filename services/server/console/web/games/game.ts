@@ -76,6 +76,8 @@ export interface Game {
   SetupFields?: FunctionComponent<{ onChange: (setup: JsonObject | Error) => void }>;
   /** Replaces the form that is made from the default profile. Its profile has a `name`. */
   ProfileForm?: FunctionComponent<FormProps>;
+  /** A path in a profile, as `ProfileForm` heads its parts. */
+  nameField?: (path: string, profile: JsonObject) => string;
   /** A profile in words: what each thing is given. */
   describeProfile?: (profile: JsonObject) => [string, string][];
 }

@@ -41,16 +41,20 @@ export const words = (id: string) => id.replace(/[_-]/g, " ").toLowerCase();
 
 export const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
-export const title = (id: string) => capital(words(id).replace(/\bhp\b/, "HP"));
+const prose = (id: string) => words(id).replace(/\bhp\b/, "HP");
 
-/** A place in a profile: "per_type[0].hp_bonus" is "Per type 1 · HP bonus". */
-export const fieldName = (path: string) =>
-  title(
+export const title = (id: string) => capital(prose(id));
+
+/** A place in a profile: "per_type[0].hp_bonus" is "per type 1 · HP bonus". */
+export const fieldWords = (path: string) =>
+  prose(
     path
       .replace(/^layers\[/, "layer[")
       .replace(/\[(\d+)]/g, (_, index: string) => ` ${Number(index) + 1}`)
       .replaceAll(".", " · "),
   );
+
+export const fieldName = (path: string) => capital(fieldWords(path));
 
 /** The word for a value of a generated enum. */
 export const wordFor = (names: Record<number, string>, value: number) =>

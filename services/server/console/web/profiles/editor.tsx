@@ -3,6 +3,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { rules } from "../api/client";
 import { gameOf } from "../games";
+import { fieldName } from "../lib/format";
 import { type JsonObject, pack, unpack } from "../lib/json";
 import { shortcut, useKeys } from "../lib/keys";
 import { useLoad } from "../lib/load";
@@ -32,7 +33,7 @@ function useUndoKeys({ undo, redo }: History<Draft>): void {
 
 function Editing({ defaults, ...props }: Props & { defaults: JsonObject }) {
   const { game, version, setup = {}, start } = props;
-  const { ProfileForm } = gameOf(game);
+  const { ProfileForm, nameField } = gameOf(game);
   const Form = ProfileForm ?? GeneralForm;
   const named = ({ name, profile }: Draft) => ({
     name: name || (ProfileForm && typeof profile.name === "string" ? profile.name : ""),
@@ -67,7 +68,12 @@ function Editing({ defaults, ...props }: Props & { defaults: JsonObject }) {
     <div class="editor" ref={root} onFocusOut={history.seal}>
       <div class="editor-top">
         <Toolbar {...props} history={history} valid={valid} onSaved={onSaved} />
-        <Problems verdict={verdict} onFix={change} onJump={(path) => setJump({ path })} />
+        <Problems
+          verdict={verdict}
+          nameOf={(path) => nameField?.(path, profile) ?? fieldName(path)}
+          onFix={change}
+          onJump={(path) => setJump({ path })}
+        />
       </div>
       <Form
         profile={profile}

@@ -2,7 +2,7 @@
 
 import type { ValidateProfileResponse } from "@proto/v1/rules_service_pb";
 import { type Problem, Severity } from "@proto/v1/ruleset_pb";
-import { capital, fieldName } from "../lib/format";
+import { capital } from "../lib/format";
 import { type JsonObject, unpack } from "../lib/json";
 import type { Loaded } from "../lib/load";
 import { Tag } from "../ui/layout";
@@ -33,6 +33,7 @@ export function jumpTo(form: HTMLElement, path: string): void {
 
 interface Props {
   verdict: Loaded<ValidateProfileResponse>;
+  nameOf: (path: string) => string;
   onFix: (profile: JsonObject) => void;
   onJump: (path: string) => void;
 }
@@ -47,7 +48,7 @@ function inFormUnits(text: string, { paths }: Problem): string {
   );
 }
 
-function Line({ problem, verdict, onFix, onJump }: Props & { problem: Problem }) {
+function Line({ problem, verdict, nameOf, onFix, onJump }: Props & { problem: Problem }) {
   const { fix, paths } = problem;
   // A fix is a whole profile, so an outdated one would take back the latest edit.
   const applyFix = () => verdict.loading || onFix(unpack(fix?.profile));
@@ -66,7 +67,7 @@ function Line({ problem, verdict, onFix, onJump }: Props & { problem: Problem })
           </span>
         ) : (
           <button key={path} class="link" onClick={() => onJump(path)}>
-            Go to {fieldName(path.replace(THOUSANDTHS, ""))}
+            Go to {nameOf(path.replace(THOUSANDTHS, ""))}
           </button>
         ),
       )}

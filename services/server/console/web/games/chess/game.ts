@@ -3,7 +3,7 @@ import "./style.css";
 import type { Game } from "../game";
 import { Breakdown } from "./breakdown";
 import { ClockFields } from "./clock_fields";
-import { describeProfile } from "./modifiers";
+import { describeProfile, nameField } from "./modifiers";
 import { ChessProfileForm } from "./profile_form";
 import { ChessView, SIDES } from "./view";
 
@@ -20,5 +20,6 @@ export const chess: Game = {
   setupExample: '{"fen": "4k3/P7/8/8/8/8/8/4K3 w - -"}',
   SetupFields: ClockFields,
   ProfileForm: ChessProfileForm,
+  nameField,
   describeProfile,
 };

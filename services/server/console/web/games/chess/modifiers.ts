@@ -12,7 +12,7 @@ import {
   Target,
   Trigger,
 } from "@proto/chess/v1/chess_pb";
-import { capital, signed, wordFor } from "../../lib/format";
+import { capital, fieldWords, signed, wordFor } from "../../lib/format";
 import { type JsonObject, typed } from "../../lib/json";
 import { type Figure, figureName } from "./board";
 
@@ -71,6 +71,28 @@ export function pasted(onto: Modifiers, copied: Modifiers): Modifiers {
 export const typeName = (figure: Figure) => `${capital(figureName(figure))}s`;
 
 export const layerName = (layer: Profile, index: number) => layer.name || `Layer ${index + 1}`;
+
+const PATH = /^(?:layers\[(\d+)]\.?)?((\w+)\[(\d+)]\.?)?(.*)$/;
+
+function entryName({ perType, perInstance, custom }: Profile, list: string, index: number) {
+  if (list === "per_type") return perType[index] && typeName(perType[index]);
+  if (list === "per_instance") return perInstance[index] && `square ${perInstance[index].square}`;
+  return list === "custom" ? custom[index]?.name : undefined;
+}
+
+/** "per_type[0].aura" is "White pawns · aura". */
+export function nameField(path: string, json: JsonObject): string {
+  const [, layerIndex, entry = "", list = "", index, field = ""] = PATH.exec(path) ?? [];
+  const whole = typed(ProfileSchema, json);
+  const layer = layerIndex ? whole.layers[Number(layerIndex)] : undefined;
+  const name = entryName(layer ?? whole, list, Number(index));
+  const parts = [
+    layer && layerName(layer, Number(layerIndex)),
+    name,
+    fieldWords(name ? field : entry + field),
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
 
 function customPhrases({ on, target, effect, ...turns }: CustomModifier): string[] {
   const does =
