@@ -152,6 +152,17 @@ suite("the profile editor", {}, (server, test) => {
     await eventually(() => focused(page), "per_type[0]");
   });
 
+  test("the reserved capture flag is shown only while it is set", async (open) => {
+    const per_instance = [{ square: "a1", capture_flags: ["CAPTURE_FLAG_EN_PASSANT"] }];
+    await server.create({ match: "reserved", game: "chess", profile: { per_instance } });
+    const page = await open("#/play/reserved?seat=0");
+    await button(page, "Rules").click();
+    await button(page, "Edit the profile").click();
+    await square(page.locator(".editor"), "a1").click();
+    await field(page, "En passant (reserved)").click();
+    await field(page, "En passant (reserved)").waitFor({ state: "detached" });
+  });
+
   test("a share link opens the same profile in another page", async (open) => {
     const page = await open(CHESS);
     await field(await addRow(page, "Queen"), "Resistance, 0–1").fill("0.5");

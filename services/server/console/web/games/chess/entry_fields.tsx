@@ -60,6 +60,10 @@ function AuraFields({ aura, ...props }: Props & { aura: Aura }) {
 
 export function EntryFields(props: Props) {
   const { entry, path, onChange } = props;
+  // The reserved flag does nothing, so it is shown only to be cleared.
+  const flags = FLAGS.filter(
+    ([flag]) => flag !== CaptureFlag.EN_PASSANT || entry.captureFlags.includes(flag),
+  );
   return (
     <div class="entry-fields">
       <Numbers values={entry} path={path} onChange={onChange}>
@@ -76,7 +80,7 @@ export function EntryFields(props: Props) {
       <Compass values={entry} path={path} onChange={onChange} />
       <fieldset data-path={`${path}.capture_flags`}>
         <legend>Captures</legend>
-        {FLAGS.map(([flag, label]) => (
+        {flags.map(([flag, label]) => (
           <Checkbox
             key={flag}
             label={label}
