@@ -84,7 +84,7 @@ suite("the games", {}, (server, test) => {
   });
 
   test("relics is played by its first button", async (open) => {
-    const battle = { foes: [{ id: "rat", max_hp: 150, atk: 10 }] };
+    const battle = { foes: [{ id: "rat_2", max_hp: 150, atk: 10 }] };
     const setup = { party: [{ id: "ada", max_hp: 100, atk: 100 }], battles: [battle, battle] };
     await server.create({ match: "run", game: "relics", setup });
     const page = await open("#/play/run");
@@ -92,11 +92,12 @@ suite("the games", {}, (server, test) => {
     await guide(page).waitFor();
     while (await guide(page).isVisible()) {
       steps.push(await guide(page).innerText());
+      assert.doesNotMatch(await page.locator("main").innerText(), /rat_2/);
       await play(page, page.locator(".actions button").first());
     }
     assert.match(
       steps.join(),
-      /Start the next.*Choose whom ada attacks.*rat's turn.*Pick a relic/s,
+      /has five.*Start the next.*Choose whom Ada attacks.*Rat 2's turn.*Pick a relic/s,
     );
     await shows(status(page), "Won");
   });

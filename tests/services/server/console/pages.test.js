@@ -124,7 +124,7 @@ const PAGES = [
   ["/matches/board", ".chess-view", MARKUP],
   ["/matches/forge", ".teams", MARKUP],
   ["/matches/crawl", ".gauges", "Gold"],
-  ["/matches/ogre", ".teams", "ada"],
+  ["/matches/ogre", ".teams", "Ada"],
   ["/play", ".choices", MARKUP],
   ["/play/loud", ".actions", MARKUP],
   ["/play/forge", ".card", "Which seat"],

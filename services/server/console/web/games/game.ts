@@ -68,6 +68,8 @@ export interface Game {
   actionGroups?: Record<string, string>;
   /** The catalogue id of what an action uses, whose rule its button then shows. */
   itemOf?: (action: JsonObject) => string | undefined;
+  /** One of the rules' lines, with its ids as words. */
+  reword?: (line: string) => string;
   seatNames?: string[];
   /** Setups to choose from, by name. */
   layouts?: Record<string, JsonObject>;

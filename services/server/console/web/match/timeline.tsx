@@ -51,7 +51,9 @@ interface Filter {
 }
 
 function narrowed(entries: Entry[], { kind, source, text }: Filter): Entry[] {
-  const says = (line: string) => line.toLowerCase().includes(text.toLowerCase());
+  // An id is found as the rules spell it, and as the page does.
+  const plain = (line: string) => line.toLowerCase().replaceAll("_", " ");
+  const says = (line: string) => plain(line).includes(plain(text));
   return entries.flatMap((entry) => {
     const named = says(`${entry.actor ?? ""} ${entry.description}`);
     const effects = entry.effects.filter(

@@ -37,9 +37,11 @@ export function playersText(match: Match): string {
 export const deedOf = ({ description, seat }: Event) =>
   description.replace(new RegExp(`^seat ${seat} `), "");
 
+export const reworded = (match: Match, line: string) => gameOf(match.game).reword?.(line) ?? line;
+
 /** A line of the server's, with each "seat 2" as its player's name. */
 export const withNames = (match: Match, line: string) =>
-  line.replace(/\b[Ss]eat (\d+)\b/g, (found, seat: string) =>
+  reworded(match, line).replace(/\b[Ss]eat (\d+)\b/g, (found, seat: string) =>
     Number(seat) < match.seats ? seatName(match, Number(seat)) : found,
   );
 

@@ -6,7 +6,7 @@ import { gameOf } from "../games";
 import type { Controls, ViewProps } from "../games/game";
 import { count } from "../lib/format";
 import { parseObject, unpack } from "../lib/json";
-import { seatName, seatOptions } from "../match/words";
+import { reworded, seatName, seatOptions } from "../match/words";
 import { Form, Select, TextArea, TextField } from "../ui/fields";
 import { Card } from "../ui/layout";
 import { Failure } from "../ui/states";
@@ -69,7 +69,7 @@ function Buttons({
       <button key={index} aria-disabled={controls.busy} onClick={act}>
         {seats.length > 1 && <small>{seatName(match, seat)}</small>}
         <span>
-          {description || JSON.stringify(json)}
+          {reworded(match, description) || JSON.stringify(json)}
           {rule && <small class="rule">{rule}</small>}
         </span>
       </button>
@@ -93,7 +93,7 @@ export function Actions(props: Props) {
   const searchable = controls.legal.length > SEARCH_THRESHOLD;
   const search = searchable ? typed.trim().toLowerCase() : "";
   const found = controls.legal.filter(({ description }) =>
-    description.toLowerCase().includes(search),
+    reworded(view.match, description).toLowerCase().includes(search),
   );
   const groupOf = ({ action }: LegalAction) =>
     Object.keys(unpack(action)).find((field) => Object.hasOwn(groups, field));

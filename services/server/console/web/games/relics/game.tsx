@@ -5,7 +5,7 @@ import {
   type State,
   StateSchema,
 } from "@proto/relics/v1/relics_pb";
-import { count } from "../../lib/format";
+import { count, title, words } from "../../lib/format";
 import { type JsonObject, typed } from "../../lib/json";
 import { Tag } from "../../ui/layout";
 import { Value } from "../../ui/values";
@@ -49,7 +49,7 @@ function Team({ side, state, before }: { side: "party" | "foes"; state: State; b
         return (
           <Fighter
             key={fighter.id}
-            name={fighter.id}
+            name={title(fighter.id)}
             emblem={side === "party" ? HELMET : HORNS}
             life={fighter.hp}
             maxLife={fighter.maxHp}
@@ -112,14 +112,16 @@ function RelicsView(view: ViewProps) {
 
 function guide(view: ViewProps): Guide {
   const { phase, offers, party, nextToAct } = typed(StateSchema, view.state);
-  const aim = "Win every battle. Nothing heals, and the run is lost if the whole party falls.";
+  // The battles to come are secret, so only the usual number can be told.
+  const aim =
+    "Win every battle: a standard run has five. Nothing heals, and the run is lost if the whole party falls.";
   if (phase === Phase.BATTLE) {
     const ours = party.some(({ id }) => id === nextToAct);
     return {
       aim,
       next: ours
-        ? `Choose whom ${nextToAct} attacks.`
-        : `It is ${nextToAct}'s turn: let it attack.`,
+        ? `Choose whom ${title(nextToAct)} attacks.`
+        : `It is ${title(nextToAct)}'s turn: let it attack.`,
     };
   }
   return {
@@ -139,5 +141,6 @@ export const relics: Game = {
   View: RelicsView,
   guide,
   itemOf,
+  reword: (line) => line.replace(/\b[a-z]+_\d+\b/g, words),
   setupExample: '{"relics": {"safeguard_prism": 2}}',
 };
