@@ -107,7 +107,7 @@ suite("the games", {}, (server, test) => {
     await server.create({ match: "forge", game: "constructs", profile });
     await server.append("forge", 1, { action: payload({ ready: {} }) });
     const page = await open("#/play/forge?seat=0");
-    await shows(guide(page), /first to win 1 duel wins.* Still without one: 0, 1, 2/);
+    await shows(guide(page), /first to win 1 duel wins.* Still without one: constructs 0, 1, 2/);
     const actions = page.locator(".actions button");
     await shows(actions.first(), "Ready for the duel");
     for (const construct of [0, 1, 2]) {

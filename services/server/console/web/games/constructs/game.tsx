@@ -103,7 +103,7 @@ function Construct({ now, before, catalogue }: Props<ConstructState>) {
         {choice && (
           <Tag tone="warn">
             Will cast {catalogue.nameOf(choice.skill)}
-            {choice.target !== undefined && ` at ${choice.target}`}
+            {choice.target !== undefined && ` at construct ${choice.target}`}
           </Tag>
         )}
       </div>
@@ -199,7 +199,7 @@ function guide({ state, profile, controls }: ViewProps): Guide {
   return {
     aim,
     next: bare.length
-      ? `Equip each construct with a skill, such as Attack, or it cannot fight. Still without one: ${bare.map(({ number }) => number).join(", ")}.`
+      ? `Equip each construct with a skill, such as Attack, or it cannot fight. Still without one: ${bare.length > 1 ? "constructs" : "construct"} ${bare.map(({ number }) => number).join(", ")}.`
       : "Combine a skill with two colours to make a stronger one, buy more, or press Ready for the duel.",
   };
 }
