@@ -20,7 +20,7 @@ suite("the games", {}, (server, test) => {
     await server.create({ match: "fool", game: "chess", players: ["ann", "bo"] });
     await server.move("fool", "f3");
     const page = await open("#/play/fool?seat=1", PHONE);
-    await shows(guide(page), "Click one of your pieces");
+    await shows(guide(page), "Win as in standard chess. Click one of your pieces");
     await square(page, "e1").click();
     await shows(page.locator(".pinned"), "White king on e1");
 
@@ -49,6 +49,7 @@ suite("the games", {}, (server, test) => {
     ];
     await server.create({ match: "worded", game: "chess", profile: { per_instance } });
     await server.move("worded", "e4 d5 exd5");
+    await shows(guide(await open("#/play/worded?seat=0")), "the changes that Profile lists");
     const timeline = region(await open("#/matches/worded"), "Timeline");
     await shows(timeline, /gains.* resistance.* Thanks to HP bonus/i);
     assert.doesNotMatch(await timeline.locator(".entries").innerText(), /_/);

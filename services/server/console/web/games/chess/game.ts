@@ -3,7 +3,7 @@ import "./style.css";
 import type { Game } from "../game";
 import { Breakdown } from "./breakdown";
 import { ClockFields } from "./clock_fields";
-import { describeProfile, nameField } from "./modifiers";
+import { changesRules, describeProfile, nameField } from "./modifiers";
 import { ChessProfileForm } from "./profile_form";
 import { ChessView, SIDES } from "./view";
 
@@ -11,8 +11,10 @@ export const chess: Game = {
   View: ChessView,
   Pinned: Breakdown,
   clickable: true,
-  guide: () => ({
-    aim: "Win as in chess, with the changes that Profile lists. A piece with a dot has some.",
+  guide: ({ profile }) => ({
+    aim: changesRules(profile)
+      ? "Win as in chess, with the changes that Profile lists. A piece with a dot has some."
+      : "Win as in standard chess.",
     next: "Click one of your pieces, then a marked square. Click any piece twice to see its numbers.",
   }),
   seatNames: SIDES,

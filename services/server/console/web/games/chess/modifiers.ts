@@ -121,3 +121,6 @@ export function describeProfile(json: JsonObject): [string, string][] {
   describe(profile);
   return [...given].map(([subject, all]) => [subject, all.join(", ")]);
 }
+
+export const changesRules = (json: JsonObject) =>
+  describeProfile(json).some(([subject]) => subject !== "Name" && subject !== "Layers");
