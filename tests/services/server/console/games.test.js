@@ -42,6 +42,16 @@ suite("the games", {}, (server, test) => {
     await shows(status(page), "bo won (checkmate)");
   });
 
+  test("a lone player is told how to fill the other seat", async (open) => {
+    await server.create({ match: "lone", game: "chess" });
+    await server.move("lone", "e4");
+    const page = await open("#/play/lone?seat=0");
+    await shows(page.locator("main"), /No move yet from Black. Press Invite .*Every seat/);
+    await server.move("lone", "e5 d4");
+    await shows(page.locator("output"), "Turn 3");
+    assert.equal(await page.getByText("No move yet").count(), 0);
+  });
+
   test("chess words its modifiers for players", async (open) => {
     const per_instance = [
       { square: "e2", damage_resistance_permille: 500 },

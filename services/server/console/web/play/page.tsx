@@ -10,11 +10,11 @@ import { range } from "../lib/format";
 import { useLoad } from "../lib/load";
 import { amend, go, replayHref, type Route, wholeNumber } from "../lib/route";
 import { type Log, useLog } from "../match/log";
-import { usePosition } from "../match/position";
+import { type Position, usePosition } from "../match/position";
 import { ProfileInForce, RulesButton } from "../match/rules_drawer";
 import { SwapNotice } from "../match/swap_notice";
 import { GameTable, MatchHead } from "../match/table";
-import { playerAndSeat, playersText, seatOptions } from "../match/words";
+import { playerAndSeat, playersText, seatName, seatOptions } from "../match/words";
 import { Select } from "../ui/fields";
 import { Icon } from "../ui/icon";
 import { Card, PageHead } from "../ui/layout";
@@ -25,6 +25,27 @@ import { useMoves } from "./moves";
 import { DrawOffer, TurnStatus } from "./turn_status";
 
 const ALL = "all";
+
+/** Someone who starts a match alone would wait for ever. */
+function EmptySeats({
+  log: { match, events },
+  position: { now },
+  own,
+}: {
+  log: Log;
+  position: Position;
+  own: number;
+}) {
+  const hasActed = (seat: number) =>
+    events.some((event) => event.body.case === "action" && event.seat === seat);
+  const empty = range(match.seats).filter((seat) => seat !== own && !hasActed(seat));
+  if (now.outcome || now.legalActions.length > 0 || empty.length === 0) return null;
+  return (
+    <p class="notice">
+      {`No move yet from ${empty.map((seat) => seatName(match, seat)).join(" or ")}. Press Invite for a link to send, or set Playing to "Every seat" to play alone.`}
+    </p>
+  );
+}
 
 function Playing({ route, log }: { route: Route; log: Log }) {
   const { match } = log;
@@ -44,6 +65,7 @@ function Playing({ route, log }: { route: Route; log: Log }) {
   const beside = (view: ViewProps) =>
     position && (
       <>
+        {referees && own !== undefined && <EmptySeats log={log} position={position} own={own} />}
         {controls && seats.length > 0 && !gameOf(match.game).clickable && (
           <Actions view={view} seats={seats} controls={controls} />
         )}
