@@ -146,6 +146,13 @@ suite("a studio's viewer", { keys: true, configure, prepare }, (server, test) =>
     await refused;
   });
 
+  test("a frame whose token is refused does not say to sign in", async (_, context) => {
+    const page = await context.newPage();
+    friend.page = `<iframe src="${server.url}/#/matches/replay?token=stale"></iframe>`;
+    await page.goto(friend.url);
+    await shows(page.frameLocator("iframe").getByRole("alert"), "Reload the page, or ask");
+  });
+
   test("outside the sandbox, the hostile page reaches its listener", async (_, context) => {
     friend.page = HOSTILE.replace('"TARGET"', `"${control.host}"`);
     const page = await context.newPage();

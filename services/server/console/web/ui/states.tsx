@@ -2,16 +2,19 @@
 
 import { Code, ConnectError } from "@connectrpc/connect";
 import { type ComponentChildren, Fragment } from "preact";
+import { embedded } from "../api/token";
 import type { Loaded, Paged } from "../lib/load";
 import { capital } from "../lib/format";
 import { isOffline } from "../lib/recovery";
 
 const UNREACHABLE = "Check that the server is running, then try again.";
+// A frame has no way to sign in: its token comes from the page around it.
+const RELOAD_HOST = "Reload the page, or ask whoever runs it for a new link to this replay.";
 const ADVICE: Partial<Record<Code, string>> = {
   [Code.NotFound]: "Check the spelling, or find it in the list.",
   [Code.OutOfRange]: "Choose an earlier turn.",
-  [Code.Unauthenticated]: "Sign in again with a fresh token.",
-  [Code.PermissionDenied]: "Sign in with a token whose role allows it.",
+  [Code.Unauthenticated]: embedded ? RELOAD_HOST : "Sign in again with a fresh token.",
+  [Code.PermissionDenied]: embedded ? RELOAD_HOST : "Sign in with a token whose role allows it.",
   [Code.Unavailable]: UNREACHABLE,
   [Code.DataLoss]: "Verify the match under Audit to find where it is damaged.",
 };
