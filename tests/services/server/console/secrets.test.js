@@ -22,6 +22,13 @@ suite("secrets", { prepare }, (server, test) => {
     await button(page, CLOSED).waitFor();
   });
 
+  test("chess has none to show", async (open) => {
+    await server.create({ match: "plain", game: "chess" });
+    const page = await open("#/matches/plain");
+    await field(page, "Viewer").waitFor();
+    assert.equal(await button(page, "Show secrets").count(), 0);
+  });
+
   test("an arrow on the viewer's menu steps a turn, and keeps the viewer", async (open) => {
     const page = await open("#/matches/crawl?viewer=spectator");
     await field(page, "Viewer").press("ArrowLeft");

@@ -62,6 +62,8 @@ export interface Game {
   Pinned?: FunctionComponent<ViewProps & { pinned: string }>;
   /** The view itself takes every action, so no list of them is needed. */
   clickable?: boolean;
+  /** Its rules hide nothing from any viewer. The API does not say which games do so. */
+  perfectInformation?: boolean;
   /** How to play, for someone who has read nothing. */
   guide?: (view: ViewProps) => Guide;
   /** Headings for the list of actions, by an action's field. Actions under none come first. */

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { freshId, present, replay, retrying } from "../api/client";
 import { useSession } from "../api/session";
 import { EVERYTHING, isViewer, PUBLIC, SPECTATOR } from "../api/viewer";
+import { gameOf } from "../games";
 import { useTask } from "../lib/load";
 import { amend, go, href, replayHref, type Route, wholeNumber } from "../lib/route";
 import { Select } from "../ui/fields";
@@ -40,7 +41,7 @@ function ViewerChoice({ log: { match, viewer } }: { log: Log }) {
         options={options}
         onChange={choose}
       />
-      {audits && !match.revealed && (
+      {audits && !match.revealed && !gameOf(match.game).perfectInformation && (
         <button onClick={() => choose(secrets ? PUBLIC : EVERYTHING)}>
           {secrets ? "Hide secrets" : "Show secrets"}
         </button>

@@ -11,6 +11,7 @@ export const chess: Game = {
   View: ChessView,
   Pinned: Breakdown,
   clickable: true,
+  perfectInformation: true,
   guide: ({ profile }) => ({
     aim: changesRules(profile)
       ? "Win as in chess, with the changes that Profile lists. A piece with a dot has some."
