@@ -91,7 +91,7 @@ suite("clocks, leavers and places", { prepare }, (server, test) => {
     const places = {
       "#/matches?game=kiln": "table",
       "#/matches/done": ".explanation",
-      "#/play/done": ".transport",
+      "#/play/done?seat=0": ".transport",
       "#/audit/match?match=done": "main",
     };
     for (const [address, where] of Object.entries(places)) {
