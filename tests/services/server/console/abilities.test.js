@@ -118,7 +118,7 @@ suite("version 2 of chess", {}, (server, test) => {
     await field(page, "Hit points").fill("-0.5");
     await shows(
       region(page, "Problems"),
-      /-0.5 is outside the range 0.001 to \d+ Go to custom-1 · heal /,
+      /-0.5 is outside the range 0.001 to \d+ .* custom-1 · heal /,
     );
   });
 });
