@@ -147,6 +147,7 @@ suite("telemetry", { prepare }, (server, test) => {
     await shows(patch.locator(".facts"), /Matches 96 → 96 .* Change -5 \(/);
     await patch.locator(".facts a").last().click();
     await link(patch, "m96, turn 1").waitFor();
+    await patch.goBack();
     await field(patch, "After").fill(await field(patch, "Before").inputValue());
     await button(patch, "Apply").click();
     await shows(patch.getByRole("alert"), /^A match could be on both sides/);
