@@ -133,11 +133,11 @@ suite("telemetry", { prepare }, (server, test) => {
 
     await link(page, "Figures").click();
     await field(page, "Segment by").fill("seat.class");
-    await field(page, "Where").fill("setup.level=0..0");
+    await field(page, "Where").fill("setup.level=..0");
     await button(page, "Apply").click();
     await shows(region(page, "Segments"), /seat.class=<b>knight<\/b> 48 .* seat.class=mage 48/);
     assert.equal(await page.getByText("not applied").count(), 0);
-    await field(page, "Where").fill("setup.level");
+    await field(page, "Where").fill("setup.level<>0");
     await button(page, "Apply").click();
     await shows(page.getByRole("alert"), "Expected a condition such as");
 

@@ -22,17 +22,17 @@ export const listOf = (text: string) =>
 export const conditionsOf = (text: string) =>
   listOf(text).flatMap((test): { field: string; op?: Operator; value: string }[] => {
     const [, field, sign = "", value] =
-      /^([^!<=>]+?)\s*([!<=>]=|[<=>])\s*([^=].*)$/.exec(test) ?? [];
+      /^([^!<=>]+?)\s*([!<=>]=|[<=>])\s*([^<=>].*)$/.exec(test) ?? [];
     if (!field || !value) {
       throw new Error(`Expected a condition such as setup.ascension>=15, found "${test}".`);
     }
     const op = OPERATORS.get(sign);
-    const [, least, most] = /^(-?\d+(?:\.\d+)?)\.\.(-?\d+(?:\.\d+)?)$/.exec(value) ?? [];
-    if (op !== undefined || !least || !most)
+    const [, least, most] = /^(-?\d+(?:\.\d+)?)?\.\.(-?\d+(?:\.\d+)?)?$/.exec(value) ?? [];
+    if (op !== undefined || (!least && !most))
       return [{ field, op, value: value === ABSENT ? "" : value }];
     return [
-      { field, op: Operator.AT_LEAST, value: least },
-      { field, op: Operator.AT_MOST, value: most },
+      ...(least ? [{ field, op: Operator.AT_LEAST, value: least }] : []),
+      ...(most ? [{ field, op: Operator.AT_MOST, value: most }] : []),
     ];
   });
 
