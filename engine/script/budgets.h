@@ -31,7 +31,7 @@ inline constexpr size_t kWasmMemoryBytes = 64 * limits::kMiB;
 constexpr size_t StackBytes(Pass pass) { return (pass == Pass::kReplay ? 6 : 2) * limits::kMiB; }
 
 constexpr int64_t CompileMs(size_t bytes, Pass pass) {
-  return static_cast<int64_t>((1'000 + 5'000 * bytes / limits::kMiB) * BudgetFactor(pass));
+  return static_cast<int64_t>((1'000 + 12'000 * bytes / limits::kMiB) * BudgetFactor(pass));
 }
 
 inline constexpr size_t kSourceBytes = limits::kMiB;  // Of Lua.
