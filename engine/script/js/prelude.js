@@ -58,7 +58,11 @@ export default function install(host) {
       return ` is ${kindOf(value)}, which JSON would lose`;
     }
     if (depth === NESTING) return ` is more than ${NESTING} deep, or holds itself`;
-    const items = isList ? value : values(value);
+    let items = values(value);
+    if (isList && items.length > value.length) {
+      return `[${stringify(keys(value).at(-1))}] is a property of an array, which JSON would lose`;
+    }
+    if (isList) items = value; // With its holes.
     for (let place = 0, count = items.length; place < count; place++) {
       const item = items[place];
       const type = typeof item;

@@ -67,6 +67,7 @@ class JavaScriptRuntime final : public JsonRuntime {
 
   absl::Status Run(Hook hook, std::initializer_list<Argument> arguments, Call& call,
                    Reader read) const override {
+    constexpr size_t kCostlyJsonBytes = 100'000;
     const Header header = HeaderOf(hook, call);
     const std::string list = ListOf(arguments);
     std::vector<Exchange> exchanges;
@@ -82,6 +83,11 @@ class JavaScriptRuntime final : public JsonRuntime {
       ASSIGN_OR_RETURN(reply, std::move(returned));
       return absl::OkStatus();
     });
+    if (!status.ok() && list.size() > kCostlyJsonBytes &&
+        MessageOf(status).starts_with("it ran past its budget")) {
+      status = Fault(fmt::format("{}, which must also cover reading and writing {} KB of JSON",
+                                 MessageOf(status), list.size() / 1000));
+    }
     if (status.ok() && watch_)
       status = CompareWithoutRewinding(header, list, call, exchanges, reply);
     if (status.ok() && reply.starts_with('!')) status = ReadThrown(reply, call, stack);

@@ -77,6 +77,7 @@ TEST(JavaScript, WhatJsonWouldLoseIsRefusedByItsPath) {
       {"1n", "state.v is a bigint"},
       {"() => 1", "state.v is a function"},
       {"[1, , 3]", "state.v[1] is undefined"},
+      {"Object.assign([1], { '-1': 4 })", "state.v[\"-1\"] is a property of an array"},
       {"state", "holds itself"},
       {"'\\ud800'", "state.v is not valid Unicode"},
       {"'\\udc00'", "state.v is not valid Unicode"},
@@ -86,6 +87,12 @@ TEST(JavaScript, WhatJsonWouldLoseIsRefusedByItsPath) {
   }
   EXPECT_REFUSED(ApplyJs("ctx.emit({ kind: 'k', visibleTo: new Set([0]) })"), SCRIPT_FAULT,
                  "at line 2: TypeError: effect.visibleTo is an instance of Set");
+}
+
+TEST(JavaScript, ABudgetThatALargeStateHelpedToSpendSaysSo) {
+  const std::string source = ModuleWith("for (;;);", "init: () => ({ text: 'x'.repeat(200000) })");
+  EXPECT_REFUSED(JsMatch(source).table.Act(0, "{}"), SCRIPT_FAULT,
+                 "must also cover reading and writing 200 KB of JSON");
 }
 
 TEST(JavaScript, APlainErrorRefusesAndItsLikeIsAFault) {
