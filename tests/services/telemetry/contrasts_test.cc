@@ -73,8 +73,8 @@ class Population {
     for (const auto& [key, place] : places_) {
       const auto& [stratum, own, other] = key;
       const auto& [count, sum, other_sum, products] = totals[place];
-      (other == kArms ? strata[stratum].own[own] : strata[stratum].cross[own][other]) = {
-          std::llround(count), Decimal::Nearest(sum), Decimal::Nearest(other_sum), products};
+      Moments& sums = other == kArms ? strata[stratum].own[own] : strata[stratum].cross[own][other];
+      sums = {std::llround(count), Decimal::Nearest(sum), Decimal::Nearest(other_sum), products};
     }
     return strata;
   }
@@ -103,7 +103,8 @@ class UselessSources : public testing::TestWithParam<int> {
 
   static void ExpectCoverage(const std::function<Estimate()>& trial) {
     int missed = 0;
-    for (int trials = 0; trials < kTrials;) {
+    for (int trials = 0, draws = 0; trials < kTrials; ++draws) {
+      ASSERT_LT(draws, 100 * kTrials) << "hardly any draw has an interval";
       const Estimate gap = trial();
       if (!gap || !gap->has_low()) continue;
       ++trials;
