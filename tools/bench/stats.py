@@ -182,7 +182,7 @@ def check_speed(large: Server, small: Server, recount_s: float, report: Report) 
         report.check(
             large_s <= 2 * small_s, f"{large_s / small_s:.2f} times a tenth's time (goal 2)"
         )
-    scan_s = large.seconds_for(*STATS, "--pairs", "--by", "setup.party[0].id")
+    scan_s = large.seconds_for(*STATS, "--pairs", "--by", "setup.party")
     report.note(f"pairs by a field of the setup, which folds every match, take {scan_s:.1f} s")
 
 
