@@ -207,7 +207,8 @@ nlohmann::json JsonValue::ToTree() const {
     case Type::kTable: {
       auto tree = node_.is_list ? nlohmann::json::array() : nlohmann::json::object();
       for (const JsonValue& item : items()) {
-        (node_.is_list ? tree.emplace_back() : tree[std::string(item.node_.name)]) = item.ToTree();
+        auto& place = node_.is_list ? tree.emplace_back() : tree[std::string(item.node_.name)];
+        place = item.ToTree();
       }
       return tree;
     }
