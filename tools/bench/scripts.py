@@ -16,25 +16,30 @@ DECK = ROOT / "tools/bench/deck/deck.lua"
 
 
 def languages(bench: Bench) -> Iterator[Result]:
-    def fold(script: str) -> Figures:
-        flags = [f"--benchmark_filter=FoldScript/{script}_", "--benchmark_format=json"]
-        report = json.loads(subprocess.check_output([bench.programs / "bench", *flags]))
-        return {run["name"].split("_")[-1]: run["items_per_second"] for run in report["benchmarks"]}
+    def fold(scripts: str) -> dict[str, Figures]:
+        """Many short runs in a random order, since a shared core's speed drifts within seconds."""
+        flags = [f"filter=FoldScript/{scripts}", "format=json", "enable_random_interleaving"]
+        flags += ["min_time=0.03", f"repetitions={5 * bench.runs}"]
+        command = [bench.programs / "bench", *(f"--benchmark_{flag}" for flag in flags)]
+        rates: dict[str, Figures] = {}
+        for run in json.loads(subprocess.check_output(command))["benchmarks"]:
+            if run.get("aggregate_name") == "median":
+                _, language, step = run["run_name"].split("_")
+                rates.setdefault(language, {})[step] = run["items_per_second"]
+        return rates
 
     def cjson() -> Figures:
         command = ["lua5.4", str(DECK.with_name("round_trips.lua")), str(DECK)]
         return {"round_trips": float(subprocess.check_output(command))}
 
-    nim = bench.alternate(
-        **{name: partial(fold, f"nim_{name}") for name in ("lua", "javascript", "wasm")}
-    )
+    nim = fold("nim_")
     for name, goal in ("javascript", 1 / 8), ("wasm", 2):
         ratio = nim[name]["replay"] / nim["lua"]["replay"]
         figures = {language: nim[language] for language in (name, "lua")}
         yield Result(f"nim in {name}, x Lua's rate", ratio, goal, figures=figures)
 
-    deck = bench.alternate(
-        lua=partial(fold, "deck_lua"), cjson=cjson, javascript=partial(fold, "deck_javascript")
+    deck = bench.alternate(lua=lambda: fold("deck_lua")["lua"], cjson=cjson) | fold(
+        "deck_javascript"
     )
     cost = deck["cjson"]["round_trips"] / deck["lua"]["replay"]
     yield Result("replay of 10 KB in Lua, x a lua-cjson round trip", cost, 0.33, True, deck)
@@ -43,6 +48,8 @@ def languages(bench: Bench) -> Iterator[Result]:
 def moves(bench: Bench) -> Iterator[Result]:
     built = bench.programs.parent / "bench-moves"
     flags = ["--bundle", "--platform=node", "--external:boardgame.io", "--log-level=error"]
+    package = bench.programs.parent / "tools/sdk/npm/dist"
+    flags += ["--tsconfig-raw={}", f"--alias:scoresheet={package / 'client/index.js'}"]
     flags += [f"--outdir={built}", "--out-extension:.js=.cjs"]
     programs = [SOURCES / "server.ts", SOURCES / "players.ts"]
     subprocess.run([ROOT / "node_modules/.bin/esbuild", *programs, *flags], check=True)
@@ -59,7 +66,7 @@ def moves(bench: Bench) -> Iterator[Result]:
         servers.scoresheet(bench.program, http=address) as ours,
         servers.node(built / "server.cjs") as theirs,
     ):
-        bundler = bench.programs.parent / "tools/sdk/npm/dist/bundler/main.js"
+        bundler = package / "bundler/main.js"
         for source, *options in ["rules.ts"], ["game.ts", "--boardgame-io"]:
             bundle = ours.folder / "rules.js"
             command = ["node", str(bundler), "build", str(SOURCES / source), "-o", str(bundle)]

@@ -33,8 +33,9 @@ function playOnBoardgameIo(matchID: string, seat: number): Promise<void> {
   });
   let answered = -1;
   return new Promise((finished) => {
-    player.subscribe((state) => {
+    const unsubscribe = player.subscribe((state) => {
       if (state?.ctx.gameover) {
+        unsubscribe();
         player.stop();
         finished();
       } else if (state && isToMove(state.G, seat) && state.G.played > answered) {
