@@ -206,6 +206,7 @@ def test_an_analyst_segments_only_by_the_labels_that_they_may_see(studio):
 
 def test_a_setup_that_is_in_play_shows_in_no_segment_count_or_table(studio, tmp_path):
     backend = studio.as_("backend")
+    studio.cli("admin").store(kiln("past", setup={"boss": "ogre"}))
     for match in ("ended", "live"):
         backend.create(match, "kiln", seed="daily", setup=payload({"boss": "secret-boss"}))
     backend.append("ended", act(0, 1, PLAY | {"ranks": [1]}))
@@ -219,16 +220,17 @@ def test_a_setup_that_is_in_play_shows_in_no_segment_count_or_table(studio, tmp_
         return [(len(page.groups), page.matches_open) for page in pages if page.done], facts
 
     assert told("secret-boss") == told("wrong") == ([(0, 2)], [])
-    assert segments(analyst, "setup.boss") == [("", 2)]
+    assert segments(analyst, "setup.boss") == [("ogre", 1), ("", 2)]
     assert "Left out 2 matches" in analyst("export", "--tables", tmp_path / "out").stderr
     assert "secret" not in "".join(table.read_text() for table in (tmp_path / "out").iterdir())
 
     backend.append("live", resign(0, 1))
-    assert segments(analyst, "setup.boss") == [("secret-boss", 1), ("", 2)]
+    assert segments(analyst, "setup.boss") == [("ogre", 1), ("secret-boss", 1), ("", 2)]
 
 
 def test_an_open_challenges_runs_show_in_no_segment_pair_or_table(studio, tmp_path):
     admin, analyst = studio.cli("admin"), studio.cli("analyst")
+    admin.store(kiln("past", setup={"boss": "ogre"}))
     admin("challenge", "create", "daily", *KILN, "--setup", "-", input='{"boss": "secret-boss"}')
     run = {"emit": [holding("gained", name, 0, 0) for name in ("coal", "secret-relic")]}
     lines = [{"game": "kiln", "players": ["ann"]}, {"action": run | {"ranks": [1], "scores": [1]}}]

@@ -187,7 +187,9 @@ class StatsPager : public Pager<v1::QueryStatsResponse> {
                       "name its label",
                       Quote(field.text()));
       }
-      if (any_finished_) return Invalid("none of these matches has {}", Quote(field.text()));
+      if (any_finished_) {
+        return Invalid("no finished match that passes the filter has {}", Quote(field.text()));
+      }
     }
     return absl::OkStatus();
   }
