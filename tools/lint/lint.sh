@@ -80,8 +80,9 @@ lint_prettier() {
   node_modules/.bin/prettier --log-level warn --check "${WEB[@]}"
 }
 
+# The browser example's own tsconfig.json needs the package installed, so tools/lint has one for it.
 lint_tsc() {
-  sources -name 'tsconfig*.json' | xargs -0 -n 1 node_modules/.bin/tsc -p
+  sources -name 'tsconfig*.json' -not -path './examples/browser/*' | xargs -0 -n 1 node_modules/.bin/tsc -p
 }
 
 lint_eslint() {
