@@ -91,7 +91,7 @@ absl::StatusOr<std::string> PgnGameId(const Store& store, const Upload& upload,
     if (respelled) older.push_back(ImportedId(edited, id_key));
   }
   for (std::string& id : older) {
-    const absl::Status found = store.GetMatch(id).status();
+    absl::Status found = store.GetMatch(id).status();
     if (found.ok() || ReasonOf(found) == v1::REASON_MATCH_PRUNED) return std::move(id);
     if (ReasonOf(found) != v1::REASON_UNKNOWN_MATCH) return found;
   }

@@ -20,7 +20,7 @@ def languages(bench: Bench) -> Iterator[Result]:
         """Many short runs in a random order, since a shared core's speed drifts within seconds."""
         flags = [f"filter=FoldScript/{scripts}", "format=json", "enable_random_interleaving"]
         flags += ["min_time=0.03", f"repetitions={5 * bench.runs}"]
-        command = [bench.programs / "bench", *(f"--benchmark_{flag}" for flag in flags)]
+        command = [str(bench.programs / "bench"), *(f"--benchmark_{flag}" for flag in flags)]
         rates: dict[str, Figures] = {}
         for run in json.loads(subprocess.check_output(command))["benchmarks"]:
             if run.get("aggregate_name") == "median":

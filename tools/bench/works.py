@@ -120,8 +120,8 @@ def live(bench: Bench) -> Iterator[Result]:
 
         script = games.ROOT / "examples/lua/plunder.lua"
         with servers.scoresheet(bench.program) as ours:
-            for place in ["--data", folder / "bots-plunder"], ["--server", ours.target]:
-                bench.run("rules", "add", script, "--no-check", *place)
+            for place in f"--data={folder / 'bots-plunder'}", f"--server={ours.target}":
+                bench.run("rules", "add", script, "--no-check", place)
             plunder = folder / "plunder.jsonl"
             plunder.write_text(games.simulated(bench.program, folder, "plunder", 500))
             figures = against_redis(ours, games=plunder, matches=matches // 2)

@@ -185,14 +185,15 @@ std::string Custom::Description() const {
 
 std::vector<Custom> ReadCustoms(const v1::Profile& profile) {
   std::vector<Custom> customs;
-  const std::vector<LayerView> layers = LayersOf(profile);
-  for (auto view = layers.rbegin(); view != layers.rend(); ++view) {
-    for (const v1::CustomModifier& message : view->profile->custom()) {
+  std::vector<LayerView> layers = LayersOf(profile);
+  std::ranges::reverse(layers);
+  for (const LayerView& view : layers) {
+    for (const v1::CustomModifier& message : view.profile->custom()) {
       const auto namesake = std::ranges::find(customs, message.name(), &Custom::name);
       if (namesake != customs.end()) {
-        *namesake = ReadCustom(message, view->layer);
+        *namesake = ReadCustom(message, view.layer);
       } else if (customs.size() <= kMostCustoms) {
-        customs.push_back(ReadCustom(message, view->layer));
+        customs.push_back(ReadCustom(message, view.layer));
       }
     }
   }

@@ -61,7 +61,7 @@ StatsAnswer::Group& StatsAnswer::GroupOf(const Partition& partition, const Segme
   const auto [group, is_new] = groups_.try_emplace(grouping_.KeyOf(partition, segment));
   if (is_new) {
     bytes_ += sizeof(*group) + 2 * (sizeof(Sums) + kBytesPerNode) + partition.version.size();
-    for (const std::string& value : segment) bytes_ += sizeof(value) + value.size();
+    for (const std::string& value : segment) bytes_ += sizeof(std::string) + value.size();
   }
   return group->second;
 }

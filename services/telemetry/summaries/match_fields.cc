@@ -17,8 +17,9 @@
 namespace scoresheet {
 namespace {
 
-// A long double holds every 64-bit integer.
-std::optional<long double> NumberIn(const std::string& text) {
+using WideNumber = long double;  // NOLINT(google-runtime-float): it holds every 64-bit integer.
+
+std::optional<WideNumber> NumberIn(const std::string& text) {
   if (int64_t whole = 0; absl::SimpleAtoi(text, &whole)) return whole;
   if (double number = 0; absl::SimpleAtod(text, &number) && std::isfinite(number)) return number;
   return std::nullopt;
@@ -95,8 +96,8 @@ absl::StatusOr<std::string> MatchFields::SetupAt(const std::string& pointer) {
 
 bool Passes(const FieldName& field, const std::string& value, const v1::Condition& condition) {
   const std::string bound(ShortName(condition.value()));
-  const std::optional<long double> number = NumberIn(value);
-  const std::optional<long double> bound_number = NumberIn(bound);
+  const std::optional<WideNumber> number = NumberIn(value);
+  const std::optional<WideNumber> bound_number = NumberIn(bound);
   std::partial_ordering order = std::partial_ordering::unordered;
   if (number && bound_number) order = *number <=> *bound_number;
   if (!number && !bound_number && !value.empty()) order = value <=> bound;
@@ -121,7 +122,7 @@ bool Passes(const FieldName& field, const std::string& value, const v1::Conditio
 
 bool ValueBefore(const std::string& a, const std::string& b) {
   const auto key = [](const std::string& text) {
-    const std::optional<long double> number = NumberIn(text);
+    const std::optional<WideNumber> number = NumberIn(text);
     return std::tuple(text.empty(), !number, number.value_or(0), std::string_view(text));
   };
   return key(a) < key(b);

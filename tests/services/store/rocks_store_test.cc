@@ -398,13 +398,14 @@ TEST_F(RocksStoreTest, AMatchThatLostItsEntryStopsNoWalk) {
   const std::vector<std::string> feed = FeedLines(*store);
   Tamper({Change::Kind::kPut, rocks::keys::Match(2), "\xff"});
   Tamper({Change::Kind::kDelete, rocks::keys::Match(3)});
-  for (const auto list : {&Store::ListMatches, &Store::ListNewestMatches}) {
+  for (const auto& [list, expected] : {std::pair(&Store::ListMatches, "a(b)(c)d"),
+                                       std::pair(&Store::ListNewestMatches, "d(c)(b)a")}) {
     std::string ids;
     for (auto page = Must((*store.*list)("", 1)); !page.empty();
          page = Must((*store.*list)(page[0].cursor, 1))) {
       ids += page[0].header.empty() ? "(" + page[0].id + ")" : page[0].id;
     }
-    EXPECT_EQ(ids, list == &Store::ListMatches ? "a(b)(c)d" : "d(c)(b)a");
+    EXPECT_EQ(ids, expected);
   }
   EXPECT_EQ(FeedLines(*store), feed);
   EXPECT_REFUSED(store->GetMatch("b"), DAMAGED, "the entry of match number 2");

@@ -359,7 +359,7 @@ std::string RandomProfile(Random& random) {
                           R"("duration_turns":4,"grant":{)" + value() + "}"});
     json += R"(}],"per_type":[)";
     for (const std::string color : {"WHITE", "BLACK"}) {
-      json += R"({"color":")" + color + R"(","modifiers":[")" + name + R"("],"piece":")";
+      json += fmt::format(R"({{"color":"{}","modifiers":["{}"],"piece":")", color, name);
       json += pick({"PAWN", "KNIGHT", "BISHOP", "ROOK", "QUEEN", "KING"});
       json += R"(","aura":{"radius":)" + pick({"1", "2", "7"});
       json += R"(,"affects":")" + pick({"ALLIES", "ENEMIES", "ALL"});
