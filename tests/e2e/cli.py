@@ -45,7 +45,8 @@ def run(*arguments, status=0, **options):
         check=False,
         **options,
     )
-    assert done.returncode == status, done.stdout + done.stderr
+    allowed = status if isinstance(status, tuple) else (status,)
+    assert done.returncode in allowed, done.stdout + done.stderr
     return done
 
 

@@ -161,7 +161,8 @@ def said_through(proxy, server, *arguments, **options):
 def test_a_command_says_that_the_proxy_refused_its_size(keyed, tmp_path):
     large = jsonl([{"game": "log-only"}, *[{"seat": 0, "action": {"data": "x" * 50_000}}] * 30])
     with nginx(keyed, tmp_path, timeout=60) as proxy:
-        said = said_through(proxy, keyed, "import", "-", input=large, status=1)
+        # nginx answers 413, or resets the call if it has already passed on the server's headers.
+        said = said_through(proxy, keyed, "import", "-", input=large, status=(1, 2))
     assert "client_max_body_size" in said
 
 
