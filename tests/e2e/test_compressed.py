@@ -110,6 +110,9 @@ def test_a_file_that_fails_its_checksum_stores_nothing(cli, tmp_path, extension)
             archive.writestr("games", games)
     path.write_bytes(path.read_bytes().replace(b'"ann 1"', b'"bob 1"'))
     assert "cannot be unpacked" in cli("import", path, status=1).stderr
+    command = [PROGRAM, "import", "-", *cli.where]
+    piped = subprocess.run(command, input=path.read_bytes(), capture_output=True, check=False)
+    assert (piped.returncode, b"cannot be unpacked" in piped.stderr) == (1, True)
     assert cli.json("matches") == []
 
 

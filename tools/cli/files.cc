@@ -34,9 +34,8 @@ absl::Status TooLarge(const std::string& path, std::string_view what, size_t lim
 // The limit holds for the file, and again for what it unpacks to.
 absl::StatusOr<std::string> ReadUnpacked(const std::string& path, std::string_view what,
                                          size_t limit_bytes) {
-  ASSIGN_OR_RETURN(std::string packed, ReadSmallFile(path, what, limit_bytes));
-  RETURN_IF_ERROR(Within(path, formats::FileReader::TestIfCompressed(path)));
-  const auto file = formats::FileReader::FromBytes(std::move(packed));
+  ASSIGN_OR_RETURN(const std::string packed, ReadSmallFile(path, what, limit_bytes));
+  const auto file = formats::FileReader::FromBytes(packed);
   RETURN_IF_ERROR(Within(path, file.status()));
   std::string bytes;
   absl::StatusOr<bool> more = true;
@@ -53,11 +52,6 @@ absl::StatusOr<std::string> ReadDecoded(const std::string& path, std::string_vie
   auto decoder = formats::Decoder::Open(std::string_view(bytes).substr(0, kHeadBytes), "");
   RETURN_IF_ERROR(Within(path, decoder.status()));
   return decoder->Decode(bytes, /*last=*/true);
-}
-
-const char* TemporaryFolder() {
-  const char* folder = std::getenv("TMPDIR");
-  return folder == nullptr || *folder == '\0' ? "/tmp" : folder;
 }
 
 std::string DraftName(const fs::path& target) {
@@ -212,7 +206,7 @@ absl::Status Spool::Write(std::string_view text) {
   tail_ += text;
   if (tail_.size() < limits::kMiB) return absl::OkStatus();
   if (file_ == nullptr) {
-    std::string path = fmt::format("{}/scoresheet-XXXXXX", TemporaryFolder());
+    std::string path = fmt::format("{}/scoresheet-XXXXXX", formats::TemporaryFolder());
     const int descriptor = mkostemp(path.data(), O_CLOEXEC);
     if (descriptor < 0) return absl::OkStatus();  // As in a read-only container: memory must do.
     unlink(path.c_str());
@@ -220,7 +214,7 @@ absl::Status Spool::Write(std::string_view text) {
   }
   if (file_ == nullptr || std::fwrite(tail_.data(), 1, tail_.size(), file_.get()) != tail_.size() ||
       std::fflush(file_.get()) != 0) {
-    return CouldNot("write a temporary file in", TemporaryFolder());
+    return CouldNot("write a temporary file in", formats::TemporaryFolder());
   }
   tail_.clear();
   return absl::OkStatus();
@@ -230,7 +224,7 @@ absl::Status Spool::CopyTo(OutputFile& output) const {
   std::string text;
   if (file_ != nullptr) {
     if (std::fseek(file_.get(), 0, SEEK_SET) != 0) {
-      return CouldNot("read a temporary file in", TemporaryFolder());
+      return CouldNot("read a temporary file in", formats::TemporaryFolder());
     }
     std::string part(limits::kMiB, '\0');
     while (const size_t size = std::fread(part.data(), 1, part.size(), file_.get())) {
@@ -241,7 +235,7 @@ absl::Status Spool::CopyTo(OutputFile& output) const {
       text.erase(0, lines);
     }
     if (std::ferror(file_.get()) != 0)
-      return CouldNot("read a temporary file in", TemporaryFolder());
+      return CouldNot("read a temporary file in", formats::TemporaryFolder());
   }
   return output.Write(text + tail_);
 }
@@ -252,7 +246,7 @@ ScratchFolder::~ScratchFolder() {
 }
 
 absl::Status ScratchFolder::Create() {
-  const char* parent = TemporaryFolder();
+  const char* parent = formats::TemporaryFolder();
   std::string path = fmt::format("{}/scoresheet-XXXXXX", parent);
   if (mkdtemp(path.data()) == nullptr) return CouldNot("make a folder in", parent);
   path_ = path;

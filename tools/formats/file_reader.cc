@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -13,6 +14,7 @@
 #include <string_view>
 #include <system_error>
 
+#include "absl/cleanup/cleanup.h"
 #include "engine/core/limits.h"
 #include "engine/core/status.h"
 
@@ -26,6 +28,8 @@ absl::Status SystemFailure(int error) {
   // Without a reason, since it is no verdict on what the file holds.
   return absl::FailedPreconditionError("cannot read it: " + std::generic_category().message(error));
 }
+
+std::string PathOf(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
 
 // libarchive would pass plain text through, but only after reading far ahead in a slow pipe.
 bool IsCompressed(std::string_view head) {
@@ -60,19 +64,73 @@ absl::Status TestGzip(const std::string& path, uint64_t most_bytes) {
 
 }  // namespace
 
+const char* TemporaryFolder() {
+  const char* folder = std::getenv("TMPDIR");
+  return folder == nullptr || *folder == '\0' ? "/tmp" : folder;
+}
+
 absl::StatusOr<std::shared_ptr<FileReader>> FileReader::Open(const std::string& path) {
-  RETURN_IF_ERROR(TestIfCompressed(path));
-  return OpenUntested(path);
+  ASSIGN_OR_RETURN(auto file, OpenPacked(path));
+  if (!IsCompressed(file->held_)) return file;
+  RETURN_IF_ERROR(file->SpoolIfPipe());
+  RETURN_IF_ERROR(Test(PathOf(file->descriptor_)));
+  RETURN_IF_ERROR(file->StartUnpacking());
+  return file;
+}
+
+absl::StatusOr<std::shared_ptr<FileReader>> FileReader::FromBytes(std::string_view bytes) {
+  const int descriptor = memfd_create("bytes", MFD_CLOEXEC);
+  if (descriptor < 0) return SystemFailure(errno);
+  const absl::Cleanup close_it = [descriptor] { close(descriptor); };
+  if (write(descriptor, bytes.data(), bytes.size()) != std::ssize(bytes))
+    return SystemFailure(errno);
+  return Open(PathOf(descriptor));
+}
+
+FileReader::~FileReader() {
+  archive_read_free(archive_);
+  close(descriptor_);
+}
+
+absl::StatusOr<std::shared_ptr<FileReader>> FileReader::OpenPacked(const std::string& path) {
+  const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return SystemFailure(errno);
+  std::shared_ptr<FileReader> file(new FileReader(descriptor));
+  constexpr size_t kSignatureBytes = 8;
+  std::string head;
+  while (head.size() < kSignatureBytes && file->ReadPacked(head)) continue;
+  RETURN_IF_ERROR(file->status_);
+  file->held_ = std::move(head);
+  return file;
+}
+
+// A pipe cannot be read twice, so a temporary file takes its place.
+absl::Status FileReader::SpoolIfPipe() {
+  if (lseek(descriptor_, 0, SEEK_CUR) >= 0) return absl::OkStatus();
+  std::string path = fmt::format("{}/scoresheet-XXXXXX", TemporaryFolder());
+  const int copy = mkostemp(path.data(), O_CLOEXEC);
+  const absl::Cleanup close_it = [copy] { close(copy); };
+  bool written = copy >= 0 && unlink(path.c_str()) == 0;
+  for (std::string chunk; written && ReadPacked(chunk); chunk.clear()) {
+    errno = ENOSPC;  // What a short write means.
+    written = write(copy, chunk.data(), chunk.size()) == std::ssize(chunk);
+  }
+  if (!written || lseek(copy, 0, SEEK_SET) != 0 || dup3(copy, descriptor_, O_CLOEXEC) < 0) {
+    return absl::FailedPreconditionError(fmt::format(
+        "cannot copy it to {}, to test it before it is unpacked: {}; set TMPDIR, or name the file",
+        TemporaryFolder(), std::generic_category().message(errno)));
+  }
+  exhausted_ = false;
+  bytes_read_ = 0;
+  return status_;
 }
 
 // A checksum comes after what it covers, which by then would be stored.
-absl::Status FileReader::TestIfCompressed(const std::string& path) {
+absl::Status FileReader::Test(const std::string& path) {
   struct stat about {};
-  if (path == "-" || stat(path.c_str(), &about) != 0 || !S_ISREG(about.st_mode)) {
-    return absl::OkStatus();
-  }
-  ASSIGN_OR_RETURN(const auto file, OpenUntested(path));
-  if (file->archive_ == nullptr) return absl::OkStatus();
+  if (stat(path.c_str(), &about) != 0) return SystemFailure(errno);
+  ASSIGN_OR_RETURN(const auto file, OpenPacked(path));
+  RETURN_IF_ERROR(file->StartUnpacking());
   // No real file unpacks to more. One that does soon meets a limit, and must not be kept waiting.
   const uint64_t most_bytes = limits::kMiB + 200 * static_cast<uint64_t>(about.st_size);
   if (archive_filter_code(file->archive_, 0) == ARCHIVE_FILTER_GZIP)
@@ -88,33 +146,7 @@ absl::Status FileReader::TestIfCompressed(const std::string& path) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::shared_ptr<FileReader>> FileReader::OpenUntested(const std::string& path) {
-  const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return SystemFailure(errno);
-  std::shared_ptr<FileReader> file(new FileReader(descriptor, ""));
-  RETURN_IF_ERROR(file->Start());
-  return file;
-}
-
-absl::StatusOr<std::shared_ptr<FileReader>> FileReader::FromBytes(std::string bytes) {
-  std::shared_ptr<FileReader> file(new FileReader(-1, std::move(bytes)));
-  file->exhausted_ = true;
-  RETURN_IF_ERROR(file->Start());
-  return file;
-}
-
-FileReader::~FileReader() {
-  archive_read_free(archive_);
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
-absl::Status FileReader::Start() {
-  constexpr size_t kSignatureBytes = 8;
-  std::string head;
-  while (head.size() < kSignatureBytes && ReadPacked(head)) continue;
-  held_ = std::move(head);
-  if (!status_.ok() || !IsCompressed(held_)) return status_;
-
+absl::Status FileReader::StartUnpacking() {
   archive_ = archive_read_new();
   for (const auto support :
        {archive_read_support_filter_gzip, archive_read_support_filter_zstd,

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "absl/status/statusor.h"
@@ -12,16 +13,17 @@ struct archive;
 
 namespace scoresheet::formats {
 
+// $TMPDIR, or /tmp.
+const char* TemporaryFolder();
+
 // Streams a file's bytes, unpacked if it is compressed. A zip or a compressed tar has several
 // members, which are read in turn; any other file is its own only member.
 class FileReader {
  public:
-  // Both start at the first member. "-" is standard input.
+  // Both start at the first member. "-" is standard input. A compressed file is read through first,
+  // and refused if it is damaged.
   static absl::StatusOr<std::shared_ptr<FileReader>> Open(const std::string& path);
-  static absl::StatusOr<std::shared_ptr<FileReader>> FromBytes(std::string bytes);
-
-  // Reads a compressed file through, and fails if it is damaged. `Open` does this first.
-  static absl::Status TestIfCompressed(const std::string& path);
+  static absl::StatusOr<std::shared_ptr<FileReader>> FromBytes(std::string_view bytes);
 
   FileReader(const FileReader&) = delete;
   FileReader& operator=(const FileReader&) = delete;
@@ -40,16 +42,19 @@ class FileReader {
   uint64_t bytes_read() const { return bytes_read_; }    // As they are in the file.
 
  private:
-  FileReader(int descriptor, std::string head) : descriptor_(descriptor), held_(std::move(head)) {}
+  explicit FileReader(int descriptor) : descriptor_(descriptor) {}
 
-  static absl::StatusOr<std::shared_ptr<FileReader>> OpenUntested(const std::string& path);
-  absl::Status Start();
+  // With its first bytes in `held_`.
+  static absl::StatusOr<std::shared_ptr<FileReader>> OpenPacked(const std::string& path);
+  static absl::Status Test(const std::string& path);
+  absl::Status SpoolIfPipe();
+  absl::Status StartUnpacking();
   bool ReadPacked(std::string& bytes);
   absl::Status Failure() const;
 
-  const int descriptor_;  // Negative if `held_` is the whole file.
-  std::string held_;      // Read, and not yet passed on.
-  std::string lent_;      // What libarchive is working on.
+  const int descriptor_;
+  std::string held_;  // Read, and not yet passed on.
+  std::string lent_;  // What libarchive is working on.
   archive* archive_ = nullptr;
   std::string member_;
   absl::Status status_;
