@@ -35,6 +35,11 @@ Fold::Fold(Terms terms)
       tally_(terms_.seats) {}
 
 absl::StatusOr<Fold> Fold::Start(Terms terms, std::vector<Effect>* effects, Pass pass) {
+  return StartWith(&Ruleset::Start, std::move(terms), effects, pass);
+}
+
+absl::StatusOr<Fold> Fold::StartWith(decltype(&Ruleset::Start) start, Terms terms,
+                                     std::vector<Effect>* effects, Pass pass) {
   Fold fold(std::move(terms));
   const RulesetInfo& info = fold.ruleset().info();
   ASSIGN_OR_RETURN(fold.setup_, ParseMessage(*info.setup, fold.terms_.setup));
@@ -44,8 +49,8 @@ absl::StatusOr<Fold> Fold::Start(Terms terms, std::vector<Effect>* effects, Pass
   if (fold.terms_.start_ms) RETURN_IF_ERROR(turn.clock.RunFrom(*fold.terms_.start_ms));
   Turn* const shared = fold.has_clock() ? &turn : nullptr;
   Context context(fold.random_, effects, pass, shared);
-  ASSIGN_OR_RETURN(fold.game_,
-                   fold.ruleset().Start(fold.setup(), fold.profile(), fold.terms_.seats, context));
+  ASSIGN_OR_RETURN(fold.game_, (fold.ruleset().*start)(fold.setup(), fold.profile(),
+                                                       fold.terms_.seats, context));
   fold.random_.Commit();
   RETURN_IF_ERROR(fold.Settle(context, shared));
   if (effects != nullptr) CutToLimit(*effects, effects_before);
@@ -68,7 +73,8 @@ absl::StatusOr<Fold> Fold::Restore(Terms terms, std::string_view snapshot) {
   if (ByteReader(snapshot.substr(body.size())).Fixed64() != Xxh3(body)) {
     return Damaged("the snapshot does not match its checksum");
   }
-  ASSIGN_OR_RETURN(Fold fold, Start(std::move(terms), nullptr, Pass::kReplay));
+  ASSIGN_OR_RETURN(Fold fold,
+                   StartWith(&Ruleset::StartForLoad, std::move(terms), nullptr, Pass::kReplay));
   ByteReader in(body);
   in(fold.tally_, fold.swaps_, fold.swapped_profile_, fold.agreed_, fold.outcome_);
   if (fold.swapped_profile_) {

@@ -77,6 +77,8 @@ class Fold {
 
  private:
   explicit Fold(Terms terms);
+  static absl::StatusOr<Fold> StartWith(decltype(&Ruleset::Start) start, Terms terms,
+                                        std::vector<Effect>* effects, Pass pass);
 
   bool has_clock() const { return ruleset().info().api_version >= 2; }
   absl::Status CheckOpen() const;

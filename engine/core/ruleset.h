@@ -160,6 +160,13 @@ class Ruleset {
   virtual absl::StatusOr<std::unique_ptr<Game>> Start(const Message& setup, const Message& profile,
                                                       uint32_t seats, Context& context) const = 0;
 
+  // A game whose state `Load` is about to replace. By default, turn 0.
+  virtual absl::StatusOr<std::unique_ptr<Game>> StartForLoad(const Message& setup,
+                                                             const Message& profile, uint32_t seats,
+                                                             Context& context) const {
+    return Start(setup, profile, seats, context);
+  }
+
   // The action message for stored bytes. It resolves to the same bytes where they first stood.
   virtual absl::StatusOr<MessagePtr> Unpack(std::string_view action) const;
 

@@ -180,4 +180,9 @@ absl::StatusOr<std::unique_ptr<Game>> StartGame(const ScriptRuleset& rules, cons
   return game;
 }
 
+std::unique_ptr<Game> NewBlankGame(const ScriptRuleset& rules, const Message& profile,
+                                   uint32_t seats) {
+  return std::make_unique<ScriptGame>(rules, profile, seats);
+}
+
 }  // namespace scoresheet::script

@@ -12,4 +12,8 @@ absl::StatusOr<std::unique_ptr<Game>> StartGame(const ScriptRuleset& rules, cons
                                                 const Message& profile, uint32_t seats,
                                                 Context& context);
 
+// A game with no state, until it is loaded.
+std::unique_ptr<Game> NewBlankGame(const ScriptRuleset& rules, const Message& profile,
+                                   uint32_t seats);
+
 }  // namespace scoresheet::script

@@ -67,6 +67,13 @@ absl::StatusOr<std::unique_ptr<Game>> ScriptRuleset::Start(const Message& setup,
   return StartGame(*this, setup, profile, seats, context);
 }
 
+absl::StatusOr<std::unique_ptr<Game>> ScriptRuleset::StartForLoad(const Message& /*setup*/,
+                                                                  const Message& profile,
+                                                                  uint32_t seats,
+                                                                  Context& /*context*/) const {
+  return NewBlankGame(*this, profile, seats);
+}
+
 absl::StatusOr<MessagePtr> ScriptRuleset::Unpack(std::string_view action) const {
   if (!IsUtf8(action)) return Invalid("the action is not JSON");
   return ParseMessage(*info_.action, CanonicalBytes(*MakeDocument(std::string(action))));

@@ -24,6 +24,9 @@ class ScriptRuleset final : public Ruleset {
   std::vector<v1::Problem> Validate(const Message& profile, const Message& setup) const override;
   absl::StatusOr<std::unique_ptr<Game>> Start(const Message& setup, const Message& profile,
                                               uint32_t seats, Context& context) const override;
+  absl::StatusOr<std::unique_ptr<Game>> StartForLoad(const Message& setup, const Message& profile,
+                                                     uint32_t seats,
+                                                     Context& context) const override;
   absl::StatusOr<MessagePtr> Unpack(std::string_view action) const override;
   absl::StatusOr<MessagePtr> ViewAction(Seat seat, std::string_view action,
                                         Viewer viewer) const override;

@@ -253,6 +253,17 @@ TEST(Api, WhatIsPrintedGoesToTheObserverAndNeverIntoAnError) {
   EXPECT_TRUE(printed.back().starts_with("...\nace ") && printed.back().ends_with("5000 table\n"));
 }
 
+TEST(Api, RestoringASnapshotRunsNoneOfTheScript) {
+  int calls = 0;
+  const auto rules = Must(LoadScript(
+      "return { name = 'a', init = function() print() return { n = 1 } end, apply = print }",
+      kLuaSandbox, Pass::kAdmission, [&calls](const ScriptReport&) { ++calls; }));
+  const Table table = Must(Table::Start(*rules, Table::Options{}));
+  const Fold& fold = table.fold();
+  EXPECT_EQ(Must(Fold::Restore(fold.terms(), fold.Snapshot())).digest(), fold.digest());
+  EXPECT_EQ(calls, 1);
+}
+
 TEST(Api, AScriptMayKeepItsOwnDataUnderANewHooksName) {
   EXPECT_OK(LoadScript(ScriptWith("", "catalogue = { 'ace' }, bot = 'easy'")));
 }
