@@ -1,8 +1,11 @@
 #include "services/replay/export.h"
 
+#include <atomic>
+#include <deque>
 #include <optional>
 
 #include "engine/core/status.h"
+#include "services/base/executor.h"
 #include "services/matches/write/reports.h"
 #include "services/replay/replay.h"
 
@@ -28,26 +31,29 @@ class MatchItems {
     *reports_request_.mutable_viewer() = request.viewer();
   }
 
+  // Reads what `Next` needs first, and returns its size. That is all of a small match.
+  size_t Prefetch() {
+    status_ = ReadEvents();
+    if (status_.ok()) status_ = PeekReport().status();
+    return events_.ByteSizeLong() + reports_.ByteSizeLong();
+  }
+
   // Not to be called again after `complete`, or a failure.
   absl::Status Next(v1::ExportItem& item) {
-    if (turn_) {
-      ASSIGN_OR_RETURN(v1::ViewReport* const report, PeekReport());
-      if (report != nullptr && report->turn() <= *turn_) {
-        item.mutable_report()->Swap(report);
-        ++next_report_;
-        return absl::OkStatus();
-      }
-    }
-    while (next_event_ == events_.events_size() && more_events_) {
-      ASSIGN_OR_RETURN(Page<v1::StreamMatchResponse> page, pager_->NextPage());
-      more_events_ = !page.last;
-      events_ = std::move(page.response).value_or(v1::StreamMatchResponse());
-      next_event_ = 0;
-      if (turn_) continue;
+    if (!turn_) {
+      if (status_.ok() && !events_.has_match()) status_ = ReadEvents();
+      RETURN_IF_ERROR(status_);
       turn_ = 0;
       item.mutable_match()->Swap(events_.mutable_match());
       return absl::OkStatus();
     }
+    ASSIGN_OR_RETURN(v1::ViewReport* const report, PeekReport());
+    if (report != nullptr && report->turn() <= *turn_) {
+      item.mutable_report()->Swap(report);
+      ++next_report_;
+      return absl::OkStatus();
+    }
+    while (next_event_ == events_.events_size() && more_events_) RETURN_IF_ERROR(ReadEvents());
     if (next_event_ == events_.events_size()) {
       item.set_complete(true);
     } else {
@@ -58,9 +64,22 @@ class MatchItems {
   }
 
  private:
+  absl::Status ReadEvents() {
+    ASSIGN_OR_RETURN(Page<v1::StreamMatchResponse> page, pager_->NextPage());
+    more_events_ = !page.last;
+    events_ = std::move(page.response).value_or(v1::StreamMatchResponse());
+    next_event_ = 0;
+    if (!more_events_) pager_ = nullptr;  // With its fold.
+    return absl::OkStatus();
+  }
+
   // Null after the last.
   absl::StatusOr<v1::ViewReport*> PeekReport() {
     while (next_report_ == reports_.reports_size()) {
+      if (!more_reports_) return nullptr;
+      // Most matches have none, and this spares looking the match up again.
+      ReportReader stored(repository_.store(), reports_request_.match(), /*turn=*/0);
+      ASSIGN_OR_RETURN(more_reports_, stored.Peek());
       if (!more_reports_) return nullptr;
       ASSIGN_OR_RETURN(reports_, ListReports(repository_, reports_request_));
       more_reports_ = !reports_.next_cursor().empty();
@@ -71,6 +90,7 @@ class MatchItems {
   }
 
   const MatchRepository& repository_;
+  absl::Status status_;           // Of reading its first page.
   std::optional<uint32_t> turn_;  // Empty before the header.
 
   std::unique_ptr<Pager<v1::StreamMatchResponse>> pager_;
@@ -93,15 +113,15 @@ class ExportPager : public Pager<v1::ExportMatchesResponse> {
     if (request_.matches().empty()) return Invalid("matches: at least one id is required");
     v1::ExportMatchesResponse page;
     for (size_t bytes = 0; done_ < request_.matches_size() && !PageIsFull(bytes);) {
-      if (!match_) match_.emplace(repository_, request_, request_.matches(done_));
+      if (ahead_.empty()) ReadAhead();
       v1::ExportItem& item = *page.add_items();
-      if (absl::Status status = match_->Next(item); !status.ok()) {
+      if (absl::Status status = ahead_.front().Next(item); !status.ok()) {
         if (ReasonOf(status) == v1::REASON_UNSPECIFIED) return status;
         *item.mutable_error() = ToError(status);
       }
       bytes += item.ByteSizeLong();
       if (item.complete() || item.has_error()) {
-        match_.reset();
+        ahead_.pop_front();
         ++done_;
       }
     }
@@ -109,10 +129,22 @@ class ExportPager : public Pager<v1::ExportMatchesResponse> {
   }
 
  private:
+  // Begins the next matches on all cores, for as long as they are small.
+  void ReadAhead() {
+    constexpr size_t kMatchesAhead = 128;
+    for (int i = done_; i < request_.matches_size() && ahead_.size() < kMatchesAhead; ++i) {
+      ahead_.emplace_back(repository_, request_, request_.matches(i));
+    }
+    std::atomic<size_t> bytes = 0;
+    ParallelForTimeSlice(ahead_.size(), [&](size_t i) {
+      if (bytes < kPageBytes) bytes += ahead_[i].Prefetch();
+    });
+  }
+
   const MatchRepository repository_;
   const v1::ExportMatchesRequest request_;
   int done_ = 0;
-  std::optional<MatchItems> match_;
+  std::deque<MatchItems> ahead_;  // From the match at `done_` on.
 };
 
 }  // namespace
