@@ -86,6 +86,7 @@ export class Connection {
     this.url = checkedUrl(options);
     this.#transport = createConnectTransport({
       baseUrl: this.url,
+      useBinaryFormat: true, // Printing JSON would cost the server a tenth of a move.
       // Under Connect's "error", Node 20 forgets a stream's signal at the next garbage collection.
       fetch: (url, init) => (options.fetch ?? fetch)(url, { ...init, redirect: "manual" }),
     });
