@@ -21,8 +21,9 @@ inline constexpr size_t kPayloadObjects = 20'000;  // In a message of a game's o
 inline constexpr int kJsonNesting = 64;
 inline constexpr size_t kPgnGameBytes = 16 * kMiB;
 
-inline constexpr size_t kRequestItems = 200'000;  // In all of its lists, or values in its JSON.
-inline constexpr size_t kBatchEntries = 4'096;    // Appends or matches in one request.
+inline constexpr size_t kRequestItems = 100'000;  // In all of its lists.
+inline constexpr size_t kRequestJsonValues = 200'000;
+inline constexpr size_t kBatchEntries = 4'096;  // Appends or matches in one request.
 inline constexpr size_t kEventsPerRequest = 16'384;
 inline constexpr size_t kNamedMatches = 16'384;
 inline constexpr size_t kListItems = 256;  // In any other list of a request.

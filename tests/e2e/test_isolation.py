@@ -374,9 +374,9 @@ def test_a_json_request_has_the_same_limits(server):
 
 
 def test_chunks_of_empty_reports_are_not_held_without_bound(server):
-    chunk = field(1, b"\x18\x01" + empty(6, 190_000))
+    chunk = field(1, b"\x18\x01" + empty(6, 95_000))
     call = server.channel.stream_stream("/scoresheet.v1.LogService/ImportMatches")
     before = peak_mib(server)
-    *_, last = call(iter([chunk] * 16 + [field(1, b"")]))
+    *_, last = call(iter([chunk] * 32 + [field(1, b"")]))
     assert b"reports" in last
-    assert peak_mib(server) - before < 10 * 16 * len(chunk) / MIB + 64
+    assert peak_mib(server) - before < 10 * 32 * len(chunk) / MIB + 64

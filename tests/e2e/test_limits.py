@@ -66,7 +66,7 @@ LIMITS = {
     "appends in a request": (4096, lambda c, n: list(c.AppendStream([{"appends": [{}] * n}]))),
     "matches in a request": (4096, lambda c, n: list(c.ImportMatches([{"matches": [{}] * n}]))),
     "items in a request": (
-        200_000,
+        100_000,
         lambda c, n: list(c.ImportMatches([{"matches": [{"events": [{}] * (n - 1)}]}])),
     ),
     "matches to verify": (16_384, lambda c, n: next(c.Verify(matches=[create(c).match.match] * n))),

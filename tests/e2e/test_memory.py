@@ -76,6 +76,15 @@ def test_an_import_of_many_tiny_events(server, client):
     assert peak_mib(server.process) - before < 10 * sent_mib + 64
 
 
+def test_the_most_events_in_one_request(server, client):
+    events = [{"action": {"proto": b""}, "client_hash": "0123456789abcdef"}] * 99_999
+    request = {"matches": [{"spec": {"match": "m", "game": "log-only"}, "events": events}]}
+    before = peak_mib(server.process)
+    [reply] = client.ImportMatches([request])
+    assert reply.results[0].events == len(events)
+    assert peak_mib(server.process) - before < 10 * len(events) * 24 / 2**20 + 64
+
+
 def test_cached_matches_with_a_large_profile(tmp_path):
     source = """return { name = "wide", profile = { text = string.rep("x", 240000) },
         init = function() return {} end, apply = function() end }"""

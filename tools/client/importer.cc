@@ -94,7 +94,8 @@ class RequestPacker {
         Write();
         chunk = request_->add_matches();
       }
-      bytes_ += piece.ByteSizeLong() + kFramingBytes;
+      constexpr size_t kLeastBytes = 2 * kFullRequestBytes / limits::kRequestItems;
+      bytes_ += std::max(piece.ByteSizeLong() + kFramingBytes, kLeastBytes);
       return chunk;
     };
     for (const v1::NewEvent& event : match.events()) *chunk_for(event)->add_events() = event;

@@ -74,7 +74,7 @@ absl::StatusOr<AnyMessage> ReadRequest(bool json, const Message& prototype, std:
   if (!json) return DecodeRequest(prototype, bytes, items);
   std::string binary;
   {
-    ASSIGN_OR_RETURN(const nlohmann::json parsed, ParseJson(bytes, limits::kRequestItems));
+    ASSIGN_OR_RETURN(const nlohmann::json parsed, ParseJson(bytes, limits::kRequestJsonValues));
     const std::unique_ptr<Message> request(prototype.New());
     RETURN_IF_ERROR(ReadJson(parsed, "request", *request));
     binary = request->SerializeAsString();
