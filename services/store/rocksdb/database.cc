@@ -178,6 +178,7 @@ absl::Status Database::Start(bool create) const {
   rocksdb::Options options = TunedOptions();
   options.env = env_;
   options.create_if_missing = create;
+  GiveWayToCommits(options);
   rocksdb::DB* db = nullptr;
   const rocksdb::Status status = rocksdb::DB::Open(options, path_, &db);
   std::unique_ptr<rocksdb::DB> opened(db);

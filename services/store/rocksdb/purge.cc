@@ -31,6 +31,8 @@ class Purge {
     if (status.ok()) status = MarkObsolete("MANIFEST-");
     if (status.ok()) status = RotateWalAndManifest();
     if (status.ok()) status = AwaitDeletion();
+    if (status.ok()) status = MarkObsolete(".trash");
+    if (status.ok()) status = AwaitDeletion();
     if (status.ok()) status = SyncFolder();
     if (status.ok() || !stop_.stop_requested()) return status;
     return rocksdb::Status::Aborted("the server is shutting down; compact again");

@@ -5,6 +5,7 @@
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/listener.h>
 #include <rocksdb/slice_transform.h>
+#include <rocksdb/sst_file_manager.h>
 #include <rocksdb/table.h>
 #include <spdlog/spdlog.h>
 
@@ -89,6 +90,15 @@ rocksdb::Options TunedOptions() {
   // at each flush is the only way to remove an erased key without closing the database.
   options.max_manifest_file_size = 1;
   return options;
+}
+
+void GiveWayToCommits(rocksdb::Options& options) {
+  options.bytes_per_sync = 256 * kKiB;
+  // A disk that discards a large file at once holds up a sync for tens of milliseconds.
+  options.sst_file_manager.reset(rocksdb::NewSstFileManager(
+      options.env, options.info_log, /*trash_dir=*/"", /*rate_bytes_per_sec=*/256 * kMiB,
+      /*delete_existing_trash=*/true, /*status=*/nullptr, /*max_trash_db_ratio=*/1,
+      /*bytes_max_delete_chunk=*/kMiB));
 }
 
 }  // namespace scoresheet::rocks
