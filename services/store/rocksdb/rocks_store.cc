@@ -5,6 +5,8 @@
 
 #include "engine/core/bytes.h"
 #include "engine/core/status.h"
+#include "services/base/executor.h"
+#include "services/base/future_status.h"
 #include "services/store/rocksdb/backup.h"
 #include "services/store/rocksdb/database.h"
 #include "services/store/rocksdb/folder.h"
@@ -35,7 +37,12 @@ class RocksStore final : public rocks::Reader {
   }
   void Flush() override { committer_.Flush(); }
 
-  absl::Status Compact() override { return database_->Compact(); }
+  // It takes the writer's lock, so a caller of low priority would make commits wait.
+  absl::Status Compact() override {
+    FutureStatus compacted;
+    compactor_.Post({}, [this, done = compacted.Setter()] { done(database_->Compact()); });
+    return compacted.Wait();
+  }
 
   absl::Status Backup(const std::string& folder) override {
     return rocks::WriteBackup(*database_, folder);
@@ -51,6 +58,7 @@ class RocksStore final : public rocks::Reader {
   rocks::Writer writer_;
   WriteNotifier notifier_;
   Committer committer_;
+  Executor compactor_{1};
 };
 
 absl::Status WriteRandomEpoch(Database& database) {
