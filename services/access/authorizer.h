@@ -25,7 +25,8 @@ class Authorizer {
 
   KeyRing& ring() { return ring_; }
 
-  // Fails unless the token is valid now.
+  // Fails unless the token is valid now. One that a large request has put past its rate fails too,
+  // so that the next is not read only to be refused.
   absl::StatusOr<std::shared_ptr<VerifiedToken>> Authenticate(std::string_view token);
 
   // Fails unless the token is valid, and its role may call the method.

@@ -42,10 +42,10 @@ uint32_t CallsIn(const Caller& caller, const Message& request) {
 absl::StatusOr<MatchIds> CallContext::Admit(Message& request) {
   const int64_t now_ms = dependencies_.now_ms();
   RETURN_IF_ERROR(token_->CheckValid(now_ms));
-  if (!token_->limit.TryAcquire(CallsIn(caller(), request), RateLimit::Clock::now())) {
-    return Refuse(v1::REASON_OVERLOADED, "the token is past its {} calls a second; retry shortly",
-                  token_->limit.per_second());
-  }
+  constexpr size_t kBytesPerCall = 16 * limits::kKiB;
+  const uint32_t calls =
+      std::max<uint32_t>(CallsIn(caller(), request), request.ByteSizeLong() / kBytesPerCall);
+  if (!token_->limit.TryAcquire(calls, RateLimit::Clock::now())) return token_->limit.Refusal();
   RETURN_IF_ERROR(rule_.Apply(caller(), now_ms, request));
   if (caller().role == Role::kAnalyst) {
     if (request.GetDescriptor() == v1::ListMatchesRequest::descriptor()) {

@@ -5,6 +5,8 @@
 #include <chrono>
 #include <cstdint>
 
+#include "engine/core/status.h"
+
 namespace scoresheet {
 
 // A leaky bucket, kept as the time at which it will be empty. Thread-safe.
@@ -27,6 +29,16 @@ class RateLimit {
       if (empty_at >= now + kBurst) return false;
     } while (!empty_at_.compare_exchange_weak(empty_at, std::max(empty_at, now) + cost));
     return true;
+  }
+
+  absl::Status Refusal() const {
+    return Refuse(v1::REASON_OVERLOADED, "the token is past its {} calls a second; retry shortly",
+                  per_second_);
+  }
+
+  // Only a large batch or request leaves the bucket more than full.
+  bool Overflows(Clock::time_point now) const {
+    return empty_at_.load() > now + kBurst + Clock::duration(std::chrono::seconds(1)) / per_second_;
   }
 
  private:

@@ -1,9 +1,11 @@
 """Play comes first: no caller, script or job holds up another, and work ends with its caller."""
 
 import os
+import queue
 import re
 import socket
 import time
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -17,7 +19,7 @@ from scoresheet.v1.log_service_pb2 import AppendRequest
 from scoresheet.v1.replay_service_pb2 import ListEventsRequest
 from test_tokens import post as http_post
 from test_watching import scrape
-from tokens import KeyedServer
+from tokens import KeyedServer, bearing
 
 MIB = 2**20
 # An action costs as many steps as it says, or else as the profile does.
@@ -95,7 +97,7 @@ def test_large_polls_take_nothing_from_play_or_from_other_readers(tmp_path):
         backend.create("m")
         poll = ListEventsRequest(match="m", wait_ms=60_000).SerializeToString()
         padded = poll + field(1000, b"x" * (4 * MIB - 100))
-        token = bearer(server.token("player"))
+        token = bearer(server.token("player", rate=100_000))
         polls = [
             raw(server.channel, "ListEvents").future(padded, metadata=token) for _ in range(40)
         ]
@@ -322,6 +324,19 @@ def test_a_batch_counts_against_the_rate_by_its_size(tmp_path):
         backend = server.as_("backend")
         backend.append("m", *shuffle(0, 10_000))
         refusal("RESOURCE_EXHAUSTED", "OVERLOADED", backend.GetCaller)
+
+
+def test_a_large_request_counts_against_the_rate_and_the_next_is_not_read(tmp_path):
+    with KeyedServer(tmp_path, "--rate", "backend=5") as server:
+        token = server.token("backend")
+        backend = bearing(server.channel, token)
+        refusal("NOT_FOUND", "UNKNOWN_MATCH", lambda: backend.append("m", act(0, 1, "x" * 2 * MIB)))
+        # A request that is never sent: only a refusal made beforehand can answer it.
+        unsent = queue.Queue()
+        get_caller = server.channel.stream_unary("/scoresheet.v1.AccessService/GetCaller")
+        call = partial(get_caller, iter(unsent.get, None), metadata=bearer(token), timeout=10)
+        refusal("RESOURCE_EXHAUSTED", "OVERLOADED", call)
+        unsent.put(None)
 
 
 def test_the_reply_to_a_full_batch_of_refusals_fits_a_stock_client(client):

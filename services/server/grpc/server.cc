@@ -74,6 +74,9 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Api& api, const std:
   grpc::ServerBuilder builder;
   builder.SetMaxReceiveMessageSize(limits::kRequestBytes);
   SetTimeouts(builder, security.keepalive);
+  // A fixed window. One that grew would let a call send a whole request before it is refused.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 256 * limits::kKiB);
   builder.RegisterAsyncGenericService(&parts->service);
   std::shared_ptr<grpc::experimental::ExternalConnectionAcceptor> connections;
   if (!listen.empty()) {
