@@ -14,7 +14,15 @@ size_t CoreCount();
 std::optional<double> ProcessorQuota(const std::filesystem::path& root,
                                      std::filesystem::path group);
 
-// Lowers this thread's priority by so many steps of `nice`, and lets other threads preempt it.
-void LowerThreadPriority(int niceness);
+// How far a thread gives way to play.
+struct Priority {
+  int niceness = 0;
+  // Keeps it off one of the cores, the same for all such threads. Niceness alone leaves a move
+  // waiting some milliseconds when every core is busy.
+  bool spares_a_core = false;
+};
+
+// There is no way back, and the threads that this one starts inherit it.
+void LowerThreadPriority(Priority priority);
 
 }  // namespace scoresheet

@@ -44,9 +44,9 @@ size_t ShareIndexes(size_t count, const std::function<void(size_t)>& body, bool 
 
 }  // namespace
 
-Executor::Executor(size_t threads, int niceness)
+Executor::Executor(size_t threads, Priority priority)
     : threads_per_tenant_(std::max<size_t>(1, threads / 2)) {
-  while (threads_.size() < threads) threads_.emplace_back(&Executor::Work, this, niceness);
+  while (threads_.size() < threads) threads_.emplace_back(&Executor::Work, this, priority);
 }
 
 Executor::~Executor() {
@@ -79,8 +79,8 @@ bool Executor::LineUp(Tenant& tenant) {
   return true;
 }
 
-void Executor::Work(int niceness) {
-  if (niceness > 0) LowerThreadPriority(niceness);
+void Executor::Work(Priority priority) {
+  LowerThreadPriority(priority);
   current_executor = this;
   std::condition_variable woken;
   MutexLock lock(mutex_);

@@ -23,8 +23,7 @@ using Task = std::function<void()>;
 // as its callers let it get: the API bounds what it admits. Thread-safe.
 class Executor {
  public:
-  // The higher `niceness` is, the more its threads give way to others.
-  explicit Executor(size_t threads = 2 * CoreCount(), int niceness = 0);
+  explicit Executor(size_t threads = 2 * CoreCount(), Priority priority = {});
 
   // Runs the tasks that are queued, and those that they post.
   ~Executor();
@@ -48,7 +47,7 @@ class Executor {
     bool in_line = false;
   };
 
-  void Work(int niceness);
+  void Work(Priority priority);
   void WakeOne() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   // Returns whether the tenant has joined the line.
