@@ -38,6 +38,11 @@ void Watchers::Notify(const std::vector<std::string>& match_ids) {
   for (const std::string& match : match_ids) notify(watches_.equal_range(match));
 }
 
+bool Watchers::Watches(const std::string& match) {
+  const MutexLock lock(mutex_);
+  return watches_.contains(match);
+}
+
 void Watchers::Expire() {
   const Deadline now = std::chrono::steady_clock::now();
   Watch::WakeUps wake_ups;

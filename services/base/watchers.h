@@ -23,6 +23,9 @@ class Watchers {
   // With no ids, any match may have changed.
   void Notify(const std::vector<std::string>& match_ids);
 
+  // Whether a reader waits for news of this match in particular.
+  bool Watches(const std::string& match);
+
   // Ends, with DEADLINE_EXCEEDED, the watches whose deadline has passed.
   void Expire();
 

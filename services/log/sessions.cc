@@ -22,18 +22,14 @@ std::shared_ptr<const Caller> IfConfined(const Caller& caller) {
 
 // One append on its way through the recorder. Whoever makes it keeps it alive.
 struct PendingAppend {
-  Recorder::Job ToJob(Workloads& workloads, const std::stop_token& caller,
-                      std::shared_ptr<void> owner) {
+  Recorder::Job ToJob(const std::stop_token& caller, std::shared_ptr<void> owner) {
     constexpr int kLargeScriptBatch = 8;
     Recorder::Job job{.match = request.match(),
                       .write = [this](Draft& draft) { return Write(draft); },
                       .done = [this](const absl::Status& status) { Done(status); },
                       .state = std::move(owner),
                       .executor = Executor::Current()};
-    if (request.events_size() > kLargeScriptBatch) {
-      job.for_scripts = &workloads.bulk.threads;
-      job.caller = caller;
-    }
+    if (request.events_size() > kLargeScriptBatch) job.large_batch = caller;
     return job;
   }
 
@@ -125,7 +121,7 @@ class AppendSession final : public Session {
           for (const v1::AppendRequest& append : appends) {
             batch->appends.push_back(
                 {log.attempts, source, append, *batch->response->add_results(), confined});
-            jobs.push_back(batch->appends.back().ToJob(log.services.workloads, caller, batch));
+            jobs.push_back(batch->appends.back().ToJob(caller, batch));
           }
           log.services.recorder.Submit(jobs);
         });
@@ -280,11 +276,11 @@ void Append(LogContext& log, const Caller& caller, std::shared_ptr<v1::AppendReq
   Executor& executor = log.services.workloads.ForWriting(request->events_size());
   auto append =
       std::make_shared<SingleAppend>(log.attempts, caller, std::move(request), std::move(reply));
-  executor.Post(WriterOf(log, executor, caller.requester), [&log, stop = caller.requester.stop,
-                                                            append = std::move(append)]() mutable {
-    PendingAppend& pending = append->pending;
-    log.services.recorder.Submit(pending.ToJob(log.services.workloads, stop, std::move(append)));
-  });
+  executor.Post(WriterOf(log, executor, caller.requester),
+                [&log, stop = caller.requester.stop, append = std::move(append)]() mutable {
+                  PendingAppend& pending = append->pending;
+                  log.services.recorder.Submit(pending.ToJob(stop, std::move(append)));
+                });
 }
 
 AnySession OpenAppendStream(LogContext& log, const Caller& caller) {

@@ -34,16 +34,19 @@ MatchCaches::MatchCaches()
       steps(16 * limits::kMiB, SizeOfStep),
       presented(8 * limits::kMiB, [](const v1::Event& event) { return event.SpaceUsedLong(); }) {}
 
-bool MatchCaches::HasState(const std::string& match, const Bytes32& chain) {
+std::shared_ptr<const CachedState> MatchCaches::FindState(const std::string& match,
+                                                          const Bytes32& chain) {
   const auto is_this = [&chain](const auto& state) { return state->position.chain == chain; };
   const auto kept = states.Find(match);
-  return kept && std::ranges::any_of(*kept, is_this);
+  if (kept == nullptr) return nullptr;
+  const auto found = std::ranges::find_if(*kept, is_this);
+  return found == kept->end() ? nullptr : *found;
 }
 
 void MatchCaches::AddState(const std::string& match, const Fold& fold, const Bytes32& chain) {
   // The latest, and those in which each of two seats may retry its last move.
   constexpr size_t kStatesPerMatch = 3;
-  if (HasState(match, chain)) return;
+  if (FindState(match, chain)) return;
 
   CachedState state{{fold.tally().events(), chain}, fold.turn(), fold.digest(), fold.Snapshot()};
   state.snapshot.shrink_to_fit();

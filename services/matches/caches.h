@@ -53,7 +53,7 @@ struct MatchCaches {
   // Keeps a state among its match's last few. `chain` is the value after the fold's events.
   void AddState(const std::string& match, const Fold& fold, const Bytes32& chain);
 
-  bool HasState(const std::string& match, const Bytes32& chain);
+  std::shared_ptr<const CachedState> FindState(const std::string& match, const Bytes32& chain);
 
   SharedCache<States> states;                // By match.
   SharedCache<LogPosition> without_secrets;  // By match: how far it is known to hide nothing.

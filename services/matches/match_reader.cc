@@ -136,7 +136,7 @@ void MatchReader::DropStaleFold() {
 
 absl::StatusOr<const Fold*> MatchReader::State() {
   // Only a match's last few states are in memory. For another, one step is cheaper than a seek.
-  if (unfolded_ && fold_ && !repository_.caches().HasState(match().id, position_.chain)) {
+  if (unfolded_ && fold_ && !repository_.caches().FindState(match().id, position_.chain)) {
     RETURN_IF_ERROR(ReplayEvent(match().id, unfolded_->event, *fold_, nullptr));
     unfolded_ = nullptr;
   }

@@ -26,8 +26,7 @@ struct ServiceContext {
                  size_t cached_matches, KeyFile signing_key, bool shared)
       : repository(store, games),
         now_ms(std::move(clock)),
-        recorder(repository, workloads.play.threads, workloads.scripts.threads, now_ms,
-                 cached_matches),
+        recorder(repository, workloads, watchers, now_ms, cached_matches),
         signer(store, std::move(signing_key), now_ms),
         workloads(shared) {}
 

@@ -145,6 +145,28 @@ def test_a_script_that_loops_holds_up_no_other_game(server, client):
     assert sum(call.done() for call in stuck) < len(stuck) / 2
 
 
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="there is no core to spare")
+def test_a_runaway_that_is_retried_leaves_a_core_to_play(server, client):
+    def nanoseconds_on_every_core():
+        threads = Path(f"/proc/{server.process.pid}/task").iterdir()
+        everywhere = [one for one in threads if os.sched_getaffinity(int(one.name)) == cores]
+        return sum(int((one / "schedstat").read_text().split()[0]) for one in everywhere)
+
+    def run_away():
+        endless = act(0, 1, {"steps": 10**9})
+        refusal("FAILED_PRECONDITION", "SCRIPT_FAULT", lambda: client.append("m", endless))
+
+    cores = os.sched_getaffinity(server.process.pid)
+    add_spin(client)
+    client.create("m", "spin")
+    run_away()
+    before, start = nanoseconds_on_every_core(), processor_seconds(server)
+    while processor_seconds(server) < start + 0.5:
+        run_away()
+    assert nanoseconds_on_every_core() - before < 0.3e9
+    assert client.append("m", act(0, 1, {})).receipt.events == 1
+
+
 def test_batches_for_a_script_hold_up_no_other_match_of_its_game(server, client):
     add_spin(client)
     matches = [client.CreateMatch(spec={"game": "spin"}).match.match for _ in range(os.cpu_count())]

@@ -131,7 +131,7 @@ def test_memory_gives_way_to_what_another_server_did(tmp_path):
             )
 
 
-def test_followers_share_one_fold_and_each_sees_only_its_own(server, client):
+def test_followers_share_the_writers_fold_and_each_sees_only_its_own(server, client):
     start(client, {})
     streams = [client.StreamMatch(match="m", viewer=v, follow=True) for v in VIEWERS * 5]
     for stream in streams:
@@ -148,7 +148,7 @@ def test_followers_share_one_fold_and_each_sees_only_its_own(server, client):
                 ] * sees_dagger
                 assert (event.sequence, bool(event.digest)) == (number, viewer == AUDITOR)
 
-    assert cost(server, round_of_moves)[0] == 10
+    assert cost(server, round_of_moves)[0] == 0
     client.append("m", resign(0, 6))
     for stream in streams:
         (last,) = stream

@@ -13,6 +13,7 @@
 #include "services/base/requester.h"
 #include "services/base/ret_check.h"
 #include "services/base/secrets.h"
+#include "services/matches/caches.h"
 #include "services/matches/open_seeds.h"
 #include "services/matches/playback.h"
 #include "services/matches/retired.h"
@@ -181,8 +182,17 @@ absl::StatusOr<const Event*> Draft::Add(const v1::NewEvent& request, Time at_ms)
   Fold& fold = match_->fold;
   ASSIGN_OR_RETURN(Event event, fold.Resolve(request));
   event.at_ms = at_ms;
-  RETURN_IF_ERROR(fold.Apply(event));
-  return Keep(std::move(event));
+  const bool shares = shares_steps_ && event.kind == EventKind::kAction;
+  std::vector<Effect> effects;
+  RETURN_IF_ERROR(fold.Apply(event, shares ? &effects : nullptr));
+  ASSIGN_OR_RETURN(const Event* kept, Keep(std::move(event)));
+  if (!shares) return kept;
+  // A script describes an action without the state, so it may be asked afterwards.
+  Step step{*kept, fold.game().Describe(kept->seat, kept->body), std::move(effects),
+            fold.swaps().proposals()};
+  repository_.caches().steps.Update(std::string(AsBytes(match_->chain)),
+                                    [&step](const Step*) { return std::move(step); });
+  return kept;
 }
 
 absl::StatusOr<const Event*> Draft::AddLive(const v1::NewEvent& request) {

@@ -64,6 +64,9 @@ class Draft {
   // Makes the match that is about to be created belong to a challenge.
   void SetChallenge(std::string challenge) { challenge_ = std::move(challenge); }
 
+  // Leaves what each action of a script does in the cache of steps, so that no follower runs it.
+  void ShareSteps() { shares_steps_ = true; }
+
   // Marks the finished match as voided.
   void MarkVoided();
 
@@ -128,6 +131,7 @@ class Draft {
   Time old_deadline_ms_;
   bool live_ = false;  // An import sets no deadline: its next upload may bring what happened.
   bool waits_for_timer_ = false;
+  bool shares_steps_ = false;
   Transaction transaction_;
   std::map<uint32_t, std::string> snapshots_;  // By turn.
   size_t snapshot_bytes_ = 0;

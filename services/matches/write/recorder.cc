@@ -35,11 +35,11 @@ absl::StatusOr<Bytes32> LastChain(const MatchRepository& repository, const std::
 
 }  // namespace
 
-Recorder::Recorder(const MatchRepository& repository, Executor& play, Executor& scripts,
+Recorder::Recorder(const MatchRepository& repository, Workloads& workloads, Watchers& watchers,
                    std::function<int64_t()> now_ms, size_t cached_matches)
     : repository_(repository),
-      play_(play),
-      scripts_(scripts),
+      workloads_(workloads),
+      watchers_(watchers),
       now_ms_(std::move(now_ms)),
       capacity_(cached_matches) {}
 
@@ -100,15 +100,17 @@ std::string Recorder::ScriptedGame(const MatchQueue& queue) const {
 }
 
 void Recorder::Start(MatchQueue& queue) {
-  const std::string game = &ExecutorOf(*queue.running) == &play_ ? ScriptedGame(queue) : "";
-  if (game.empty()) return Commit(queue, DraftJob(queue));
   const Job& job = *queue.running;
-  Executor& executor = job.for_scripts != nullptr ? *job.for_scripts : scripts_;
+  const std::string game = &ExecutorOf(job) == &workloads_.play.threads ? ScriptedGame(queue) : "";
+  if (game.empty()) return Commit(queue, DraftJob(queue));
+
+  const bool gives_way = job.large_batch || queue.script_failed;
+  Executor& executor = gives_way ? workloads_.bulk.threads : workloads_.scripts.threads;
   Requester requester = job.requester;
-  if (&executor == &scripts_) {
-    requester.tenant = std::hash<std::string>()(game);
+  if (job.large_batch) {
+    requester.stop = *job.large_batch;
   } else {
-    requester.stop = job.caller;
+    requester.tenant = std::hash<std::string>()(game);
   }
   executor.Post(std::move(requester), [this, &queue] {
     Commit(queue, DraftJob(queue));
@@ -124,7 +126,12 @@ Recorder::Drafted Recorder::DraftJob(MatchQueue& queue) {
 
   const bool creates = *match == nullptr;
   Draft draft(repository_, queue.id, *std::move(match), queue.now_ms ? *queue.now_ms : now_ms_());
+  if (!creates && draft.match()->record.header.sandbox() != 0 && watchers_.Watches(queue.id)) {
+    draft.ShareSteps();
+  }
   absl::Status verdict = queue.running->write(draft);
+  if (draft.changed()) queue.script_failed = false;
+  if (!verdict.ok() && ReasonOf(verdict) == v1::REASON_SCRIPT_FAULT) queue.script_failed = true;
   // A refusal discards its draft, so due timers are a write of their own, and the job runs again.
   queue.wrote_timers = draft.waits_for_timer();
   if (queue.wrote_timers) {

@@ -13,7 +13,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "engine/core/mutex.h"
-#include "services/base/executor.h"
+#include "services/base/watchers.h"
+#include "services/base/workloads.h"
 #include "services/matches/write/draft.h"
 
 namespace scoresheet {
@@ -45,18 +46,18 @@ class Recorder {
     Executor* executor = nullptr;  // Unset, it is `play`.
     std::string_view game;         // Of the match, if this creates it.
 
-    // Takes the place of `scripts`, for a batch that would hold up its game's other matches. There
-    // it is no longer play, and stops with `caller`.
-    Executor* for_scripts = nullptr;
-    std::stop_token caller;
+    // Set for a batch that would hold up its game's other matches. If it runs a script, it is then
+    // no longer play, and stops with this caller.
+    std::optional<std::stop_token> large_batch;
   };
 
-  Recorder(const MatchRepository& repository, Executor& play, Executor& scripts,
+  Recorder(const MatchRepository& repository, Workloads& workloads, Watchers& watchers,
            std::function<int64_t()> now_ms, size_t cached_matches);
 
   // A job whose match is idle is drafted at once on this thread, and these share a sync. Any other
   // is drafted on its executor, after the jobs submitted before it. But play that runs a script
-  // is always drafted on `scripts`, where one game cannot hold up another.
+  // is always drafted on `scripts`, where one game cannot hold up another, or on `bulk` if the
+  // script has failed since the match last moved on: a runaway that is retried must give way.
   void Submit(std::span<Job> jobs);
   void Submit(Job job) { Submit({&job, 1}); }
 
@@ -64,7 +65,7 @@ class Recorder {
   void SubmitInParallel(std::span<Job> jobs);
 
  private:
-  // A match that is being written, or is cached. While it has a job, the first six fields belong
+  // A match that is being written, or is cached. While it has a job, the first seven fields belong
   // to whichever thread runs that; `mutex_` guards the rest.
   struct MatchQueue {
     std::unique_ptr<LiveMatch> match;
@@ -72,6 +73,7 @@ class Recorder {
     uint32_t terms_bytes = 0;  // Kept, since measuring them walks the profile.
     int attempts = 0;
     bool wrote_timers = false;  // In place of the job's own write.
+    bool script_failed = false;
     Time now_ms;  // Set once the job has waited for timers, so that no later one gets before it.
     const std::string id;
     uint32_t weight = 0;
@@ -93,7 +95,7 @@ class Recorder {
   void StartLater(MatchQueue& queue);
 
   Executor& ExecutorOf(const Job& job) const {
-    return job.executor == nullptr ? play_ : *job.executor;
+    return job.executor == nullptr ? workloads_.play.threads : *job.executor;
   }
 
   // The game of the queue's match if that is a script, or else empty.
@@ -107,8 +109,8 @@ class Recorder {
   void DropIdlest(Queues& dropped) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   MatchRepository repository_;
-  Executor& play_;
-  Executor& scripts_;
+  Workloads& workloads_;
+  Watchers& watchers_;
   std::function<int64_t()> now_ms_;
   const size_t capacity_;
 

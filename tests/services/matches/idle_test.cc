@@ -17,7 +17,7 @@ class Idle : public testing::Test {
     Server(Idle& test, int64_t idle_ms)
         : repository(test.service.store(), test.games),
           recorder(
-              repository, executor, executor, [&test] { return test.now_ms; }, 10),
+              repository, workloads, watchers, [&test] { return test.now_ms; }, 10),
           scheduler(repository, recorder, idle_ms, test.now_ms) {}
 
     absl::Status Run(int64_t now_ms) {
@@ -27,8 +27,9 @@ class Idle : public testing::Test {
     }
 
     MatchRepository repository;
+    Watchers watchers;
     Recorder recorder;
-    Executor executor{2};
+    Workloads workloads{/*shared=*/false};
     Scheduler scheduler;
   };
 

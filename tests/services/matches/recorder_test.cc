@@ -12,9 +12,10 @@ TEST(Recording, BrokenInvariantFailsThatWriteAndStoresNothing) {
   Must(service.Create(R"({"match":"m","game":"chess"})"));
   const Registry registry = BuiltinGames();
   const MatchRepository repository(service.store(), registry);
-  Executor executor(2);
+  Watchers watchers;
+  Workloads workloads(/*shared=*/false);
   Recorder recorder(
-      repository, executor, executor, [] { return 0; }, /*cached_matches=*/10);
+      repository, workloads, watchers, [] { return 0; }, /*cached_matches=*/10);
 
   const auto play = [&](uint32_t miscount) {
     FutureStatus result;

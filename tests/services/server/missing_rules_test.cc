@@ -31,9 +31,10 @@ class MissingRules : public testing::Test {
   void EndIdleMatches(const Registry& games) {
     const int64_t now_ms = created_ms + 2 * kIdleMs;
     const MatchRepository repository(service.store(), games);
-    Executor executor(1);
+    Watchers watchers;
+    Workloads workloads(/*shared=*/false);
     Recorder recorder(
-        repository, executor, executor, [now_ms] { return now_ms; }, 10);
+        repository, workloads, watchers, [now_ms] { return now_ms; }, 10);
     ASSERT_OK(Scheduler(repository, recorder, kIdleMs, created_ms).Run(now_ms));
   }
 
