@@ -31,6 +31,9 @@ NEIGHBOURS: dict[str, tuple[list[str], dict[str, object]]] = {
     "1,000 followers": (["--role=spectator", "--game=*", "--rate=2000"], {"work": "followers"}),
 }
 
+# What the machine itself adds: the server does not know of this one.
+CONTROL = "a busy loop outside the server"
+
 
 @dataclass
 class Scenario:
@@ -59,9 +62,14 @@ class Scenario:
     def trouble(self, name: str, prefix: str) -> Figures:
         # Its client would be on another machine, so it takes only the time that is left over.
         os.nice(19)
+        seconds = self.bench.seconds + 2 * HEAD_START_S
+        if name == CONTROL:
+            subprocess.run(
+                ["timeout", str(seconds), "sh", "-c", "while :; do :; done"], check=False
+            )
+            return {"events": 0}
         claims, load = NEIGHBOURS[name]
         whose = {"prefix": prefix, "matches": MATCHES} if "work" in load else {}
-        seconds = self.bench.seconds + 2 * HEAD_START_S
         flags = {"token": self.token(*claims), "seconds": seconds, **whose, **load}
         return self.bench.load(self.target, **flags)
 
@@ -97,9 +105,12 @@ def neighbours(bench: Bench) -> Iterator[Result]:
             scenario = Scenario(bench, ours.target, key)
             scenario.fill()
             # Huge batches go last, because they leave a large store.
-            for neighbour in sorted(NEIGHBOURS, key=lambda one: one == "huge batches"):
+            for neighbour in sorted([CONTROL, *NEIGHBOURS], key=lambda one: one == "huge batches"):
                 figures = bench.alternate(
                     alone=partial(scenario.play, None), beside=partial(scenario.play, neighbour)
                 )
                 ratio = figures["beside"]["p99_ms"] / figures["alone"]["p99_ms"]
-                yield Result(f"a move's p99 beside {neighbour}, x alone", ratio, 3, True, figures)
+                goal = None if neighbour == CONTROL else 3
+                yield Result(
+                    f"a move's p99 beside {neighbour}, x alone", ratio, goal, True, figures
+                )
