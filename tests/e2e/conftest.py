@@ -21,6 +21,14 @@ def server(tmp_path):
         yield running
 
 
+@pytest.fixture(scope="module")
+def postgres():
+    from databases import Postgres  # It needs the stubs.
+
+    with Postgres() as running:
+        yield running
+
+
 @pytest.fixture
 def client(server):
     """A client.Client of `server`, good until it restarts."""

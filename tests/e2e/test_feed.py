@@ -5,18 +5,12 @@ import re
 import pytest
 from cli import FOOLS_MATE, Cli, chess
 from client import Client, move, refusal, resign
-from databases import Postgres, Stateless, make_key
+from databases import Stateless, make_key
 from harness import Server
 
 MATE = [move(ply % 2, ply // 2 + 1, text) for ply, text in enumerate(FOOLS_MATE)]
 OVER_AT_ONCE = b"""return { name = "instant", apply = function() end,
   init = function(_, ctx) ctx.finish { winners = { 0 } } return {} end }"""
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    with Postgres() as running:
-        yield running
 
 
 @pytest.fixture(params=["rocksdb", "postgres"])

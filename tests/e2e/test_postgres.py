@@ -11,7 +11,7 @@ import grpc
 import pytest
 from cli import DUEL, FOOLS_MATE, Cli, chess, run
 from client import Client, move, payload, refusal
-from databases import Postgres, Stateless, make_key, sql
+from databases import Stateless, make_key, sql
 from harness import PATIENCE_S, ROOT
 from scoresheet.v1.log_service_pb2 import RECEIPT_VERDICT_HOLDS
 from test_releases import recorded_answers, without_new_fields
@@ -20,12 +20,6 @@ from write_release import answers
 STATS = ["stats", "--game", "relics", "--wait"]
 # As a logical upgrade does. A table without a primary key then refuses updates.
 PUBLISH = "SET client_min_messages = error; CREATE PUBLICATION everything FOR ALL TABLES"
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    with Postgres() as running:
-        yield running
 
 
 @pytest.fixture

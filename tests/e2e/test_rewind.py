@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from cli import Cli, run
 from client import Client, act, move, refusal
-from databases import Postgres, Stateless, make_key
+from databases import Stateless, make_key
 from harness import Server
 
 
@@ -58,12 +58,6 @@ class Dump:
         empty = "".join(f"DELETE FROM scoresheet.{table};\n" for table in tables).encode()
         command = ["psql", "-Xq", "-v", "ON_ERROR_STOP=1", "--single-transaction", "-f-", self.url]
         subprocess.run(command, input=empty + self.dump, check=True)
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    with Postgres() as running:
-        yield running
 
 
 @pytest.fixture
