@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/core/additive.h"
+#include "engine/core/payload.h"
 #include "engine/core/status.h"
 #include "google/protobuf/util/time_util.h"
 #include "services/base/secrets.h"
@@ -357,6 +358,22 @@ std::string ImportedId(const Upload& upload, std::string_view id_key) {
     return absl::OkStatus();
   };
   upload.ForEachEvent(add).IgnoreError();  // The import itself would fail alike.
+  return MatchIdFrom(AsBytes(HmacSha256(id_key, content.bytes())));
+}
+
+std::string RunId(const Upload& run, const Ruleset& rules, std::string_view id_key) {
+  ByteWriter content;
+  content(IdentifyingBytes(run.match().spec()), run.match().challenge(),
+          CanonicalBytes(run.match().at()));
+  const auto add = [&](const v1::NewEvent& event) -> absl::Status {
+    content(CanonicalBytes(event.at()), event.has_action());
+    if (!event.has_action()) return absl::OkStatus();  // It can only resign.
+    ASSIGN_OR_RETURN(const MessagePtr action, ReadPayload(event.action(), *rules.info().action,
+                                                          "action", limits::kActionBytes));
+    content(CanonicalBytes(*action));
+    return absl::OkStatus();
+  };
+  content(run.ForEachEvent(add).ok());  // If not, the import itself will fail alike.
   return MatchIdFrom(AsBytes(HmacSha256(id_key, content.bytes())));
 }
 

@@ -26,6 +26,9 @@ absl::StatusOr<std::string> LoadIdKey(Store& store);
 // at the players from the id.
 std::string ImportedId(const Upload& upload, std::string_view id_key);
 
+// The same for a run, whichever client wrote its actions, as JSON or as protobuf.
+std::string RunId(const Upload& run, const Ruleset& rules, std::string_view id_key);
+
 // If an event is refused, `result.turns` is the turn that the match had reached. `on_event` sees
 // each of the upload's own events as it is stored. A run's `expect` is left to the caller.
 absl::Status DraftImport(

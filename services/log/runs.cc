@@ -179,7 +179,7 @@ absl::StatusOr<UploadedRun> UploadedRun::Check(const MatchRepository& repository
   if (terms.any_seed() && stated.has_raw_seed()) spec.set_raw_seed(stated.raw_seed());
   ASSIGN_OR_RETURN(const Ruleset* rules, repository.registry().Find(spec.game(), spec.version()));
   RETURN_IF_ERROR(CheckStatedTerms(*rules, stated, spec, id));
-  return UploadedRun{std::move(challenge), sent.ForChallenge(id, std::move(spec))};
+  return UploadedRun{std::move(challenge), sent.ForChallenge(id, std::move(spec)), rules};
 }
 
 absl::Status DraftRun(Draft& draft, const UploadedRun& run, uint64_t order,

@@ -26,6 +26,7 @@ struct UploadedRun {
 
   StoredChallenge challenge;
   Upload upload;  // With the challenge's terms in place of those that it stated.
+  const Ruleset* rules;
 };
 
 absl::Status DraftRun(Draft& draft, const UploadedRun& run, uint64_t order,

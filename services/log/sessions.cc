@@ -154,7 +154,7 @@ void RecordRun(LogContext& log, const Caller& caller, const Upload& upload, Reco
   auto run = UploadedRun::Check(log.services.repository, caller, upload, now_ms);
   if (!run.ok()) return job.done(run.status());
   const std::string player = run->player();
-  job.match = ImportedId(run->upload, log.id_key);
+  job.match = RunId(run->upload, *run->rules, log.id_key);
   job.write = [&result, run = *std::move(run), order = log.runs.NextOrder(now_ms)](Draft& draft) {
     return DraftRun(draft, run, order, result);
   };

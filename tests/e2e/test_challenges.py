@@ -110,6 +110,17 @@ TAMPERINGS = {
 }
 
 
+def test_a_run_is_the_same_whichever_client_spells_it(client, server):
+    open_daily(client, tries=1)
+    lines = [
+        {"game": "say", "challenge": "daily", "players": ["ann"]},
+        {"action": {"word": [], "say": 5.0}},
+    ]
+    (by_command,) = Cli("--server", server.address).store(lines)
+    (as_json,) = upload(client, ("ann", 5))
+    assert (as_json.match, as_json.duplicate) == (by_command["match"], True)
+
+
 def test_each_tampering_is_refused_with_its_cause_and_stores_nothing(studio):
     admin, ann = studio.as_("admin"), studio.device("ann")
     open_daily(admin, tries=1)
