@@ -147,7 +147,8 @@ absl::Status CheckRunsAreWhole(const Caller& caller, int64_t /*now_ms*/, Message
     return absl::OkStatus();
   }
   return Refuse(v1::REASON_NOT_ALLOWED,
-                "continues: a player uploads a run in one piece; a longer one needs a backend");
+                "the run is too long for a player's token, which must send it in one request; "
+                "upload it through a backend");
 }
 
 absl::Status CapWaitAtTokenExpiry(const Caller& caller, int64_t now_ms, Message& request) {
