@@ -10,7 +10,8 @@ namespace scoresheet {
 absl::StatusOr<std::shared_ptr<VerifiedToken>> Authorizer::Authenticate(std::string_view token) {
   ASSIGN_OR_RETURN(std::shared_ptr<VerifiedToken> verified, tokens_.Find(token));
   RETURN_IF_ERROR(verified->CheckValid(dependencies_.now_ms()));
-  if (verified->limit.Overflows(RateLimit::Clock::now())) return verified->limit.Refusal();
+  const RateLimit::Clock::time_point now = RateLimit::Clock::now();
+  if (verified->limit.Overflows(now)) return verified->limit.Refusal(now);
   return verified;
 }
 

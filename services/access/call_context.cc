@@ -39,13 +39,17 @@ uint32_t CallsIn(const Caller& caller, const Message& request) {
 
 }  // namespace
 
-absl::StatusOr<MatchIds> CallContext::Admit(Message& request) {
+absl::StatusOr<MatchIds> CallContext::Admit(Message& request, size_t sent_bytes) {
   const int64_t now_ms = dependencies_.now_ms();
   RETURN_IF_ERROR(token_->CheckValid(now_ms));
-  constexpr size_t kBytesPerCall = 16 * limits::kKiB;
-  const uint32_t calls =
-      std::max<uint32_t>(CallsIn(caller(), request), request.ByteSizeLong() / kBytesPerCall);
-  if (!token_->limit.TryAcquire(calls, RateLimit::Clock::now())) return token_->limit.Refusal();
+  uint32_t calls = CallsIn(caller(), request);
+  // A long match comes in many requests, and a refusal of one would start it again.
+  if (caller().role == Role::kPlayer ||
+      request.GetDescriptor() != v1::ImportMatchesRequest::descriptor()) {
+    calls = std::max(calls, RateLimit::CallsIn(std::max(sent_bytes, request.ByteSizeLong())));
+  }
+  const RateLimit::Clock::time_point now = RateLimit::Clock::now();
+  if (!token_->limit.TryAcquire(calls, now)) return token_->limit.Refusal(now);
   RETURN_IF_ERROR(rule_.Apply(caller(), now_ms, request));
   if (caller().role == Role::kAnalyst) {
     if (request.GetDescriptor() == v1::ListMatchesRequest::descriptor()) {

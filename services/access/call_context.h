@@ -42,7 +42,7 @@ class CallContext : public std::enable_shared_from_this<CallContext> {
   absl::Status CheckValid() const { return token_->CheckValid(dependencies_.now_ms()); }
 
   // Refuses a request, or narrows it. Returns the matches that it names, if the next two need them.
-  absl::StatusOr<MatchIds> Admit(Message& request);
+  absl::StatusOr<MatchIds> Admit(Message& request, size_t sent_bytes = 0);
 
   // Tells `then` whether the token is good for those matches' games: at once, or on another thread
   // if the store must say.

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 
+#include "engine/core/limits.h"
 #include "engine/core/status.h"
 
 namespace scoresheet {
@@ -21,6 +22,10 @@ class RateLimit {
 
   uint32_t per_second() const { return per_second_; }
 
+  static uint32_t CallsIn(size_t request_bytes) {
+    return std::max<size_t>(1, request_bytes / (16 * limits::kKiB));
+  }
+
   // Admits a batch of any size unless the bucket is full. Later calls wait for the excess to drain.
   bool TryAcquire(uint32_t calls, Clock::time_point now) {
     const Clock::duration cost = Clock::duration(std::chrono::seconds(calls)) / per_second_;
@@ -31,9 +36,12 @@ class RateLimit {
     return true;
   }
 
-  absl::Status Refusal() const {
-    return Refuse(v1::REASON_OVERLOADED, "the token is past its {} calls a second; retry shortly",
-                  per_second_);
+  absl::Status Refusal(Clock::time_point now) const {
+    const auto wait = std::chrono::ceil<std::chrono::seconds>(empty_at_.load() - now - kBurst);
+    return Refuse(v1::REASON_OVERLOADED, "the token is past its {} calls a second{}; retry in {} s",
+                  per_second_,
+                  Overflows(now) ? ", since a large batch or request counts as many" : "",
+                  std::max<int64_t>(wait.count(), 1));
   }
 
   // Only a large batch or request leaves the bucket more than full.

@@ -192,6 +192,14 @@ absl::Status Api::Authenticate(const Method& method, const Credentials& credenti
   return status;
 }
 
+void Api::CountUnparsed(const Credentials& credentials) {
+  if (!has_keys()) return;
+  const auto token = parts_->authorizer->Authenticate(credentials.token);
+  if (token.ok())
+    (*token)->limit.TryAcquire(RateLimit::CallsIn(credentials.request_bytes),
+                               RateLimit::Clock::now());
+}
+
 void Api::Call(const Method& method, const Credentials& credentials, AnyMessage request,
                Reply reply) {
   reply = method.meter->Watch(std::move(reply));
@@ -203,7 +211,7 @@ void Api::Call(const Method& method, const Credentials& credentials, AnyMessage 
     auto entered = parts_->authorizer->Enter(method.descriptor->name(), credentials.token);
     if (!entered.ok()) return reply(entered.status());
     context = *std::move(entered);
-    absl::StatusOr<MatchIds> allowed = context->Admit(*request);
+    absl::StatusOr<MatchIds> allowed = context->Admit(*request, credentials.request_bytes);
     if (!allowed.ok()) {
       parts_->attempts.RecordDenied(context->caller(), *request, allowed.status());
       return reply(allowed.status());
@@ -238,7 +246,7 @@ absl::StatusOr<AnyStream> Api::AuthorizeStream(const Method& method, const Crede
 
   ASSIGN_OR_RETURN(const auto context,
                    parts_->authorizer->Enter(method.descriptor->name(), credentials.token));
-  ASSIGN_OR_RETURN(MatchIds named, context->Admit(*request));
+  ASSIGN_OR_RETURN(MatchIds named, context->Admit(*request, credentials.request_bytes));
   ASSIGN_OR_RETURN(
       AnyStream stream,
       AdmitStream(method, CallerOf(context.get(), credentials.requester), std::move(request)));

@@ -35,6 +35,7 @@ struct Credentials {
 
   // Set by the transport. Its tenant is the connection, until a token names a better one.
   Requester requester;
+  size_t request_bytes = 0;  // As it was sent, which padding can make far more than it holds.
 };
 
 // Every call of the API, as the protos describe it, for any transport to adapt. Thread-safe.
@@ -90,6 +91,9 @@ class Api {
 
   // Lets a transport refuse a stranger before it buffers the request. A failure counts as a call.
   absl::Status Authenticate(const Method& method, const Credentials& credentials);
+
+  // Counts a request that was read, and does not parse, against its token's rate.
+  void CountUnparsed(const Credentials& credentials);
 
   // The three ways in, one for each shape of method.
   void Call(const Method& method, const Credentials& credentials, AnyMessage request, Reply reply);

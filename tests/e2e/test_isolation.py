@@ -17,6 +17,7 @@ from scoresheet.v1.audit_service_pb2 import ErasePlayerRequest
 from scoresheet.v1.determinism_service_pb2 import VerifyRequest
 from scoresheet.v1.log_service_pb2 import AppendRequest
 from scoresheet.v1.replay_service_pb2 import ListEventsRequest
+from test_http import GET_MATCH, JSON, send
 from test_tokens import post as http_post
 from test_watching import scrape
 from tokens import KeyedServer, bearing
@@ -359,6 +360,24 @@ def test_a_large_request_counts_against_the_rate_and_the_next_is_not_read(tmp_pa
         call = partial(get_caller, iter(unsent.get, None), metadata=bearer(token), timeout=10)
         refusal("RESOURCE_EXHAUSTED", "OVERLOADED", call)
         unsent.put(None)
+
+
+@pytest.mark.parametrize("end", ["}", ""], ids=["padded", "unparsed"])
+def test_a_body_counts_as_it_was_sent(tmp_path, end):
+    with KeyedServer(tmp_path, "--rate", "backend=5") as server:
+        headers = JSON | dict(bearer(server.token("backend")))
+        send(server, GET_MATCH, '{"match":"m"'.ljust(2 * MIB) + end, headers)
+        status, _, said = send(server, GET_MATCH, "{}", headers)
+        assert (status, b"large batch or request" in said) == (429, True)
+
+
+def test_a_long_import_does_not_use_up_the_rate_halfway(tmp_path):
+    with KeyedServer(tmp_path, "--rate", "backend=5") as server:
+        first = {"spec": {"match": "m", "game": "log-only"}, "continues": True}
+        chunk = {"events": [{"action": payload({"data": "x" * 60_000})}] * 10, "continues": True}
+        parts = ({"matches": [part]} for part in [first, chunk, chunk, {}])
+        *_, last = server.as_("backend").ImportMatches(parts)
+        assert last.results[0].events == 20
 
 
 def test_the_reply_to_a_full_batch_of_refusals_fits_a_stock_client(client):

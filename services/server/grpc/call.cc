@@ -133,6 +133,7 @@ class Call : public std::enable_shared_from_this<Call> {
           return std::string_view(header->second.data(), header->second.size());
         });
     credentials.requester = requester_;
+    credentials.request_bytes = request_bytes_;
     return credentials;
   }
 
@@ -174,8 +175,12 @@ class Call : public std::enable_shared_from_this<Call> {
   }
 
   void HandleRequest() {
+    request_bytes_ = incoming_.Length();
     absl::StatusOr<AnyMessage> request = Decode(*method_, incoming_);
-    if (!request.ok()) return Finish(request.status());
+    if (!request.ok()) {
+      endpoint_->api.CountUnparsed(ReadCredentials());
+      return Finish(request.status());
+    }
     if (method_->call) {
       return endpoint_->api.Call(*method_, ReadCredentials(), *std::move(request),
                                  std::bind_front(&Call::Respond, shared_from_this()));
@@ -297,6 +302,7 @@ class Call : public std::enable_shared_from_this<Call> {
   grpc::GenericServerContext context_;
   grpc::GenericServerAsyncReaderWriter wire_{&context_};
   grpc::ByteBuffer incoming_;
+  size_t request_bytes_ = 0;  // Of a unary call or a stream.
   const Method* method_ = nullptr;
   std::stop_source stop_;
   Requester requester_;

@@ -151,7 +151,9 @@ absl::StatusOr<std::vector<AnyMessage>> Exchange::TakeRequests(const Method& met
     return absl::UnimplementedError("Content-Encoding: only identity is supported");
   }
   ASSIGN_OR_RETURN(const std::string body, TakeBody());
-  return codec_.Decode(*method.request, body);
+  auto requests = codec_.Decode(*method.request, body);
+  if (!requests.ok()) context_.api.CountUnparsed(ReadCredentials());
+  return requests;
 }
 
 void Exchange::StartCall(const Method& method) {
@@ -239,6 +241,7 @@ std::string_view Exchange::Header(const char* name) const {
 Credentials Exchange::ReadCredentials() const {
   Credentials credentials = Credentials::Read([this](const char* name) { return Header(name); });
   credentials.requester = {std::hash<MHD_Connection*>()(connection_), stop_.get_token()};
+  credentials.request_bytes = body_bytes_;
   // With its defaults, nginx adds no header, and only this gives it away.
   if (speaks_http_1_0_) credentials.forwarded = true;
   return credentials;
