@@ -64,3 +64,9 @@ def test_an_interrupted_export_leaves_nothing_behind(cli, server, old, how):
         export.process.send_signal(how)
         assert export.status() == -how
     assert contents(old.parent) == {"old": "precious"}
+
+
+def test_a_command_leaves_no_deleted_file_in_its_store(tmp_path):
+    events = [{"seat": 0, "action": {"data": os.urandom(30_000).hex()}}] * 200
+    Cli("--data", tmp_path / "store").store([{"game": "log-only"}, *events])
+    assert [path.name for path in (tmp_path / "store/db").glob("*.trash")] == []

@@ -101,6 +101,16 @@ absl::StatusOr<std::string> NewestWal(rocksdb::Env& env, const std::string& fold
   return newest;
 }
 
+// RocksDB leaves it for the next start, which a command may never be followed by.
+void EmptyTrash(rocksdb::Env& env, const std::string& folder) {
+  std::vector<std::string> names;
+  env.GetChildren(folder, &names).PermitUncheckedError();
+  for (const std::string& name : names) {
+    if (name.ends_with(".trash"))
+      env.DeleteFile(fmt::format("{}/{}", folder, name)).PermitUncheckedError();
+  }
+}
+
 // It changes nothing, so that a file which was moved away can still be put back.
 absl::Status CheckReaches(rocksdb::Env& env, const std::string& folder, const HighWaterMark& mark) {
   const uint64_t acknowledged = mark.Read();
@@ -171,6 +181,9 @@ Database::~Database() {
   if (db_ != nullptr && !needs_recovery_ && EmptyJournal().ok() && db_->Flush({}).ok()) {
     acknowledged_.Remove();
   }
+  if (db_ == nullptr) return;
+  db_.reset();
+  EmptyTrash(*env_, path_);
 }
 
 absl::Status Database::Start(bool create) const {
