@@ -24,9 +24,9 @@ struct MatchRecord {
   uint32_t turns = 0;
   MatchBlocks blocks;  // Never those of an open match, which may go on.
 
-  // Only `MatchRepository::Find` and `MatchRepository::Read` look these up, for a finished match.
-  bool ancestors_ended = false;  // Of a fork.
-  std::string seed_shared_with;  // An open match or challenge with the same seed, if any.
+  // Only `MatchRepository::Find` and `MatchRepository::Read` look these up.
+  bool ancestors_ended = false;  // Of a finished fork.
+  std::string seed_shared_with;  // An open challenge or, once it ends, match with its seed.
   bool challenge_open = false;   // Of a run, or a fork of one, finished or not.
 
   static absl::StatusOr<MatchRecord> Parse(const StoredMatch& stored);
