@@ -1,5 +1,6 @@
 """A file that a command writes is private, and whole or absent."""
 
+import os
 import signal
 import stat
 import time
