@@ -366,7 +366,7 @@ std::string RunId(const Upload& run, const Ruleset& rules, std::string_view id_k
   content(IdentifyingBytes(run.match().spec()), run.match().challenge(),
           CanonicalBytes(run.match().at()));
   const auto add = [&](const v1::NewEvent& event) -> absl::Status {
-    content(CanonicalBytes(event.at()), event.has_action());
+    content(CanonicalBytes(event.at()), event.seat(), event.has_action());
     if (!event.has_action()) return absl::OkStatus();  // It can only resign.
     ASSIGN_OR_RETURN(const MessagePtr action, ReadPayload(event.action(), *rules.info().action,
                                                           "action", limits::kActionBytes));
