@@ -114,11 +114,11 @@ def test_unknown_values_and_a_scripts_raw_bytes_can_be_listed(server, client, tm
     refused(client, "m", move(0, 1, "e4"))
     refused(client, "m", {**move(0, 1, "e4"), "sender": 99})
     refused(client, "m", {"number": 1, "end": {"reason": 99}})
-    refused(client, "m", {"number": 1, "end": {"winners": [0] * 100_000}})
+    refused(client, "m", {"number": 1, "end": {"winners": [0] * 90_000}})
     refused(client, "m", move(2**32 - 1, 1, "e4"))
     rows = cli.json("attempts", "m")
     assert [row.get("seat") for row in rows] == [0, 0, 0, 0, None]
-    assert [row["event"]["body"] for row in rows[2:4]] == ['{"reason":99}', "(100000 winners)"]
+    assert [row["event"]["body"] for row in rows[2:4]] == ['{"reason":99}', "(90000 winners)"]
     assert cli("attempts", "m").stdout.endswith("5 refused attempts.\n")
 
 

@@ -60,7 +60,7 @@ def follow(client):
     return streams
 
 
-def test_followers_with_views_share_one_fold(server, client):
+def test_followers_with_views_share_the_writers_fold(server, client):
     start(client, {})
     streams = follow(client)
 
@@ -70,7 +70,7 @@ def test_followers_with_views_share_one_fold(server, client):
             for stream in streams:
                 assert plain(next(stream).events[0].view)["played"] == number
 
-    assert cost(server, round_of_moves)[0] == 10
+    assert cost(server, round_of_moves)[0] == 0
 
 
 def test_a_batch_costs_each_follower_at_most_one_fold_of_it(server, client):
