@@ -66,8 +66,7 @@ suite("clocks, leavers and places", { prepare }, (server, test) => {
     await timeline.getByRole("button", { name: "fuse" }).click();
     await shows(explanation, 'The clock timer "fuse" runs out Bang.');
     await timeline.getByRole("button", { name: "by 0.125" }).click();
-    await shows(explanation, "by 0.125"); // Or the panel may move under the click.
-    await field(explanation, "Details").check();
+    await field(explanation, "Details").check(); // Before the address has followed the turn.
     await shows(explanation, "seat 1 · value 0.125");
     await timeline.getByRole("button", { name: "ann resigns" }).click();
     await shows(region(page, "The match"), "turn 10:00 ann is out <s>cy</s> is out");

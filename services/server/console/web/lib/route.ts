@@ -103,7 +103,11 @@ export function useSettledQuery({
       setPending((now) => (now === pending ? undefined : now));
     };
     const timer = setTimeout(settle, SETTLE_MS);
-    addEventListener("click", settle, { capture: true, signal: abort.signal }); // It may be on a link.
+    // A click may leave the page. But a render in the middle of one would undo a checkbox's tick.
+    const onClick = ({ target }: Event) => {
+      if (!(target instanceof HTMLInputElement)) settle();
+    };
+    addEventListener("click", onClick, { capture: true, signal: abort.signal });
     addEventListener("popstate", () => setPending(undefined), abort);
     return () => {
       clearTimeout(timer);
