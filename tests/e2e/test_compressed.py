@@ -116,6 +116,15 @@ def test_a_file_that_fails_its_checksum_stores_nothing(cli, tmp_path, extension)
     assert cli.json("matches") == []
 
 
+def test_the_checksum_of_a_gzip_counts_however_well_it_packs(cli, tmp_path):
+    events = [{"seat": 0, "action": {"data": "x" * 60_000}}] * 100
+    packed = bytearray(gzip.compress(jsonl([{"game": "log-only"}, *events]).encode()))
+    packed[-8] ^= 1
+    (tmp_path / "games").write_bytes(packed)
+    assert "cannot be unpacked" in cli("import", tmp_path / "games", status=1).stderr
+    assert cli.json("matches") == []
+
+
 def test_members_keep_their_accents(cli, tmp_path):
     members = {"Zoë.pgn": "1. e4 e4 *", "__MACOSX/._Zoë.pgn": "\0\5\26\7"}
     (tmp_path / "all.zip").write_bytes(zipped(members))

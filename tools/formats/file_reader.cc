@@ -48,14 +48,12 @@ int NextHeader(archive* from, archive_entry*& entry) {
   return result;
 }
 
-// libarchive does not check gzip's checksum.
-absl::Status TestGzip(const std::string& path, uint64_t most_bytes) {
+// libarchive does not check gzip's checksum. The format unpacks to at most 1,032 times its size.
+absl::Status TestGzip(const std::string& path) {
   const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rbe"), gzclose);
   if (file == nullptr) return SystemFailure(errno);
   std::string chunk(kChunkBytes, '\0');
-  for (uint64_t bytes = 0; bytes < most_bytes; bytes += kChunkBytes) {
-    if (gzread(file.get(), chunk.data(), kChunkBytes) <= 0) break;
-  }
+  while (gzread(file.get(), chunk.data(), kChunkBytes) > 0) continue;
   int error = Z_OK;
   gzerror(file.get(), &error);
   if (error == Z_OK) return absl::OkStatus();
@@ -131,10 +129,9 @@ absl::Status FileReader::Test(const std::string& path) {
   if (stat(path.c_str(), &about) != 0) return SystemFailure(errno);
   ASSIGN_OR_RETURN(const auto file, OpenPacked(path));
   RETURN_IF_ERROR(file->StartUnpacking());
+  if (archive_filter_code(file->archive_, 0) == ARCHIVE_FILTER_GZIP) return TestGzip(path);
   // No real file unpacks to more. One that does soon meets a limit, and must not be kept waiting.
   const uint64_t most_bytes = limits::kMiB + 200 * static_cast<uint64_t>(about.st_size);
-  if (archive_filter_code(file->archive_, 0) == ARCHIVE_FILTER_GZIP)
-    return TestGzip(path, most_bytes);
   std::string chunk;
   bool more = true;
   for (uint64_t bytes = 0; more && bytes < most_bytes; bytes += chunk.size()) {
