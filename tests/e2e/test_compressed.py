@@ -125,6 +125,12 @@ def test_the_checksum_of_a_gzip_counts_however_well_it_packs(cli, tmp_path):
     assert cli.json("matches") == []
 
 
+def test_a_file_that_packs_too_well_to_be_tested_stores_nothing(cli, tmp_path):
+    (tmp_path / "games").write_bytes(bz2.compress(PGN + b"\n" * 2**21))
+    assert "more than 200 times its size" in cli("import", tmp_path / "games", status=1).stderr
+    assert cli.json("matches") == []
+
+
 def test_members_keep_their_accents(cli, tmp_path):
     members = {"Zoë.pgn": "1. e4 e4 *", "__MACOSX/._Zoë.pgn": "\0\5\26\7"}
     (tmp_path / "all.zip").write_bytes(zipped(members))

@@ -130,7 +130,7 @@ absl::Status FileReader::Test(const std::string& path) {
   ASSIGN_OR_RETURN(const auto file, OpenPacked(path));
   RETURN_IF_ERROR(file->StartUnpacking());
   if (archive_filter_code(file->archive_, 0) == ARCHIVE_FILTER_GZIP) return TestGzip(path);
-  // No real file unpacks to more. One that does soon meets a limit, and must not be kept waiting.
+  // The other formats have no such bound, and a test without one could run for hours.
   const uint64_t most_bytes = limits::kMiB + 200 * static_cast<uint64_t>(about.st_size);
   std::string chunk;
   bool more = true;
@@ -140,7 +140,9 @@ absl::Status FileReader::Test(const std::string& path) {
     if (more) continue;
     ASSIGN_OR_RETURN(more, file->NextMember());
   }
-  return absl::OkStatus();
+  if (!more) return absl::OkStatus();
+  return Refuse(v1::REASON_LIMIT_EXCEEDED,
+                "it unpacks to more than 200 times its size; unpack it first");
 }
 
 absl::Status FileReader::StartUnpacking() {
