@@ -204,22 +204,25 @@ absl::Status Fold::Step(const Event& event, std::vector<Effect>* effects, Pass p
   RETURN_IF_ERROR(CheckOpen());
   RETURN_IF_ERROR(CheckSender(event));
   RETURN_IF_ERROR(tally_.CheckRoom(event));
-  std::optional<Turn> turn;
-  if (has_clock()) {
-    turn = Turn{tally_.turn() + 1, event.sender, terms_.seats, eliminated_, clock_};
-    RETURN_IF_ERROR(turn->clock.Advance(event, timing_));
-  } else if (event.kind > EventKind::kEnd) {
-    return Invalid("these rules have no timers or leavers");
+  if (!has_clock()) {
+    if (event.kind > EventKind::kEnd) return Invalid("these rules have no timers or leavers");
+    return Transact(event, nullptr, effects, pass);
   }
+  Turn turn{tally_.turn() + 1, event.sender, terms_.seats, eliminated_, clock_};
+  RETURN_IF_ERROR(turn.clock.Advance(event, timing_));
+  return Transact(event, &turn, effects, pass);
+}
 
+// Runs the rules, and keeps their rolls, effects and `turn` only if they accept the event.
+absl::Status Fold::Transact(const Event& event, Turn* turn, std::vector<Effect>* effects,
+                            Pass pass) {
   const size_t effects_before = effects != nullptr ? effects->size() : 0;
-  Turn* const shared = turn ? &*turn : nullptr;
-  Context context(random_, effects, pass, shared);
+  Context context(random_, effects, pass, turn);
   absl::Status status = Reduce(event, context);
   if (status.ok()) {
     random_.Commit();
     tally_.Count(event);
-    status = spent_ = Settle(context, shared);
+    status = spent_ = Settle(context, turn);
   } else {
     random_.Rollback();
   }

@@ -84,6 +84,7 @@ class Fold {
   absl::Status CheckOpen() const;
   absl::Status CheckSender(const Event& event) const;
   absl::Status Step(const Event& event, std::vector<Effect>* effects, Pass pass);
+  absl::Status Transact(const Event& event, Turn* turn, std::vector<Effect>* effects, Pass pass);
   absl::Status Reduce(const Event& event, Context& context);
   absl::Status Play(const Event& event, Context& context);
   void SwapProfile(std::string profile, Context& context);
