@@ -1,5 +1,7 @@
 """Which version of chess a match gets, and a clock in a match file."""
 
+import re
+
 import pytest
 from cli import Cli, chess
 
@@ -48,6 +50,19 @@ def test_an_import_runs_out_the_clock_and_its_export_replays(cli, tmp_path):
     fresh = Cli("--data", tmp_path / "fresh")
     fresh("import", "-", input=cli("export", "blitz").stdout)
     assert fresh.json("state", "blitz") == cli.json("state", "blitz")
+
+
+def test_a_pgn_export_has_the_time_control_and_the_clocks_of_the_rules(cli):
+    opening, *moves = chess("blitz", ["e4", "e5", "Nf3"], setup=CLOCK)
+    times = ["00", "10", "12.5"]
+    timed = [move | {"at": f"2026-03-01T10:00:{s}Z"} for move, s in zip(moves, times, strict=True)]
+    cli.store([opening, *timed], chess("untimed", ["e4", "e5"], setup=CLOCK))
+    cli("fork", "blitz", "--id", "fork")
+
+    pgn = cli("export", "blitz", "--format", "pgn").stdout
+    assert '[TimeControl "60+1"]' in pgn
+    assert re.findall(r"%clk (\S+)]", pgn) == ["0:01:00", "0:00:51", "0:00:58.5"]
+    assert "%clk" not in cli("export", "untimed", "fork", "--format", "pgn").stdout
 
 
 def test_a_custom_modifier_cannot_break_a_line_of_the_drawing(cli):

@@ -231,6 +231,12 @@ PgnTags PgnTags::Of(const v1::Match& match, const chess::v1::Setup& start) {
     tags.tags_.push_back({"SetUp", "1"});
     tags.tags_.push_back({"FEN", start.fen()});
   }
+  if (start.has_clock()) {
+    std::string seconds = fmt::format("{}", start.clock().initial_ms() / 1000.0);
+    if (const uint32_t ms = start.clock().increment_ms())
+      seconds += fmt::format("+{}", ms / 1000.0);
+    tags.tags_.push_back({"TimeControl", seconds});
+  }
   if (match.origin() == v1::ORIGIN_SIMULATED) tags.tags_.push_back({kSimulatedTag, "1"});
   if (match.has_parent()) {
     tags.tags_.push_back(

@@ -1,5 +1,7 @@
 // Writes a chess match in PGN's export format.
 
+#include <algorithm>
+
 #include "absl/strings/ascii.h"
 #include "engine/core/fold.h"
 #include "engine/core/payload.h"
@@ -8,6 +10,7 @@
 #include "engine/games/chess/chess.h"
 #include "engine/games/chess/clock.h"
 #include "engine/games/chess/fen.h"
+#include "google/protobuf/util/time_util.h"
 #include "tools/formats/match_source.h"
 #include "tools/formats/pgn_clocks.h"
 #include "tools/formats/pgn_endings.h"
@@ -103,18 +106,32 @@ class Paragraph {
   size_t line_start_ = 0;
 };
 
-absl::StatusOr<Paragraph> Movetext(formats::Ply ply, std::span<const v1::Event> events) {
+// The rules' clock, if the events' times alone give it. A fork's stood still until it was made.
+std::optional<chess::Clock> ClockOf(const v1::Match& match, const chess::v1::Setup& setup,
+                                    std::span<const v1::Event> events) {
+  const bool timed = std::ranges::all_of(events, &v1::Event::has_at);
+  if (!setup.has_clock() || !timed || match.has_parent()) return std::nullopt;
+  return chess::Clock(setup.clock().initial_ms(), setup.clock().increment_ms());
+}
+
+absl::StatusOr<Paragraph> Movetext(formats::Ply ply, std::optional<chess::Clock> clock,
+                                   std::span<const v1::Event> events) {
   Paragraph moves;
   bool interrupted = true;  // Then Black's move has a number too.
   for (const v1::Event& event : events) {
     if (!event.has_action()) continue;
-    ASSIGN_OR_RETURN(const auto action, Unwrap<chess::v1::Action>(event.action(), "action"));
+    ASSIGN_OR_RETURN(auto action, Unwrap<chess::v1::Action>(event.action(), "action"));
     if (action.has_claim_draw()) continue;  // The result says it.
     if (event.description().empty()) {
       return Invalid("event {} came without the description that PGN needs", event.sequence());
     }
     moves.Add(ply.seat() == 0 || interrupted ? ply.Text() + ' ' + event.description()
                                              : event.description());
+    if (clock) {
+      const chess::Color mover = chess::kColors[ply.seat()];
+      clock->Press(mover, google::protobuf::util::TimeUtil::TimestampToMilliseconds(event.at()));
+      action.set_clock_ms(clock->left_ms(mover));
+    }
     const std::string comment = ClockComment(action);
     interrupted = !comment.empty();
     if (interrupted) moves.Add(comment);
@@ -129,7 +146,8 @@ absl::Status WritePgn(const v1::Match& match, std::span<const v1::Event> events,
                       std::ostream& out) {
   RETURN_IF_ERROR(CheckPlainChess(match));
   ASSIGN_OR_RETURN(const chess::v1::Setup start, StartOf(match));
-  ASSIGN_OR_RETURN(Paragraph moves, Movetext(formats::Ply::First(start.fen()), events));
+  ASSIGN_OR_RETURN(Paragraph moves, Movetext(formats::Ply::First(start.fen()),
+                                             ClockOf(match, start, events), events));
   const auto tags = formats::PgnTags::Of(match, start);
   const std::string_view result = tags.Value("Result");
   const bool on_the_clock = match.outcome().detail().starts_with(chess::kTimeout);

@@ -4,21 +4,20 @@
 #include <cstdint>
 #include <string_view>
 
-#include "engine/core/context.h"
 #include "engine/games/chess/types.h"
 
 namespace scoresheet::chess {
 
 inline constexpr std::string_view kTimeout = "timeout";
 
-// Each side's time. The timer named after the side to move runs it down.
+// Each side's time.
 class Clock {
  public:
   Clock(uint32_t initial_ms, uint32_t increment_ms)
       : increment_ms_(increment_ms), left_ms_{initial_ms, initial_ms} {}
 
   // After `mover`'s move. White's first starts the clock.
-  void Press(Color mover, Context& context);
+  void Press(Color mover, int64_t now_ms);
   void RunOut(Color side) { left_ms_[side] = 0; }
 
   bool started() const { return started_; }

@@ -91,8 +91,18 @@ absl::Status ChessGame::ClaimDraw() {
   return absl::OkStatus();
 }
 
+// The timer named after the side to move runs its time down.
+void ChessGame::PressClock(Context& context) {
+  const Color mover = position_.to_move();
+  const Color next = Opponent(mover);
+  clock_->Press(mover, context.now_ms());
+  if (!clock_->started()) return;
+  context.ClearTimer(ColorName(mover));
+  context.SetTimer(ColorName(next), clock_->left_ms(next), Audience::Everyone());
+}
+
 void ChessGame::Play(Move move, Context& context) {
-  if (clock_) clock_->Press(position_.to_move(), context);
+  if (clock_) PressClock(context);
   EmitMoveEffects(position_, move, context);
   std::vector<Firing> firings;
   position_.Play(move, &firings);

@@ -40,6 +40,7 @@ class ChessGame final : public Game {
   bool OutOfTime() const { return clock_ && clock_->left_ms(position_.to_move()) == 0; }
   absl::Status CheckTurn(Seat seat) const;
   absl::Status ClaimDraw();
+  void PressClock(Context& context);
   void Play(Move move, Context& context);
 
   std::shared_ptr<const Modifiers> modifiers_;
