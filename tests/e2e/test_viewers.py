@@ -250,3 +250,4 @@ def test_the_command_line_names_the_auditor_itself(server, client):
     ):
         cli(*command, "m")
     assert cli.json("matches")[0]["raw_seed"]
+    assert "only revealed matches" in cli("effects", "--spectator").stderr

@@ -57,6 +57,9 @@ class EffectsCommand final : public ClientCommand {
     RETURN_IF_ERROR(output_.Open(json()));
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     *filter_.mutable_matches() = matches_.Get();
+    if (!viewer_.Get().has_auditor() && !filter_.has_match()) {
+      Remark("For a seat or a spectator, this lists only revealed matches. `replay` shows any.");
+    }
     Exit exit = Exit::kOk;
     const auto print = [&](const auto& page) {
       ReportMissed(page.missed_matches(), exit);
