@@ -63,6 +63,8 @@ def test_a_field_that_no_match_has_is_named(cli, field):
     cli.store(kiln("a", labels={"level": "1", "seat0.class": "mage"}, setup={"depth": 1}))
     for options in ["--where", f"{field}!=1"], ["--by", field]:
         assert f'has "{field}"' in cli("stats", *KILN, *options, status=1).stderr
+    facts = cli("facts", "seats", *KILN, "--where", f"{field}=1", status=1)
+    assert f'has "{field}"' in facts.stderr
 
 
 def test_white_space_around_a_label_is_ignored(cli):
@@ -125,6 +127,8 @@ def test_versions_are_compared(cli):
     cli.store(kiln("a", version=old), kiln("b", version=new), kiln("c", version=new))
     (coal,) = cli.json("stats", *KILN, "--source", "coal", "--compare", old, new)
     assert (coal["before"]["matches"], coal["after"]["matches"]) == (1, 2)
+    for sides in ["..2001-01-01", "2001-01-02.."], ["2001-01-02..", "..2001-01-01"]:
+        assert 'fits "..2001-01-01"' in cli("stats", *KILN, "--compare", *sides, status=1).stderr
 
 
 def test_a_preview_takes_conditions(cli):
@@ -190,8 +194,9 @@ def test_an_analyst_segments_only_by_the_labels_that_they_may_see(studio):
 
     # A right guess, a wrong one and a label that no match has are all answered alike.
     for test in ["label.ip=secret-ip", "label.ip=wrong", "label.none=x"]:
-        assert "--analyst-label" in analyst("stats", *KILN, "--where", test, status=1).stderr
-        assert analyst.json("facts", "matches", *KILN, "--where", test) == []
+        for command in ["stats"], ["facts", "matches"]:
+            refused = analyst(*command, *KILN, "--where", test, "--json", status=1)
+            assert (refused.stdout, "--analyst-label" in refused.stderr) == ("", True)
         preview = ["preview", *KILN, "--profile", "-", "--where", test]
         assert analyst.json(*preview, input="{}", status=1)[-1]["matches"] == 0
     assert segments(analyst, "label.mode", "--where", "label.mode=secret-mode") == []

@@ -71,6 +71,7 @@ class FactsCommand final : public ClientCommand {
       ReportMissed(page.missed_matches(), exit);
       request.set_cursor(page.next_cursor());
     } while (!request.cursor().empty() && limit_ != facts_);
+    if (facts_ == 0 && !request.scope().where().empty()) RETURN_IF_ERROR(CheckFields());
     if (!json() && !output_.wanted()) {
       Say("{}{}.", limit_ == facts_ ? "The first " : "", Count(facts_, "fact"));
     }
@@ -103,6 +104,14 @@ class FactsCommand final : public ClientCommand {
       request.set_max_fractional_value(most);
     }
     return request;
+  }
+
+  // A page cannot know that no match has a field, which is then mistyped. The figures do.
+  absl::Status CheckFields() {
+    v1::QueryStatsRequest figures;
+    RETURN_IF_ERROR(scope_.Fill(figures));
+    figures.set_merge(true);
+    return client().Stream(figures, [](const v1::QueryStatsResponse&) { return absl::OkStatus(); });
   }
 
   absl::Status Print(const v1::ListFactsResponse& page) {

@@ -46,6 +46,8 @@ class AnswerPrinter {
     part_.clear_progress();
     part_.MergeFrom(page);
     for (const v1::GroupStats& group : page.groups()) {
+      before_ += group.before().matches();
+      after_ += group.matches();
       for (const v1::GroupStats* side : {&group, &group.before()}) {
         listed_.open += side->matches_open();
         listed_.unplayed += side->matches_unplayed();
@@ -53,6 +55,9 @@ class AnswerPrinter {
       }
     }
   }
+
+  // Of a comparison.
+  bool HasEmptySide(size_t side) const { return (side == 0 ? before_ : after_) == 0; }
 
   Exit Finish() const {
     print_(part_);
@@ -72,6 +77,8 @@ class AnswerPrinter {
   std::function<void(const v1::QueryStatsResponse&)> print_;
   v1::QueryStatsResponse part_;
   LeftOut listed_;
+  uint64_t before_ = 0;
+  uint64_t after_ = 0;
 };
 
 v1::ComparedSide SideOf(const std::string& word) {
@@ -124,8 +131,13 @@ class StatsCommand final : public ClientCommand {
       ShowProgress(Count(page.progress().matches(), "match", "matches") + " counted");
       return CheckOutput();
     }));
-    absl::StatusOr<Exit> exit = printer.Finish();
-    if (exit.ok()) RETURN_IF_ERROR(output_.Commit());
+    Exit exit = printer.Finish();
+    for (size_t side = 0; side < sides_.size(); ++side) {
+      if (!printer.HasEmptySide(side)) continue;
+      Remark("scoresheet: --compare: no finished match fits {}", Quote(sides_[side]));
+      exit = Exit::kFinding;
+    }
+    RETURN_IF_ERROR(output_.Commit());
     return exit;
   }
 
