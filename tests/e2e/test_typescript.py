@@ -267,3 +267,11 @@ def test_other_matches_play_on_beside_a_runaway(cli, client, tmp_path):
             moves += 1
     assert moves > 1
     assert "it ran past its" in looping.result().message
+
+
+def test_bots_do_not_store_empty_matches_of_a_script_without_legal_actions(tmp_path):
+    cli, script = Cli("--data", tmp_path / "store"), tmp_path / "mute.js"
+    script.write_text('export default { name: "mute", init: () => ({}), apply() {} };')
+    assert "cannot play it" in cli("rules", "add", script).stderr
+    assert "lists no legal actions" in cli("simulate", "mute", status=1).stderr
+    assert cli.json("matches") == []

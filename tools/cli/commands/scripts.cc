@@ -154,8 +154,12 @@ class RulesAddCommand final : public ClientCommand {
 
   bool Passes(const Ruleset& script, const ConformanceOptions& options) {
     const bool playable = ListsLegalActions(script);
-    if (!playable)
-      Remark("{} lists no legal actions, so the check reads it without playing it.", path_);
+    if (!playable) {
+      Remark(
+          "{} lists no legal actions, so the check cannot play it, and may miss what it keeps "
+          "outside `state`.",
+          path_);
+    }
     const absl::Status verdict = playable ? Play(script, options) : CheckSilentFaults(script);
     if (verdict.ok()) return true;
     output_.ShowBeside(verdict);

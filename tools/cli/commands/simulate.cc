@@ -1,6 +1,7 @@
 #include <map>
 
 #include "engine/core/additive.h"
+#include "engine/script/check.h"
 #include "engine/script/script.h"
 #include "tools/bots/simulation.h"
 #include "tools/cli/client_command.h"
@@ -138,7 +139,9 @@ class SimulateCommand final : public ClientCommand {
     request.set_game(game_);
     request.set_version(version_);
     ASSIGN_OR_RETURN(const auto script, client().Call(request));
-    return LoadScript(script.source(), script.sandbox(), Pass::kReplay, output_.Observer());
+    auto rules = LoadScript(script.source(), script.sandbox(), Pass::kReplay, output_.Observer());
+    if (!rules.ok() || ListsLegalActions(**rules)) return rules;
+    return Illegal("bots cannot play {}: its script lists no legal actions", game_);
   }
 
   absl::StatusOr<Exit> PlayAndLog(const Ruleset& ruleset, const Simulation& simulation) {
