@@ -110,7 +110,7 @@ absl::StatusOr<v1::CreateReplayLinkResponse> CreateReplayLink(
     const Issuer& issuer, const Caller& caller, const v1::CreateReplayLinkRequest& request) {
   constexpr int64_t kDayS = int64_t{24} * 3600;
   const int64_t lifetime_s = request.lifetime_s() > 0 ? request.lifetime_s() : 7 * kDayS;
-  RETURN_IF_ERROR(CheckLimit("a link", lifetime_s, 90 * kDayS, "seconds to live"));
+  RETURN_IF_ERROR(CheckLimit("a link", (lifetime_s - 1) / kDayS + 1, 90, "days to live"));
   const MatchRepository& repository = issuer.context.repository;
   ASSIGN_OR_RETURN(const MatchRecord match, repository.Find(request.match()));
   if (caller.role == Role::kPlayer) RETURN_IF_ERROR(CheckOwnRun(repository, caller, match));

@@ -22,7 +22,7 @@ void ImportReport::Stored(const v1::ImportResult& result, const v1::MatchSpec& s
   if (quiet_) return;
   if (json_) return JsonLine().Add("index", matches_).AddFields(result).Print();
   std::string about = PlayersText(spec.players());
-  if (result.has_score())
+  if (result.has_score() && result.outcome().scores().empty())
     about += fmt::format("{}score {}", about.empty() ? "" : ", ", result.score());
   if (result.duplicate()) about += about.empty() ? "(stored before)" : " (stored before)";
   table_.Add({std::to_string(matches_), result.match(), std::to_string(result.turns()),

@@ -59,7 +59,7 @@ class VerifyCommand final : public ClientCommand {
 
     if (json()) JsonLine().AddFields(totals, {"failures", "done"}).Print();
     if (totals.matches() == 0) {
-      Remark("Nothing was checked, because there is no such match. That is not a pass.");
+      Remark("Nothing was checked, because no match was found. That is not a pass.");
     } else if (!json()) {
       PrintVerdict(totals);
     }

@@ -70,10 +70,6 @@ async function* once<T>(value: T): AsyncGenerator<T> {
   yield await Promise.resolve(value);
 }
 
-const warn = (failure?: ScoresheetError) => {
-  if (failure) console.warn(`Scoresheet is unavailable, and will be retried: ${failure.message}`);
-};
-
 export class Connection {
   readonly url: string;
   readonly #transport: Transport;
@@ -212,6 +208,12 @@ export class Connection {
   #setOutage(failure: ScoresheetError | undefined): void {
     if (this.#inOutage === Boolean(failure)) return;
     this.#inOutage = Boolean(failure);
-    queueMicrotask(() => (this.options.onOutage ?? warn)(failure));
+    queueMicrotask(() => {
+      if (this.options.onOutage) this.options.onOutage(failure);
+      else if (failure)
+        console.warn(
+          `Scoresheet at ${this.url} is unavailable, and will be retried: ${failure.message}`,
+        );
+    });
   }
 }
