@@ -1,1 +1,1 @@
-scoresheet_test(. tools_golden engine_games)
+scoresheet_test(. tools_golden)

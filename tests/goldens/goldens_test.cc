@@ -2,7 +2,7 @@
 #include <set>
 
 #include "engine/core/ruleset.h"
-#include "engine/games/builtin.h"
+#include "engine/script/script.h"
 #include "tests/support/testing.h"
 #include "tools/golden/golden.h"
 
@@ -10,7 +10,7 @@ namespace scoresheet::golden {
 namespace {
 
 TEST(Goldens, AllAgreeWithTheRulesAndEveryVersionHasOneWithASwap) {
-  const Registry games = BuiltinGames();
+  const Registry games = test::Must(RulesFor(test::SourcePath("tests/goldens")));
   std::set<const Ruleset*> covered;
   for (const auto& file : std::filesystem::directory_iterator(test::SourcePath("tests/goldens"))) {
     if (file.path().extension() != ".golden") continue;
@@ -18,7 +18,8 @@ TEST(Goldens, AllAgreeWithTheRulesAndEveryVersionHasOneWithASwap) {
     EXPECT_OK(coverage) << file.path();
     if (coverage.ok() && coverage->swapped) covered.insert(coverage->ruleset);
   }
-  ASSERT_FALSE(games.all().empty());
+  const auto probes = static_cast<uint32_t>(test::Must(games.CountVersions("probe")));
+  EXPECT_EQ(LanguageOf(probes + 1), v1::LANGUAGE_UNSPECIFIED) << "a sandbox has no probe";
   for (const auto& ruleset : games.all()) {
     EXPECT_TRUE(covered.contains(ruleset.get()))
         << ruleset->info().name << " version " << ruleset->info().version

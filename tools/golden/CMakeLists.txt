@@ -1,1 +1,1 @@
-scoresheet_library(. engine_core)
+scoresheet_library(. engine_games engine_script)

@@ -1,6 +1,9 @@
 #include "tools/golden/golden.h"
 
 #include <algorithm>
+#include <fstream>
+#include <iterator>
+#include <map>
 #include <optional>
 #include <sstream>
 
@@ -11,6 +14,9 @@
 #include "engine/core/payload.h"
 #include "engine/core/playout.h"
 #include "engine/core/status.h"
+#include "engine/games/builtin.h"
+#include "engine/games/log_only/log_only.h"
+#include "engine/script/script.h"
 #include "tools/golden/transcript.h"
 
 namespace scoresheet::golden {
@@ -95,6 +101,23 @@ absl::Status CheckHasEvents(const std::optional<Transcript>& transcript) {
 }
 
 }  // namespace
+
+absl::StatusOr<Registry> RulesFor(const std::filesystem::path& folder) {
+  Registry rules = BuiltinGames();
+  rules.Add(log_only::NewNamedRules("named"));
+  const std::map<v1::Language, std::string> files = {{v1::LANGUAGE_LUA, "probe.lua"},
+                                                     {v1::LANGUAGE_WASM, "probe.wasm"},
+                                                     {v1::LANGUAGE_JAVASCRIPT, "probe.js"}};
+  for (uint32_t sandbox = 1; files.contains(LanguageOf(sandbox)); ++sandbox) {
+    const std::string& name = files.at(LanguageOf(sandbox));
+    std::ifstream file(folder / name, std::ios::binary);
+    if (!file) continue;
+    auto script = LoadScript({std::istreambuf_iterator<char>(file), {}}, sandbox);
+    if (!script.ok()) return Within(name, script.status());
+    rules.Add(*std::move(script));
+  }
+  return rules;
+}
 
 absl::StatusOr<std::string> Write(const Registry& registry, std::string_view plan) {
   std::string golden;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,10 @@ struct Coverage {
   uint32_t events = 0;
   bool swapped = false;
 };
+
+// The rules that the goldens in a folder pin: the built-in games, a log-only game called `named`,
+// and the folder's probe.lua, probe.wasm and probe.js, in each sandbox of their language.
+absl::StatusOr<Registry> RulesFor(const std::filesystem::path& folder);
 
 // Plays a plan, and returns its golden.
 absl::StatusOr<std::string> Write(const Registry& registry, std::string_view plan);

@@ -10,7 +10,7 @@ readonly WEB=(
   services/server/console/web tests/services/server/console tools/sdk/typescript tests/tools/sdk
   tools/lint/eslint.config.js engine/script/js examples/typescript tests/e2e/data examples/browser
   tools/bench/moves tools/bench/deck
-  tests/e2e/verify_webhooks.js
+  tests/e2e/verify_webhooks.js tests/goldens/probe.js
 )
 
 # pinned NAME VERSION [NPM_PACKAGE] prints the path of a linter that Debian 12 lacks, and fetches

@@ -1,1 +1,1 @@
-scoresheet_program(. scoresheet-golden tools_golden engine_games)
+scoresheet_program(. scoresheet-golden tools_golden)

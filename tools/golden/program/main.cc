@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "engine/core/status.h"
-#include "engine/games/builtin.h"
 #include "tools/golden/golden.h"
 
 namespace scoresheet::golden {
@@ -51,13 +50,15 @@ ExitStatus WriteFile(const Registry& games, const fs::path& plan, std::string_vi
   return kAllWell;
 }
 
-ExitStatus RunOnFile(const Registry& games, std::string_view command, const fs::path& path) {
+ExitStatus RunOnFile(std::string_view command, const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
   if (std::error_code ignored; !file || fs::is_directory(path, ignored)) {
     return Fail(kCouldNotRun, path, "cannot read it as a file");
   }
   const std::string text(std::istreambuf_iterator<char>(file), {});
-  return command == "check" ? CheckFile(games, path, text) : WriteFile(games, path, text);
+  const absl::StatusOr<Registry> games = RulesFor(path.parent_path());
+  if (!games.ok()) return Fail(kCouldNotRun, path, MessageOf(games.status()));
+  return command == "check" ? CheckFile(*games, path, text) : WriteFile(*games, path, text);
 }
 
 ExitStatus Main(const std::vector<std::string_view>& arguments) {
@@ -69,10 +70,9 @@ ExitStatus Main(const std::vector<std::string_view>& arguments) {
     fmt::print(stderr, "{}", kUsage);
     return kCouldNotRun;
   }
-  const Registry games = BuiltinGames();
   ExitStatus worst = kAllWell;
   for (size_t i = 1; i < arguments.size(); ++i) {
-    worst = std::max(worst, RunOnFile(games, arguments[0], arguments[i]));
+    worst = std::max(worst, RunOnFile(arguments[0], arguments[i]));
   }
   return worst;
 }
