@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # How this machine reaches its package mirrors.
-PASSED_ON = ("http_proxy", "https_proxy", "no_proxy", "npm_config_registry")
+PASSED_ON = ("http_proxy", "https_proxy", "no_proxy", "npm_config_registry", "PIP_INDEX_URL")
+TRUSTING = ("NODE_EXTRA_CA_CERTS", "PIP_CERT", "CARGO_HTTP_CAINFO")
 # Not at their own path, which may be one that Debian's ca-certificates writes over.
 EXTRA_CERTIFICATES = "/etc/host-certificates.pem"
 MOUNTS = {"proc": "/proc", "devpts": "/dev/pts", "tmpfs": "/dev/shm"}
@@ -46,7 +47,7 @@ class Root:
         variables = ["PATH=/usr/sbin:/usr/bin:/sbin:/bin", "HOME=/root", "LANG=C.UTF-8"]
         variables += [f"{name}={os.environ[name]}" for name in PASSED_ON if name in os.environ]
         if self.at(EXTRA_CERTIFICATES).exists():
-            variables.append(f"NODE_EXTRA_CA_CERTS={EXTRA_CERTIFICATES}")
+            variables += [f"{name}={EXTRA_CERTIFICATES}" for name in TRUSTING]
         enter = ["chroot", f"--userspec={user}", str(self.path), "env", "-i", *variables]
         inner = " && ".join([*setup, shlex.join([*enter, "sh", "-ec", script])])
         apart = ["--mount", "--pid", "--kill-child", *(["--net"] if offline else [])]
