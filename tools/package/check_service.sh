@@ -1,6 +1,6 @@
 #!/bin/sh
 # Uses the Debian package as an operator would. fresh_root.py runs it as root in a booted system,
-# which has the package installed, a copy of it in /root, and PostgreSQL.
+# which has the package installed, a copy of it and two games in /root, and PostgreSQL.
 set -eux
 cd /
 store=/var/lib/scoresheet
@@ -98,6 +98,14 @@ play third
 holds 4
 scoresheet verify --all
 test "$(unit MainPID)" = "$before"
+
+# In its sandbox it runs TypeScript, and compiles WebAssembly.
+scoresheet rules add /root/plunder.js
+scoresheet simulate plunder --matches 2 --quiet
+scoresheet rules add /root/probe.wasm
+printf '%s\n' '{"game":"probe","seed":"s"}' '{"action":{}}' | scoresheet import -
+holds 7
+scoresheet verify --all
 
 # Removing stops it. A purge takes what installing made, but for the store and its backups.
 dpkg --remove scoresheet

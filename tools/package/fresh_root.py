@@ -14,6 +14,7 @@ from dockerfile import follow, read_stages
 from roots import Root, run
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+BUNDLER = CHECKOUT / "build/tools/sdk/npm/dist/bundler/main.js"
 APT_INSTALL = (
     "apt-get update -qq; DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends"
 )
@@ -47,6 +48,10 @@ def signing_in(key: str) -> str:
 def check_package(root: Root, packages: Path) -> None:
     run("cp", *packages.glob("scoresheet_*.deb"), root.at("root"))
     root.shell(f"{APT_INSTALL} /root/scoresheet_*.deb")
+    run(CHECKOUT / "tools/run", "sdk")
+    game = CHECKOUT / "examples/typescript/plunder.ts"
+    run("node", BUNDLER, "build", game, "-o", root.at("root/plunder.js"))
+    run("cp", CHECKOUT / "tests/goldens/probe.wasm", root.at("root"))
     root.shell("scoresheet demo", user="nobody:nogroup", offline=True)
     root.shell(f"{APT_INSTALL} postgresql-15 systemd")
     root.boot(Path(__file__).with_name("check_service.sh"))
