@@ -1,1 +1,0 @@
-scoresheet_program(. bench-tokens services_access benchmark::benchmark_main)
