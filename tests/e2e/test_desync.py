@@ -8,6 +8,7 @@ import pytest
 from cli import DUEL, Cli, chess
 from client import AUDITOR, Client, act, move, payload, refusal, resign
 from harness import ROOT
+from pages import follow_page
 
 PAGE = (ROOT / "docs/reference/reports.md").read_text()
 VECTORS = re.findall(r"^view +(.*)\ncanonical +(.*)\nhash +(.*)", PAGE, re.MULTILINE)
@@ -77,11 +78,13 @@ def test_a_field_planted_at_turn_37_of_500_is_named_with_its_seat(server, client
     report(client, {"turn": 37, "seat": 1, "view": json.dumps(view(1, 37))})
     found, _ = cli.json("desync", "m", status=1)
     assert found["fields"] == [{"path": "pile", "reported": "964", "expected": "963"}]
-    guide = (ROOT / "docs/guides/desync.md").read_text()
-    shown = re.search(r"\$ scoresheet desync m1\n(.*?)```", guide, re.DOTALL)[1]
-    assert cli("desync", "m", status=1).stdout == shown
     assert cli.json("desync", "m", "--from", 400, status=1)[0]["turn"] == 400
     assert "500 reports" in cli("desync", "m", "--seat", 0).stdout
+
+
+def test_the_guide_works_as_written(tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    follow_page("guides/desync.md", tmp_path)
 
 
 def test_the_server_and_the_pages_recipe_give_the_test_vectors(client):
