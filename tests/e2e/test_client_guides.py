@@ -62,7 +62,7 @@ def test_python(server, folder):
 def test_the_readme(server, tmp_path):
     rules, play = blocks("README.md", "js")
     install_npm(tmp_path)
-    (tmp_path / "nim.js").write_text(rules)
+    (tmp_path / "stones.js").write_text(rules)
     (tmp_path / "play.mjs").write_text(play.replace("http://127.0.0.1:7421", server.url))
-    Cli("--server", server.address)("rules", "add", tmp_path / "nim.js")
+    Cli("--server", server.address)("rules", "add", tmp_path / "stones.js")
     assert f"# {run(tmp_path, 'node', 'play.mjs')}" in (ROOT / "README.md").read_text()
