@@ -1,12 +1,16 @@
 """This build opens and verifies what each release wrote. write_release.py made tests/releases/."""
 
+import gzip
 import json
+import subprocess
 import tarfile
 
 import pytest
+from challenges import say
 from cli import Cli, chess, run
-from harness import ROOT
-from write_release import answers
+from databases import Stateless, make_key, wait_until
+from harness import ROOT, Server
+from write_release import PENDING, answers
 
 RELEASES = sorted((ROOT / "tests/releases").iterdir())
 # What each release derived, under the key of its own store.
@@ -16,9 +20,23 @@ DERIVED_IDS = {
         "dd55cf9dd8bd52c0085b",
         "5c55775504071a058492",
         "ae4f1d41e79fd16e942a",
-    ]
+    ],
+    "0.2.0": [
+        "f56d92ffd6d323a20a2a",
+        "3ccb4c4f45ce0f05be2b",
+        "a1bc411b3ed4330606b0",
+        "852616d3cd33a12d5d53",
+    ],
 }
-pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+def of_releases(folders):
+    return pytest.mark.parametrize("release", folders, ids=lambda folder: folder.name)
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
 
 
 @pytest.fixture
@@ -49,7 +67,7 @@ def test_its_store_verifies_and_gives_the_same_answers(release, cli):
     assert without_new_fields(answers(cli), then) == then
     totals = cli.json("verify", "--all")[-1]
     counts = ["matches", "swapped", "voided", "log_only", "tombstones"]
-    assert [totals[count] for count in counts] == [len(then["matches"]), 1, 1, 1, 1]
+    assert [totals[count] for count in counts] == [len(cli.json("matches")), 1, 1, 1, 1]
     assert cli.json("matches", "--player", "erased") == []
     assert cli.json("stats", "--game", "relics")
 
@@ -63,10 +81,45 @@ def test_its_receipts_hold_and_play_goes_on(release, cli):
     cli("verify", "swapped")
 
 
-def test_its_case_file_verifies(release):
-    run("case", "verify", release / "disputed.case", "--key", release / "public.pem")
+def test_its_case_files_verify(release):
+    for case in {release / "disputed.case", *release.glob("*.case")}:
+        run("case", "verify", case, "--key", release / "public.pem")
 
 
+def check_that_the_timer_fires_and_the_challenge_goes_on(server):
+    cli = Cli("--server", server.address)
+    wait_until(lambda: cli.json("state", PENDING)[0]["turn"] > 0)
+    assert "timer" in cli.json("replay", PENDING)[0]
+
+    again, third_try, new = (
+        say(score, challenge="daily", players=[name])
+        for name, score in [("ann", 7), ("ann", 8), ("cy", 8)]
+    )
+    results = cli.store(again, third_try, new, status=1)
+    assert results[0]["duplicate"]
+    assert "tries" in results[1]["error"]
+    assert [place["player"] for place in cli.json("leaderboard", "daily")] == ["bo", "cy", "ann"]
+    cli("verify", "--all")
+
+
+@of_releases(RELEASES[1:])
+def test_its_timer_fires_and_its_challenge_goes_on(release, cli, tmp_path):
+    (tmp_path / "store").rename(tmp_path / "data")
+    with Server(tmp_path) as server:
+        check_that_the_timer_fires_and_the_challenge_goes_on(server)
+
+
+@of_releases(RELEASES[1:])
+def test_its_database_gives_the_same_answers_and_goes_on(release, postgres, tmp_path):
+    url, then = postgres.new_database(), recorded_answers(release)
+    dump = gzip.decompress((release / "postgres.sql.gz").read_bytes())
+    subprocess.run(["psql", "-Xq", "-v", "ON_ERROR_STOP=1", url], input=dump, check=True)
+    with Stateless(tmp_path / "new", url, make_key(tmp_path)) as server:
+        assert without_new_fields(answers(server.cli), then) == then
+        check_that_the_timer_fires_and_the_challenge_goes_on(server)
+
+
+@of_releases(RELEASES[:1])
 def test_its_lua_match_keeps_its_digests_in_an_export_and_a_case_file(release, cli, tmp_path):
     then = recorded_answers(release)
     (match,) = [match for match in then["matches"] if match["game"] == "nim"]

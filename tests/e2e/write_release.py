@@ -1,19 +1,42 @@
-"""Writes the store and the case file that every later build must open and verify.
+"""Writes the stores and the case files that every later build must open and verify.
 
-    /usr/bin/python3 -B tests/e2e/write_release.py tests/releases/0.1.0
+    export PYTHONPATH=build/generated/python && tools/sdk/python/assemble.sh $PYTHONPATH
+    /usr/bin/python3 -B tests/e2e/write_release.py tests/releases/VERSION
 
 Run it once for each release that changes a format. What a release wrote is never written again.
 """
 
+import gzip
 import json
+import subprocess
 import sys
 import tarfile
 import tempfile
 import time
 from pathlib import Path
 
+from challenges import SAY, say
 from cli import DUEL, FOOLS_MATE, Cli, chess
-from harness import ROOT
+from client import Client
+from databases import Postgres
+from harness import PROGRAM, ROOT, Server
+
+BUILT = PROGRAM.parents[1] / "examples"
+# A live match whose timer is still set. A server fires it at once, so it has no fixed answers.
+PENDING = "pending"
+
+
+def add_scripts_and_a_challenge(cli):
+    for script, game in ("nim.wasm", "nim"), ("plunder.js", "plunder"):
+        cli("rules", "add", BUILT / script, "--no-check")
+        cli("simulate", game, "--matches", 1, "--seed", script)
+    aura = {"square": "c1", "aura": {"radius": 2, "affects": "ALLIES", "hp_bonus": 1}}
+    cli.store(chess("aura", FOOLS_MATE, profile={"per_instance": [aura]}))
+
+    cli("rules", "add", "-", input=SAY)
+    cli("challenge", "create", "daily", "--game", "say", "--tries", 2)
+    runs = [("ann", 7), ("bo", 9.5), ("ann", 3)]
+    cli.store(*(say(score, challenge="daily", players=[name]) for name, score in runs))
 
 
 def fill(cli):
@@ -34,6 +57,7 @@ def fill(cli):
         [{"game": "log-only", "match": "logged", "seats": 2}, *long_enough_for_a_snapshot],
         chess("disputed", FOOLS_MATE, players=["ann", "erased"], labels={"round": "3"}),
     )
+    add_scripts_and_a_challenge(cli)
     cli("fork", "disputed", "--turn", 2, "--id", "forked")
     cli("dispute", "open", "disputed", "T-1", "--turn", 4, "--note", "That was no mate")
     cli("dispute", "resolve", "disputed", "T-1", "--verdict", "upheld", "--void")
@@ -45,12 +69,15 @@ def fill(cli):
 
 def answers(cli):
     """What the store must go on saying."""
-    matches = [line["match"] for line in cli.json("matches")]
+    matches = [line for line in cli.json("matches") if line["match"] != PENDING]
+    states = cli.json("state", *(line["match"] for line in matches))
+    challenges = [line["challenge"] for line in cli.json("challenge", "list")]
     return {
-        "matches": cli.json("matches"),
-        "digests": {state["match"]: state["digest"] for state in cli.json("state", *matches)},
+        "matches": matches,
+        "digests": {state["match"]: state["digest"] for state in states},
         "dispute": cli.json("dispute", "show", "disputed", "T-1"),
         "tombstone": cli.json("tombstone", "pruned"),
+        "boards": {name: cli.json("leaderboard", name) for name in challenges},
     }
 
 
@@ -61,17 +88,27 @@ def impersonal(entry):
 
 
 def write(folder):
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        store = Path(scratch) / "store"
-        cli = Cli("--data", store)
+    folder.mkdir(parents=True)
+    with tempfile.TemporaryDirectory() as scratch, Postgres() as postgres:
+        server = Server(Path(scratch))
+        cli = Cli("--data", server.data)
         (folder / "pruned.receipt").write_text(fill(cli))
         (folder / "disputed.receipt").write_text(cli("receipt", "sign", "disputed").stdout)
         (folder / "public.pem").write_text(cli("key").stdout)
         (folder / "answers.json").write_text(json.dumps(answers(cli), indent=1) + "\n")
         cli("case", "export", "disputed", "-o", folder / "disputed.case")
+        (script,) = cli.json("matches", "--game", "plunder")
+        cli("case", "export", script["match"], "-o", folder / "javascript.case")
+        with server:
+            Client(server.channel).create(PENDING, "plunder")
+            server.stop()
         with tarfile.open(folder / "store.tar.gz", "w:gz") as archive:
-            archive.add(store, "store", filter=impersonal)
+            archive.add(server.data, "store", filter=impersonal)
+
+        url = postgres.new_database()
+        cli("migrate", "--store", url)
+        dump = subprocess.check_output(["pg_dump", "--no-owner", url])
+        (folder / "postgres.sql.gz").write_bytes(gzip.compress(dump, mtime=0))
 
 
 if __name__ == "__main__":
