@@ -1,5 +1,5 @@
 // Logs live matches: it numbers events, batches them across matches, and retries through outages,
-// so that each event is stored exactly once. docs/reference/client.md shows it in use.
+// so that each event is stored exactly once. docs/reference/cpp-client.md shows it in use.
 
 #pragma once
 

@@ -259,7 +259,7 @@ int main(int argc, char** argv) try {
   namespace load = scoresheet::load;
   absl::ParseCommandLine(argc, argv);
   absl::SetMutexDeadlockDetectionMode(
-      absl::OnDeadlockCycle::kIgnore);  // As docs/reference/client.md advises.
+      absl::OnDeadlockCycle::kIgnore);  // As docs/reference/cpp-client.md advises.
   const std::string work = absl::GetFlag(FLAGS_work);
   if (work == "reads") {
     load::RunReads();

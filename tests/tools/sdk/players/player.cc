@@ -1,5 +1,5 @@
 // The C++ client's part in tests/e2e/test_clients.py, which describes it. Its token is fixed, so it
-// does as docs/reference/client.md says: it makes a new client, and resumes.
+// does as docs/reference/cpp-client.md says: it makes a new client, and resumes.
 
 #include <cstdint>
 #include <fstream>
