@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(Scoresheet VERSION 0.2.0 LANGUAGES C CXX)
+# CXX comes last, since the last language's compiler decides how precompiled headers are named.
+project(Scoresheet VERSION 0.2.0 LANGUAGES C ASM CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -30,7 +30,6 @@ add_custom_command(OUTPUT ${bundle}/main.js ${bundle}/main.css
 scoresheet_library(.)
 add_dependencies(services_server_console services_server_console_types)
 # Assembled by itself, so that a change to the pages compiles no C++.
-enable_language(ASM)
 configure_file(embed.s.in embed.s @ONLY)
 add_library(services_server_console_files OBJECT ${CMAKE_CURRENT_BINARY_DIR}/embed.s)
 add_dependencies(services_server_console_files services_server_console_types)
