@@ -60,6 +60,13 @@ int CountValues(const auto& lent) {
   return lent.has_hp_bonus() + lent.has_damage_resistance_permille() + lent.directions_size();
 }
 
+// Figures are kept by source, so a custom modifier of such a name would share another's.
+bool IsBuiltInSource(std::string_view name) {
+  return name == kAura || std::ranges::count(kPresets, name) > 0 ||
+         std::ranges::count(kModifierNames, name) > 0 ||
+         std::ranges::count(kKinds, name, KindName) > 0;
+}
+
 class Validator {
  public:
   Validator(const v1::Profile& profile, const v1::Setup& setup)
@@ -223,9 +230,11 @@ class Validator {
       const std::string path = layer.Path(fmt::format("custom[{}]", i));
       CheckName(path + ".name", "a custom modifier's name", name);
       const Custom* in_force = FindCustom(name);
-      if (name.empty() || name == kAura || std::ranges::count(kPresets, name) > 0 ||
-          std::ranges::count(kModifierNames, name) > 0) {
-        problems_.Add(kError, {path + ".name"}, "a custom modifier needs a name of its own");
+      if (name.empty()) {
+        problems_.Add(kError, {path + ".name"}, "a custom modifier needs a name");
+      } else if (IsBuiltInSource(name)) {
+        problems_.Add(kError, {path + ".name"},
+                      Quote(name) + " is taken, by a piece, a preset or a built-in modifier");
       } else if (std::ranges::any_of(name, absl::ascii_iscntrl)) {
         problems_.Add(kError, {path + ".name"}, "a name may not hold a control character");
       } else if (!seen.insert(name).second) {

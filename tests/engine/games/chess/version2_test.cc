@@ -275,6 +275,8 @@ TEST(ChessVersion2Validation, NamesEachProblemAndItsFix) {
       {WithCustom("a1", R"("on":"CAPTURED","target":"SELF","heal_milli":1)"), "custom[0].target: "},
       {WithCustom("a1", R"("on":"MOVE","target":"SELF","heal_milli":-1)"),
        "custom[0].heal_milli: clamp it to 1"},
+      {R"({"custom":[{"name":"rook","on":"MOVE","target":"SELF","heal_milli":1}]})",
+       "custom[0].name: "},
       {shield("e1", "SELF"), "per_instance[0].modifiers[0]: drop it"},
       {shield("a1", "ADJACENT_ALLIES"),
        "custom[0].grant.damage_resistance_permille: clamp it to 999"}};
