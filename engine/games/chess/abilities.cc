@@ -76,6 +76,18 @@ int Position::CooldownAt(Square square, const Custom& custom) const {
   return TurnsLeft(cooldowns_, IdAt(square), custom);
 }
 
+void Position::SwapModifiers(const Modifiers& modifiers) {
+  std::erase_if(cooldowns_,
+                [&](const Countdown& one) { return modifiers.FindCustom(one.custom) == nullptr; });
+  // Or a piece would hold values that were never validated for it.
+  std::erase_if(timed_grants_, [&](const Countdown& one) {
+    const Custom* before = modifiers_->FindCustom(one.custom);
+    const Custom* after = modifiers.FindCustom(one.custom);
+    return before == nullptr || after == nullptr || before->hash != after->hash;
+  });
+  SetModifiers(modifiers);
+}
+
 void Position::UpdateLentTraits() {
   if (!modifiers_->lends()) return lent_traits_.clear();
   lent_traits_.resize(kSquares);

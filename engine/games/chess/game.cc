@@ -124,7 +124,7 @@ absl::Status ChessGame::Swap(const Message& profile, Context& context) {
   if (OutOfTime()) return Illegal("the match ended on time");
   std::shared_ptr<const Modifiers> modifiers = Modifiers::From(As<v1::Profile>(profile));
   Position next = position_;
-  next.SetModifiers(*modifiers);
+  next.SwapModifiers(*modifiers);
   if (const Color moved = Opponent(next.to_move()); next.InCheck(moved)) {
     return Illegal("it would leave {}, who just moved, in check", SideName(moved));
   }

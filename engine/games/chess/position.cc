@@ -23,9 +23,6 @@ void Position::Arrange(const Situation& situation) {
 void Position::SetModifiers(const Modifiers& modifiers) {
   modifiers_ = &modifiers;
   modified_ = !modifiers.plain() || wounded_ != 0;
-  const auto undefined = [&](const Countdown& one) { return !modifiers.FindCustom(one.custom); };
-  std::erase_if(cooldowns_, undefined);
-  std::erase_if(timed_grants_, undefined);
   UpdateLentTraits();
   in_check_ = InCheck(to_move());
 }

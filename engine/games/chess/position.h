@@ -49,9 +49,10 @@ class Position {
   // Leaves out the castling rights and en passant square that the pieces rule out.
   void Arrange(const Situation& situation);
 
-  // Plays on under these, which must outlive the position and its copies. Cooldowns and grants end
-  // unless these define a custom modifier of the same name.
+  // Plays on under these, which must outlive the position and its copies.
   void SetModifiers(const Modifiers& modifiers);
+  // The same at a swap. A cooldown runs on if these keep its name, and a grant its definition.
+  void SwapModifiers(const Modifiers& modifiers);
   const Modifiers& modifiers() const { return *modifiers_; }
 
   // False in plain chess, which then never looks at traits or wounds.

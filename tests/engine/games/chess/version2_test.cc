@@ -190,7 +190,7 @@ TEST(ChessCustom, TheMoversRunFirstInTheOrderDefined) {
   EXPECT_EQ(order, "bca");
 }
 
-TEST(ChessCustom, AGrantLastsItsTurnsAndOutlastsASwapThatKeepsItsName) {
+TEST(ChessCustom, AGrantLastsItsTurnsAndOutlastsASwapThatKeepsItsDefinition) {
   const std::string profile =
       WithCustom("d1", R"("on":"MOVE","target":"SELF","grant":{"hp_bonus":3},"duration_turns":3)");
   Board board = Second(kRookAndKnight, profile);
@@ -205,6 +205,16 @@ TEST(ChessCustom, AGrantLastsItsTurnsAndOutlastsASwapThatKeepsItsName) {
   ASSERT_OK(board.Swap(Preset("piece-hp")));
   ASSERT_OK(board.Try("Rd1"));
   EXPECT_EQ(board.At("d1").max_hp_milli(), 2000);
+}
+
+TEST(ChessCustom, ASwapCannotChangeAGrantThatIsRunning) {
+  Board board = Second(kRookAndKnight, WithCustom("a1", R"("on":"MOVE","target":"SELF",
+      "grant":{"damage_resistance_permille":999},"duration_turns":9)"));
+  ASSERT_OK(board.Try("Kb1"));
+  ASSERT_OK(board.Swap(WithCustom("d1", R"("on":"MOVE","target":"SELF",
+      "grant":{"damage_resistance_permille":1000},"duration_turns":9)")));
+  ASSERT_OK(board.Try("Kh7"));
+  EXPECT_EQ(board.At("b1").damage_per_attack_milli(), 1000);
 }
 
 TEST(ChessCustom, RepetitionComparesCooldownsAndGrants) {
