@@ -65,6 +65,24 @@ def test_a_pgn_export_has_the_time_control_and_the_clocks_of_the_rules(cli):
     assert "%clk" not in cli("export", "untimed", "fork", "--format", "pgn").stdout
 
 
+def test_a_summary_counts_what_custom_modifiers_heal_and_deal(cli):
+    attacked = {"on": "ATTACKED"}
+    profile = {
+        "presets": ["piece-hp"],
+        "custom": [
+            attacked | {"name": "regen", "target": "SELF", "heal_milli": 500},
+            attacked | {"name": "thorn", "target": "OTHER", "damage_milli": 300},
+        ],
+        "per_instance": [{"square": "d7", "modifiers": ["regen", "thorn"]}],
+    }
+    cli.store(chess("m", ["e4", "d5", "exd5"], profile=profile))
+    (summary,) = cli.json("summary", "m")
+    lost = {row["name"]: row["taken"] - row["healed"] for row in summary["fighters"]}
+    pieces = cli.json("state", "m")[0]["state"]["pieces"]
+    wounds = {piece["id"]: piece["max_hp_milli"] - piece["hp_milli"] for piece in pieces}
+    assert (lost["d7"], lost.get("e2")) == (wounds["d7"], wounds["e2"]) == (500, 300)
+
+
 def test_a_custom_modifier_cannot_break_a_line_of_the_drawing(cli):
     (refused,) = cli.store(chess("m", [], profile={"custom": [{"name": "a\nb"}]}), status=1)
     assert "control character" in refused["error"]

@@ -139,7 +139,8 @@ void Position::PlayWithAbilities(Move move, std::vector<Firing>& firings) {
       }
       Start(cooldowns_, actor.piece.id, custom, custom.cooldown_turns - 1);
       for (const Square target : Squares(targets)) {
-        firings.push_back({&custom, actor.piece, actor.square, target, ActOn(target, custom)});
+        const int32_t value = ActOn(target, custom);
+        firings.push_back({&custom, actor.piece, actor.square, target, value, HpAt(target)});
       }
       if (!custom.grants.empty()) UpdateLentTraits();
     }

@@ -14,6 +14,7 @@ namespace {
 
 constexpr char kCapture[] = "capture";
 constexpr char kDamage[] = "damage";
+constexpr char kHeal[] = "heal";
 constexpr char kPromoted[] = "promoted";
 constexpr char kRoll[] = "roll";
 
@@ -200,18 +201,29 @@ void EmitMoveEffects(const Position& position, Move move, Context& context) {
   if (position.IsPawnToLastRank(move.from(), move.to())) EmitPromotion(position, move, context);
 }
 
-Effect FiringEffect(const Position& position, const Firing& firing) {
+void EmitFiring(const Position& position, const Firing& firing, Context& context) {
   const Custom& custom = *firing.custom;
   if (firing.to == kNoSquare) {
-    return EffectOn(firing.owner, firing.from, effect_kind::kRelicBlocked, custom.name, 0,
-                    {{"reason", "cooldown"}});
+    return context.Emit([&] {
+      return EffectOn(firing.owner, firing.from, effect_kind::kRelicBlocked, custom.name, 0,
+                      {{"reason", "cooldown"}});
+    });
   }
-  const char* change = custom.heal_milli > 0 ? "heal" : "damage";
-  return EffectOn(firing.owner, firing.from, effect_kind::kRelic, custom.name, firing.value,
-                  {{"does", custom.grants.empty() ? change : "grant"},
-                   {"to", SquareName(firing.to)},
-                   {"recipient", SquareName(position.IdAt(firing.to))},
-                   {"hp_milli", position.HpAt(firing.to)}});
+  const char* change = custom.heal_milli > 0 ? kHeal : kDamage;
+  context.Emit([&] {
+    return EffectOn(firing.owner, firing.from, effect_kind::kRelic, custom.name, firing.value,
+                    {{"does", custom.grants.empty() ? change : "grant"},
+                     {"to", SquareName(firing.to)},
+                     {"recipient", SquareName(position.IdAt(firing.to))}});
+  });
+  if (!custom.grants.empty() || firing.value == 0) return;
+  context.Emit([&] {
+    Effect effect = EffectOn(position, firing.to, change, custom.name, firing.value,
+                             {{"hp_milli", firing.hp_milli}});
+    if (custom.damage_milli > 0)
+      effect.details.emplace_back("attacker", SquareName(firing.owner.id));
+    return effect;
+  });
 }
 
 void EmitHoldings(const Modifiers& before, const Modifiers& after,
@@ -253,6 +265,9 @@ std::string DescribeEffect(const Effect& effect) {
   if (effect.kind == kDamage) {
     return fmt::format("A {} deals {} damage to {}, which has {} HP left.", effect.source,
                        Decimal(effect.value), piece, Decimal(effect.Number("hp_milli")));
+  }
+  if (effect.kind == kHeal) {
+    return fmt::format("That brings {} to {} HP.", piece, Decimal(effect.Number("hp_milli")));
   }
   if (effect.kind == kPromoted) {
     return fmt::format("The last rank makes {} a {}.", piece, effect.Text("becomes"));

@@ -15,7 +15,7 @@ namespace scoresheet::chess {
 void EmitMoveEffects(const Position& position, Move move, Context& context);
 
 // What a custom modifier did, in the move that led to `position`.
-Effect FiringEffect(const Position& position, const Firing& firing);
+void EmitFiring(const Position& position, const Firing& firing, Context& context);
 
 // The modifiers and presets that each seat gains or loses between two profiles. `ids` holds each
 // side's starting squares.

@@ -106,9 +106,7 @@ void ChessGame::Play(Move move, Context& context) {
   EmitMoveEffects(position_, move, context);
   std::vector<Firing> firings;
   position_.Play(move, &firings);
-  for (const Firing& firing : firings) {
-    context.Emit([&] { return FiringEffect(position_, firing); });
-  }
+  for (const Firing& firing : firings) EmitFiring(position_, firing, context);
   last_move_ = move;
   if (position_.situation().quiet_half_moves == 0 && !modifiers_->reversible()) history_.Clear();
   history_.Add(position_);

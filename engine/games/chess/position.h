@@ -36,6 +36,7 @@ struct Firing {
   Square from = kNoSquare;  // Where the owner stands or fell.
   Square to = kNoSquare;    // Where the target stands. None if the cooldown held it back.
   int32_t value = 0;        // Thousandths healed or dealt, or turns granted.
+  int32_t hp_milli = 0;     // The target's, once healed or hurt.
 };
 
 // The board between two moves. It plays the moves it is given; moves.h says which are legal.

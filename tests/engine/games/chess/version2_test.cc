@@ -141,6 +141,7 @@ TEST(ChessCustom, AVampireHealsHalfAPointAtMostOnceInFourTurns) {
   ASSERT_OK(board.Play("Rxd4 Qxe4"));
   EXPECT_EQ(board.At("e4").hp_milli(), 1500);
   EXPECT_EQ(board.Effects("relic_effect", "vampire").at(0).value, 500);
+  EXPECT_EQ(board.Effects("heal", "vampire").at(0).target, "d4");
   ASSERT_OK(board.Play("Rc8 Qxf4"));
   EXPECT_EQ(board.At("f4").hp_milli(), 1500);
   EXPECT_EQ(board.Effects("relic_blocked", "vampire").size(), 1);
@@ -176,6 +177,7 @@ TEST(ChessCustom, DamageIgnoresResistanceLeavesAThousandthAndSetsOffNothing) {
   EXPECT_EQ(board.At("d1").hp_milli(), 1);
   EXPECT_EQ(board.At("d5").hp_milli(), 1000);
   EXPECT_EQ(board.Effects("relic_effect", "thorns").at(0).value, 1999);
+  EXPECT_EQ(board.Effects("damage", "thorns").at(0).target, "d1");
 }
 
 TEST(ChessCustom, TheMoversRunFirstInTheOrderDefined) {
