@@ -104,7 +104,10 @@ std::map<size_t, size_t> FindName(std::string_view text, std::string_view name) 
 // Far quicker than FindName. An id that it misses, behind escapes or in another case outside ASCII,
 // only shields nothing from the erasure.
 bool PlainlyHolds(std::string_view text, std::string_view id) {
-  return !std::ranges::search(text, id, {}, absl::ascii_tolower, absl::ascii_tolower).empty();
+  const auto alike = [](char a, char b) {
+    return absl::ascii_tolower(a) == absl::ascii_tolower(b);
+  };
+  return std::search(text.begin(), text.end(), id.begin(), id.end(), alike) != text.end();
 }
 
 std::map<size_t, size_t> FindMentions(std::string_view text, std::string_view name,
