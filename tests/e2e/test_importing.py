@@ -256,6 +256,14 @@ def test_a_later_import_brings_a_verdict_but_never_to_a_live_match(cli, client, 
     assert "has not ended" in cli.store(chess("open", [], voided=True), status=1)[0]["error"]
 
 
+def test_the_correction_of_a_refused_match_is_stored_in_its_place(cli):
+    ids = [f"m{number}" for number in range(9)]
+    cli.store(
+        *(chess(id, [move]) for id in ids for move in ["e5", "e4"]), chess("last", []), status=1
+    )
+    assert [line["match"] for line in cli.json("matches")] == [*ids, "last"]
+
+
 def test_a_small_step_back_in_time_keeps_the_files_order(cli):
     def played(match, second):
         times = ["2026-03-01T10:00:10Z", f"2026-03-01T10:00:{second}Z"]

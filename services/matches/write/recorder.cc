@@ -50,19 +50,27 @@ void Recorder::Submit(std::span<Job> jobs) {
 
 void Recorder::SubmitInParallel(std::span<Job> jobs) {
   constexpr size_t kMostDrafts = 32;  // In memory at once.
-  const std::vector<MatchQueue*> ready = Enqueue(jobs);
-  for (size_t first = 0; first < ready.size(); first += kMostDrafts) {
-    std::vector<Drafted> drafts(std::min(kMostDrafts, ready.size() - first));
+  while (!jobs.empty()) {
+    // A match comes once in a round. Behind a job that is refused, it would wait and lose its
+    // place.
+    size_t size = 1;
+    while (size < std::min(kMostDrafts, jobs.size()) &&
+           std::ranges::count(jobs.first(size), jobs[size].match, &Job::match) == 0) {
+      ++size;
+    }
+    const std::vector<MatchQueue*> ready = Enqueue(jobs.first(size));
+    jobs = jobs.subspan(size);
+    std::vector<Drafted> drafts(ready.size());
     ParallelFor(drafts.size(), [&](size_t i) {
-      drafts[i] = DraftJob(*ready[first + i]);
+      drafts[i] = DraftJob(*ready[i]);
       auto* transaction = std::get_if<Transaction>(&drafts[i]);
       if (transaction == nullptr || !transaction->match) return;
       if (absl::Status status = EncodeBlocks(*transaction->match); !status.ok()) {
-        ready[first + i]->match = nullptr;
+        ready[i]->match = nullptr;
         drafts[i] = std::move(status);
       }
     });
-    for (size_t i = 0; i < drafts.size(); ++i) Commit(*ready[first + i], std::move(drafts[i]));
+    for (size_t i = 0; i < drafts.size(); ++i) Commit(*ready[i], std::move(drafts[i]));
   }
   repository_.store().Flush();
 }
