@@ -34,6 +34,7 @@ class MatchChecker {
 
   absl::Status Check(const StoredMatch& stored) {
     ASSIGN_OR_RETURN(match_, MatchRecord::Parse(stored));
+    RETURN_IF_ERROR(repository_.store().CheckId(stored));
     RETURN_IF_ERROR(CheckHeader());
     constexpr uint32_t kBlocksPerBatch = 64;
     while (events() < match_.events) {

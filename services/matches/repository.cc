@@ -35,6 +35,7 @@ absl::StatusOr<std::string> FindSeedHolder(Store& store, const MatchRecord& matc
 }  // namespace
 
 absl::StatusOr<MatchRecord> MatchRecord::Parse(const StoredMatch& stored) {
+  RETURN_IF_ERROR(stored.damage);
   MatchRecord match{.id = stored.id, .events = stored.events, .turns = stored.turns};
   if (!match.header.ParseFromString(stored.header) ||
       !match.summary.ParseFromString(stored.summary) || !ToBytes32(match.header.seed()) ||

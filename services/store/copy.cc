@@ -84,6 +84,7 @@ class CopyPass {
     ++progress_.matches;
     progress_.events += match.events;
     const std::string what = "match " + Quote(match.id);
+    RETURN_IF_ERROR(Within(what, from_.CheckId(match)));
     MatchWrite write{.id = match.id, .summary = match.summary};
     ASSIGN_OR_RETURN(write.blocks, AllBlocks(from_, match.id));
 

@@ -46,6 +46,7 @@ struct StoredMatch {
   uint64_t number = 0;  // In the order of creation, from 1. It never changes.
   std::string cursor;   // In a listing, resumes it after this match.
   MatchBlocks blocks;   // Null unless they came at little cost. They spare a call of ReadBlocks.
+  absl::Status damage;  // Why the summary and the counts are unknown, if they are.
 };
 
 // A change to a match that is not an event. The numbers are part of the stored format.
@@ -197,6 +198,9 @@ class Store {
   // Fails with UNKNOWN_MATCH if there never was one, and with MATCH_PRUNED if it was removed.
   // ReadBlocks does the same. Listings skip a removed match; the feed keeps its entries.
   virtual absl::StatusOr<StoredMatch> GetMatch(std::string_view id) const = 0;
+
+  // Fails as DAMAGED if GetMatch would not find a match that was listed.
+  virtual absl::Status CheckId(const StoredMatch& /*listed*/) const { return absl::OkStatus(); }
 
   // Up to `limit` matches, oldest first; fewer if their headers are large, and none only at the
   // end. A match whose last block is damaged or missing is still returned here and by GetMatch,

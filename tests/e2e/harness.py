@@ -41,6 +41,11 @@ class Server:
         self.kill()
         assert not crashed, f"the server died:\n{self.log.read_text()}"
 
+    def ldb(self, *words):
+        """RocksDB's own tool, on the stopped server's store."""
+        command = ["ldb", f"--db={self.data}/db", "--try_load_options=false", "--hex", *words]
+        return subprocess.check_output(command, text=True)
+
     def start(self, listen="127.0.0.1:0"):
         command = [PROGRAM, "serve", *self.where, "--listen", listen]
         command += ["--http", "127.0.0.1:0", *self.options]

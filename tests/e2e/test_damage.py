@@ -55,6 +55,28 @@ def test_verify_sees_every_match_or_says_that_the_store_is_damaged(store, tmp_pa
             assert "damaged" in done.stdout + done.stderr, file.name
 
 
+KEY_DAMAGE = {
+    "entry lost": ["delete", "0x" + b"m\x01\x02".hex()],
+    "head lost": ["delete", "0x" + b"h\x01\x02".hex()],
+    "id lost": ["delete", "0x" + b"ib".hex()],
+    "id leads to another": ["put", "0x" + b"ib".hex(), "0x01"],
+}
+
+
+@pytest.mark.parametrize("how", KEY_DAMAGE)
+def test_damage_to_a_key_of_the_newest_match_is_found_and_does_not_spread(server, how):
+    Cli("--server", server.address).store(chess("a", ["d4"]), chess("b", FOOLS_MATE))
+    server.stop()
+    server.ldb(*KEY_DAMAGE[how])
+    cli = Cli("--data", server.data)
+    for _ in range(2):
+        for only in [], ["--finished"]:
+            failure, _ = cli.json("verify", "--all", *only, status=1)
+            assert failure["match"] == "b"
+        assert cli("export", "b", status=(1, 2)).stdout == ""
+        cli.store(chess("c", ["e4"]))
+
+
 @pytest.mark.parametrize("harm", ["deleted", "emptied", "cut short"])
 def test_a_killed_store_whose_log_has_lost_a_write_does_not_open(server, client, harm):
     client.create("m")

@@ -188,19 +188,13 @@ def test_a_dispute_that_races_a_prune_wins_or_is_told(cli, client):
     assert "m30" not in opened
 
 
-def ldb(server, *words):
-    """RocksDB's own tool, on the stopped server's store."""
-    command = ["ldb", f"--db={server.data}/db", "--try_load_options=false", "--hex", *words]
-    return subprocess.check_output(command, text=True)
-
-
 def keys(server):
-    return [bytes.fromhex(key[2:]) for key in ldb(server, "scan", "--no_value").split()]
+    return [bytes.fromhex(key[2:]) for key in server.ldb("scan", "--no_value").split()]
 
 
 def edit(server, key, old, new):
-    value = bytes.fromhex(ldb(server, "get", f"0x{key.hex()}")[2:])
-    ldb(server, "put", f"0x{key.hex()}", f"0x{value.replace(old, new, 1).hex()}")
+    value = bytes.fromhex(server.ldb("get", f"0x{key.hex()}")[2:])
+    server.ldb("put", f"0x{key.hex()}", f"0x{value.replace(old, new, 1).hex()}")
 
 
 def test_no_row_of_a_pruned_match_is_left(server, cli, client):
@@ -254,7 +248,7 @@ def test_a_deleted_tombstone_fails_verification(server, cli):
     cli.store(chess("m", FOOLS_MATE), chess("open", ["e4"]))
     prune(cli)
     server.stop()
-    ldb(server, "delete", "0x" + b"t\x0em".hex())
+    server.ldb("delete", "0x" + b"t\x0em".hex())
     failure, _ = Cli("--data", server.data).json("verify", "--all", status=1)
     assert (failure["match"], "tombstone is missing" in failure["reason"]) == ("m", True)
 

@@ -139,7 +139,7 @@ absl::StatusOr<StoredMatch> ToStoredMatch(const View& view, uint64_t epoch, Ordi
   absl::StatusOr<MatchHead> head = GetHead(view, match);
   if (!head.ok()) {
     if (!absl::IsDataLoss(head.status())) return head.status();
-    stored.events = 1;
+    stored.damage = InMatch(stored.id, head.status());
     return stored;
   }
   stored.summary = std::move(*head->mutable_summary());
@@ -266,14 +266,28 @@ absl::StatusOr<std::optional<Tip>> ReadTip(const View& view, std::string_view id
   return tip;
 }
 
+absl::StatusOr<Ordinal> ReadLastOrdinal(const View& view) {
+  ASSIGN_OR_RETURN(Ordinal last, view.LastNumber(keys::MatchesFrom(1)));
+  for (;; ++last) {
+    ASSIGN_OR_RETURN(const std::optional<std::string> head, view.Get(keys::Head(last + 1)));
+    if (!head) return last;
+  }
+}
+
 absl::StatusOr<StoredMatch> Reader::GetMatch(std::string_view id) const {
   const View view(source_);
   view.Freeze();  // The summary must belong to the count of events.
   ASSIGN_OR_RETURN(const Ordinal match, GetOrdinal(view, id));
   absl::StatusOr<MatchEntry> entry = GetEntry(view, match);
   if (!entry.ok()) return InMatch(id, entry.status());
+  if (entry->id() != id) return InMatch(id, Damaged("its id leads to another match"));
   if (entry->removed()) return MatchPruned(id);
   return ToStoredMatch(view, epoch_, match, *std::move(entry));
+}
+
+absl::Status Reader::CheckId(const StoredMatch& listed) const {
+  ASSIGN_OR_RETURN(const std::optional<Ordinal> match, FindOrdinal(View(source_), listed.id));
+  return match == listed.number ? absl::OkStatus() : Damaged("its id no longer leads to it");
 }
 
 absl::StatusOr<std::vector<StoredMatch>> Reader::ListMatches(std::string_view cursor,
@@ -306,9 +320,13 @@ absl::StatusOr<std::vector<StoredMatch>> Reader::ListMatches(std::string_view cu
     }
     return false;
   };
-  absl::Status status = view.Scan(keys::MatchesFrom(next), add);
-  if (matches.empty() && !status.ok()) return status;  // Otherwise the next page starts with it.
-  return matches;
+  const absl::Status status = view.Scan(keys::MatchesFrom(next), add);
+  if (!matches.empty()) return matches;  // The next page starts with any failure.
+  RETURN_IF_ERROR(status);
+  // No later entry shows the gap where the newest matches have lost theirs.
+  ASSIGN_OR_RETURN(const Ordinal last, ReadLastOrdinal(view));
+  return CollectMatches(
+      view, epoch_, [&] { return next <= last ? std::optional(next++) : std::nullopt; }, limit);
 }
 
 absl::StatusOr<std::vector<StoredMatch>> Reader::ListNewestMatches(std::string_view cursor,
@@ -316,7 +334,7 @@ absl::StatusOr<std::vector<StoredMatch>> Reader::ListNewestMatches(std::string_v
   const View view(source_);
   ASSIGN_OR_RETURN(const CursorPosition position, ParseListCursor(view, epoch_, cursor));
   view.Freeze();
-  ASSIGN_OR_RETURN(Ordinal next, view.LastNumber(keys::MatchesFrom(1)));
+  ASSIGN_OR_RETURN(Ordinal next, ReadLastOrdinal(view));
   if (position.number > 0) next = std::min(next, position.number - 1);
   return CollectMatches(
       view, epoch_, [&] { return next > 0 ? std::optional(next--) : std::nullopt; }, limit);
@@ -326,7 +344,7 @@ absl::StatusOr<std::vector<StoredMatch>> Reader::GetMatches(
     std::span<const Ordinal> numbers) const {
   const View view(source_);
   view.Freeze();
-  ASSIGN_OR_RETURN(const Ordinal last, view.LastNumber(keys::MatchesFrom(1)));
+  ASSIGN_OR_RETURN(const Ordinal last, ReadLastOrdinal(view));
   if (numbers.size() >= kFewestToWalk && numbers.back() - numbers.front() == numbers.size() - 1) {
     view.BeginWalk();
   }

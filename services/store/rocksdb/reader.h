@@ -24,12 +24,16 @@ struct Tip : MatchTip {
 // Empty if there is no such match.
 absl::StatusOr<std::optional<Tip>> ReadTip(const Database::View& view, std::string_view id);
 
+// The newest match's, even if its entry is lost, or else 0.
+absl::StatusOr<Ordinal> ReadLastOrdinal(const Database::View& view);
+
 // The reading half of the store. Each call decodes keys and values from a view of its own.
 class Reader : public Store {
  public:
   Reader(const Database& database, uint64_t epoch) : source_(database), epoch_(epoch) {}
 
   absl::StatusOr<StoredMatch> GetMatch(std::string_view id) const override;
+  absl::Status CheckId(const StoredMatch& listed) const override;
   absl::StatusOr<std::vector<StoredMatch>> ListMatches(std::string_view cursor,
                                                        size_t limit) const override;
   absl::StatusOr<std::vector<StoredMatch>> ListNewestMatches(std::string_view cursor,

@@ -182,7 +182,7 @@ absl::Status Writer::TryWrite(std::span<PendingCommit> group) {
 
 absl::Status Writer::LoadCounters() {
   const Database::View view(database_);
-  ASSIGN_OR_RETURN(last_match_, view.LastNumber(keys::MatchesFrom(1)));
+  ASSIGN_OR_RETURN(last_match_, ReadLastOrdinal(view));
   ASSIGN_OR_RETURN(last_feed_group_, view.LastNumber(keys::FeedFrom(1)));
   loaded_ = true;
   return absl::OkStatus();

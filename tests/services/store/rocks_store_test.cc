@@ -388,7 +388,7 @@ TEST_F(RocksStoreTest, ADamagedBlockIsReportedAndHarmsNoOther) {
 TEST_F(RocksStoreTest, AMatchThatLostItsHeadIsListedAndReportedWhenRead) {
   WriteThreeTimes(1);
   Tamper({Change::Kind::kDelete, rocks::keys::Head(1)});
-  EXPECT_EQ(Must(store->ListMatches("", 9)).at(0).events, 1);
+  EXPECT_REFUSED(Must(store->ListMatches("", 9)).at(0).damage, DAMAGED, "where it ends");
   EXPECT_REFUSED(store->ReadBlocks("a", 0, 9), DAMAGED, "where it ends");
 }
 
