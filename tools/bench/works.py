@@ -131,7 +131,7 @@ def live(bench: Bench) -> Iterator[Result]:
             servers.postgres() as database,
             servers.scoresheet(bench.program, store=database.target) as ours,
         ):
-            figures = against_redis(ours, games=chess, matches=matches // 4)
+            figures = against_redis(ours, games=chess, matches=matches // 2)
         yield Result("the same on PostgreSQL, x Redis", rate_ratio(figures), figures=figures)
 
 
