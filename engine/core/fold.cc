@@ -343,8 +343,9 @@ absl::Status Fold::TakeDigest() {
   const size_t before_game = out.bytes().size();
   game_->Fingerprint(out);
   digest_ = Xxh3(out.bytes());
-  state_bytes_ = out.bytes().size() - before_game;
-  return CheckLimit("a state", state_bytes_, limits::kStateBytes, "bytes");
+  const size_t bytes = out.bytes().size() - before_game;
+  state_bytes_ = static_cast<uint32_t>(bytes);
+  return CheckLimit("a state", bytes, limits::kStateBytes, "bytes");
 }
 
 v1::NewEvent TimerRequest(const Timer& timer) {

@@ -103,11 +103,11 @@ class Fold {
   Swaps swaps_;
   MatchClock clock_;
   MatchClock::Timing timing_ = MatchClock::Timing::kEnforced;
+  uint32_t state_bytes_ = 0;
   SeatSet eliminated_ = 0;
   SeatSet agreed_ = 0;
   std::optional<Outcome> outcome_;
   uint64_t digest_ = 0;
-  size_t state_bytes_ = 0;
   absl::Status spent_;
 };
 

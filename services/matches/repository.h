@@ -25,8 +25,8 @@ struct MatchRecord {
   MatchBlocks blocks;  // Never those of an open match, which may go on.
 
   // Only `MatchRepository::Find` and `MatchRepository::Read` look these up.
-  bool ancestors_ended = false;  // Of a finished fork.
   std::string seed_shared_with;  // An open challenge or, once it ends, match with its seed.
+  bool ancestors_ended = false;  // Of a finished fork.
   bool challenge_open = false;   // Of a run, or a fork of one, finished or not.
 
   static absl::StatusOr<MatchRecord> Parse(const StoredMatch& stored);

@@ -149,6 +149,7 @@ void Position::Wound(Square victim) {
 
 void Position::AddWounds(Square square, int32_t milli) {
   const Square id = IdAt(square);
+  wounds_milli_.resize(kSquares);
   wounds_milli_[id] += milli;
   wounded_ = wounds_milli_[id] > 0 ? wounded_ | Bit(id) : wounded_ & ~Bit(id);
 }
@@ -239,6 +240,7 @@ void Position::LoadWounds(ByteReader& in) {
   constexpr int32_t kBeyondAnyHp = 100'000 * kHpMilli;
   in(wounded_);
   for (const Square id : Squares(wounded_)) {
+    wounds_milli_.resize(kSquares);
     in(wounds_milli_[id]);
     if (wounds_milli_[id] <= 0 || wounds_milli_[id] >= kBeyondAnyHp) in.Fail();
   }

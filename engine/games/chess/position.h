@@ -85,7 +85,7 @@ class Position {
   }
   std::vector<Loan> LoansTo(Square square) const;
   int CooldownAt(Square square, const Custom& custom) const;  // In turns that it must sit out.
-  int32_t WoundsAt(Square square) const { return wounds_milli_[IdAt(square)]; }
+  int32_t WoundsAt(Square square) const { return wounded_ == 0 ? 0 : wounds_milli_[IdAt(square)]; }
   int32_t HpAt(Square square) const {
     return std::max(TraitsAt(square).max_hp_milli - WoundsAt(square), 1);
   }
@@ -151,8 +151,8 @@ class Position {
   std::array<uint8_t, kSquares> ids_{};    // 0 on an empty square.
   Situation situation_;
   const Modifiers* modifiers_ = Modifiers::None().get();
-  Bitboard wounded_ = 0;                          // A set of ids.
-  std::array<int32_t, kSquares> wounds_milli_{};  // By id.
+  Bitboard wounded_ = 0;               // A set of ids.
+  std::vector<int32_t> wounds_milli_;  // By id. Empty until the first wound.
   std::vector<Traits> lent_traits_;   // By square, with the loans. Empty unless the modifiers lend.
   std::vector<Countdown> cooldowns_;  // Both are sorted by id and key.
   std::vector<Countdown> timed_grants_;

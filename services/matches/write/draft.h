@@ -18,6 +18,7 @@ namespace scoresheet {
 inline constexpr std::string_view kNewestVersion = "newest";
 
 // A match at the end of its log, ready for the next event.
+// It fills jemalloc's class of 1,024 bytes, so one more field costs 256 for each open match.
 struct LiveMatch {
   MatchRecord record;
   Fold fold;
