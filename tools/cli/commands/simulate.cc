@@ -141,7 +141,8 @@ class SimulateCommand final : public ClientCommand {
     ASSIGN_OR_RETURN(const auto script, client().Call(request));
     auto rules = LoadScript(script.source(), script.sandbox(), Pass::kReplay, output_.Observer());
     if (!rules.ok() || ListsLegalActions(**rules)) return rules;
-    return Illegal("bots cannot play {}: its script lists no legal actions", game_);
+    return Illegal("bots cannot play {}: its script lists no legal actions. Write `{}`.", game_,
+                   script.sandbox() == kJavaScriptSandbox ? "legalActions" : "legal_actions");
   }
 
   absl::StatusOr<Exit> PlayAndLog(const Ruleset& ruleset, const Simulation& simulation) {
