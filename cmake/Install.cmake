@@ -78,7 +78,7 @@ install(DIRECTORY proto/scoresheet DESTINATION ${proto_dir})
 
 configure_package_config_file(cmake/ScoresheetConfig.cmake.in ScoresheetConfig.cmake
   INSTALL_DESTINATION ${package_dir} PATH_VARS proto_dir library_dir)
-write_basic_package_version_file(ScoresheetConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(ScoresheetConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT Scoresheet NAMESPACE Scoresheet:: FILE ScoresheetTargets.cmake
   DESTINATION ${package_dir})
 install(FILES cmake/Dependencies.cmake ${PROJECT_BINARY_DIR}/ScoresheetConfig.cmake
