@@ -40,6 +40,7 @@ suite("a poor network", { prepare: opera }, (server, test) => {
     const page = await open("#/matches/long?turn=1");
     await shows(page.locator("output"), "Turn 1 of 25");
     const entries = page.locator(".entries");
+    await shows(entries, "Rxd7"); // Until the moves have loaded, there is nothing to scroll.
     await entries.evaluate((list) => list.scrollTo(0, 200));
     await server.move("long", "Rxd7");
     await shows(page.locator("output"), "Turn 1 of 26");
