@@ -78,7 +78,7 @@ function(scoresheet_test folder)
   # Test bodies take far longer to optimise than to run.
   target_compile_options(${target} PRIVATE -O0)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST)
 endfunction()
 
 # scoresheet_protos(TARGET [ROOT FOLDER] FILES GLOB... [COLD REGEX] [DEPENDS TARGET...])

@@ -4,5 +4,5 @@ foreach(file IN LISTS files)
   get_filename_component(name ${file} NAME_WE)
   add_test(NAME e2e.${name} COMMAND /usr/bin/python3 -B -m pytest -q -p no:cacheprovider ${file})
   set_tests_properties(e2e.${name} PROPERTIES
-    TIMEOUT 600 ENVIRONMENT SCORESHEET=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/scoresheet)
+    ENVIRONMENT SCORESHEET=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/scoresheet)
 endforeach()

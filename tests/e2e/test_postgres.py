@@ -101,7 +101,7 @@ def test_a_lapse_is_logged_once(pair, url):
     # An import sets no deadline, and a live proposal takes a minute, so the row is planted.
     row = rf"'\x04'::bytea || '{1_577_836_860_000:016x}m'::bytea, ''"
     sql(url, f"INSERT INTO scoresheet.rows VALUES ({row})")
-    two.ListEvents(match="m", after=1, wait_ms=PATIENCE_S * 500)
+    two.ListEvents(match="m", after=1, wait_ms=60_000)
     one.append("m", {"seat": 1, "number": 1, "propose": {"profile": payload({})}})
     assert [e.WhichOneof("body") for e in one.events("m")] == ["propose", "lapse", "propose"]
 

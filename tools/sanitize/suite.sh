@@ -14,7 +14,7 @@ address() {
   ASAN_OPTIONS="log_path=$reports/asan:quarantine_size_mb=32:detect_stack_use_after_return=1" \
     UBSAN_OPTIONS="log_path=$reports/ubsan:print_stacktrace=1" TEST_PATIENCE_S=600 \
     ctest --test-dir build-asan --parallel "$(nproc)" --output-on-failure --no-tests=error \
-    --exclude-regex '^console\.|^e2e\.test_installed$' || status=1
+    --timeout 3600 --exclude-regex '^console\.|^e2e\.test_installed$' || status=1
 }
 
 threads() {

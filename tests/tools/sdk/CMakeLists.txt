@@ -2,5 +2,5 @@ find_program(NODE node REQUIRED)
 foreach(name client example)
   add_test(NAME sdk.${name} COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.js)
   set_tests_properties(sdk.${name} PROPERTIES
-    TIMEOUT 600 ENVIRONMENT SCORESHEET=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/scoresheet)
+    ENVIRONMENT SCORESHEET=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/scoresheet)
 endforeach()

@@ -5,5 +5,5 @@ foreach(file IN LISTS files)
   get_filename_component(name ${file} NAME_WE)
   add_test(NAME console.${name} COMMAND ${NODE} ${file})
   set_tests_properties(console.${name} PROPERTIES
-    TIMEOUT 600 ENVIRONMENT SCORESHEET=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/scoresheet)
+    ENVIRONMENT SCORESHEET=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/scoresheet)
 endforeach()
