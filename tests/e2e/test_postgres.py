@@ -12,7 +12,7 @@ import pytest
 from cli import DUEL, FOOLS_MATE, Cli, chess, run
 from client import Client, move, payload, refusal
 from databases import Stateless, make_key, sql
-from harness import PATIENCE_S, ROOT
+from harness import ROOT
 from scoresheet.v1.log_service_pb2 import RECEIPT_VERDICT_HOLDS
 from test_releases import recorded_answers, without_new_fields
 from write_release import answers
