@@ -1,7 +1,9 @@
 // The TypeScript client's own behaviour. tests/e2e/test_clients.py has what all clients share.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { setTimeout } from "node:timers/promises";
@@ -36,6 +38,14 @@ function network() {
     },
   };
   return link;
+}
+
+async function collectGarbage() {
+  setFlagsFromString("--expose-gc");
+  for (let round = 0; round < 2; round++) {
+    await setTimeout(50);
+    runInNewContext("gc")();
+  }
 }
 
 describe("the client", () => {
@@ -345,14 +355,24 @@ describe("the client", () => {
     await (await client.join(match, 0)).act(ADD);
     await next(updates);
     const waiting = updates.next();
-    setFlagsFromString("--expose-gc");
-    for (let round = 0; round < 2; round++) {
-      await setTimeout(50);
-      runInNewContext("gc")();
-    }
+    await collectGarbage();
     controller.abort();
     const beforeAnyHeartbeat = setTimeout(10_000, undefined, { ref: false });
     await assert.rejects(Promise.race([waiting, beforeAnyHeartbeat]), { code: Code.Canceled });
+  });
+
+  it("gives up on a server that never answers, also after a garbage collection", async (t) => {
+    const silent = createServer().listen(0, "127.0.0.1");
+    t.after(() => silent.close());
+    t.after(() => silent.closeAllConnections());
+    await once(silent, "listening");
+    const url = `http://127.0.0.1:${silent.address().port}`;
+    const call = connect({ url, timeoutMs: 2000, patienceMs: 0 }).match("any");
+    const longAfter = setTimeout(60_000, undefined, { ref: false });
+    await Promise.all([
+      assert.rejects(Promise.race([call, longAfter]), { code: Code.DeadlineExceeded }),
+      collectGarbage(),
+    ]);
   });
 
   it("follows the feed across a restart, and from an entry's cursor", async () => {

@@ -9,6 +9,7 @@ import type {
 } from "@bufbuild/protobuf";
 import { Code, type Transport } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
+import { abortable } from "./abortable.js";
 import { checked } from "./arguments.js";
 import { Backoff } from "./backoff.js";
 import { ScoresheetError } from "./errors.js";
@@ -83,8 +84,7 @@ export class Connection {
     this.#transport = createConnectTransport({
       baseUrl: this.url,
       useBinaryFormat: true, // Printing JSON would cost the server a tenth of a move.
-      // Under Connect's "error", Node 20 forgets a stream's signal at the next garbage collection.
-      fetch: (url, init) => (options.fetch ?? fetch)(url, { ...init, redirect: "manual" }),
+      fetch: abortable((url, init) => (options.fetch ?? fetch)(url, init)),
     });
     this.#tokens = new Tokens(options.token ?? "", options.timeoutMs ?? TIMEOUT_MS);
   }
