@@ -40,7 +40,8 @@ suite("a poor network", { prepare: opera }, (server, test) => {
     const page = await open("#/matches/long?turn=1");
     await shows(page.locator("output"), "Turn 1 of 25");
     const entries = page.locator(".entries");
-    await shows(entries, "Rxd7"); // Until the moves have loaded, there is nothing to scroll.
+    // The list scrolls to its turn when the board has loaded, which is after the turn is shown.
+    await shows(entries.locator("[aria-current=step]"), "e4");
     await entries.evaluate((list) => list.scrollTo(0, 200));
     await server.move("long", "Rxd7");
     await shows(page.locator("output"), "Turn 1 of 26");
