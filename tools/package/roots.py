@@ -26,6 +26,10 @@ class Root:
     def bootstrap(cls, path: Path) -> "Root":
         run("debootstrap", "--variant=minbase", "bookworm", path)
         (path / "etc/hosts").write_text("127.0.0.1 localhost\n::1 localhost\n")
+        # Debian's installer and its images add the security updates, and debootstrap does not.
+        release = (path / "etc/apt/sources.list").read_text()
+        security = release.replace(" bookworm ", "-security bookworm-security ")
+        (path / "etc/apt/sources.list.d/security.list").write_text(security)
         root = cls(path)
         if certificates := os.environ.get("NODE_EXTRA_CA_CERTS"):
             run("install", "-D", "-m", "644", certificates, root.at(EXTRA_CERTIFICATES))
