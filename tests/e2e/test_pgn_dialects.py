@@ -146,6 +146,14 @@ def test_a_broadcast_grows_into_one_match(cli):
     assert "--id-tag" in cli("import", "-", input="1. d4 *").stderr
 
 
+def test_a_match_that_grows_within_an_import_counts_once(cli):
+    polls = ["1. e4 *", "1. e4 e5 *", "1. e4 e5 2. Nf3 1-0"]
+    text = "".join(f'[GameURL "https://example.org/1"]\n\n{moves}\n\n' for moves in polls)
+    said = cli("import", "-", "--id-tag", "GameURL", input=text).stdout
+    assert "Stored 1 match (3 turns)" in said
+    assert "refused" not in said
+
+
 def test_a_game_that_was_called_off_exports_with_no_result(cli, client, elsewhere):
     cli.store([*chess("left", ["e4"]), {"end": {"reason": "ABANDONED"}}])
     client.create("void")

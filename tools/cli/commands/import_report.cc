@@ -16,8 +16,10 @@ void ImportReport::Stored(const v1::ImportResult& result, const v1::MatchSpec& s
   if (result.duplicate()) {
     ++duplicates_;
   } else {
-    ++stored_;
-    turns_ += result.turns();
+    const auto earlier = open_turns_.extract(result.match());
+    if (earlier.empty()) ++stored_;
+    turns_ += result.turns() - (earlier.empty() ? 0 : earlier.mapped());
+    if (!result.has_outcome()) open_turns_.emplace(result.match(), result.turns());
   }
   if (quiet_) return;
   if (json_) return JsonLine().Add("index", matches_).AddFields(result).Print();
@@ -31,6 +33,7 @@ void ImportReport::Stored(const v1::ImportResult& result, const v1::MatchSpec& s
 
 void ImportReport::Refused(const absl::Status& failure) {
   ++matches_;
+  ++refused_;
   if (json_) {
     JsonLine()
         .Add("index", matches_)
@@ -56,9 +59,7 @@ void ImportReport::PrintSummary() const {
   std::string text = fmt::format("Stored {} ({}) in {:.1f} s", Count(stored_, "match", "matches"),
                                  Count(turns_, "turn"), elapsed.count());
   if (duplicates_ > 0) text += fmt::format("; {} already there", Count(duplicates_, "was", "were"));
-  if (const uint64_t refused = matches_ - stored_ - duplicates_; refused > 0) {
-    text += fmt::format("; {} refused", Count(refused, "was", "were"));
-  }
+  if (refused_ > 0) text += fmt::format("; {} refused", Count(refused_, "was", "were"));
   if (json_) {
     Remark("{}.", text);
   } else {

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <string>
+#include <unordered_map>
 
 #include "scoresheet/v1/log_service.pb.h"
 #include "tools/cli/command_line.h"
@@ -42,7 +43,10 @@ class ImportReport {
   uint64_t matches_ = 0;
   uint64_t stored_ = 0;
   uint64_t duplicates_ = 0;
+  uint64_t refused_ = 0;
   uint64_t turns_ = 0;
+  // The turns counted of each match that is open, since a later file may extend it.
+  std::unordered_map<std::string, uint32_t> open_turns_;
   Exit exit_ = Exit::kOk;
 };
 
