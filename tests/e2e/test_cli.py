@@ -94,6 +94,17 @@ def test_a_mistake_in_the_arguments_is_named(arguments, complaint):
     assert complaint in run(*arguments.split(), status=2).stderr
 
 
+@pytest.mark.parametrize(
+    "command", ["serve --data", "simulate chess --data", "backup", "export --all --tables"]
+)
+def test_a_url_is_not_taken_for_a_folder(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    said = run(*command.split(), "postgres://me:hunter2@127.0.0.1/db", status=2).stderr
+    assert "not a URL" in said
+    assert "hunter2" not in said
+    assert os.listdir(tmp_path) == []
+
+
 @pytest.mark.parametrize("command", ["matches", "replay m --follow", "simulate chess", "import -"])
 def test_an_unreachable_server_says_what_to_do(server, command):
     server.stop()

@@ -29,6 +29,13 @@ std::string CheckText(const std::string& word) { return IsUtf8(word) ? "" : "it 
 // An empty word is most often a shell variable that was never set.
 std::string CheckNotEmpty(const std::string& word) { return word.empty() ? "it is empty" : ""; }
 
+// A folder would be made of it, on this machine. It is not shown, since it may hold a password.
+std::string CheckPath(const std::string& word) {
+  const size_t slash = word.find('/');
+  const bool is_url = slash != std::string::npos && slash > 0 && word.substr(slash - 1, 3) == "://";
+  return is_url ? "it takes a path on a disk, not a URL" : "";
+}
+
 std::string GivenTwice(const std::string& first, const std::string& second) {
   return fmt::format("is given twice, as {} and as {}", Quote(first), Quote(second));
 }
@@ -275,11 +282,11 @@ void Arguments::Texts(const std::string& usage, Words& values, const std::string
 }
 
 void Arguments::Path(const std::string& usage, std::string& value, const std::string& help) {
-  Bind(app_, usage, help, CheckNotEmpty, [&value](const Words& words) { value = words.back(); });
+  Bind(app_, usage, help, CheckPath, [&value](const Words& words) { value = words.back(); });
 }
 
 void Arguments::Paths(const std::string& usage, Words& values, const std::string& help) {
-  Bind(app_, usage, help, CheckNotEmpty, [&values](const Words& words) { values = words; })
+  Bind(app_, usage, help, CheckPath, [&values](const Words& words) { values = words; })
       ->take_all()
       ->expected(1, -1)
       ->allow_extra_args();

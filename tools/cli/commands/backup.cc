@@ -16,7 +16,7 @@ namespace {
 class BackupCommand final : public ClientCommand {
  public:
   void DeclareOptions(Arguments& arguments) override {
-    arguments.Text("DIR", folder_, "A new or empty folder, on the server's machine");
+    arguments.Path("DIR", folder_, "A new or empty folder, on the server's machine");
   }
 
   absl::StatusOr<Exit> Run() override {
@@ -24,6 +24,7 @@ class BackupCommand final : public ClientCommand {
     v1::BackupRequest request;
     request.set_folder(std::filesystem::absolute(folder_, error).string());
     if (error) return CouldNotRun(fmt::format("DIR: {} is not a path", Quote(folder_)));
+    if (!IsUtf8(request.folder())) return CouldNotRun("DIR: it is not UTF-8");
     RETURN_IF_ERROR(Connect(StoreUse::kExisting));
     ASSIGN_OR_RETURN(const auto backup, client().Call(request));
 
