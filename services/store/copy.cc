@@ -194,7 +194,8 @@ absl::Status BeginCopy(const Store& from, Store& to) {
   ASSIGN_OR_RETURN(const std::vector<Row> secrets, to.Scan(Table::kSecrets, "", "", 1));
   ASSIGN_OR_RETURN(const std::string target, StoreIdentity(to));
   if (!secrets.empty() || !target.empty()) {
-    return absl::FailedPreconditionError("it is already in use; a copy needs an empty database");
+    return absl::FailedPreconditionError(
+        "it is already in use, or holds an earlier copy; a copy needs an empty database");
   }
   return to.CommitAndWait({.conditions = {{Table::kSecrets, kCopyMarker}},
                            .writes = {{Table::kSecrets, kCopyMarker, source}}});

@@ -162,7 +162,6 @@ def test_after_a_migration_old_proofs_hold_and_play_goes_on(server, client, url,
     assert "in use" in run(*migrate, status=2).stderr
     server.stop()
     assert json.loads(run(*migrate, "--json").stdout)["matches"] == 12
-    assert "already in use" in run(*migrate, status=2).stderr
 
     with Stateless(tmp_path / "new", url, server.data / "signing-key.pem") as new:
         assert new.cli("export", "--all").stdout == exported
@@ -199,6 +198,29 @@ def test_pruning_survives_a_migration_and_works_after_it(server, url, tmp_path):
         assert new.cli.json("verify", "--all")[-1]["tombstones"] == 2
         assert "pg_dump" in new.cli("backup", tmp_path / "backup", status=2).stderr
         assert not (tmp_path / "backup").exists()
+
+
+def test_a_folder_is_migrated_once_and_only_into_an_empty_database(postgres, url, tmp_path):
+    old = Cli("--data", tmp_path / "old")
+    old.store(chess("m", ["e4"]))
+    old("migrate", "--store", url)
+    second = postgres.new_database()
+    assert "was migrated" in old("migrate", "--store", second, status=2).stderr
+
+    (tmp_path / "old/MIGRATED").unlink()
+    assert "needs an empty database" in old("migrate", "--store", url, status=2).stderr
+    old("migrate", "--store", second)
+
+
+def test_a_migration_that_stopped_at_its_last_step_can_be_finished(url, tmp_path):
+    old = Cli("--data", tmp_path / "old")
+    old.store(chess("m", ["e4"]))
+    mark = tmp_path / "old/MIGRATED"
+    mark.symlink_to("no/such/folder")  # It stops the copy where the mark is written.
+    assert "MIGRATED" in old("migrate", "--store", url, status=2).stderr
+    mark.unlink()
+    mark.touch()
+    assert old.json("migrate", "--store", url)[0]["matches"] == 1
 
 
 def test_a_migrated_folder_refuses_writes_until_its_mark_is_removed(server, url):

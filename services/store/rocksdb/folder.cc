@@ -129,13 +129,13 @@ absl::Status Folder::MarkMigrated(const fs::path& dir) {
                           "This store has moved, and refuses writes while this file is here.\n");
 }
 
-absl::Status Folder::CheckNotMigrated() const {
-  ASSIGN_OR_RETURN(const bool migrated, PathExists(dir_ / kMigratedFile));
+absl::Status Folder::CheckNotMigrated(const fs::path& dir) {
+  ASSIGN_OR_RETURN(const bool migrated, PathExists(dir / kMigratedFile));
   if (!migrated) return absl::OkStatus();
   return absl::FailedPreconditionError(
       fmt::format("this store was migrated to PostgreSQL, and is read-only: use the new one. To "
                   "abandon the migration, delete {} and start again",
-                  (dir_ / kMigratedFile).string()));
+                  (dir / kMigratedFile).string()));
 }
 
 absl::Status Folder::BeginCreating(const char* marker) {

@@ -32,12 +32,13 @@ class Folder {
 
   // Writes the marker file that makes a store read-only once another has replaced it.
   static absl::Status MarkMigrated(const std::filesystem::path& dir);
-  absl::Status CheckNotMigrated() const;
+  static absl::Status CheckNotMigrated(const std::filesystem::path& dir);
 
   Folder(const Folder&) = delete;
   Folder& operator=(const Folder&) = delete;
   ~Folder();
 
+  const std::filesystem::path& dir() const { return dir_; }
   std::filesystem::path database() const { return dir_ / "db"; }
 
   // If so, the caller makes the database and then calls FinishCreating.

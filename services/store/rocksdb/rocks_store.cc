@@ -25,7 +25,7 @@ class RocksStore final : public rocks::Reader {
              size_t queue_bytes)
       : Reader(*database, epoch),
         folder_(std::move(folder)),
-        writable_(folder_->CheckNotMigrated()),
+        writable_(Folder::CheckNotMigrated(folder_->dir())),
         database_(std::move(database)),
         writer_(*database_),
         committer_(
@@ -114,6 +114,10 @@ absl::Status RestoreRocksStore(const std::filesystem::path& backup,
 
 absl::Status MarkRocksStoreMigrated(const std::filesystem::path& dir) {
   return Folder::MarkMigrated(dir);
+}
+
+absl::Status CheckRocksStoreNotMigrated(const std::filesystem::path& dir) {
+  return Folder::CheckNotMigrated(dir);
 }
 
 absl::StatusOr<std::unique_ptr<Store>> OpenRocksStore(const std::filesystem::path& dir,

@@ -41,6 +41,7 @@ absl::StatusOr<std::unique_ptr<Store>> OpenRocksStore(const std::filesystem::pat
 
 // From its next opening, the store refuses every write, until someone deletes the marker file.
 absl::Status MarkRocksStoreMigrated(const std::filesystem::path& dir);
+absl::Status CheckRocksStoreNotMigrated(const std::filesystem::path& dir);
 
 // Makes a store in `dir`, which must be new or empty, from what Store::Backup wrote. It refuses
 // the old store's cursors. Nobody else can open it until `check` has passed it, and a failure

@@ -25,6 +25,9 @@ class MigrateCommand final : public JsonCommand {
     if (!from.ok()) return CouldNotRun(MessageOf(from.status()));
     const auto to = OpenPostgresStore(store_, {.allow_data_loss = allow_data_loss_});
     if (!to.ok()) return CouldNotRun(MessageOf(to.status()));
+    // A second copy would lack what was played on the first, and would take moves beside it.
+    const bool resumes = absl::IsFailedPrecondition(CheckNoCopyUnderWay(**to));
+    if (!resumes) RETURN_IF_ERROR(CheckRocksStoreNotMigrated(data_));
     ASSIGN_OR_RETURN(const CopyProgress total, CopyStore(**from, **to, Show));
     // In this order, so that the two stores never both take writes.
     RETURN_IF_ERROR(MarkRocksStoreMigrated(data_));
