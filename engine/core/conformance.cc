@@ -252,7 +252,20 @@ absl::Status PlayTurn(Trial& trial, Playout& playout, Random* chance,
 
 }  // namespace
 
+absl::Status CheckInfo(const RulesetInfo& info) {
+  const std::pair<std::string_view, const Message*> messages[] = {
+      {"action", info.action},
+      {"setup", info.setup},
+      {"state", info.state},
+      {"default_profile", info.default_profile}};
+  for (const auto& [field, message] : messages) {
+    if (message == nullptr) return Invalid("{}: RulesetInfo::{} is not set", info.name, field);
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckConformance(const Ruleset& ruleset, const ConformanceOptions& options) {
+  RETURN_IF_ERROR(CheckInfo(ruleset.info()));
   uint32_t turns_played = 0;
   for (uint32_t match = 0; match < options.matches; ++match) {
     v1::MatchSpec spec;

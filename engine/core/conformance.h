@@ -35,6 +35,9 @@ struct ConformanceOptions {
   std::function<void(const Fold&)> on_last_state;
 };
 
+// Fails, naming the field, if `info` lacks one of its messages.
+absl::Status CheckInfo(const RulesetInfo& info);
+
 // Plays seeded matches, at random and with the ruleset's bots in turn, and checks at every turn
 // the invariants that the rest of Scoresheet relies on:
 //

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "absl/synchronization/mutex.h"
+#include "engine/core/conformance.h"
 #include "engine/core/limits.h"
 #include "engine/core/ruleset.h"
 #include "engine/core/status.h"
@@ -24,6 +25,9 @@ Registry& ProgramGames() {
 absl::Status AddGames(const std::vector<std::shared_ptr<const Ruleset>>& games) {
   for (const auto& game : games) {
     const RulesetInfo& info = game->info();
+    if (const absl::Status whole = CheckInfo(info); !whole.ok()) {
+      return CouldNotRun(MessageOf(whole));
+    }
     if (ProgramGames().Find(info.name, info.version).ok()) {
       return CouldNotRun(fmt::format("this program has two rulesets for version {} of {}",
                                      Quote(info.version), Quote(info.name)));

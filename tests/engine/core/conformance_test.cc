@@ -33,6 +33,7 @@ TEST(ConformanceCheck, NamesEachBrokenPromise) {
       {Fault::kUnpackGivesAnotherAction, "it resolves to other bytes"},
       {Fault::kStateIsTooLarge, "a state may have at most 1048576 bytes"},
       {Fault::kOverAtTheStart, "nothing was checked"},
+      {Fault::kInfoLacksTheSetup, "race: RulesetInfo::setup is not set"},
   };
   for (const auto& [fault, promise] : cases) {
     EXPECT_THAT(Verdict(fault), HasSubstr(std::string(promise))) << static_cast<int>(fault);

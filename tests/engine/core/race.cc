@@ -113,6 +113,7 @@ Race::Race(Fault fault)
             .default_profile = &defaults_} {
   defaults_.set_goal(20);
   defaults_.set_stride(1);
+  if (fault == Fault::kInfoLacksTheSetup) info_.setup = nullptr;
 }
 
 std::vector<v1::Problem> Race::Validate(const Message& profile, const Message& /*setup*/) const {

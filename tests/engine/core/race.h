@@ -23,6 +23,7 @@ enum class Fault {
   kUnpackGivesAnotherAction,
   kStateIsTooLarge,
   kOverAtTheStart,
+  kInfoLacksTheSetup,
 };
 
 // A toy for one to four seats. In turn each adds 1 to 3 strides to a total, and rolls a die that
