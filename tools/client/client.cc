@@ -209,6 +209,10 @@ class GrpcDuplexCall final : public DuplexCall<Request> {
 }  // namespace
 
 absl::StatusOr<Client> Client::Open(const std::string& address, const ClientOptions& options) {
+  // gRPC would take each for an outage, which is retried.
+  if (address.empty() || address.starts_with("http://") || address.starts_with("https://")) {
+    return Invalid("the server's address is HOST:PORT, not {}", Quote(address));
+  }
   ASSIGN_OR_RETURN(const ChannelCredentials credentials, CredentialsFor(address, options));
   ASSIGN_OR_RETURN(Client client, Open(Dial(address, credentials), options));
   client.dialed_ = true;

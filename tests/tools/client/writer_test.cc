@@ -18,6 +18,12 @@ using testing::ElementsAre;
 using Code = absl::StatusCode;
 using Writing = test::TallyTest;
 
+TEST(Client, RefusesAnAddressThatIsEmptyOrAUrl) {
+  for (const char* address : {"", "http://127.0.0.1:1", "https://127.0.0.1:1"}) {
+    EXPECT_EQ(Client::Open(address).status().code(), Code::kInvalidArgument) << address;
+  }
+}
+
 std::vector<int> CountTo(int count) {
   std::vector<int> numbers(count);
   std::iota(numbers.begin(), numbers.end(), 0);
