@@ -41,7 +41,8 @@ size_t ListLimit(const FieldDescriptor& list) {
 }
 
 absl::Status NotARequest(const Message& prototype) {
-  return Invalid("a request is not a valid {}", prototype.GetTypeName());
+  return Invalid("a request is not a valid {}, or has a string that is not UTF-8",
+                 prototype.GetTypeName());
 }
 
 class ListCounter {

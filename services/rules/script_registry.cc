@@ -238,7 +238,10 @@ absl::StatusOr<v1::GetScriptResponse> ScriptRegistry::GetScript(
   const RulesetInfo& info = ruleset->info();
   if (info.log_only)
     return Invalid("game: {} is log-only: it has no script, and no rules for bots", info.name);
-  if (info.sandbox == 0) return Invalid("game: {} is built in, and has no script", info.name);
+  if (info.sandbox == 0) {
+    return Invalid("game: {} is built in, and has no script: use the server's own program",
+                   info.name);
+  }
   ASSIGN_OR_RETURN(StoredScript script, ReadScript(store_, info.version));
 
   v1::GetScriptResponse response;

@@ -160,7 +160,11 @@ absl::Status CheckUrl(const std::string& url) {
   if (options != nullptr) return absl::OkStatus();
   std::string cause = error != nullptr ? error : "";
   PQfreemem(error);
+  // What libpq quotes may be a password.
   cause.resize(std::min(cause.size(), cause.find_first_of(":\"\n")));
+  if (!url.starts_with("postgres://") && !url.starts_with("postgresql://")) {
+    cause = "it starts otherwise. For a folder, use --data";
+  }
   return Invalid("the store's address is not postgres://USER@HOST:PORT[,HOST:PORT...]/DATABASE: {}",
                  cause);
 }
