@@ -1,9 +1,9 @@
 // What a game implements. A Ruleset is one version of its rules; a Game is one match in progress.
 //
 // Both are pure: no I/O, clock, floating point, unordered iteration or randomness but the
-// context's. Whatever they are given must not overflow or crash them. Once released, a version
-// never changes what it accepts, packs, fingerprints or emits; descriptions and drawings are free
-// to improve.
+// context's. Whatever they are given must not make them overflow, throw or crash. Once released, a
+// version never changes what it accepts, packs, fingerprints or emits; descriptions and drawings
+// are free to improve.
 
 #pragma once
 
