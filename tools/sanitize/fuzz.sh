@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # fuzz.sh [SECONDS [TARGET...]] fuzzes each target for that long: by default all, for a minute.
-# Corpora, logs and the inputs that failed are kept in build-asan/fuzz.
+# Corpora, logs and the inputs that failed are kept in build-fuzz/runs.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
@@ -9,14 +9,14 @@ if [[ ! $seconds =~ ^[1-9][0-9]*$ ]]; then
   echo "$0: expected a number of seconds, not \"$seconds\"" >&2
   exit 2
 fi
-tools/sanitize/build.sh asan tests_fuzz_program
+tools/sanitize/build.sh fuzz tests_fuzz_program
 targets=("${@:2}")
-((${#targets[@]})) || mapfile -t targets < <(build-asan/bin/scoresheet-fuzz)
+((${#targets[@]})) || mapfile -t targets < <(build-fuzz/bin/scoresheet-fuzz)
 
 fuzz() {
-  local place=build-asan/fuzz/$2
+  local place=build-fuzz/runs/$2
   mkdir -p "$place"
-  if UBSAN_OPTIONS=print_stacktrace=1 build-asan/bin/scoresheet-fuzz "--target=$2" "$place" \
+  if UBSAN_OPTIONS=print_stacktrace=1 build-fuzz/bin/scoresheet-fuzz "--target=$2" "$place" \
     "-max_total_time=$1" -timeout=60 -max_len=8192 "-artifact_prefix=$place-" 2>"$place.log"; then
     echo "$2: $(tail -n 1 "$place.log")"
   else
