@@ -19,12 +19,13 @@ address() {
 
 threads() {
   local programs=(tests_services_{audit,base,determinism,log,matches,replay,server,telemetry}) program
+  # These need Debian's gRPC or RocksDB, and TSan cannot see how those order their threads.
+  local left_out='Races.OneWriter*:Overload.AStalledDisk*'
   tools/sanitize/build.sh tsan "${programs[@]}"
   for program in "${programs[@]}"; do
-    # TSan cannot see how Debian's gRPC orders its threads, and reports hundreds of races there.
     TEST_IN_MEMORY=1 \
       TSAN_OPTIONS="log_path=$reports/tsan:suppressions=$PWD/tools/sanitize/tsan.supp" \
-      "build-tsan/tests/$program" --gtest_brief=1 --gtest_filter='-Races.OneWriter*' || status=1
+      "build-tsan/tests/$program" --gtest_brief=1 --gtest_filter="-$left_out" || status=1
   done
 }
 

@@ -36,7 +36,7 @@ TEST(Overload, AStalledDiskHoldsNoMoreThan128MiBOfCallsAndLosesNoneThatItTook) {
 TEST(Overload, StreamsOfEveryKindShareOneLimitAndGiveTheirPlacesBack) {
   const ScratchDir data;
   const Registry games = BuiltinGames();
-  const auto store = Must(OpenRocksStore(data.path()));
+  const auto store = OpenTestStore(data.path());
   const auto api = Must(Api::Open(*store, games, {.max_streams = 2}));
   const auto follow = [&] {
     return api->OpenStream(MethodOf<v1::StreamFeedRequest>(*api), {}, Box(v1::StreamFeedRequest()));
