@@ -3,6 +3,7 @@
 #include <fstream>
 #include <future>
 #include <semaphore>
+#include <set>
 #include <thread>
 
 #include "services/store/block_codec.h"
@@ -62,10 +63,24 @@ class RocksStoreTest : public testing::Test {
     return {};
   }
 
+  std::set<fs::path> Files() const { return {fs::directory_iterator(dir / "db"), {}}; }
+
+  // A compaction may be adding and deleting files, so it tries until none came or went.
+  void CopyOpenStore(const fs::path& image) const {
+    for (int tries = 0; tries < 100; ++tries) {
+      const std::set<fs::path> before = Files();
+      std::error_code error;
+      fs::remove_all(image);
+      fs::copy(dir, image, fs::copy_options::recursive, error);
+      if (!error && Files() == before) return;
+    }
+    FAIL() << "cannot copy " << dir;
+  }
+
   // Stops the store as a crash would, with `log` as its write-ahead log.
   void CrashWithLog(std::string_view log) {
     const fs::path log_file = LogFile();
-    fs::copy(dir, scratch.path() / "image", fs::copy_options::recursive);
+    CopyOpenStore(scratch.path() / "image");
     store.reset();
     fs::remove_all(dir);
     fs::rename(scratch.path() / "image", dir);
