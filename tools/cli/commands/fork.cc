@@ -29,7 +29,7 @@ class ForkCommand final : public ClientCommand {
     Say("{} {} a fork of {} at turn {}.", fork.match(), response.duplicate() ? "is already" : "is",
         fork.parent().match(), fork.parent().turn());
     if (!response.duplicate() && !fork.parent().open_ancestors().empty()) {
-      Say("It rolls the same dice as a match that is still open: mind who gets to play it.");
+      Say("If its game has dice, it rolls those of an open match: mind who gets to play it.");
     }
     return Exit::kOk;
   }
