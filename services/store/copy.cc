@@ -179,12 +179,6 @@ class CopyPass {
   size_t in_flight_bytes_ = 0;
 };
 
-// A cursor holds its store's epoch, and the feed's first entry never changes.
-absl::StatusOr<std::string> StoreIdentity(const Store& store) {
-  ASSIGN_OR_RETURN(const std::vector<FeedEntry> first, store.ReadFeed("", 1));
-  return first.empty() ? "" : first[0].cursor;
-}
-
 absl::Status BeginCopy(const Store& from, Store& to) {
   ASSIGN_OR_RETURN(const std::string source, StoreIdentity(from));
   ASSIGN_OR_RETURN(const std::optional<std::string> marker, to.Get(Table::kSecrets, kCopyMarker));
@@ -202,6 +196,12 @@ absl::Status BeginCopy(const Store& from, Store& to) {
 }
 
 }  // namespace
+
+// A cursor holds its store's epoch, and the feed's first entry never changes.
+absl::StatusOr<std::string> StoreIdentity(const Store& store) {
+  ASSIGN_OR_RETURN(const std::vector<FeedEntry> first, store.ReadFeed("", 1));
+  return first.empty() ? "" : first[0].cursor;
+}
 
 absl::StatusOr<CopyProgress> CopyStore(const Store& from, Store& to,
                                        const std::function<void(const CopyProgress&)>& report) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 
 #include "services/store/store.h"
 
@@ -14,6 +15,9 @@ struct CopyProgress {
   uint64_t matches = 0;
   uint64_t events = 0;
 };
+
+// Tells one store from another, even from a copy of it. Empty until it has a match.
+absl::StatusOr<std::string> StoreIdentity(const Store& store);
 
 // Makes `to`, which is empty or holds an unfinished copy of `from`, the same as `from`; then reads
 // it all back and compares. Nobody else may be writing to either. The new feed has each match as

@@ -212,14 +212,24 @@ def test_a_folder_is_migrated_once_and_only_into_an_empty_database(postgres, url
     old("migrate", "--store", second)
 
 
-def test_a_migration_that_stopped_at_its_last_step_can_be_finished(url, tmp_path):
+def test_of_two_interrupted_migrations_only_one_can_be_finished(postgres, url, tmp_path):
     old = Cli("--data", tmp_path / "old")
     old.store(chess("m", ["e4"]))
+    abandoned = postgres.new_database()
     mark = tmp_path / "old/MIGRATED"
-    mark.symlink_to("no/such/folder")  # It stops the copy where the mark is written.
-    assert "MIGRATED" in old("migrate", "--store", url, status=2).stderr
+    mark.symlink_to("no/such/folder")  # It stops a copy where the mark is written.
+    for database in (abandoned, url):
+        assert "MIGRATED" in old("migrate", "--store", database, status=2).stderr
     mark.unlink()
-    mark.touch()
+
+    # This stops it at its last step, after the mark, where it deletes a row.
+    sql(url, "CREATE TABLE pinned (key bytea REFERENCES scoresheet.rows)")
+    sql(url, "INSERT INTO pinned SELECT key FROM scoresheet.rows")
+    old("migrate", "--store", url, status=2)
+    assert mark.exists()
+    sql(url, "DROP TABLE pinned")
+
+    assert "was migrated" in old("migrate", "--store", abandoned, status=2).stderr
     assert old.json("migrate", "--store", url)[0]["matches"] == 1
 
 

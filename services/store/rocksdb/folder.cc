@@ -124,14 +124,18 @@ absl::StatusOr<int64_t> Folder::ReadFormat(const fs::path& path) {
   return version;
 }
 
-absl::Status Folder::MarkMigrated(const fs::path& dir) {
-  return WriteFileDurably(dir / kMigratedFile,
-                          "This store has moved, and refuses writes while this file is here.\n");
+absl::Status Folder::MarkMigrated(const fs::path& dir, std::string_view copy) {
+  return WriteFileDurably(
+      dir / kMigratedFile,
+      fmt::format("{}\nThis store has moved, and refuses writes while this file is here.\n", copy));
 }
 
-absl::Status Folder::CheckNotMigrated(const fs::path& dir) {
+absl::Status Folder::CheckNotMigrated(const fs::path& dir, std::string_view unless_to) {
   ASSIGN_OR_RETURN(const bool migrated, PathExists(dir / kMigratedFile));
   if (!migrated) return absl::OkStatus();
+  std::string copy;
+  std::getline(std::ifstream(dir / kMigratedFile), copy);
+  if (!copy.empty() && copy == unless_to) return absl::OkStatus();
   return absl::FailedPreconditionError(
       fmt::format("this store was migrated to PostgreSQL, and is read-only: use the new one. To "
                   "abandon the migration, delete {} and start again",

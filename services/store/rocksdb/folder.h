@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 
@@ -30,9 +31,10 @@ class Folder {
   // The version that the file holds. It fails unless this program reads it.
   static absl::StatusOr<int64_t> ReadFormat(const std::filesystem::path& path);
 
-  // Writes the marker file that makes a store read-only once another has replaced it.
-  static absl::Status MarkMigrated(const std::filesystem::path& dir);
-  static absl::Status CheckNotMigrated(const std::filesystem::path& dir);
+  // Writes the marker file that makes a store read-only once `copy` has replaced it.
+  static absl::Status MarkMigrated(const std::filesystem::path& dir, std::string_view copy);
+  static absl::Status CheckNotMigrated(const std::filesystem::path& dir,
+                                       std::string_view unless_to = "");
 
   Folder(const Folder&) = delete;
   Folder& operator=(const Folder&) = delete;

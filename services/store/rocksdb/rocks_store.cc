@@ -112,12 +112,13 @@ absl::Status RestoreRocksStore(const std::filesystem::path& backup,
   return Within("nothing was restored", status);
 }
 
-absl::Status MarkRocksStoreMigrated(const std::filesystem::path& dir) {
-  return Folder::MarkMigrated(dir);
+absl::Status MarkRocksStoreMigrated(const std::filesystem::path& dir, std::string_view copy) {
+  return Folder::MarkMigrated(dir, copy);
 }
 
-absl::Status CheckRocksStoreNotMigrated(const std::filesystem::path& dir) {
-  return Folder::CheckNotMigrated(dir);
+absl::Status CheckRocksStoreNotMigrated(const std::filesystem::path& dir,
+                                        std::string_view unless_to) {
+  return Folder::CheckNotMigrated(dir, unless_to);
 }
 
 absl::StatusOr<std::unique_ptr<Store>> OpenRocksStore(const std::filesystem::path& dir,

@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <stop_token>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "engine/core/limits.h"
@@ -40,8 +41,10 @@ absl::StatusOr<std::unique_ptr<Store>> OpenRocksStore(const std::filesystem::pat
                                                       const RocksOptions& options = {});
 
 // From its next opening, the store refuses every write, until someone deletes the marker file.
-absl::Status MarkRocksStoreMigrated(const std::filesystem::path& dir);
-absl::Status CheckRocksStoreNotMigrated(const std::filesystem::path& dir);
+// `copy` is the StoreIdentity of the store that replaces it.
+absl::Status MarkRocksStoreMigrated(const std::filesystem::path& dir, std::string_view copy);
+absl::Status CheckRocksStoreNotMigrated(const std::filesystem::path& dir,
+                                        std::string_view unless_to);
 
 // Makes a store in `dir`, which must be new or empty, from what Store::Backup wrote. It refuses
 // the old store's cursors. Nobody else can open it until `check` has passed it, and a failure

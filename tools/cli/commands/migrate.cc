@@ -26,11 +26,12 @@ class MigrateCommand final : public JsonCommand {
     const auto to = OpenPostgresStore(store_, {.allow_data_loss = allow_data_loss_});
     if (!to.ok()) return CouldNotRun(MessageOf(to.status()));
     // A second copy would lack what was played on the first, and would take moves beside it.
-    const bool resumes = absl::IsFailedPrecondition(CheckNoCopyUnderWay(**to));
-    if (!resumes) RETURN_IF_ERROR(CheckRocksStoreNotMigrated(data_));
+    ASSIGN_OR_RETURN(const std::string resumed, StoreIdentity(**to));
+    RETURN_IF_ERROR(CheckRocksStoreNotMigrated(data_, /*unless_to=*/resumed));
     ASSIGN_OR_RETURN(const CopyProgress total, CopyStore(**from, **to, Show));
+    ASSIGN_OR_RETURN(const std::string copy, StoreIdentity(**to));
     // In this order, so that the two stores never both take writes.
-    RETURN_IF_ERROR(MarkRocksStoreMigrated(data_));
+    RETURN_IF_ERROR(MarkRocksStoreMigrated(data_, copy));
     RETURN_IF_ERROR(FinishCopy(**to));
 
     if (json()) {
